@@ -1,0 +1,61 @@
+/** What every kind of argument can say. An argument whose flags have no dash is positional. */
+interface Common {
+  flags: readonly string[];
+  help: string;
+  metavar?: string;
+  required?: boolean;
+  /** `repeat`: may be given several times. `list`: takes one or more values at once. Both give arrays. */
+  many?: "repeat" | "list";
+}
+
+export type Argument =
+  | Common & {
+    /** `toggle` also takes `--no-name`, and is undefined when neither is given. */
+    type: "switch" | "toggle";
+  }
+  | Common & {
+    type: "text";
+    choices?: readonly string[];
+    default?: string;
+    /** The value when the flag stands alone. */
+    bare?: string;
+  }
+  | Common & { type: "integer" | "number"; choices?: readonly number[]; default?: number; min?: number; max?: number };
+
+/** Arguments by the name that the program knows them by. */
+export type Arguments = Readonly<Record<string, Argument>>;
+
+type One<A> = A extends { choices: readonly (infer Choice)[] } ? Choice
+  : A extends { type: "text" } ? string
+  : A extends { type: "integer" | "number" } ? number
+  : boolean;
+
+type Value<A> = A extends { many: string } ? One<A>[]
+  : A extends { type: "switch" } | { required: true } | { default: unknown } ? One<A>
+  : One<A> | undefined;
+
+/** The parsed values of some arguments. */
+export type Values<A extends Arguments> = { -readonly [Name in keyof A]: Value<A[Name]> };
+
+/** A script or a subcommand. `run` gives the exit status. */
+export interface Command<A extends Arguments = Arguments, Globals = never> {
+  description: string;
+  /** Whole command lines, shown at the end of `--help`. */
+  examples: readonly string[];
+  arguments: A;
+  /** `globals` are the values of the flags before a subcommand. */
+  run(values: Values<A>, globals: Globals): number | Promise<number>;
+}
+
+/** A script with subcommands. Only the chosen one is loaded. */
+export interface CommandGroup {
+  description: string;
+  examples: readonly string[];
+  arguments: Arguments;
+  commands: Readonly<Record<string, { summary: string; load(): Promise<Command> }>>;
+}
+
+/** Checks `run` against the arguments' types. */
+export function defineCommand<const A extends Arguments, Globals>(command: Command<A, Globals>): Command {
+  return command as Command;
+}

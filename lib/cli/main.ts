@@ -1,0 +1,28 @@
+import { UserError } from "../core/errors.ts";
+import type { Command, CommandGroup } from "./command.ts";
+import { exitAfter } from "./exit.ts";
+import { Answered, parseCommandLine, UsageError } from "./parse.ts";
+
+/** The exit statuses of errors, where an original's differ from our 2. */
+export interface ErrorStatuses {
+  /** For a mistake in the command line. */
+  usage?: number;
+  /** For any other error that names no status of its own. */
+  error?: number;
+}
+
+/** Parses the command line, runs the script and exits. */
+export function main(
+  name: string,
+  script: Command | CommandGroup,
+  { usage = 2, error = 2 }: ErrorStatuses = {},
+): Promise<never> {
+  return exitAfter(name, async () => {
+    try {
+      return await (await parseCommandLine(name, script, Deno.args))();
+    } catch (thrown) {
+      if (thrown instanceof Answered) return 0;
+      throw thrown instanceof UsageError ? new UserError(thrown.message, { exitCode: usage }) : thrown;
+    }
+  }, error);
+}

@@ -1,0 +1,126 @@
+import argparse, { type ArgumentOptions, type ArgumentParser, type HelpFormatterOptions } from "npm:argparse@3.0.5";
+import { UserError } from "../core/errors.ts";
+import { parseInteger, parseNumber } from "../core/numbers.ts";
+import { quoted } from "../core/text.ts";
+import { VERSION } from "../core/version.ts";
+import { printText, terminalWidth } from "../system/terminal.ts";
+import type { Argument, Arguments, Command, CommandGroup } from "./command.ts";
+
+/** Thrown once `--help` or `--version` has been answered. */
+export class Answered extends Error {}
+
+/** A mistake in the command line. */
+export class UsageError extends UserError {}
+
+// With a width and no colour, argparse reads no environment variable.
+class Formatter extends argparse.RawDescriptionHelpFormatter {
+  constructor(options: HelpFormatterOptions) {
+    super({ ...options, width: Math.min(terminalWidth(), 120) - 2, color: false });
+  }
+}
+
+function numberReader(argument: Extract<Argument, { type: "integer" | "number" }>): (text: string) => number {
+  const { type, min = -Infinity, max = Infinity } = argument;
+  return (text) => {
+    const value = type === "integer" ? parseInteger(text) : parseNumber(text);
+    if (value !== undefined && value >= min && value <= max) return value;
+    const range = max < Infinity ? ` from ${min} to ${max}` : min > -Infinity ? ` of at least ${min}` : "";
+    const kind = type === "integer" ? "a whole number" : "a number";
+    throw new argparse.ArgumentTypeError(`expected ${kind}${range}, not ${quoted(text)}`);
+  };
+}
+
+function optionsFor(argument: Argument, isPositional: boolean): ArgumentOptions {
+  const fallback = "default" in argument ? argument.default : undefined;
+  const help = (argument.help + (fallback === undefined ? "" : ` [${fallback}]`)).replaceAll("%", "%%");
+  if (argument.type === "switch") return { help, action: "store_true" };
+  if (argument.type === "toggle") return { help, action: argparse.BooleanOptionalAction };
+  const options: ArgumentOptions = { help, default: fallback };
+  if ("choices" in argument) options.choices = argument.choices;
+  if (argument.type === "integer" || argument.type === "number") options.type = numberReader(argument);
+  if (isPositional) {
+    const nargs = argument.many ? (argument.required ? "+" : "*") : argument.required ? undefined : "?";
+    return { ...options, nargs, metavar: argument.flags[0] };
+  }
+  if (argument.many === "repeat") options.action = "append";
+  if (argument.many === "list") options.nargs = "+";
+  if ("bare" in argument) Object.assign(options, { nargs: "?", const: argument.bare });
+  return { ...options, required: argument.required, metavar: argument.metavar };
+}
+
+function makeParser(
+  name: string,
+  { description, examples, arguments: all }: Command | CommandGroup,
+  list = "",
+): ArgumentParser {
+  const parser = new argparse.ArgumentParser({
+    prog: name,
+    description,
+    epilog: `${list}examples:\n${examples.map((line) => `  ${line}`).join("\n")}`.replaceAll("%(", "%%("),
+    formatter_class: Formatter,
+    color: false,
+  });
+  parser.error = (message) => {
+    throw new UsageError(`${message}. See \`${name} --help\`.`);
+  };
+  parser.print_help = () => printText(parser.format_help());
+  parser.exit = () => {
+    throw new Answered();
+  };
+  parser.add_argument("--version", { action: "store_true", dest: "version", help: "show the version and exit" });
+  for (const [dest, argument] of Object.entries(all)) {
+    const [first = dest, ...others] = argument.flags;
+    if (first.startsWith("-")) parser.add_argument(first, ...others, { ...optionsFor(argument, false), dest });
+    else parser.add_argument(dest, optionsFor(argument, true));
+  }
+  return parser;
+}
+
+/** Lets `--cmd-list` stand for `--cmd_list` and the reverse, without making abbreviations ambiguous. */
+function respell(argv: readonly string[], all: Arguments): string[] {
+  const plain = (flag: string): string => flag.replaceAll("_", "-");
+  const known = new Map(Object.values(all).flatMap(({ flags }) => flags.map((flag) => [plain(flag), flag])));
+  const end = argv.includes("--") ? argv.indexOf("--") : argv.length;
+  return argv.map((word, i) => i < end ? word.replace(/^--[^=]+/, (flag) => known.get(plain(flag)) ?? flag) : word);
+}
+
+function parseValues(
+  parser: ArgumentParser,
+  all: Arguments,
+  argv: string[],
+  intermixed: boolean,
+): Record<string, unknown> {
+  const values: Record<string, unknown> = {
+    ...(intermixed ? parser.parse_intermixed_args(argv) : parser.parse_args(argv)),
+  };
+  for (const [name, { many }] of Object.entries(all)) if (many) values[name] ??= [];
+  return values;
+}
+
+/** A command that is ready to run. */
+export type Invocation = () => number | Promise<number>;
+
+/** Parses a command line as Python's argparse does, since the originals' users rely on its abbreviations. */
+export async function parseCommandLine(
+  name: string,
+  script: Command | CommandGroup,
+  argv: readonly string[],
+  globals: Record<string, unknown> = {},
+): Promise<Invocation> {
+  if (argv.includes("--version")) {
+    printText(`${name.split(" ")[0]} (wavekit) ${VERSION}\n`);
+    throw new Answered();
+  }
+  if ("run" in script) {
+    const values = parseValues(makeParser(name, script), script.arguments, respell(argv, script.arguments), true);
+    return () => script.run(values as never, globals as never);
+  }
+  const names = Object.keys(script.commands);
+  const width = Math.max(...names.map((command) => command.length));
+  const list = names.map((command) => `  ${command.padEnd(width)}  ${script.commands[command]!.summary}\n`).join("");
+  const parser = makeParser(name, script, `commands:\n${list}\n`);
+  parser.add_argument("command", { nargs: argparse.PARSER, choices: names, metavar: "COMMAND", help: "see below" });
+  const { command, ...values } = parseValues(parser, script.arguments, [...argv], false);
+  const [chosen = "", ...rest] = command as string[];
+  return parseCommandLine(`${name} ${chosen}`, await script.commands[chosen]!.load(), rest, values);
+}

@@ -1,0 +1,15 @@
+/** Groups in order of first appearance. `Map.groupBy` is missing from Node 20, where the modules also run. */
+export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
+  const groups = new Map<K, T[]>();
+  for (const item of items) {
+    const key = keyOf(item), group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/** The distinct values in order of first appearance, without `undefined`. */
+export function distinct<T>(items: Iterable<T | undefined>): T[] {
+  return [...new Set(items)].filter((item): item is T => item !== undefined);
+}

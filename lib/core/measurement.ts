@@ -1,0 +1,47 @@
+import type { Json } from "./json.ts";
+
+/** `skipped` means that the program declined the case, for instance because it does not fit the device. */
+export type Status = "ok" | "skipped" | "failed";
+
+/** What one process says about one side of its case. */
+export interface Outcome {
+  status: Status;
+  /** Times in ms, unless the run names another unit. Empty unless the status is `ok`. */
+  samples: readonly number[];
+  /** One word, such as `timeout` or `crash`, when the status is not `ok`. */
+  cause?: string;
+  /** A phrase for people that explains the cause. */
+  detail?: string;
+  /** What the program calls the case, such as an FFT token. */
+  name?: string;
+  solver?: string;
+  /** Further facts that only one script reads. */
+  extra?: { readonly [key: string]: Json | undefined };
+}
+
+/** One finished process: the record that every script stores and every comparison starts from. */
+export interface Measurement extends Outcome {
+  /** The id of the run, which ties together the sides that were interleaved. */
+  run: string;
+  /** The id of the case, known before it runs. */
+  case: string;
+  side: string;
+  /** Counts from 0. */
+  round: number;
+  /** The tag or other heading that the case stands under. */
+  group?: string;
+  host: string;
+  /** The GPU's index on its host. */
+  device?: string;
+  /** ISO 8601. */
+  startedAt: string;
+  wallMs: number;
+  /** The kept output of a process that did not succeed, relative to the journal's folder. */
+  log?: string;
+  /** The process never got to finish, as in a lost Slurm shard, so `--resume` runs it again. */
+  unfinished?: boolean;
+}
+
+export function failure(cause: string, detail: string): Outcome {
+  return { status: "failed", samples: [], cause, detail };
+}

@@ -1,0 +1,54 @@
+/** One process of a case: one observation, however many samples it took. */
+export interface Observation {
+  /** Positive values in the set's unit. Never empty. */
+  samples: readonly number[];
+  /** Observations of two sets were made side by side when both `run` and `round` agree. */
+  run?: string;
+  round?: number;
+  host?: string;
+  device?: string;
+  solver?: string;
+}
+
+/** A process that gave no figure. */
+export interface Failure {
+  status: "failed" | "skipped";
+  /** One word, such as `timeout`. */
+  cause: string;
+  detail?: string;
+  /** The path of its kept output. */
+  log?: string;
+}
+
+/** Everything that one side measured for one case. */
+export interface CaseResult {
+  /** Cases of two sets are matched by name, within their group where several share the name. */
+  name: string;
+  /** A shorter name for tables. */
+  label?: string;
+  /** The tag or other heading that the case stands under. */
+  group?: string;
+  observations: readonly Observation[];
+  failures: readonly Failure[];
+  /** How often the workload calls the case, where that is known. */
+  calls?: number;
+}
+
+/** The results of one side, whichever format they were read from. */
+export interface ResultSet {
+  label: string;
+  /** The path that it was read from. */
+  source: string;
+  /** What was measured, so that reports can add what suits it. */
+  kind: "fft" | "conv" | "other";
+  /** `ms` for every time. */
+  unit: string;
+  higherIsBetter?: boolean;
+  cases: readonly CaseResult[];
+  /** The `# key: value` lines of each group, such as `title` and `caption`. */
+  groups?: ReadonlyMap<string, Readonly<Record<string, string>>>;
+  /** The text of `specs.txt`, or `name: value` lines of the same kind. */
+  specs?: string;
+  /** What the reader found odd and got past. */
+  warnings?: readonly string[];
+}

@@ -1,0 +1,18 @@
+import { printable } from "./text.ts";
+
+export interface Column {
+  title: string;
+  align?: "left" | "right";
+}
+
+/** Lays out a header and rows in aligned columns, one line each. */
+export function formatTable(columns: readonly Column[], rows: readonly (readonly string[])[]): string[] {
+  const cells = [columns.map((column) => column.title), ...rows].map((row) => row.map(printable));
+  const widths = columns.map((_, i) => cells.reduce((widest, row) => Math.max(widest, row[i]?.length ?? 0), 0));
+  return cells.map((row) =>
+    columns.map(({ align }, i) => {
+      const cell = row[i] ?? "";
+      return align === "right" ? cell.padStart(widths[i]!) : i < columns.length - 1 ? cell.padEnd(widths[i]!) : cell;
+    }).join("  ").trimEnd()
+  );
+}

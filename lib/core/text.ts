@@ -1,0 +1,61 @@
+export type Encoding = "utf-8" | "utf-16le" | "utf-16be";
+
+/** Tells the encoding from the first bytes: by a BOM, or by the zero bytes that UTF-16 leaves in ASCII text. */
+export function detectEncoding(head: Uint8Array): Encoding {
+  if (head[0] === 0xff && head[1] === 0xfe) return "utf-16le";
+  if (head[0] === 0xfe && head[1] === 0xff) return "utf-16be";
+  const pairs = Math.min(head.length >> 1, 256);
+  let little = 0, big = 0;
+  for (let i = 0; i < pairs; i++) {
+    if (head[2 * i] !== 0 && head[2 * i + 1] === 0) little++;
+    if (head[2 * i] === 0 && head[2 * i + 1] !== 0) big++;
+  }
+  return little > pairs / 2 ? "utf-16le" : big > pairs / 2 ? "utf-16be" : "utf-8";
+}
+
+/** Decodes a file as it was saved, without its BOM. Bytes that are not valid become U+FFFD. */
+export function decodeText(bytes: Uint8Array): string {
+  return new TextDecoder(detectEncoding(bytes)).decode(bytes);
+}
+
+/** Splits at LF, CRLF or CR. A final line end adds no line. */
+export function splitLines(text: string): string[] {
+  const lines = text.includes("\r") ? text.split(/\r\n?|\n/) : text.split("\n");
+  if (lines.at(-1) === "") lines.pop();
+  return lines;
+}
+
+/** Joins lines, each with its line end. */
+export function joinLines(lines: readonly string[]): string {
+  return lines.length === 0 ? "" : lines.join("\n") + "\n";
+}
+
+/** Makes users' text safe to show on one line of a terminal. */
+export function printable(text: string): string {
+  return text.replace(/\s*[\r\n]\s*|\t/g, " ").replace(/\p{Cc}/gu, "\ufffd");
+}
+
+export function shorten(text: string, width: number): string {
+  return text.length <= width ? text : text.slice(0, width - 1).replace(/[\ud800-\udbff]$/, "") + "…";
+}
+
+/** Quotes a value for a message. */
+export function quoted(text: string): string {
+  return `"${printable(shorten(text, 80))}"`;
+}
+
+/** `plural(2, "case")` is "2 cases". */
+export function plural(count: number, one: string, many: string = one + "s"): string {
+  return `${count} ${count === 1 ? one : many}`;
+}
+
+/** Lists the first few items and counts the rest. */
+export function listSome(items: readonly string[], most = 3): string {
+  const shown = items.slice(0, most).join(", ");
+  return items.length > most ? `${shown} and ${items.length - most} more` : shown;
+}
+
+/** Turns users' text into one file name that cannot leave its folder. */
+export function safeFileName(text: string, width = 60): string {
+  return text.replace(/[^A-Za-z0-9_.+-]+/g, "_").replace(/^[.-]+/, "").slice(0, width) || "_";
+}

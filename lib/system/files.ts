@@ -1,0 +1,161 @@
+import { UserError } from "../core/errors.ts";
+import { LIMITS } from "../core/limits.ts";
+import { decodeText } from "../core/text.ts";
+import { attempt, fileError } from "./file_errors.ts";
+import { writeAllSync } from "./terminal.ts";
+
+/** The name of an input in messages. */
+export function inputName(path: string): string {
+  return path === "-" ? "stdin" : path;
+}
+
+/** Follows links. Gives `undefined` when nothing is there. */
+export function statOf(path: string): Deno.FileInfo | undefined {
+  try {
+    return Deno.statSync(path);
+  } catch (error) {
+    if (error instanceof Error && /\(os error (2|20|36)\)|NUL byte|nul byte/.test(error.message)) return undefined;
+    throw fileError(error, "look at", path);
+  }
+}
+
+export function isSameFile(first: string, second: string): boolean {
+  const a = statOf(first), b = statOf(second);
+  return a !== undefined && b !== undefined && a.dev === b.dev && a.ino === b.ino;
+}
+
+/** Yields a file, or stdin for `-`, piece by piece. Each piece is valid until the next is asked for. */
+export function* readChunks(path: string): Generator<Uint8Array> {
+  const source = path === "-" ? Deno.stdin : attempt("read", path, () => Deno.openSync(path));
+  try {
+    const buffer = new Uint8Array(2 ** 18);
+    for (let size; (size = attempt("read", inputName(path), () => source.readSync(buffer))) !== null;) {
+      yield buffer.subarray(0, size);
+    }
+  } finally {
+    if (path !== "-") source.close();
+  }
+}
+
+export function concatBytes(pieces: readonly Uint8Array[]): Uint8Array {
+  const whole = new Uint8Array(pieces.reduce((size, piece) => size + piece.length, 0));
+  let at = 0;
+  for (const piece of pieces) {
+    whole.set(piece, at);
+    at += piece.length;
+  }
+  return whole;
+}
+
+/** Reads a whole file, or stdin for `-`. */
+export function readBytes(path: string, maxBytes: number = LIMITS.fileBytes): Uint8Array {
+  const checkSize = (size: number): void => {
+    if (size <= maxBytes) return;
+    const limit = `the limit of ${maxBytes / 2 ** 20} MiB`;
+    throw new UserError(`Cannot read ${inputName(path)}: it is larger than ${limit}. Check the name, or split it.`);
+  };
+  const info = path === "-" ? undefined : statOf(path);
+  if (info?.isFile) {
+    checkSize(info.size);
+    return attempt("read", path, () => Deno.readFileSync(path));
+  }
+  const pieces: Uint8Array[] = [];
+  let size = 0;
+  for (const chunk of readChunks(path)) {
+    checkSize(size += chunk.length);
+    pieces.push(chunk.slice());
+  }
+  return concatBytes(pieces);
+}
+
+/** Reads a text file, or stdin for `-`, in UTF-8 or UTF-16. */
+export function readText(path: string): string {
+  return decodeText(readBytes(path));
+}
+
+/** The names in a folder, sorted. */
+export function listFolder(path: string): string[] {
+  return attempt("list", path, () => [...Deno.readDirSync(path)].map((entry) => entry.name).sort());
+}
+
+export function makeFolder(path: string): void {
+  attempt("create the folder", path, () => Deno.mkdirSync(path, { recursive: true }));
+}
+
+export function removeIfPresent(path: string, options: { recursive?: boolean } = {}): void {
+  try {
+    Deno.removeSync(path, options);
+  } catch (error) {
+    if (!(error instanceof Deno.errors.NotFound)) throw fileError(error, "remove", path);
+  }
+}
+
+// Splitting the path by hand keeps node:path, which is slow to load, out of scripts that only write a file.
+function temporaryBeside(path: string): string {
+  const folder = path.slice(0, path.lastIndexOf("/") + 1);
+  return `${folder}.wavekit-${Deno.pid}-${Math.random().toString(36).slice(2)}.tmp`;
+}
+
+let survivesSizeLimit = false;
+
+/** Past `ulimit -f`, makes a write fail with an error. By default the signal would kill the process in mid-write. */
+export function surviveFileSizeLimit(): void {
+  if (!survivesSizeLimit) Deno.addSignalListener("SIGXFSZ", () => {});
+  survivesSizeLimit = true;
+}
+
+export interface WriteOptions {
+  /** Wait for the disk before renaming. Turn it off only for files that can be made again. Default: true. */
+  durable?: boolean;
+}
+
+/** Replaces a file in one step, keeping its mode and any link to it. After a failure the earlier file is whole. */
+export function writeAtomic(
+  path: string,
+  content: string | Uint8Array | Iterable<string | Uint8Array>,
+  { durable = true }: WriteOptions = {},
+): void {
+  surviveFileSizeLimit();
+  const pieces = typeof content === "string" || content instanceof Uint8Array ? [content] : content;
+  const fill = (file: Deno.FsFile): void => {
+    for (const piece of pieces) writeAllSync(file, typeof piece === "string" ? new TextEncoder().encode(piece) : piece);
+  };
+  const earlier = statOf(path);
+  attempt("write", path, () => {
+    // A device or a named pipe must be written to, not replaced.
+    if (earlier && !earlier.isFile) return withFile(Deno.openSync(path, { write: true }), fill);
+    const target = earlier ? Deno.realPathSync(path) : path, temporary = temporaryBeside(target);
+    const file = Deno.openSync(temporary, { write: true, createNew: true });
+    try {
+      withFile(file, () => {
+        fill(file);
+        if (durable) file.syncDataSync();
+      });
+      if (earlier?.mode) Deno.chmodSync(temporary, earlier.mode & 0o777);
+      Deno.renameSync(temporary, target);
+    } catch (error) {
+      removeIfPresent(temporary);
+      throw error;
+    }
+  });
+}
+
+function withFile(file: Deno.FsFile, use: (file: Deno.FsFile) => void): void {
+  try {
+    use(file);
+  } finally {
+    file.close();
+  }
+}
+
+/** Fails now if `writeAtomic(path)` would fail later, before any GPU time is spent. */
+export function checkWritable(path: string): void {
+  const earlier = statOf(path);
+  if (earlier?.isDirectory) throw new UserError(`Cannot write ${path}: it is a folder. Name a file.`);
+  if (earlier && !earlier.isFile) return;
+  attempt("write", path, () => {
+    const temporary = temporaryBeside(earlier ? Deno.realPathSync(path) : path);
+    Deno.openSync(temporary, { write: true, createNew: true }).close();
+    Deno.removeSync(temporary);
+  });
+}

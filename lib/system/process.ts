@@ -1,0 +1,109 @@
+import { LIMITS } from "../core/limits.ts";
+import type { ProcessResult } from "../core/process_result.ts";
+import { fileError } from "./file_errors.ts";
+import { concatBytes } from "./files.ts";
+import { endGroup, releaseGroup, spawnGroup } from "./process_group.ts";
+
+export interface ProcessOptions {
+  /** 0 or absent means no limit. */
+  timeoutMs?: number;
+  /** Added to our own environment; `undefined` removes a variable. */
+  env?: Readonly<Record<string, string | undefined>>;
+  cwd?: string;
+  /** Ends the process. `runProcess` then throws the signal's reason. */
+  signal?: AbortSignal;
+  /** How much of each stream to keep. The middle of a longer one is dropped. */
+  maxOutputBytes?: number;
+  /** Sees all output as it comes, for instance to write a build log. */
+  onOutput?: (chunk: Uint8Array, stream: "stdout" | "stderr") => void;
+}
+
+const TERMINATE_GRACE_MS = 2000;
+// A daemon that escaped the group can hold the pipes open for ever.
+const DRAIN_MS = 2000;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const decoder = new TextDecoder();
+
+/** Keeps the head and the tail of a stream, where programs name their problem and give their result. */
+async function collect(
+  reader: ReadableStreamDefaultReader<Uint8Array>,
+  maxBytes: number,
+  onChunk: (chunk: Uint8Array) => void,
+): Promise<string> {
+  const head: Uint8Array[] = [], tail: Uint8Array[] = [];
+  let headBytes = 0, tailBytes = 0, dropped = 0;
+  for (let next = await reader.read(); !next.done; next = await reader.read()) {
+    onChunk(next.value);
+    // A chunk can be a view of a far larger buffer.
+    const chunk = next.value.slice();
+    if (headBytes < maxBytes / 2) {
+      head.push(chunk);
+      headBytes += chunk.length;
+      continue;
+    }
+    tail.push(chunk);
+    tailBytes += chunk.length;
+    while (tailBytes - tail[0]!.length >= maxBytes / 2) {
+      const { length } = tail.shift()!;
+      tailBytes -= length;
+      dropped += length;
+    }
+  }
+  if (dropped === 0) return decoder.decode(concatBytes([...head, ...tail]));
+  // Half a line could read as a wrong number, so cut at line ends.
+  const start = decoder.decode(concatBytes(head)), end = decoder.decode(concatBytes(tail));
+  const firstBreak = end.indexOf("\n");
+  return `${start.slice(0, start.lastIndexOf("\n") + 1)}[about ${dropped} bytes of output left out]` +
+    (firstBreak < 0 ? "\n" : end.slice(firstBreak));
+}
+
+function environment(changes: ProcessOptions["env"] = {}): Pick<Deno.CommandOptions, "env" | "clearEnv"> {
+  const clearEnv = Object.values(changes).includes(undefined);
+  const entries = Object.entries(clearEnv ? { ...Deno.env.toObject(), ...changes } : changes);
+  return {
+    clearEnv,
+    env: Object.fromEntries(entries.filter((entry): entry is [string, string] => entry[1] !== undefined)),
+  };
+}
+
+/** Runs a program without a shell and waits for it. Nothing that it started outlives the call. */
+export async function runProcess(argv: readonly string[], options: ProcessOptions = {}): Promise<ProcessResult> {
+  const { timeoutMs, signal, cwd, onOutput, maxOutputBytes = LIMITS.outputBytes } = options;
+  signal?.throwIfAborted();
+  const started = performance.now();
+  let child: Deno.ChildProcess;
+  try {
+    child = spawnGroup(argv, { ...environment(options.env), cwd, stdin: "null", stdout: "piped", stderr: "piped" });
+  } catch (error) {
+    if (!(error instanceof Error) || /Requires .* access/.test(error.message)) throw error;
+    const { message } = fileError(error, "start", argv[0]!) as Error;
+    return { code: 127, stdout: "", stderr: message, wallMs: 0, timedOut: false, notStarted: true };
+  }
+
+  let ending: Promise<void> | undefined, timedOut = false;
+  const end = (): void => void (ending ??= endGroup(child, TERMINATE_GRACE_MS));
+  const expire = (): void => {
+    timedOut = ending === undefined;
+    end();
+  };
+  const limit = timeoutMs ? setTimeout(expire, Math.min(timeoutMs, LONGEST_TIMER_MS)) : undefined;
+  signal?.addEventListener("abort", end);
+  const readers = { stdout: child.stdout.getReader(), stderr: child.stderr.getReader() };
+  const output = Promise.all(
+    (["stdout", "stderr"] as const).map((name) =>
+      collect(readers[name], maxOutputBytes, (chunk) => onOutput?.(chunk, name))
+    ),
+  );
+  output.catch(end);
+
+  const status = await child.status;
+  const wallMs = performance.now() - started;
+  clearTimeout(limit);
+  signal?.removeEventListener("abort", end);
+  await ending;
+  releaseGroup(child);
+  const drain = setTimeout(() => Object.values(readers).forEach((reader) => reader.cancel()), DRAIN_MS);
+  const [stdout = "", stderr = ""] = await output.finally(() => clearTimeout(drain));
+  if (ending && !timedOut) signal?.throwIfAborted();
+  return { code: status.code, signal: status.signal ?? undefined, stdout, stderr, wallMs, timedOut };
+}

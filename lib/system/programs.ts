@@ -1,0 +1,89 @@
+import { createHash } from "node:crypto";
+import { basename, resolve } from "node:path";
+import { UserError } from "../core/errors.ts";
+import { quoted } from "../core/text.ts";
+import { splitWords } from "../core/words.ts";
+import { readChunks, statOf } from "./files.ts";
+
+function isExecutable(path: string): boolean {
+  const info = statOf(path);
+  return info !== undefined && info.isFile && ((info.mode ?? 0o111) & 0o111) !== 0;
+}
+
+/** The absolute path of a program, found as a shell would find it. */
+export function findProgram(name: string): string | undefined {
+  const folders = name.includes("/") ? ["."] : (Deno.env.get("PATH") ?? "").split(":").filter(Boolean);
+  return folders.map((folder) => resolve(folder, name)).find((path) => {
+    try {
+      return isExecutable(path);
+    } catch {
+      // A folder on the PATH that we may not enter holds nothing for us.
+      return false;
+    }
+  });
+}
+
+/** As {@link findProgram}, but a missing program is an error. `role` names it, as in "the bench". */
+export function requireProgram(name: string, role: string): string {
+  const path = findProgram(name);
+  if (path) return path;
+  const info = statOf(name);
+  const cause = info?.isDirectory
+    ? "it is a folder. Name the program in it"
+    : info
+    ? "it is not executable, or not on the PATH. Give its path, after `chmod +x`"
+    : name.includes("/")
+    ? "no such file. Check the path"
+    : "it is not on the PATH. Install it, or give its path";
+  throw new UserError(`Cannot run ${role} ${quoted(name)}: ${cause}.`);
+}
+
+/** Whether we are a binary made by `deno compile`, which cannot run other scripts. */
+export function isCompiled(): boolean {
+  return Deno.build.standalone ?? basename(Deno.execPath()) !== "deno";
+}
+
+/** The arguments that run a TypeScript file or URL with all permissions. */
+export function scriptCommand(script: string): string[] {
+  const deno = isCompiled() ? findProgram("deno") : Deno.execPath();
+  if (deno) return [deno, "run", "--allow-all", "--quiet", "--no-config", script];
+  throw new UserError(
+    `Cannot run ${script}: a .ts file needs \`deno\` on the PATH. Install Deno, or use a compiled program.`,
+  );
+}
+
+/** The arguments that start this very script again, from a checkout, a URL or a binary. */
+export function selfCommand(): string[] {
+  return isCompiled() ? [Deno.execPath()] : scriptCommand(Deno.mainModule);
+}
+
+/**
+ * Turns what a user typed into arguments with an absolute program: a path (blanks and all), a name on the PATH, a `.ts`
+ * script or its URL, or any of these followed by arguments.
+ */
+export function resolveCommand(text: string, role: string): string[] {
+  const [program, ...args] = statOf(text) ? [text] : splitWords(text);
+  if (program === undefined) throw new UserError(`Cannot run ${role}: its command is empty.`);
+  if (/^(https?|file|jsr):/.test(program)) return [...scriptCommand(program), ...args];
+  const isFile = statOf(program)?.isFile;
+  if (isFile && program.endsWith(".ts")) return [...scriptCommand(resolve(program)), ...args];
+  return [requireProgram(isFile && isExecutable(program) ? resolve(program) : program, role), ...args];
+}
+
+/** The SHA-256 of a file's content, in hexadecimal. */
+export function hashFile(path: string): string {
+  const hash = createHash("sha256");
+  for (const chunk of readChunks(path)) hash.update(chunk);
+  return hash.digest("hex");
+}
+
+export function sha256(text: string): string {
+  return createHash("sha256").update(text).digest("hex");
+}
+
+/** Names the build of a command's program, so that `--resume` never pools the times of two builds. */
+export function fingerprint(argv: readonly string[]): string {
+  const isScript = argv[1] === "run" && basename(argv[0]!) === "deno";
+  const file = isScript ? argv.slice(2).find((word) => !word.startsWith("-")) : argv[0];
+  return file !== undefined && statOf(file)?.isFile ? hashFile(file).slice(0, 16) : "unknown";
+}

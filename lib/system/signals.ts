@@ -1,0 +1,50 @@
+const EXIT_CODES = { SIGINT: 130, SIGTERM: 143, SIGHUP: 129 } as const;
+
+/** The reason of an abort that the user asked for. The script ends with `exitCode`. */
+export class Interrupted extends Error {
+  override name = "Interrupted";
+  readonly exitCode: number;
+
+  constructor(signal: keyof typeof EXIT_CODES) {
+    super(`stopped by ${signal}`);
+    this.exitCode = EXIT_CODES[signal];
+  }
+}
+
+let interruption: AbortController | undefined;
+
+/** Under `nohup` a hang-up is ignored, and listening for it would undo that. Only a terminal sends one. */
+function canHangUp(): boolean {
+  return Deno.stdout.isTerminal() || Deno.stderr.isTerminal();
+}
+
+/**
+ * Aborts with an {@link Interrupted} on Ctrl-C, SIGTERM or a hang-up, so that work can stop tidily. Until this is first
+ * called those signals end the script at once, and a second Ctrl-C always does.
+ */
+export function interruptSignal(): AbortSignal {
+  if (interruption) return interruption.signal;
+  const controller = interruption = new AbortController();
+  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+    if (name === "SIGHUP" && !canHangUp()) continue;
+    Deno.addSignalListener(name, () => {
+      if (controller.signal.aborted && name === "SIGINT" && Deno.stdin.isTerminal()) Deno.exit(EXIT_CODES[name]);
+      controller.abort(new Interrupted(name));
+    });
+  }
+  return controller.signal;
+}
+
+/** Waits, but no longer than until `signal` aborts. */
+export function sleep(timeMs: number, signal?: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    if (signal?.aborted) return resolve();
+    const wake = (): void => {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", wake);
+      resolve();
+    };
+    const timer = setTimeout(wake, timeMs);
+    signal?.addEventListener("abort", wake);
+  });
+}

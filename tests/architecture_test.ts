@@ -1,0 +1,66 @@
+import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { VERSION } from "../lib/core/version.ts";
+import { read, ROOT } from "./support/harness.ts";
+
+const LAYERS = [
+  ["core"],
+  ["stats", "conv", "fft", "asm", "system"],
+  ["results", "compare", "slurm", "backends"],
+  ["report", "run", "variants", "build"],
+  ["cli"],
+  ["commands"],
+];
+const PURE = ["core", "stats", "conv", "fft", "asm", "results", "compare", "report"];
+// The one place where reports reach outside: their font, their WebAssembly and the chart library's text.
+const IMPURE_FILES = ["lib/report/assets.ts"];
+
+const sources = readdirSync(join(ROOT, "lib"), { recursive: true }).filter((name) => name.endsWith(".ts")).map(
+  (name) => {
+    const path = join("lib", name), code = read(ROOT, path).replace(/\/\*\*.*?\*\/|^\s*\/\/.*?$/gms, "");
+    const imports = [...code.matchAll(/(?:\bfrom |\bimport ?\(?)"([^"]+)"/g)].map((match) => match[1]);
+    const local = imports.filter((name) => name.startsWith(".")).map((name) =>
+      relative(".", join(dirname(path), name))
+    );
+    return { path, folder: path.split("/")[1], code, imports, local };
+  },
+);
+const layerOf = (folder) => LAYERS.findIndex((layer) => layer.includes(folder));
+
+Deno.test("a folder imports only from lower layers", () => {
+  assert.ok(sources.some(({ local }) => local.length > 0));
+  for (const { path, folder, local } of sources) {
+    assert.ok(layerOf(folder) >= 0, `${folder}/ has no layer`);
+    for (const target of local) {
+      const [top, other] = target.split("/");
+      assert.ok(top === "lib" && (other === folder || layerOf(other) < layerOf(folder)), `${path} imports ${target}`);
+    }
+  }
+});
+
+Deno.test("pure folders touch neither Deno nor a folder that does", () => {
+  for (const { path, folder, code, imports, local } of sources) {
+    if (!PURE.includes(folder) || IMPURE_FILES.includes(path)) continue;
+    assert.doesNotMatch(code, /\bDeno\./, path);
+    assert.deepEqual(imports.filter((name) => /^node:(fs|os|process|child_process)/.test(name)), [], path);
+    assert.deepEqual(local.filter((target) => !PURE.includes(target.split("/")[1])), [], path);
+  }
+});
+
+Deno.test("each package is pinned, and imported by one file", () => {
+  const importers = new Map();
+  for (const { path, imports } of sources) {
+    for (const name of imports.filter((name) => !/^(\.|node:)/.test(name))) {
+      const pinned = /^npm:(@?[^@]+@\d+\.\d+\.\d+(\/.*)?)$/.exec(name)?.[1];
+      assert.ok(pinned, `${path} imports ${name}, which a script run by URL cannot resolve to one version`);
+      assert.equal(importers.get(pinned) ?? path, path, pinned);
+      importers.set(pinned, path);
+    }
+  }
+  assert.ok(importers.size > 0);
+});
+
+Deno.test("the scripts report the version of deno.json", () => {
+  assert.equal(VERSION, JSON.parse(read(ROOT, "deno.json")).version);
+});

@@ -1,0 +1,15 @@
+// Runs the tests, then prints one plain line with the counts. In CI a skipped test is a failure.
+const report = Deno.makeTempFileSync({ suffix: ".xml" });
+const targets = Deno.args.length > 0 ? Deno.args : ["tests"];
+const { success } = await new Deno.Command(Deno.execPath(), {
+  args: ["test", "--allow-all", "--no-check", "--parallel", `--junit-path=${report}`, ...targets],
+}).spawn().status;
+
+const cases = Deno.readTextFileSync(report).split("<testcase ").slice(1);
+Deno.removeSync(report);
+const failed = cases.filter((text) => /<(failure|error)\b/.test(text)).length;
+const skipped = cases.filter((text) => /<skipped\b/.test(text)).length;
+const skipsFail = skipped > 0 && Deno.env.get("CI") === "true";
+if (skipsFail) console.error("Tests were skipped, but CI must install all that they need.");
+console.log(`${cases.length - failed - skipped} passed, ${failed} failed${skipped > 0 ? `, ${skipped} skipped` : ""}`);
+Deno.exit(success && !skipsFail ? 0 : 1);
