@@ -1,0 +1,105 @@
+import { join } from "node:path";
+import type { Measurement } from "../../core/measurement.ts";
+import { type Dat, type DatRow, formatDat, type Meta, parseDat } from "../../results/dat.ts";
+import { catchUp, rowOf } from "../../results/fft_run.ts";
+import type { Companion, Fate, Start } from "../../run/output.ts";
+import { makeFolder, readText, removeIfPresent, statOf, writeAtomic } from "../../system/files.ts";
+import { note } from "../../system/terminal.ts";
+import { readDats } from "../run_directory.ts";
+
+/** One tag of a run: its `# key: value` lines, and each case's id with the token that it should get. */
+export interface PlannedTag {
+  meta: Meta;
+  tokens: ReadonlyMap<string, string>;
+}
+
+/** Keeps the `.dat` files and `specs.txt` of a run directory in step with its journal. */
+export class DatFiles implements Companion {
+  readonly #folder: string;
+  readonly #planned: ReadonlyMap<string, PlannedTag>;
+  readonly #specs: string;
+  #asideFolder = "";
+  /** By tag: the rows that are not this run's. */
+  #others = new Map<string, Dat>();
+  /** By case and round. */
+  readonly #measured = new Map<string, Map<number, Measurement>>();
+
+  constructor(folder: string, planned: ReadonlyMap<string, PlannedTag>, specs: string) {
+    this.#folder = folder;
+    this.#planned = planned;
+    this.#specs = specs;
+  }
+
+  /** Removes rows from those of other runs, and gives them. */
+  #take(tag: string, tokens: ReadonlySet<string>): Dat | undefined {
+    const dat = this.#others.get(tag), rows = dat?.rows.filter(({ token }) => tokens.has(token)) ?? [];
+    if (!dat || rows.length === 0) return undefined;
+    this.#others.set(tag, { meta: dat.meta, rows: dat.rows.filter(({ token }) => !tokens.has(token)) });
+    return { meta: dat.meta, rows };
+  }
+
+  #setAside(tag: string, { meta, rows }: Dat): void {
+    const path = join(this.#asideFolder, `${tag}.dat`),
+      before = statOf(path) ? parseDat(readText(path), path).rows : [];
+    makeFolder(this.#asideFolder);
+    writeAtomic(path, formatDat({ meta, rows: [...before, ...rows] }));
+  }
+
+  #write(tag: string, own: readonly DatRow[]): void {
+    const path = join(this.#folder, `${tag}.dat`),
+      others = this.#others.get(tag),
+      rows = [...others?.rows ?? [], ...own];
+    // Rows that no journal holds must reach the disk before the file that had them goes.
+    const durable = rows.length > own.length;
+    if (rows.length === 0) removeIfPresent(path);
+    else {writeAtomic(path, formatDat({ meta: { ...others?.meta, ...this.#planned.get(tag)?.meta }, rows }), {
+        durable,
+      });}
+  }
+
+  begin({ earlier, resumed, replaced, asideFolder }: Start): Fate {
+    this.#asideFolder = asideFolder;
+    const onDisk = readDats(this.#folder), ownRun = resumed ? earlier.runs.at(-1)?.id : undefined;
+    const caughtUp = catchUp({ dats: onDisk, journal: earlier });
+    this.#others = new Map(caughtUp);
+    const leaving = new Map(
+      [...this.#planned].map(([tag, { tokens }]) => [tag, new Set(resumed ? [] : tokens.values())]),
+    );
+    for (const { run, case: id, group = "", name = id, status } of earlier.measurements) {
+      if (status === "ok" && (run === ownRun || replaced.has(id))) leaving.get(group)?.add(name);
+    }
+    let replacedRows = 0;
+    for (const [tag, tokens] of leaving) {
+      const taken = this.#take(tag, tokens);
+      if (!taken || resumed) continue;
+      this.#setAside(tag, taken);
+      replacedRows += new Set(taken.rows.map(({ token }) => token)).size;
+    }
+    const specs = join(this.#folder, "specs.txt"), hasSpecs = statOf(specs) !== undefined;
+    if (replacedRows > 0 && hasSpecs) writeAtomic(join(asideFolder, "specs.txt"), readText(specs));
+    if (!resumed) { for (const [tag, dat] of this.#others) if (dat !== onDisk.get(tag)) this.#write(tag, []); }
+    if (!resumed || !hasSpecs) writeAtomic(specs, this.#specs);
+    const kept = [...this.#others.values()].reduce((count, { rows }) => count + rows.length, 0);
+    return { replaced: Math.max(replacedRows, replaced.size), kept };
+  }
+
+  update(added: readonly Measurement[]): void {
+    for (const measurement of added) {
+      const rounds = this.#measured.get(measurement.case) ?? new Map<number, Measurement>();
+      // As in the journal, a second try comes last.
+      rounds.delete(measurement.round);
+      this.#measured.set(measurement.case, rounds.set(measurement.round, measurement));
+    }
+    for (const tag of new Set(added.map(({ group }) => group!))) {
+      const ids = [...this.#planned.get(tag)!.tokens.keys()];
+      const own = ids.flatMap((id) => rowOf([...this.#measured.get(id)?.values() ?? []]) ?? []);
+      // A bench may name a case otherwise than we foresaw.
+      const late = this.#take(tag, new Set(own.map(({ token }) => token)));
+      if (late) {
+        this.#setAside(tag, late);
+        note(`${this.#folder}: earlier results in ${tag}.dat are replaced, and set aside in ${this.#asideFolder}.`);
+      }
+      this.#write(tag, own);
+    }
+  }
+}

@@ -1,0 +1,35 @@
+import type { Arguments, CommandGroup, Values } from "../../cli/command.ts";
+
+const GLOBAL_ARGUMENTS = {
+  verbose: { flags: ["-v", "--verbose"], type: "switch", help: "show each bench command, and name the changed tokens" },
+  logfile: {
+    flags: ["--logfile"],
+    type: "text",
+    default: "rocfft-perf.log",
+    metavar: "FILE",
+    help: "where each bench command and its output are appended",
+  },
+} as const satisfies Arguments;
+
+/** The flags that stand before the command. */
+export type GlobalFlags = Values<typeof GLOBAL_ARGUMENTS>;
+
+export const rocfftPerf: CommandGroup = {
+  description: "Times FFT problems with rocfft-bench or a program like it, and says whether a change made them slower.",
+  examples: [
+    "rocfft_perf run --rounds 10 -w old/rocfft-bench -o old -w new/rocfft-bench -o new",
+    "rocfft_perf test old new",
+    "rocfft_perf run --help",
+  ],
+  arguments: GLOBAL_ARGUMENTS,
+  commands: {
+    run: { summary: "time problems into run directories", load: async () => (await import("./run.ts")).run },
+    post: { summary: "write medians, intervals and speedups", load: async () => (await import("./post.ts")).post },
+    test: {
+      summary: "count the faster and slower cases of two runs",
+      load: async () => (await import("./test.ts")).test,
+    },
+    specs: { summary: "describe this machine", load: async () => (await import("./specs.ts")).specs },
+    overview: { summary: "explain the workflow", load: async () => (await import("./overview.ts")).overview },
+  },
+};

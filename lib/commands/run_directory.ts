@@ -1,0 +1,26 @@
+import { UserError } from "../core/errors.ts";
+import type { ResultSet } from "../core/result_set.ts";
+import { type Dat, parseDat } from "../results/dat.ts";
+import { toFftSet } from "../results/fft_run.ts";
+import { parseJournal } from "../results/journal.ts";
+import { listFolder, readText, statOf } from "../system/files.ts";
+
+/** The `.dat` files of a run directory by tag, sorted. Hidden files, such as the `._` ones of macOS, are not results. */
+export function readDats(folder: string): Map<string, Dat> {
+  const names = listFolder(folder).filter((name) => name.endsWith(".dat") && !name.startsWith("."));
+  return new Map(
+    names.map((name) => [name.slice(0, -".dat".length), parseDat(readText(`${folder}/${name}`), `${folder}/${name}`)]),
+  );
+}
+
+/** Reads a directory that `rocfft_perf run` or the original wrote. */
+export function readRunDirectory(path: string, label: string = path): ResultSet {
+  const folder = path.replace(/(?<=.)\/+$/, "");
+  const optional = (name: string): string | undefined => statOf(`${folder}/${name}`) && readText(`${folder}/${name}`);
+  const dats = readDats(folder), journal = parseJournal(optional("journal.jsonl") ?? "", `${folder}/journal.jsonl`);
+  const set = toFftSet({ dats, journal, specs: optional("specs.txt") }, folder, label);
+  if (set.cases.length > 0) return set;
+  throw new UserError(
+    `${folder} holds no results. Name a directory with .dat files, as \`rocfft_perf run -o\` writes.`,
+  );
+}

@@ -1,0 +1,91 @@
+import type { Observation, ResultSet } from "../core/result_set.ts";
+import { listSome, plural, splitLines } from "../core/text.ts";
+import { BEYOND_NOISE } from "./evidence.ts";
+import { pairRounds } from "./pairing.ts";
+import type { CaseComparison, Settings } from "./types.ts";
+
+/** A line of `specs.txt` on which two sets disagree. */
+export interface SpecDifference {
+  name: string;
+  reference: string;
+  candidate: string;
+}
+
+function specsOf(set: ResultSet): Map<string, string> {
+  const matches = splitLines(set.specs ?? "").map((line) => /^\s*([^:]+):\s*(\S.*)$/.exec(line));
+  return new Map(matches.flatMap((match) => match && match[2] !== "None" ? [[match[1]!, match[2]!.trim()]] : []));
+}
+
+/** The machine facts that both sets state, and state differently. */
+export function specDifferences(reference: ResultSet, candidate: ResultSet): SpecDifference[] {
+  const others = specsOf(candidate);
+  return [...specsOf(reference)].map(([name, value]) => ({
+    name,
+    reference: value,
+    candidate: others.get(name) ?? value,
+  }))
+    .filter((difference) => difference.reference !== difference.candidate);
+}
+
+function placesOf(observations: readonly Observation[]): string {
+  const known = observations.filter(({ host }) => host !== undefined);
+  const places = known.map(({ host, device }) => device === undefined ? host : `${host} GPU ${device}`);
+  return [...new Set(places)].sort().join(" and ");
+}
+
+function differentDevices(sets: readonly [ResultSet, ResultSet], judged: readonly CaseComparison[]): string[] {
+  const found = new Set<string>();
+  for (const { name, reference, candidate } of specDifferences(...sets)) {
+    if (["hostname", "cpu info", "device"].includes(name)) found.add(`${reference} against ${candidate}`);
+  }
+  for (const { reference, candidate } of judged) {
+    const here = placesOf(reference!.result.observations), there = placesOf(candidate!.result.observations);
+    if (here && there && here !== there) found.add(`${here} against ${there}`);
+  }
+  return [...found];
+}
+
+/** The reasons to doubt a comparison of these cases, as sentences. */
+export function findDoubts(
+  sets: readonly [ResultSet, ResultSet],
+  cases: readonly CaseComparison[],
+  settings: Settings,
+): string[] {
+  const doubts = [...new Set(sets.flatMap((set) => set.warnings ?? []))];
+  const judged = cases.filter(({ speedup }) => speedup !== undefined);
+  const share = (some: readonly unknown[]): string =>
+    some.length === judged.length ? "" : ` in ${some.length} of ${plural(judged.length, "case")}`;
+
+  const single = judged.filter(({ p }) => p === undefined);
+  if (settings.by === "sample" && judged.length > 0) {
+    doubts.push(
+      "With one process a case, this test cannot tell a change from noise between processes, and often calls " +
+        "unchanged code slower. Run both sides together with --rounds 10.",
+    );
+  } else if (single.length > 0) {
+    const { factor, shortFactor, shortMs } = BEYOND_NOISE;
+    const short = sets[0].unit === "ms" ? ` (${shortFactor} times under ${shortMs * 1000} µs)` : "";
+    doubts.push(
+      `A side has only one process${share(single)}, so noise between processes is unknown, and only a change of ` +
+        `${factor} times or more${short} is called. Run both sides together with --rounds 10.`,
+    );
+  }
+  const apart = judged.filter(({ reference, candidate }) =>
+    pairRounds(reference!.result.observations, candidate!.result.observations).length === 0
+  );
+  if (settings.by === "process" && apart.length > 0) {
+    doubts.push(
+      `The sides were not interleaved${share(apart)}, as far as their files show, so drift in the machine can pass ` +
+        "for a change.",
+    );
+  }
+  const devices = differentDevices(sets, judged);
+  if (devices.length > 0) {
+    doubts.push(`The sides ran on different devices (${listSome(devices)}), so a change may be the machine's.`);
+  }
+  const dropped = cases.filter(({ verdict, reference }) => verdict === "skipped" && reference?.centre !== undefined);
+  if (dropped.length > 0) {
+    doubts.push(`${sets[1].label} skipped ${plural(dropped.length, "case")} that ran in ${sets[0].label}.`);
+  }
+  return doubts;
+}

@@ -1,0 +1,93 @@
+import type { CaseResult, ResultSet } from "../core/result_set.ts";
+import type { Correction } from "../stats/corrections.ts";
+import type { Measure } from "../stats/summary.ts";
+
+/** Mood's median test, Student's t test, or the Mann-Whitney U test. */
+export type Method = "moods" | "ttest" | "mwu";
+
+/** How to compare. The defaults are the method of docs/method.md. */
+export interface CompareOptions {
+  /**
+   * What counts as one observation. `sample` is how the original rocfft-perf decides, and mistakes noise between
+   * processes for change. `auto` takes it only where no case has more than one process. Default: `process`.
+   */
+  by?: "process" | "sample" | "auto";
+  /** Default: a t test on logarithms by process, `moods` by sample. */
+  method?: Method;
+  /** Default: medians, which by process are combined in a trimmed geometric mean. */
+  measure?: Measure;
+  /** Default: Benjamini-Hochberg within each direction by process, `bonferroni` by sample. */
+  correction?: Correction;
+  /** Default: 0.05. */
+  significance?: number;
+  /** The least change that is called, as a fraction. Default: 0. */
+  threshold?: number;
+  /** Match cases only within one group, as rocfft-perf matches tokens only within one file. */
+  withinGroups?: boolean;
+  /** Two sets of one case each are a pair, whatever their names. */
+  pairSingles?: boolean;
+}
+
+/** The settings that a comparison used. */
+export interface Settings {
+  by: "process" | "sample";
+  method: Method | "log-t";
+  measure: Measure | undefined;
+  correction: Correction | "bh-by-direction";
+  significance: number;
+  threshold: number;
+}
+
+/** The first four judge a change. The others say why there is none to judge. */
+export type Verdict = "slower" | "faster" | "same" | "inconclusive" | "failed" | "skipped" | "unmatched";
+
+/** A speedup with its interval. Above 1 is better, whatever the unit. */
+export interface Speedup {
+  speedup: number;
+  low: number;
+  high: number;
+}
+
+/** One side of a compared case. */
+export interface Side {
+  result: CaseResult;
+  /** The observations that were tested: a figure for each process, or the samples. Empty if every process failed. */
+  values: readonly number[];
+  /** Their centre, in the set's unit. */
+  centre?: number;
+}
+
+/** One case of a comparison. The speedup is present whenever both sides have a figure. */
+export interface CaseComparison extends Partial<Speedup> {
+  name: string;
+  /** A shorter name for tables. */
+  label: string;
+  group?: string;
+  verdict: Verdict;
+  reference?: Side;
+  candidate?: Side;
+  /** Two-sided, before the correction. Absent with one process on a side. */
+  p?: number;
+  /** The case ran on the reference and fails on the candidate. */
+  nowFails: boolean;
+  /** For `inconclusive`: about how many rounds in all would settle it. */
+  roundsNeeded?: number;
+  /** What a reader should know about this case, such as the cause of its failure. */
+  note?: string;
+}
+
+/** Two result sets compared. Every report shows this and decides nothing itself. */
+export interface Comparison {
+  reference: ResultSet;
+  candidate: ResultSet;
+  settings: Settings;
+  /** In the reference's order, then those that only the candidate has. */
+  cases: readonly CaseComparison[];
+  counts: Readonly<Record<Verdict, number>>;
+  /** The worst finding. `empty` means that nothing could be compared. */
+  overall: "slower" | "failed" | "faster" | "inconclusive" | "same" | "empty";
+  /** Of the judged cases' speedups. */
+  geomean?: Speedup;
+  /** Reasons to doubt the verdict. */
+  warnings: readonly string[];
+}

@@ -1,0 +1,50 @@
+import { worstFirst } from "../compare/compare.ts";
+import type { CaseComparison, Comparison, Side } from "../compare/types.ts";
+import { type Column, formatTable } from "../core/table.ts";
+import { joinLines, printable, shorten } from "../core/text.ts";
+import { formatValue } from "../core/units.ts";
+import {
+  describeCounts,
+  describeGeomean,
+  describeMethod,
+  formatInterval,
+  formatP,
+  formatRatio,
+  headline,
+  remarkOf,
+} from "./wording.ts";
+
+const COLOURS: Readonly<Record<string, string>> = { slower: "31", failed: "31", faster: "32", inconclusive: "33" };
+
+function rowOf(item: CaseComparison, unit: string): string[] {
+  const { verdict, speedup, low = NaN, high = NaN, reference, candidate } = item;
+  const figure = (side?: Side): string => side?.centre === undefined ? "-" : formatValue(side.centre, unit);
+  const ratio = speedup === undefined ? ["-", ""] : [formatRatio(speedup), formatInterval({ low, high })];
+  const counts = [...new Set([reference, candidate].map((side) => side?.values.length ?? 0))].join("/");
+  return [verdict, item.label, figure(reference), figure(candidate), ...ratio, formatP(item.p), counts, remarkOf(item)];
+}
+
+/** The overall verdict, then every case, worst first. The warnings are the caller's to show. */
+export function formatTerminal(comparison: Comparison, { colour = false }: { colour?: boolean } = {}): string {
+  const { reference, candidate, settings } = comparison;
+  const paint = (text: string, code?: string): string => colour && code ? `\x1b[${code}m${text}\x1b[0m` : text;
+  const cases = worstFirst(comparison.cases);
+  const right = (title: string): Column => ({ title, align: "right" });
+  const [header = "", ...rows] = formatTable(
+    [
+      ...[{ title: "verdict" }, { title: "case" }],
+      ...[shorten(reference.label, 20), shorten(candidate.label, 20), "speedup", "95% interval", "p", "n"].map(right),
+      { title: "" },
+    ],
+    cases.map((item) => rowOf(item, reference.unit)),
+  );
+  return joinLines([
+    paint(printable(headline(comparison)), `1;${COLOURS[comparison.overall] ?? "39"}`),
+    [describeCounts(comparison), describeGeomean(comparison)].filter(Boolean).join("; "),
+    "",
+    paint(header, "1"),
+    ...rows.map((row, i) => row.replace(/^\w+/, (verdict) => paint(verdict, COLOURS[cases[i]!.verdict]))),
+    "",
+    describeMethod(settings),
+  ]);
+}

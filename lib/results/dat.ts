@@ -1,0 +1,113 @@
+import { inputError, type Place } from "../core/errors.ts";
+import { checkLineLength } from "../core/limits.ts";
+import { formatPythonFloat, parseInteger, parseNumber, provesDecimalComma } from "../core/numbers.ts";
+import { joinLines, listSome, plural, printable, quoted, splitLines } from "../core/text.ts";
+import { usableSamples } from "./journal.ts";
+
+export type Meta = Readonly<Record<string, string>>;
+
+export interface DatRow {
+  token: string;
+  timesMs: readonly number[];
+}
+
+/** A `.dat` file of rocfft-perf. A token that was run twice has two rows. */
+export interface Dat {
+  meta: Meta;
+  rows: readonly DatRow[];
+  warnings?: readonly string[];
+}
+
+/** Writes any of rocfft-perf's tables: the `# key: value` lines, then the rows. */
+export function formatMetaTable(meta: Meta, rows: readonly (readonly string[])[], separator = "\t"): string {
+  const head = Object.entries(meta).map(([key, value]) => printable(`# ${key}: ${value}`));
+  return joinLines([...head, ...rows.map((row) => row.join(separator))]);
+}
+
+export function formatDat({ meta, rows }: Dat): string {
+  return formatMetaTable(
+    meta,
+    rows.map(({ token, timesMs }) => [token, String(timesMs.length), ...timesMs.map(formatPythonFloat)]),
+  );
+}
+
+function unquote(cell: string): string {
+  const text = cell.trim();
+  return text.length > 1 && text[0] === '"' && text.endsWith('"')
+    ? text.slice(1, -1).replaceAll('""', '"').trim()
+    : text;
+}
+
+/** Splits at tabs, or at what a spreadsheet or an editor put in their place. */
+function splitCells(line: string): string[] {
+  const separator = line.includes("\t") ? "\t" : line.includes(";") ? ";" : line.includes("|") ? "|" : undefined;
+  const cells = separator
+    ? line.split(separator)
+    : /^("[^"]*"|[^\s,]*)\s*,/.test(line)
+    ? [...line.matchAll(/(?:^|,)(\s*"[^"]*"\s*(?=,|$)|[^,]*)/g)].map((match) => match[1]!)
+    : line.trim().split(/\s+/);
+  const trimmed = cells.map(unquote);
+  while (trimmed.at(-1) === "") trimmed.pop();
+  return trimmed;
+}
+
+function parseTimes(cells: readonly string[], place: Place, hasDecimalComma: () => boolean): number[] {
+  const times = cells.map((cell) => {
+    const time = parseNumber(cell) ?? (hasDecimalComma() ? parseNumber(cell.replace(",", ".")) : undefined);
+    if (time !== undefined && time >= 0) return time;
+    const advice = cell.includes(",")
+      ? "Write it with a decimal point and no thousands separator"
+      : "Mend or delete the row";
+    throw inputError(place, `${quoted(cell)} is not a time in ms`, advice);
+  });
+  if (usableSamples(times)) return times;
+  throw inputError(
+    place,
+    cells.length === 0 ? "the row has no times" : "the median time is 0",
+    "Run the case again, or delete the row",
+  );
+}
+
+/** Reads a `.dat` file, also as a spreadsheet saves it. */
+export function parseDat(text: string, file: string): Dat {
+  const meta: Record<string, string> = {}, rows: DatRow[] = [], miscounted: string[] = [];
+  const lines = splitLines(text);
+  let decimalComma: boolean | undefined;
+  const hasDecimalComma = (): boolean =>
+    decimalComma ??= lines.some((line) => splitCells(line).slice(2).some(provesDecimalComma));
+  lines.forEach((line, index) => {
+    const place = { file, line: index + 1 };
+    checkLineLength(line.length, place);
+    if (/^\s*"?\s*#/.test(line)) {
+      let end = line.length;
+      while (/[\s;,|"]/.test(line[end - 1] ?? "") && !/[^\s;,|"]"$/.test(line.slice(end - 2, end))) end--;
+      const comment = unquote(line.slice(0, end)), colon = comment.indexOf(":"), key = comment.slice(1, colon).trim();
+      if (colon > 0) meta[key.toLowerCase() === "title" ? "title" : key] = comment.slice(colon + 1).trim();
+      return;
+    }
+    const [token, countText = "", ...cells] = splitCells(line);
+    if (token === undefined) return;
+    const count = parseInteger(countText.replace(/[.,]0+$/, ""));
+    // A title above the file's own, or a header that someone added.
+    if (count === undefined && rows.length === 0 && (!meta.title || /^token$/i.test(token))) return;
+    if (token === "" || count === undefined) {
+      throw inputError(place, "expected a token, a count and times", "Mend or delete the row");
+    }
+    if (cells.length < count && index === lines.length - 1 && !/[\r\n]$/.test(text)) {
+      throw inputError(
+        place,
+        `the row is cut short, at ${cells.length} of ${count} times`,
+        "Run the case again, or delete the row",
+      );
+    }
+    if (cells.length !== count) miscounted.push(String(place.line));
+    rows.push({ token, timesMs: parseTimes(cells, place, hasDecimalComma) });
+  });
+  if (!meta.title) throw inputError({ file, line: 1 }, "the file has no title", 'Begin it with a line "# title: TAG"');
+  const warnings = miscounted.length === 0 ? [] : [
+    `${file}: the count differs from the number of times in ${plural(miscounted.length, "row")} (line ${
+      listSome(miscounted)
+    }).`,
+  ];
+  return { meta, rows, warnings };
+}

@@ -1,0 +1,78 @@
+import { failure, type Measurement, type Outcome } from "../core/measurement.ts";
+import { usableSamples } from "../results/journal.ts";
+import { runProcess } from "../system/process.ts";
+import type { Finished, Work } from "./executor.ts";
+import { jobsInOrder, type Task } from "./plan.ts";
+
+/** Whatever a protocol says, no zero or negative figure is stored as a result. */
+function vetted(outcome: Outcome): Outcome {
+  if (outcome.status !== "ok" || usableSamples(outcome.samples)) return outcome;
+  return {
+    ...outcome,
+    ...failure("bad_time", `reported ${outcome.samples.slice(0, 3).join(", ") || "nothing"}, which is no measurement`),
+  };
+}
+
+async function runTask<Data>(
+  work: Work<Data>,
+  task: Task<Data>,
+  { host, device, signal }: { host: string; device: string | undefined; signal: AbortSignal },
+): Promise<Finished<Data>> {
+  const { protocol, plan, run } = work, { job, round, case: { id, name, group } } = task;
+  const launch = protocol.launch(job.data, device), startedAt = new Date().toISOString();
+  signal.throwIfAborted();
+  work.started(task, launch);
+  const result = await runProcess(launch.argv, { env: launch.env, cwd: launch.cwd, timeoutMs: plan.timeoutMs, signal });
+  // A scheduler signals us and the job together, and that death is not the job's own result.
+  if (result.code !== 0) signal.throwIfAborted();
+  const outcomes = protocol.read(job.data, result, launch), wallMs = Math.round(result.wallMs * 1000) / 1000;
+  const measurements = job.sides.map((side, i): Measurement => {
+    const outcome = vetted(outcomes[i] ?? outcomes[0]!);
+    return {
+      run,
+      case: id,
+      side,
+      round,
+      group,
+      ...outcome,
+      name: outcome.name ?? name,
+      host,
+      device,
+      startedAt,
+      wallMs,
+    };
+  });
+  return { task, measurements, process: { launch, result } };
+}
+
+/** Runs the tasks on this machine, one at a time on each device. A case stays on the device that first takes it. */
+export async function executeLocally<Data>(work: Work<Data>): Promise<void> {
+  const { cases, rounds, seed, devices } = work.plan, host = Deno.hostname();
+  const stop = new AbortController(), forward = (): void => stop.abort(work.signal.reason);
+  work.signal.throwIfAborted();
+  work.signal.addEventListener("abort", forward);
+  const owners = new Map<string, string | undefined>();
+  for (const { id } of cases) if (devices.includes(work.deviceOf(id) ?? "")) owners.set(id, work.deviceOf(id));
+
+  async function serve(device: string | undefined): Promise<void> {
+    for (let round = 0; round < rounds; round++) {
+      for (const item of cases) {
+        if (!owners.has(item.id)) owners.set(item.id, device);
+        if (owners.get(item.id) !== device) continue;
+        for (const job of jobsInOrder(item, round, seed)) {
+          const task = { case: item, job, round };
+          if (!work.isDone(task)) work.record(await runTask(work, task, { host, device, signal: stop.signal }));
+        }
+      }
+    }
+  }
+
+  let failed = false;
+  const halt = (error: unknown): void => {
+    failed = true;
+    stop.abort(error);
+  };
+  await Promise.all((devices.length > 0 ? devices : [undefined]).map((device) => serve(device).catch(halt)));
+  work.signal.removeEventListener("abort", forward);
+  if (failed) throw stop.signal.reason;
+}

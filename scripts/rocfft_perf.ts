@@ -1,0 +1,7 @@
+#!/usr/bin/env -S deno run --no-prompt --allow-read --allow-write --allow-run --allow-env --allow-sys
+import { runnerMain } from "../lib/cli/runner_main.ts";
+import { rocfftPerf } from "../lib/commands/rocfft_perf/group.ts";
+
+await runnerMain("rocfft_perf", rocfftPerf, {
+  loadProtocol: async () => (await import("../lib/commands/rocfft_perf/protocol.ts")).benchProtocol,
+});
