@@ -1,0 +1,138 @@
+import { dirname, resolve } from "node:path";
+import { distinct } from "../core/collections.ts";
+import { UserError } from "../core/errors.ts";
+import type { ProcessResult } from "../core/process_result.ts";
+import { safeFileName } from "../core/text.ts";
+import { makeFolder } from "../system/files.ts";
+import { sleep } from "../system/signals.ts";
+import { warn } from "../system/terminal.ts";
+import { clusterFlag, complaintOf, runSlurm } from "./commands.ts";
+import { askQueue, NoAnswer } from "./query.ts";
+import type { SlurmJob } from "./status.ts";
+
+export interface Submission {
+  /** The job file. Slurm copies it, but no file that it names. */
+  script: string;
+  /** The job file's own arguments. No shell sees them. */
+  args?: readonly string[];
+  /** From {@link uniqueJobName}. */
+  name: string;
+  /** The job's working folder. Default: ours. */
+  cwd?: string;
+  /** Gets stdout and stderr, whatever the job file says. For an array, each task's index and `.log` are appended. */
+  log: string;
+  /** Start only once this job has succeeded, and be cancelled if it fails. Slurm ignores a job that it has purged. */
+  after?: SlurmJob;
+  /** Makes it an array of so many tasks, counted from 0, with a limit on those that run at once. */
+  array?: { size: number; atOnce?: number };
+  /** The user's own options for sbatch. Those made from the fields above win. */
+  sbatch?: readonly string[];
+}
+
+/** Slurm said no, so the job is surely not queued. */
+export class Refused extends UserError {}
+
+const ATTEMPTS = 3, LOOK_AGAIN_MS = 2000;
+const IN_DOUBT = /Unable to contact slurm controller|Socket timed out|Zero Bytes were|temporarily un/i;
+
+/** A name by which a job can be found when sbatch has not told its id. */
+export function uniqueJobName(stem: string): string {
+  return `${safeFileName(stem, 40)}-${crypto.randomUUID().replaceAll("-", "").slice(0, 12)}`;
+}
+
+function logPattern({ log, array }: Submission): string {
+  const path = resolve(log);
+  if (!path.includes("\\")) return path.replaceAll("%", "%%") + (array ? "%a.log" : "");
+  throw new Refused(`Slurm cannot write a log to ${path}: the path has a backslash. Choose another folder.`);
+}
+
+function runSbatch(submission: Submission, mode: string, signal?: AbortSignal): Promise<ProcessResult> {
+  const { script, args = [], name, cwd = ".", after, array, sbatch = [] } = submission, log = logPattern(submission);
+  return runSlurm([
+    ...["sbatch", ...sbatch, mode, `--job-name=${name}`, `--chdir=${resolve(cwd)}`],
+    // A requeue would empty the log.
+    ...[`--output=${log}`, `--error=${log}`, "--open-mode=append"],
+    ...(after ? [`--dependency=afterok:${after.id}`, "--kill-on-invalid-dep=yes", ...clusterFlag(after.cluster)] : []),
+    ...(array ? [`--array=0-${array.size - 1}${array.atOnce ? `%${array.atOnce}` : ""}`] : []),
+    ...[resolve(script), ...args],
+    // Job files often go to $SLURM_SUBMIT_DIR, which is where sbatch ran.
+  ], { cwd, signal });
+}
+
+function refusal({ script }: Submission, result: ProcessResult): Refused {
+  const advice = result.timedOut || IN_DOUBT.test(result.stderr)
+    ? "Try again when the controller answers"
+    : "Check the options for sbatch";
+  return new Refused(`Slurm did not accept ${script}: ${complaintOf(result)}. ${advice}.`);
+}
+
+/** Fails if Slurm would refuse the job. It queues nothing, and the log's folder need not exist. */
+export async function validateJob(submission: Submission, signal?: AbortSignal): Promise<void> {
+  const result = await runSbatch(submission, "--test-only", signal);
+  if (result.code !== 0) throw refusal(submission, result);
+}
+
+/** The clusters that the user's options may send a job to; `undefined` stands for the usual one. */
+export function clustersOf(sbatch: readonly string[] = []): (string | undefined)[] {
+  const named = [...sbatch.join(" ").matchAll(/(?:^| )(?:-M ?|--clusters?[= ])(\S+)/g)].at(-1)?.[1];
+  return (named ?? Deno.env.get("SBATCH_CLUSTERS"))?.split(",") ?? [undefined];
+}
+
+/** The jobs of a name that Slurm remembers, oldest first. An array counts as one. */
+export async function findJobs(
+  { name, sbatch }: Pick<Submission, "name" | "sbatch">,
+  signal?: AbortSignal,
+): Promise<SlurmJob[]> {
+  const jobs: SlurmJob[] = [];
+  for (const cluster of clustersOf(sbatch)) {
+    const rows = await askQueue(`--name=${name}`, cluster, signal);
+    jobs.push(...distinct(rows.map(({ label }) => label.split("_")[0])).map((id) => ({ id, name, cluster })));
+  }
+  return jobs.sort((a, b) => Number(a.id) - Number(b.id));
+}
+
+/** A controller that was slow may queue the job a little after it has answered again. */
+async function lookFor(submission: Submission, signal?: AbortSignal): Promise<SlurmJob | undefined> {
+  for (let look = 1, answers = 0; answers < 2; look++) {
+    if (look > 1) await sleep(LOOK_AGAIN_MS, signal);
+    try {
+      const [job] = await findJobs(submission, signal);
+      if (job) return job;
+      answers++;
+    } catch (error) {
+      if (!(error instanceof NoAnswer)) throw error;
+      if (look <= ATTEMPTS) continue;
+      throw new NoAnswer(
+        `Slurm does not answer, and may have queued the job. Look for it with \`squeue --name=${submission.name}\`.`,
+      );
+    }
+  }
+  return undefined;
+}
+
+async function cancelTwins(job: SlurmJob, submission: Submission): Promise<void> {
+  const twins = await findJobs(submission).catch(() => []);
+  for (const { id, cluster } of twins) if (id !== job.id) await runSlurm(["scancel", ...clusterFlag(cluster), id]);
+}
+
+/**
+ * Queues a job, once, and creates its log's folder. Where sbatch leaves doubt, the job is looked up by its name before
+ * another try. Throws {@link Refused}, or {@link NoAnswer} if the job may be queued.
+ */
+export async function submitJob(submission: Submission, signal?: AbortSignal): Promise<SlurmJob> {
+  makeFolder(dirname(submission.log));
+  for (let attempt = 1;; attempt++) {
+    signal?.throwIfAborted();
+    // Ending sbatch half way would leave a job whose id nobody knows.
+    const result = await runSbatch(submission, "--parsable");
+    const [, id, cluster] = [...result.stdout.matchAll(/^(\d+)(?:;(\S+))?$/gm)].at(-1) ?? [];
+    const told = result.code === 0 && id !== undefined ? { id, name: submission.name, cluster } : undefined;
+    if (result.code !== 0 && !result.timedOut && !IN_DOUBT.test(result.stderr)) throw refusal(submission, result);
+    if (result.code !== 0) warn(`sbatch: ${complaintOf(result)}. Looking whether the job was queued.`);
+    const job = told ?? await lookFor(submission, signal);
+    if (job && attempt > 1) await cancelTwins(job, submission);
+    if (job) return job;
+    if (result.code === 0) throw new Refused("sbatch gave no job id and queued nothing. Check its options.");
+    if (attempt === ATTEMPTS) throw refusal(submission, result);
+  }
+}
