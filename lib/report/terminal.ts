@@ -1,8 +1,7 @@
 import { worstFirst } from "../compare/compare.ts";
-import type { CaseComparison, Comparison, Side } from "../compare/types.ts";
+import type { CaseComparison, Comparison } from "../compare/types.ts";
 import { type Column, formatTable } from "../core/table.ts";
 import { joinLines, printable, shorten } from "../core/text.ts";
-import { formatValue } from "../core/units.ts";
 import {
   describeCounts,
   describeGeomean,
@@ -10,6 +9,7 @@ import {
   formatInterval,
   formatP,
   formatRatio,
+  formatSide,
   headline,
   remarkOf,
 } from "./wording.ts";
@@ -18,10 +18,10 @@ const COLOURS: Readonly<Record<string, string>> = { slower: "31", failed: "31", 
 
 function rowOf(item: CaseComparison, unit: string): string[] {
   const { verdict, speedup, low = NaN, high = NaN, reference, candidate } = item;
-  const figure = (side?: Side): string => side?.centre === undefined ? "-" : formatValue(side.centre, unit);
+  const figures = [reference, candidate].map((side) => formatSide(side, unit));
   const ratio = speedup === undefined ? ["-", ""] : [formatRatio(speedup), formatInterval({ low, high })];
   const counts = [...new Set([reference, candidate].map((side) => side?.values.length ?? 0))].join("/");
-  return [verdict, item.label, figure(reference), figure(candidate), ...ratio, formatP(item.p), counts, remarkOf(item)];
+  return [verdict, item.label, ...figures, ...ratio, formatP(item.p), counts, remarkOf(item)];
 }
 
 /** The overall verdict, then every case, worst first. The warnings are the caller's to show. */

@@ -1,7 +1,8 @@
-import type { CaseComparison, Comparison, Settings, Speedup } from "../compare/types.ts";
+import type { CaseComparison, Comparison, Settings, Side, Speedup } from "../compare/types.ts";
 import { VERDICTS } from "../compare/compare.ts";
+import { distinct } from "../core/collections.ts";
 import { plural } from "../core/text.ts";
-import { formatPercent } from "../core/units.ts";
+import { formatPercent, formatValue } from "../core/units.ts";
 
 // The sentences and figures that every report shares.
 
@@ -31,6 +32,13 @@ export function headline({ overall, counts, cases, reference, candidate }: Compa
   }
 }
 
+const OVERALL_ORDER = ["slower", "failed", "empty", "inconclusive", "faster", "same"] as const;
+
+/** The comparison that a reader must hear of first. */
+export function worstOf(comparisons: readonly Comparison[]): Comparison | undefined {
+  return OVERALL_ORDER.flatMap((verdict) => comparisons.filter(({ overall }) => overall === verdict))[0];
+}
+
 export function describeCounts({ counts }: Comparison): string {
   return VERDICTS.filter((verdict) => counts[verdict] > 0).map((verdict) => `${counts[verdict]} ${verdict}`).join(", ");
 }
@@ -55,6 +63,32 @@ export function describeGeomean({ geomean }: Comparison): string | undefined {
 /** What a case's row says beside its figures. */
 export function remarkOf({ note, roundsNeeded }: CaseComparison): string {
   return [roundsNeeded && `about ${roundsNeeded} rounds would settle it`, note].filter(Boolean).join("; ");
+}
+
+/** The verdict with the size of the change, such as `15.0% slower`. Twice the time is as slow as half is fast. */
+export function describeChange({ verdict, speedup = 1, nowFails }: CaseComparison): string {
+  if (nowFails) return "now fails";
+  const factor = verdict === "faster" ? speedup : verdict === "slower" ? 1 / speedup : 1;
+  if (factor <= 1) return verdict;
+  return `${factor < 2 ? formatPercent(factor - 1) : `${factor.toFixed(factor < 100 ? 1 : 0)}×`} ${verdict}`;
+}
+
+export function formatSide(side: Side | undefined, unit: string): string {
+  return side?.centre === undefined ? "-" : formatValue(side.centre, unit);
+}
+
+/** A whole case in one sentence. */
+export function describeCase(item: CaseComparison, { reference: { unit } }: Comparison): string {
+  const { speedup, low = NaN, high = NaN } = item;
+  const figures = speedup !== undefined &&
+    `${formatSide(item.reference, unit)} to ${formatSide(item.candidate, unit)}, speedup ${formatRatio(speedup)} ` +
+      `(95% interval ${formatInterval({ low, high })})`;
+  return [describeChange(item), figures, remarkOf(item)].filter(Boolean).join("; ");
+}
+
+/** The solver of a side, or all of them where its rounds differ. */
+export function solverOf(side: Side | undefined): string | undefined {
+  return distinct(side?.result.observations.map(({ solver }) => solver) ?? []).sort().join(" or ") || undefined;
 }
 
 const METHODS = {
