@@ -6,8 +6,8 @@ import type { Settings, Speedup, Verdict } from "./types.ts";
 /** `same` needs the whole interval within this share, or within a larger threshold. */
 export const SAME_WITHIN = 0.02;
 const USUAL_ROUNDS = 10;
-// Standard errors to spare, for a four in five chance that the advised rounds are enough.
-const POWER = 0.84;
+// Standard errors to spare, for a four in five chance that the advised rounds are enough. `same` can miss on two sides.
+const SPARE = { change: 0.84, same: 1.28 } as const;
 
 /** Says which cases show a change, allowing for their number. */
 export function findSignificant(all: readonly Evidence[], { correction, significance }: Settings): boolean[] {
@@ -60,8 +60,8 @@ export function roundsToSettle(
     const step = rounds < 10 ? 1 : 10 ** Math.floor(Math.log10(rounds)) / 2;
     rounds = (Math.floor(rounds / step) + 1) * step;
     const error = deviation / Math.sqrt(rounds), df = shift.df * (rounds - 1) / (size.rounds - 1);
-    if (canBeCalled && change > (studentCritical(alpha, df) + POWER) * error) break;
-    if (change + (studentCritical(INTERVAL_ALPHA, df) + POWER) * error < sameMargin(settings)) break;
+    if (canBeCalled && change > (studentCritical(alpha, df) + SPARE.change) * error) break;
+    if (change + (studentCritical(INTERVAL_ALPHA, df) + SPARE.same) * error < sameMargin(settings)) break;
   }
   return rounds;
 }

@@ -51,6 +51,17 @@ function splitCells(line: string): string[] {
   return trimmed;
 }
 
+/** A `#` line without the quotes and the empty cells that a spreadsheet adds. */
+function commentOf(line: string): string {
+  let end = line.length;
+  while (end > 0) {
+    if (/[\s;,|]/.test(line[end - 1]!)) end--;
+    else if (/^[\t;,|]""$/.test(line.slice(end - 3, end))) end -= 3;
+    else break;
+  }
+  return unquote(line.slice(0, end));
+}
+
 function parseTimes(cells: readonly string[], place: Place, hasDecimalComma: () => boolean): number[] {
   const times = cells.map((cell) => {
     const time = parseNumber(cell) ?? (hasDecimalComma() ? parseNumber(cell.replace(",", ".")) : undefined);
@@ -79,9 +90,7 @@ export function parseDat(text: string, file: string): Dat {
     const place = { file, line: index + 1 };
     checkLineLength(line.length, place);
     if (/^\s*"?\s*#/.test(line)) {
-      let end = line.length;
-      while (/[\s;,|"]/.test(line[end - 1] ?? "") && !/[^\s;,|"]"$/.test(line.slice(end - 2, end))) end--;
-      const comment = unquote(line.slice(0, end)), colon = comment.indexOf(":"), key = comment.slice(1, colon).trim();
+      const comment = commentOf(line), colon = comment.indexOf(":"), key = comment.slice(1, colon).trim();
       if (colon > 0) meta[key.toLowerCase() === "title" ? "title" : key] = comment.slice(colon + 1).trim();
       return;
     }
@@ -99,6 +108,9 @@ export function parseDat(text: string, file: string): Dat {
         `the row is cut short, at ${cells.length} of ${count} times`,
         "Run the case again, or delete the row",
       );
+    }
+    if (cells.length > count && line.includes(",") && !/[\t;|"]/.test(line) && !cells.join().includes(".")) {
+      throw inputError(place, "commas seem to be both separators and decimal commas", "Save the file with tabs");
     }
     if (cells.length !== count) miscounted.push(String(place.line));
     rows.push({ token, timesMs: parseTimes(cells, place, hasDecimalComma) });

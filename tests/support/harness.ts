@@ -11,7 +11,7 @@ export const scriptPath = (name) => join(ROOT, "scripts", `${name}.ts`);
  * Registers a test that gets a scratch folder. With `needs`, a list of programs or absolute paths, it is skipped where
  * one is absent, and its name says so.
  */
-export function test(name, body, { needs = [] } = {}) {
+export function test(name, body, { needs = [], skip = false } = {}) {
   const exists = (path) => {
     try {
       return Boolean(Deno.statSync(path));
@@ -22,7 +22,7 @@ export function test(name, body, { needs = [] } = {}) {
   const absent = needs.filter((need) => need.startsWith("/") ? !exists(need) : !findProgram(need));
   Deno.test({
     name: absent.length ? `${name} (skipped: needs ${absent.join(", ")})` : name,
-    ignore: absent.length > 0,
+    ignore: skip || absent.length > 0,
     sanitizeOps: false,
     sanitizeResources: false,
     async fn() {

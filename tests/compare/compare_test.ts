@@ -1,0 +1,155 @@
+import assert from "node:assert/strict";
+import { parseNoise, slowerRates } from "../../bench/noise_trials.ts";
+import { compareSets, worstFirst } from "../../lib/compare/compare.ts";
+import { seededRandom } from "../../lib/core/random.ts";
+import { assertClose } from "../support/close.ts";
+import { fixture, read } from "../support/harness.ts";
+import { fc, forAll } from "../support/property.ts";
+
+/** A set from `{ name: [one time for each process, or "failed" or "skipped"] }`. */
+function set(cases, { label = "set", observation = {}, ...rest } = {}) {
+  return {
+    ...{ label, source: label, kind: "other", unit: "ms", ...rest },
+    cases: Object.entries(cases).map(([name, all]) => ({
+      name,
+      observations: all.flatMap((time, round) =>
+        typeof time === "string" ? [] : { samples: [time].flat(), round, ...observation }
+      ),
+      failures: all.filter((time) => typeof time === "string").map((status) => ({ status, cause: "crash" })),
+    })),
+  };
+}
+
+const random = seededRandom(7);
+const noisy = (centre, spread, count = 10, draw = random) =>
+  Array.from({ length: count }, () => centre * (1 + spread * (2 * draw() - 1)));
+const only = (a, b, options, about) => compareSets(set({ x: a }, about), set({ x: b }, about), options).cases[0];
+const together = { observation: { run: "r" } };
+
+for (const { name } of [...Deno.readDirSync(fixture("noise"))].filter(({ name }) => name.endsWith(".tsv"))) {
+  Deno.test(`on the real noise of ${name}, false alarms are rare and most 3% slowdowns are caught`, () => {
+    const noise = parseNoise(read(fixture("noise", name)));
+    for (const interleaved of [true, false]) {
+      assert.ok(slowerRates(noise, 300, { rounds: 10, interleaved, factor: () => 1 }).comparisons <= 0.03);
+      assert.ok(slowerRates(noise, 50, { rounds: 10, interleaved, factor: () => 1.03 }).cases >= 0.55);
+    }
+    const once = { rounds: 1, interleaved: true, factor: () => 1 };
+    assert.equal(slowerRates(noise, 100, once).comparisons, 0);
+    assert.ok(slowerRates(noise, 100, { ...once, options: { by: "sample" } }).comparisons > 0.3);
+  });
+}
+
+Deno.test("a change is called, a tight interval is the same, and a wide one is inconclusive", () => {
+  const reference = noisy(10, 0.005);
+  assert.equal(only(reference, noisy(11, 0.005)).verdict, "slower");
+  assertClose(only(reference, noisy(5, 0.005)).speedup, 2, 0.01);
+  assert.equal(only(reference, reference).verdict, "same");
+  const wide = noisy(10, 0.2);
+  assert.equal(only(wide, wide).verdict, "inconclusive");
+});
+
+Deno.test("the advised rounds mostly settle a case, and far fewer would not", () => {
+  const draw = seededRandom(3), trial = (rounds) => only(noisy(10, 0.1, rounds, draw), noisy(10, 0.1, rounds, draw));
+  const pilot = noisy(10, 0.1, 10, draw), { roundsNeeded } = only(pilot, pilot);
+  const settled = (rounds) =>
+    Array.from({ length: 100 }, () => trial(rounds)).filter(({ verdict }) => verdict !== "inconclusive").length;
+  assert.ok(settled(roundsNeeded) > 50, String(roundsNeeded));
+  assert.ok(settled(Math.round(roundsNeeded / 4)) < 25, String(roundsNeeded));
+});
+
+Deno.test("a threshold hides smaller changes and widens the same", () => {
+  const a = noisy(10, 0.002), b = noisy(10.3, 0.002);
+  assert.deepEqual([0, 0.02, 0.05].map((threshold) => only(a, b, { threshold }).verdict), ["slower", "slower", "same"]);
+});
+
+Deno.test("many samples from one process are still one observation", () => {
+  const item = only([noisy(10, 0.001, 1000)], [noisy(11, 0.001, 1000)]);
+  assert.deepEqual([item.verdict, item.p, item.roundsNeeded], ["inconclusive", undefined, 10]);
+});
+
+Deno.test("with few processes only a change far beyond real noise is called", () => {
+  const verdicts = [[1, 1.35], [1, 1.45], [1.45, 1], [0.02, 0.045], [0.02, 0.055]].map(([a, b]) =>
+    only([a], [b]).verdict
+  );
+  assert.deepEqual(verdicts, ["inconclusive", "slower", "faster", "inconclusive", "slower"]);
+  const item = only([1, 1.3], [10, 19]);
+  assert.ok(item.verdict === "slower" && item.high < 1);
+});
+
+Deno.test("one tick of a coarse timer is no certain change", () => {
+  assert.equal(only([1.000, 1.000], [1.001, 1.001]).verdict, "same");
+});
+
+Deno.test("one disturbed process in ten does not hide a change", () => {
+  assert.equal(only([...noisy(10, 0.005, 9), 40], noisy(10.5, 0.005)).verdict, "slower");
+});
+
+Deno.test("interleaving cancels drift", () => {
+  const drift = Array.from({ length: 10 }, (_, round) => 10 + round),
+    slower = drift.map((time) => time * noisy(1.03, 0.003, 1)[0]);
+  assert.equal(only(drift, slower, {}, together).verdict, "slower");
+  assert.equal(only(drift, slower).verdict, "inconclusive");
+});
+
+Deno.test("many gains do not lower the bar for a loss", () => {
+  const gains = (centre) => Object.fromEntries(Array.from({ length: 50 }, (_, i) => [`gain${i}`, noisy(centre, 0.01)]));
+  const a = [10, 10.1, 10.2, 10.3, 10.4], b = a.map((time) => time + 0.3);
+  const [reference, candidate] = [set({ x: a, ...gains(10) }), set({ x: b, ...gains(5) })];
+  assert.equal(compareSets(reference, candidate, { correction: "bh" }).counts.slower, 1);
+  assert.equal(compareSets(reference, candidate).counts.slower, 0);
+});
+
+Deno.test("where higher is better, a higher figure is faster", () => {
+  const item = only(noisy(100, 0.01), noisy(200, 0.01), {}, { unit: "GB/s", higherIsBetter: true });
+  assert.ok(item.verdict === "faster" && item.low > 1.9 && item.low < item.speedup && item.speedup < item.high);
+  assert.throws(() => compareSets(set({}), set({}, { unit: "GB/s" })), /different things/);
+});
+
+Deno.test("failed, skipped and unmatched cases are kept, and only a new failure counts against the change", () => {
+  const fine = [1, 1, 1];
+  const comparison = compareSets(
+    set({ fine, broke: fine, flaky: fine, always: ["failed"], mended: ["failed"], big: fine, old: fine }),
+    set({
+      fine,
+      broke: ["failed"],
+      flaky: [1, 1, "failed"],
+      always: ["failed"],
+      mended: fine,
+      big: ["skipped"],
+      new: fine,
+    }),
+  );
+  assert.deepEqual(
+    worstFirst(comparison.cases).map(({ name, verdict, nowFails }) => `${name} ${verdict}${nowFails ? "!" : ""}`),
+    [
+      ...["broke failed!", "flaky failed!", "fine same", "always failed", "mended failed"],
+      ...["big skipped", "old unmatched", "new unmatched"],
+    ],
+  );
+  assert.equal(comparison.overall, "failed");
+  assert.match(comparison.warnings.join(), /skipped 1 case that ran/);
+  assert.equal(compareSets(set({ a: fine }), set({ b: fine })).overall, "empty");
+  assert.equal(compareSets(set({ a: fine }), set({ b: fine }), { pairSingles: true }).overall, "same");
+});
+
+Deno.test("it says when the sides ran apart or on different devices", () => {
+  const x = noisy(1, 0.01), warnings = (a, b) => compareSets(set({ x }, a), set({ x }, b)).warnings.join();
+  const on = (device, run = "r") => ({ observation: { run, host: "node", device } });
+  assert.equal(warnings(on("0"), on("0")), "");
+  assert.match(warnings(on("0"), on("0", "later")), /not interleaved/);
+  assert.match(warnings(on("0"), on("1")), /different devices \(node GPU 0 against node GPU 1\)/);
+  assert.match(warnings({ specs: "device: MI250" }, { specs: "device: MI300" }), /MI250 against MI300/);
+});
+
+Deno.test("swapping the sides inverts the result, and a verdict agrees with its interval", () => {
+  const processes = fc.array(fc.integer({ min: 90, max: 140 }), { minLength: 1, maxLength: 12 });
+  forAll(processes, processes, fc.constantFrom(0.5, 1, 1.1), fc.boolean(), (a, raw, factor, paired) => {
+    const b = raw.map((time) => time * factor), about = paired ? together : {};
+    const there = only(a, b, {}, about), back = only(b, a, {}, about);
+    assertClose(there.speedup * back.speedup, 1);
+    assertClose(there.low * back.high, 1);
+    assert.equal(back.verdict, { slower: "faster", faster: "slower" }[there.verdict] ?? there.verdict);
+    if (there.verdict === "slower") assert.ok(there.high <= 1);
+    if (there.verdict === "same") assert.ok(there.low >= 1 / 1.02 && there.high <= 1.02);
+  });
+});

@@ -1,0 +1,65 @@
+import assert from "node:assert/strict";
+import { formatCsv, parseCsv } from "../../lib/core/csv.ts";
+import { parseJson } from "../../lib/core/json.ts";
+import { formatPythonFloat, parseNumber } from "../../lib/core/numbers.ts";
+import { decodeText, printable, safeFileName, splitLines } from "../../lib/core/text.ts";
+import { formatMs } from "../../lib/core/units.ts";
+import { joinWords, splitWords } from "../../lib/core/words.ts";
+import { parseYaml } from "../../lib/core/yaml.ts";
+import { savedForms } from "../support/harness.ts";
+import { fc, forAll, survivesDamage } from "../support/property.ts";
+
+Deno.test("text reads alike however it was saved", () => {
+  const forms = savedForms("first µ\nsecond\n");
+  for (const bytes of [...Object.values(forms), forms["UTF-16 LE"].subarray(2), forms["UTF-16 BE"].subarray(2)]) {
+    assert.deepEqual(splitLines(decodeText(bytes)), ["first µ", "second"]);
+  }
+});
+
+Deno.test("floats are written as Python writes them, and read back", () => {
+  const expected = ["2.0", "0.0001", "1.87e-09", "9.9e-05", "1e+16", "1e-100", "123456.5", "0.0", "-0.5"];
+  assert.deepEqual(expected.map(Number).map(formatPythonFloat), expected);
+  assert.equal(formatPythonFloat(NaN), "nan");
+  forAll(
+    fc.double({ noNaN: true, noDefaultInfinity: true }),
+    (value) => parseNumber(formatPythonFloat(value)) === value,
+  );
+});
+
+Deno.test("parseNumber takes nothing that only looks like a number", () => {
+  for (const text of ["", " ", "0x10", "1,5", "Infinity", "1e999", "1.5ms", "1_000"]) {
+    assert.equal(parseNumber(text), undefined);
+  }
+});
+
+Deno.test("times get the unit that suits them", () => {
+  assert.deepEqual([0.0456641, 1250, 2, 0.0000123].map(formatMs), ["45.66 µs", "1.250 s", "2.000 ms", "12.30 ns"]);
+});
+
+Deno.test("users' text cannot steer a terminal or leave a folder", () => {
+  assert.equal(printable("a\x1b[2Jb\r\nc"), "a\ufffd[2Jb c");
+  forAll(fc.stringMatching(/^[./\\a ~-]*$/), (text) => /^[^./-][^/]*$/.test(safeFileName(text)));
+});
+
+Deno.test("quoted words split back into themselves", () => {
+  forAll(fc.array(fc.string({ minLength: 1 })), (words) => assert.deepEqual(splitWords(joinWords(words)), words));
+  assert.throws(() => splitWords("bench 'open"), /quote/);
+});
+
+Deno.test("a CSV cell stays text in a spreadsheet, and reads back unchanged", () => {
+  assert.equal(formatCsv([["=1+1", "-n 8", "@a", "+b", -1.5, undefined]]), "'=1+1,'-n 8,'@a,'+b,-1.5,\r\n");
+  forAll(fc.array(fc.stringMatching(/^['=@a,"; \n-]*$/), { maxLength: 4 }), (cells) => {
+    assert.deepEqual(parseCsv(formatCsv([["x", ...cells]]), "f", ",")[0].cells, ["x", ...cells]);
+  });
+  assert.throws(() => parseCsv('a,b\n"c,d\ne,f\n', "f.csv", ","), /f\.csv:2: a quote is never closed/);
+});
+
+Deno.test("damaged JSON and YAML name the line", () => {
+  assert.throws(() => parseJson('{\n"a": 1,\n"b": oops\n}', "f"), /f:3: not valid JSON/);
+  assert.throws(() => parseJson('{\n"a": [1,\n2', "f"), /f:3: not valid JSON/);
+  assert.throws(() => parseJson("[".repeat(1e6), "f"), /nested deeper/);
+  assert.throws(() => parseYaml("a: 1\nb: [1\nc: 2\n", "f"), /f:3: not valid YAML/);
+  assert.throws(() => parseYaml("[".repeat(1e5), "f"), /not valid YAML/);
+  survivesDamage('{"a": [1, 2.5, {"b": "c\\"d"}],\n "e": null}', (text) => parseJson(text, "f"));
+  survivesDamage("a: &x\n  - 1\n  - {b: c}\nd: *x\n", (text) => parseYaml(text, "f"));
+});

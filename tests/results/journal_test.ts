@@ -1,0 +1,67 @@
+import assert from "node:assert/strict";
+import { toFftSet } from "../../lib/results/fft_run.ts";
+import { formatJournal, parseJournal } from "../../lib/results/journal.ts";
+import { fixture, read } from "../support/harness.ts";
+import { survivesDamage } from "../support/property.ts";
+
+// Written by version 1 of the format. Every later release must read it as it is.
+const TEXT = read(fixture("formats/journal-1.jsonl"));
+const journal = parseJournal(TEXT, "j");
+const TAG = journal.measurements[0].group;
+
+Deno.test("a version 1 journal opens whole, and is written back unchanged", () => {
+  assert.deepEqual(journal.measurements.map(({ name, round, status }) => `${name} ${round} ${status}`), [
+    ...["len_2_single_0 0 ok", "len_4_single_0 0 failed", "len_2_single_0 1 ok", "len_4_single_0 1 failed"],
+  ]);
+  assert.deepEqual(journal.measurements[0].samples, [1, 1.001]);
+  assert.equal(formatJournal(journal), TEXT);
+});
+
+Deno.test("a journal cut anywhere keeps every whole line", () => {
+  for (let end = 0; end <= TEXT.length; end++) {
+    const cut = TEXT.slice(0, end), whole = TEXT.slice(0, end + 1).split("\n").slice(0, -1);
+    assert.equal(
+      parseJournal(cut, "j").measurements.length,
+      whole.filter((line) => line.includes('"measurement"')).length,
+    );
+  }
+});
+
+Deno.test("other damage, and a later version, are refused with the line", () => {
+  assert.throws(() => parseJournal(TEXT.replace('"samples":[1,', '"samples":[,'), "j"), /j:2: the journal is damaged/);
+  assert.throws(() => parseJournal(TEXT.replace('"samples":[1,', '"samples":[-1,'), "j"), /j:2: .*a sample is no time/);
+  assert.throws(() => parseJournal(TEXT.replace('"version":1', '"version":2'), "j"), /j:1: .*newer wavekit/);
+  survivesDamage(TEXT, (text) => toFftSet({ dats: new Map(), journal: parseJournal(text, "j") }, "run", "run"));
+});
+
+function readWith(rows, text = TEXT) {
+  const dats = new Map([[TAG, {
+    meta: { title: TAG },
+    rows: rows.map((timesMs) => ({ token: "len_2_single_0", timesMs })),
+  }]]);
+  const { cases, warnings } = toFftSet({ dats, journal: parseJournal(text, "j") }, "run", "run");
+  const processes = cases.find(({ name }) => name === "len_2_single_0")?.observations.map(({ samples }) => samples);
+  return { processes, warnings: warnings.join() };
+}
+
+Deno.test("the journal splits a .dat row into its processes", () => {
+  assert.deepEqual(readWith([[1, 1.001, 1, 1.001]]), { processes: [[1, 1.001], [1, 1.001]], warnings: "" });
+});
+
+Deno.test("after a kill the journal makes up for a .dat file that lags", () => {
+  const killed = TEXT.replace(/\{"type":"end".*\n/, "");
+  for (const rows of [[], [[1, 1.001]]]) assert.equal(readWith(rows, killed).processes.length, 2);
+  assert.match(readWith([], killed.replace(/.*\n$/, "")).warnings, /not complete: it has 3 of 4 results/);
+});
+
+Deno.test("F10: a row that the original appended later is not pooled with ours, and the reader says so", () => {
+  const { processes, warnings } = readWith([[1, 1.001, 1, 1.001], [2, 2]]);
+  assert.deepEqual(processes, [[2, 2]]);
+  assert.match(warnings, /Only the last row.*counts as one process/);
+});
+
+Deno.test("a row that the user deleted stays deleted, with a warning", () => {
+  const { processes, warnings } = readWith([]);
+  assert.equal(processes, undefined);
+  assert.match(warnings, /lack 1 case/);
+});

@@ -1,0 +1,91 @@
+import assert from "node:assert/strict";
+import { linesOf, oneTag, perf, rowsOf, STAND_IN, TAG } from "../support/fft_runs.ts";
+import { read, test, writeFiles } from "../support/harness.ts";
+
+test("run sends the original's arguments, and prints and stores what it does", async (folder) => {
+  const HOOK =
+    "case $length in 4) printf 'SKIPPED: too big'; exit;; 8) echo 'HIP_V_THROWERROR< 2 > (x): no'; exit;; esac";
+  const { code, stdout } = await perf(folder, [
+    "run",
+    "-w",
+    STAND_IN,
+    "-X",
+    8,
+    "-R",
+    "-O",
+    "-f",
+    "double",
+    "-N",
+    2,
+    "-b",
+    3,
+    "-g",
+    1,
+  ], { CALLS: "calls", HOOK });
+  const tags = ["forward", "backward"].map((way) => `radix2_1D_double_${way}_real_out-of-place`);
+  assert.equal(code, 0);
+  assert.equal(
+    stdout,
+    `Timing 6 problems in 2 groups\n${tags.map((tag, i) => `\n${tag} (group ${i} of 2): 3 problems\n.sh`).join("")}\n`,
+  );
+  const common = "--ignore_runtime_failures --length 2 -N 2 -b 3 -o --precision double --device 1";
+  const calls = linesOf(folder, "calls");
+  assert.deepEqual([calls[0], calls[3]], [`${common} -t 2 --itype 2 --otype 3`, `${common} -t 3 --itype 3 --otype 2`]);
+  assert.equal(read(folder, "out0", `${tags[0]}.dat`), `# title: ${tags[0]}\nlen_2_op_double_2\t2\t1.0\t1.001\n`);
+  assert.match(read(folder, "out0/specs.txt"), /^Host info:\n/);
+  assert.match(read(folder, "rocfft-perf.log"), /--length 4 .*SKIPPED: too big/s);
+});
+
+test("F18, F23: libraries decide that a bench is dyna, and each gets its own line of times", async (folder) => {
+  writeFiles(folder, { "dynamo/bench": read(STAND_IN), "a.so": "", "b.so": "" });
+  assert.equal((await perf(folder, ["run", ...oneTag(2), "-w", "dynamo/bench", "-o", "static"])).code, 0);
+  const args = ["run", ...oneTag(4), "-w", "dynamo/bench", "-i", "a.so", "-i", "b.so", "-N", 1];
+  const { code } = await perf(folder, args, { CALLS: "calls", HOOK: "[ $length != 4 ] || libraries=1" });
+  assert.equal(code, 1);
+  assert.ok(linesOf(folder, "calls")[0].startsWith(`--lib ${folder}/a.so --lib ${folder}/b.so --sequence 0 --ignore`));
+  assert.deepEqual(
+    [0, 1].map((i) => rowsOf(`${folder}/out${i}/${TAG}.dat`)),
+    [1, 2].map((ms) => [["len_2_single_0", "1", `${ms}.0`]]),
+  );
+});
+
+test("F17: a failure before the token names the problem", async (folder) => {
+  const { code, stdout } = await perf(folder, ["run", ...oneTag(2), "-w", "false"]);
+  assert.equal(code, 1);
+  assert.match(stdout, /failed tokens:\ncomplex_forward_len_2_single_ip_batch_1_/);
+});
+
+test("F6: the radix generator gives the original's 160 problems, and 2D, 3D and half ones", async (folder) => {
+  const list = async (...args) => (await perf(folder, ["run", "--list", ...args])).stdout.trimEnd().split("\n");
+  const lengths = (lines) => lines.map((line) => /length=(\[.*?\])/.exec(line)[1]);
+  assert.equal((await list()).length, 160);
+  assert.deepEqual(lengths(await list(...oneTag(100), "-d", 2, "-r", 3, "-y", 5, "-Y", 20)), ["[2, 5]", "[6, 15]"]);
+  assert.deepEqual(lengths(await list(...oneTag(4), "-d", 3)), ["[2, 2, 2]", "[4, 4, 4]"]);
+  assert.equal(
+    (await list("-f", "half", "-I", "-O", "-R", "-C")).filter((line) =>
+      /inplace=False, real=False, precision='half'/.test(line)
+    ).length,
+    20,
+  );
+});
+
+test("F22: specs works on any host, and reads both vendors' tools", async (folder) => {
+  const specs = async (tools, ...args) => {
+    writeFiles(folder, tools);
+    return (await perf(folder, ["specs", ...args], { PATH: `${folder}/bin:${Deno.env.get("PATH")}` })).stdout;
+  };
+  const standIn = (text) => `#!/bin/sh\ncat <<E\n${text}\nE\n`;
+  const host = await specs({}, "host");
+  assert.ok(host.includes(`    hostname:       ${Deno.hostname()}\n`));
+  assert.match(host, /^ {4}sbios info: {5}\S.*^ {4}device: {12}None$/ms);
+  const nvidia = await specs({
+    "bin/rocm-smi": "#!/bin/sh\nexit 1\n",
+    "bin/nvidia-smi": standIn("NVIDIA H200, 96.00, 143771, P0, 345, 3201"),
+  }, "device");
+  assert.match(nvidia, /hostname: +None.*device: +NVIDIA H200\n.*vram: +140\.40 GiB\n.*memory clock: +3201Mhz\n\n$/s);
+  const lines = ["Card Series: \t\tMI210", "VRAM Total Memory (B): 68702699520", "sclk clock level: 1: (800Mhz)"];
+  const amd = await specs({
+    "bin/rocm-smi": standIn(["GPU[1]\t: Card series: other", ...lines.map((line) => `GPU[0]\t\t: ${line}`)].join("\n")),
+  });
+  assert.match(amd, /device: +MI210\n +vbios version: +unknown\n +vram: +63\.98 GiB\n.*system clock: +800Mhz/s);
+});
