@@ -1,0 +1,88 @@
+import { type Planner, rootsOfUnity } from "./kernel.ts";
+
+type Floats = Float32Array | Float64Array;
+
+/** Transforms one line of an array, reading all of it before it writes. Offsets and steps count real numbers. */
+export type Line = (from: Floats, start: number, step: number, to: Floats, toStart: number, toStep: number) => void;
+
+/** Copies `n` complex numbers. A sign of -1 conjugates them, which on both ends turns a forward FFT into the inverse. */
+function copy(
+  n: number,
+  sign: number,
+  from: Floats,
+  start: number,
+  step: number,
+  to: Floats,
+  toStart: number,
+  toStep: number,
+): void {
+  for (let k = 0, i = start, o = toStart; k < n; k++, i += step, o += toStep) {
+    to[o] = from[i]!;
+    to[o + 1] = sign * from[i + 1]!;
+  }
+}
+
+export function complexLine(n: number, direction: -1 | 1, planner: Planner): Line {
+  const fft = planner(n), work = new Float64Array(2 * n);
+  return (from, start, step, to, toStart, toStep) => {
+    copy(n, -direction, from, start, step, work, 0, 2);
+    copy(n, -direction, fft(work), 0, 2, to, toStart, toStep);
+  };
+}
+
+function oddRealForward(n: number, planner: Planner): Line {
+  const fft = planner(n), work = new Float64Array(2 * n);
+  return (from, start, step, to, toStart, toStep) => {
+    work.fill(0);
+    for (let j = 0; j < n; j++) work[2 * j] = from[start + j * step]!;
+    copy((n + 1) >> 1, 1, fft(work), 0, 2, to, toStart, toStep);
+  };
+}
+
+function oddRealInverse(n: number, planner: Planner): Line {
+  const fft = planner(n), work = new Float64Array(2 * n), half = n >> 1;
+  return (from, start, step, to, toStart, toStep) => {
+    copy(half + 1, -1, from, start, step, work, 0, 2);
+    copy(half, 1, from, start + step, step, work, 2 * n - 2, -2);
+    const result = fft(work);
+    for (let j = 0; j < n; j++) to[toStart + j * toStep] = result[2 * j]!;
+  };
+}
+
+/** Takes the reals as half as many complex numbers, then parts the spectra of the even and the odd ones. */
+function evenRealForward(n: number, planner: Planner): Line {
+  const half = n >> 1, fft = planner(half), work = new Float64Array(n), roots = rootsOfUnity(n, half + 1);
+  return (from, start, step, to, toStart, toStep) => {
+    for (let j = 0; j < n; j++) work[j] = from[start + j * step]!;
+    const z = fft(work);
+    for (let k = 0, o = toStart; k <= n; k += 2, o += toStep) {
+      const a = k === n ? 0 : k, b = k === 0 ? 0 : n - k, wr = roots[k]!, wi = roots[k + 1]!;
+      const oddRe = z[a + 1]! + z[b + 1]!, oddIm = z[b]! - z[a]!;
+      to[o] = 0.5 * (z[a]! + z[b]! + oddRe * wr - oddIm * wi);
+      to[o + 1] = 0.5 * (z[a + 1]! - z[b + 1]! + oddRe * wi + oddIm * wr);
+    }
+  };
+}
+
+/** Undoes `evenRealForward`, step by step. */
+function evenRealInverse(n: number, planner: Planner): Line {
+  const half = n >> 1, fft = planner(half), work = new Float64Array(n), roots = rootsOfUnity(n, half);
+  return (from, start, step, to, toStart, toStep) => {
+    for (let k = 0, a = start, b = start + half * step; k < n; k += 2, a += step, b -= step) {
+      const re = from[a]! - from[b]!, im = from[a + 1]! + from[b + 1]!, wr = roots[k]!, wi = roots[k + 1]!;
+      work[k] = from[a]! + from[b]! - (im * wr - re * wi);
+      work[k + 1] = from[b + 1]! - from[a + 1]! - (re * wr + im * wi);
+    }
+    const z = fft(work);
+    for (let j = 0, o = toStart; j < n; j += 2, o += 2 * toStep) {
+      to[o] = z[j]!;
+      to[o + toStep] = -z[j + 1]!;
+    }
+  };
+}
+
+/** Between `n` reals and the n/2 + 1 complex numbers of their spectrum. */
+export function realLine(n: number, direction: -1 | 1, planner: Planner): Line {
+  if (n % 2 === 0) return direction < 0 ? evenRealForward(n, planner) : evenRealInverse(n, planner);
+  return direction < 0 ? oddRealForward(n, planner) : oddRealInverse(n, planner);
+}

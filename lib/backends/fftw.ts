@@ -1,0 +1,63 @@
+import { sum } from "../core/numbers.ts";
+import { layoutOf, type Transform } from "../fft/problem.ts";
+import { type Backend, Skipped } from "./backend.ts";
+import { bufferBytes } from "./geometry.ts";
+import { HostStage } from "./host.ts";
+import { addressOf, bind, canLoad, hasSymbol } from "./library.ts";
+
+/** FFTW's planner flags, by the value of `--plan`. */
+const FLAGS = { estimate: 64, measure: 0, patient: 32 };
+
+const PROBLEM = ["i32", "buffer", "i32", "buffer", "buffer", "buffer"] as const;
+const SIGNATURES = {
+  plan_guru64_dft: { parameters: [...PROBLEM, "i32", "u32"], result: "pointer" },
+  plan_guru64_dft_r2c: { parameters: [...PROBLEM, "u32"], result: "pointer" },
+  plan_guru64_dft_c2r: { parameters: [...PROBLEM, "u32"], result: "pointer" },
+  execute: { parameters: ["pointer"], result: "void" },
+} as const;
+
+// Twiddle factors and buffers, at their largest for a prime length.
+const TABLE_NUMBERS_PER_POINT = 16;
+
+/** Each precision is a library of its own: `libfftw3.so` for double, and `libfftw3f.so` beside it for single. */
+function libraryFor(path: string, prefix: string): string | undefined {
+  const twin = path.replace(/fftw3f?(?=[^/]*$)/, prefix === "fftwf_" ? "fftw3f" : "fftw3");
+  return [path, twin].find((candidate) => canLoad(candidate) && hasSymbol(candidate, `${prefix}execute`));
+}
+
+/** An array of `fftw_iodim64`: a length, an input stride and an output stride each. */
+function dimensions(rows: readonly (readonly number[])[]): BigInt64Array<ArrayBuffer> {
+  return BigInt64Array.from(rows.flat(), BigInt);
+}
+
+/** FFTW, or any library with its guru interface, on one thread. */
+export function fftwBackend(
+  path: string,
+  { precision }: Transform,
+  planning: keyof typeof FLAGS,
+): Backend<HostStage> {
+  const prefix = precision === "double" ? "fftw_" : "fftwf_", library = libraryFor(path, prefix);
+  if (!library) throw new Skipped(`${path} has no ${precision} precision, nor has a library beside it`);
+  const fftw = bind(library, prefix, SIGNATURES), flags = FLAGS[planning];
+  return {
+    title: `fftw, ${library}, plan ${planning}`,
+    place: "host",
+    warmupMs: 10,
+    hostBytes: (transform) =>
+      bufferBytes(transform).total + TABLE_NUMBERS_PER_POINT * (precision === "double" ? 8 : 4) * sum(transform.length),
+    createStage: (transform) => new HostStage(transform, addressOf),
+    plan(transform, stage) {
+      const { length, batch, real, direction } = transform;
+      const input = layoutOf(transform, "input"), output = layoutOf(transform, "output");
+      const axes = dimensions(length.map((n, axis) => [n, input.stride[axis]!, output.stride[axis]!]));
+      const batches = dimensions([[batch, input.dist, output.dist]]);
+      const problem = [length.length, axes, 1, batches, stage.input, stage.output] as const;
+      const plan = !real
+        ? fftw.plan_guru64_dft(...problem, direction, flags)
+        : (direction < 0 ? fftw.plan_guru64_dft_r2c : fftw.plan_guru64_dft_c2r)(...problem, flags);
+      if (plan === null) throw new Skipped(`${library} has no plan for this layout`);
+      const { execute } = fftw;
+      return () => execute(plan);
+    },
+  };
+}

@@ -1,0 +1,57 @@
+import { UserError } from "../core/errors.ts";
+import type { Transform } from "../fft/problem.ts";
+import type { Floats, Stage } from "./backend.ts";
+import { bufferLengths, floatsFor, overwritesInput } from "./geometry.ts";
+
+const ALIGNMENT = 64;
+
+export function freeHostBytes(): number {
+  const { available, free } = Deno.systemMemoryInfo();
+  return available || free;
+}
+
+/** Deno 1 rounds its clock to 2 ms unless it is allowed not to. */
+function requireFineClock(): void {
+  const readings = Array.from({ length: 8 }, () => performance.now());
+  if (!readings.every(Number.isInteger)) return;
+  throw new UserError("The clock is too coarse to time anything. Run it again with Deno's --allow-hrtime flag.");
+}
+
+/** Buffers in the host's memory, timed by its clock. */
+export class HostStage implements Stage {
+  readonly input: Floats;
+  readonly output: Floats;
+  readonly #restores: boolean;
+  #original: Floats = new Float32Array();
+
+  /** With `addressOf`, the buffers start on a cache line, as native SIMD code wants. */
+  constructor(transform: Transform, addressOf: (buffer: ArrayBuffer) => bigint = () => 0n) {
+    requireFineClock();
+    const lengths = bufferLengths(transform), Floats = floatsFor(transform);
+    const allocate = (length: number): Floats => {
+      const buffer = new ArrayBuffer(length * Floats.BYTES_PER_ELEMENT + 2 * ALIGNMENT);
+      return new Floats(buffer, ALIGNMENT - Number(addressOf(buffer) % BigInt(ALIGNMENT)), length);
+    };
+    this.input = allocate(lengths.input);
+    this.output = transform.inplace ? this.input : allocate(lengths.output);
+    this.#restores = overwritesInput(transform);
+  }
+
+  load(input: Floats): void {
+    this.#original = input;
+    this.input.set(input);
+  }
+
+  time(execute: () => void): number {
+    if (this.#restores) this.input.set(this.#original);
+    const start = performance.now();
+    execute();
+    return performance.now() - start;
+  }
+
+  outputOf(execute: () => void): Floats {
+    this.output.fill(NaN);
+    this.time(execute);
+    return this.output;
+  }
+}

@@ -1,0 +1,30 @@
+import { seededRandom } from "../core/random.ts";
+import type { Transform } from "../fft/problem.ts";
+import type { Floats } from "./backend.ts";
+import { bufferLengths, countOf, floatsFor, gridOf, isRealInverse, offsetOf } from "./geometry.ts";
+
+/** The first and the middle column of a real array's spectrum mirror themselves. Libraries count on that. */
+function makeHermitian(transform: Transform, data: Floats): void {
+  const { axes } = gridOf(transform, "input"), rows = axes.slice(0, -1), n = transform.length.at(-1)!;
+  for (let row = 0, count = countOf(rows); row < count; row++) {
+    let mirror = 0, rest = row;
+    for (let axis = rows.length - 1; axis >= 0; axis--) {
+      const { count, step } = rows[axis]!, index = rest % count;
+      mirror += (axis === 0 ? index : (count - index) % count) * step;
+      rest = Math.floor(rest / count);
+    }
+    for (const column of n % 2 === 0 ? [0, n / 2] : [0]) {
+      const shift = column * axes.at(-1)!.step, from = offsetOf(rows, row) + shift, to = mirror + shift;
+      data[to] = data[from]!;
+      data[to + 1] = to === from ? 0 : -data[from + 1]!;
+    }
+  }
+}
+
+/** The whole input buffer, gaps included: the same noise in every process. */
+export function makeInput(transform: Transform): Floats {
+  const data = new (floatsFor(transform))(bufferLengths(transform).input), random = seededRandom("fft input");
+  for (let i = 0; i < data.length; i++) data[i] = random() - 0.5;
+  if (isRealInverse(transform)) makeHermitian(transform, data);
+  return data;
+}
