@@ -1,0 +1,51 @@
+import assert from "node:assert/strict";
+import { Skipped } from "../../lib/backends/backend.ts";
+import { makeInput } from "../../lib/backends/input.ts";
+import { accuracyOf } from "../../lib/backends/reference.ts";
+import { formatToken } from "../../lib/fft/token.ts";
+import { runScript } from "../support/harness.ts";
+
+/** Debian's FFTW, on whichever processor. */
+export const FFTW = `/usr/lib/${Deno.build.arch}-linux-gnu/libfftw3.so.3`;
+
+export const bench = (words, options) => runScript("fft_bench", words.split(" "), options);
+
+/** The lines of times, each as numbers. */
+export const timesOf = ({ stdout }) =>
+  [...stdout.matchAll(/^Execution gpu time: ([\d. ]+) ms$/gm)].map((match) => match[1].split(" ").map(Number));
+
+/** A shape in both directions, placements and precisions, real and complex. */
+export function everyKind(shape) {
+  const choices = { real: [false, true], direction: [-1, 1], inplace: [true, false], precision: ["single", "double"] };
+  return Object.entries(choices).reduce(
+    (kinds, [key, values]) =>
+      kinds.flatMap((kind) => key in shape ? [kind] : values.map((value) => ({ ...kind, [key]: value }))),
+    [{ batch: 1, ...shape }],
+  );
+}
+
+/** Layouts that every back end can do. */
+export const STRIDED = [
+  { length: [12], batch: 5, istride: [5], ostride: [5], idist: 1, odist: 1, real: false },
+  { length: [10], batch: 3, istride: [3], ostride: [2], idist: 40, odist: 26, inplace: false },
+  { length: [4, 6], batch: 2, istride: [16, 2], ostride: [21, 3], idist: 70, inplace: false },
+  { length: [3, 4, 5], batch: 2, istride: [42, 7, 1], ostride: [42, 7, 1], real: false },
+  { length: [3, 6], batch: 2, istride: [12, 1], ostride: [6, 1], real: true, direction: -1, inplace: true },
+].flatMap(everyKind);
+
+/** Runs a transform a few times, then checks its output. Gives false if the back end skips it. */
+export function checkOutput(backend, transform) {
+  const stage = backend.createStage(transform), input = makeInput(transform);
+  let execute;
+  try {
+    execute = backend.plan(transform, stage);
+  } catch (error) {
+    if (error instanceof Skipped) return false;
+    throw error;
+  }
+  stage.load(input);
+  stage.time(execute);
+  const { error, tolerance } = accuracyOf(transform, input, stage.outputOf(execute));
+  assert.ok(error <= tolerance, `${backend.title}: error ${error} in ${formatToken(transform)}`);
+  return true;
+}
