@@ -1,5 +1,6 @@
 import { UserError } from "../core/errors.ts";
 import type { ResultSet } from "../core/result_set.ts";
+import { describeToken } from "../fft/token.ts";
 import { type Dat, parseDat } from "../results/dat.ts";
 import { toFftSet } from "../results/fft_run.ts";
 import { parseJournal } from "../results/journal.ts";
@@ -13,8 +14,8 @@ export function readDats(folder: string): Map<string, Dat> {
   );
 }
 
-/** Reads a directory that `rocfft_perf run` or the original wrote. */
-export function readRunDirectory(path: string, label: string = path): ResultSet {
+/** As {@link readRunDirectory}, but quicker, for output that names cases by their tokens. */
+export function readRunTokens(path: string, label: string = path): ResultSet {
   const folder = path.replace(/(?<=.)\/+$/, "");
   const optional = (name: string): string | undefined => statOf(`${folder}/${name}`) && readText(`${folder}/${name}`);
   const dats = readDats(folder), journal = parseJournal(optional("journal.jsonl") ?? "", `${folder}/journal.jsonl`);
@@ -23,4 +24,11 @@ export function readRunDirectory(path: string, label: string = path): ResultSet 
   throw new UserError(
     `${folder} holds no results. Name a directory with .dat files, as \`rocfft_perf run -o\` writes.`,
   );
+}
+
+/** Reads a directory that `rocfft_perf run` or the original wrote. */
+export function readRunDirectory(path: string, label: string = path): ResultSet {
+  const set = readRunTokens(path, label);
+  for (const result of set.cases) result.label = describeToken(result.name);
+  return set;
 }

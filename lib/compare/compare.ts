@@ -94,7 +94,7 @@ function overallOf(cases: readonly CaseComparison[], counts: Comparison["counts"
  * ```
  */
 export function compareSets(reference: ResultSet, candidate: ResultSet, options: CompareOptions = {}): Comparison {
-  const { unit, higherIsBetter = false } = reference;
+  const { unit, higherIsBetter = false } = reference, { intervals = true } = options;
   if (unit !== candidate.unit || higherIsBetter !== (candidate.higherIsBetter ?? false)) {
     throw new UserError(
       `${reference.source} and ${candidate.source} measure different things. Compare like with like.`,
@@ -105,7 +105,7 @@ export function compareSets(reference: ResultSet, candidate: ResultSet, options:
   const cases = pairs.map((pair) => triage(pair, sets, settings));
 
   const measured = cases.filter((item) => item.reference?.centre !== undefined && item.candidate?.centre !== undefined);
-  const evidence = measured.map((item) => weigh(item.reference!, item.candidate!, settings, unit));
+  const evidence = measured.map((item) => weigh(item.reference!, item.candidate!, settings, { unit, intervals }));
   const significant = findSignificant(evidence, settings);
   measured.forEach((item, i) => {
     const weighed = evidence[i]!, speedup = speedupOf(weighed, higherIsBetter);

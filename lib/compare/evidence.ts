@@ -81,12 +81,17 @@ function weighProcesses(reference: Side, candidate: Side, settings: Settings, un
 }
 
 /** Weighs a case whose sides both have a figure. */
-export function weigh(reference: Side, candidate: Side, settings: Settings, unit: string): Evidence {
+export function weigh(
+  reference: Side,
+  candidate: Side,
+  settings: Settings,
+  { unit, intervals }: { unit: string; intervals: boolean },
+): Evidence {
   const { by, method, measure = "median" } = settings;
   if (by === "process" || method === "log-t") return weighProcesses(reference, candidate, settings, unit);
   return {
     ratio: reference.centre! / candidate.centre!,
-    interval: bootstrapRatioInterval(reference.values, candidate.values, measure),
+    interval: intervals ? bootstrapRatioInterval(reference.values, candidate.values, measure) : { low: NaN, high: NaN },
     test: TESTS[method](reference.values, candidate.values),
     beyondNoise: false,
   };

@@ -22,6 +22,8 @@ export interface CompareOptions {
   significance?: number;
   /** The least change that is called, as a fraction. Default: 0. */
   threshold?: number;
+  /** By sample, `false` saves the bootstrap: intervals are NaN, and no case is called the same. Default: true. */
+  intervals?: boolean;
   /** Match cases only within one group, as rocfft-perf matches tokens only within one file. */
   withinGroups?: boolean;
   /** Two sets of one case each are a pair, whatever their names. */

@@ -79,6 +79,18 @@ function parseTimes(cells: readonly string[], place: Place, hasDecimalComma: () 
   );
 }
 
+/** A row just as `run` writes it, read quickly. Anything else is left to the careful way. */
+function parseCleanRow(line: string): DatRow | undefined {
+  const tab = line.indexOf("\t"), token = line.slice(0, tab), numbers = line.slice(tab + 1);
+  if (tab < 1 || /[\s"]/.test(token) || /[^\d\t.e+-]/.test(numbers)) return undefined;
+  try {
+    const timesMs: number[] = JSON.parse(`[${numbers.replaceAll("\t", ",")}]`);
+    return timesMs.shift() === timesMs.length && usableSamples(timesMs) ? { token, timesMs } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 /** Reads a `.dat` file, also as a spreadsheet saves it. */
 export function parseDat(text: string, file: string): Dat {
   const meta: Record<string, string> = {}, rows: DatRow[] = [], miscounted: string[] = [];
@@ -94,6 +106,8 @@ export function parseDat(text: string, file: string): Dat {
       if (colon > 0) meta[key.toLowerCase() === "title" ? "title" : key] = comment.slice(colon + 1).trim();
       return;
     }
+    const clean = parseCleanRow(line);
+    if (clean) return void rows.push(clean);
     const [token, countText = "", ...cells] = splitCells(line);
     if (token === undefined) return;
     const count = parseInteger(countText.replace(/[.,]0+$/, ""));

@@ -3,7 +3,6 @@ import { isRecord } from "../core/json.ts";
 import type { Measurement } from "../core/measurement.ts";
 import type { CaseResult, ResultSet } from "../core/result_set.ts";
 import { plural } from "../core/text.ts";
-import { describeToken } from "../fft/token.ts";
 import type { Dat, DatRow, Meta } from "./dat.ts";
 import { type Journal, journalWarnings, toCaseResult } from "./journal.ts";
 
@@ -92,6 +91,5 @@ export function toFftSet(files: FftRunFiles, source: string, label: string): Res
       `The .dat files of ${source} lack ${plural(removed, "case")} of its journal. \`run --resume\` writes them again.`,
     );
   }
-  for (const result of cases) result.label = describeToken(result.name);
   return { label, source, kind: "fft", unit: "ms", cases, groups, specs: files.specs, warnings };
 }

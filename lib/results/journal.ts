@@ -73,7 +73,7 @@ export function slotKey(slot: Pick<Measurement, "case" | "side" | "round">): str
 /** Whether samples can stand as a figure: none negative, and the median above zero. */
 export function usableSamples(samples: unknown): samples is number[] {
   return Array.isArray(samples) && samples.every((value) => Number.isFinite(value) && value >= 0) &&
-    median(samples) > 0;
+    (samples.includes(0) ? median(samples) : samples.length) > 0;
 }
 
 type Check = (value: unknown) => boolean;

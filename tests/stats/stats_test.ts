@@ -94,3 +94,14 @@ Deno.test("F2: the interval of a speedup covers the truth 19 times in 20, and na
 Deno.test("F1: the stdev interval is the mean and two deviations", () => {
   assert.deepEqual(deviationInterval([9, 10, 11]), { low: 8, high: 12 });
 });
+
+Deno.test("on normal noise the trimmed tests give small p-values no more often than they should", () => {
+  const random = seededRandom(5),
+    normal = () => Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
+  const ten = () => Array.from({ length: 10 }, normal);
+  for (const paired of [true, false]) {
+    let small = 0;
+    for (let i = 0; i < 100_000; i++) small += shiftP(estimateShift(ten(), ten(), { trim: 0.1, paired })) < 0.005;
+    assert.ok(small > 350 && small < 550, `${small} where 500 are due`);
+  }
+});

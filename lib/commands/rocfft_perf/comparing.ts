@@ -37,10 +37,10 @@ export function checkLabels(labels: readonly string[], runs: readonly string[]):
 /** The comparisons of each group of runs with its first. With one process a case they decide as the original does. */
 export function compareRuns(
   sets: readonly ResultSet[],
-  flags: Partial<JudgeFlags> & { ngroup?: number },
+  flags: Partial<JudgeFlags> & { ngroup?: number; intervals?: boolean },
 ): Comparison[][] {
   const size = flags.ngroup ?? sets.length;
-  const options = { ...compareOptionsOf(flags), by: "auto", withinGroups: true } as const;
+  const options = { ...compareOptionsOf(flags), intervals: flags.intervals, by: "auto", withinGroups: true } as const;
   return Array.from({ length: Math.ceil(sets.length / size) }, (_, group) => {
     const [reference, ...others] = sets.slice(group * size, (group + 1) * size);
     return others.map((other) => compareSets(reference!, other, options));

@@ -7,7 +7,7 @@ import type { Measure } from "../../stats/summary.ts";
 import { makeFolder, removeIfPresent, writeAtomic } from "../../system/files.ts";
 import { print, warn } from "../../system/terminal.ts";
 import { JUDGE_ARGUMENTS, nothingToCompare } from "../judging.ts";
-import { readRunDirectory } from "../run_directory.ts";
+import { readRunTokens } from "../run_directory.ts";
 import { compareRuns, COMPARING_ARGUMENTS, noteWhatIsLeftOut } from "./comparing.ts";
 import type { GlobalFlags } from "./group.ts";
 
@@ -67,7 +67,7 @@ export const post = defineCommand({
     if (verbose) {
       print(`docdir: ${output}\noutdirs: ['${runs.join("', '")}']\n${runs.map((run) => `reading ${run}`).join("\n")}`);
     }
-    const sets = runs.map((run) => readRunDirectory(run));
+    const sets = runs.map((run) => readRunTokens(run));
     for (const set of sets) writeSummaries(set, flags);
     const groups = compareRuns(sets, flags), comparisons = groups.flat();
     if (comparisons.length === 0) { for (const warning of sets.flatMap((set) => set.warnings ?? [])) warn(warning); }

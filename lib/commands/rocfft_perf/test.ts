@@ -7,7 +7,7 @@ import { joinLines, plural } from "../../core/text.ts";
 import { geometricMean, mean } from "../../stats/summary.ts";
 import { note, printText } from "../../system/terminal.ts";
 import { exitStatusOf, JUDGE_ARGUMENTS } from "../judging.ts";
-import { readRunDirectory } from "../run_directory.ts";
+import { readRunTokens } from "../run_directory.ts";
 import { checkLabels, compareRuns, COMPARING_ARGUMENTS, noteWhatIsLeftOut } from "./comparing.ts";
 import type { GlobalFlags } from "./group.ts";
 
@@ -73,8 +73,8 @@ export const test = defineCommand({
       throw new UserError(`test compares two runs, and got ${plural(runs.length, "run")}. Give REF and NEW.`);
     }
     checkLabels(labels, runs);
-    const sets = runs.map((run, i) => readRunDirectory(run, labels[i] ?? ["reference", "test"][i]));
-    const comparisons = compareRuns(sets, flags).flat();
+    const sets = runs.map((run, i) => readRunTokens(run, labels[i] ?? ["reference", "test"][i]));
+    const comparisons = compareRuns(sets, { ...flags, intervals: false }).flat();
     noteWhatIsLeftOut(comparisons);
     const status = exitStatusOf(comparisons);
     printText(joinLines(formatTest(comparisons[0]!, verbose)));
