@@ -1,0 +1,67 @@
+import { skipBlanks, spells } from "./bytes.ts";
+import { evaluatorOf } from "./expressions.ts";
+import type { Plan } from "./plan.ts";
+
+/** A change within one line: the bytes from `start` up to `end` become `text`. */
+export interface Edit {
+  /** Counts from 1. */
+  line: number;
+  start: number;
+  end: number;
+  text: string;
+}
+
+function startsLiteral(source: Uint8Array, at: number): boolean {
+  const isDigit = source[at]! >= 48 && source[at]! <= 57;
+  return isDigit || spells(source, at, at + 4, "true") || spells(source, at, at + 5, "false");
+}
+
+/** Applies the rules. Gives the edits in the file's order, and none for a line that is right already. */
+export function* editsOf({ listing, processor, shared, kernels }: Plan): Generator<Edit> {
+  const { source, sites } = listing, evaluate = evaluatorOf(listing, processor);
+  const kernelsByName = new Map(kernels.map((kernel) => [kernel.name, kernel]));
+  // The assembler warns unless all `.file` lines have a checksum or none has.
+  const checksums = listing.checksums.some(({ usual }) => usual) ? listing.checksums : [];
+  let dropped = 0;
+  const dropChecksum = (): Edit => {
+    const { line, start, end } = checksums[dropped++]!;
+    return { line, start, end, text: "" };
+  };
+  for (const site of sites) {
+    const { rule, line, end } = site;
+    while (dropped < checksums.length && checksums[dropped]!.line < line) yield dropChecksum();
+    const kernel = rule.place === "maximum" ? undefined : kernelsByName.get(site.group.name);
+    const allocation = kernel ? kernel.allocation : shared;
+    if (!allocation || rule.value === undefined || (rule.onlyIf === "zero" && evaluate(site) !== 0)) continue;
+    // A literal keeps its column. Any other value comes after one space.
+    const inColumn = rule.onlyIf === "literal", start = inColumn ? skipBlanks(source, site.start, end) : site.start;
+    if (inColumn && !startsLiteral(source, start)) continue;
+    const value = typeof rule.value === "string" ? allocation[rule.value] : rule.value;
+    const text = `${inColumn ? "" : " "}${value}${end === source.length ? "\n" : ""}`;
+    if (!spells(source, start, end, text)) yield { line, start, end, text };
+  }
+  while (dropped < checksums.length) yield dropChecksum();
+}
+
+const PIECE_BYTES = 2 ** 18;
+
+/** Yields the edited file in pieces large enough to write. Each piece is valid until the next is asked for. */
+export function* editedPieces(source: Uint8Array, edits: Iterable<Edit>): Generator<Uint8Array> {
+  const buffer = new Uint8Array(PIECE_BYTES), encoder = new TextEncoder();
+  let size = 0, from = 0;
+  for (const { start, end, text } of edits) {
+    const kept = source.subarray(from, start), most = kept.length + 3 * text.length;
+    from = end;
+    if (size + most > buffer.length) {
+      yield buffer.subarray(0, size);
+      size = 0;
+    }
+    if (most > buffer.length) yield* [kept, encoder.encode(text)];
+    else {
+      buffer.set(kept, size);
+      size += kept.length;
+      size += encoder.encodeInto(text, buffer.subarray(size)).written;
+    }
+  }
+  yield* [buffer.subarray(0, size), source.subarray(from)];
+}

@@ -1,0 +1,104 @@
+import { LIMITS } from "../core/limits.ts";
+import type { Span } from "./bytes.ts";
+import { type Listing, literalOf, siteOf, unquoted, valueAt } from "./listing.ts";
+import { type Processor, roundUp } from "./processors.ts";
+import type { RuleName } from "./rules.ts";
+
+/** The value of the expression in a span, or `undefined` where it cannot be told. */
+export type Evaluate = (span: Span) => number | undefined;
+
+// The assembler's precedence, in which bit operations bind tighter than addition.
+const OPERATORS = new Map<string, readonly [precedence: number, apply: (a: number, b: number) => number]>([
+  ["+", [1, (a, b) => a + b]],
+  ["-", [1, (a, b) => a - b]],
+  ["|", [2, (a, b) => a | b]],
+  ["&", [2, (a, b) => a & b]],
+  ["^", [2, (a, b) => a ^ b]],
+  ["*", [3, (a, b) => a * b]],
+  ["/", [3, (a, b) => Math.trunc(a / b)]],
+  ["<<", [3, (a, b) => a * 2 ** b]],
+  [">>", [3, (a, b) => Math.floor(a / 2 ** b)]],
+]);
+
+const TOKEN = /"[^"]*"|[\w.$]+|<<|>>|\S/g;
+
+function call(name: string, values: readonly number[], processor: Processor): number {
+  const [a = NaN, b = NaN, c = NaN] = values;
+  switch (name) {
+    case "max":
+      return values.reduce((most, value) => Math.max(most, value));
+    case "or":
+      return values.reduce((bits, value) => bits | value);
+    case "alignto":
+      return roundUp(a, b);
+    case "totalnumvgprs":
+      return processor.agprs === "unified" && a > 0 ? roundUp(b, 4) + a : Math.max(a, b);
+    case "extrasgprs": {
+      // The arguments say whether VCC, flat scratch and XNACK are in use.
+      const vcc = a ? 2 : 0;
+      if (processor.waveSize === 32) return vcc;
+      return b || /^gfx9(4|5|-4)/.test(processor.name) ? 6 : c ? 4 : vcc;
+    }
+    default:
+      return NaN;
+  }
+}
+
+/** Evaluates the expressions that LLVM 22 writes for resource counts, following the file's `.set` symbols. */
+export function evaluatorOf(listing: Listing, processor: Processor): Evaluate {
+  const known = new Map<string, number>();
+
+  function symbol(name: string, depth: number): number {
+    if (!known.has(name)) {
+      const dot = name.lastIndexOf(".");
+      const span = siteOf(listing.functions.get(name.slice(0, dot)), name.slice(dot + 1) as RuleName) ??
+        listing.otherSymbols.get(name);
+      // A symbol that refers to itself finds this, and so ends.
+      known.set(name, NaN);
+      if (span) known.set(name, evaluate(span, depth));
+    }
+    return known.get(name)!;
+  }
+
+  /** NaN stands for unknown. */
+  function evaluate(span: Span, outerDepth: number): number {
+    const text = valueAt(listing.source, span), literal = literalOf(text);
+    if (literal !== undefined) return literal;
+    const tokens = text.match(TOKEN) ?? [];
+    let next = 0;
+    const take = (token: string): boolean => tokens[next] === token && ++next > 0;
+
+    function operand(depth: number): number {
+      // Call chains nest as well as brackets do.
+      if (depth > 10 * LIMITS.nesting) return NaN;
+      const token = tokens[next++] ?? "";
+      if (token === "-" || token === "~") return -operand(depth + 1) - (token === "~" ? 1 : 0);
+      if (token === "(") {
+        const value = expression(1, depth + 1);
+        return take(")") ? value : NaN;
+      }
+      if (!take("(")) return literalOf(token) ?? symbol(unquoted(token), depth + 1);
+      const values: number[] = [];
+      do values.push(expression(1, depth + 1)); while (take(","));
+      return take(")") && !values.includes(NaN) ? call(token, values, processor) : NaN;
+    }
+
+    function expression(weakest: number, depth: number): number {
+      let value = operand(depth);
+      for (let found; (found = OPERATORS.get(tokens[next] ?? "")) && found[0] >= weakest;) {
+        next++;
+        const right = expression(found[0] + 1, depth + 1);
+        value = Number.isNaN(value + right) ? NaN : found[1](value, right);
+      }
+      return value;
+    }
+
+    const value = expression(1, outerDepth);
+    return next === tokens.length ? value : NaN;
+  }
+
+  return (span) => {
+    const value = evaluate(span, 0);
+    return Number.isSafeInteger(value) ? value : undefined;
+  };
+}

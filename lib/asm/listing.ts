@@ -1,0 +1,99 @@
+import { inputError, type UserError } from "../core/errors.ts";
+import { quoted } from "../core/text.ts";
+import { type Span, textOf } from "./bytes.ts";
+import type { Processor } from "./processors.ts";
+import type { Rule, RuleName } from "./rules.ts";
+
+/** A line that a rule knows. The span runs from the end of the name and its `,` or `:` to the end of the line. */
+export interface Site extends Span {
+  rule: Rule;
+  line: number;
+  group: Group;
+  /** The group's site before this one. A chain weighs far less than an array for each group. */
+  previous: Site | undefined;
+}
+
+/** Lines that belong to one function: its `.set` symbols, its descriptor, or its metadata item. */
+export interface Group {
+  /** The function's name. Empty for a metadata item without a `.symbol`. */
+  name: string;
+  line: number;
+  last: Site | undefined;
+}
+
+export interface Descriptor extends Group {
+  /** From the previous descriptor up to this one. The compiler puts the kernel's code at the end of it. */
+  before: Span;
+  /** The number in the compiler's `; ScratchSize:` comment. */
+  scratchComment: number | undefined;
+  /** Whether the compiler's `; NumVgprs:` comment is a number. */
+  hasVgprComment: boolean;
+}
+
+/** What a scan finds in an assembly file. Lists are in the file's order. */
+export interface Listing {
+  file: string;
+  source: Uint8Array;
+  targets: { text: string; line: number }[];
+  codeObjectVersion: number | undefined;
+  sites: Site[];
+  descriptors: Descriptor[];
+  items: Group[];
+  /** The `.set` lines of each function. */
+  functions: Map<string, Group>;
+  /** The expressions of `.set` lines that no rule knows. */
+  otherSymbols: Map<string, Span>;
+  /** The ` md5 0x…` of `.file` lines. `usual` marks an indented line with a folder and a name. */
+  checksums: (Span & { line: number; usual: boolean })[];
+}
+
+/** The group's last line for a rule. */
+export function siteOf(group: Group | undefined, name: RuleName): Site | undefined {
+  let site = group?.last;
+  while (site && site.rule.name !== name) site = site.previous;
+  return site;
+}
+
+/** The text of a span, without blanks and a comment after it. */
+export function valueAt(source: Uint8Array, span: Span): string {
+  const text = textOf(source, span).trim();
+  const close = text[0] === '"' || text[0] === "'" ? text.lastIndexOf(text[0]) : 0;
+  const comment = text.slice(close).search(/;|\/\/|\s#/);
+  return comment < 0 ? text : text.slice(0, close + comment).trimEnd();
+}
+
+/** A decimal or hexadecimal whole number. */
+export function literalOf(text: string): number | undefined {
+  return /^(\d{1,15}|0x[\da-f]{1,12})$/i.test(text) ? Number(text) : undefined;
+}
+
+/** A name without the quotes of the assembler or of YAML. */
+export function unquoted(text: string): string {
+  if (text.length < 2 || text[0] !== text.at(-1)) return text;
+  if (text[0] === "'") return text.slice(1, -1).replaceAll("''", "'");
+  return text[0] === '"' ? text.slice(1, -1).replace(/\\(["\\])/g, "$1") : text;
+}
+
+/** The error for assembly that no compiler would write. */
+export function damageAt({ file }: Listing, line: number, cause: string): UserError {
+  return inputError({ file, line }, cause, "The file may be cut short or edited: compile it again");
+}
+
+/** A count from a metadata item, if it has the key. */
+export function countOf(listing: Listing, item: Group, name: RuleName): number | undefined {
+  const site = siteOf(item, name);
+  if (!site) return undefined;
+  const text = valueAt(listing.source, site), count = literalOf(text);
+  if (count === undefined) throw damageAt(listing, site.line, `${name} is ${quoted(text)}, not a whole number`);
+  return count;
+}
+
+/** Refuses a file that was compiled for another processor. Suffixes are not compared. */
+export function checkTarget({ file, targets }: Listing, processor: Processor): void {
+  for (const { text, line } of targets) {
+    const name = /gfx[^:+"]*/.exec(text)?.[0] ?? text;
+    if (name === processor.name) continue;
+    const cause = `the file is compiled for ${quoted(name)}, but the target is ${processor.name}`;
+    throw inputError({ file, line }, cause, "Give the file's target, or compile it for this one");
+  }
+}

@@ -1,0 +1,109 @@
+import { allocate, type Needs } from "./allocation.ts";
+import { codeOf, registersNamed } from "./code.ts";
+import { type Evaluate, evaluatorOf } from "./expressions.ts";
+import { isLeaf, type Kernel } from "./kernels.ts";
+import { countOf, siteOf } from "./listing.ts";
+import { type Occupancy, occupancyOf } from "./occupancy.ts";
+import type { Plan, PlannedKernel } from "./plan.ts";
+import type { Resources } from "./resources.ts";
+import type { Allocation, RuleName } from "./rules.ts";
+
+/** What a kernel asks for. A figure is null where its expression cannot be evaluated. */
+export interface Usage {
+  vgprs: number | null;
+  agprs: number;
+  sgprs: number;
+  scratchBytes: number | null;
+  waves: number | null;
+  toGainWave: Occupancy["toGainWave"];
+}
+
+export interface Shortfall {
+  resource: "VGPRs" | "accum_offset" | "numbered SGPRs" | "bytes of scratch";
+  asks: number | null;
+  needs: number;
+}
+
+export interface KernelReview {
+  name: string;
+  /** The line of its descriptor. */
+  line: number;
+  waveSize: number;
+  callsNothing: boolean;
+  skipped: boolean;
+  before: Usage;
+  after: Usage;
+  /** Where the input asks for less than it needs. */
+  shortfalls: Shortfall[];
+}
+
+const NO_CALLEES: Required<Resources> = {
+  vgpr_count: 0,
+  agpr_count: 0,
+  sgpr_count: 0,
+  private_segment_fixed_size: 0,
+  group_segment_fixed_size: 0,
+  accum_offset: 0,
+  next_free_vgpr: 0,
+};
+
+/** The most SGPRs that `.sgpr_count` counts beyond the numbered ones. */
+const RESERVED_SGPRS = 6;
+
+/** The least that will do. The code has a say, since an earlier patch may have lowered the metadata. */
+function leastFor({ listing, processor }: Plan, kernel: Kernel, callees: Required<Resources>): Allocation {
+  const { own } = kernel, named = registersNamed(codeOf(listing, kernel.descriptor) ?? "");
+  const needs: Needs = {
+    vgprs: Math.max(own.vgprs, named.v),
+    plainVgprs: Math.max(own.plainVgprs, named.v),
+    agprs: Math.max(own.agprs, processor.agprs === "none" ? 0 : named.a),
+    sgprs: Math.max(own.sgprs - RESERVED_SGPRS, named.s),
+    frameBytes: own.frameBytes,
+  };
+  return allocate(needs, callees, processor);
+}
+
+function reviewKernel(plan: Plan, kernel: PlannedKernel, evaluate: Evaluate): KernelReview {
+  const { listing, processor } = plan, { name, descriptor, item, own, allocation } = kernel;
+  const asked = (directive: RuleName): number | null => {
+    const site = siteOf(descriptor, directive);
+    return (site && evaluate(site)) ?? null;
+  };
+  const waveSize = asked(".amdhsa_wavefront_size32") === 0 ? 64 : processor.waveSize;
+  const usageOf = ({ vgprs, agprs, sgprs, scratchBytes }: Omit<Usage, keyof Occupancy>): Usage => {
+    const occupancy = vgprs === null ? undefined : occupancyOf({ vgprs, sgprs }, processor, waveSize);
+    return { vgprs, agprs, sgprs, scratchBytes, waves: null, toGainWave: null, ...occupancy };
+  };
+
+  // The descriptor and the metadata both state the scratch size, and it counts only if scratch is turned on.
+  const fixed = asked(".amdhsa_enable_private_segment") === 0 ? 0 : asked(".amdhsa_private_segment_fixed_size");
+  const scratchBytes = fixed && Math.min(fixed, countOf(listing, item, ".private_segment_fixed_size") ?? fixed);
+  const before = usageOf({ ...own, vgprs: asked(".amdhsa_next_free_vgpr"), scratchBytes });
+
+  const callsNothing = isLeaf(listing, kernel);
+  const least = leastFor(plan, kernel, callsNothing ? NO_CALLEES : plan.callees);
+  const unified = processor.agprs === "unified", offset = asked(".amdhsa_accum_offset");
+  const endOfAgprs = unified && least.agprs > 0 ? (offset ?? 0) + least.agprs : 0;
+  const compared: Shortfall[] = [
+    { resource: "VGPRs", asks: before.vgprs, needs: Math.max(least.vgprs, endOfAgprs) },
+    { resource: "accum_offset", asks: offset, needs: unified ? least.accumOffset : 0 },
+    { resource: "numbered SGPRs", asks: asked(".amdhsa_next_free_sgpr"), needs: least.numberedSgprs },
+    { resource: "bytes of scratch", asks: scratchBytes, needs: least.scratchBytes },
+  ];
+  return {
+    name,
+    line: descriptor.line,
+    waveSize,
+    callsNothing,
+    skipped: !allocation,
+    before,
+    after: allocation ? usageOf(allocation) : before,
+    shortfalls: compared.filter(({ asks, needs }) => (asks ?? 0) < needs),
+  };
+}
+
+/** Tells for each kernel what it asks for now, whether that is enough, and what the patch makes of it. */
+export function reviewKernels(plan: Plan): KernelReview[] {
+  const evaluate = evaluatorOf(plan.listing, plan.processor);
+  return plan.kernels.map((kernel) => reviewKernel(plan, kernel, evaluate));
+}

@@ -1,0 +1,217 @@
+import { checkLineLength } from "../core/limits.ts";
+import { quoted } from "../core/text.ts";
+import { endOfWord, finderOf, LF, skipBlanks, spells, textOf } from "./bytes.ts";
+import { damageAt, type Descriptor, type Group, type Listing, literalOf, unquoted, valueAt } from "./listing.ts";
+import { type Rule, RULES } from "./rules.ts";
+
+const QUOTE = 34, COMMA = 44, DASH = 45, DOT = 46, COLON = 58, SEMICOLON = 59;
+
+const rulesOf = (...places: Rule["place"][]): Rule[] => RULES.filter(({ place }) => places.includes(place));
+const findSymbolRule = finderOf(rulesOf("symbol", "maximum"));
+const findDescriptorRule = finderOf(rulesOf("descriptor"));
+const findMetadataRule = finderOf(rulesOf("metadata"));
+const findDirective = finderOf(
+  ([
+    ".set",
+    ".file",
+    ".amdgcn_target",
+    ".amdhsa_code_object_version",
+    ".amdhsa_kernel",
+    ".end_amdhsa_kernel",
+    ".amdgpu_metadata",
+    ".end_amdgpu_metadata",
+  ] as const).map((name) => ({ name })),
+);
+
+const CHECKSUM = /^(\s+\d+\s+"(?:[^"\\]|\\.){0,4096}"(\s+"(?:[^"\\]|\\.){0,4096}")?)(\s+md5\s+0x[\da-fA-F]+)/;
+
+/** Walks over a file once. Only the few lines that matter are decoded or remembered. */
+class Scanner {
+  readonly listing: Listing;
+  readonly #bytes: Uint8Array;
+  #line = 0;
+  #lineStart = 0;
+  #lineEnd = 0;
+  #openDescriptor: Descriptor | undefined;
+  /** The kernel whose closing comments are still to come. */
+  #commented: Descriptor | undefined;
+  #lastFunction: Group | undefined;
+  /** `itemIndent` is the column of the dash that starts a kernel's item. */
+  #metadata: { line: number; inKernels: boolean; itemIndent?: number; item: Group } | undefined;
+
+  constructor(source: Uint8Array, file: string) {
+    this.#bytes = source;
+    this.listing = {
+      file,
+      source,
+      targets: [],
+      codeObjectVersion: undefined,
+      sites: [],
+      descriptors: [],
+      items: [],
+      functions: new Map(),
+      otherSymbols: new Map(),
+      checksums: [],
+    };
+  }
+
+  run(): void {
+    const bytes = this.#bytes, size = bytes.length;
+    for (let start = 0, line = 1; start < size; line++) {
+      let at = start;
+      while (at < size && bytes[at]! <= 32 && bytes[at] !== LF) at++;
+      let end = at;
+      while (end < size && bytes[end] !== LF) end++;
+      if (at < end && (bytes[at] === DOT || this.#metadata || this.#commented)) this.#readLine(line, start, at, end);
+      start = end + 1;
+    }
+    this.#refuseOpenBlock();
+  }
+
+  #readLine(line: number, start: number, at: number, end: number): void {
+    this.#line = line;
+    this.#lineStart = start;
+    this.#lineEnd = end;
+    const bytes = this.#bytes;
+    if (bytes[at] === SEMICOLON) return this.#readComment(skipBlanks(bytes, at + 1, end));
+    const wordEnd = endOfWord(bytes, at, end), directive = findDirective(bytes, at, wordEnd);
+    if (directive) return this.#readDirective(directive.name, at, wordEnd);
+    if (this.#metadata) return this.#readMetadata(at, wordEnd);
+    const rule = this.#openDescriptor && findDescriptorRule(bytes, at, wordEnd);
+    if (rule) this.#addSite(rule, this.#openDescriptor!, wordEnd);
+  }
+
+  #readDirective(name: NonNullable<ReturnType<typeof findDirective>>["name"], at: number, wordEnd: number): void {
+    const { listing } = this, line = this.#line;
+    checkLineLength(this.#lineEnd - at, { file: listing.file, line });
+    switch (name) {
+      case ".set":
+        return this.#readSet(skipBlanks(this.#bytes, wordEnd, this.#lineEnd));
+      case ".file":
+        return this.#readFile(at, wordEnd);
+      case ".amdgcn_target":
+        listing.targets.push({ text: unquoted(this.#rest(wordEnd)), line });
+        return;
+      case ".amdhsa_code_object_version":
+        listing.codeObjectVersion = literalOf(this.#rest(wordEnd));
+        return;
+      case ".amdhsa_kernel":
+        this.#refuseOpenBlock();
+        this.#commented = undefined;
+        this.#openDescriptor = {
+          name: unquoted(this.#rest(wordEnd)),
+          line,
+          last: undefined,
+          before: { start: listing.descriptors.at(-1)?.before.end ?? 0, end: this.#lineStart },
+          scratchComment: undefined,
+          hasVgprComment: false,
+        };
+        listing.descriptors.push(this.#openDescriptor);
+        return;
+      case ".end_amdhsa_kernel":
+        this.#commented = this.#openDescriptor;
+        this.#openDescriptor = undefined;
+        return;
+      case ".amdgpu_metadata":
+        this.#refuseOpenBlock();
+        this.#metadata = { line, inKernels: false, item: this.#newGroup("") };
+        return;
+      case ".end_amdgpu_metadata":
+        this.#metadata = undefined;
+    }
+  }
+
+  #readSet(at: number): void {
+    const bytes = this.#bytes, end = this.#lineEnd;
+    let nameEnd = at + 1;
+    if (bytes[at] === QUOTE) { while (nameEnd < end && bytes[nameEnd++] !== QUOTE); }
+    else nameEnd = endOfWord(bytes, at, end);
+    const comma = skipBlanks(bytes, nameEnd, end);
+    if (comma === end || bytes[comma] !== COMMA) return;
+    let dot = nameEnd - 1;
+    while (dot > at && bytes[dot] !== DOT) dot--;
+    const rule = dot > at && comma === nameEnd ? findSymbolRule(bytes, dot + 1, nameEnd) : undefined;
+    if (rule && (rule.place === "symbol" || spells(bytes, at, dot, "amdgpu"))) {
+      this.#addSite(rule, this.#functionNamed(at, dot), comma + 1);
+    } else {
+      this.listing.otherSymbols.set(unquoted(textOf(bytes, { start: at, end: nameEnd })), { start: comma + 1, end });
+    }
+  }
+
+  #functionNamed(start: number, end: number): Group {
+    if (this.#lastFunction && spells(this.#bytes, start, end, this.#lastFunction.name)) return this.#lastFunction;
+    const { functions } = this.listing, name = textOf(this.#bytes, { start, end });
+    if (!functions.has(name)) functions.set(name, this.#newGroup(name));
+    return this.#lastFunction = functions.get(name)!;
+  }
+
+  #readFile(at: number, wordEnd: number): void {
+    // One character for each byte keeps the offsets true.
+    const text = new TextDecoder("latin1").decode(this.#bytes.subarray(wordEnd, this.#lineEnd));
+    const [, names, secondName, checksum] = CHECKSUM.exec(text) ?? [];
+    if (!names || !checksum) return;
+    const start = wordEnd + names.length, usual = at > this.#lineStart && secondName !== undefined;
+    this.listing.checksums.push({ start, end: start + checksum.length, line: this.#line, usual });
+  }
+
+  #readComment(at: number): void {
+    const bytes = this.#bytes, kernel = this.#commented;
+    if (!kernel) return;
+    const wordEnd = endOfWord(bytes, at, this.#lineEnd);
+    if (spells(bytes, at, wordEnd, "NumVgprs")) {
+      kernel.hasVgprComment = literalOf(this.#rest(wordEnd + 1)) !== undefined;
+    } else if (spells(bytes, at, wordEnd, "ScratchSize")) {
+      kernel.scratchComment = literalOf(this.#rest(wordEnd + 1));
+      this.#commented = undefined;
+    } else if (spells(bytes, at, this.#lineEnd, "Function info:")) {
+      this.#commented = undefined;
+    }
+  }
+
+  #readMetadata(at: number, wordEnd: number): void {
+    const bytes = this.#bytes, end = this.#lineEnd, metadata = this.#metadata!;
+    if (bytes[at] === DASH && wordEnd === at + 1) {
+      const indent = at - this.#lineStart;
+      if (metadata.inKernels && indent === (metadata.itemIndent ??= indent)) {
+        this.listing.items.push(metadata.item = this.#newGroup(""));
+      }
+      at = skipBlanks(bytes, wordEnd, end);
+      wordEnd = endOfWord(bytes, at, end);
+    }
+    if (bytes[wordEnd] !== COLON) return;
+    if (spells(bytes, at, at + 7, "amdhsa.")) metadata.inKernels = spells(bytes, at, wordEnd, "amdhsa.kernels");
+    const rule = findMetadataRule(bytes, at, wordEnd);
+    if (rule?.name === ".symbol") {
+      const symbol = unquoted(this.#rest(wordEnd + 1));
+      if (symbol.endsWith(".kd")) metadata.item.name = symbol.slice(0, -3);
+    } else if (rule) this.#addSite(rule, metadata.item, wordEnd + 1);
+  }
+
+  #rest(start: number): string {
+    return valueAt(this.#bytes, { start, end: this.#lineEnd });
+  }
+
+  #newGroup(name: string): Group {
+    return { name, line: this.#line, last: undefined };
+  }
+
+  #addSite(rule: Rule, group: Group, start: number): void {
+    group.last = { start, end: this.#lineEnd, rule, line: this.#line, group, previous: group.last };
+    this.listing.sites.push(group.last);
+  }
+
+  #refuseOpenBlock(): void {
+    const kernel = this.#openDescriptor;
+    if (kernel) {
+      throw damageAt(this.listing, kernel.line, `the descriptor of ${quoted(kernel.name)} has no .end_amdhsa_kernel`);
+    }
+    if (this.#metadata) throw damageAt(this.listing, this.#metadata.line, "the metadata has no .end_amdgpu_metadata");
+  }
+}
+
+/** Finds the lines that the rules know in assembly with LF line ends. */
+export function scanAssembly(source: Uint8Array, file: string): Listing {
+  const scanner = new Scanner(source, file);
+  scanner.run();
+  return scanner.listing;
+}

@@ -1,0 +1,93 @@
+import { LF, textOf } from "../../asm/bytes.ts";
+import { editsOf } from "../../asm/edits.ts";
+import type { Plan } from "../../asm/plan.ts";
+import { type FunctionRecord, maximaOf } from "../../asm/records.ts";
+import type { KernelReview, Usage } from "../../asm/review.ts";
+import { formatPlace } from "../../core/errors.ts";
+import { type Column, formatTable } from "../../core/table.ts";
+import { joinLines, listSome, plural, printable } from "../../core/text.ts";
+import type { Prepared } from "./patching.ts";
+
+/** Each edit as its place, the old line and the new one. */
+export function formatEdits(plan: Plan): string {
+  const { source, file } = plan.listing;
+  const shown = (text: string): string => printable(text.trim());
+  const edits = Array.from(editsOf(plan), ({ line, start, end, text }) => {
+    const lineEnd = source.indexOf(LF, end);
+    const head = textOf(source, { start: source.lastIndexOf(LF, start - 1) + 1, end: start });
+    const tail = textOf(source, { start: end, end: lineEnd < 0 ? source.length : lineEnd });
+    const old = textOf(source, { start, end });
+    return `${formatPlace({ file, line })}\n- ${shown(head + old + tail)}\n+ ${shown(head + text + tail)}`;
+  });
+  return joinLines([...edits, `${plural(edits.length, "edit")}; nothing was written.`]);
+}
+
+/** A line for each thing that a kernel lacks, then the verdict. */
+export function formatCheck(file: string, kernels: readonly KernelReview[]): string {
+  const short = kernels.filter(({ shortfalls }) => shortfalls.length > 0);
+  const lines = short.flatMap(({ name, line, shortfalls }) =>
+    shortfalls.map(({ resource, asks, needs }) =>
+      `${formatPlace({ file, line })}: ${printable(name)}: ${resource}: ` +
+      `asks for ${asks ?? "an amount that cannot be evaluated"}, needs ${needs}`
+    )
+  );
+  const all = plural(kernels.length, "kernel");
+  return joinLines([...lines, short.length ? `Too little in ${short.length} of ${all}.` : `Enough in ${all}.`]);
+}
+
+function spillsOf(records: readonly FunctionRecord[]): { function: string; vgprs: number; sgprs: number }[] {
+  const spilling = records.filter((record) => record.vgpr_spill_count + record.sgpr_spill_count > 0);
+  // A function may be there twice, as a record and as assembly.
+  return [...new Map(spilling.map((record) => [JSON.stringify(record), record])).values()]
+    .map((record) => ({ function: record.name, vgprs: record.vgpr_spill_count, sgprs: record.sgpr_spill_count }));
+}
+
+const right = (title: string): Column => ({ title, align: "right" });
+
+function kernelRow({ name, before, after, skipped, callsNothing }: KernelReview): string[] {
+  const change = (key: Exclude<keyof Usage, "toGainWave">): string =>
+    before[key] === after[key] ? `${after[key] ?? "?"}` : `${before[key] ?? "?"} -> ${after[key]}`;
+  const { vgprs = 0, sgprs = 0 } = after.toGainWave ?? {};
+  const fewer = [vgprs && plural(vgprs, "VGPR"), sgprs && plural(sgprs, "SGPR")].filter(Boolean).join(" and ");
+  return [
+    name,
+    ...(["vgprs", "agprs", "sgprs", "scratchBytes", "waves"] as const).map(change),
+    fewer ? `${fewer} fewer` : "-",
+    skipped ? "calls nothing: left as it is" : callsNothing ? "calls nothing: see --skip-leaves" : "",
+  ];
+}
+
+function calleeLines(records: readonly FunctionRecord[]): string[] {
+  const maxima = Object.entries(maximaOf(records))
+    .map(([key, { value, functions }]) => [key, `${value}`, listSome(functions, 5)]);
+  const spills = spillsOf(records).map((spill) => [spill.function, `${spill.vgprs}`, `${spill.sgprs}`]);
+  return [
+    "",
+    ...formatTable([{ title: "callees' maximum" }, right("value"), { title: "set by" }], maxima),
+    "",
+    ...spills.length === 0
+      ? ["No function spills."]
+      : formatTable([{ title: "function that spills" }, right("VGPRs"), right("SGPRs")], spills),
+  ];
+}
+
+export function formatReport({ records }: Prepared, kernels: readonly KernelReview[]): string {
+  const figures = ["VGPRs", "AGPRs", "SGPRs", "scratch", "waves"].map(right);
+  const columns = [{ title: "kernel" }, ...figures, { title: "to gain a wave" }, { title: "" }];
+  return joinLines([...formatTable(columns, kernels.map(kernelRow)), ...records ? calleeLines(records) : []]);
+}
+
+/** The report for other programs, as docs/patch_dispatcher.md describes it. */
+export function formatReportJson({ plan, records, warnings }: Prepared, kernels: readonly KernelReview[]): string {
+  const document = {
+    format: "wavekit-patch-report",
+    version: 1,
+    processor: plan.processor.name,
+    callees: plan.callees,
+    kernels,
+    maxima: records ? maximaOf(records) : null,
+    spills: records ? spillsOf(records) : null,
+    warnings,
+  };
+  return JSON.stringify(document, null, 2) + "\n";
+}

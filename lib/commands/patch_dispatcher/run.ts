@@ -1,0 +1,51 @@
+import { resolve } from "node:path";
+import { reviewKernels } from "../../asm/review.ts";
+import { UserError } from "../../core/errors.ts";
+import { checkWritable, isSameFile, writeAtomic } from "../../system/files.ts";
+import { note, printText, warn } from "../../system/terminal.ts";
+import type { Flags } from "./command.ts";
+import { prepare, writePatched } from "./patching.ts";
+import { formatCheck, formatEdits, formatReport, formatReportJson } from "./report.ts";
+
+/** The files that the flags name as results. Refuses a call that would do nothing, or lose one file to another. */
+function outputsOf({ input, output, check, dryRun, report, json, aggregate }: Flags): string[] {
+  if (output === undefined && !check && !dryRun && !report && json === undefined && aggregate === undefined) {
+    throw new UserError("Expected IN OUT MAX TARGET. See `patch_dispatcher --help`.");
+  }
+  if (aggregate !== undefined && (check || dryRun)) {
+    throw new UserError("--check and --dry-run write no aggregate. Leave out --aggregate.");
+  }
+  const extras = [json, aggregate].filter((path) => path !== undefined);
+  const outputs = output === undefined ? extras : [output, ...extras];
+  const same = (a: string, b: string): boolean => resolve(a) === resolve(b) || isSameFile(a, b);
+  const clash = extras.find((path) => path !== "-" && same(path, input)) ??
+    outputs.find((path, i) => outputs.slice(0, i).some((other) => same(path, other)));
+  if (clash) throw new UserError(`${clash === "-" ? "stdout" : clash} is named for two things. Choose another name.`);
+  for (const path of extras) if (path !== "-") checkWritable(path);
+  return outputs;
+}
+
+function deliver(path: string, text: string): void {
+  if (path === "-") printText(text);
+  else writeAtomic(path, text);
+}
+
+/** The call with flags. */
+export async function run(flags: Flags): Promise<number> {
+  const { output, check, dryRun, report, json, aggregate } = flags, outputs = outputsOf(flags);
+  const prepared = await prepare({ ...flags, outputs }), { plan } = prepared;
+  const kernels = check || report || json !== undefined ? reviewKernels(plan) : [];
+  const patches = output !== undefined && !check && !dryRun;
+  // Text for people makes way for a file on stdout.
+  const stdoutTaken = [patches ? output : undefined, json, aggregate].includes("-");
+  const show = (text: string): void => stdoutTaken ? note(text.trimEnd()) : printText(text);
+
+  if (patches) writePatched(prepared, output, (line) => show(line + "\n"));
+  if (aggregate !== undefined) deliver(aggregate, JSON.stringify(plan.callees, null, 2));
+  if (json !== undefined) deliver(json, formatReportJson(prepared, kernels));
+  if (dryRun) show(formatEdits(plan));
+  if (report) show(formatReport(prepared, kernels));
+  if (check) show(formatCheck(plan.listing.file, kernels));
+  prepared.warnings.forEach(warn);
+  return check && kernels.some(({ shortfalls }) => shortfalls.length > 0) ? 1 : 0;
+}
