@@ -1,8 +1,9 @@
 import type { Arguments, Values } from "../cli/command.ts";
+import { VERDICTS } from "../compare/compare.ts";
 import type { CompareOptions, Comparison } from "../compare/types.ts";
 import { UserError } from "../core/errors.ts";
 import { parseNumber } from "../core/numbers.ts";
-import { listSome, printable, quoted, shorten } from "../core/text.ts";
+import { printable, quoted } from "../core/text.ts";
 import { formatPercent } from "../core/units.ts";
 import { note, warn } from "../system/terminal.ts";
 
@@ -73,11 +74,13 @@ export function warnOfDoubts(comparisons: readonly Comparison[]): void {
 }
 
 /** The error for a comparison in which no case could be judged. */
-export function nothingToCompare({ reference, candidate, cases }: Comparison): UserError {
-  const examples = listSome(cases.map(({ name, note }) => printable(`${shorten(name, 200)} (${note})`)));
+export function nothingToCompare({ reference, candidate, counts }: Comparison): UserError {
+  const found = VERDICTS.filter((verdict) => counts[verdict] > 0).map((verdict) => `${counts[verdict]} ${verdict}`);
   return new UserError(
-    `Nothing to compare: no case has a figure in both ${reference.source} and ${candidate.source}` +
-      `${examples && `: ${examples}`}. Run the same cases on both sides.`,
+    `Nothing to compare: no case has a figure in both ${reference.source} and ${candidate.source} ` +
+      `(${found.join(", ") || "no cases"}). ${
+        counts.failed > 0 ? "Mend the failures" : "Run the same cases on both sides"
+      }.`,
   );
 }
 

@@ -1,3 +1,4 @@
+import { groupBy } from "../core/collections.ts";
 import { UserError } from "../core/errors.ts";
 import type { ResultSet } from "../core/result_set.ts";
 import { findDoubts } from "./doubts.ts";
@@ -42,15 +43,20 @@ function fails(side: Side | undefined): boolean {
   return side?.result.failures.some(({ status }) => status === "failed") ?? false;
 }
 
-function describeFailures(side: Side | undefined, label: string): string[] {
-  const { failures = [], observations = [] } = side?.result ?? {};
-  const first = failures.find(({ status }) => status === "failed") ?? failures[0];
-  if (!first) return [];
-  const often = observations.length > 0
-    ? ` in ${failures.length} of ${failures.length + observations.length} processes`
-    : "";
-  const log = first.log ? `; log: ${first.log}` : "";
-  return [`${first.status} in ${label}${often} (${first.cause}${first.detail ? `: ${first.detail}` : ""}${log})`];
+/** Says how each side failed. Sides that failed alike share a phrase, with the candidate's log. */
+function describeFailures(sides: readonly (Side | undefined)[], sets: readonly ResultSet[]): string[] {
+  const found = sides.flatMap((side, i) => {
+    const { failures = [], observations = [] } = side?.result ?? {};
+    const first = failures.find(({ status }) => status === "failed") ?? failures[0];
+    const often = observations.length > 0
+      ? ` in ${failures.length} of ${failures.length + observations.length} processes`
+      : "";
+    return first ? [{ ...first, where: sets[i]!.label + often }] : [];
+  });
+  return [...groupBy(found, ({ cause, detail }) => detail ? `${cause}: ${detail}` : cause)].map(([why, alike]) => {
+    const { status, log } = alike.at(-1)!;
+    return `${status} in ${alike.map(({ where }) => where).join(" and ")} (${why}${log ? `; log: ${log}` : ""})`;
+  });
 }
 
 /** Sorts out the cases that have nothing to judge. The others stay `inconclusive` for now. */
@@ -60,7 +66,7 @@ function triage(pair: Pair, sets: readonly [ResultSet, ResultSet], settings: Set
   const { name, label = name, group } = (pair.reference ?? pair.candidate)!;
   const ran = reference?.centre !== undefined, runs = candidate?.centre !== undefined;
   const nowFails = ran && fails(candidate) && (!runs || !fails(reference));
-  const notes = [...describeFailures(reference, sets[0].label), ...describeFailures(candidate, sets[1].label)];
+  const notes = describeFailures([reference, candidate], sets);
   let verdict: Verdict = "inconclusive";
   if (!reference || !candidate) {
     verdict = "unmatched";

@@ -125,7 +125,7 @@ test("F16, F24: bad input gives one message and status 2", async (folder) => {
     "post doc a missing": /missing: no such file or folder/,
     "test a empty": /empty holds no results/,
     "test a bad": /bad\/t\.dat:2/,
-    "test a b": /Nothing to compare.*x \(only in reference\), y \(only in test\)/,
+    "test a b": /x: only in reference\n.*y: only in test\n.*Nothing to compare.*2 unmatched/,
     "test a": /two runs/,
     "test a a -l 1 -l 2 -l 3": /--label/,
   };
