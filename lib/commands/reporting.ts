@@ -2,7 +2,7 @@ import type { Arguments, Values } from "../cli/command.ts";
 import type { Comparison } from "../compare/types.ts";
 import { UserError } from "../core/errors.ts";
 import type { ResultSet } from "../core/result_set.ts";
-import { type Format, type FormatOptions, FORMATS } from "../report/formats.ts";
+import { chartFiles, type Format, type FormatOptions, FORMATS } from "../report/formats.ts";
 import { checkWritable, isSameFile, makeFolder, readBytes, statOf, writeAtomic } from "../system/files.ts";
 import { note, printText, warn } from "../system/terminal.ts";
 
@@ -88,4 +88,8 @@ export async function writeReports(
       note(`wrote ${path}`);
     }
   }
+  if (flags.svg === undefined) return;
+  makeFolder(flags.svg);
+  for (const [name, svg] of await chartFiles(results)) writeAtomic(`${flags.svg}/${name}`, svg, { durable: false });
+  note(`wrote the charts into ${flags.svg}`);
 }

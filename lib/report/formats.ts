@@ -26,8 +26,13 @@ export const FORMATS: Readonly<Record<Format, Writer>> = {
   json: async ({ comparisons }) => (await import("./json.ts")).formatJson(...comparisons),
   csv: async ({ comparisons }) => (await import("./csv.ts")).formatComparisonCsv(comparisons),
   junit: async ({ comparisons }) => (await import("./junit.ts")).formatJunit(comparisons),
-  markdown: () => Promise.reject(new Error("Markdown is not written yet")),
-  html: () => Promise.reject(new Error("HTML is not written yet")),
-  pdf: () => Promise.reject(new Error("PDF is not written yet")),
-  docx: () => Promise.reject(new Error("DOCX is not written yet")),
+  markdown: async (results) => (await import("./markdown.ts")).formatMarkdown(results),
+  html: async (results) => (await import("./html/page.ts")).formatHtml(results),
+  pdf: async (results, options) => (await import("./pdf/pages.ts")).formatPdf(results, options),
+  docx: async (results, options) => (await import("./docx.ts")).formatDocx(results, options),
 };
+
+/** Every chart as SVG, by a file name of its own. */
+export async function chartFiles(results: Results): Promise<Iterable<[name: string, svg: string]>> {
+  return (await import("./charts/svg.ts")).svgFiles(results);
+}

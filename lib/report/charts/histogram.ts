@@ -1,0 +1,67 @@
+import type { CaseComparison } from "../../compare/types.ts";
+import { plural } from "../../core/text.ts";
+import { axisOf, type Scale, titleBelow } from "./axes.ts";
+import { type Chart, chartOf, colour, FONT, hollow, LEGEND_HEIGHT, type Option } from "./style.ts";
+
+// Percent. Fixed edges keep one wild case from squeezing the rest into a single bin.
+const EDGES = [-100, -50, -20, -10, -5, -2, 0, 2, 5, 10, 20, 50, 100];
+const HEIGHT = 130;
+
+const FILLS: Readonly<Record<string, Option>> = {
+  slower: { color: colour("red") },
+  faster: { color: colour("green") },
+  same: { color: colour("grey") },
+  inconclusive: hollow("amber"),
+};
+
+function binOf({ speedup = 1, verdict }: CaseComparison): number {
+  const percent = 100 * (speedup >= 1 ? speedup - 1 : 1 - 1 / speedup);
+  return EDGES.filter((edge) => edge < percent || (edge === percent && verdict !== "slower")).length;
+}
+
+function describeBin(bin: number): string {
+  const [near, far] = bin > EDGES.length / 2 ? [EDGES[bin - 1], EDGES[bin]] : [EDGES[bin], EDGES[bin - 1]];
+  const size = far === undefined ? `over ${Math.abs(near!)}%` : `${Math.abs(near!)} to ${Math.abs(far)}%`;
+  return `measured ${size} ${bin > EDGES.length / 2 ? "faster" : "slower"}`;
+}
+
+/** How many of the judged cases changed by how much, stacked by verdict. */
+export function histogramChart(cases: readonly CaseComparison[]): Chart {
+  const bins = Array.from({ length: EDGES.length + 1 }, (): CaseComparison[] => []);
+  for (const item of cases) bins[binOf(item)]!.push(item);
+  const across: Scale = { isLog: false, min: 0, max: bins.length, ticks: EDGES.map((_, i) => i + 1) };
+  const up: Scale = { isLog: false, min: 0, max: Math.max(...bins.map(({ length }) => length)) * 1.15, ticks: [0] };
+  const edgeLabel = (tick: number): string =>
+    `${["−", "", "+"][Math.sign(EDGES[tick - 1]!) + 1]}${Math.abs(EDGES[tick - 1]!)}`;
+
+  // Stacked by hand, tallest first: ECharts stacks only along an axis of categories.
+  const verdicts = Object.keys(FILLS).filter((verdict) => cases.some((item) => item.verdict === verdict));
+  const stacks = verdicts.map((verdict, layer): Option => {
+    const data = bins.map((bin, i) => {
+      const own = bin.filter((item) => item.verdict === verdict).length;
+      const top = bin.filter((item) => verdicts.indexOf(item.verdict) <= layer).length;
+      return own === 0 ? [i + 0.5, null] : [i + 0.5, top, `${plural(own, `${verdict} case`)}, ${describeBin(i)}`];
+    });
+    return {
+      type: "bar",
+      name: verdict,
+      z: 9 - layer,
+      barGap: "-100%",
+      barWidth: "86%",
+      itemStyle: FILLS[verdict],
+      data,
+    };
+  });
+  const totals = {
+    ...{ type: "scatter", silent: true, symbolSize: 1, itemStyle: { color: "transparent", opacity: 1 } },
+    label: { ...FONT, color: colour("ink"), show: true, position: "top", distance: 3, formatter: "{@[1]}" },
+    data: bins.flatMap(({ length }, i) => length > 0 ? [[i + 0.5, length]] : []),
+  };
+  const title = titleBelow("← slower        change in %        faster →", across);
+  return chartOf(LEGEND_HEIGHT + HEIGHT + 44, {
+    grid: [{ left: 4, right: 4, top: LEGEND_HEIGHT, height: HEIGHT }],
+    xAxis: [axisOf(across, 0, edgeLabel, { ...title, containShape: false })],
+    yAxis: [axisOf(up, 0)],
+    series: [...stacks, totals],
+  });
+}

@@ -1,0 +1,80 @@
+import { sum } from "../../core/numbers.ts";
+import { formatPercent, formatValue } from "../../core/units.ts";
+import { barsChart } from "../charts/bars.ts";
+import { solverOf } from "../wording.ts";
+import { type Track, tracksOf } from "./entries.ts";
+import { CASE_FIELD, type Field, VERDICT_FIELD, worstEntriesFirst } from "./tables.ts";
+import type { Block, Entry, Lineup } from "./types.ts";
+import { shortList } from "./verdict.ts";
+
+const LAYERS_SHOWN = 12, SOLVERS_SHOWN = 20;
+
+/** The cases for which the two sides name different solvers. `entries` are those of one comparison. */
+export function solverChanges(entries: readonly Entry[]): Block[] {
+  const changed = entries.filter(({ sides: [first, second] }) => {
+    const before = solverOf(first), after = solverOf(second);
+    return before !== undefined && after !== undefined && before !== after;
+  });
+  const solvers = (changed[0]?.sets ?? []).map(({ label }, index): Field<Entry> => ({
+    title: `Solver in ${label}`,
+    wide: true,
+    text: ({ sides }) => solverOf(sides[index])!,
+  }));
+  return shortList(
+    "Changed solvers",
+    worstEntriesFirst(changed),
+    [VERDICT_FIELD, CASE_FIELD, ...solvers],
+    SOLVERS_SHOWN,
+  );
+}
+
+// One count serves all sides, so that a total changes only where a time does.
+function callsOf({ entry }: Track): number {
+  return entry.sides.map((side) => side?.result.calls).find((calls) => calls !== undefined) ?? 1;
+}
+
+function weighted(track: Track): Track {
+  const calls = callsOf(track);
+  return { ...track, runs: track.runs.map(({ value, entry }) => ({ value: value && value * calls, entry })) };
+}
+
+function costOf({ runs }: Track): number {
+  return Math.max(...runs.map(({ value = 0 }) => value));
+}
+
+/** Where the workload's time goes: each layer's time, multiplied by its calls. */
+export function timeByLayer({ sets, entries }: Lineup): Block[] {
+  const { unit, kind } = sets[0]!;
+  const all = kind === "conv" ? tracksOf(entries, sets).map(weighted).filter((track) => costOf(track) > 0) : [];
+  if (all.length === 0) return [];
+  const top = all.sort((a, b) => costOf(b) - costOf(a)).slice(0, LAYERS_SHOWN);
+  const shared = all.filter(({ runs }) => runs.every(({ value }) => value !== undefined));
+  const totals = sets.map((_, i) => sum(shared.map(({ runs }) => runs[i]!.value!)));
+  const share = (track: Track): string =>
+    shared.includes(track) ? formatPercent(track.runs[0]!.value! / totals[0]!) : "";
+  const scope = shared.length < all.length
+    ? `, over the ${shared.length} of ${all.length} cases that all sides timed`
+    : "";
+  const total = sets.map(({ label }, i) => `${formatValue(totals[i]!, unit)} in ${label}`).join(", ");
+  const caption = `Calls × time${
+    top.length < all.length ? `, for the ${top.length} costliest of ${all.length} cases` : ""
+  }.`;
+  return [
+    { kind: "heading", level: 3, text: "Time by layer, weighted by calls" },
+    ...(shared.length > 0 ? [{ kind: "text", text: `In all: ${total}${scope}.` } as const] : []),
+    { kind: "chart", name: "layers", caption, chart: barsChart(top, sets, "calls × time") },
+    {
+      kind: "table",
+      columns: [
+        { title: "Layer", wide: true },
+        { title: "Calls", align: "right" },
+        ...sets.map(({ label }) => ({ title: label, align: "right" } as const)),
+        { title: `Share in ${sets[0]!.label}`, align: "right", minor: true },
+      ],
+      rows: top.map((track) => {
+        const times = track.runs.map(({ value }) => value === undefined ? "-" : formatValue(value, unit));
+        return { cells: [track.entry.label, String(callsOf(track)), ...times, share(track)], id: track.entry.id };
+      }),
+    },
+  ];
+}

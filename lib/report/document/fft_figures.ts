@@ -1,0 +1,132 @@
+import { groupBy } from "../../core/collections.ts";
+import { product } from "../../core/numbers.ts";
+import type { ResultSet } from "../../core/result_set.ts";
+import { formatPercent, formatValue } from "../../core/units.ts";
+import { countDevices, type ParsedToken, parseToken } from "../../fft/token.ts";
+import { efficiencyChart, linesChart, type Placed } from "../charts/lines.ts";
+import type { Chart } from "../charts/style.ts";
+import type { Track } from "./entries.ts";
+import type { Block } from "./types.ts";
+
+type Meta = Readonly<Record<string, string>>;
+
+interface Variable {
+  title: string;
+  of(token: ParsedToken): number;
+  /** Points are joined by a line where this is the same. */
+  family(token: ParsedToken, meta: Meta): string;
+}
+
+function devicesOf(token: ParsedToken): number {
+  const { ranks, gpusPerRank } = countDevices(token);
+  return ranks * gpusPerRank;
+}
+
+function kindOf({ precision, real, direction, inplace }: ParsedToken): string {
+  return `${precision} ${real} ${direction} ${inplace}`;
+}
+
+const BY_SIZE: Variable = {
+  title: "elements (lengths × batch)",
+  of: ({ length, batch }) => product(length) * batch,
+  family: kindOf,
+};
+const BY_LENGTH: Variable = { title: "length", of: ({ length }) => product(length), family: kindOf };
+const BY_BATCH: Variable = {
+  title: "batch",
+  of: ({ batch }) => batch,
+  family: (token) => `${kindOf(token)} ${token.length}`,
+};
+const BY_DEVICES: Variable = {
+  title: "devices",
+  of: devicesOf,
+  // Weak scaling multiplies every length by the number of devices.
+  family: (token, { scaling }) =>
+    `${kindOf(token)} ${token.batch} ${token.length.map((n) => scaling === "weak" ? n / devicesOf(token) : n)}`,
+};
+
+function place(tracks: readonly Track[], variable: Variable, meta: Meta): Placed[] | undefined {
+  const tokens = tracks.map(({ entry }) => parseToken(entry.name));
+  if (tokens.includes(undefined)) return undefined;
+  const placed = tracks.map((track, i) => ({
+    track,
+    x: variable.of(tokens[i]!),
+    family: variable.family(tokens[i]!, meta),
+  }));
+  return placed.every(({ x }) => x > 0) ? placed.sort((a, b) => a.x - b.x) : undefined;
+}
+
+function variablesOf({ ivariable, scaling }: Meta): Variable[] {
+  if (ivariable === "batch") return [BY_BATCH];
+  if (ivariable === "ndev" || (ivariable === undefined && scaling !== undefined)) return [BY_DEVICES];
+  // Some suites hold the number of elements fixed, and trade length for batch.
+  return ivariable === "placeness" ? [] : [BY_SIZE, BY_LENGTH];
+}
+
+/** The line chart that a tag's `# key: value` lines ask for, or none where bars suit it better. */
+export function lineFigure(tracks: readonly Track[], sets: readonly ResultSet[], meta: Meta): Chart | undefined {
+  if (sets[0]!.kind !== "fft" || meta.figtype === "bargraph") return undefined;
+  for (const variable of variablesOf(meta)) {
+    const placed = place(tracks, variable, meta);
+    if (placed && placed[0]!.x !== placed.at(-1)!.x) return linesChart(placed, sets, variable.title);
+  }
+  return undefined;
+}
+
+/** Operations for each device, up to a constant: an FFT of N points takes N log N. */
+function loadOf({ entry }: Track): number {
+  const token = parseToken(entry.name)!, points = product(token.length);
+  return token.batch * points * Math.log2(Math.max(2, points)) / devicesOf(token);
+}
+
+/** The tracks of one problem, with efficiencies for figures. Each run starts from its fewest devices. */
+function efficiencies(family: readonly Placed[]): Placed[] {
+  const rate = ({ track }: Placed, run: number): number | undefined => {
+    const { value } = track.runs[run]!;
+    return value && loadOf(track) / value;
+  };
+  return family.map((point) => {
+    const runs = point.track.runs.map(({ entry }, run) => {
+      const own = rate(point, run), base = family.map((other) => rate(other, run)).find(Boolean);
+      return { entry, value: own && own / base! };
+    });
+    return { ...point, track: { ...point.track, runs } };
+  });
+}
+
+const MEANINGS: Readonly<Record<string, string>> = {
+  strong: "Strong scaling: at 100%, twice the devices take half the time.",
+  weak: "Weak scaling: the problem grows with the devices, and at 100% each device does as many operations " +
+    "(N log N) a second as with the fewest.",
+};
+
+/** Efficiency against the number of devices, for a tag whose `scaling` is `strong` or `weak`. */
+export function scalingBlocks(name: string, tracks: readonly Track[], sets: readonly ResultSet[], meta: Meta): Block[] {
+  const placed = meta.scaling === "strong" || meta.scaling === "weak" ? place(tracks, BY_DEVICES, meta) : undefined;
+  const families = [...groupBy(placed ?? [], ({ family }) => family).values()].filter((family) => family.length > 1);
+  if (families.length === 0) return [];
+  const timed = families.flat(), points = families.flatMap(efficiencies);
+  const rows = points.map(({ track, x }, i) => ({
+    id: track.entry.id,
+    cells: [
+      track.entry.label,
+      String(x),
+      ...track.runs.map(({ value }, run) =>
+        value === undefined
+          ? "-"
+          : `${formatPercent(value, 0)} at ${formatValue(timed[i]!.track.runs[run]!.value!, "ms")}`
+      ),
+    ],
+  }));
+  const figures = ["Devices", ...sets.map(({ label }) => `Efficiency of ${label}`)];
+  const columns = [{ title: "Case", wide: true }, ...figures.map((title) => ({ title, align: "right" } as const))];
+  return [
+    {
+      kind: "chart",
+      name: `${name}-efficiency`,
+      caption: MEANINGS[meta.scaling!]!,
+      chart: efficiencyChart(points, sets),
+    },
+    { kind: "table", columns, rows },
+  ];
+}

@@ -1,0 +1,88 @@
+import { isJudged, VERDICTS } from "../../compare/compare.ts";
+import type { Verdict } from "../../compare/types.ts";
+import { distinct, groupBy } from "../../core/collections.ts";
+import type { ResultSet } from "../../core/result_set.ts";
+import { geometricMean } from "../../stats/summary.ts";
+import { barsChart } from "../charts/bars.ts";
+import { formatRatio } from "../wording.ts";
+import { nameOfRuns, type Track, tracksOf } from "./entries.ts";
+import { lineFigure, scalingBlocks } from "./fft_figures.ts";
+import { entryTable, SIGNS, worstEntriesFirst } from "./tables.ts";
+import type { Block, Entry, Lineup, Section } from "./types.ts";
+
+const BARS_SHOWN = 40;
+
+/** As many tracks as fit a page, in their own order. The called changes, largest first, have the first claim. */
+function mostTelling(tracks: readonly Track[], sets: readonly ResultSet[]): Track[] {
+  const weight = ({ runs }: Track): number =>
+    Math.max(...runs.map(({ entry, value = 0 }) => {
+      if (!entry?.judged) return sets.length === 1 ? value : 0;
+      const { verdict, speedup = 1 } = entry.judged;
+      return Math.abs(Math.log(speedup)) + (verdict === "slower" || verdict === "faster" ? 1000 : 0);
+    }));
+  const most = Math.max(4, Math.floor(BARS_SHOWN / Math.max(2, sets.length)));
+  const kept = new Set([...tracks].sort((a, b) => weight(b) - weight(a)).slice(0, most));
+  return tracks.filter((track) => kept.has(track));
+}
+
+function figureBlocks(
+  name: string,
+  entries: readonly Entry[],
+  sets: readonly ResultSet[],
+  meta: Readonly<Record<string, string>>,
+): Block[] {
+  const tracks = tracksOf(entries, sets).filter(({ runs }) => runs.some(({ value }) => value !== undefined));
+  if (tracks.length === 0) return [];
+  const lines = lineFigure(tracks, sets, meta), shown = lines ? tracks : mostTelling(tracks, sets);
+  const which = sets.length > 1 ? "that changed most" : "with the largest figures";
+  const caption = [
+    // The original sets captions with LaTeX, so they may hold $N$.
+    meta.caption?.replace(/\$([^$]*)\$/g, "$1"),
+    shown.length < tracks.length && `The ${shown.length} of ${tracks.length} cases ${which}.`,
+  ].filter(Boolean).join(" ");
+  const chart = lines ?? barsChart(shown, sets);
+  return [{ kind: "chart", name, caption, chart }, ...scalingBlocks(name, tracks, sets, meta)];
+}
+
+/** A section for each tag. `isOneOfSeveral` adds the runs' names to the titles. */
+export function sectionsOf({ sets, entries }: Lineup, isOneOfSeveral: boolean): Section[] {
+  const groups = groupBy(entries, ({ group }) => group);
+  return [...groups].map(([group, own]) => {
+    const meta = sets.map((set) => set.groups?.get(group ?? "")).find(Boolean) ?? {};
+    const title = meta.title || group || (groups.size > 1 ? "Other cases" : "Cases");
+    const bySize = own.every(({ elements }) => elements !== undefined);
+    const ordered = bySize ? own.sort((a, b) => a.elements! - b.elements!) : own;
+    return {
+      title: isOneOfSeveral ? `${title} (${nameOfRuns(sets)})` : title,
+      blocks: figureBlocks(group ?? "cases", ordered, sets, meta),
+      table: entryTable(bySize ? ordered : worstEntriesFirst(ordered)),
+    };
+  });
+}
+
+/** A line for each section, which leads to it. */
+export function contentsOf(sections: readonly Section[], entries: readonly Entry[]): Block[] {
+  if (sections.length < 2) return [];
+  const rows = sections.map(({ title, table }, section) => {
+    const cases = table.rows.flatMap(({ id }) => entries[id!]!.judged ?? []);
+    const count = (verdict: Verdict): number => cases.filter((item) => item.verdict === verdict).length;
+    const found = VERDICTS.filter((verdict) => ["failed", "slower", "faster"].includes(verdict) && count(verdict) > 0);
+    const speedups = cases.filter(isJudged).map(({ speedup }) => speedup!);
+    const changes = found.map((verdict) => `${SIGNS[verdict]} ${count(verdict)} ${verdict}`).join("  ");
+    const mean = speedups.length > 0 ? formatRatio(geometricMean(speedups)) : "";
+    const size = distinct(table.rows.map(({ id }) => entries[id!]!.name)).length;
+    return { cells: [title, String(size), changes, mean], tone: found[0], section };
+  });
+  const columns = [
+    { title: "Tag", wide: true },
+    { title: "Cases", align: "right", minor: true },
+    { title: "Changes", toned: true },
+    { title: "Mean speedup", align: "right", minor: true },
+  ] as const;
+  const width = entries.some(({ judged }) => judged) ? columns.length : 2;
+  return [{ kind: "heading", level: 2, text: "Figures" }, {
+    kind: "table",
+    columns: columns.slice(0, width),
+    rows: rows.map((row) => ({ ...row, cells: row.cells.slice(0, width) })),
+  }];
+}

@@ -1,0 +1,181 @@
+import * as docx from "npm:docx@9.16.2";
+import { sum } from "../core/numbers.ts";
+import { rasteriser } from "./charts/png.ts";
+import { type Colour, colour, tint, TONES } from "./charts/style.ts";
+import { CHART_WIDTH, renderSvg } from "./charts/svg.ts";
+import { blocksInOrder, buildReport } from "./document/build.ts";
+import type { Block, Row, Table, Tile } from "./document/types.ts";
+import { columnWidths } from "./document/widths.ts";
+import { loadFonts, warnOfBoxes } from "./fonts.ts";
+import type { FormatOptions, Results } from "./formats.ts";
+import { legible } from "./markup.ts";
+
+// Lengths are in twentieths of a point, type sizes in half points, and pictures in pixels.
+const MARGIN = 850, WIDTH = 11906 - 2 * MARGIN, PADDING = 70;
+const PICTURE = { width: WIDTH / 15, mostHeight: 860 } as const;
+
+type Part = docx.Paragraph | docx.Table;
+type RunStyle = Omit<docx.IRunOptions, "text">;
+
+function hex(css: string): string {
+  return css.slice(1);
+}
+
+function paint(name: Colour): RunStyle {
+  return { color: hex(colour(name)) };
+}
+
+function paragraph(text: string, options: docx.IParagraphOptions = {}, style: RunStyle = {}): docx.Paragraph {
+  return new docx.Paragraph({ ...options, children: [new docx.TextRun({ ...style, text: legible(text) })] });
+}
+
+const STYLES: docx.IStylesOptions = {
+  default: {
+    document: { run: { font: "Arial", size: 19, ...paint("ink") }, paragraph: { spacing: { after: 100 } } },
+    title: { run: { size: 28, bold: true }, paragraph: { spacing: { after: 40 } } },
+    heading1: { run: { size: 24, bold: true }, paragraph: { keepNext: true, spacing: { before: 320, after: 100 } } },
+    heading2: { run: { size: 20, bold: true }, paragraph: { keepNext: true, spacing: { before: 220, after: 60 } } },
+  },
+  paragraphStyles: [
+    { id: "Cell", name: "Cell", run: { size: 15 }, paragraph: { spacing: { after: 0 } } },
+    { id: "Figure", name: "Figure Cell", basedOn: "Cell", paragraph: { alignment: "right" } },
+    { id: "Caption", name: "caption", run: { size: 16, ...paint("muted") } },
+  ],
+};
+
+function grid(
+  widths: readonly number[],
+  rows: docx.TableRow[],
+  line: docx.IBorderOptions,
+  padding: number,
+): docx.Table {
+  const none = { style: "none", size: 0 } as const;
+  return new docx.Table({
+    ...{ rows, layout: "fixed", columnWidths: widths.map(Math.round), width: { size: WIDTH, type: "dxa" } },
+    borders: { top: none, left: none, right: none, insideVertical: none, bottom: line, insideHorizontal: line },
+    margins: { left: padding, right: padding, top: padding / 2, bottom: padding / 2 },
+  });
+}
+
+/** Word would join two tables that touch. */
+function spacer(): docx.Paragraph {
+  return new docx.Paragraph({ spacing: { after: 0, line: 120, lineRule: "exact" } });
+}
+
+function tableOf(table: Table): Part[] {
+  const { columns, rows } = table, noted = columns.findIndex(({ wide }) => wide);
+  const styleOf = (i: number): string => columns[i]!.align ? "Figure" : "Cell";
+  const rowOf = ({ cells, tone, note, section }: Row, index: number): docx.TableRow => {
+    const children = cells.map((text, i) => {
+      const shade = columns[i]!.toned && tone && TONES[tone],
+        options = { style: styleOf(i), keepNext: index === 0 && rows.length > 1 || undefined };
+      if (i === noted && section !== undefined) {
+        const link = {
+          anchor: `tag_${section}`,
+          children: [new docx.TextRun({ text: legible(text), ...paint("blue") })],
+        };
+        return [new docx.Paragraph({ ...options, children: [new docx.InternalHyperlink(link)] })];
+      }
+      const main = paragraph(
+        text,
+        options,
+        shade ? { ...paint(shade), bold: shade === "red" || shade === "green" } : {},
+      );
+      return i === noted && note ? [main, paragraph(note, options, { size: 13, ...paint("muted") })] : [main];
+    });
+    return new docx.TableRow({
+      cantSplit: true,
+      children: children.map((children) => new docx.TableCell({ children })),
+    });
+  };
+  const titles = columns.map(({ title }, i) =>
+    new docx.TableCell({
+      children: [paragraph(title, { style: styleOf(i), keepNext: true }, { bold: true, ...paint("muted") })],
+    })
+  );
+  const header = columns.some(({ title }) => title) ? [new docx.TableRow({ tableHeader: true, children: titles })] : [];
+  // The reader's program chooses the font, so a letter's width is an estimate.
+  const widths = columnWidths(table, WIDTH, (text, isBold) => (text.length + 0.5) * (isBold ? 88 : 78) + 2 * PADDING);
+  const line = { style: "single", size: 4, color: hex(colour("rule")) } as const;
+  return [grid(widths, [...header, ...rows.map(rowOf)], line, PADDING), spacer()];
+}
+
+/** A row of shaded cells. */
+function panel(fill: string, widths: readonly number[], cells: readonly docx.Paragraph[][]): Part[] {
+  const children = cells.map((children) =>
+    new docx.TableCell({ children, shading: { type: "clear", fill: hex(fill) } })
+  );
+  return [grid(widths, [new docx.TableRow({ cantSplit: true, children })], { style: "none", size: 0 }, 130), spacer()];
+}
+
+function tilesOf(tiles: readonly Tile[]): Part[] {
+  const needs = tiles.map(({ label, detail }) => Math.max(label.length, detail.length) + 3), cell = { style: "Cell" };
+  const cells = tiles.map(({ value, label, detail, tone }) => {
+    const shade = paint(tone ? TONES[tone] : "ink");
+    return [
+      paragraph(value, cell, { size: 30, bold: true, ...shade }),
+      paragraph(label, cell, shade),
+      paragraph(detail, cell, { size: 13, ...paint("muted") }),
+    ];
+  });
+  return panel(colour("panel"), needs.map((need) => WIDTH * need / sum(needs)), cells);
+}
+
+function partsOf(block: Block, toPng: (svg: string) => Uint8Array): Part[] {
+  const cell = { style: "Cell" };
+  switch (block.kind) {
+    case "heading": {
+      const heading = block.level === 2 ? "Heading1" : "Heading2", { text, section } = block;
+      if (section === undefined) return [paragraph(text, { heading })];
+      const mark = new docx.Bookmark({ id: `tag_${section}`, children: [new docx.TextRun(legible(text))] });
+      return [new docx.Paragraph({ heading, children: [mark] })];
+    }
+    case "banner": {
+      const tone = TONES[block.tone], title = paragraph(block.title, cell, { size: 36, bold: true, ...paint(tone) });
+      return panel(tint(tone), [WIDTH], [[title, paragraph(block.text, cell, { size: 21 })]]);
+    }
+    case "tiles":
+      return tilesOf(block.tiles);
+    case "warning":
+      return panel(tint("amber"), [WIDTH], [[paragraph(`Warning: ${block.text}`, cell, { size: 17 })]]);
+    case "text":
+      return [paragraph(block.text)];
+    case "table":
+      return tableOf(block);
+    case "chart": {
+      const { chart, name, caption } = block,
+        scale = Math.min(PICTURE.width / CHART_WIDTH, PICTURE.mostHeight / chart.height);
+      const image = new docx.ImageRun({
+        ...{
+          type: "png",
+          data: toPng(renderSvg(chart)),
+          altText: { name: legible(name), description: legible(`Chart: ${name}`) },
+        },
+        transformation: { width: CHART_WIDTH * scale, height: chart.height * scale },
+      });
+      const picture = new docx.Paragraph({ keepNext: caption !== "", children: [image] });
+      return caption ? [picture, paragraph(caption, { style: "Caption" })] : [picture];
+    }
+  }
+}
+
+/** A Word document with a picture for each chart, and real tables. */
+export async function formatDocx(results: Results, options: FormatOptions = {}): Promise<Uint8Array> {
+  const report = buildReport(results), blocks = blocksInOrder(report);
+  const fonts = await loadFonts(options), toPng = await rasteriser(fonts);
+  const charts = blocks.filter((block) => block.kind === "chart").map(({ chart }) => chart);
+  warnOfBoxes(JSON.stringify(charts), fonts, "the DOCX's charts", options);
+  const children = [
+    paragraph(report.entries[0]?.sets[0]?.kind === "fft" ? "rocFFT benchmarks" : "Benchmarks", { heading: "Title" }),
+    paragraph(report.title, { style: "Caption" }),
+    ...blocks.flatMap((block) => partsOf(block, toPng)),
+  ];
+  const pageNumber = new docx.TextRun({ children: [docx.PageNumber.CURRENT], ...paint("muted") });
+  const footer = new docx.Footer({ children: [new docx.Paragraph({ style: "Figure", children: [pageNumber] })] });
+  const margin = { top: MARGIN, bottom: MARGIN, left: MARGIN, right: MARGIN, footer: MARGIN / 2 };
+  const document = new docx.Document({
+    ...{ title: legible(report.title), creator: "wavekit", lastModifiedBy: "wavekit", styles: STYLES },
+    sections: [{ properties: { page: { margin } }, footers: { default: footer }, children }],
+  });
+  return new Uint8Array(await docx.Packer.toArrayBuffer(document));
+}

@@ -1,0 +1,58 @@
+import { sum } from "../../core/numbers.ts";
+import { TONES } from "../charts/style.ts";
+import type { Row, Table } from "../document/types.ts";
+import { columnWidths } from "../document/widths.ts";
+import { lineHeight, MARGIN, type Sheet, type TextStyle, WIDTH } from "./sheet.ts";
+
+const BODY = { size: 7.5 } as const,
+  STRONG = { ...BODY, bold: true } as const,
+  NOTE = { size: 6.5, colour: "muted" } as const;
+const PAD = { x: 3.5, y: 2 } as const, LINE = lineHeight(BODY);
+// A taller row may be split between pages.
+const LINES_KEPT_TOGETHER = 12;
+
+/** For each cell, its lines. */
+type Cells = { text: string; style: TextStyle }[][];
+
+export function sectionAnchor(section: number): string {
+  return `tag-${section}`;
+}
+
+export function drawTable(sheet: Sheet, table: Table): void {
+  const { columns, rows } = table, noted = columns.findIndex(({ wide }) => wide);
+  const widths = columnWidths(table, WIDTH, (text, isBold) => sheet.widthOf(text, isBold ? STRONG : BODY) + 2 * PAD.x);
+  const edges = columns.map(({ align }, i) => MARGIN + sum(widths.slice(0, i)) + (align ? widths[i]! - PAD.x : PAD.x));
+  const linesOf = (text: string, style: TextStyle, i: number): Cells[number] =>
+    sheet.wrap(text, style, widths[i]! - 2 * PAD.x).map((text) => ({
+      text,
+      style: { ...style, align: columns[i]!.align },
+    }));
+  const cellsOf = ({ cells, tone, note, section }: Row): Cells =>
+    cells.map((cell, i) => {
+      const colour = columns[i]!.toned && tone ? TONES[tone] : i === noted && section !== undefined ? "blue" : "ink";
+      const lines = linesOf(cell, { ...BODY, colour, bold: colour === "red" || colour === "green" }, i);
+      return i === noted && note ? [...lines, ...linesOf(note, NOTE, i)] : lines;
+    });
+  const heightOf = (cells: Cells): number => Math.max(...cells.map(({ length }) => length));
+
+  const header = columns.map(({ title }, i) => linesOf(title, { ...STRONG, colour: "muted" }, i));
+  const drawHeader = (): void => columns.some(({ title }) => title) ? draw(header) : sheet.rule();
+  function draw(cells: Cells): void {
+    sheet.y += PAD.y;
+    for (let line = 0; line < heightOf(cells); line++) {
+      if (sheet.reserve(LINE) && cells !== header) drawHeader();
+      cells.forEach(({ [line]: piece }, i) => piece && sheet.write(piece.text, piece.style, edges[i]!));
+      sheet.y += LINE;
+    }
+    sheet.y += PAD.y;
+    sheet.rule();
+  }
+
+  rows.forEach((row, index) => {
+    const cells = cellsOf(row), height = Math.min(heightOf(cells), LINES_KEPT_TOGETHER) * LINE + 2 * PAD.y;
+    if (sheet.reserve(index === 0 ? height + (heightOf(header) + 2) * LINE : height) || index === 0) drawHeader();
+    if (row.section !== undefined) sheet.pdf.goTo(MARGIN, sheet.y, WIDTH, height, sectionAnchor(row.section));
+    draw(cells);
+  });
+  sheet.y += 6;
+}
