@@ -1,5 +1,7 @@
 import type { Protocol } from "../run/plan.ts";
+import { WORKER_FLAG } from "../run/slurm/worker_flag.ts";
 import type { Command, CommandGroup } from "./command.ts";
+import { exitAfter } from "./exit.ts";
 import { type ErrorStatuses, main } from "./main.ts";
 
 /** The entry of a script that uses the runner. A worker on another machine gets the protocol from `loadProtocol`. */
@@ -8,5 +10,12 @@ export function runnerMain(
   script: Command | CommandGroup,
   options: ErrorStatuses & { loadProtocol(): Promise<Protocol<never>> },
 ): Promise<never> {
-  return main(name, script, options);
+  const [first, shard] = Deno.args;
+  if (first !== WORKER_FLAG || shard === undefined) return main(name, script, options);
+  return exitAfter(name, async () => {
+    const [{ runShard }, protocol] = await Promise.all([import("../run/slurm/worker.ts"), options.loadProtocol()]);
+    await runShard(shard, protocol);
+    // A process that failed is a result, and no failure of the job.
+    return 0;
+  });
 }

@@ -2,6 +2,36 @@ import type { Arguments, Values } from "../cli/command.ts";
 import { UserError } from "../core/errors.ts";
 import type { Plan } from "../run/plan.ts";
 import type { RunOptions, RunResult } from "../run/runner.ts";
+import type { SpecsPart } from "../system/specs.ts";
+
+const DEFAULT_SHARDS = 4, DEFAULT_GRACE_SECONDS = 90;
+
+const SLURM_ARGUMENTS = {
+  slurm: { flags: ["--slurm"], type: "switch", help: "run as Slurm jobs, each on one GPU, and wait for them" },
+  shards: {
+    flags: ["--shards"],
+    type: "integer",
+    min: 1,
+    metavar: "N",
+    help: `with --slurm, the most jobs to split the cases over [${DEFAULT_SHARDS}]`,
+  },
+  sbatch: {
+    flags: ["--sbatch"],
+    type: "text",
+    many: "repeat",
+    metavar: "ARG",
+    help: "an option for sbatch, as in --sbatch=--time=30; may be repeated",
+  },
+  detach: { flags: ["--detach"], type: "switch", help: "with --slurm, submit and leave; come back with --resume" },
+  cancel: { flags: ["--cancel"], type: "switch", help: "cancel the output's Slurm jobs, and keep what they finished" },
+  slurmGrace: {
+    flags: ["--slurm-grace"],
+    type: "number",
+    min: 0,
+    metavar: "SECONDS",
+    help: `how long to wait for the files of a job that has ended [${DEFAULT_GRACE_SECONDS}]`,
+  },
+} as const satisfies Arguments;
 
 /** The flags of every command that uses the runner. */
 export const RUN_ARGUMENTS = {
@@ -37,29 +67,79 @@ export const RUN_ARGUMENTS = {
   },
   resume: { flags: ["--resume"], type: "switch", help: "continue the output's last run, with the same arguments" },
   retryFailed: { flags: ["--retry-failed"], type: "switch", help: "with --resume, run failed processes again too" },
+  ...SLURM_ARGUMENTS,
 } as const satisfies Arguments;
 
-export type RunFlags = Values<typeof RUN_ARGUMENTS>;
+type SlurmFlags = Values<typeof SLURM_ARGUMENTS>;
+
+export type RunFlags = Omit<Values<typeof RUN_ARGUMENTS>, keyof SlurmFlags> & Partial<SlurmFlags>;
 
 /** A plan without what the shared flags decide. `devices` applies where `--gpus` is not given. */
 export type PlanDraft<Data> = Omit<Plan<Data>, "rounds" | "seed" | "timeoutMs" | "devices"> & {
   devices?: readonly string[];
 };
 
-/** Runs a plan as the shared flags ask. */
+export interface AskedOptions<Data>
+  extends Omit<RunOptions<Data>, "resume" | "retryFailed" | "executor" | "prepare" | "skip"> {
+  /** Give it where each output has a `specs.txt`. Under Slurm that file then describes the nodes, not this machine. */
+  specs?: SpecsPart;
+}
+
+// The runner sets these, or they would keep sbatch from queueing a job and saying so.
+const OWN_SBATCH_OPTIONS =
+  /^(--(array|output|error|job-name|chdir|open-mode|wait|wrap|quiet|test-only|help|usage|version)(=|$)|-[aoeJDWQhV])/;
+
+/** What is wrong with the flags, if anything. */
+function findMistake(flags: RunFlags, devices: readonly string[] = []): string | undefined {
+  const { slurm, sbatch = [] } = flags;
+  if (flags.retryFailed && !flags.resume) return "--retry-failed needs --resume.";
+  if (flags.cancel) return undefined;
+  if (!slurm) {
+    const given = (["shards", "sbatch", "detach", "slurmGrace"] as const).find((name) =>
+      name === "sbatch" ? sbatch.length > 0 : flags[name] !== undefined && flags[name] !== false
+    );
+    return given && `${SLURM_ARGUMENTS[given].flags[0]} needs --slurm.`;
+  }
+  if (flags.gpus !== undefined || devices.some((device) => device !== "0")) {
+    return "With --slurm, Slurm chooses each job's GPU. Choose none, and say with --shards how many to use.";
+  }
+  const own = sbatch.find((word) => OWN_SBATCH_OPTIONS.test(word));
+  if (own !== undefined) return `--sbatch=${own}: the runner decides that itself. Leave it out.`;
+  // sbatch would take a bare word for the job file.
+  const bare = sbatch.find((word, i) => !/^--?\w/.test(word) && !/^(-\w|--[\w-]+)$/.test(sbatch[i - 1] ?? ""));
+  return bare === undefined ? undefined : `--sbatch=${bare}: that is no option. Write it as in --sbatch=--time=30.`;
+}
+
+/** Loads the code for Slurm only if an earlier run has left jobs or results in the outputs. */
+async function runLocally<Data>(plan: Plan<Data>, options: RunOptions<Data>): Promise<RunResult> {
+  const [{ runPlan }, { hasLink }] = await Promise.all([import("../run/runner.ts"), import("../run/slurm/link.ts")]);
+  return await runPlan(plan, {
+    ...options,
+    async prepare(found) {
+      if (!options.outputs.some(hasLink)) return found;
+      return (await (await import("../run/slurm/takeover.ts")).takeOver(found, "other")).claimed;
+    },
+  });
+}
+
+/**
+ * Runs a plan as the shared flags ask. After `--detach` or `--cancel` there is no result to give, so it throws a
+ * `UserError` whose exit status is 0.
+ */
 export async function runAsAsked<Data>(
   draft: PlanDraft<Data>,
   flags: RunFlags,
-  options: Omit<RunOptions<Data>, "resume" | "retryFailed" | "executor">,
+  { specs, ...others }: AskedOptions<Data>,
 ): Promise<RunResult> {
-  const { rounds, seed, timeout, gpus, resume, retryFailed } = flags;
-  if (retryFailed && !resume) throw new UserError("--retry-failed needs --resume.", { exitCode: 2 });
-  const [{ runPlan }, { selectGpus }] = await Promise.all([import("../run/runner.ts"), import("../system/gpus.ts")]);
-  const selected = gpus === undefined ? [] : await selectGpus(gpus);
+  const { rounds, seed, timeout, gpus, resume, retryFailed } = flags, mistake = findMistake(flags, draft.devices);
+  if (mistake) throw new UserError(mistake, { exitCode: 2 });
+  const selected = gpus === undefined ? [] : await (await import("../system/gpus.ts")).selectGpus(gpus);
   const devices = selected.length > 0 ? selected : draft.devices ?? [];
-  return await runPlan({ ...draft, rounds, seed, timeoutMs: timeout * 1000, devices }, {
-    ...options,
-    resume,
-    retryFailed,
-  });
+  const plan = { ...draft, rounds, seed, timeoutMs: timeout * 1000, devices };
+  const options = { ...others, resume, retryFailed };
+  if (flags.cancel) return await (await import("../run/slurm/cancel.ts")).cancelRun(plan, options);
+  if (!flags.slurm) return await runLocally(plan, options);
+  const { shards = DEFAULT_SHARDS, sbatch = [], detach = false, slurmGrace = DEFAULT_GRACE_SECONDS } = flags;
+  const { runOnSlurm } = await import("../run/slurm/executor.ts");
+  return await runOnSlurm(plan, options, { shards, sbatch, detach, graceMs: slurmGrace * 1000, specs });
 }

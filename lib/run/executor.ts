@@ -1,3 +1,4 @@
+import { UserError } from "../core/errors.ts";
 import type { Measurement } from "../core/measurement.ts";
 import type { ProcessResult } from "../core/process_result.ts";
 import type { Launch, Plan, Protocol, Task } from "./plan.ts";
@@ -25,6 +26,15 @@ export interface Work<Data> {
   started(task: Task<Data>, launch: Launch): void;
   /** Stores a result. Throws if the run cannot go on, as on a full disk. */
   record(finished: Finished<Data>): void;
+  /** Adds to the line of progress. `queued` says that nothing runs yet, so that the wait is not taken for work. */
+  report(status: string, queued: boolean): void;
+}
+
+/** Ends a run early because the user asked for that, as with `--detach`. The message says where things stand. */
+export class LeftAsAsked extends UserError {
+  constructor(message: string) {
+    super(message, { exitCode: 0 });
+  }
 }
 
 /** Runs every task that is not done, here or elsewhere. After an abort it stops its work and throws the reason. */

@@ -1,8 +1,11 @@
 import { failure, type Measurement, type Outcome } from "../core/measurement.ts";
 import { usableSamples } from "../results/journal.ts";
 import { runProcess } from "../system/process.ts";
+import { sleep } from "../system/signals.ts";
 import type { Finished, Work } from "./executor.ts";
 import { jobsInOrder, type Task } from "./plan.ts";
+
+const KILLED_BY_SIGTERM = 143, OWN_SIGNAL_MS = 500;
 
 /** Whatever a protocol says, no zero or negative figure is stored as a result. */
 function vetted(outcome: Outcome): Outcome {
@@ -24,6 +27,7 @@ async function runTask<Data>(
   work.started(task, launch);
   const result = await runProcess(launch.argv, { env: launch.env, cwd: launch.cwd, timeoutMs: plan.timeoutMs, signal });
   // A scheduler signals us and the job together, and that death is not the job's own result.
+  if (result.code === KILLED_BY_SIGTERM && !result.timedOut) await sleep(OWN_SIGNAL_MS, signal);
   if (result.code !== 0) signal.throwIfAborted();
   const outcomes = protocol.read(job.data, result, launch), wallMs = Math.round(result.wallMs * 1000) / 1000;
   const measurements = job.sides.map((side, i): Measurement => {

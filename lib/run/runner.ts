@@ -1,14 +1,14 @@
 import { UserError } from "../core/errors.ts";
 import type { Measurement } from "../core/measurement.ts";
-import { plural, printable, shorten } from "../core/text.ts";
+import { plural } from "../core/text.ts";
 import { type RunHeader, slotKey } from "../results/journal.ts";
 import { interruptSignal } from "../system/signals.ts";
 import { note } from "../system/terminal.ts";
-import type { Executor, Finished, Work } from "./executor.ts";
+import { type Executor, type Finished, LeftAsAsked, type Work } from "./executor.ts";
 import { executeLocally } from "./local.ts";
 import { begin, claim, type Claimed, type Output } from "./output.ts";
 import type { Launch, Plan, Protocol, Task } from "./plan.ts";
-import { Progress } from "./progress.ts";
+import { describeFailure, Progress } from "./progress.ts";
 import { findResumable, settingsOf } from "./resume.ts";
 import { Store } from "./store.ts";
 
@@ -22,6 +22,10 @@ export interface RunOptions<Data> {
   retryFailed?: boolean;
   /** Default: this machine. */
   executor?: Executor;
+  /** Tasks that were done elsewhere, and are no part of this run. */
+  skip?(task: Task<Data>): boolean;
+  /** Called with the outputs locked and still as they were found. It may refuse, or add to what they hold. */
+  prepare?(claimed: readonly Claimed[]): Promise<readonly Claimed[]>;
   /** Called once the outputs are ready, before the first job. */
   onReady?(): void;
   onStart?(task: Task<Data>, launch: Launch): void;
@@ -74,14 +78,6 @@ function tryEach<T>(items: readonly T[], action: (item: T) => void): void {
   if (errors.length > 0) throw errors[0];
 }
 
-function describeFailure(measurement: Measurement, plan: Plan<unknown>, sideCount: number, log?: string): string {
-  const { name = measurement.case, side, round, cause, detail } = measurement;
-  const where = [sideCount > 1 && side, plan.rounds > 1 && `round ${round + 1}`].filter(Boolean).join(", ");
-  return printable(
-    `failed: ${shorten(name, 200)}${where && ` (${where})`}: ${cause}: ${detail}${log ? `; log: ${log}` : ""}`,
-  );
-}
-
 async function runClaimed<Data>(
   plan: Plan<Data>,
   options: RunOptions<Data>,
@@ -95,14 +91,15 @@ async function runClaimed<Data>(
     !unfinished && !(options.retryFailed && status === "failed");
   const filled = new Set(found.filter(stands).map(slotKey));
   const devices = new Map(found.map((measurement) => [measurement.case, measurement.device]));
-  const isDone = ({ case: item, job, round }: Task<Data>): boolean =>
-    job.sides.every((side) => filled.has(slotKey({ case: item.id, side, round })));
+  const isDone = (task: Task<Data>): boolean =>
+    task.job.sides.every((side) => filled.has(slotKey({ case: task.case.id, side, round: task.round }))) ||
+    (options.skip?.(task) ?? false);
 
   let total = 0, done = 0;
   for (let round = 0; round < plan.rounds; round++) {
     for (const item of plan.cases) {
       total += item.jobs.length;
-      if (filled.size > 0) done += item.jobs.filter((job) => isDone({ case: item, job, round })).length;
+      if (filled.size > 0 || options.skip) done += item.jobs.filter((job) => isDone({ case: item, job, round })).length;
     }
   }
   if (done > 0) note(`Resuming: ${done} of ${plural(total, "process", "processes")} had finished.`);
@@ -121,13 +118,17 @@ async function runClaimed<Data>(
       storeOf.get(measurement.side)!.add(measurement);
     });
     options.onFinish?.({ ...finished, measurements });
-    if (failed) note(describeFailure(failed, plan, storeOf.size, storeOf.get(failed.side)!.logOf(failed)));
+    // The executor that lost a batch of processes tells of them in one line.
+    if (!failed || failed.unfinished) return;
+    const log = storeOf.get(failed.side)!.logOf(failed);
+    note(describeFailure(failed, { sides: storeOf.size, rounds: plan.rounds, log }));
   }
 
   const work: Work<Data> = {
     ...{ plan, protocol: options.protocol, run: id, signal, isDone, record },
     deviceOf: (caseId) => devices.get(caseId),
     started: (task, launch) => options.onStart?.(task, launch),
+    report: (status, queued) => progress.report(status, queued),
   };
   let stopped: { error: unknown } | undefined;
   await (options.executor ?? executeLocally)(work).catch((error: unknown) => stopped = { error });
@@ -135,8 +136,9 @@ async function runClaimed<Data>(
   try {
     tryEach(stores, (store) => store.close(stopped ? undefined : id));
   } catch (error) {
-    stopped ??= { error };
+    if (!stopped || stopped.error instanceof LeftAsAsked) stopped = { error };
   }
+  if (stopped?.error instanceof LeftAsAsked) throw stopped.error;
   note(
     stopped
       ? `Stopped with ${summary}. Their results are saved: run the same command with --resume to go on.`
@@ -155,7 +157,7 @@ export async function runPlan<Data>(plan: Plan<Data>, options: RunOptions<Data>)
   const claimed: Claimed[] = [];
   try {
     for (const output of options.outputs) claimed.push(await claim(output));
-    return await runClaimed(plan, options, claimed);
+    return await runClaimed(plan, options, await options.prepare?.(claimed) ?? claimed);
   } finally {
     for (const { lock } of claimed) lock.release();
   }

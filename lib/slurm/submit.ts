@@ -13,6 +13,8 @@ import type { SlurmJob } from "./status.ts";
 export interface Submission {
   /** The job file. Slurm copies it, but no file that it names. */
   script: string;
+  /** What messages call it. Default: the job file. */
+  title?: string;
   /** The job file's own arguments. No shell sees them. */
   args?: readonly string[];
   /** From {@link uniqueJobName}. */
@@ -23,8 +25,8 @@ export interface Submission {
   log: string;
   /** Start only once this job has succeeded, and be cancelled if it fails. Slurm ignores a job that it has purged. */
   after?: SlurmJob;
-  /** Makes it an array of so many tasks, counted from 0, with a limit on those that run at once. */
-  array?: { size: number; atOnce?: number };
+  /** Makes it an array of so many tasks, counted from 0. */
+  array?: { size: number };
   /** The user's own options for sbatch. Those made from the fields above win. */
   sbatch?: readonly string[];
 }
@@ -53,17 +55,17 @@ function runSbatch(submission: Submission, mode: string, signal?: AbortSignal): 
     // A requeue would empty the log.
     ...[`--output=${log}`, `--error=${log}`, "--open-mode=append"],
     ...(after ? [`--dependency=afterok:${after.id}`, "--kill-on-invalid-dep=yes", ...clusterFlag(after.cluster)] : []),
-    ...(array ? [`--array=0-${array.size - 1}${array.atOnce ? `%${array.atOnce}` : ""}`] : []),
+    ...(array ? [`--array=0-${array.size - 1}`] : []),
     ...[resolve(script), ...args],
     // Job files often go to $SLURM_SUBMIT_DIR, which is where sbatch ran.
   ], { cwd, signal });
 }
 
-function refusal({ script }: Submission, result: ProcessResult): Refused {
+function refusal({ script, title = script }: Submission, result: ProcessResult): Refused {
   const advice = result.timedOut || IN_DOUBT.test(result.stderr)
     ? "Try again when the controller answers"
     : "Check the options for sbatch";
-  return new Refused(`Slurm did not accept ${script}: ${complaintOf(result)}. ${advice}.`);
+  return new Refused(`Slurm did not accept ${title}: ${complaintOf(result)}. ${advice}.`);
 }
 
 /** Fails if Slurm would refuse the job. It queues nothing, and the log's folder need not exist. */

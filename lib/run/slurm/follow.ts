@@ -1,0 +1,150 @@
+import { basename, dirname, join } from "node:path";
+import { groupBy } from "../../core/collections.ts";
+import type { Measurement, Outcome } from "../../core/measurement.ts";
+import { plural } from "../../core/text.ts";
+import { cancelJobs } from "../../slurm/cancel.ts";
+import { isSettled, Poller } from "../../slurm/query.ts";
+import { isLive, UNKNOWN } from "../../slurm/status.ts";
+import { listFolder, readText, statOf } from "../../system/files.ts";
+import { sleep } from "../../system/signals.ts";
+import { note } from "../../system/terminal.ts";
+import type { Work } from "../executor.ts";
+import { journalPath, type Output } from "../output.ts";
+import type { Case, Task } from "../plan.ts";
+import { tasksOf } from "./assignment.ts";
+import type { Ledger } from "./ledger.ts";
+import { explainLoss } from "./loss.ts";
+import { bringLog, type Shard } from "./shard.ts";
+import { addSpecs } from "./specs.ts";
+import { countStates } from "./survey.ts";
+
+// Files are looked at often while a run is young, and then less.
+const SHORTEST_LOOK_MS = 100, LONGEST_LOOK_MS = 5000, LOOKS_PER_AGE = 100;
+
+export function explainShard(shard: Shard): Outcome {
+  const log = statOf(shard.slurmLog) && readText(shard.slurmLog);
+  return explainLoss({ label: shard.label, status: shard.status ?? UNKNOWN, exitStatus: shard.exitStatus(), log });
+}
+
+/** Waits for shards, and records their results as they come. */
+export class Follower<Data> {
+  /** Whether a shard ended with work undone. */
+  hasLosses = false;
+  readonly #work: Work<Data>;
+  readonly #ledger: Ledger;
+  readonly #graceMs: number;
+  readonly #cases: ReadonlyMap<string, Case<Data>>;
+  readonly #outputOf: ReadonlyMap<string, Output>;
+  /** When Slurm's word on a shard became final. */
+  readonly #endedAt = new Map<Shard, number>();
+  readonly #described = new Set<Shard>();
+
+  constructor(work: Work<Data>, ledger: Ledger, graceMs: number) {
+    this.#work = work;
+    this.#ledger = ledger;
+    this.#graceMs = graceMs;
+    this.#cases = new Map(work.plan.cases.map((item) => [item.id, item]));
+    this.#outputOf = new Map(ledger.outputs.flatMap((output) => output.sides.map((side) => [side, output])));
+  }
+
+  #record(shard: Shard, arrived: readonly Measurement[]): void {
+    const jobOf = ({ case: id, side }: Measurement): number =>
+      this.#cases.get(id)?.jobs.findIndex(({ sides }) => sides.includes(side)) ?? -1;
+    for (const ofTask of groupBy(arrived, (one) => `${one.round} ${jobOf(one)} ${one.case}`).values()) {
+      const first = ofTask[0]!, item = this.#cases.get(first.case), job = item?.jobs[jobOf(first)];
+      if (!item || !job) continue;
+      const measurements = ofTask.map((one) =>
+        one.log ? { ...one, log: bringLog(one.log, this.#outputOf.get(one.side)!, one.run) } : one
+      );
+      this.#work.record({ task: { case: item, job, round: first.round }, measurements });
+    }
+    if (arrived.length === 0 || this.#described.has(shard)) return;
+    this.#described.add(shard);
+    addSpecs([shard], this.#ledger.outputs);
+  }
+
+  #recordLoss(shard: Shard, tasks: readonly Task<Data>[]): void {
+    const { run } = this.#work, outcome = explainShard(shard), [firstOutput] = this.#ledger.outputs;
+    const logs = new Map(this.#ledger.outputs.map((output) => [output, bringLog(shard.slurmLog, output, run)]));
+    const facts = { run, ...outcome, host: shard.status?.node ?? "", startedAt: new Date().toISOString(), wallMs: 0 };
+    for (const task of tasks) {
+      const { case: { id, name, group }, job, round } = task;
+      const measurements = job.sides.map((side): Measurement => {
+        const log = logs.get(this.#outputOf.get(side)!);
+        return { ...facts, case: id, side, round, name, group, log, unfinished: true };
+      });
+      this.#work.record({ task, measurements });
+    }
+    const log = logs.get(firstOutput!), where = log ? `; log: ${join(dirname(journalPath(firstOutput!)), log)}` : "";
+    note(
+      `failed: ${plural(tasks.length, "process", "processes")} not run: ${outcome.cause}: ${outcome.detail}${where}`,
+    );
+    this.hasLosses = true;
+  }
+
+  /** Whether nothing more can be expected of a shard, whose journal has just been read. */
+  #isOver(shard: Shard, exitStatus: number | undefined): boolean {
+    if (exitStatus === 0 && shard.complete) return true;
+    const endedAt = this.#endedAt.get(shard);
+    if (endedAt === undefined) return false;
+    const neverRan = shard.status!.neverStarts || (shard.status!.state === "CANCELLED" && !shard.status!.node);
+    // A worker's exit status is its last file.
+    return neverRan || Boolean(exitStatus) || performance.now() - endedAt >= this.#graceMs;
+  }
+
+  #close(shard: Shard, isAdopted: boolean): void {
+    this.#record(shard, shard.readRest());
+    addSpecs([shard], this.#ledger.outputs);
+    // It did all that it was given. Failures from before its time may now be due for a retry, in another shard.
+    if (isAdopted && shard.complete) return;
+    const { plan: { rounds }, isDone } = this.#work;
+    const undone = shard.caseIds().flatMap((id) =>
+      tasksOf(this.#cases.get(id)!, rounds).filter((task) => !isDone(task))
+    );
+    if (undone.length > 0) this.#recordLoss(shard, undone);
+  }
+
+  #look(open: Set<Shard>, adopted: ReadonlySet<Shard>): void {
+    // Listing the folder also makes NFS drop what it remembers of missing files.
+    const present = new Set(listFolder(this.#ledger.folder));
+    for (const shard of open) {
+      const exitStatus = present.has(basename(shard.files.exit)) ? shard.exitStatus() : undefined;
+      if (present.has(basename(journalPath(shard.files)))) this.#record(shard, shard.readNew());
+      if (!this.#isOver(shard, exitStatus)) continue;
+      this.#close(shard, adopted.has(shard));
+      open.delete(shard);
+    }
+  }
+
+  /** One query for all the shards. One that seemed to have ended may turn out to be requeued. */
+  async #ask(open: ReadonlySet<Shard>, poller: Poller): Promise<void> {
+    const { signal } = this.#work,
+      shards = [...open],
+      statuses = await poller.poll(shards.map(({ job }) => job!), signal);
+    if (!statuses) return;
+    const stuck: Shard[] = [];
+    shards.forEach((shard, i) => {
+      const status = statuses[i]!;
+      // A purged job's end is as it was last seen.
+      if (this.#endedAt.has(shard) && !isLive(status)) return;
+      if (!isSettled(status, shard.status)) this.#endedAt.delete(shard);
+      else this.#endedAt.set(shard, performance.now());
+      if (this.#endedAt.has(shard) && status.neverStarts) stuck.push(shard);
+      shard.status = status;
+    });
+    await cancelJobs(stuck.map(({ job }) => job!), signal);
+  }
+
+  /** Returns when `open` is empty. `adopted` has the shards that an earlier process submitted. */
+  async follow(open: Set<Shard>, adopted: ReadonlySet<Shard>): Promise<void> {
+    const { signal, report } = this.#work, poller = new Poller(), startedAt = performance.now();
+    for (this.#look(open, adopted); open.size > 0; this.#look(open, adopted)) {
+      signal.throwIfAborted();
+      if (poller.waitMs === 0) await this.#ask(open, poller);
+      report(`Slurm: ${countStates([...open])}`, [...open].every(({ status }) => status?.state === "PENDING"));
+      const age = performance.now() - startedAt;
+      await sleep(Math.min(Math.max(age / LOOKS_PER_AGE, SHORTEST_LOOK_MS), LONGEST_LOOK_MS), signal);
+    }
+    report("", false);
+  }
+}

@@ -1,0 +1,67 @@
+import { UserError } from "../../core/errors.ts";
+import type { Measurement } from "../../core/measurement.ts";
+import { splitLines } from "../../core/text.ts";
+import { type Journal, parseJournal } from "../../results/journal.ts";
+import { attempt } from "../../system/file_errors.ts";
+import { concatBytes, statOf } from "../../system/files.ts";
+
+const LINE_END = 0x0a;
+
+/** Opens the file anew each time, which is what makes NFS show another machine's writes. */
+function readFrom(path: string, offset: number): Uint8Array {
+  const file = Deno.openSync(path), pieces: Uint8Array[] = [];
+  try {
+    file.seekSync(offset, Deno.SeekMode.Start);
+    for (;;) {
+      const buffer = new Uint8Array(2 ** 16), size = file.readSync(buffer);
+      if (size === null) return concatBytes(pieces);
+      pieces.push(buffer.subarray(0, size));
+    }
+  } finally {
+    file.close();
+  }
+}
+
+/** Reads a journal that another machine is still writing. */
+export class JournalTail {
+  readonly #path: string;
+  #offset = 0;
+  #header = "";
+  /** Its closing line has been read. */
+  ended = false;
+  /** How many lines could not be read. */
+  damaged = 0;
+
+  constructor(path: string) {
+    this.#path = path;
+  }
+
+  #parse(lines: string): Journal | undefined {
+    try {
+      const journal = parseJournal(`${this.#header}\n${lines}`, this.#path);
+      return journal.torn ? undefined : journal;
+    } catch (error) {
+      if (error instanceof UserError) return undefined;
+      throw error;
+    }
+  }
+
+  /** The measurements in the whole lines that are new. A damaged line, as a crashed node leaves it, costs no other. */
+  read(): Measurement[] {
+    if (!statOf(this.#path)) return [];
+    const bytes = attempt("read", this.#path, () => readFrom(this.#path, this.#offset));
+    const size = bytes.lastIndexOf(LINE_END) + 1, text = new TextDecoder().decode(bytes.subarray(0, size));
+    if (size === 0) return [];
+    if (this.#offset === 0) this.#header = text.slice(0, text.indexOf("\n"));
+    this.#offset += size;
+    const whole = this.#parse(text), parts = whole ? [whole] : splitLines(text).map((line) => this.#parse(line));
+    this.damaged += parts.filter((part) => !part).length;
+    this.ended ||= parts.some((part) => part?.runs[0]?.ended);
+    return parts.flatMap((part) => part?.measurements ?? []);
+  }
+
+  /** Starts over. Over NFS a line can read as zeros for a moment, and a requeued worker rewrites its journal. */
+  rewind(): void {
+    this.#offset = this.damaged = 0;
+  }
+}

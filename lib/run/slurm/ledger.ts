@@ -1,0 +1,155 @@
+import { dirname, join, relative, resolve } from "node:path";
+import { UserError } from "../../core/errors.ts";
+import { makeFolder, readText, removeIfPresent, statOf, writeAtomic } from "../../system/files.ts";
+import type { Output } from "../output.ts";
+import { hasLink, linkPath } from "./link.ts";
+import { isCount, isText, listOf, optional, recordOf, type StoredFormat, storedFormat } from "./stored.ts";
+
+/** One call of sbatch. It is stored before the call, so that a job is never queued unknown. */
+export interface ArrayRecord {
+  name: string;
+  /** The number of the shard that is its task 0. */
+  first: number;
+  size: number;
+  /** A single job, on a cluster without arrays. */
+  plain?: boolean;
+  /** The user's options, which say on which cluster to look for it. */
+  sbatch: readonly string[];
+  /** Absent until sbatch has answered. */
+  id?: string;
+  cluster?: string;
+  /** None of its tasks will run again, so Slurm need not be asked. */
+  ended?: boolean;
+}
+
+interface Entries {
+  run: string;
+  /** The numbers of the outputs that may still want results from here. */
+  outputs: readonly number[];
+  arrays: ArrayRecord[];
+}
+
+const MOST_SHARDS = 1_000_000;
+const isShardCount = (value: unknown): boolean => isCount(value) && Number(value) <= MOST_SHARDS;
+
+export const LEDGER: StoredFormat<Entries> = storedFormat(
+  "wavekit-slurm-run",
+  1,
+  recordOf({
+    run: isText,
+    outputs: listOf(isCount),
+    arrays: listOf(recordOf({
+      ...{ name: isText, first: isCount, size: isShardCount, sbatch: listOf(isText), cluster: optional(isText) },
+      id: optional((value) => typeof value === "string" && /^\d+$/.test(value)),
+    })),
+  }),
+);
+
+const LINK = storedFormat<{ folder: string; output: number }>(
+  "wavekit-slurm-link",
+  1,
+  recordOf({ folder: isText, output: isCount }),
+);
+
+/** Clearing up is no reason to fail: over NFS a log that Slurm still has open cannot be removed. */
+function tryToRemove(path: string, recursive: boolean): void {
+  try {
+    Deno.removeSync(path, { recursive });
+  } catch {
+    // Left for the user.
+  }
+}
+
+function unlink(output: Output): void {
+  removeIfPresent(linkPath(output));
+  tryToRemove(dirname(linkPath(output)), false);
+}
+
+/** The record of what a run has submitted, in the folder that it shares with its workers. */
+export class Ledger {
+  readonly folder: string;
+  readonly #entries: Entries;
+  /** The outputs in hand that lead here, with their numbers. */
+  readonly #linked = new Map<Output, number>();
+
+  private constructor(folder: string, entries: Entries) {
+    this.folder = folder;
+    this.#entries = entries;
+  }
+
+  static create(run: string, outputs: readonly Output[]): Ledger {
+    const homes = outputs.map((output) => {
+      makeFolder(dirname(linkPath(output)));
+      return Deno.realPathSync(dirname(linkPath(output)));
+    });
+    const folder = join(homes[0]!, crypto.randomUUID().slice(0, 8));
+    const ledger = new Ledger(folder, { run, outputs: [...outputs.keys()], arrays: [] });
+    makeFolder(folder);
+    ledger.save();
+    outputs.forEach((output, i) => {
+      writeAtomic(linkPath(output), LINK.format({ folder: relative(homes[i]!, folder), output: i }));
+      ledger.#linked.set(output, i);
+    });
+    return ledger;
+  }
+
+  /** The ledgers that some outputs lead to. */
+  static find(outputs: readonly Output[]): Ledger[] {
+    const found = new Map<string, Ledger>();
+    for (const output of outputs.filter(hasLink)) {
+      const path = linkPath(output);
+      const link = LINK.parse(readText(path), path), folder = resolve(Deno.realPathSync(dirname(path)), link.folder);
+      const file = join(folder, "run.json");
+      if (!statOf(file)) {
+        throw new UserError(
+          `${path} leads to Slurm results in ${folder}, which is gone. ` +
+            "Put that folder back, or check with squeue that its jobs have ended and delete the link.",
+        );
+      }
+      const ledger = found.get(folder) ?? new Ledger(folder, LEDGER.parse(readText(file), file));
+      found.set(folder, ledger);
+      ledger.#linked.set(output, link.output);
+    }
+    return [...found.values()];
+  }
+
+  get run(): string {
+    return this.#entries.run;
+  }
+
+  /** Call {@link save} after a change. */
+  get arrays(): ArrayRecord[] {
+    return this.#entries.arrays;
+  }
+
+  get outputs(): Output[] {
+    return [...this.#linked.keys()];
+  }
+
+  save(): void {
+    writeAtomic(join(this.folder, "run.json"), LEDGER.format(this.#entries));
+  }
+
+  /** Notes that every array has ended, but those of the `open` shards. */
+  closeArrays(open: Iterable<{ array: ArrayRecord }>): void {
+    const live = new Set([...open].map(({ array }) => array));
+    for (const array of this.arrays) if (!live.has(array)) array.ended = true;
+    this.save();
+  }
+
+  /** Cuts an output loose that has not taken its results, and so keeps the folder. */
+  abandon(output: Output): void {
+    unlink(output);
+    this.#linked.delete(output);
+  }
+
+  /** Call when the outputs in hand have all that they will get. The folder goes with the last of the run's. */
+  release(): void {
+    const leaving = [...this.#linked.values()];
+    this.#entries.outputs = this.#entries.outputs.filter((number) => !leaving.includes(number));
+    this.outputs.forEach(unlink);
+    if (this.#entries.outputs.length > 0) return this.save();
+    tryToRemove(this.folder, true);
+    tryToRemove(dirname(this.folder), false);
+  }
+}

@@ -1,0 +1,116 @@
+import { join } from "node:path";
+import { plural } from "../../core/text.ts";
+import { readClusterFacts } from "../../slurm/cluster.ts";
+import { clustersOf, Refused, type Submission, submitJob, uniqueJobName, validateJob } from "../../slurm/submit.ts";
+import { removeIfPresent, writeAtomic } from "../../system/files.ts";
+import { selfCommand } from "../../system/programs.ts";
+import type { SpecsPart } from "../../system/specs.ts";
+import { note, warn } from "../../system/terminal.ts";
+import type { Work } from "../executor.ts";
+import { journalPath, type Output } from "../output.ts";
+import type { Case } from "../plan.ts";
+import { ASSIGNMENT, dealCases, JOB_SCRIPT, slotOf, tasksOf } from "./assignment.ts";
+import type { ArrayRecord, Ledger } from "./ledger.ts";
+import { arrayLog, type Shard, shardsOf } from "./shard.ts";
+import { nameArrays } from "./survey.ts";
+import { WORKER_FLAG } from "./worker_flag.ts";
+
+/** How to spread a run over a cluster. */
+export interface SlurmOptions {
+  /** The most shards to make. */
+  shards: number;
+  sbatch: readonly string[];
+  /** Leave once the jobs are queued. */
+  detach: boolean;
+  /** How long to wait for the files of a job that has ended. */
+  graceMs: number;
+  /** What the outputs' `specs.txt` describes, if they have one. */
+  specs?: SpecsPart;
+}
+
+/** The user's options, fitted to the cluster. */
+export interface Terms {
+  sbatch: readonly string[];
+  shards: number;
+  /** 0 where the cluster has no arrays. */
+  arraySize: number;
+}
+
+function asksForGpus(sbatch: readonly string[]): boolean {
+  return sbatch.some((word) => /^(--gres(=|$)|--gpus|--tres-per|-G)/.test(word)) ||
+    Object.keys(Deno.env.toObject()).some((name) => /^SBATCH_(GRES$|GPUS)/.test(name));
+}
+
+export async function settleTerms({ sbatch, shards }: SlurmOptions): Promise<Terms> {
+  const { arraySize, jobCount, hasGpus } = await readClusterFacts(clustersOf(sbatch)[0]);
+  if (!hasGpus && !sbatch.some((word) => word.startsWith("--exclusive"))) {
+    warn("this cluster does not hand out GPUs, so jobs on one node may share one. Add --sbatch=--exclusive.");
+  }
+  // Every task counts, and other users need room too.
+  const most = Math.ceil(jobCount / 2);
+  if (shards > most) note(`The cluster holds ${jobCount} jobs in all, so the run takes at most ${most} shards.`);
+  const gpu = hasGpus && !asksForGpus(sbatch) ? ["--gres=gpu:1"] : [];
+  return { sbatch: [...gpu, ...sbatch], shards: Math.min(shards, most), arraySize };
+}
+
+/** Fails if Slurm would refuse the run's jobs. */
+export async function validateTerms({ sbatch, arraySize }: Terms, output: Output): Promise<void> {
+  const script = `${journalPath(output)}.sh`, array = arraySize > 0 ? { size: 1 } : undefined;
+  writeAtomic(script, JOB_SCRIPT, { durable: false });
+  try {
+    await validateJob({ script, title: "the jobs", name: "wavekit", log: script, array, sbatch });
+  } finally {
+    removeIfPresent(script);
+  }
+}
+
+function writeAssignment<Data>(shard: Shard, cases: Case<Data>[], work: Work<Data>, specs?: SpecsPart): void {
+  const { tool, rounds, seed, timeoutMs, devices, unit, higherIsBetter } = work.plan;
+  const plan = { tool, cases, rounds, seed, timeoutMs, devices, unit, higherIsBetter, settings: {} };
+  const done = cases.flatMap((item) => tasksOf(item, rounds).filter(work.isDone).map(slotOf));
+  writeAtomic(shard.files.assignment, ASSIGNMENT.format({ plan, done, specs }));
+}
+
+async function submitArray(array: ArrayRecord, ledger: Ledger, signal: AbortSignal): Promise<void> {
+  const { folder } = ledger, { name, first, size, plain, sbatch } = array;
+  const submission: Submission = {
+    ...{ script: join(folder, "job.sh"), title: "the jobs", name, sbatch, log: arrayLog(folder, array) },
+    args: [folder, String(first), ...selfCommand(), WORKER_FLAG],
+    array: plain ? undefined : { size },
+  };
+  ledger.arrays.push(array);
+  ledger.save();
+  try {
+    const { id, cluster } = await submitJob(submission, signal);
+    Object.assign(array, { id, cluster });
+  } catch (error) {
+    if (error instanceof Refused) array.ended = true;
+    throw error;
+  } finally {
+    ledger.save();
+  }
+}
+
+/** Queues some cases as arrays that fit the cluster. Each array's shards join `open` as soon as it is queued. */
+export async function submitCases<Data>(
+  cases: readonly Case<Data>[],
+  context: { work: Work<Data>; ledger: Ledger; terms: Terms; specs?: SpecsPart; open: Set<Shard> },
+): Promise<void> {
+  const { work, ledger, terms: { sbatch, shards, arraySize }, specs, open } = context;
+  const dealt = dealCases(cases, shards), step = Math.max(arraySize, 1), queued: Shard[] = [];
+  writeAtomic(join(ledger.folder, "job.sh"), JOB_SCRIPT);
+  for (let at = 0; at < dealt.length; at += step) {
+    const last = ledger.arrays.at(-1), first = last ? last.first + last.size : 0;
+    const size = Math.min(step, dealt.length - at), plain = arraySize === 0 || undefined;
+    const array = { name: uniqueJobName(work.plan.tool), first, size, plain, sbatch };
+    const members = shardsOf(ledger, [array]);
+    members.forEach((shard, i) => writeAssignment(shard, dealt[at + i]!, work, specs));
+    await submitArray(array, ledger, work.signal);
+    for (const shard of members) open.add(shard);
+    queued.push(...members);
+  }
+  const why = dealt.length === 1 && shards > 1 ? " All sides and rounds of a case stay on one GPU." : "";
+  note(
+    `Submitted ${plural(cases.length, "case")} in ${plural(dealt.length, "shard")}: Slurm ${nameArrays(queued)}.${why}`,
+  );
+}
