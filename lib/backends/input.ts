@@ -3,6 +3,8 @@ import type { Transform } from "../fft/problem.ts";
 import type { Floats } from "./backend.ts";
 import { bufferLengths, countOf, floatsFor, gridOf, isRealInverse, offsetOf } from "./geometry.ts";
 
+const DRAWN = 2 ** 20, PIECE = 4099;
+
 /** The first and the middle column of a real array's spectrum mirror themselves. Libraries count on that. */
 function makeHermitian(transform: Transform, data: Floats): void {
   const { axes } = gridOf(transform, "input"), rows = axes.slice(0, -1), n = transform.length.at(-1)!;
@@ -24,7 +26,12 @@ function makeHermitian(transform: Transform, data: Floats): void {
 /** The whole input buffer, gaps included: the same noise in every process. */
 export function makeInput(transform: Transform): Floats {
   const data = new (floatsFor(transform))(bufferLengths(transform).input), random = seededRandom("fft input");
-  for (let i = 0; i < data.length; i++) data[i] = random() - 0.5;
+  for (let i = 0; i < Math.min(DRAWN, data.length); i++) data[i] = random() - 0.5;
+  // Drawing gigabytes would keep a GPU waiting. Pieces are copied from random places, so that there is no period.
+  for (let i = DRAWN; i < data.length; i += PIECE) {
+    const from = Math.floor(random() * (DRAWN - PIECE));
+    data.copyWithin(i, from, from + PIECE);
+  }
   if (isRealInverse(transform)) makeHermitian(transform, data);
   return data;
 }

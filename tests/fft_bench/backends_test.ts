@@ -48,6 +48,12 @@ Deno.test("checking only some points still notices a last transform that was lef
   assert.ok(checked < points && error > 0.1);
 });
 
+Deno.test("a large input is noise to its end", () => {
+  const input = makeInput(everyKind({ length: [1_000_003] })[0]);
+  assert.ok(new Set(input.subarray(-1000)).size > 990);
+  assert.ok(input.every((value) => Math.abs(value) <= 0.5));
+});
+
 for (const name of ["builtin", "builtin-radix2"]) {
   const backend = builtinBackend(name);
 

@@ -5,28 +5,27 @@ type Floats = Float32Array | Float64Array;
 /** Transforms one line of an array, reading all of it before it writes. Offsets and steps count real numbers. */
 export type Line = (from: Floats, start: number, step: number, to: Floats, toStart: number, toStep: number) => void;
 
-/** Copies `n` complex numbers. A sign of -1 conjugates them, which on both ends turns a forward FFT into the inverse. */
-function copy(
-  n: number,
-  sign: number,
-  from: Floats,
-  start: number,
-  step: number,
-  to: Floats,
-  toStart: number,
-  toStep: number,
-): void {
-  for (let k = 0, i = start, o = toStart; k < n; k++, i += step, o += toStep) {
-    to[o] = from[i]!;
-    to[o + 1] = sign * from[i + 1]!;
+/** A sign of -1 conjugates the `n` complex numbers, which on both ends turns a forward FFT into the inverse. */
+function gather(n: number, sign: number, from: Floats, start: number, step: number, work: Float64Array): void {
+  for (let k = 0, i = start; k < 2 * n; k += 2, i += step) {
+    work[k] = from[i]!;
+    work[k + 1] = sign * from[i + 1]!;
+  }
+}
+
+// Apart from `gather`, so that each access sees one type of array and compiles to a plain load or store.
+function scatter(n: number, sign: number, work: Float64Array, to: Floats, start: number, step: number): void {
+  for (let k = 0, o = start; k < 2 * n; k += 2, o += step) {
+    to[o] = work[k]!;
+    to[o + 1] = sign * work[k + 1]!;
   }
 }
 
 export function complexLine(n: number, direction: -1 | 1, planner: Planner): Line {
   const fft = planner(n), work = new Float64Array(2 * n);
   return (from, start, step, to, toStart, toStep) => {
-    copy(n, -direction, from, start, step, work, 0, 2);
-    copy(n, -direction, fft(work), 0, 2, to, toStart, toStep);
+    gather(n, -direction, from, start, step, work);
+    scatter(n, -direction, fft(work), to, toStart, toStep);
   };
 }
 
@@ -35,15 +34,18 @@ function oddRealForward(n: number, planner: Planner): Line {
   return (from, start, step, to, toStart, toStep) => {
     work.fill(0);
     for (let j = 0; j < n; j++) work[2 * j] = from[start + j * step]!;
-    copy((n + 1) >> 1, 1, fft(work), 0, 2, to, toStart, toStep);
+    scatter((n + 1) >> 1, 1, fft(work), to, toStart, toStep);
   };
 }
 
 function oddRealInverse(n: number, planner: Planner): Line {
   const fft = planner(n), work = new Float64Array(2 * n), half = n >> 1;
   return (from, start, step, to, toStart, toStep) => {
-    copy(half + 1, -1, from, start, step, work, 0, 2);
-    copy(half, 1, from, start + step, step, work, 2 * n - 2, -2);
+    gather(half + 1, -1, from, start, step, work);
+    for (let k = 2; k < n; k += 2) {
+      work[2 * n - k] = work[k]!;
+      work[2 * n - k + 1] = -work[k + 1]!;
+    }
     const result = fft(work);
     for (let j = 0; j < n; j++) to[toStart + j * toStep] = result[2 * j]!;
   };

@@ -81,9 +81,11 @@ function timeAll(contenders: readonly Contender[], { trials, sequence, warmupMs,
   const timers = contenders.map(({ stage, execute }) => () => stage.time(execute));
   const times = contenders.map((): number[] => []), now = (): number => performance.now();
   const runs = contenders.map(({ backend }, i) => warmUp(timers[i]!, warmupMs ?? backend.warmupMs, now));
-  for (const i of order) times[i]!.push(timers[i]!());
+  // A loop's first passes cost microseconds more, so a transform that is quick enough to show it gets a run-up.
+  const runUp = Math.min(...runs) > 2 ? trialOrder(contenders.length, 3, 1, Math.random) : [];
+  for (const i of runUp.concat(order)) times[i]!.push(timers[i]!());
   if (verbose !== "0") print(`Warm-up runs: ${runs.join(" ")}`);
-  return times;
+  return times.map((timesMs) => timesMs.slice(-trials));
 }
 
 function verify(transform: Transform, input: Floats, { backend, stage, execute }: Contender): void {
