@@ -1,0 +1,42 @@
+import { parseInteger } from "../core/numbers.ts";
+import { complete, type Convolution, type Direction } from "./problem.ts";
+
+export const CK_OPERATIONS: Readonly<Record<Direction, string>> = {
+  fwd: "grouped_conv_fwd",
+  bwd: "grouped_conv_bwd_data",
+  wrw: "grouped_conv_bwd_weight",
+};
+
+/** What a ckProfiler command's positional arguments say. */
+export interface CkCommand {
+  /** The place of the `verify` argument among the words. `init`, `log` and `time` follow it. */
+  verifyAt: number;
+  /** Only its sizes are read. Its padding is the mean of both sides. */
+  convolution: Convolution;
+}
+
+export function ckDirection(operation: string): Direction {
+  return operation.includes("bwd_weight") ? "wrw" : operation.includes("bwd_data") ? "bwd" : "fwd";
+}
+
+/** Reads the words from the operation on. Gives `undefined` for another operation or another count of arguments. */
+export function readCkCommand(words: readonly string[]): CkCommand | undefined {
+  const operation = words[0]!.replace(/_tile$/, ""), direction = ckDirection(operation);
+  if (operation !== CK_OPERATIONS[direction]) return undefined;
+  const verifyAt = direction === "fwd" ? 4 : 3;
+  const [dimensions = NaN, ...numbers] = words.slice(verifyAt + 4).map((word) => parseInteger(word) ?? NaN);
+  const count = 4 + 6 * dimensions, spare = numbers.length - count;
+  if (!(dimensions >= 1 && (spare === 0 || spare === 1)) || numbers.slice(0, count).some(Number.isNaN)) {
+    return undefined;
+  }
+  const [groups, batch, k, c] = numbers as [number, number, number, number];
+  const part = (index: number): number[] => numbers.slice(4 + index * dimensions, 4 + (index + 1) * dimensions);
+  const convolution = complete({
+    ...{ type: "fp32", casts: [], layouts: [], vectorised: false, transposed: false },
+    ...{ batch, groups, inChannels: c * groups, outChannels: k * groups },
+    ...{ filter: part(0), input: part(1), stride: part(2), dilation: part(3) },
+    padding: part(4).map((left, i) => (left + part(5)[i]!) / 2),
+    outputPadding: part(0).fill(0),
+  });
+  return { verifyAt, convolution };
+}

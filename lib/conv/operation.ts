@@ -1,0 +1,131 @@
+import { distinct } from "../core/collections.ts";
+import { shorten } from "../core/text.ts";
+import { joinWords } from "../core/words.ts";
+import { ckDirection, readCkCommand } from "./ck_command.ts";
+import type { Command } from "./command_line.ts";
+import { withoutFlags } from "./driver_flags.ts";
+import { CONV_BASES, type ConvCommand, directionBit, readConvCommand } from "./miopen.ts";
+import { type Convolution, describeShape, type Direction, DIRECTIONS, findFault } from "./problem.ts";
+
+/** What one process times: a direction, or `other`, the whole of an operation that is no convolution. */
+export type Part = Direction | "other";
+
+/** A command as something to time, whichever program it is for. */
+export interface Operation {
+  /** The variables and arguments in one spelling, without the direction and the switches for timing and checking. */
+  name: string;
+  label: string;
+  /** What can be timed, and what the line asks for. */
+  parts: readonly Part[];
+  asked: readonly Part[];
+  verify: boolean;
+  flops?: number;
+  /** Present for MIOpenDriver's convolutions. */
+  conv?: ConvCommand;
+  /** The program's arguments that time one part. */
+  argumentsFor(part: Part, verify: boolean): string[];
+}
+
+function flopsOf(convolution: Convolution | undefined): number | undefined {
+  return convolution && convolution.groups >= 1 && !findFault(convolution) ? convolution.flops : undefined;
+}
+
+/** The flags that the type, layouts and shape in a label already stand for. */
+const IN_LABEL = /^(?:-[ncHWkyxpquvljYXgmIfO]|--\w+_d|--spatial_dim)$/;
+
+function convOperation(words: readonly string[]): Operation {
+  const conv = readConvCommand(words), { convolution, directions, normalised } = conv;
+  const others = normalised.slice(1).filter((_, i, args) => !IN_LABEL.test(args[i - i % 2]!));
+  return {
+    name: joinWords(normalised),
+    label: [
+      convolution.type,
+      distinct(convolution.layouts).length > 1 ? convolution.layouts.join("/") : convolution.layouts[0],
+      describeShape(convolution),
+      ...others,
+    ].join(" "),
+    // int8 has no backward passes, so none is tried unasked.
+    parts: DIRECTIONS.filter((part) => convolution.type !== "int8" || part === "fwd" || directions.includes(part)),
+    asked: directions,
+    verify: conv.verify,
+    flops: flopsOf(convolution),
+    conv,
+    argumentsFor: (part, verify) => [
+      words[0]!,
+      ...withoutFlags(words.slice(1), verify ? ["forw", "time"] : ["forw", "time", "verify"]),
+      ...["-F", String(directionBit(part as Direction)), "-t", "1", ...(verify ? [] : ["-V", "0"])],
+    ],
+  };
+}
+
+/** The long flags that have the same letter in the other operations. */
+const SHARED_FLAGS = new Map(
+  Object.entries({
+    forw: "F",
+    iter: "i",
+    wall: "w",
+    verify: "V",
+    batchsize: "n",
+    in_channels: "c",
+    in_h: "H",
+    in_w: "W",
+  })
+    .map(([name, letter]) => [`--${name}`, `-${letter}`]),
+);
+
+function otherOperation([base = "", ...given]: readonly string[]): Operation {
+  const args = withoutFlags(given, ["time"]), values = new Map<string, string>();
+  for (let i = 0; i < args.length; i += 2) values.set(SHARED_FLAGS.get(args[i]!) ?? args[i]!, args[i + 1] ?? "");
+  const verify = values.get("-V") !== "0";
+  values.delete("-V");
+  return {
+    name: joinWords([base, ...[...values].sort(([a], [b]) => a < b ? -1 : 1).flat()]),
+    label: shorten(joinWords([base, ...withoutFlags(args, ["verify"])]), 80),
+    parts: ["other"],
+    asked: ["other"],
+    verify,
+    argumentsFor: (_, checks) =>
+      checks ? [base, ...args, "-t", "1"] : [base, ...withoutFlags(args, ["verify"]), "-t", "1", "-V", "0"],
+  };
+}
+
+function ckOperation(words: readonly string[]): Operation {
+  const ck = readCkCommand(words), parts = [ckDirection(words[0]!)], asWritten = ck && words[ck.verifyAt]!;
+  const switched = (verify: string): string[] =>
+    words.map((word, i) => i === ck?.verifyAt ? verify : i - 3 === ck?.verifyAt ? "1" : word);
+  const splitK = ck && words.length - ck.verifyAt - 9 > 6 * ck.convolution.input.length ? ` split ${words.at(-1)}` : "";
+  return {
+    name: joinWords(switched("1")),
+    label: ck
+      ? `CK${words[0]!.endsWith("_tile") ? " Tile" : ""} type ${words[1]} layout ${words[2]} ${
+        describeShape(ck.convolution)
+      }${splitK}`
+      : shorten(joinWords(words), 80),
+    parts,
+    asked: parts,
+    verify: asWritten !== "0",
+    flops: flopsOf(ck?.convolution),
+    argumentsFor: (_, verify) => switched(verify ? asWritten ?? "1" : "0"),
+  };
+}
+
+/** Throws a `ConvError` for a command that the driver would misread. */
+export function operationOf({ tool, env, words, fault }: Command): Operation {
+  if (fault) throw fault;
+  const read = tool === "ck" ? ckOperation : CONV_BASES.includes(words[0]!) ? convOperation : otherOperation;
+  const operation = read(words);
+  const variables = Object.keys(env).sort().map((name) => `${name}=${joinWords([env[name]!])} `).join("");
+  return { ...operation, name: variables + operation.name, label: variables + operation.label };
+}
+
+/**
+ * The name of a case, which is a command that times it. Where a list has it for several programs, or with and without
+ * verification, the later ones are numbered from `variant` 2.
+ */
+export function caseName({ name, conv }: Operation, part: Part, variant = 1): string {
+  return name + (conv ? ` -F ${directionBit(part as Direction)}` : "") + (variant > 1 ? ` #${variant}` : "");
+}
+
+export function caseLabel({ label }: Operation, part: Part, variant = 1): string {
+  return (part === "other" ? "" : `${part} `) + label + (variant > 1 ? ` #${variant}` : "");
+}

@@ -1,0 +1,128 @@
+import { findCommand } from "../conv/command_line.ts";
+import { caseLabel, caseName, type Operation, operationOf, type Part } from "../conv/operation.ts";
+import { ConvError, DIRECTIONS, orRefusal } from "../conv/problem.ts";
+import { groupBy } from "../core/collections.ts";
+import { inputError } from "../core/errors.ts";
+import { isRecord, type Json } from "../core/json.ts";
+import { sum } from "../core/numbers.ts";
+import type { CaseResult, Failure, Observation, ResultSet } from "../core/result_set.ts";
+import { listSome, plural } from "../core/text.ts";
+import { type DirectionCells, findBatchHeader, parseBatchRows, PENDING, type ReadRow } from "./conv_csv.ts";
+import { type Journal, journalWarnings, toCaseResult } from "./journal.ts";
+
+export const BATCH_TOOL = "batch_exec";
+
+/** What a journal's header says of each case, in the list's order. */
+export interface CaseFacts {
+  id: string;
+  label: string;
+  calls: number;
+}
+
+export function formatCaseFacts(cases: readonly CaseFacts[]): Json {
+  return { cases: cases.map(({ id, label, calls }) => [id, label, calls]) };
+}
+
+function readCaseFacts(extra: unknown): CaseFacts[] {
+  const entries: unknown[] = isRecord(extra) && Array.isArray(extra.cases) ? extra.cases : [];
+  return entries.flatMap((entry) => {
+    const [id, label, calls]: unknown[] = Array.isArray(entry) ? entry : [];
+    return typeof id === "string" && typeof label === "string" && typeof calls === "number" ? { id, label, calls } : [];
+  });
+}
+
+/** One set for each side of the journal's last run, which is the run that the CSV beside it shows. */
+export function convSetsOfJournal(journal: Journal, file: string): ResultSet[] {
+  const run = journal.runs.at(-1);
+  if (!run) throw inputError({ file }, "the journal holds no run", "Run batch_exec again");
+  const facts = new Map(readCaseFacts(run.extra).map((item) => [item.id, item]));
+  const folder = file.includes("/") ? file.slice(0, file.lastIndexOf("/")) : ".";
+  return run.sides.map((side) => {
+    const own = journal.measurements.filter((item) => item.run === run.id && item.side === side);
+    const byCase = groupBy(own, (measurement) => measurement.case);
+    const cases = [...new Set([...facts.keys(), ...byCase.keys()])].filter((id) => byCase.has(id)).map((id) => ({
+      ...toCaseResult(byCase.get(id)!, folder),
+      label: facts.get(id)?.label,
+      calls: facts.get(id)?.calls,
+    }));
+    const label = run.sides.length > 1 ? side : file;
+    return { label, source: file, kind: "conv", unit: "ms", cases, warnings: journalWarnings(journal, file) };
+  });
+}
+
+/** Whether the text has the header of batch_exec's CSV, ours or the original's. */
+export function looksLikeBatchCsv(text: string): boolean {
+  return findBatchHeader(text) !== undefined;
+}
+
+/** What one row says about one case. */
+interface Entry extends DirectionCells {
+  operation: Operation;
+  part: Part;
+  row: ReadRow;
+  /** Tells apart the jobs of one name. */
+  job: string;
+}
+
+/** An operation that is no convolution is one case, though its time may stand in two columns. */
+function wholeOf({ cells }: ReadRow): DirectionCells {
+  const all = Object.values(cells), times = all.flatMap(({ timeMs }) => timeMs ?? []);
+  return {
+    timeMs: times.length > 0 ? sum(times) : undefined,
+    cause: all.find(({ cause }) => cause)?.cause,
+    calls: all.find(({ calls }) => calls !== undefined)?.calls,
+  };
+}
+
+function entriesOf(row: ReadRow, operation: Operation, program = ""): Entry[] {
+  const parts: readonly Part[] = operation.conv ? DIRECTIONS : operation.parts;
+  return parts.flatMap((part) => {
+    const cells = part === "other" ? wholeOf(row) : row.cells[part], entry = { operation, part, row, ...cells };
+    if (!row.hasStatus) {
+      const cause = cells.timeMs === undefined ? "no_time" : undefined, calls = Number(operation.asked.includes(part));
+      return { ...entry, cause, calls, job: `${program} ${operation.verify}` };
+    }
+    // Our rows of one job repeat its figure, whichever program each line named.
+    return cells.timeMs === undefined && (cells.cause ?? PENDING) === PENDING
+      ? []
+      : { ...entry, job: `${cells.timeMs} ${cells.cause}` };
+  });
+}
+
+function caseOf(entries: readonly Entry[], variant: number): CaseResult {
+  const { operation, part, row } = entries[0]!, observations: Observation[] = [], failures: Failure[] = [];
+  // The original started a process for every row.
+  for (const { timeMs, solver, cause = PENDING } of row.hasStatus ? entries.slice(0, 1) : entries) {
+    if (cause !== PENDING) failures.push({ status: "failed", cause, detail: row.detail });
+    else observations.push({ samples: [timeMs!], solver });
+  }
+  const calls = entries.some((entry) => entry.calls !== undefined) ? sum(entries.map((e) => e.calls ?? 0)) : undefined;
+  const name = caseName(operation, part, variant), label = caseLabel(operation, part, variant);
+  return { name, label, group: part, observations, failures, calls };
+}
+
+/** Reads batch_exec's CSV, ours or the original's. Its cases have the names that they have in a journal. */
+export function parseBatchCsv(text: string, file: string): ResultSet {
+  const rows = parseBatchRows(text, file), entries: Entry[] = [], unread: number[] = [], rewritten: number[] = [];
+  for (const [written, same] of groupBy(rows, ({ command }) => command)) {
+    const command = findCommand(written), operation = command && orRefusal(() => operationOf(command));
+    for (const row of same) {
+      if (!operation || operation instanceof ConvError) unread.push(row.line);
+      else if (!row.hasStatus && !operation.conv) rewritten.push(row.line);
+      else entries.push(...entriesOf(row, operation, command.program));
+    }
+  }
+  const cases = [...groupBy(entries, ({ operation, part }) => caseName(operation, part)).values()]
+    .flatMap((named) => [...groupBy(named, ({ job }) => job).values()].map((job, i) => caseOf(job, i + 1)));
+  const leftOut = (lines: readonly number[], why: string): string[] =>
+    lines.length === 0
+      ? []
+      : [`${file}: ${plural(lines.length, "row")} left out (line ${listSome(lines.map(String))}): ${why}.`];
+  const unfinished = rows.filter(({ cells }) => DIRECTIONS.some((way) => cells[way].cause === PENDING)).length;
+  const warnings = [
+    ...leftOut(unread, "no command can be read there"),
+    ...leftOut(rewritten, "the original script changed the -F of operations that are no convolution"),
+    ...(unfinished > 0 ? [`${file} has ${plural(unfinished, "unfinished row")}. Finish the run with --resume.`] : []),
+  ];
+  return { label: file, source: file, kind: "conv", unit: "ms", cases, warnings };
+}
