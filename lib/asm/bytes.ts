@@ -23,6 +23,10 @@ export function spells(bytes: Uint8Array, start: number, end: number, text: stri
   return true;
 }
 
+export function isDigit(byte: number): boolean {
+  return byte >= 48 && byte <= 57;
+}
+
 export function skipBlanks(bytes: Uint8Array, at: number, end: number): number {
   while (at < end && bytes[at]! <= 32) at++;
   return at;
@@ -34,6 +38,17 @@ export function endOfWord(bytes: Uint8Array, at: number, end: number): number {
     const byte = bytes[at]!;
     if (byte <= 59 && (byte <= 32 || byte === 44 || byte >= 58)) break;
   }
+  return at;
+}
+
+/** Finds the next LF, or else the end. Lines are short, so testing four bytes at once is faster than `indexOf`. */
+export function endOfLine(view: DataView, at: number, size: number): number {
+  for (; at + 4 <= size; at += 4) {
+    // An LF becomes zero, and the lowest flag marks the first byte that is zero.
+    const word = view.getInt32(at, true) ^ 0x0a0a0a0a, flags = (word - 0x01010101) & ~word & 0x80808080;
+    if (flags !== 0) return at + ((31 - Math.clz32(flags & -flags)) >> 3);
+  }
+  while (at < size && view.getUint8(at) !== LF) at++;
   return at;
 }
 

@@ -1,4 +1,4 @@
-import { skipBlanks, spells } from "./bytes.ts";
+import { isDigit, skipBlanks, spells } from "./bytes.ts";
 import { evaluatorOf } from "./expressions.ts";
 import type { Plan } from "./plan.ts";
 
@@ -12,8 +12,7 @@ export interface Edit {
 }
 
 function startsLiteral(source: Uint8Array, at: number): boolean {
-  const isDigit = source[at]! >= 48 && source[at]! <= 57;
-  return isDigit || spells(source, at, at + 4, "true") || spells(source, at, at + 5, "false");
+  return isDigit(source[at]!) || spells(source, at, at + 4, "true") || spells(source, at, at + 5, "false");
 }
 
 /** Applies the rules. Gives the edits in the file's order, and none for a line that is right already. */
@@ -27,8 +26,8 @@ export function* editsOf({ listing, processor, shared, kernels }: Plan): Generat
     const { line, start, end } = checksums[dropped++]!;
     return { line, start, end, text: "" };
   };
-  for (const site of sites) {
-    const { rule, line, end } = site;
+  for (let i = 0; i < sites.length; i++) {
+    const site = sites.at(i), { rule, line, end } = site;
     while (dropped < checksums.length && checksums[dropped]!.line < line) yield dropChecksum();
     const kernel = rule.place === "maximum" ? undefined : kernelsByName.get(site.group.name);
     const allocation = kernel ? kernel.allocation : shared;
@@ -44,10 +43,20 @@ export function* editsOf({ listing, processor, shared, kernels }: Plan): Generat
 }
 
 const PIECE_BYTES = 2 ** 18;
+const encoder = new TextEncoder();
+
+/** Encodes text into a buffer, and gives its end. For a few ASCII characters the encoder is the slower way. */
+function put(text: string, buffer: Uint8Array, at: number): number {
+  for (let i = 0; i < text.length; i++) {
+    if (text.charCodeAt(i) > 127) return at + encoder.encodeInto(text, buffer.subarray(at)).written;
+    buffer[at + i] = text.charCodeAt(i);
+  }
+  return at + text.length;
+}
 
 /** Yields the edited file in pieces large enough to write. Each piece is valid until the next is asked for. */
 export function* editedPieces(source: Uint8Array, edits: Iterable<Edit>): Generator<Uint8Array> {
-  const buffer = new Uint8Array(PIECE_BYTES), encoder = new TextEncoder();
+  const buffer = new Uint8Array(PIECE_BYTES);
   let size = 0, from = 0;
   for (const { start, end, text } of edits) {
     const kept = source.subarray(from, start), most = kept.length + 3 * text.length;
@@ -60,7 +69,7 @@ export function* editedPieces(source: Uint8Array, edits: Iterable<Edit>): Genera
     else {
       buffer.set(kept, size);
       size += kept.length;
-      size += encoder.encodeInto(text, buffer.subarray(size)).written;
+      size = put(text, buffer, size);
     }
   }
   yield* [buffer.subarray(0, size), source.subarray(from)];

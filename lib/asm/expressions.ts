@@ -1,6 +1,6 @@
 import { LIMITS } from "../core/limits.ts";
-import type { Span } from "./bytes.ts";
-import { type Listing, literalOf, siteOf, unquoted, valueAt } from "./listing.ts";
+import { type Span, spells, textOf } from "./bytes.ts";
+import { type Listing, literalOf, unquoted, valueAt } from "./listing.ts";
 import { type Processor, roundUp } from "./processors.ts";
 import type { RuleName } from "./rules.ts";
 
@@ -51,7 +51,7 @@ export function evaluatorOf(listing: Listing, processor: Processor): Evaluate {
   function symbol(name: string, depth: number): number {
     if (!known.has(name)) {
       const dot = name.lastIndexOf(".");
-      const span = siteOf(listing.functions.get(name.slice(0, dot)), name.slice(dot + 1) as RuleName) ??
+      const span = listing.sites.find(listing.functions.get(name.slice(0, dot)), name.slice(dot + 1) as RuleName) ??
         listing.otherSymbols.get(name);
       // A symbol that refers to itself finds this, and so ends.
       known.set(name, NaN);
@@ -62,9 +62,7 @@ export function evaluatorOf(listing: Listing, processor: Processor): Evaluate {
 
   /** NaN stands for unknown. */
   function evaluate(span: Span, outerDepth: number): number {
-    const text = valueAt(listing.source, span), literal = literalOf(text);
-    if (literal !== undefined) return literal;
-    const tokens = text.match(TOKEN) ?? [];
+    const tokens = valueAt(listing.source, span).match(TOKEN) ?? [];
     let next = 0;
     const take = (token: string): boolean => tokens[next] === token && ++next > 0;
 
@@ -97,8 +95,13 @@ export function evaluatorOf(listing: Listing, processor: Processor): Evaluate {
     return next === tokens.length ? value : NaN;
   }
 
+  // Kernel after kernel has the same expression for its barriers.
+  let last = { text: "", value: NaN };
   return (span) => {
-    const value = evaluate(span, 0);
+    if (!spells(listing.source, span.start, span.end, last.text)) {
+      last = { text: textOf(listing.source, span), value: evaluate(span, 0) };
+    }
+    const { value } = last;
     return Number.isSafeInteger(value) ? value : undefined;
   };
 }

@@ -2,8 +2,9 @@ import { inputError } from "../core/errors.ts";
 import { quoted } from "../core/text.ts";
 import type { Needs } from "./allocation.ts";
 import { callsNothing, codeOf } from "./code.ts";
-import { countOf, damageAt, type Descriptor, type Group, type Listing, literalOf, siteOf, valueAt } from "./listing.ts";
-import { type Rule, type RuleName, RULES } from "./rules.ts";
+import { countOf, damageAt, type Descriptor, type Listing, literalAt, valueAt } from "./listing.ts";
+import { type RuleName, RULES } from "./rules.ts";
+import type { Group } from "./sites.ts";
 
 /** A descriptor with its metadata item. */
 export interface Kernel {
@@ -16,7 +17,7 @@ export interface Kernel {
 /** What code object version 4 adds to the scratch size for callees that the compiler cannot see. */
 const GUESSED_STACK = 16384;
 
-const REQUIRED = RULES.filter((rule: Rule) => rule.required);
+const REQUIRED = RULES.filter((rule) => rule.required);
 
 /** Whether the compiler saw every callee, so that a large scratch size holds no guess. Patching does not alter this. */
 function calleesAreKnown(listing: Listing, descriptor: Descriptor): boolean {
@@ -37,8 +38,8 @@ function frameOf(listing: Listing, descriptor: Descriptor, item: Group): number 
 
 function needsOf(listing: Listing, descriptor: Descriptor, item: Group): Needs {
   const literal = (name: RuleName): number | undefined => {
-    const site = siteOf(descriptor, name);
-    return site && literalOf(valueAt(listing.source, site));
+    const site = listing.sites.find(descriptor, name);
+    return site && literalAt(listing.source, site);
   };
   const vgprs = countOf(listing, item, ".vgpr_count")!, agprs = countOf(listing, item, ".agpr_count") ?? 0;
   // An earlier patch may have left spare registers above the AGPRs. They must not push the offset up.
@@ -69,7 +70,7 @@ export function kernelsOf(listing: Listing): Kernel[] {
     if (!item) throw damageAt(listing, line, `the kernel ${quoted(name)} has no item in .amdgpu_metadata`);
     for (const rule of REQUIRED) {
       const group = rule.place === "metadata" ? item : descriptor;
-      if (siteOf(group, rule.name)) continue;
+      if (listing.sites.find(group, rule.name as RuleName)) continue;
       throw damageAt(listing, group.line, `the ${rule.place} of ${quoted(name)} has no ${rule.name}`);
     }
     return { name, descriptor, item, own: needsOf(listing, descriptor, item) };
@@ -78,7 +79,7 @@ export function kernelsOf(listing: Listing): Kernel[] {
 
 /** Whether a kernel surely calls nothing: its code shows no call, and its metadata does not say otherwise. */
 export function isLeaf(listing: Listing, { descriptor, item }: Kernel): boolean {
-  const dynamicStack = siteOf(item, ".uses_dynamic_stack");
+  const dynamicStack = listing.sites.find(item, ".uses_dynamic_stack");
   if (dynamicStack && valueAt(listing.source, dynamicStack) !== "false") return false;
   return callsNothing(codeOf(listing, descriptor));
 }

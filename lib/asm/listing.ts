@@ -1,25 +1,9 @@
 import { inputError, type UserError } from "../core/errors.ts";
 import { quoted } from "../core/text.ts";
-import { type Span, textOf } from "./bytes.ts";
+import { isDigit, skipBlanks, type Span, textOf } from "./bytes.ts";
 import type { Processor } from "./processors.ts";
-import type { Rule, RuleName } from "./rules.ts";
-
-/** A line that a rule knows. The span runs from the end of the name and its `,` or `:` to the end of the line. */
-export interface Site extends Span {
-  rule: Rule;
-  line: number;
-  group: Group;
-  /** The group's site before this one. A chain weighs far less than an array for each group. */
-  previous: Site | undefined;
-}
-
-/** Lines that belong to one function: its `.set` symbols, its descriptor, or its metadata item. */
-export interface Group {
-  /** The function's name. Empty for a metadata item without a `.symbol`. */
-  name: string;
-  line: number;
-  last: Site | undefined;
-}
+import type { RuleName } from "./rules.ts";
+import type { Group, Sites } from "./sites.ts";
 
 export interface Descriptor extends Group {
   /** From the previous descriptor up to this one. The compiler puts the kernel's code at the end of it. */
@@ -36,7 +20,7 @@ export interface Listing {
   source: Uint8Array;
   targets: { text: string; line: number }[];
   codeObjectVersion: number | undefined;
-  sites: Site[];
+  sites: Sites;
   descriptors: Descriptor[];
   items: Group[];
   /** The `.set` lines of each function. */
@@ -45,13 +29,6 @@ export interface Listing {
   otherSymbols: Map<string, Span>;
   /** The ` md5 0x…` of `.file` lines. `usual` marks an indented line with a folder and a name. */
   checksums: (Span & { line: number; usual: boolean })[];
-}
-
-/** The group's last line for a rule. */
-export function siteOf(group: Group | undefined, name: RuleName): Site | undefined {
-  let site = group?.last;
-  while (site && site.rule.name !== name) site = site.previous;
-  return site;
 }
 
 /** The text of a span, without blanks and a comment after it. */
@@ -65,6 +42,16 @@ export function valueAt(source: Uint8Array, span: Span): string {
 /** A decimal or hexadecimal whole number. */
 export function literalOf(text: string): number | undefined {
   return /^(\d{1,15}|0x[\da-f]{1,12})$/i.test(text) ? Number(text) : undefined;
+}
+
+/** The whole number in a span, if it holds nothing else but a comment. */
+export function literalAt(source: Uint8Array, span: Span): number | undefined {
+  // Bare digits are by far the most common, and need no decoding.
+  const start = skipBlanks(source, span.start, span.end);
+  let at = start, value = 0;
+  while (at < span.end && isDigit(source[at]!)) value = 10 * value + source[at++]! - 48;
+  if (at === start) return undefined;
+  return at === span.end && at - start < 10 ? value : literalOf(valueAt(source, span));
 }
 
 /** A name without the quotes of the assembler or of YAML. */
@@ -81,11 +68,11 @@ export function damageAt({ file }: Listing, line: number, cause: string): UserEr
 
 /** A count from a metadata item, if it has the key. */
 export function countOf(listing: Listing, item: Group, name: RuleName): number | undefined {
-  const site = siteOf(item, name);
+  const site = listing.sites.find(item, name);
   if (!site) return undefined;
-  const text = valueAt(listing.source, site), count = literalOf(text);
-  if (count === undefined) throw damageAt(listing, site.line, `${name} is ${quoted(text)}, not a whole number`);
-  return count;
+  const count = literalAt(listing.source, site);
+  if (count !== undefined) return count;
+  throw damageAt(listing, site.line, `${name} is ${quoted(valueAt(listing.source, site))}, not a whole number`);
 }
 
 /** Refuses a file that was compiled for another processor. Suffixes are not compared. */

@@ -2,7 +2,7 @@ import { inputError } from "../core/errors.ts";
 import { listSome, printable, quoted } from "../core/text.ts";
 import { allocate, excessOf, NO_NEEDS } from "./allocation.ts";
 import { isLeaf, type Kernel, kernelsOf } from "./kernels.ts";
-import { checkTarget, countOf, type Listing, siteOf } from "./listing.ts";
+import { checkTarget, countOf, type Listing } from "./listing.ts";
 import { type Processor, roundUp } from "./processors.ts";
 import type { Resources } from "./resources.ts";
 import type { Allocation } from "./rules.ts";
@@ -79,7 +79,7 @@ export function warningsOf({ listing, processor, callees, kernels }: Plan): stri
       "and grows with every patch. Patch the compiler's output, or compile with -fverbose-asm.",
   );
   warnOf(
-    ({ descriptor }) => unified && !siteOf(descriptor, ".amdhsa_accum_offset"),
+    ({ descriptor }) => unified && !listing.sites.find(descriptor, ".amdhsa_accum_offset"),
     (names) => `.amdhsa_accum_offset is missing from ${names}, and the assembler requires it on ${processor.name}.`,
   );
   if (unified && vgpr_count - agpr_count > roundUp(callees.accum_offset, 4)) {

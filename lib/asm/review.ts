@@ -2,7 +2,7 @@ import { allocate, type Needs } from "./allocation.ts";
 import { codeOf, registersNamed } from "./code.ts";
 import { type Evaluate, evaluatorOf } from "./expressions.ts";
 import { isLeaf, type Kernel } from "./kernels.ts";
-import { countOf, siteOf } from "./listing.ts";
+import { countOf } from "./listing.ts";
 import { type Occupancy, occupancyOf } from "./occupancy.ts";
 import type { Plan, PlannedKernel } from "./plan.ts";
 import type { Resources } from "./resources.ts";
@@ -66,7 +66,7 @@ function leastFor({ listing, processor }: Plan, kernel: Kernel, callees: Require
 function reviewKernel(plan: Plan, kernel: PlannedKernel, evaluate: Evaluate): KernelReview {
   const { listing, processor } = plan, { name, descriptor, item, own, allocation } = kernel;
   const asked = (directive: RuleName): number | null => {
-    const site = siteOf(descriptor, directive);
+    const site = listing.sites.find(descriptor, directive);
     return (site && evaluate(site)) ?? null;
   };
   const waveSize = asked(".amdhsa_wavefront_size32") === 0 ? 64 : processor.waveSize;

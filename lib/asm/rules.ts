@@ -30,7 +30,7 @@ export interface Rule {
   required?: boolean;
 }
 
-export const RULES = [
+const TABLE = [
   { place: "symbol", name: "num_vgpr", value: "vgprs" },
   { place: "symbol", name: "num_agpr", value: "agprs" },
   { place: "symbol", name: "numbered_sgpr", value: "numberedSgprs" },
@@ -65,4 +65,9 @@ export const RULES = [
   { place: "metadata", name: ".vgpr_spill_count" },
 ] as const satisfies readonly Rule[];
 
-export type RuleName = typeof RULES[number]["name"];
+export type RuleName = typeof TABLE[number]["name"];
+
+// With the same keys in every rule, the loops over a large file stay on V8's fast path.
+export const RULES: readonly Rule[] = TABLE.map((
+  { place, name, value, onlyIf, required }: Rule,
+) => ({ place, name, value, onlyIf, required }));

@@ -1,27 +1,35 @@
 import { checkLineLength } from "../core/limits.ts";
 import { quoted } from "../core/text.ts";
-import { endOfWord, finderOf, LF, skipBlanks, spells, textOf } from "./bytes.ts";
-import { damageAt, type Descriptor, type Group, type Listing, literalOf, unquoted, valueAt } from "./listing.ts";
+import { endOfLine, endOfWord, finderOf, LF, skipBlanks, spells, textOf } from "./bytes.ts";
+import { damageAt, type Descriptor, type Listing, literalAt, unquoted, valueAt } from "./listing.ts";
 import { type Rule, RULES } from "./rules.ts";
+import { type Group, Sites } from "./sites.ts";
 
 const QUOTE = 34, COMMA = 44, DASH = 45, DOT = 46, COLON = 58, SEMICOLON = 59;
 
-const rulesOf = (...places: Rule["place"][]): Rule[] => RULES.filter(({ place }) => places.includes(place));
+/** A name to look for, and its place in its table. */
+interface Word {
+  name: string;
+  index: number;
+}
+
+const rulesOf = (...places: Rule["place"][]): Word[] =>
+  RULES.flatMap(({ place, name }, index) => places.includes(place) ? [{ name, index }] : []);
 const findSymbolRule = finderOf(rulesOf("symbol", "maximum"));
 const findDescriptorRule = finderOf(rulesOf("descriptor"));
 const findMetadataRule = finderOf(rulesOf("metadata"));
-const findDirective = finderOf(
-  ([
-    ".set",
-    ".file",
-    ".amdgcn_target",
-    ".amdhsa_code_object_version",
-    ".amdhsa_kernel",
-    ".end_amdhsa_kernel",
-    ".amdgpu_metadata",
-    ".end_amdgpu_metadata",
-  ] as const).map((name) => ({ name })),
-);
+
+const DIRECTIVES = [
+  ".set",
+  ".file",
+  ".amdgcn_target",
+  ".amdhsa_code_object_version",
+  ".amdhsa_kernel",
+  ".end_amdhsa_kernel",
+  ".amdgpu_metadata",
+  ".end_amdgpu_metadata",
+] as const;
+const findDirective = finderOf(DIRECTIVES.map((name, index) => ({ name, index })));
 
 const CHECKSUM = /^(\s+\d+\s+"(?:[^"\\]|\\.){0,4096}"(\s+"(?:[^"\\]|\\.){0,4096}")?)(\s+md5\s+0x[\da-fA-F]+)/;
 
@@ -46,7 +54,7 @@ class Scanner {
       source,
       targets: [],
       codeObjectVersion: undefined,
-      sites: [],
+      sites: new Sites(),
       descriptors: [],
       items: [],
       functions: new Map(),
@@ -56,12 +64,11 @@ class Scanner {
   }
 
   run(): void {
-    const bytes = this.#bytes, size = bytes.length;
+    const bytes = this.#bytes, size = bytes.length, view = new DataView(bytes.buffer, bytes.byteOffset, size);
     for (let start = 0, line = 1; start < size; line++) {
       let at = start;
       while (at < size && bytes[at]! <= 32 && bytes[at] !== LF) at++;
-      let end = at;
-      while (end < size && bytes[end] !== LF) end++;
+      const end = endOfLine(view, at, size);
       if (at < end && (bytes[at] === DOT || this.#metadata || this.#commented)) this.#readLine(line, start, at, end);
       start = end + 1;
     }
@@ -81,7 +88,7 @@ class Scanner {
     if (rule) this.#addSite(rule, this.#openDescriptor!, wordEnd);
   }
 
-  #readDirective(name: NonNullable<ReturnType<typeof findDirective>>["name"], at: number, wordEnd: number): void {
+  #readDirective(name: typeof DIRECTIVES[number], at: number, wordEnd: number): void {
     const { listing } = this, line = this.#line;
     checkLineLength(this.#lineEnd - at, { file: listing.file, line });
     switch (name) {
@@ -93,7 +100,7 @@ class Scanner {
         listing.targets.push({ text: unquoted(this.#rest(wordEnd)), line });
         return;
       case ".amdhsa_code_object_version":
-        listing.codeObjectVersion = literalOf(this.#rest(wordEnd));
+        listing.codeObjectVersion = this.#literal(wordEnd);
         return;
       case ".amdhsa_kernel":
         this.#refuseOpenBlock();
@@ -101,7 +108,7 @@ class Scanner {
         this.#openDescriptor = {
           name: unquoted(this.#rest(wordEnd)),
           line,
-          last: undefined,
+          last: -1,
           before: { start: listing.descriptors.at(-1)?.before.end ?? 0, end: this.#lineStart },
           scratchComment: undefined,
           hasVgprComment: false,
@@ -123,15 +130,15 @@ class Scanner {
 
   #readSet(at: number): void {
     const bytes = this.#bytes, end = this.#lineEnd;
-    let nameEnd = at + 1;
-    if (bytes[at] === QUOTE) { while (nameEnd < end && bytes[nameEnd++] !== QUOTE); }
-    else nameEnd = endOfWord(bytes, at, end);
+    const nameEnd = bytes[at] === QUOTE
+      ? at + 2 + bytes.subarray(at + 1, end).indexOf(QUOTE)
+      : endOfWord(bytes, at, end);
     const comma = skipBlanks(bytes, nameEnd, end);
     if (comma === end || bytes[comma] !== COMMA) return;
     let dot = nameEnd - 1;
     while (dot > at && bytes[dot] !== DOT) dot--;
     const rule = dot > at && comma === nameEnd ? findSymbolRule(bytes, dot + 1, nameEnd) : undefined;
-    if (rule && (rule.place === "symbol" || spells(bytes, at, dot, "amdgpu"))) {
+    if (rule && (RULES[rule.index]!.place === "symbol" || spells(bytes, at, dot, "amdgpu"))) {
       this.#addSite(rule, this.#functionNamed(at, dot), comma + 1);
     } else {
       this.listing.otherSymbols.set(unquoted(textOf(bytes, { start: at, end: nameEnd })), { start: comma + 1, end });
@@ -159,9 +166,9 @@ class Scanner {
     if (!kernel) return;
     const wordEnd = endOfWord(bytes, at, this.#lineEnd);
     if (spells(bytes, at, wordEnd, "NumVgprs")) {
-      kernel.hasVgprComment = literalOf(this.#rest(wordEnd + 1)) !== undefined;
+      kernel.hasVgprComment = this.#literal(wordEnd + 1) !== undefined;
     } else if (spells(bytes, at, wordEnd, "ScratchSize")) {
-      kernel.scratchComment = literalOf(this.#rest(wordEnd + 1));
+      kernel.scratchComment = this.#literal(wordEnd + 1);
       this.#commented = undefined;
     } else if (spells(bytes, at, this.#lineEnd, "Function info:")) {
       this.#commented = undefined;
@@ -192,12 +199,15 @@ class Scanner {
   }
 
   #newGroup(name: string): Group {
-    return { name, line: this.#line, last: undefined };
+    return { name, line: this.#line, last: -1 };
   }
 
-  #addSite(rule: Rule, group: Group, start: number): void {
-    group.last = { start, end: this.#lineEnd, rule, line: this.#line, group, previous: group.last };
-    this.listing.sites.push(group.last);
+  #addSite(rule: Word, group: Group, start: number): void {
+    this.listing.sites.add(group, rule.index, this.#line, start, this.#lineEnd);
+  }
+
+  #literal(start: number): number | undefined {
+    return literalAt(this.#bytes, { start, end: this.#lineEnd });
   }
 
   #refuseOpenBlock(): void {
