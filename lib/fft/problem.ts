@@ -21,12 +21,28 @@ export interface Transform {
   odist?: number;
 }
 
+/** How `--list` writes what only the original's Python record has. It has no effect on a run. */
+export interface RecordStyle {
+  /** The Python type of the length. Default: `list`. */
+  lengthAs?: "list" | "tuple" | "array";
+  /** Python text by field, such as the tuner's `min_wgs`. */
+  fields?: Readonly<Record<string, string>>;
+}
+
 /** A transform as a suite lists it. */
 export interface Problem extends Transform {
   /** Names the `.dat` file and the figure that it belongs to. */
   tag: string;
   /** Becomes the `# key: value` lines of the `.dat` file. */
   meta?: Readonly<Record<string, string>>;
+  /** Sent with `--token`, where the fields above cannot say it all: bricks, planar arrays or offsets. */
+  token?: string;
+  record?: RecordStyle;
+}
+
+/** Whether the strides or distances are given, and so tied to the batch size and the lengths. */
+export function hasOwnLayout({ istride, ostride, idist, odist }: Transform): boolean {
+  return Boolean(istride || ostride || idist || odist);
 }
 
 /** The tag of a transform in the suite or generator `name`. */
@@ -60,4 +76,13 @@ export function layoutOf(transform: Transform, end: "input" | "output"): Layout 
   const stride = (isInput ? transform.istride : transform.ostride) ?? dense;
   const dist = (isInput ? transform.idist : transform.odist) || Math.max(...padded.map((n, axis) => n * stride[axis]!));
   return { type, shape, stride, dist };
+}
+
+/** A problem as a TypeScript suite gives it. By default it is one forward, complex, out-of-place, single transform. */
+export interface SuiteProblem extends Partial<Transform> {
+  length: readonly number[];
+  /** Names the `.dat` file. Default: the suite's name, followed by the kind of transform. */
+  tag?: string;
+  /** Becomes the `# key: value` lines of the `.dat` file. */
+  meta?: Readonly<Record<string, string>>;
 }

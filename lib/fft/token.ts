@@ -26,15 +26,38 @@ export interface ParsedToken extends Transform {
   extras: readonly string[];
 }
 
-/** The token that rocfft-bench prints for a transform on one device. */
+function formatField(end: "i" | "o", bricks: readonly Brick[]): string {
+  const words = bricks.flatMap(({ lower, upper, stride, rank, device }) =>
+    ["brick", "lower", lower, "upper", upper, "stride", stride, rank > 0 ? ["rank", rank] : [], "dev", device].flat()
+  );
+  return `${end}field_${words.join("_")}`;
+}
+
+function formatHead({ length, batch, direction, real, inplace, precision }: Transform): string {
+  const kind = `${real ? "real" : "complex"}_${direction < 0 ? "forward" : "inverse"}`;
+  return `${kind}_len_${length.join("_")}_${precision}_${inplace ? "ip" : "op"}_batch_${batch}`;
+}
+
+/**
+ * The token that rocfft-bench prints for a transform on one device.
+ *
+ * ```ts
+ * import assert from "node:assert/strict";
+ *
+ * const token = formatToken({ length: [64], batch: 8, direction: -1, real: true, inplace: true, precision: "double" });
+ * assert.ok(token.startsWith("real_forward_len_64_double_ip_batch_8_istride_1_R_ostride_1_HI_idist_66_odist_33"));
+ * ```
+ */
 export function formatToken(transform: Transform): string {
-  const { length, batch, direction, real, inplace, precision } = transform;
   const input = layoutOf(transform, "input"), output = layoutOf(transform, "output");
-  return `${real ? "real" : "complex"}_${direction < 0 ? "forward" : "inverse"}_len_${length.join("_")}_${precision}` +
-    `_${inplace ? "ip" : "op"}_batch_${batch}_istride_${input.stride.join("_")}_${input.type}` +
-    `_ostride_${
-      output.stride.join("_")
-    }_${output.type}_idist_${input.dist}_odist_${output.dist}_ioffset_0_0_ooffset_0_0`;
+  return `${formatHead(transform)}_istride_${input.stride.join("_")}_${input.type}` +
+    `_ostride_${output.stride.join("_")}_${output.type}` +
+    `_idist_${input.dist}_odist_${output.dist}_ioffset_0_0_ooffset_0_0`;
+}
+
+/** The token of a transform whose input and output are both spread over devices. */
+export function formatBrickToken(transform: Transform, input: readonly Brick[], output: readonly Brick[]): string {
+  return `${formatHead(transform)}_${formatField("i", input)}_${formatField("o", output)}`;
 }
 
 class Words {
@@ -97,7 +120,17 @@ function readEnd(words: Words, end: "i" | "o", axes: number): { stride?: number[
   };
 }
 
-/** Reads a rocFFT token. Gives `undefined` for any other text, since other benches name their problems freely. */
+/**
+ * Reads a rocFFT token. Gives `undefined` for any other text, since other benches name their problems freely.
+ *
+ * ```ts
+ * import assert from "node:assert/strict";
+ *
+ * const parsed = parseToken("complex_inverse_len_8_4_single_op_batch_2_istride_4_1_CI_ostride_4_1_CI_idist_32_odist_32");
+ * assert.deepEqual([parsed?.length, parsed?.batch, parsed?.direction], [[8, 4], 2, 1]);
+ * assert.equal(parseToken("my own name"), undefined);
+ * ```
+ */
 export function parseToken(token: string): ParsedToken | undefined {
   const words = new Words(token);
   const real = words.need("complex", "real") === "real";
@@ -130,7 +163,16 @@ export function countDevices(token: ParsedToken): { ranks: number; gpusPerRank: 
   };
 }
 
-/** A short name for tables, such as `64x64 b10 single r2c ip`. Other text comes back as it is. */
+/**
+ * A short name for tables. Other text comes back as it is.
+ *
+ * ```ts
+ * import assert from "node:assert/strict";
+ *
+ * const token = "real_forward_len_64_single_ip_batch_10_istride_1_R_ostride_1_HI_idist_66_odist_33";
+ * assert.equal(describeToken(token), "64 b10 single r2c ip");
+ * ```
+ */
 export function describeToken(token: string): string {
   const parsed = parseToken(token);
   if (!parsed) return token;

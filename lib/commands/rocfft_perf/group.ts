@@ -24,11 +24,20 @@ export const rocfftPerf: CommandGroup = {
   arguments: GLOBAL_ARGUMENTS,
   commands: {
     run: { summary: "time problems into run directories", load: async () => (await import("./run.ts")).run },
+    suites: { summary: "list the built-in suites", load: async () => (await import("./suites.ts")).suites },
     post: { summary: "write medians, intervals and speedups", load: async () => (await import("./post.ts")).post },
     test: {
       summary: "count the faster and slower cases of two runs",
       load: async () => (await import("./test.ts")).test,
     },
+    html: { summary: "write DOC/figs.html", load: async () => (await import("./report.ts")).html },
+    pdf: { summary: "write DOC/figs.pdf", load: async () => (await import("./report.ts")).pdf },
+    docx: { summary: "write DOC/figs.docx", load: async () => (await import("./report.ts")).docx },
+    autoperf: {
+      summary: "build, time and compare two git commits",
+      load: async () => (await import("./autoperf.ts")).autoperf,
+    },
+    bweff: { summary: "rank kernels by bandwidth efficiency", load: async () => (await import("./bweff.ts")).bweff },
     specs: { summary: "describe this machine", load: async () => (await import("./specs.ts")).specs },
     overview: { summary: "explain the workflow", load: async () => (await import("./overview.ts")).overview },
   },

@@ -12,8 +12,9 @@ const OVERVIEW = `rocfft_perf times FFT problems and says whether a change made 
 
      rocfft_perf run --rounds 10 -w dyna-rocfft-bench -i old/librocfft.so -o old -i new/librocfft.so -o new
 
-   Without -S, lengths grow by a radix. --list shows the problems and runs none. Each result is saved at once, so
-   after an interruption the same command with --resume goes on where it stopped.
+   \`suites\` lists the names for -S, and -S FILE:NAME takes a suite of your own. Without -S, lengths grow by a radix.
+   --list shows the problems and runs none. --ngpus and --mp_size spread each problem over GPUs or MPI ranks. Each
+   result is saved at once, so after an interruption the same command with --resume goes on where it stopped.
 
 2. Judge. \`test old new\` counts the faster and slower cases, and exits 1 if any is slower. The \`compare\` script
    shows every case with its interval. Times from one process are not independent, so without rounds a test cannot

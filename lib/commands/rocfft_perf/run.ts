@@ -1,16 +1,38 @@
-import { defineCommand } from "../../cli/command.ts";
+import { type Argument, defineCommand } from "../../cli/command.ts";
 import { UserError } from "../../core/errors.ts";
-import { formatProblemRecord } from "../../fft/listing.ts";
-import { print, warn } from "../../system/terminal.ts";
+import { joinLines } from "../../core/text.ts";
+import { formatProblemJson, formatProblemRecord } from "../../fft/listing.ts";
+import type { Problem } from "../../fft/problem.ts";
+import { note, printText, stdoutClosed } from "../../system/terminal.ts";
 import { RUN_ARGUMENTS } from "../running.ts";
 import type { GlobalFlags } from "./group.ts";
 import { SELECTION_ARGUMENTS, selectProblems } from "./selection.ts";
+import { SPREAD_ARGUMENTS } from "./spread_arguments.ts";
+
+export const SPECS_ARGUMENT = {
+  flags: ["--specs_type"],
+  type: "text",
+  choices: ["default", "host", "device"],
+  default: "default",
+  bare: "default",
+  help: "what specs.txt describes",
+} as const satisfies Argument;
+
+const LINES_AT_ONCE = 256;
+
+function listProblems(problems: readonly Problem[], format: (problem: Problem) => string): void {
+  for (let at = 0; at < problems.length && !stdoutClosed(); at += LINES_AT_ONCE) {
+    printText(joinLines(problems.slice(at, at + LINES_AT_ONCE).map(format)));
+  }
+}
 
 export const run = defineCommand({
   description: "Times FFT problems, one process each, into a directory of .dat files for each side.\n" +
     "Exit status: 0 all done; 1 some processes failed; 2 bad usage, or the run could not go on.",
   examples: [
     "rocfft_perf run -w rocfft-bench -o out -X 4096 -C -f single",
+    "rocfft_perf run -S qa -S mine.yaml:small --list",
+    "rocfft_perf run -S strongScaling --ngpus 8 -w rocfft-bench -o out",
     "rocfft_perf run --rounds 10 -w old/rocfft-bench -o old -w new/rocfft-bench -o new",
     "rocfft_perf run --rounds 10 -w dyna-rocfft-bench -i old/librocfft.so -i new/librocfft.so",
   ],
@@ -37,6 +59,7 @@ export const run = defineCommand({
       help: "the directory of each side [out0, out1, ...]",
     },
     list: { flags: ["-l", "--list"], type: "switch", help: "print the problems and run none" },
+    json: { flags: ["--json"], type: "switch", help: "with --list, print a JSON object a line" },
     trials: {
       flags: ["-N", "--ntrial"],
       type: "integer",
@@ -50,43 +73,42 @@ export const run = defineCommand({
       flags: ["--sequence"],
       type: "integer",
       choices: [0, 1, 2],
-      default: 0,
-      help: "several libraries' trials: 0 shuffled, 1 alternating, 2 in turn",
+      help: "several libraries' trials: 0 shuffled, 1 alternating, 2 in turn [0]",
     },
     hipskip: { flags: ["--hipskip"], type: "toggle", help: "skip a problem on a HIP error, rather than fail it [on]" },
-    specsType: {
-      flags: ["--specs_type"],
+    accutest: {
+      flags: ["-t", "--accutest"],
       type: "text",
-      choices: ["default", "host", "device"],
-      default: "default",
-      bare: "default",
-      help: "what specs.txt describes",
+      metavar: "PROGRAM",
+      help: "rocfft-test: warn of problems that none of its accuracy tests covers",
     },
-    ...RUN_ARGUMENTS,
+    specsType: SPECS_ARGUMENT,
     ...SELECTION_ARGUMENTS,
+    ...SPREAD_ARGUMENTS,
+    ...RUN_ARGUMENTS,
   },
   async run(flags, globals: GlobalFlags) {
-    const problems = selectProblems(flags);
+    if (flags.json && !flags.list) throw new UserError("--json says how --list prints. Add --list, or leave it out.");
+    const problems = await selectProblems(flags);
     if (flags.list) {
-      for (const problem of problems) print(formatProblemRecord(problem));
+      listProblems(problems, flags.json ? formatProblemJson : formatProblemRecord);
       return 0;
     }
-    if (flags.device !== undefined && flags.gpus !== undefined) {
-      throw new UserError("--device and --gpus both choose GPUs. Give one of them.");
+    const [{ arrangeBenches }, { arrangeDevices }, { listTestedTokens }, { timeProblems }, { statusOf }] = await Promise
+      .all([
+        import("./sides.ts"),
+        import("./devices.ts"),
+        import("./accutest.ts"),
+        import("./timing.ts"),
+        import("./transcript.ts"),
+      ]);
+    const { device = 0, hipskip = true, sequence = 0, accutest } = flags;
+    const arranged = { benches: arrangeBenches(flags), ...arrangeDevices(problems, flags) };
+    if (flags.sequence !== undefined && flags.libraries.length < 2) {
+      note("--sequence is not needed: it orders the trials of two or more --lib.");
     }
-    const [{ arrangeBenches }, { timeProblems }] = await Promise.all([import("./sides.ts"), import("./timing.ts")]);
-    const { device = 0, hipskip = true } = flags;
-    const { measurements } = await timeProblems(problems, {
-      ...flags,
-      ...globals,
-      benches: arrangeBenches(flags),
-      device,
-      hipskip,
-    });
-    if (measurements.some(({ status }) => status === "failed")) return 1;
-    if (measurements.every(({ status }) => status === "skipped")) {
-      warn(`every problem was skipped: ${measurements[0]?.detail}`);
-    }
-    return 0;
+    const tested = accutest === undefined ? undefined : await listTestedTokens(accutest, flags.timeout);
+    const options = { ...flags, ...globals, ...arranged, device, hipskip, sequence, tested };
+    return statusOf((await timeProblems(problems, options)).measurements);
   },
 });

@@ -1,18 +1,29 @@
 import type { Argument, Arguments, Values } from "../../cli/command.ts";
 import { UserError } from "../../core/errors.ts";
-import { passes } from "../../fft/filter.ts";
-import { PRECISIONS, type Problem } from "../../fft/problem.ts";
+import { plural } from "../../core/text.ts";
+import { type Filter, passes } from "../../fft/filter.ts";
+import { hasOwnLayout, PRECISIONS, type Problem } from "../../fft/problem.ts";
 import { radixProblems } from "../../fft/radix.ts";
+import { note } from "../../system/terminal.ts";
 
 function lengthFlag(short: string, name: string, fallback: number) {
-  const help = `the ${name.endsWith("min") ? "least" : "greatest"} length of ${name[0]} [${fallback}]`;
+  const help = `the ${name.endsWith("min") ? "least" : "greatest"} length of ${name[0]} [${fallback}; any in a suite]`;
   return { flags: [`-${short}`, `--${name}`], type: "integer", min: 1, metavar: "N", help } as const satisfies Argument;
 }
 
 const LEAST = 2, GREATEST = 1024;
 
+export const SUITE_ARGUMENT = {
+  flags: ["-S", "--suite"],
+  type: "text",
+  many: "repeat",
+  metavar: "SUITE",
+  help: "a name from `rocfft_perf suites`, or FILE:NAME for YAML, TypeScript, Python or a list of tokens",
+} as const satisfies Argument;
+
 /** The flags that choose problems. */
 export const SELECTION_ARGUMENTS = {
+  suites: SUITE_ARGUMENT,
   radix: { flags: ["-r", "--radix"], type: "integer", min: 2, metavar: "N", help: "the factor between lengths [2]" },
   xmin: lengthFlag("x", "xmin", LEAST),
   xmax: lengthFlag("X", "xmax", GREATEST),
@@ -20,7 +31,13 @@ export const SELECTION_ARGUMENTS = {
   ymax: lengthFlag("Y", "ymax", GREATEST),
   zmin: lengthFlag("z", "zmin", LEAST),
   zmax: lengthFlag("Z", "zmax", GREATEST),
-  nbatch: { flags: ["-b", "--nbatch"], type: "integer", min: 1, metavar: "N", help: "the batch size [1]" },
+  nbatch: {
+    flags: ["-b", "--nbatch"],
+    type: "integer",
+    min: 1,
+    metavar: "N",
+    help: "the batch size [1; or a suite's own]",
+  },
   direction: {
     flags: ["-D", "--direction"],
     type: "integer",
@@ -49,24 +66,55 @@ export const SELECTION_ARGUMENTS = {
 
 export type SelectionFlags = Values<typeof SELECTION_ARGUMENTS>;
 
-/** The problems that the flags choose, in the original's order. None is an error. */
-export function selectProblems(flags: SelectionFlags): Problem[] {
-  const wanted = flags.precisions.length > 0 ? flags.precisions : ["single", "double"];
-  const precisions = PRECISIONS.filter((precision) => wanted.includes(precision));
-  const dimensions = flags.dimensions.length > 0 ? [...new Set(flags.dimensions)] : [1];
-  const ranges = ([[flags.xmin, flags.xmax], [flags.ymin, flags.ymax], [flags.zmin, flags.zmax]] as const)
-    .map(([min = LEAST, max = GREATEST]) => [min, max] as const);
-  const filter = {
+const USUAL_PRECISIONS = ["single", "double"] as const;
+
+function filterOf(flags: SelectionFlags): Filter {
+  return {
     direction: flags.direction,
     inplace: flags.outplace ? false : flags.inplace || undefined,
     real: flags.complex ? false : flags.real || undefined,
-    precisions,
-    dimensions,
+    precisions: flags.precisions.length > 0 ? PRECISIONS.filter((item) => flags.precisions.includes(item)) : undefined,
+    dimensions: flags.dimensions.length > 0 ? [...new Set(flags.dimensions)] : undefined,
+    ranges: [[flags.xmin, flags.xmax], [flags.ymin, flags.ymax], [flags.zmin, flags.zmax]],
   };
-  const all = radixProblems({ radix: flags.radix ?? 2, batch: flags.nbatch ?? 1, ranges, dimensions, precisions });
-  const problems = [...all].filter((problem) => passes(problem, filter));
-  if (problems.length > 0) return problems;
+}
+
+function generate(flags: SelectionFlags, filter: Filter): Problem[] {
+  const { precisions = USUAL_PRECISIONS, dimensions = [1], ranges: given = [] } = filter;
+  const idle = given.findIndex((range, axis) => axis >= Math.max(...dimensions) && range.some(Boolean));
+  if (idle >= 0) {
+    throw new UserError(`${"xyz"[idle]} is an axis of ${idle + 1}D problems, and there are none. Add -d ${idle + 1}.`);
+  }
+  const ranges = given.map(([min = LEAST, max = GREATEST]) => [min, max] as const);
+  return [...radixProblems({ radix: flags.radix ?? 2, batch: flags.nbatch ?? 1, ranges, dimensions, precisions })];
+}
+
+async function load({ suites, radix }: SelectionFlags, filter: Filter): Promise<Problem[]> {
+  if (radix !== undefined) throw new UserError("--radix makes lengths, and a suite has its own. Give one of them.");
+  const { loadSuites } = await import("./suite_files.ts"), problems = await loadSuites(suites);
+  // Only a Python suite can rely on the original, which dropped half precision unless asked for it.
+  const kept = problems.filter(({ precision, record }) => filter.precisions || precision !== "half" || !record);
+  const dropped = problems.length - kept.length;
+  if (dropped > 0) note(`Leaving out ${plural(dropped, "problem")} in half precision. Ask for it with -f half.`);
+  return kept;
+}
+
+function withBatch(problem: Problem, batch: number): Problem {
+  if (batch === problem.batch || (!hasOwnLayout(problem) && problem.token === undefined)) return { ...problem, batch };
+  throw new UserError(`-b cannot change the batch of ${problem.tag}, whose layout depends on it. Leave out -b.`);
+}
+
+/** The problems that the flags choose, in the original's order. None is an error. */
+export async function selectProblems(flags: SelectionFlags): Promise<Problem[]> {
+  const filter = filterOf(flags), { suites, nbatch } = flags;
+  const all = suites.length > 0 ? await load(flags, filter) : generate(flags, filter);
+  const problems = all.filter((problem) => passes(problem, filter));
+  if (problems.length > 0) return nbatch === undefined ? problems : problems.map((item) => withBatch(item, nbatch));
   throw new UserError(
-    "No problem is selected. Check that each least length (-x, -y, -z) is at most the greatest (-X, -Y, -Z).",
+    suites.length > 0
+      ? `No problem is selected: none of ${
+        suites.join(", ")
+      } passes the filters. Check -f, -d, -D, -I, -O, -R, -C and -x to -Z.`
+      : "No problem is selected. Check that each least length (-x, -y, -z) is at most the greatest (-X, -Y, -Z).",
   );
 }

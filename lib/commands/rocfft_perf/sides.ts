@@ -8,11 +8,12 @@ import { resolveCommand } from "../../system/programs.ts";
 export interface Bench {
   argv: readonly string[];
   libraries: readonly string[];
+  env?: Readonly<Record<string, string>>;
   outputs: readonly { side: string; folder: string }[];
 }
 
 function resolveLibrary(library: string): string {
-  if (statOf(library)?.isFile) return resolve(library);
+  if (statOf(library)?.isFile) return Deno.realPathSync(library);
   // A bare name such as libcufft.so.12 is the loader's to find.
   if (/^lib[^/]+\.so(\.\d+)*$/.test(library)) return library;
   throw new UserError(`--lib ${library}: no such file. Check the path.`);

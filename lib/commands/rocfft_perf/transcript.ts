@@ -1,11 +1,15 @@
+import { distinct } from "../../core/collections.ts";
 import { UserError } from "../../core/errors.ts";
 import type { Measurement } from "../../core/measurement.ts";
+import { sum } from "../../core/numbers.ts";
+import { plural } from "../../core/text.ts";
 import { joinWords } from "../../core/words.ts";
 import type { Finished } from "../../run/executor.ts";
 import type { Launch, Task } from "../../run/plan.ts";
+import type { RunOptions } from "../../run/runner.ts";
 import { formatProcessLog } from "../../run/store.ts";
 import { attempt } from "../../system/file_errors.ts";
-import { print, printText, warn, writeAllSync } from "../../system/terminal.ts";
+import { note, print, printText, warn, writeAllSync } from "../../system/terminal.ts";
 import type { GlobalFlags } from "./group.ts";
 
 function markOf(measurements: readonly Measurement[]): string {
@@ -18,6 +22,7 @@ export class Transcript {
   readonly #flags: GlobalFlags;
   readonly #headings: ReadonlyMap<string, string>;
   readonly #rounds: number;
+  readonly #problems: number;
   #log: Deno.FsFile | undefined;
   #heading = "";
   #running = 0;
@@ -26,6 +31,7 @@ export class Transcript {
   constructor(sizes: ReadonlyMap<string, number>, rounds: number, flags: GlobalFlags) {
     this.#flags = flags;
     this.#rounds = rounds;
+    this.#problems = sum(sizes.values());
     this.#headings = new Map(
       [...sizes].map(([tag, size], i) => [tag, `${tag} (group ${i} of ${sizes.size}): ${size} problems`]),
     );
@@ -55,17 +61,46 @@ export class Transcript {
     }
   }
 
-  started(task: Task<unknown>, { argv }: Launch): void {
+  #started(task: Task<unknown>, { argv }: Launch): void {
     // With several GPUs a heading waits for its first mark, so that marks stand under their own tag.
     if (this.#running++ === 0) this.#enter(task);
     if (this.#flags.verbose) print(`running: ${joinWords(argv)}`);
   }
 
-  finished({ task, measurements, process }: Finished<unknown>): void {
+  #finished({ task, measurements, process }: Finished<unknown>): void {
     this.#running = Math.max(0, this.#running - 1);
     this.#enter(task);
     if (process) this.log(formatProcessLog(process));
     if (process && this.#flags.verbose) print(`finished: ${joinWords(process.launch.argv)}`);
     printText(markOf(measurements));
   }
+
+  /** What the runner calls. `listed` counts the problems before repeats were dropped. */
+  listeners(listed: number): Pick<RunOptions<unknown>, "onReady" | "onStart" | "onFinish"> {
+    return {
+      onReady: () => {
+        const repeats = listed - this.#problems;
+        if (repeats > 0) note(`Leaving out ${plural(repeats, "repeat")}: a problem runs once under each tag.`);
+        print(`Timing ${this.#problems} problems in ${this.#headings.size} groups`);
+      },
+      onStart: (task, launch) => this.#started(task, launch),
+      onFinish: (finished) => this.#finished(finished),
+    };
+  }
+
+  listFailures(measurements: readonly Measurement[]): void {
+    const failed = distinct(measurements.filter(({ status }) => status === "failed").map(({ name }) => name));
+    if (failed.length === 0) return;
+    const list = `failed tokens:\n${failed.join("\n")}`;
+    this.log(list);
+    print(list);
+  }
+}
+
+/** 1 if any process failed, else 0. */
+export function statusOf(measurements: readonly Measurement[]): number {
+  if (measurements.length > 0 && measurements.every(({ status }) => status === "skipped")) {
+    warn(`every problem was skipped: ${measurements[0]!.detail}`);
+  }
+  return measurements.some(({ status }) => status === "failed") ? 1 : 0;
 }

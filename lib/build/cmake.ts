@@ -1,0 +1,87 @@
+import { join } from "node:path";
+import { attempt } from "../system/file_errors.ts";
+import { listFolder, makeFolder, removeIfPresent, statOf } from "../system/files.ts";
+import { askTool } from "../system/gpus.ts";
+import { findProgram, fingerprint, requireProgram } from "../system/programs.ts";
+import { note } from "../system/terminal.ts";
+import type { Steps } from "./steps.ts";
+
+/** What the user says about a build. */
+export interface BuildChoices {
+  /** Within the repository. Default: `projects/rocfft` where there is one, else the top. */
+  sourceDir?: string;
+  cxxCompiler?: string;
+  cCompiler?: string;
+  cmakeOptions: readonly string[];
+}
+
+/** All that decides what a commit builds to. */
+export interface Recipe {
+  sourceDir?: string;
+  options: readonly string[];
+  /** The compilers' fingerprints, and the variables that CMake reads. */
+  environment: Readonly<Record<string, string | undefined>>;
+}
+
+const ROCFFT_OPTIONS = ["-DBUILD_CLIENTS_BENCH=ON", "-DROCFFT_CALLBACKS_ENABLED=OFF", "-DSINGLELIB=ON"];
+const VARIABLES = ["CC", "CXX", "CFLAGS", "CXXFLAGS", "HIPFLAGS", "CUDAFLAGS", "LDFLAGS", "CMAKE_PREFIX_PATH"];
+
+function chooseCompilers({ cxxCompiler, cCompiler, cmakeOptions }: BuildChoices): [language: string, path: string][] {
+  const given = ([["CXX", cxxCompiler], ["C", cCompiler]] as const).flatMap(([language, name]): [string, string][] =>
+    name === undefined ? [] : [[language, requireProgram(name, "the compiler")]]
+  );
+  if (given.length > 0 || cmakeOptions.some((option) => /CMAKE_C(XX)?_COMPILER[:=]/.test(option))) return given;
+  const [cxx, c] = ["amdclang++", "amdclang"].map(findProgram);
+  if (cxx && c) return [["CXX", cxx], ["C", c]];
+  note("amdclang++ is not on the PATH, so CMake chooses the compilers. --cxx_compiler and --c_compiler name others.");
+  return [];
+}
+
+/** The user's options come last, and so win. */
+export async function makeRecipe(choices: BuildChoices): Promise<Recipe> {
+  const compilers = chooseCompilers(choices);
+  const target = /amdgcn-amd-amdhsa--(\S+)/.exec(await askTool(["rocminfo"]) ?? "")?.[1] ?? "";
+  return {
+    sourceDir: choices.sourceDir,
+    options: [
+      ...compilers.map(([language, path]) => `-DCMAKE_${language}_COMPILER=${path}`),
+      ...ROCFFT_OPTIONS,
+      `-DAMDGPU_TARGETS=${target}`,
+      "-DCMAKE_BUILD_TYPE=Release",
+      ...choices.cmakeOptions.map((option) => /^\w[^=]*=/.test(option) ? `-D${option}` : option),
+    ],
+    environment: Object.fromEntries([
+      ...compilers.map(([, path]) => [path, fingerprint([path])]),
+      ...VARIABLES.map((name) => [name, Deno.env.get(name)]),
+    ]),
+  };
+}
+
+function findSource(clone: string, { sourceDir }: Recipe, steps: Steps): string {
+  const source = (sourceDir === undefined ? ["projects/rocfft", "."] : [sourceDir]).map((part) => join(clone, part))
+    .find((folder) => statOf(join(folder, "CMakeLists.txt")));
+  if (source !== undefined) return source;
+  throw steps.error(`${join(clone, sourceDir ?? ".")} has no CMakeLists.txt. Name its folder with --source_dir`);
+}
+
+/** Builds a clone from nothing, and installs it into `prefix` with the benches that rocFFT only stages. */
+export async function buildWithCmake(clone: string, prefix: string, recipe: Recipe, steps: Steps): Promise<void> {
+  requireProgram("cmake", "the program");
+  const source = findSource(clone, recipe, steps), tree = join(clone, "autoperf-build");
+  // A kill can leave half an object file that looks up to date.
+  removeIfPresent(tree, { recursive: true });
+  makeFolder(tree);
+  const speedUps = [
+    ...findProgram("ccache") ? ["-DCMAKE_CXX_COMPILER_LAUNCHER=ccache"] : [],
+    ...findProgram("ninja") && !recipe.options.some((option) => option.startsWith("-G")) ? ["-G", "Ninja"] : [],
+  ];
+  await steps.must(["cmake", ...speedUps, ...recipe.options, `-DCMAKE_INSTALL_PREFIX=${prefix}`, source], tree);
+  const cores = Deno.env.get("CMAKE_BUILD_PARALLEL_LEVEL") || String(navigator.hardwareConcurrency);
+  await steps.must(["cmake", "--build", ".", "--parallel", cores], tree);
+  await steps.must(["cmake", "--install", "."], tree);
+  const staging = join(tree, "clients", "staging");
+  for (const name of statOf(staging) ? listFolder(staging) : []) {
+    const [from, to] = [join(staging, name), join(prefix, name)];
+    if (statOf(from)?.isFile) attempt("write", to, () => Deno.copyFileSync(from, to));
+  }
+}

@@ -1,0 +1,90 @@
+import { dirname, join, resolve } from "node:path";
+import { UserError } from "../core/errors.ts";
+import { quoted } from "../core/text.ts";
+import { attempt } from "../system/file_errors.ts";
+import { makeFolder, removeIfPresent, statOf } from "../system/files.ts";
+import { requireProgram, sha256 } from "../system/programs.ts";
+import { Steps } from "./steps.ts";
+
+/** A commit, and where to get it. */
+export interface Commit {
+  /** The whole hash. */
+  id: string;
+  /** The repository as the user named it, against which submodules' relative addresses resolve. */
+  origin: string;
+  /** A repository on this machine that holds the commit. */
+  holder: string;
+}
+
+const REMOTE_HEAD = "refs/wavekit/head";
+
+function lookUp(steps: Steps, holder: string, ref: string): Promise<string | undefined> {
+  return steps.ask(["git", "rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`], holder);
+}
+
+/** Looks a ref up in a mirror, which is brought up to date first unless the ref cannot have moved. */
+async function lookUpRemote(steps: Steps, holder: string, origin: string, ref: string): Promise<string | undefined> {
+  makeFolder(holder);
+  await steps.ask(["git", "init", "--bare", "--quiet", "."], holder);
+  const known = /^[\da-f]{40,}$/.test(ref) ? await lookUp(steps, holder, ref) : undefined;
+  if (known) return known;
+  const fetch = ["git", "fetch", "--quiet", "--force", "--prune", "--update-head-ok", "--", origin];
+  await steps.must([
+    ...fetch,
+    "refs/heads/*:refs/heads/*",
+    "refs/heads/*:refs/remotes/origin/*",
+    "refs/tags/*:refs/tags/*",
+  ], holder);
+  await steps.ask([...fetch, `HEAD:${REMOTE_HEAD}`], holder);
+  await steps.ask(["git", "symbolic-ref", "HEAD", REMOTE_HEAD], holder);
+  const found = await lookUp(steps, holder, ref.replace(/^origin\/HEAD\b/, "HEAD"));
+  if (found) return found;
+  // A pull request's ref, or a commit that is on no branch. It gets no name here, so it is never found stale.
+  const [, name, ancestry] = /^([^~^:]+)([~^].*)?$/.exec(ref) ?? [];
+  if (name === undefined || await steps.ask([...fetch, name], holder) === undefined) return undefined;
+  return lookUp(steps, holder, `FETCH_HEAD${ancestry ?? ""}`);
+}
+
+/** The commit that a branch, tag, hash or any other ref names now. A remote repository is mirrored in `workdir`. */
+export async function resolveCommit(repository: string, ref: string, workdir: string): Promise<Commit> {
+  requireProgram("git", "the program");
+  const steps = new Steps(join(workdir, "git.log"), `fetch from ${repository}`);
+  const local = statOf(repository), origin = local ? resolve(repository) : repository;
+  if (local?.isDirectory && !statOf(join(origin, ".git")) && !statOf(join(origin, "HEAD"))) {
+    throw new UserError(
+      `${repository} is not the top of a git repository. Name that, and the folder with --source_dir.`,
+    );
+  }
+  const holder = local?.isDirectory ? origin : join(workdir, `mirror-${sha256(origin).slice(0, 8)}.git`);
+  const id = local?.isDirectory
+    ? await lookUp(steps, holder, ref) ?? await lookUp(steps, holder, `origin/${ref}`)
+    : await lookUpRemote(steps, holder, origin, ref);
+  if (id !== undefined && /^[\da-f]+$/.test(id)) return { id, origin, holder };
+  throw new UserError(
+    `${quoted(ref)} names no commit of ${repository}. Check the branch, tag or hash; git's words are in ${
+      join(workdir, "git.log")
+    }.`,
+  );
+}
+
+/** Makes `folder` a clone at the commit. One that is there already must be at that commit, and unchanged. */
+export async function checkOut({ id, origin, holder }: Commit, folder: string, steps: Steps): Promise<void> {
+  if (statOf(folder)) {
+    const head = statOf(join(folder, ".git")) && await lookUp(steps, folder, "HEAD");
+    if (head === id && await steps.ask(["git", "status", "--porcelain", "--untracked-files=no"], folder) === "") return;
+    const cause = head === id ? "has changes that are not committed" : `is not a clone at ${id}`;
+    throw new UserError(`${folder} ${cause}. Move it away or delete it, and it will be cloned again.`);
+  }
+  // The name is taken last, so that a clone that was cut short is never built.
+  const partial = `${folder}.partial`;
+  removeIfPresent(partial, { recursive: true });
+  await steps.must(["git", "clone", "--quiet", "--no-checkout", "--", holder, partial], dirname(folder));
+  // From a shallow repository, a clone takes only the branches.
+  if (!await lookUp(steps, partial, id)) {
+    await steps.must(["git", "fetch", "--quiet", "--update-shallow", "origin", id], partial);
+  }
+  await steps.must(["git", "remote", "set-url", "--", "origin", origin], partial);
+  await steps.must(["git", "checkout", "--quiet", "--detach", id], partial);
+  await steps.must(["git", "submodule", "update", "--init", "--recursive"], partial);
+  attempt("create", folder, () => Deno.renameSync(partial, folder));
+}
