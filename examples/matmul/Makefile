@@ -1,0 +1,11 @@
+NVCC ?= nvcc
+# Without a GPU at hand, name one: make ARCH=sm_90
+ARCH ?= native
+
+matmul: matmul.cu kernels/matmul.cuh
+	$(NVCC) -O3 -arch=$(ARCH) -o $@ $<
+
+clean:
+	rm -f matmul
+
+.PHONY: clean

@@ -1,0 +1,98 @@
+import { type Arguments, defineCommand, type Values } from "../../cli/command.ts";
+import { JUDGE_ARGUMENTS } from "../judging.ts";
+import { REPORT_ARGUMENTS } from "../reporting.ts";
+import { RUN_ARGUMENTS } from "../running.ts";
+
+const FILE = { type: "text", metavar: "FILE" } as const, COMMAND = { type: "text", metavar: "CMD" } as const;
+const PATTERNS = { type: "text", many: "repeat", metavar: "GLOB" } as const;
+
+/** The flags that the YAML file can set too. Their defaults are in `lib/variants/settings.ts`. */
+export const SETTING_ARGUMENTS = {
+  build: { ...COMMAND, flags: ["--build"], help: "how to build; join steps with && [make test_gpt2 {suffix}]" },
+  artifact: { ...FILE, flags: ["--artifact"], help: "what the build makes [build/test_gpt2_{suffix}]" },
+  binary: { ...FILE, flags: ["--binary"], help: "where you get it [the artifact's path, or build/NAME_{suffix}]" },
+  kernels: { flags: ["--kernels"], type: "text", metavar: "DIR", help: "the kernels that the build reads [kernels]" },
+  variants: { flags: ["--variants"], type: "text", metavar: "DIR", help: "a variant's folder [kernels_{suffix}]" },
+  patterns: { ...PATTERNS, flags: ["--pattern"], help: "the files of a variant that are swapped in [*.cuh]" },
+  exclude: { ...PATTERNS, flags: ["--exclude"], help: "leave these files or folders out of the private copy" },
+  copy: { ...PATTERNS, flags: ["--copy"], help: "copy these files, however large" },
+  link: { ...PATTERNS, flags: ["--link"], help: "link these files or folders, however small" },
+  inPlace: { flags: ["--in-place"], type: "toggle", help: "swap and build in the project itself, then restore it" },
+  testJob: { ...FILE, flags: ["--test-job"], help: "the job file of --test [verify.slurm]" },
+  nsysJob: { ...FILE, flags: ["--nsys-job"], help: "the job file of --nsys [verify_nsys.slurm]" },
+  ncuJob: { ...FILE, flags: ["--ncu-job"], help: "the job file of --ncu [verify_ncu.slurm]" },
+  check: {
+    ...COMMAND,
+    flags: ["--check"],
+    bare: "",
+    help: "a test that needs no job file; it passes by exiting with 0",
+  },
+  bench: {
+    ...COMMAND,
+    flags: ["--bench"],
+    bare: "",
+    help: "rank the variants and the baseline by this command, such as '{artifact} 4096'; alone, by the YAML file's",
+  },
+  baseline: {
+    flags: ["--baseline"],
+    type: "text",
+    metavar: "SUFFIX",
+    help: "what --bench compares with: that variant if there is one, or else the kernels as they are [baseline]",
+  },
+  metric: {
+    flags: ["--metric"],
+    type: "text",
+    metavar: "REGEX",
+    help: "rank by the number in its first group, or after it, in the output [wall time]",
+  },
+  unit: { flags: ["--unit"], type: "text", metavar: "UNIT", help: "the metric's unit, such as us or GFLOP/s" },
+  higherIsBetter: { flags: ["--higher-is-better"], type: "toggle", help: "the metric is a rate, not a time" },
+} as const satisfies Arguments;
+
+const ARGUMENTS = {
+  suffixes: { flags: ["suffix"], type: "text", many: "list", help: "a variant: the files in kernels_<suffix>" },
+  all: { flags: ["--all"], type: "switch", help: "take every variant" },
+  test: { flags: ["--test"], type: "switch", help: "submit the test job" },
+  nsys: { flags: ["--nsys"], type: "switch", help: "submit the Nsight Systems job, to start once the test has passed" },
+  ncu: { flags: ["--ncu"], type: "switch", help: "submit the Nsight Compute job, likewise" },
+  wait: { flags: ["--wait"], type: "switch", help: "follow the jobs, and fail if one does" },
+  config: { ...FILE, flags: ["--config"], help: "settings in YAML; - is stdin [kernel_swap.yaml, if there is one]" },
+  ...SETTING_ARGUMENTS,
+  out: { flags: ["-o", "--out"], type: "text", metavar: "DIR", help: "the journal of --bench [.kernel_swap/bench]" },
+  ...RUN_ARGUMENTS,
+  rounds: { ...RUN_ARGUMENTS.rounds, default: 10, help: "processes for each variant, interleaved" },
+  gpus: { ...RUN_ARGUMENTS.gpus, metavar: "N", help: "the GPU that all variants run on" },
+  ...JUDGE_ARGUMENTS,
+  ...REPORT_ARGUMENTS,
+  list: { flags: ["--list"], type: "switch", help: "list the run folders and their jobs" },
+  clean: { flags: ["--clean"], type: "switch", help: "delete old run folders and private copies that are not in use" },
+  olderThan: {
+    flags: ["--older-than"],
+    type: "number",
+    min: 0,
+    default: 7,
+    metavar: "DAYS",
+    help: "what --clean takes for old",
+  },
+  recover: { flags: ["--recover"], type: "switch", help: "only restore what a killed --in-place build left swapped" },
+} as const satisfies Arguments;
+
+export type Flags = Values<typeof ARGUMENTS>;
+
+export const kernelSwap = defineCommand({
+  description: "Builds kernel variants in private copies of the project, submits their jobs, and ranks them.\n" +
+    "Exit status: 0 all done; 1 bad usage, or a job, check or benchmark failed; a failed build's own status.",
+  examples: [
+    "kernel_swap tiled --test --nsys --wait",
+    "kernel_swap --all --check '{artifact} --verify' --bench '{artifact} 4096' --html ranking.html",
+    "kernel_swap a b --bench '{artifact}' --metric 'GFLOP/s:' --higher-is-better",
+    "kernel_swap a --build 'make test_gpt2' --artifact test_gpt2",
+    "kernel_swap --clean --older-than 0",
+  ],
+  arguments: ARGUMENTS,
+  async run(flags) {
+    return flags.list || flags.clean || flags.recover
+      ? await (await import("./housekeeping.ts")).keepHouse(flags)
+      : await (await import("./swap.ts")).swap(flags);
+  },
+});

@@ -1,0 +1,141 @@
+import { join } from "node:path";
+import { UserError } from "../../core/errors.ts";
+import { formatTable } from "../../core/table.ts";
+import { plural } from "../../core/text.ts";
+import { recoverJournal } from "../../run/journal_file.ts";
+import { requireSlurm } from "../../slurm/commands.ts";
+import { queryJobs } from "../../slurm/query.ts";
+import { describeStatus, isLive, jobLabel, UNKNOWN } from "../../slurm/status.ts";
+import { findJobs } from "../../slurm/submit.ts";
+import { listFolder, removeIfPresent, statOf } from "../../system/files.ts";
+import { tryLock } from "../../system/lock.ts";
+import { note, print, warn } from "../../system/terminal.ts";
+import { buildLockPath } from "../../variants/locks.ts";
+import { statePath } from "../../variants/project.ts";
+import { type JobRecord, listRunIds, readRun, type Run, runFolder, runLockPath, shown } from "../../variants/runs.ts";
+import type { Flags } from "./command.ts";
+import { settleSwap, withProject } from "./recovery.ts";
+
+const DAY_MS = 86_400_000;
+
+type Root = { root: string };
+
+/** A job's state, and whether it may still use its folder. */
+type JobState = { text: string; mayRun: boolean };
+
+/** Asks Slurm, in one query, about the jobs that were not seen to end. */
+async function statesOf(records: readonly JobRecord[]): Promise<(record: JobRecord) => JobState> {
+  const open = records.filter(({ ended }) => !ended), found = new Map<JobRecord, JobState>();
+  try {
+    if (open.length > 0) requireSlurm();
+    for (const record of open) record.job ??= (await findJobs(record))[0];
+    const known = open.filter(({ job }) => job), statuses = await queryJobs(known.map(({ job }) => job!));
+    for (const record of open) {
+      const status = statuses[known.indexOf(record)] ?? UNKNOWN;
+      found.set(record, { text: describeStatus(status), mayRun: isLive(status) });
+    }
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    warn(error.message);
+  }
+  return (record) => found.get(record) ?? { text: record.ended ?? "not known", mayRun: !record.ended };
+}
+
+function tryReadRun(project: Root, id: string): Run | undefined {
+  try {
+    return readRun(project, id);
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    warn(error.message);
+    return undefined;
+  }
+}
+
+function isResumable({ root }: Root, { id, record: { journal } }: Run): boolean {
+  const last = journal === undefined ? undefined : recoverJournal(join(root, journal)).runs.at(-1);
+  return last !== undefined && !last.ended && JSON.stringify(last.extra ?? "").includes(id);
+}
+
+interface Listed {
+  folder: string;
+  /** Absent if the run was cut short, or its record cannot be read. */
+  run?: Run;
+  jobs: readonly (JobState & { record: JobRecord })[];
+}
+
+async function listRuns(project: Root, suffixes: readonly string[]): Promise<Listed[]> {
+  const all = listRunIds(project).map((id) => ({ folder: runFolder(project, id), run: tryReadRun(project, id) }))
+    .filter(({ run }) => suffixes.length === 0 || (run && suffixes.includes(run.record.suffix)));
+  const stateOf = await statesOf(all.flatMap(({ run }) => run?.record.jobs ?? []));
+  return all.map((item) => ({
+    ...item,
+    jobs: (item.run?.record.jobs ?? []).map((record) => ({ record, ...stateOf(record) })),
+  }));
+}
+
+function show(runs: readonly Listed[]): void {
+  if (runs.length === 0) return note("There are no run folders.");
+  const rows = runs.map(({ folder, run, jobs }) => {
+    const uses = jobs.map(({ record: { kind, job }, text }) => `${kind} ${job ? jobLabel(job) : "-"} ${text}`);
+    if (run?.record.journal) uses.push("benchmark");
+    return [shown(folder), run?.record.suffix ?? "-", run ? uses.join(", ") : "incomplete"];
+  });
+  formatTable(["folder", "suffix", "jobs"].map((title) => ({ title })), rows).forEach((line) => print(line));
+}
+
+/** Deletes a folder unless another process holds `lockPath`. `first` goes first, so that half a folder is never used. */
+async function removeIfIdle(folder: string, lockPath: string, first: string): Promise<boolean> {
+  const lock = await tryLock(lockPath);
+  if (!lock) return false;
+  try {
+    removeIfPresent(join(folder, first));
+    for (const name of listFolder(folder).map((name) => join(folder, name))) {
+      if (name !== lockPath) removeIfPresent(name, { recursive: true });
+    }
+  } finally {
+    // NFS cannot remove a folder in which a file is open.
+    lock.release();
+  }
+  removeIfPresent(folder, { recursive: true });
+  print(`Removed ${shown(folder)}`);
+  return true;
+}
+
+async function clean(project: Root, runs: readonly Listed[], { suffixes, olderThan }: Flags): Promise<void> {
+  const isOld = (timeMs = 0): boolean => olderThan === 0 || Date.now() - timeMs >= olderThan * DAY_MS;
+  let young = 0;
+  for (const { folder, run, jobs } of runs) {
+    const keep = (reason: string): void => note(`Kept ${shown(folder)}: ${reason}.`);
+    if (!isOld(run ? Date.parse(run.record.createdAt) : statOf(folder)?.mtime?.getTime())) young++;
+    else if (!run && statOf(join(folder, "run.json"))) keep("its record cannot be read");
+    else if (jobs.some(({ mayRun }) => mayRun)) keep("a job may still be queued or running");
+    else if (run && isResumable(project, run)) keep("its benchmark is not finished");
+    else if (!await removeIfIdle(folder, runLockPath(folder), "run.json")) keep("it is in use");
+  }
+  const builds = statePath(project, "builds");
+  for (const name of statOf(builds) ? listFolder(builds) : []) {
+    if (suffixes.length > 0 && !suffixes.includes(name)) continue;
+    const folder = join(builds, name);
+    if (!isOld(statOf(folder)?.mtime?.getTime())) young++;
+    else if (!await removeIfIdle(folder, buildLockPath(project, name), "state.json")) {
+      note(`Kept ${shown(folder)}: it is in use.`);
+    }
+  }
+  if (young > 0) {
+    note(`Kept ${plural(young, "folder")} newer than ${plural(olderThan, "day")}. --older-than 0 takes all.`);
+  }
+}
+
+/** Does `--list`, `--clean` or `--recover`, none of which needs the project's settings. */
+export async function keepHouse(flags: Flags): Promise<number> {
+  if (flags.test || flags.nsys || flags.ncu || flags.bench !== undefined || flags.check !== undefined) {
+    throw new UserError("--list, --clean and --recover build and run nothing. Give them in a command of their own.");
+  }
+  const project = { root: Deno.realPathSync(".") }, recovered = await settleSwap(project);
+  if (flags.recover && !recovered) note("There is nothing to recover.");
+  if (!flags.list && !flags.clean) return 0;
+  const runs = await listRuns(project, flags.suffixes);
+  if (flags.list) show(runs);
+  if (flags.clean && statOf(statePath(project))) await withProject(project, () => clean(project, runs, flags));
+  return 0;
+}

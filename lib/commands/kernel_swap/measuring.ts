@@ -1,0 +1,165 @@
+import { isAbsolute, join, relative, resolve } from "node:path";
+import { groupBy } from "../../core/collections.ts";
+import { UserError } from "../../core/errors.ts";
+import { isRecord, type Json } from "../../core/json.ts";
+import type { ResultSet } from "../../core/result_set.ts";
+import { toCaseResult } from "../../results/journal.ts";
+import { recoverJournal } from "../../run/journal_file.ts";
+import { journalPath } from "../../run/output.ts";
+import type { Case } from "../../run/plan.ts";
+import { statOf } from "../../system/files.ts";
+import { hashFile } from "../../system/programs.ts";
+import { describeMachine } from "../../system/specs.ts";
+import { note, warn } from "../../system/terminal.ts";
+import { type CommandTemplate, fillCommand } from "../../variants/command_text.ts";
+import { staysInside } from "../../variants/glob.ts";
+import type { Targets } from "../../variants/make_targets.ts";
+import { defineMetric, type Metric } from "../../variants/metric.ts";
+import { holdRun, launcherOf, readRun, type Run, saveRun, shown, sourcesKey } from "../../variants/runs.ts";
+import { overlay, surveyProject } from "../../variants/survey.ts";
+import { runAsAsked, type RunFlags } from "../running.ts";
+import type { Entrant } from "./building.ts";
+import { type VariantCall, variantProtocol } from "./protocol.ts";
+import type { Request } from "./request.ts";
+
+const TOOL = "kernel_swap";
+
+/** A program of the project is taken from the frozen copy, however the user wrote its path. */
+function programIn({ tree }: Run, program: string, root: string): string {
+  const inside = isAbsolute(program) ? relative(root, program) : program;
+  if (!staysInside(join(inside))) return resolve(root, program);
+  return program.includes("/") || statOf(join(tree, inside))?.isFile ? join(tree, inside) : program;
+}
+
+function caseOf(
+  id: string,
+  { project }: Request,
+  command: CommandTemplate,
+  runs: readonly Run[],
+  metric?: Metric,
+): Case<VariantCall> {
+  const jobs = runs.map((run) => {
+    const { suffix, artifact } = run.record, [program = "", ...args] = fillCommand(command, suffix, `./${artifact}`);
+    const argv = [...launcherOf(run), programIn(run, program, project.root), ...args];
+    const env = { PWD: run.tree, KERNEL_SWAP_SUFFIX: suffix, KERNEL_SWAP_ARTIFACT: join(run.tree, artifact) };
+    return { sides: [suffix], data: { argv, cwd: run.tree, env, metric } };
+  });
+  return { id, name: id === "bench" ? project.settings.bench : id, jobs };
+}
+
+function soundRuns(entrants: readonly Entrant[]): Run[] {
+  return entrants.flatMap(({ run, failure }) => run && !failure ? [run] : []);
+}
+
+/** `--sbatch` may be meant for the job files alone. */
+function runFlagsOf({ flags }: Request): RunFlags {
+  return flags.slurm ? flags : { ...flags, sbatch: [] };
+}
+
+/** Runs the check once for each variant, where the benchmark would run. Those that fail it get a failure. */
+export async function runChecks(request: Request, check: CommandTemplate, entrants: readonly Entrant[]): Promise<void> {
+  const runs = soundRuns(entrants), [first] = runs;
+  if (!first) return;
+  request.say(`Checking ${runs.map(({ record }) => record.suffix).join(", ")}...`);
+  const folder = shown(first.folder), sides = runs.map(({ record }) => record.suffix);
+  const { measurements } = await runAsAsked(
+    { tool: TOOL, cases: [caseOf("check", request, check, runs)], settings: {} },
+    { ...runFlagsOf(request), rounds: 1, resume: false, retryFailed: false, detach: false },
+    { protocol: variantProtocol, outputs: [{ prefix: join(folder, "check."), sides }] },
+  );
+  for (const entrant of entrants.filter(({ name }) => sides.includes(name))) {
+    const { status, detail = "it gave no result", log } = measurements.find(({ side }) => side === entrant.name) ?? {};
+    if (status !== "ok") entrant.failure = { cause: "test", detail, log: log && join(folder, log) };
+  }
+}
+
+function journalOf({ out }: Request): string {
+  return journalPath({ prefix: join(out, "/") });
+}
+
+/** The frozen runs of the benchmark that `--resume` continues, if there is one. The caller holds the project's lock. */
+export async function findResumed(request: Request, { made }: Targets): Promise<Entrant[] | undefined> {
+  const { project, variants } = request, last = recoverJournal(journalOf(request)).runs.at(-1);
+  if (last?.tool !== TOOL || !isRecord(last.extra) || !Array.isArray(last.extra.variants)) return undefined;
+  const refuse = (cause: string): Error =>
+    new UserError(`Cannot resume ${journalOf(request)}: ${cause}. Leave out --resume to start afresh.`);
+  const stored = last.extra.variants.filter(isRecord), names = stored.map(({ name }) => name).join(", ");
+  if (names !== variants.map(({ name }) => name).join(", ")) throw refuse(`it ranks ${names}`);
+  const survey = surveyProject(project, made), entrants: Entrant[] = [];
+  for (const [i, variant] of variants.entries()) {
+    const { name } = variant, { folder, failure } = stored[i]!;
+    const run = failure ? undefined : readRun(project, String(folder));
+    if (!failure && !run) throw refuse(`the run folder of ${name} is gone`);
+    // Jobs can be cancelled whatever has become of the sources.
+    if (
+      run && !request.flags.cancel &&
+      run.record.sources !== sourcesKey(project, name, overlay(survey, project, variant))
+    ) {
+      throw refuse(`the sources or the build command of ${name} have changed`);
+    }
+    if (run) await holdRun(run.folder);
+    entrants.push({ name, run, failure: failure as Entrant["failure"] });
+  }
+  note("Going on with the binaries that the benchmark started with.");
+  return entrants;
+}
+
+/** Warns of variants with one and the same binary, which most often means that the build never read the swapped files. */
+function warnOfTwins(hashes: Readonly<Record<string, string>>): void {
+  for (const names of groupBy(Object.keys(hashes), (name) => hashes[name]).values()) {
+    if (names.length > 1) {
+      warn(`${names.join(" and ")} have the same binary. Check that the build reads the swapped files.`);
+    }
+  }
+}
+
+/** Benchmarks the sound variants in interleaved rounds. Gives a set for each variant, sound or not. */
+export async function runBench(
+  request: Request,
+  bench: CommandTemplate,
+  entrants: readonly Entrant[],
+): Promise<ResultSet[]> {
+  const { project: { root, settings }, flags, out } = request, runs = soundRuns(entrants), source = journalOf(request);
+  const { metric, unit } = settings.metric === ""
+    ? { metric: undefined, unit: "ms" }
+    : defineMetric(settings.metric, settings.unit);
+  const { higherIsBetter } = settings, sides = runs.map(({ record }) => record.suffix);
+  const hashes = Object.fromEntries(
+    runs.map(({ tree, record }) => [record.suffix, hashFile(join(tree, record.artifact))]),
+  );
+  const altered = runs.find(({ record }) => hashes[record.suffix] !== record.hash);
+  if (altered) {
+    throw new UserError(
+      `${
+        shown(join(altered.tree, altered.record.artifact))
+      } changed after its build. Check that no job or check writes to it.`,
+    );
+  }
+  warnOfTwins(hashes);
+  for (const run of runs) {
+    run.record.journal = relative(root, resolve(source));
+    saveRun(run);
+  }
+  const specs = flags.slurm ? undefined : await describeMachine(Number.parseInt(flags.gpus ?? "") || 0, "default");
+  const variants = entrants.map(({ name, run, failure }): Json => ({ name, folder: run?.id, failure }));
+  const draft = {
+    ...{ tool: TOOL, unit, higherIsBetter, extra: { variants, specs } },
+    cases: [caseOf("bench", request, bench, runs, metric)],
+    settings: {
+      "--bench": bench,
+      "--metric": [settings.metric, settings.unit, higherIsBetter],
+      "the binaries": hashes,
+    },
+  };
+  const { measurements } = runs.length === 0 ? { measurements: [] } : await runAsAsked(draft, runFlagsOf(request), {
+    protocol: variantProtocol,
+    outputs: [{ prefix: join(out, "/"), sides }],
+    onReady: () => request.say(`Benchmarking ${sides.join(", ")} in ${flags.rounds} rounds...`),
+  });
+  return entrants.map(({ name, failure }) => {
+    const result = failure
+      ? { name: settings.bench, observations: [], failures: [{ status: "failed" as const, ...failure }] }
+      : toCaseResult(measurements.filter(({ side }) => side === name), out);
+    return { label: name, source, kind: "other", unit, higherIsBetter, specs, cases: [result] };
+  });
+}

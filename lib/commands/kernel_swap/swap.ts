@@ -1,0 +1,43 @@
+import { UserError } from "../../core/errors.ts";
+import { rank } from "../../variants/ranking.ts";
+import { compareOptionsOf, warnOfDoubts } from "../judging.ts";
+import { writeReports } from "../reporting.ts";
+import { buildAll } from "./building.ts";
+import type { Flags } from "./command.ts";
+import { runJobs } from "./jobs.ts";
+import { findResumed, runBench, runChecks } from "./measuring.ts";
+import { checkFlags, checkProject } from "./preflight.ts";
+import { settleSwap, withProject } from "./recovery.ts";
+import { readRequest } from "./request.ts";
+import { formatRanking } from "./standings.ts";
+
+/** Builds, tests and ranks as the flags ask. Gives the exit status. */
+export async function swap(flags: Flags): Promise<number> {
+  const root = Deno.realPathSync(".");
+  await settleSwap({ root });
+  const request = readRequest(flags, root), { project, check, bench, say } = request;
+  const options = compareOptionsOf(flags);
+  await checkFlags(request);
+  const { targets, resumed } = await withProject(project, async () => {
+    const targets = await checkProject(request);
+    return { targets, resumed: flags.resume || flags.cancel ? await findResumed(request, targets) : undefined };
+  });
+  if (flags.cancel && !resumed) throw new UserError(`There is no benchmark to cancel in ${request.out}. Check --out.`);
+
+  const entrants = resumed ?? await buildAll(request, targets);
+  if (check && !resumed) await runChecks(request, check, entrants);
+  const jobsPassed = resumed !== undefined || await runJobs(request, entrants);
+  const failure = entrants.find((entrant) => entrant.failure)?.failure;
+  if (!bench) {
+    if (failure || !jobsPassed) return failure?.code ?? 1;
+    say("Done.");
+    return 0;
+  }
+
+  const ranking = rank(await runBench(request, bench, entrants), options);
+  say();
+  formatRanking(ranking, project.settings.metric === "" ? "wall time" : "metric").forEach((line) => say(line));
+  warnOfDoubts(ranking.comparisons);
+  if (ranking.reference) await writeReports(ranking.comparisons, flags);
+  return ranking.failed.length > 0 || !jobsPassed ? 1 : 0;
+}

@@ -1,0 +1,32 @@
+import { basename } from "node:path";
+
+/** A file that a compiler is given by name. */
+export function isUnit(path: string): boolean {
+  return /\.(cu|hip|c|cc|cpp|cxx|c\+\+|s|asm|f|f90)$/i.test(path);
+}
+
+export function isSource(path: string): boolean {
+  return isUnit(path) || /\.(cuh|h|hh|hpp|hxx|inc|inl|ipp|tpp|cl)$/i.test(path);
+}
+
+/** A file that says how to build. */
+export function isRecipe(path: string): boolean {
+  return /^(gnu)?makefile|^(CMakeLists\.txt|meson\.build|configure)$|\.(mk|mak|make|cmake|ninja)$/i.test(
+    basename(path),
+  );
+}
+
+/** Output of profilers, jobs and compilers that no build reads, and that a later job may write again. */
+export function isLitter(path: string): boolean {
+  return /\.(nsys-rep|ncu-rep|qdrep|qdstrm|nvvp|d)$|^slurm-\d.*\.out$|^core\.\d+$|^\.wavekit-.*\.tmp$/.test(
+    basename(path),
+  );
+}
+
+/** Whether a compiler or linker made the file, by its name or its first bytes. */
+export function isCompiled(path: string, head: () => Uint8Array): boolean {
+  if (isSource(path) || isRecipe(path)) return false;
+  if (/\.(o|obj|a|so|ptx|cubin|fatbin|hsaco|bc|gch|pch)$/.test(path)) return true;
+  const magic = String.fromCharCode(...head());
+  return magic.startsWith("\x7fELF") || magic.startsWith("!<arch>");
+}

@@ -1,0 +1,10 @@
+#!/usr/bin/env -S deno run --no-prompt --allow-read --allow-write --allow-run --allow-env --allow-sys
+import { runnerMain } from "../lib/cli/runner_main.ts";
+import { kernelSwap } from "../lib/commands/kernel_swap/command.ts";
+
+await runnerMain("kernel_swap", kernelSwap, {
+  // The original exits with 1 on a mistake in its arguments.
+  usage: 1,
+  error: 1,
+  loadProtocol: async () => (await import("../lib/commands/kernel_swap/protocol.ts")).variantProtocol,
+});
