@@ -25,12 +25,9 @@ static double now_ms(void) {
 
 int main(int argc, char **argv) {
   if (argc < 6 || argc > 8) return 2;
-  /*
-   * At a prime length FFTW allocates in each call. A fresh C process hands that memory back and faults it in again
-   * every time, which doubles the time. Deno's heap has grown past that point, so this one is set to match.
-   */
+  /* As in fft_bench: otherwise glibc may fault FFTW's scratch memory in again on every call. */
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+  mallopt(M_TRIM_THRESHOLD, 1 << 30);
   int type = atoi(argv[1]), in_place = atoi(argv[2]), batch = atoi(argv[3]), trials = atoi(argv[4]), rank = argc - 5;
   long last = atol(argv[argc - 1]), half = last / 2 + 1, real_row = in_place ? 2 * half : last;
   long in_row = type == 2 ? real_row : type == 3 ? half : last, out_row = type == 3 ? real_row : type == 2 ? half : last;

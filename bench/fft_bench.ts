@@ -5,7 +5,7 @@ import { formatMs } from "../lib/core/units.ts";
 import { median } from "../lib/stats/summary.ts";
 import { conclude, type Figure, requirePaths, scratchFolder, script } from "./support.ts";
 
-const ROUNDS = 21, TRIALS = 50;
+const ROUNDS = 41, TRIALS = 50;
 
 // The first takes a little over 40 µs, where the cost of the call and the clock weighs most.
 const PROBLEMS = [
@@ -38,14 +38,12 @@ conclude(PROBLEMS.map(({ length, batch, type, inplace, precision }): Figure => {
     ours: medianTime([...script("fft_bench"), "--backend", "fftw", "-N", TRIALS, ...flags]),
     c: medianTime([join(folder, precision), type, Number(inplace), batch, TRIALS, ...length]),
   }));
-  // Other work on the machine only ever adds time, so each side is its quickest process.
-  const ours = Math.min(...rounds.map((round) => round.ours)), c = Math.min(...rounds.map((round) => round.c));
   return {
     name: `fft_bench over C: ${flags.join(" ")}`,
-    value: ours / c,
+    value: median(rounds.map(({ ours, c }) => ours / c)),
     unit: "x",
     atLeast: 0.95,
     atMost: 1.05,
-    detail: `C takes ${formatMs(c)}`,
+    detail: `C takes ${formatMs(median(rounds.map(({ c }) => c)))}`,
   };
 }));

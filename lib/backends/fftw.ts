@@ -25,6 +25,18 @@ function libraryFor(path: string, prefix: string): string | undefined {
   return [path, twin].find((candidate) => canLoad(candidate) && hasSymbol(candidate, `${prefix}execute`));
 }
 
+/**
+ * At some lengths FFTW allocates in every call. Depending on the state of its heap, glibc may hand that memory back and
+ * fault it in again each time, which doubles the time in some processes and not in others.
+ */
+function keepFreedMemory(): void {
+  const LIBC = "libc.so.6", TRIM_THRESHOLD = -1, MMAP_THRESHOLD = -3;
+  if (!canLoad(LIBC) || !hasSymbol(LIBC, "mallopt")) return;
+  const { mallopt } = bind(LIBC, "", { mallopt: { parameters: ["i32", "i32"], result: "i32" } });
+  mallopt(MMAP_THRESHOLD, 32 << 20);
+  mallopt(TRIM_THRESHOLD, 1 << 30);
+}
+
 /** An array of `fftw_iodim64`: a length, an input stride and an output stride each. */
 function dimensions(rows: readonly (readonly number[])[]): BigInt64Array<ArrayBuffer> {
   return BigInt64Array.from(rows.flat(), BigInt);
@@ -39,6 +51,7 @@ export function fftwBackend(
   const prefix = precision === "double" ? "fftw_" : "fftwf_", library = libraryFor(path, prefix);
   if (!library) throw new Skipped(`${path} has no ${precision} precision, nor has a library beside it`);
   const fftw = bind(library, prefix, SIGNATURES), flags = FLAGS[planning];
+  keepFreedMemory();
   return {
     title: `fftw, ${library}, plan ${planning}`,
     place: "host",

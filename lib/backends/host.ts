@@ -3,17 +3,18 @@ import type { Transform } from "../fft/problem.ts";
 import type { Floats, Stage } from "./backend.ts";
 import { bufferLengths, floatsFor, overwritesInput } from "./geometry.ts";
 
-const ALIGNMENT = 64;
+const ALIGNMENT = 64, CLOCK_READINGS = 30_000;
 
 export function freeHostBytes(): number {
   const { available, free } = Deno.systemMemoryInfo();
   return available || free;
 }
 
-/** Deno 1 rounds its clock to 2 ms unless it is allowed not to. */
-function requireFineClock(): void {
-  const readings = Array.from({ length: 8 }, () => performance.now());
-  if (!readings.every(Number.isInteger)) return;
+/** Reads the clock until the compiler has made that cheap. Deno 1 rounds it to 2 ms unless it is allowed not to. */
+function prepareClock(): void {
+  let fine = false;
+  for (let i = 0; i < CLOCK_READINGS; i++) if (!Number.isInteger(performance.now())) fine = true;
+  if (fine) return;
   throw new UserError("The clock is too coarse to time anything. Run it again with Deno's --allow-hrtime flag.");
 }
 
@@ -26,7 +27,7 @@ export class HostStage implements Stage {
 
   /** With `addressOf`, the buffers start on a cache line, as native SIMD code wants. */
   constructor(transform: Transform, addressOf: (buffer: ArrayBuffer) => bigint = () => 0n) {
-    requireFineClock();
+    prepareClock();
     const lengths = bufferLengths(transform), Floats = floatsFor(transform);
     const allocate = (length: number): Floats => {
       const buffer = new ArrayBuffer(length * Floats.BYTES_PER_ELEMENT + 2 * ALIGNMENT);

@@ -43,8 +43,8 @@ test("what cannot be done prints its token and SKIPPED, and exits 0", () =>
     "--length 1000000007 --double": /SKIPPED: Problem size/,
     "--length 8 --precision half": /_half_.*\nSKIPPED: .*half/,
     "--length 8 --itype 1 --otype 1": /istride_1_CP_ostride_1_CP_.*\nSKIPPED: .*planar/,
-    "--length 8 8 8 --ingrid 2 1 1 --outgrid 1 1 2 --ngpus 2": /_multigpu_2\nSKIPPED: .*several GPUs/,
-    "--length 8 8 --imgrid 4 1 --omgrid 1 4 --benchmark": /_multigpu_4\nSKIPPED/,
+    "--length 8 8 8 --ingrid 2 1 1 --outgrid 1 1 2 --ngpus 2": /_ifield_brick_.*_dev_1\nSKIPPED: .*several GPUs/,
+    "--length 8 8 --imgrid 4 1 --omgrid 1 4 --benchmark": /_ifield_brick_.*_rank_3_dev_0\nSKIPPED/,
     [`--token ${PLAIN}_CB`]: /_CB\nSKIPPED/,
     [`--token ${PLAIN.replace("ioffset_0", "ioffset_3")}`]: /SKIPPED: .*offset/,
   }, async (words, expected) => {

@@ -1,8 +1,9 @@
 import { UserError } from "../../core/errors.ts";
 import { product } from "../../core/numbers.ts";
 import { quoted } from "../../core/text.ts";
+import { predictToken, type Spread } from "../../fft/bricks.ts";
 import { layoutOf, type Transform } from "../../fft/problem.ts";
-import { formatToken, parseToken } from "../../fft/token.ts";
+import { parseToken } from "../../fft/token.ts";
 import { type Options, PROBLEM_ARGUMENTS, usageError } from "./arguments.ts";
 
 /** The problem that the command line asks for. */
@@ -12,6 +13,8 @@ export interface Request {
   /** A part of it that no back end does. */
   unsupported?: string;
 }
+
+const MAX_DEVICES = 65_536;
 
 /** By the value of `--itype` and `--otype`. */
 const ARRAY_TYPES = ["CI", "CP", "R", "HI", "HP"];
@@ -68,6 +71,17 @@ function transformOf(options: Options): Transform {
   };
 }
 
+function spreadOf({ ngpus: gpus = 1, ingrid, outgrid, imgrid, omgrid }: Options): Spread {
+  const ranks = Math.max(product(imgrid), product(omgrid));
+  if (ranks * gpus > MAX_DEVICES) throw usageError(`A problem may have at most ${MAX_DEVICES} devices`);
+  const [input, output] = (ranks > 1 ? [imgrid, omgrid] : [ingrid, outgrid]).map((grid) => {
+    if (grid.length === 0) return undefined;
+    if (product(grid) <= (ranks > 1 ? ranks : gpus)) return grid;
+    throw usageError("A grid has more parts than --ngpus");
+  });
+  return { ranks, gpus, ingrid: input, outgrid: output };
+}
+
 function fromFlags(options: Options): Request {
   const transform = transformOf(options);
   const [itype, otype] = ([["itype", "input"], ["otype", "output"]] as const).map(([flag, end]) => {
@@ -75,12 +89,8 @@ function fromFlags(options: Options): Request {
     if (suits(type, transform, end)) return type;
     throw usageError(`--${flag} ${options[flag]} does not suit -t ${options.transformType ?? 0}`);
   });
-  const { ngpus = 1, ingrid, outgrid, imgrid, omgrid } = options;
-  if (Math.max(product(ingrid), product(outgrid)) > ngpus) throw usageError("A grid has more parts than --ngpus");
-  const devices = ngpus * Math.max(product(imgrid), product(omgrid));
-  // The suffix keeps a skipped multi-GPU problem apart from the same one on one device.
-  const token = formatToken(transform).replace(/[A-Z]+(_ostride[\d_]+)[A-Z]+/, `${itype}$1${otype}`) +
-    (devices > 1 ? `_multigpu_${devices}` : "");
+  const spread = spreadOf(options), devices = spread.ranks * spread.gpus;
+  const token = predictToken(transform, spread).replace(/[A-Z]+(_ostride[\d_]+)[A-Z]+/, `${itype}$1${otype}`);
   return { token, transform, unsupported: unsupportedIn(transform, [itype, otype], options.benchmark || devices > 1) };
 }
 
