@@ -110,6 +110,12 @@ function findMistake(flags: RunFlags, devices: readonly string[] = []): string |
   return bare === undefined ? undefined : `--sbatch=${bare}: that is no option. Write it as in --sbatch=--time=30.`;
 }
 
+/** Refuses flags that contradict each other. Call it before any long work that precedes {@link runAsAsked}. */
+export function checkRunFlags(flags: RunFlags, devices?: readonly string[]): void {
+  const mistake = findMistake(flags, devices);
+  if (mistake) throw new UserError(mistake, { exitCode: 2 });
+}
+
 /** Loads the code for Slurm only if an earlier run has left jobs or results in the outputs. */
 async function runLocally<Data>(plan: Plan<Data>, options: RunOptions<Data>): Promise<RunResult> {
   const [{ runPlan }, { hasLink }] = await Promise.all([import("../run/runner.ts"), import("../run/slurm/link.ts")]);
@@ -131,8 +137,8 @@ export async function runAsAsked<Data>(
   flags: RunFlags,
   { specs, ...others }: AskedOptions<Data>,
 ): Promise<RunResult> {
-  const { rounds, seed, timeout, gpus, resume, retryFailed } = flags, mistake = findMistake(flags, draft.devices);
-  if (mistake) throw new UserError(mistake, { exitCode: 2 });
+  const { rounds, seed, timeout, gpus, resume, retryFailed } = flags;
+  checkRunFlags(flags, draft.devices);
   const selected = gpus === undefined ? [] : await (await import("../system/gpus.ts")).selectGpus(gpus);
   const devices = selected.length > 0 ? selected : draft.devices ?? [];
   const plan = { ...draft, rounds, seed, timeoutMs: timeout * 1000, devices };

@@ -1,11 +1,21 @@
 import { failure, type Measurement, type Outcome } from "../core/measurement.ts";
+import type { ProcessResult } from "../core/process_result.ts";
 import { usableSamples } from "../results/journal.ts";
 import { runProcess } from "../system/process.ts";
 import { sleep } from "../system/signals.ts";
 import type { Finished, Work } from "./executor.ts";
 import { jobsInOrder, type Task } from "./plan.ts";
 
-const KILLED_BY_SIGTERM = 143, OWN_SIGNAL_MS = 500;
+const KILLED_BY_SIGTERM = 143;
+
+/**
+ * A scheduler signals us and the job together, and that end is not the job's own result, even where a wrapper script
+ * goes on to exit with 0. This is how long to wait for our own signal; quick jobs are not slowed by it.
+ */
+function signalLagMs({ code, timedOut, wallMs }: ProcessResult): number {
+  if (code === KILLED_BY_SIGTERM && !timedOut) return 500;
+  return wallMs < 1000 ? 0 : Math.min(wallMs / 200, 200);
+}
 
 /** Whatever a protocol says, no zero or negative figure is stored as a result. */
 function vetted(outcome: Outcome): Outcome {
@@ -26,9 +36,9 @@ async function runTask<Data>(
   signal.throwIfAborted();
   work.started(task, launch);
   const result = await runProcess(launch.argv, { env: launch.env, cwd: launch.cwd, timeoutMs: plan.timeoutMs, signal });
-  // A scheduler signals us and the job together, and that death is not the job's own result.
-  if (result.code === KILLED_BY_SIGTERM && !result.timedOut) await sleep(OWN_SIGNAL_MS, signal);
-  if (result.code !== 0) signal.throwIfAborted();
+  const lagMs = signalLagMs(result);
+  if (lagMs > 0) await sleep(lagMs, signal);
+  signal.throwIfAborted();
   const outcomes = protocol.read(job.data, result, launch), wallMs = Math.round(result.wallMs * 1000) / 1000;
   const measurements = job.sides.map((side, i): Measurement => {
     const outcome = vetted(outcomes[i] ?? outcomes[0]!);

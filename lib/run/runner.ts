@@ -86,20 +86,22 @@ async function runClaimed<Data>(
   const signal = interruptSignal();
   const { id, stores, found } = openStores(plan, claimed, options.resume ?? false);
   const storeOf = new Map(stores.flatMap((store) => store.output.sides.map((side) => [side, store])));
-  const latest = new Map(found.map((measurement) => [slotKey(measurement), measurement]));
-  const stands = ({ unfinished, status }: Measurement): boolean =>
-    !unfinished && !(options.retryFailed && status === "failed");
-  const filled = new Set(found.filter(stands).map(slotKey));
-  const devices = new Map(found.map((measurement) => [measurement.case, measurement.device]));
-  const isDone = (task: Task<Data>): boolean =>
-    task.job.sides.every((side) => filled.has(slotKey({ case: task.case.id, side, round: task.round }))) ||
-    (options.skip?.(task) ?? false);
+  const latest = new Map<string, Measurement>(), filled = new Set<string>();
+  for (const measurement of found) {
+    const key = slotKey(measurement);
+    latest.set(key, measurement);
+    if (!measurement.unfinished && !(options.retryFailed && measurement.status === "failed")) filled.add(key);
+  }
+  let devices: ReadonlyMap<string, string | undefined> | undefined;
+  const isFilled = ({ case: { id }, job, round }: Task<Data>): boolean =>
+    filled.size > 0 && job.sides.every((side) => filled.has(slotKey({ case: id, side, round })));
+  const isDone = (task: Task<Data>): boolean => isFilled(task) || (options.skip?.(task) ?? false);
 
   let total = 0, done = 0;
   for (let round = 0; round < plan.rounds; round++) {
     for (const item of plan.cases) {
       total += item.jobs.length;
-      if (filled.size > 0 || options.skip) done += item.jobs.filter((job) => isDone({ case: item, job, round })).length;
+      for (const job of item.jobs) if (isDone({ case: item, job, round })) done++;
     }
   }
   if (done > 0) note(`Resuming: ${done} of ${plural(total, "process", "processes")} had finished.`);
@@ -113,8 +115,9 @@ async function runClaimed<Data>(
     const failed = measurements.find(({ status }) => status === "failed");
     progress.advance(failed !== undefined);
     tryEach(measurements, (measurement) => {
-      filled.add(slotKey(measurement));
-      latest.set(slotKey(measurement), measurement);
+      const key = slotKey(measurement);
+      filled.add(key);
+      latest.set(key, measurement);
       storeOf.get(measurement.side)!.add(measurement);
     });
     options.onFinish?.({ ...finished, measurements });
@@ -126,7 +129,7 @@ async function runClaimed<Data>(
 
   const work: Work<Data> = {
     ...{ plan, protocol: options.protocol, run: id, signal, isDone, record },
-    deviceOf: (caseId) => devices.get(caseId),
+    deviceOf: (caseId) => (devices ??= new Map(found.map(({ case: id, device }) => [id, device]))).get(caseId),
     started: (task, launch) => options.onStart?.(task, launch),
     report: (status, queued) => progress.report(status, queued),
   };

@@ -33,7 +33,9 @@ export function slotOf({ case: item, job, round }: Task<unknown>): Slot {
 }
 
 export function tasksOf<Data>(item: Case<Data>, rounds: number): Task<Data>[] {
-  return Array.from({ length: rounds }, (_, round) => item.jobs.map((job) => ({ case: item, job, round }))).flat();
+  const tasks: Task<Data>[] = [];
+  for (let round = 0; round < rounds; round++) for (const job of item.jobs) tasks.push({ case: item, job, round });
+  return tasks;
 }
 
 /** Deals whole cases to at most `count` shards. Neighbours in a list tend to cost alike, so each goes to another. */

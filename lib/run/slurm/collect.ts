@@ -1,8 +1,7 @@
 import { dirname, join } from "node:path";
 import type { Measurement } from "../../core/measurement.ts";
 import { plural } from "../../core/text.ts";
-import { formatJournal, type Journal, slotKey } from "../../results/journal.ts";
-import { writeAtomic } from "../../system/files.ts";
+import { type Journal, slotKey } from "../../results/journal.ts";
 import { note, warn } from "../../system/terminal.ts";
 import { type Claimed, journalPath } from "../output.ts";
 import { describeFailure } from "../progress.ts";
@@ -31,7 +30,6 @@ function merged({ output, earlier }: Claimed, run: string, arrived: readonly Mea
   // An open run tells readers that the files made from the journal lag behind it.
   const runs = earlier.runs.map((other) => other === header ? { ...header, ended: false } : other);
   const journal = { runs, measurements: [...kept, ...added.values()] };
-  writeAtomic(path, formatJournal(journal));
   note(`Collected ${plural(added.size, "result")} of Slurm jobs into ${path}.`);
   const sizes = { sides: header.sides.length, rounds: Number(header.settings["--rounds"]) };
   for (const measurement of added.values()) {
@@ -42,8 +40,8 @@ function merged({ output, earlier }: Claimed, run: string, arrived: readonly Mea
 }
 
 /**
- * Puts what shards wrote while nobody was waiting into their run's journals, before any other run can touch those.
- * `open` has the shards that may write more.
+ * Adds what shards wrote while nobody was waiting to their run's journals, in memory. `open` has the shards that may
+ * write more.
  */
 export function collect(
   claimed: readonly Claimed[],

@@ -1,9 +1,11 @@
-import { queryJobs } from "../../slurm/query.ts";
+import { UserError } from "../../core/errors.ts";
 import { requireSlurm } from "../../slurm/commands.ts";
+import { queryJobs } from "../../slurm/query.ts";
 import { note } from "../../system/terminal.ts";
 import { LeftAsAsked, type Work } from "../executor.ts";
 import type { Claimed, Output } from "../output.ts";
 import type { Case, Plan } from "../plan.ts";
+import { findResumable, settingsOf } from "../resume.ts";
 import { type RunOptions, runPlan, type RunResult } from "../runner.ts";
 import { tasksOf } from "./assignment.ts";
 import { Follower } from "./follow.ts";
@@ -62,6 +64,18 @@ async function execute<Data>(work: Work<Data>, session: Session): Promise<void> 
   note("Run the same command with --resume to submit what is missing.");
 }
 
+/** A run that cannot go on, as after a rebuild, still gets the results that its jobs have finished. */
+async function checkResumable<Data>(plan: Plan<Data>, found: readonly Claimed[]): Promise<void> {
+  try {
+    findResumable(found, settingsOf(plan, found.flatMap(({ output }) => output.sides)));
+  } catch (error) {
+    await takeOver(found, "other").catch((other) => {
+      if (!(other instanceof UserError)) throw other;
+    });
+    throw error;
+  }
+}
+
 /** Runs a plan as Slurm jobs. Detaching throws {@link LeftAsAsked}. */
 export async function runOnSlurm<Data>(
   plan: Plan<Data>,
@@ -72,6 +86,7 @@ export async function runOnSlurm<Data>(
   const { outputs, resume } = options, terms = await settleTerms(slurm);
   let rejoined: Takeover["rejoined"];
   async function prepare(found: readonly Claimed[]): Promise<readonly Claimed[]> {
+    if (resume) await checkResumable(plan, found);
     const takeover = await takeOver(found, resume ? "rejoin" : "other");
     rejoined = takeover.rejoined;
     // A new run sets earlier results aside, so first make sure that it can start.

@@ -130,7 +130,10 @@ export class Follower<Data> {
       if (!isSettled(status, shard.status)) this.#endedAt.delete(shard);
       else this.#endedAt.set(shard, performance.now());
       if (this.#endedAt.has(shard) && status.neverStarts) stuck.push(shard);
-      shard.status = status;
+      shard.status = { ...status, node: status.node ?? shard.status?.node };
+      // A task that is cancelled while it waits leaves no record, and no file either.
+      const vanished = status.state === UNKNOWN.state && !shard.status.node && !statOf(shard.slurmLog);
+      if (vanished && this.#endedAt.has(shard)) shard.status = { state: "CANCELLED", reason: "it never started" };
     });
     await cancelJobs(stuck.map(({ job }) => job!), signal);
   }

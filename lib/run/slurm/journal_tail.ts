@@ -3,20 +3,19 @@ import type { Measurement } from "../../core/measurement.ts";
 import { splitLines } from "../../core/text.ts";
 import { type Journal, parseJournal } from "../../results/journal.ts";
 import { attempt } from "../../system/file_errors.ts";
-import { concatBytes, statOf } from "../../system/files.ts";
+import { statOf } from "../../system/files.ts";
 
 const LINE_END = 0x0a;
 
 /** Opens the file anew each time, which is what makes NFS show another machine's writes. */
 function readFrom(path: string, offset: number): Uint8Array {
-  const file = Deno.openSync(path), pieces: Uint8Array[] = [];
+  const file = Deno.openSync(path);
   try {
+    const bytes = new Uint8Array(Math.max(0, file.statSync().size - offset));
     file.seekSync(offset, Deno.SeekMode.Start);
-    for (;;) {
-      const buffer = new Uint8Array(2 ** 16), size = file.readSync(buffer);
-      if (size === null) return concatBytes(pieces);
-      pieces.push(buffer.subarray(0, size));
-    }
+    let size = 0;
+    for (let more; size < bytes.length && (more = file.readSync(bytes.subarray(size)));) size += more;
+    return bytes.subarray(0, size);
   } finally {
     file.close();
   }

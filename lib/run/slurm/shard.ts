@@ -58,14 +58,19 @@ export class Shard {
     return ASSIGNMENT.parse(readText(this.files.assignment), this.files.assignment).plan.cases.map(({ id }) => id);
   }
 
-  #asOurs(measurement: Measurement): Measurement {
-    const log = measurement.log && join(dirname(this.files.prefix), measurement.log);
-    return { ...measurement, run: this.#run, log };
+  /** A worker has a run id of its own, and names logs from its own folder. */
+  #read(): Measurement[] {
+    const measurements = this.#tail.read();
+    for (const measurement of measurements) {
+      measurement.run = this.#run;
+      if (measurement.log) measurement.log = join(dirname(this.files.prefix), measurement.log);
+    }
+    return measurements;
   }
 
   /** Its new measurements, each with the whole path of its log. One whose log has not shown up yet is held back. */
   readNew(): Measurement[] {
-    const ready: Measurement[] = [], found = [...this.#held, ...this.#tail.read().map((read) => this.#asOurs(read))];
+    const ready: Measurement[] = [], found = [...this.#held, ...this.#read()];
     this.#held = [];
     for (const measurement of found) {
       (measurement.log && !statOf(measurement.log) ? this.#held : ready).push(measurement);
@@ -79,7 +84,7 @@ export class Shard {
     if (this.#tail.damaged === 0) return [...read, ...this.#held.splice(0)];
     this.#tail.rewind();
     this.#held = [];
-    const all = this.#tail.read().map((measurement) => this.#asOurs(measurement));
+    const all = this.#read();
     if (this.#tail.damaged > 0) warn(`${journalPath(this.files)} has damaged lines. Their results count as missing.`);
     return all;
   }

@@ -1,7 +1,9 @@
 import { UserError } from "../../core/errors.ts";
+import { formatJournal } from "../../results/journal.ts";
 import { NoAnswer } from "../../slurm/query.ts";
+import { writeAtomic } from "../../system/files.ts";
 import { note } from "../../system/terminal.ts";
-import type { Claimed } from "../output.ts";
+import { type Claimed, journalPath } from "../output.ts";
 import { collect } from "./collect.ts";
 import { explainShard } from "./follow.ts";
 import { Ledger } from "./ledger.ts";
@@ -21,6 +23,12 @@ export interface Takeover {
 
 function outputName(ledger: Ledger): string {
   return ledger.outputs[0]!.prefix.slice(0, -1);
+}
+
+function saveChanged(claimed: readonly Claimed[], before: readonly Claimed[]): void {
+  claimed.forEach(({ output, earlier }, i) => {
+    if (earlier !== before[i]!.earlier) writeAtomic(journalPath(output), formatJournal(earlier));
+  });
 }
 
 async function survey(ledger: Ledger, shards: readonly Shard[]): Promise<Set<Shard> | NoAnswer> {
@@ -48,7 +56,11 @@ export async function takeOver(found: readonly Claimed[], purpose: Purpose): Pro
     const shards = shardsOf(ledger);
     // Asking comes before reading, so that a shard that has ended is read to its end.
     const open = purpose === "cancelled" ? new Set<Shard>() : await survey(ledger, shards);
-    claimed = collect(claimed, { ledger, shards, open: open instanceof NoAnswer ? new Set(shards) : open });
+    const before = claimed;
+    claimed = collect(before, { ledger, shards, open: open instanceof NoAnswer ? new Set(shards) : open });
+    const rejoins = purpose === "rejoin" && claimed.every(({ earlier }) => earlier.runs.at(-1)?.id === ledger.run);
+    // A run that resumes writes its journals anyway.
+    if (!rejoins || open instanceof NoAnswer) saveChanged(claimed, before);
     if (open instanceof NoAnswer) throw open;
     for (const shard of shards) {
       // Its exit status has shown up before the end of its journal.
@@ -57,9 +69,7 @@ export async function takeOver(found: readonly Claimed[], purpose: Purpose): Pro
     }
     ledger.closeArrays(open);
     if (purpose === "cancelled") continue;
-    if (purpose === "rejoin" && claimed.every(({ earlier }) => earlier.runs.at(-1)?.id === ledger.run)) {
-      return { claimed, rejoined: { ledger, open } };
-    }
+    if (rejoins) return { claimed, rejoined: { ledger, open } };
     if (open.size > 0) throw stillOut(ledger, [...open]);
     ledger.outputs.forEach(stopAwaitingSpecs);
     ledger.release();

@@ -1,0 +1,101 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { formatEndLine, formatMeasurementLine, formatRunLine } from "../../lib/results/journal.ts";
+import { ASSIGNMENT, dealCases } from "../../lib/run/slurm/assignment.ts";
+import { JournalTail } from "../../lib/run/slurm/journal_tail.ts";
+import { LEDGER } from "../../lib/run/slurm/ledger.ts";
+import { parseClusterFacts } from "../../lib/slurm/cluster.ts";
+import { isSettled } from "../../lib/slurm/query.ts";
+import { describeStatus, isLive, parseSacct, parseSqueue } from "../../lib/slurm/status.ts";
+import { clustersOf } from "../../lib/slurm/submit.ts";
+import { test } from "../support/harness.ts";
+import { fc, forAll, survivesDamage } from "../support/property.ts";
+
+const SQUEUE = `CLUSTER: far
+5|0|FAILED|1792|n1|main|NonZeroExitCode|a|b|
+5|1|FAILED|9|n1|main|None|a|b|
+5|2|PENDING|0||main|JobArrayTaskLimit|a|b|
+6|N/A|PENDING|0||main|QOSMaxWallDurationPerJobLimit|c|
+7|N/A|PENDING|0||main,big|PartitionTimeLimit|c|
+8|N/A|STAGE_OUT|0|n2|main|None|c|
+9|N/A|TIMEOUT|15|n2|main|TimeLimit|c|
+`;
+const SACCT = "3_0|CANCELLED by 1000|0:15|n1|c\n3_[2,4-5%2]|CANCELLED|0:0|None assigned|c\n4|FAILED|7:0|n2|c\n";
+const summary = ({ label, status }) => `${label} ${describeStatus(status)}${isLive(status) ? " live" : ""}`;
+
+Deno.test("squeue's rows give the state, the ending and the reason", () => {
+  assert.deepEqual(parseSqueue(SQUEUE).map(summary), [
+    "5_0 FAILED (exit status 7)",
+    "5_1 FAILED (signal 9)",
+    "5_2 PENDING (JobArrayTaskLimit) live",
+    "6 PENDING (QOSMaxWallDurationPerJobLimit: it can never start) live",
+    "7 PENDING (PartitionTimeLimit) live",
+    "8 STAGE_OUT live",
+    "9 TIMEOUT",
+  ]);
+  assert.equal(parseSqueue(SQUEUE)[0].name, "a|b");
+});
+
+Deno.test("sacct's folded tasks get a row each", () => {
+  const cancelled = ["3_0", "3_2", "3_4", "3_5"].map((label) => `${label} CANCELLED`);
+  assert.deepEqual(parseSacct(SACCT).map(summary), [...cancelled, "4 FAILED (exit status 7)"]);
+});
+
+Deno.test("an ending that a requeue may follow counts only when it is seen twice", () => {
+  const [preempted, running] = [{ state: "PREEMPTED" }, { state: "RUNNING" }];
+  assert.ok(!isSettled(preempted, running) && !isSettled(running, preempted) && isSettled(preempted, preempted));
+  assert.ok(isSettled({ state: "FAILED" }, running));
+});
+
+Deno.test("a cluster's limits come from its configuration, or are Slurm's defaults", () => {
+  const text =
+    "GresTypes = (null)\nMaxArraySize   = 500\nMaxJobCount = 90\nSchedulerParameters = a,max_array_tasks=20\n";
+  assert.deepEqual(parseClusterFacts(text), { arraySize: 20, jobCount: 90, hasGpus: false });
+  assert.deepEqual(parseClusterFacts(""), { arraySize: 1001, jobCount: 10_000, hasGpus: true });
+  for (const words of [["-M", "a,b"], ["-Ma,b"], ["-px", "--clusters=a,b"]]) {
+    assert.deepEqual(clustersOf(words), ["a", "b"]);
+  }
+});
+
+Deno.test("every case goes to exactly one shard, and shards differ by at most one", () => {
+  forAll(fc.integer({ min: 1, max: 60 }), fc.integer({ min: 1, max: 80 }), (count, wanted) => {
+    const cases = [...Array(count).keys()],
+      shards = dealCases(cases, wanted),
+      sizes = shards.map(({ length }) => length);
+    assert.equal(shards.length, Math.min(count, wanted));
+    assert.deepEqual(shards.flat().sort((a, b) => a - b), cases);
+    assert.ok(Math.max(...sizes) - Math.min(...sizes) <= 1);
+  });
+});
+
+const RUN_V1 = `{"format":"wavekit-slurm-run","version":1,"run":"r","outputs":[0,1],
+"arrays":[{"name":"n","first":0,"size":2,"sbatch":["--gres=gpu:1"],"id":"12"}]}`;
+const SHARD_V1 = `{"format":"wavekit-slurm-shard","version":1,"plan":{"tool":"t","rounds":2,"seed":1,"timeoutMs":0,
+"devices":["0"],"settings":{},"cases":[{"id":"c","jobs":[{"sides":["a"],"data":{}}]}]},
+"done":[{"case":"c","side":"a","round":0}]}`;
+
+Deno.test("files of version 1 open, a later version is refused by name, and damage never crashes", () => {
+  assert.equal(LEDGER.parse(RUN_V1, "f").arrays[0].id, "12");
+  assert.equal(ASSIGNMENT.parse(SHARD_V1, "f").plan.cases[0].id, "c");
+  assert.throws(() => ASSIGNMENT.parse(SHARD_V1.replace('"version":1', '"version":2'), "f"), /version 2, not 1/);
+  survivesDamage(RUN_V1, (text) => LEDGER.parse(text, "f"), ({ arrays }) => assert.ok(Array.isArray(arrays)));
+  survivesDamage(SHARD_V1, (text) => ASSIGNMENT.parse(text, "f"), ({ plan }) => assert.ok(Array.isArray(plan.cases)));
+  survivesDamage(SQUEUE, parseSqueue, (rows) => rows.forEach(summary));
+  survivesDamage(SACCT, parseSacct, (rows) => rows.forEach(summary));
+});
+
+test("a growing journal gives each whole line once, however it is cut, and damage costs one line", (folder) => {
+  const line = (id) =>
+    formatMeasurementLine({ run: "r", case: id, side: "a", round: 0, host: "n", status: "ok", samples: [1] });
+  const header = formatRunLine({ id: "r", tool: "t", unit: "ms", planned: 3, settings: {}, sides: ["a"] });
+  const text = [header, line("µ"), "\0".repeat(9) + line("x").slice(9), line("z"), formatEndLine("r"), ""].join("\n");
+  const bytes = new TextEncoder().encode(text), path = join(folder, "journal.jsonl");
+  forAll(fc.array(fc.nat(bytes.length), { maxLength: 6 }), (cuts) => {
+    const tail = new JournalTail(path);
+    const read = [...cuts.sort((a, b) => a - b), bytes.length].flatMap((size) => {
+      Deno.writeFileSync(path, bytes.subarray(0, size));
+      return tail.read();
+    });
+    assert.deepEqual([read.map((measurement) => measurement.case), tail.damaged, tail.ended], [["µ", "z"], 1, true]);
+  });
+});
