@@ -94,8 +94,8 @@ function tableOf(table: Table): Part[] {
     })
   );
   const header = columns.some(({ title }) => title) ? [new docx.TableRow({ tableHeader: true, children: titles })] : [];
-  // The reader's program chooses the font, so a letter's width is an estimate.
-  const widths = columnWidths(table, WIDTH, (text, isBold) => (text.length + 0.5) * (isBold ? 88 : 78) + 2 * PADDING);
+  // The reader's program chooses the font, so a letter's width is a generous estimate.
+  const widths = columnWidths(table, WIDTH, (text, isBold) => (text.length + 1) * (isBold ? 94 : 82) + 2 * PADDING);
   const line = { style: "single", size: 4, color: hex(colour("rule")) } as const;
   return [grid(widths, [...header, ...rows.map(rowOf)], line, PADDING), spacer()];
 }

@@ -47,10 +47,12 @@ export function barsChart(tracks: readonly Track[], sets: readonly ResultSet[], 
     },
     ...{ customValues: down.ticks, formatter: tracks.map(({ entry }) => shorten(legible(entry.label), 100)) },
   };
-  const rows = { inverse: true, splitLine: { show: false } }, panel = { top: LEGEND_HEIGHT, height };
+  const size = { top: LEGEND_HEIGHT, height },
+    shaded = { show: true, backgroundColor: colour("panel"), borderWidth: 0 };
+  const borders = { ...down, ticks: tracks.map((_, row) => (row + 1) * rowHeight + 2) };
   const count = hasSpeedups ? 2 : 1;
   return chartOf(LEGEND_HEIGHT + height + BOTTOM, {
-    grid: [{ ...panel, left: 6, right: hasSpeedups ? "42%" : 20 }, { ...panel, left: "64%", right: 14 }].slice(
+    grid: [{ ...size, left: 6, right: hasSpeedups ? "42%" : 20 }, { ...size, ...shaded, left: "64%", right: 14 }].slice(
       0,
       count,
     ),
@@ -58,10 +60,10 @@ export function barsChart(tracks: readonly Track[], sets: readonly ResultSet[], 
       axisOf(values, 0, (tick) => valueLabel(tick, sets[0]!.unit), titleBelow(title, values)),
       axisOf(ratios, 1, String, titleBelow("speedup", ratios)),
     ].slice(0, count),
-    yAxis: [axisOf(down, 0, undefined, { ...rows, z: 5, axisLabel: names }), axisOf(down, 1, undefined, rows)].slice(
-      0,
-      count,
-    ),
+    yAxis: [
+      axisOf(down, 0, undefined, { inverse: true, z: 5, axisLabel: names, splitLine: { show: false } }),
+      axisOf(borders, 1, undefined, { inverse: true }),
+    ].slice(0, count),
     series: [...bars, ...(hasSpeedups ? speedupSeries(marks, 1, down, "down") : [])],
   });
 }

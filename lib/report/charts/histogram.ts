@@ -31,8 +31,7 @@ export function histogramChart(cases: readonly CaseComparison[]): Chart {
   for (const item of cases) bins[binOf(item)]!.push(item);
   const across: Scale = { isLog: false, min: 0, max: bins.length, ticks: EDGES.map((_, i) => i + 1) };
   const up: Scale = { isLog: false, min: 0, max: Math.max(...bins.map(({ length }) => length)) * 1.15, ticks: [0] };
-  const edgeLabel = (tick: number): string =>
-    `${["−", "", "+"][Math.sign(EDGES[tick - 1]!) + 1]}${Math.abs(EDGES[tick - 1]!)}`;
+  const edgeLabel = (tick: number): string => String(Math.abs(EDGES[tick - 1]!));
 
   // Stacked by hand, tallest first: ECharts stacks only along an axis of categories.
   const verdicts = Object.keys(FILLS).filter((verdict) => cases.some((item) => item.verdict === verdict));

@@ -79,8 +79,8 @@ export function chartOf(
     left: 0,
     itemGap: 10,
     padding: 2,
-    itemWidth: 16,
-    itemHeight: 9,
+    itemWidth: 12,
+    itemHeight: 10,
     selectedMode: false,
     textStyle: FONT,
   };
@@ -92,7 +92,7 @@ export function chartOf(
 export const LEGEND_HEIGHT = 30;
 
 /** Paths that differ do so mostly at their ends, so a long label loses its start. */
-export function runName({ label }: ResultSet): string {
+export function runName({ label }: ResultSet, most = 28): string {
   const letters = [...legible(label)];
-  return letters.length <= 28 ? letters.join("") : `…${letters.slice(-27).join("")}`;
+  return letters.length <= most ? letters.join("") : `…${letters.slice(1 - most).join("")}`;
 }

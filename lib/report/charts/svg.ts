@@ -16,7 +16,8 @@ export function renderSvg({ option, height }: Chart): string {
   const chart = echarts.init(null, null, { renderer: "svg", ssr: true, width: CHART_WIDTH, height });
   try {
     chart.setOption({ ...JSON.parse(JSON.stringify(option), withFormatters), backgroundColor: colour("paper") });
-    return chart.renderToSVGString();
+    // The scales hold every point, so clipping does nothing but take most of the time of a PNG.
+    return chart.renderToSVGString().replace(/ clip-path="[^"]*"/g, "");
   } finally {
     chart.dispose();
   }

@@ -1,6 +1,7 @@
 import { sum } from "../../core/numbers.ts";
 import { formatPercent, formatValue } from "../../core/units.ts";
 import { barsChart } from "../charts/bars.ts";
+import { runName } from "../charts/style.ts";
 import { solverOf } from "../wording.ts";
 import { type Track, tracksOf } from "./entries.ts";
 import { CASE_FIELD, type Field, VERDICT_FIELD, worstEntriesFirst } from "./tables.ts";
@@ -50,8 +51,11 @@ export function timeByLayer({ sets, entries }: Lineup): Block[] {
   const top = all.sort((a, b) => costOf(b) - costOf(a)).slice(0, LAYERS_SHOWN);
   const shared = all.filter(({ runs }) => runs.every(({ value }) => value !== undefined));
   const totals = sets.map((_, i) => sum(shared.map(({ runs }) => runs[i]!.value!)));
-  const share = (track: Track): string =>
-    shared.includes(track) ? formatPercent(track.runs[0]!.value! / totals[0]!) : "";
+  const figuresOf = (track: Track): string[] =>
+    track.runs.map(({ value }, i) => {
+      if (value === undefined) return "-";
+      return formatValue(value, unit) + (shared.includes(track) ? ` (${formatPercent(value / totals[i]!)})` : "");
+    });
   const scope = shared.length < all.length
     ? `, over the ${shared.length} of ${all.length} cases that all sides timed`
     : "";
@@ -61,20 +65,19 @@ export function timeByLayer({ sets, entries }: Lineup): Block[] {
   }.`;
   return [
     { kind: "heading", level: 3, text: "Time by layer, weighted by calls" },
-    ...(shared.length > 0 ? [{ kind: "text", text: `In all: ${total}${scope}.` } as const] : []),
     { kind: "chart", name: "layers", caption, chart: barsChart(top, sets, "calls × time") },
+    ...(shared.length > 0 ? [{ kind: "text", text: `In all: ${total}${scope}.` } as const] : []),
     {
       kind: "table",
       columns: [
         { title: "Layer", wide: true },
         { title: "Calls", align: "right" },
-        ...sets.map(({ label }) => ({ title: label, align: "right" } as const)),
-        { title: `Share in ${sets[0]!.label}`, align: "right", minor: true },
+        ...sets.map((set) => ({ title: runName(set), align: "right" } as const)),
       ],
-      rows: top.map((track) => {
-        const times = track.runs.map(({ value }) => value === undefined ? "-" : formatValue(value, unit));
-        return { cells: [track.entry.label, String(callsOf(track)), ...times, share(track)], id: track.entry.id };
-      }),
+      rows: top.map((track) => ({
+        cells: [track.entry.label, String(callsOf(track)), ...figuresOf(track)],
+        id: track.entry.id,
+      })),
     },
   ];
 }

@@ -4,7 +4,7 @@ import type { ResultSet } from "../../core/result_set.ts";
 import { formatPercent, formatValue } from "../../core/units.ts";
 import { countDevices, type ParsedToken, parseToken } from "../../fft/token.ts";
 import { efficiencyChart, linesChart, type Placed } from "../charts/lines.ts";
-import type { Chart } from "../charts/style.ts";
+import { type Chart, runName } from "../charts/style.ts";
 import type { Track } from "./entries.ts";
 import type { Block } from "./types.ts";
 
@@ -118,7 +118,7 @@ export function scalingBlocks(name: string, tracks: readonly Track[], sets: read
       ),
     ],
   }));
-  const figures = ["Devices", ...sets.map(({ label }) => `Efficiency of ${label}`)];
+  const figures = ["Devices", ...sets.map((set) => `Efficiency of ${runName(set, 16)}`)];
   const columns = [{ title: "Case", wide: true }, ...figures.map((title) => ({ title, align: "right" } as const))];
   return [
     {

@@ -1,4 +1,4 @@
-import { isJudged, VERDICTS } from "../../compare/compare.ts";
+import { isJudged } from "../../compare/compare.ts";
 import type { Verdict } from "../../compare/types.ts";
 import { distinct, groupBy } from "../../core/collections.ts";
 import type { ResultSet } from "../../core/result_set.ts";
@@ -8,7 +8,7 @@ import { formatRatio } from "../wording.ts";
 import { nameOfRuns, type Track, tracksOf } from "./entries.ts";
 import { lineFigure, scalingBlocks } from "./fft_figures.ts";
 import { entryTable, SIGNS, worstEntriesFirst } from "./tables.ts";
-import type { Block, Entry, Lineup, Section } from "./types.ts";
+import type { Block, Column, Entry, Lineup, Section } from "./types.ts";
 
 const BARS_SHOWN = 40;
 
@@ -66,23 +66,24 @@ export function contentsOf(sections: readonly Section[], entries: readonly Entry
   const rows = sections.map(({ title, table }, section) => {
     const cases = table.rows.flatMap(({ id }) => entries[id!]!.judged ?? []);
     const count = (verdict: Verdict): number => cases.filter((item) => item.verdict === verdict).length;
-    const found = VERDICTS.filter((verdict) => ["failed", "slower", "faster"].includes(verdict) && count(verdict) > 0);
+    const tally = (verdict: Verdict): string => count(verdict) > 0 ? `${SIGNS[verdict]} ${count(verdict)}` : "";
     const speedups = cases.filter(isJudged).map(({ speedup }) => speedup!);
-    const changes = found.map((verdict) => `${SIGNS[verdict]} ${count(verdict)} ${verdict}`).join("  ");
     const mean = speedups.length > 0 ? formatRatio(geometricMean(speedups)) : "";
     const size = distinct(table.rows.map(({ id }) => entries[id!]!.name)).length;
-    return { cells: [title, String(size), changes, mean], tone: found[0], section };
+    return { cells: [title, String(size), tally("failed"), tally("slower"), tally("faster"), mean], section };
   });
-  const columns = [
+  const columns: Column[] = [
     { title: "Tag", wide: true },
     { title: "Cases", align: "right", minor: true },
-    { title: "Changes", toned: true },
+    { title: "Failed", align: "right", toned: true },
+    { title: "Slower", align: "right", toned: true },
+    { title: "Faster", align: "right" },
     { title: "Mean speedup", align: "right", minor: true },
-  ] as const;
-  const width = entries.some(({ judged }) => judged) ? columns.length : 2;
+  ];
+  const isFilled = (_: unknown, i: number): boolean => rows.some(({ cells }) => cells[i] !== "");
   return [{ kind: "heading", level: 2, text: "Figures" }, {
     kind: "table",
-    columns: columns.slice(0, width),
-    rows: rows.map((row) => ({ ...row, cells: row.cells.slice(0, width) })),
+    columns: columns.filter(isFilled),
+    rows: rows.map((row) => ({ ...row, tone: "slower", cells: row.cells.filter(isFilled) })),
   }];
 }

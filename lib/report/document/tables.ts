@@ -1,11 +1,12 @@
 import { worstFirst } from "../../compare/compare.ts";
 import type { Verdict } from "../../compare/types.ts";
 import { distinct } from "../../core/collections.ts";
-import { shorten } from "../../core/text.ts";
+import type { ResultSet } from "../../core/result_set.ts";
 import { formatValue } from "../../core/units.ts";
 import { sorted } from "../../stats/summary.ts";
+import { runName } from "../charts/style.ts";
 import { describeChange, formatInterval, formatP, formatRatio, formatSide } from "../wording.ts";
-import { nameOfRuns } from "./entries.ts";
+
 import type { Column, Entry, Table } from "./types.ts";
 
 /** The sign of each verdict, so that colour is never the only one. */
@@ -39,7 +40,7 @@ export const CASE_FIELD: Field<Entry> = { title: "Case", wide: true, text: ({ la
 
 function sideField(index: number, title: string): Field<Entry> {
   return {
-    ...{ title: shorten(title, 16), align: "right" },
+    ...{ title, align: "right" },
     text: ({ sides, sets }) => formatSide(sides[index], sets[0]!.unit),
     key: ({ sides }) => sides[index]?.centre,
   };
@@ -76,12 +77,13 @@ const LONE_FIELDS: readonly Field<Entry>[] = [
 
 /** The columns that suit these entries. */
 export function fieldsFor(entries: readonly Entry[]): Field<Entry>[] {
-  const labels = (index: number): string[] => distinct(entries.map(({ sets }) => sets[index]?.label));
-  const [references, candidates] = [labels(0), labels(1)], isJudged = candidates.length > 0;
-  const title = (found: string[], general: string): string => found.length === 1 ? found[0]! : general;
+  const setsAt = (index: number): ResultSet[] => distinct(entries.map(({ sets }) => sets[index]));
+  const [references, candidates] = [setsAt(0), setsAt(1)], isJudged = candidates.length > 0;
+  const title = (found: ResultSet[], general: string): string => found.length === 1 ? runName(found[0]!, 16) : general;
   const run: Field<Entry> = {
     title: "Run",
-    text: ({ sets }) => shorten(references.length > 1 ? nameOfRuns(sets) : sets[1]!.label, 32),
+    text: ({ sets }) =>
+      (references.length > 1 ? [...sets].reverse() : [sets[1]!]).map((set) => runName(set, 16)).join(" against "),
   };
   const elements: Field<Entry> = {
     ...{ title: "Elements", align: "right", minor: true },

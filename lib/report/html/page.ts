@@ -43,7 +43,7 @@ function finderHtml({ cases }: Report): string {
     return count > 0 ? [element("option", { value: verdict }, `${verdict} (${count})`)] : [];
   });
   const all = element("option", { value: "" }, "every verdict");
-  return `<div class="finder"><input id="filter" type="search" aria-label="Filter" placeholder="Filter by words in a name or tag">` +
+  return `<div class="finder"><input id="filter" type="search" aria-label="Filter" placeholder="Filter by name or tag">` +
     element(
       "select",
       { id: "verdict", "aria-label": "Verdict", hidden: options.length > 0 ? undefined : "" },

@@ -115,7 +115,7 @@ function samplesOption({ unit, sides }) {
   });
   return {
     animation: false,
-    legend: { top: 0, right: 0, textStyle: font, itemHeight: 9 },
+    legend: { top: 0, right: 0, textStyle: font, itemWidth: 10, itemHeight: 10 },
     grid: { left: 48, right: 8, top: 30, bottom: 38 },
     xAxis: {
       ...{ ...axis, name: "round", nameLocation: "middle", nameGap: 22, min: 0.5, max: last + 0.5, minInterval: 1 },

@@ -79,7 +79,7 @@ function drawBlock(sheet: Sheet, block: Block, next?: Block): void {
       break;
     case "chart":
       sheet.reserve(heightOf(block.chart) + 14);
-      sheet.picture(renderSvg(block.chart), heightOf(block.chart));
+      sheet.picture(renderSvg(block.chart), { width: CHART_WIDTH, height: block.chart.height }, heightOf(block.chart));
       if (block.caption) sheet.paragraph(block.caption, SMALL);
   }
   sheet.y += GAP;
@@ -92,5 +92,5 @@ export async function formatPdf(results: Results, options: FormatOptions = {}): 
   sheet.y += GAP;
   blocksInOrder(report).forEach((block, i, all) => drawBlock(sheet, block, all[i + 1]));
   warnOfBoxes([...sheet.texts].join(""), fonts, "the PDF", options);
-  return sheet.finish(report.title);
+  return sheet.finish();
 }

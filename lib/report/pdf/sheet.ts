@@ -28,6 +28,8 @@ export class Sheet {
   y: number = MARGIN;
   /** All that was written, to be checked for letters that no font has. */
   readonly texts: Set<string> = new Set();
+  #pages = 0;
+  readonly #title: string;
   readonly #fonts: Fonts;
   readonly #advances = {
     regular: new Map<string, number>(),
@@ -41,12 +43,13 @@ export class Sheet {
     this.pdf = new PdfDocument({
       size: "A4",
       margin: 0,
-      bufferPages: true,
+
       font,
       info,
       lang: "en",
       displayTitle: true,
     });
+    this.#title = title;
     this.#fonts = fonts;
     for (const [name, face] of Object.entries(fonts)) if (face) this.pdf.registerFont(name, face.bytes, face.member);
   }
@@ -95,6 +98,7 @@ export class Sheet {
   /** Starts a new page unless `height` fits this one. Says whether it did. */
   reserve(height: number): boolean {
     if (this.y + height <= BOTTOM || this.y === MARGIN) return false;
+    this.#writeFooter();
     this.pdf.addPage();
     this.y = MARGIN;
     return true;
@@ -112,24 +116,25 @@ export class Sheet {
     this.pdf.moveTo(MARGIN, this.y).lineTo(MARGIN + WIDTH, this.y).lineWidth(0.5).stroke(colour("rule"));
   }
 
-  /** Draws SVG as vectors, across the page. */
-  picture(svg: string, height: number): void {
+  /** Draws SVG of `size` as vectors, `height` points tall. */
+  picture(svg: string, size: { width: number; height: number }, height: number): void {
     const face = this.#faceFor(svg);
     this.texts.add(lacking(this.#fonts.regular, svg).join(""));
-    this.reserve(height);
-    drawSvg(this.pdf, svg, MARGIN, this.y, { width: WIDTH, height, assumePt: true, fontCallback: () => face });
+    this.pdf.save().translate(MARGIN, this.y).scale(height / size.height);
+    drawSvg(this.pdf, svg, 0, 0, { ...size, assumePt: true, fontCallback: () => face });
+    this.pdf.restore();
     this.y += height;
   }
 
-  /** Numbers the pages, and gives the file. */
-  async finish(footer: string): Promise<Uint8Array> {
-    const { count } = this.pdf.bufferedPageRange(), style = { size: 7, colour: "muted" } as const;
-    const [title = ""] = this.wrap(footer, style, WIDTH - 60);
-    for (let page = 0; page < count; page++) {
-      this.pdf.switchToPage(page);
-      this.write(title, style, MARGIN, BOTTOM + 16);
-      this.write(`${page + 1} of ${count}`, { ...style, align: "right" }, MARGIN + WIDTH, BOTTOM + 16);
-    }
+  #writeFooter(): void {
+    const style = { size: 7, colour: "muted" } as const, [title = ""] = this.wrap(this.#title, style, WIDTH - 60);
+    this.write(title, style, MARGIN, BOTTOM + 16);
+    this.write(String(++this.#pages), { ...style, align: "right" }, MARGIN + WIDTH, BOTTOM + 16);
+  }
+
+  /** Gives the file. */
+  async finish(): Promise<Uint8Array> {
+    this.#writeFooter();
     const pieces: BlobPart[] = [];
     await new Promise((resolve, reject) =>
       this.pdf.on("data", (piece) => pieces.push(piece)).on("end", resolve).on("error", reject).end()

@@ -7,7 +7,7 @@ import { lineHeight, MARGIN, type Sheet, type TextStyle, WIDTH } from "./sheet.t
 const BODY = { size: 7.5 } as const,
   STRONG = { ...BODY, bold: true } as const,
   NOTE = { size: 6.5, colour: "muted" } as const;
-const PAD = { x: 3.5, y: 2 } as const, LINE = lineHeight(BODY);
+const PAD = { x: 4.5, y: 2 } as const, LINE = lineHeight(BODY);
 // A taller row may be split between pages.
 const LINES_KEPT_TOGETHER = 12;
 
