@@ -13,6 +13,8 @@ export interface CkCommand {
   verifyAt: number;
   /** Only its sizes are read. Its padding is the mean of both sides. */
   convolution: Convolution;
+  /** Split-K and any named options. */
+  rest: readonly string[];
 }
 
 export function ckDirection(operation: string): Direction {
@@ -24,7 +26,9 @@ export function readCkCommand(words: readonly string[]): CkCommand | undefined {
   const operation = words[0]!.replace(/_tile$/, ""), direction = ckDirection(operation);
   if (operation !== CK_OPERATIONS[direction]) return undefined;
   const verifyAt = direction === "fwd" ? 4 : 3;
-  const [dimensions = NaN, ...numbers] = words.slice(verifyAt + 4).map((word) => parseInteger(word) ?? NaN);
+  const named = words.findIndex((word) => word.startsWith("--")),
+    positional = named < 0 ? words : words.slice(0, named);
+  const [dimensions = NaN, ...numbers] = positional.slice(verifyAt + 4).map((word) => parseInteger(word) ?? NaN);
   const count = 4 + 6 * dimensions, spare = numbers.length - count;
   if (!(dimensions >= 1 && (spare === 0 || spare === 1)) || numbers.slice(0, count).some(Number.isNaN)) {
     return undefined;
@@ -38,5 +42,5 @@ export function readCkCommand(words: readonly string[]): CkCommand | undefined {
     padding: part(4).map((left, i) => (left + part(5)[i]!) / 2),
     outputPadding: part(0).fill(0),
   });
-  return { verifyAt, convolution };
+  return { verifyAt, convolution, rest: words.slice(verifyAt + 5 + count) };
 }

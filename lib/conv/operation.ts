@@ -36,14 +36,10 @@ const IN_LABEL = /^(?:-[ncHWkyxpquvljYXgmIfO]|--\w+_d|--spatial_dim)$/;
 function convOperation(words: readonly string[]): Operation {
   const conv = readConvCommand(words), { convolution, directions, normalised } = conv;
   const others = normalised.slice(1).filter((_, i, args) => !IN_LABEL.test(args[i - i % 2]!));
+  const layouts = distinct(convolution.layouts).length > 1 ? convolution.layouts : convolution.layouts.slice(0, 1);
   return {
     name: joinWords(normalised),
-    label: [
-      convolution.type,
-      distinct(convolution.layouts).length > 1 ? convolution.layouts.join("/") : convolution.layouts[0],
-      describeShape(convolution),
-      ...others,
-    ].join(" "),
+    label: [convolution.type, layouts.join("/"), describeShape(convolution), ...others].join(" "),
     // int8 has no backward passes, so none is tried unasked.
     parts: DIRECTIONS.filter((part) => convolution.type !== "int8" || part === "fwd" || directions.includes(part)),
     asked: directions,
@@ -93,14 +89,11 @@ function ckOperation(words: readonly string[]): Operation {
   const ck = readCkCommand(words), parts = [ckDirection(words[0]!)], asWritten = ck && words[ck.verifyAt]!;
   const switched = (verify: string): string[] =>
     words.map((word, i) => i === ck?.verifyAt ? verify : i - 3 === ck?.verifyAt ? "1" : word);
-  const splitK = ck && words.length - ck.verifyAt - 9 > 6 * ck.convolution.input.length ? ` split ${words.at(-1)}` : "";
+  const family = words[0]!.endsWith("_tile") ? "CK Tile" : "CK";
+  const label = ck && [`${family} type ${words[1]} layout ${words[2]}`, describeShape(ck.convolution), ...ck.rest];
   return {
     name: joinWords(switched("1")),
-    label: ck
-      ? `CK${words[0]!.endsWith("_tile") ? " Tile" : ""} type ${words[1]} layout ${words[2]} ${
-        describeShape(ck.convolution)
-      }${splitK}`
-      : shorten(joinWords(words), 80),
+    label: label?.join(" ") ?? shorten(joinWords(words), 80),
     parts,
     asked: parts,
     verify: asWritten !== "0",

@@ -1,0 +1,57 @@
+import { readVariables } from "../../conv/command_line.ts";
+import { UserError } from "../../core/errors.ts";
+import { plural, quoted, safeFileName } from "../../core/text.ts";
+import type { BatchFlags } from "./command.ts";
+
+/** One way of running the list, with a CSV of its own. */
+export interface Side {
+  name: string;
+  csv: string;
+  /** As the user typed it. */
+  driver?: string;
+  env: Readonly<Record<string, string>>;
+  /** It runs each convolution converted, in ckProfiler. */
+  converts: boolean;
+}
+
+/** `results.csv` gives `results.`, which starts the names of the journal, the logs and further sides' CSVs. */
+export function prefixOf(csv: string): string {
+  return csv.replace(/(?<=[^/])\.csv$/i, "") + ".";
+}
+
+function readEnv(text: string): Record<string, string> {
+  try {
+    return readVariables(text);
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    throw new UserError(`--env: cannot read ${quoted(text)}. Write it as in --env 'A=1 B=2', or --env '' for none.`);
+  }
+}
+
+function nameSides(count: number, { labels, ck }: BatchFlags): readonly string[] {
+  if (labels.length === 0 && ck !== undefined) return ["miopen", "ck"];
+  if (labels.length === 0) return Array.from({ length: count }, (_, i) => ["ref", "new"][i] ?? `new${i}`);
+  if (labels.length === count && new Set(labels.map((label) => safeFileName(label))).size === count) return labels;
+  throw new UserError(`--label: the run has ${plural(count, "side")}. Give each a different name.`);
+}
+
+/** Pairs the drivers with the sets of variables. One of either serves every side. */
+export function arrangeSides(flags: BatchFlags): Side[] {
+  const { drivers, out } = flags, envs = flags.envs.map(readEnv), versus = flags.ck !== undefined;
+  const given = Math.max(1, drivers.length, envs.length);
+  if ([drivers, envs].some(({ length }) => length > 1 && length < given)) {
+    const counts = `${plural(drivers.length, "driver")} and ${plural(envs.length, "set")} of variables`;
+    throw new UserError(`There are ${counts}. Give one of either for all sides, or one for each.`);
+  }
+  if (versus && given > 1) throw new UserError("--ck compares CK with one MIOpen. Give one --driver and one --env.");
+  if (!versus && (flags.ckVersion ?? flags.layout ?? flags.splitK) !== undefined) {
+    throw new UserError("--ck-version, --layout and --split-k say how to convert for CK. Add --ck, or leave them out.");
+  }
+  return nameSides(versus ? 2 : given, flags).map((name, i) => ({
+    name,
+    csv: i === 0 ? out : `${prefixOf(out)}${safeFileName(name)}.csv`,
+    driver: drivers[i] ?? drivers[0],
+    env: envs[i] ?? envs[0] ?? {},
+    converts: versus && i === 1,
+  }));
+}

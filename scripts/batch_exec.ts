@@ -1,0 +1,7 @@
+#!/usr/bin/env -S deno run --no-prompt --allow-read --allow-write --allow-run --allow-env --allow-sys
+import { runnerMain } from "../lib/cli/runner_main.ts";
+import { batchExec } from "../lib/commands/batch_exec/command.ts";
+
+await runnerMain("batch_exec", batchExec, {
+  loadProtocol: async () => (await import("../lib/commands/batch_exec/protocol.ts")).convProtocol,
+});
