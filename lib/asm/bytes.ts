@@ -41,17 +41,6 @@ export function endOfWord(bytes: Uint8Array, at: number, end: number): number {
   return at;
 }
 
-/** Finds the next LF, or else the end. Lines are short, so testing four bytes at once is faster than `indexOf`. */
-export function endOfLine(view: DataView, at: number, size: number): number {
-  for (; at + 4 <= size; at += 4) {
-    // An LF becomes zero, and the lowest flag marks the first byte that is zero.
-    const word = view.getInt32(at, true) ^ 0x0a0a0a0a, flags = (word - 0x01010101) & ~word & 0x80808080;
-    if (flags !== 0) return at + ((31 - Math.clz32(flags & -flags)) >> 3);
-  }
-  while (at < size && view.getUint8(at) !== LF) at++;
-  return at;
-}
-
 /** Looks a span up among named things without making a string of it. */
 export function finderOf<T extends { name: string }>(
   things: readonly T[],

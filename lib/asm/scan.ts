@@ -1,8 +1,9 @@
 import { checkLineLength } from "../core/limits.ts";
 import { quoted } from "../core/text.ts";
-import { endOfLine, endOfWord, finderOf, LF, skipBlanks, spells, textOf } from "./bytes.ts";
+import { endOfWord, finderOf, skipBlanks, spells, textOf } from "./bytes.ts";
 import { damageAt, type Descriptor, type Listing, literalAt, unquoted, valueAt } from "./listing.ts";
 import { type Rule, RULES } from "./rules.ts";
+import { Sieve } from "./sieve.ts";
 import { type Group, Sites } from "./sites.ts";
 
 const QUOTE = 34, COMMA = 44, DASH = 45, DOT = 46, COLON = 58, SEMICOLON = 59;
@@ -31,15 +32,16 @@ const DIRECTIVES = [
 ] as const;
 const findDirective = finderOf(DIRECTIVES.map((name, index) => ({ name, index })));
 
+/** Every word that a line of interest can start with. */
+const WORDS = [...DIRECTIVES, ...RULES.map(({ name }) => name), "amdhsa.", "NumVgprs", "ScratchSize", "Function"];
+
 const CHECKSUM = /^(\s+\d+\s+"(?:[^"\\]|\\.){0,4096}"(\s+"(?:[^"\\]|\\.){0,4096}")?)(\s+md5\s+0x[\da-fA-F]+)/;
 
 /** Walks over a file once. Only the few lines that matter are decoded or remembered. */
 class Scanner {
   readonly listing: Listing;
   readonly #bytes: Uint8Array;
-  #line = 0;
-  #lineStart = 0;
-  #lineEnd = 0;
+  readonly #now: Sieve;
   #openDescriptor: Descriptor | undefined;
   /** The kernel whose closing comments are still to come. */
   #commented: Descriptor | undefined;
@@ -49,6 +51,7 @@ class Scanner {
 
   constructor(source: Uint8Array, file: string) {
     this.#bytes = source;
+    this.#now = new Sieve(source, WORDS);
     this.listing = {
       file,
       source,
@@ -64,22 +67,12 @@ class Scanner {
   }
 
   run(): void {
-    const bytes = this.#bytes, size = bytes.length, view = new DataView(bytes.buffer, bytes.byteOffset, size);
-    for (let start = 0, line = 1; start < size; line++) {
-      let at = start;
-      while (at < size && bytes[at]! <= 32 && bytes[at] !== LF) at++;
-      const end = endOfLine(view, at, size);
-      if (at < end && (bytes[at] === DOT || this.#metadata || this.#commented)) this.#readLine(line, start, at, end);
-      start = end + 1;
-    }
+    while (this.#now.next()) this.#readLine();
     this.#refuseOpenBlock();
   }
 
-  #readLine(line: number, start: number, at: number, end: number): void {
-    this.#line = line;
-    this.#lineStart = start;
-    this.#lineEnd = end;
-    const bytes = this.#bytes;
+  #readLine(): void {
+    const bytes = this.#bytes, { first: at, end } = this.#now;
     if (bytes[at] === SEMICOLON) return this.#readComment(skipBlanks(bytes, at + 1, end));
     const wordEnd = endOfWord(bytes, at, end), directive = findDirective(bytes, at, wordEnd);
     if (directive) return this.#readDirective(directive.name, at, wordEnd);
@@ -89,11 +82,11 @@ class Scanner {
   }
 
   #readDirective(name: typeof DIRECTIVES[number], at: number, wordEnd: number): void {
-    const { listing } = this, line = this.#line;
-    checkLineLength(this.#lineEnd - at, { file: listing.file, line });
+    const { listing } = this, line = this.#now.line;
+    checkLineLength(this.#now.end - at, { file: listing.file, line });
     switch (name) {
       case ".set":
-        return this.#readSet(skipBlanks(this.#bytes, wordEnd, this.#lineEnd));
+        return this.#readSet(skipBlanks(this.#bytes, wordEnd, this.#now.end));
       case ".file":
         return this.#readFile(at, wordEnd);
       case ".amdgcn_target":
@@ -109,7 +102,7 @@ class Scanner {
           name: unquoted(this.#rest(wordEnd)),
           line,
           last: -1,
-          before: { start: listing.descriptors.at(-1)?.before.end ?? 0, end: this.#lineStart },
+          before: { start: listing.descriptors.at(-1)?.before.end ?? 0, end: this.#now.start },
           scratchComment: undefined,
           hasVgprComment: false,
         };
@@ -129,7 +122,7 @@ class Scanner {
   }
 
   #readSet(at: number): void {
-    const bytes = this.#bytes, end = this.#lineEnd;
+    const bytes = this.#bytes, end = this.#now.end;
     const nameEnd = bytes[at] === QUOTE
       ? at + 2 + bytes.subarray(at + 1, end).indexOf(QUOTE)
       : endOfWord(bytes, at, end);
@@ -154,31 +147,31 @@ class Scanner {
 
   #readFile(at: number, wordEnd: number): void {
     // One character for each byte keeps the offsets true.
-    const text = new TextDecoder("latin1").decode(this.#bytes.subarray(wordEnd, this.#lineEnd));
+    const text = new TextDecoder("latin1").decode(this.#bytes.subarray(wordEnd, this.#now.end));
     const [, names, secondName, checksum] = CHECKSUM.exec(text) ?? [];
     if (!names || !checksum) return;
-    const start = wordEnd + names.length, usual = at > this.#lineStart && secondName !== undefined;
-    this.listing.checksums.push({ start, end: start + checksum.length, line: this.#line, usual });
+    const start = wordEnd + names.length, usual = at > this.#now.start && secondName !== undefined;
+    this.listing.checksums.push({ start, end: start + checksum.length, line: this.#now.line, usual });
   }
 
   #readComment(at: number): void {
     const bytes = this.#bytes, kernel = this.#commented;
     if (!kernel) return;
-    const wordEnd = endOfWord(bytes, at, this.#lineEnd);
+    const wordEnd = endOfWord(bytes, at, this.#now.end);
     if (spells(bytes, at, wordEnd, "NumVgprs")) {
       kernel.hasVgprComment = this.#literal(wordEnd + 1) !== undefined;
     } else if (spells(bytes, at, wordEnd, "ScratchSize")) {
       kernel.scratchComment = this.#literal(wordEnd + 1);
       this.#commented = undefined;
-    } else if (spells(bytes, at, this.#lineEnd, "Function info:")) {
+    } else if (spells(bytes, at, this.#now.end, "Function info:")) {
       this.#commented = undefined;
     }
   }
 
   #readMetadata(at: number, wordEnd: number): void {
-    const bytes = this.#bytes, end = this.#lineEnd, metadata = this.#metadata!;
+    const bytes = this.#bytes, end = this.#now.end, metadata = this.#metadata!;
     if (bytes[at] === DASH && wordEnd === at + 1) {
-      const indent = at - this.#lineStart;
+      const indent = at - this.#now.start;
       if (metadata.inKernels && indent === (metadata.itemIndent ??= indent)) {
         this.listing.items.push(metadata.item = this.#newGroup(""));
       }
@@ -195,19 +188,19 @@ class Scanner {
   }
 
   #rest(start: number): string {
-    return valueAt(this.#bytes, { start, end: this.#lineEnd });
+    return valueAt(this.#bytes, { start, end: this.#now.end });
   }
 
   #newGroup(name: string): Group {
-    return { name, line: this.#line, last: -1 };
+    return { name, line: this.#now.line, last: -1 };
   }
 
   #addSite(rule: Word, group: Group, start: number): void {
-    this.listing.sites.add(group, rule.index, this.#line, start, this.#lineEnd);
+    this.listing.sites.add(group, rule.index, this.#now.line, start, this.#now.end);
   }
 
   #literal(start: number): number | undefined {
-    return literalAt(this.#bytes, { start, end: this.#lineEnd });
+    return literalAt(this.#bytes, { start, end: this.#now.end });
   }
 
   #refuseOpenBlock(): void {
