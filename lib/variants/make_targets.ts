@@ -14,21 +14,21 @@ const PROBE = "kernel_swap_probe";
 export interface Targets {
   /** The names that would do something of their own, were the suffix one of them. */
   reserved: ReadonlySet<string>;
-  /** The files that make has a recipe for, from the project's folder. */
+  /** The files that make could write again, from the project's folder. */
   made: ReadonlySet<string>;
 }
 
-/** The targets in the output of `make -p` that a rule names, and whether each has a recipe. */
+/** The targets in the output of `make -p` that a rule names, and whether make could write each again if it exists. */
 export function parseMakeDatabase(text: string): Map<string, boolean> {
   const targets = new Map<string, boolean>(), start = text.lastIndexOf("\n# Files\n");
   for (const block of start < 0 ? [] : text.slice(start).split("\n\n")) {
     const lines = splitLines(block), at = lines.findIndex((line) => /^# {2}\S/.test(line));
-    const name = /^([^#\s][^:]*):/.exec(lines[at - 1] ?? "")?.[1];
+    const [, name, prerequisites] = /^([^#\s][^:]*):+ *([^|]?)/.exec(lines[at - 1] ?? "") ?? [];
     if (name === undefined || lines.includes("# Not a target:")) continue;
     // A catch-all `%:` rule fits every name and declares none.
     if (lines.includes(`#  Implicit/static pattern stem: '${name}'`)) continue;
     const isPhony = lines.some((line) => line.startsWith("#  Phony target"));
-    targets.set(name, !isPhony && /^# {2}(recipe|commands) to execute/m.test(block));
+    targets.set(name, (isPhony || prerequisites !== "") && /^# {2}(recipe|commands) to execute/m.test(block));
   }
   return targets;
 }
@@ -55,9 +55,9 @@ export async function findTargets(project: Project, listing: readonly Found[], s
       const env = { LC_ALL: "C", MAKEFLAGS: "", GIT_CEILING_DIRECTORIES: join(scratch, "..") };
       const { stdout } = await runProcess(argv, { cwd: scratch, env, timeoutMs: 60_000, maxOutputBytes: 2 ** 28 });
       const folder = /(?:^| )(?:-C ?|--directory[= ])(\S+)/.exec(step.join(" "))?.[1] ?? ".";
-      for (const [name, hasRecipe] of parseMakeDatabase(stdout)) {
+      for (const [name, isRemade] of parseMakeDatabase(stdout)) {
         if (step.includes(SUFFIX)) reserved.add(name);
-        if (hasRecipe) made.add(normalize(join(folder, name)));
+        if (isRemade) made.add(normalize(join(folder, name)));
       }
     }
   } finally {

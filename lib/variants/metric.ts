@@ -44,7 +44,8 @@ function numberAt(line: string, match: RegExpExecArray, from: number): string | 
   numbers.lastIndex = match.indices?.[1] ? from : start;
   for (let found; (found = numbers.exec(line)) && found.index < end;) {
     const stop = found.index + found[0].length;
-    if (stop <= start) continue;
+    // After a label, the digits in a word such as fp32 are not the figure.
+    if (stop <= start || (!match.indices?.[1] && found.index > start && /\w/.test(line[found.index - 1]!))) continue;
     // A comma that the pattern itself spells out is a separator.
     const head = start > match.index && line[start - 1] === "," ? start : found.index;
     return line.slice(head, end < matchEnd && line[end] === "," ? end : stop);

@@ -1,14 +1,14 @@
 import { dirname, join, relative } from "node:path";
 import { distinct } from "../core/collections.ts";
+import { UserError } from "../core/errors.ts";
 import { isRecord } from "../core/json.ts";
 import type { SlurmJob } from "../slurm/status.ts";
 import { attempt } from "../system/file_errors.ts";
 import { listFolder, makeFolder, statOf } from "../system/files.ts";
-import type { Lock } from "../system/lock.ts";
+import { type Lock, tryLock } from "../system/lock.ts";
 import { hashFile, sha256 } from "../system/programs.ts";
 import { isRecipe, isSource } from "./file_kinds.ts";
 import { writeGuard } from "./guard.ts";
-import { awaitLock } from "./locks.ts";
 import { withSuffix } from "./names.ts";
 import { type Project, statePath } from "./project.ts";
 import { isText, listOf, newId, readRecord, type RecordFormat, writeRecord } from "./records.ts";
@@ -93,7 +93,9 @@ const held: Lock[] = [];
 
 /** Keeps `--clean` away from a run until this process ends. */
 export async function holdRun(folder: string): Promise<void> {
-  held.push(await awaitLock(runLockPath(folder), `another kernel_swap that is using ${folder}`));
+  const lock = await tryLock(runLockPath(folder));
+  if (!lock) throw new UserError(`Another kernel_swap is using ${shown(folder)}. Wait for it to end.`);
+  held.push(lock);
 }
 
 export function sourcesKey(project: Project, name: string, survey: Survey): string {

@@ -8,6 +8,8 @@ import { isWithin, staysInside } from "./glob.ts";
 import { SUFFIX } from "./names.ts";
 
 const VERSION = 1;
+/** The suffix of the kernels as they are, unless a variant has it. */
+export const BASELINE = "baseline";
 /** Holds all that we keep in a project. */
 export const STATE_FOLDER = ".kernel_swap";
 
@@ -26,7 +28,7 @@ const DEFAULTS = {
   testJob: "verify.slurm",
   nsysJob: "verify_nsys.slurm",
   ncuJob: "verify_ncu.slurm",
-  baseline: "baseline",
+  baseline: BASELINE,
   check: "",
   bench: "",
   metric: "",

@@ -82,7 +82,7 @@ export function isVariantBinary(path: string, { settings: { artifact, binary } }
 
 /**
  * Decides what a private copy gets. Nothing that a build may write is linked, and nothing that the user's own builds
- * made can pass for the variant's. `made` has the files that make has a recipe for.
+ * made can pass for the variant's. `made` has the files that make could write again.
  */
 export function surveyProject(project: Project, made: ReadonlySet<string>): Survey {
   const { copy, link } = project.settings;

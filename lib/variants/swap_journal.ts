@@ -1,4 +1,5 @@
 import { dirname, join, relative } from "node:path";
+import { distinct } from "../core/collections.ts";
 import { UserError } from "../core/errors.ts";
 import { isRecord } from "../core/json.ts";
 import { listSome } from "../core/text.ts";
@@ -29,7 +30,7 @@ interface Saved {
 
 /** How to tell a build's products. It is in the journal so that recovery needs no flags. */
 interface Scope {
-  /** The artifact, and the files that make has a recipe for. */
+  /** The artifact, and the files that make could write again. */
   made: readonly string[];
   /** Patterns of what to pass over. */
   skipped: readonly string[];
@@ -82,11 +83,21 @@ function duplicate(from: string, to: string): void {
   }
 }
 
-/** What builds have made in the project, which of that is compiled, and the project's folders. */
+interface Products {
+  /** What builds have made. */
+  files: string[];
+  /** Those of them that a compiler made. */
+  compiled: string[];
+  /** All the project's folders. */
+  folders: string[];
+  /** Those that builds own. */
+  outputs: string[];
+}
+
 function findProducts(
   { root }: Root,
   { made, skipped }: Scope,
-): { files: string[]; compiled: string[]; folders: string[] } {
+): Products {
   const isSkipped = globMatcher(skipped, { anywhere: true }), isMade = new Set(made), outputs = [BUILD_FOLDER];
   const files: string[] = [], compiled: string[] = [], folders: string[] = [];
   walk(root, ({ path, source, info, isLink, alias }) => {
@@ -105,7 +116,7 @@ function findProducts(
     if (isBinary || isOutput || isTarget || (path.endsWith(".d") && isLitter(path))) files.push(path);
     return "skip";
   });
-  return { files, compiled, folders };
+  return { files, compiled, folders, outputs };
 }
 
 function backUp(project: Root, path: string): Saved {
@@ -141,7 +152,7 @@ export function swapIn(project: Project, variant: Variant, made: ReadonlySet<str
     .map(({ path, source }) => ({ source, saved: { ...backUp(project, path), variant: hashFile(source) } }))
     .filter(({ saved }) => saved.before !== saved.variant);
   const kernels = swaps.map(({ saved }) => saved), { files, compiled, folders } = findProducts(project, scope);
-  const products = files.filter((path) => !kernels.some((kernel) => kernel.path === path))
+  const products = distinct([artifact, ...files]).filter((path) => !kernels.some((kernel) => kernel.path === path))
     .map((path) => backUp(project, path));
   writeRecord(journalPath(project), JOURNAL, { suffix: variant.name, ...scope, kernels, products, folders });
 
@@ -202,13 +213,14 @@ export function swapBack(project: Root, { recovering }: { recovering: boolean })
     else if (linkStatOf(backup)) duplicate(backup, join(aside, kernel.path));
   }
   const known = new Set([...journal.kernels, ...journal.products].map(({ path }) => path));
-  const { files, folders } = findProducts(project, journal), added = files.filter((path) => !known.has(path));
+  const { files, folders, outputs } = findProducts(project, journal), added = files.filter((path) => !known.has(path));
   for (const product of [...added.map((path) => ({ path })), ...journal.products]) restore(product);
-  const ours = [BUILD_FOLDER, ...journal.made, ...known, ...added], earlier = new Set(journal.folders);
+  const ours = [...journal.made, ...known, ...added], earlier = new Set(journal.folders);
   for (const folder of folders.filter((path) => !earlier.has(path)).reverse()) {
-    const isOurs = ours.some((path) => isWithin(path, folder)) || isWithin(folder, BUILD_FOLDER);
+    const isOurs = ours.some((path) => isWithin(path, folder)) || outputs.some((output) => isWithin(folder, output));
     if (isOurs && listFolder(at(folder)).length === 0) removeIfPresent(at(folder));
   }
+  for (const folder of earlier) if (outputs.some((output) => isWithin(folder, output))) makeFolder(at(folder));
   if (lost.length > 0) {
     throw new UserError(
       `Cannot restore ${listSome(lost, 10)} after the build of ${journal.suffix}: the backup is missing or damaged. ` +

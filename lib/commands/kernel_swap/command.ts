@@ -37,7 +37,7 @@ export const SETTING_ARGUMENTS = {
     flags: ["--baseline"],
     type: "text",
     metavar: "SUFFIX",
-    help: "what --bench compares with: that variant if there is one, or else the kernels as they are [baseline]",
+    help: "the variant that --bench compares with [the kernels as they are]",
   },
   metric: {
     flags: ["--metric"],

@@ -17,10 +17,10 @@ import type { Targets } from "../../variants/make_targets.ts";
 import { defineMetric, type Metric } from "../../variants/metric.ts";
 import { holdRun, launcherOf, readRun, type Run, saveRun, shown, sourcesKey } from "../../variants/runs.ts";
 import { overlay, surveyProject } from "../../variants/survey.ts";
-import { runAsAsked, type RunFlags } from "../running.ts";
+import { runAsAsked } from "../running.ts";
 import type { Entrant } from "./building.ts";
 import { type VariantCall, variantProtocol } from "./protocol.ts";
-import type { Request } from "./request.ts";
+import { type Request, runFlagsOf } from "./request.ts";
 
 const TOOL = "kernel_swap";
 
@@ -51,11 +51,6 @@ function soundRuns(entrants: readonly Entrant[]): Run[] {
   return entrants.flatMap(({ run, failure }) => run && !failure ? [run] : []);
 }
 
-/** `--sbatch` may be meant for the job files alone. */
-function runFlagsOf({ flags }: Request): RunFlags {
-  return flags.slurm ? flags : { ...flags, sbatch: [] };
-}
-
 /** Runs the check once for each variant, where the benchmark would run. Those that fail it get a failure. */
 export async function runChecks(request: Request, check: CommandTemplate, entrants: readonly Entrant[]): Promise<void> {
   const runs = soundRuns(entrants), [first] = runs;
@@ -64,7 +59,7 @@ export async function runChecks(request: Request, check: CommandTemplate, entran
   const folder = shown(first.folder), sides = runs.map(({ record }) => record.suffix);
   const { measurements } = await runAsAsked(
     { tool: TOOL, cases: [caseOf("check", request, check, runs)], settings: {} },
-    { ...runFlagsOf(request), rounds: 1, resume: false, retryFailed: false, detach: false },
+    { ...runFlagsOf(request.flags), rounds: 1, resume: false, retryFailed: false, detach: false },
     { protocol: variantProtocol, outputs: [{ prefix: join(folder, "check."), sides }] },
   );
   for (const entrant of entrants.filter(({ name }) => sides.includes(name))) {
@@ -151,11 +146,13 @@ export async function runBench(
       "the binaries": hashes,
     },
   };
-  const { measurements } = runs.length === 0 ? { measurements: [] } : await runAsAsked(draft, runFlagsOf(request), {
-    protocol: variantProtocol,
-    outputs: [{ prefix: join(out, "/"), sides }],
-    onReady: () => request.say(`Benchmarking ${sides.join(", ")} in ${flags.rounds} rounds...`),
-  });
+  const { measurements } = runs.length === 0
+    ? { measurements: [] }
+    : await runAsAsked(draft, runFlagsOf(request.flags), {
+      protocol: variantProtocol,
+      outputs: [{ prefix: join(out, "/"), sides }],
+      onReady: () => request.say(`Benchmarking ${sides.join(", ")} in ${flags.rounds} rounds...`),
+    });
   return entrants.map(({ name, failure }) => {
     const result = failure
       ? { name: settings.bench, observations: [], failures: [{ status: "failed" as const, ...failure }] }

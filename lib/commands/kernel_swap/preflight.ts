@@ -1,9 +1,10 @@
-import { dirname, join, resolve } from "node:path";
+import { accessSync, constants } from "node:fs";
+import { dirname, join } from "node:path";
 import { inputError, UserError } from "../../core/errors.ts";
 import { listSome, quoted, splitLines } from "../../core/text.ts";
 import { requireSlurm } from "../../slurm/commands.ts";
 import { uniqueJobName, validateJob } from "../../slurm/submit.ts";
-import { checkWritable, readText, statOf } from "../../system/files.ts";
+import { readText, statOf } from "../../system/files.ts";
 import { selectGpus } from "../../system/gpus.ts";
 import { requireProgram } from "../../system/programs.ts";
 import { interruptSignal } from "../../system/signals.ts";
@@ -17,8 +18,9 @@ import { statePath } from "../../variants/project.ts";
 import { listProject } from "../../variants/survey.ts";
 import type { Found } from "../../variants/tree.ts";
 import { checkReportPaths, REPORT_ARGUMENTS } from "../reporting.ts";
+import { checkRunFlags } from "../running.ts";
 import type { Flags } from "./command.ts";
-import type { Request } from "./request.ts";
+import { type Request, runFlagsOf } from "./request.ts";
 
 const BENCH_FLAGS = [
   ...["out", "metric", "unit", "higherIsBetter", "baseline", "resume", "retryFailed", "detach", "cancel", "threshold"],
@@ -35,7 +37,7 @@ export async function checkFlags(
   if (flags.slurm && !bench && !check) {
     throw new UserError("--slurm needs --bench or --check. --test submits a job file.");
   }
-  if (flags.retryFailed && !flags.resume) throw new UserError("--retry-failed needs --resume.");
+  checkRunFlags(runFlagsOf(flags));
   if (flags.slurm || jobs.length > 0) requireSlurm();
   if (flags.gpus !== undefined && !flags.slurm) await selectGpus(flags.gpus);
   for (const { folder, ignored } of variants) {
@@ -104,9 +106,25 @@ function checkProgram([program = ""]: CommandTemplate, role: string): void {
   if (!/[/{]/.test(program) && !statOf(program)?.isFile) requireProgram(program, role);
 }
 
+/** Unlike `checkWritable`, it makes no file, which a kill would leave among the user's. */
+function checkPlace(binary: string): void {
+  if (statOf(binary)?.isDirectory) {
+    throw new UserError(`Cannot write ${binary}: it is a folder. Move it, or give --binary.`);
+  }
+  let folder = dirname(binary);
+  while (!statOf(folder)) folder = dirname(folder);
+  try {
+    accessSync(`${folder}/.`, constants.W_OK);
+  } catch {
+    throw new UserError(
+      `Cannot write ${binary}: ${folder} is not a folder that you may write to. Check it, or give --binary.`,
+    );
+  }
+}
+
 /** Checks the project, its Makefile and its job files. The caller holds the project's lock. */
 export async function checkProject(request: Request): Promise<Targets> {
-  const { project, variants, check, bench } = request, { root, settings } = project;
+  const { project, variants, check, bench } = request, { settings } = project;
   for (const step of settings.steps) checkProgram(step, "the build command");
   if (check) checkProgram(check, "the check");
   if (bench) checkProgram(bench, "the benchmark");
@@ -116,11 +134,12 @@ export async function checkProject(request: Request): Promise<Targets> {
   const targets = await findTargets(project, listing, statePath(project, "probe"));
   for (const { name, folder } of variants) {
     if (targets.reserved.has(name)) {
-      const advice = folder ? `Rename ${folder}` : "Choose another with --baseline";
+      const advice = folder
+        ? `Rename ${folder}`
+        : "Put a copy of a kernel in a variant's folder, and name that with --baseline";
       throw new UserError(`Cannot use the suffix ${quoted(name)}: make would run its target of that name. ${advice}.`);
     }
-    const binary = resolve(root, withSuffix(settings.binary, name));
-    if (statOf(dirname(binary))) checkWritable(binary);
+    checkPlace(withSuffix(settings.binary, name));
   }
   await checkJobs(request, listing);
   return targets;

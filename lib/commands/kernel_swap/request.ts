@@ -7,8 +7,9 @@ import { type CommandTemplate, parseCommand } from "../../variants/command_text.
 import { checkName, nameFault, withSuffix } from "../../variants/names.ts";
 import { hasFolder, listVariants, type Project, readVariant, sortFiles, type Variant } from "../../variants/project.ts";
 import type { JobKind } from "../../variants/runs.ts";
-import { type Choices, parseChoices, settle, STATE_FOLDER } from "../../variants/settings.ts";
+import { BASELINE, type Choices, parseChoices, settle, STATE_FOLDER } from "../../variants/settings.ts";
 import { reportsToStdout } from "../reporting.ts";
+import type { RunFlags } from "../running.ts";
 import { type Flags, SETTING_ARGUMENTS } from "./command.ts";
 
 /** What the user asked for, from the flags and the YAML file. */
@@ -78,7 +79,7 @@ export function readRequest(flags: Flags, root: string): Request {
   const named = [...bench ? [settings.baseline] : [], ...flags.suffixes];
   named.forEach(checkName);
   const variants = distinct([...named, ...flags.all ? allNames(project) : []]).map((name): Variant =>
-    bench && name === settings.baseline && !hasFolder(project, name)
+    bench && name === BASELINE && !hasFolder(project, name)
       ? { name, files: [], ignored: [] }
       : readVariant(project, name)
   );
@@ -87,4 +88,9 @@ export function readRequest(flags: Flags, root: string): Request {
     .map((kind) => ({ kind, file: settings[`${kind}Job`] }));
   const say = (line = ""): void => (reportsToStdout(flags) ? note : print)(line);
   return { flags, project, variants, jobs, check, bench, out, say };
+}
+
+/** The flags for the runner. Without `--slurm`, `--sbatch` is meant for the job files alone. */
+export function runFlagsOf(flags: Flags): RunFlags {
+  return flags.slurm || !(flags.test || flags.nsys || flags.ncu) ? flags : { ...flags, sbatch: [] };
 }

@@ -1,0 +1,118 @@
+import assert from "node:assert/strict";
+import { read, waitFor } from "../support/harness.ts";
+import { slurmTests } from "../support/slurm.ts";
+import { BUILDS, exists, kernel, LARGE, makeProject } from "./project.ts";
+
+const test = slurmTests();
+
+const job = (more = "") =>
+  `#!/bin/bash\n#SBATCH --output=verify_output.out\ncd "$SLURM_SUBMIT_DIR"\n${more}\nbuild/test_gpt2_$1\n`;
+const JOBS = { "verify.slurm": job(), "verify_nsys.slurm": job("echo nsys"), "verify_ncu.slurm": job("echo ncu") };
+const FAILING = { "kernels_b/k.cuh": kernel("b", "#define STATUS 7\n") };
+
+function tableOf(stdout) {
+  const rows = [...stdout.matchAll(/^(\w+) +(test|nsys|ncu) +(\S+) +(.*?)(?: +(\.kernel_swap\S+))?$/gm)];
+  return rows.map(([, suffix, kind, id, state, log]) => ({ suffix, kind, id, state, log }));
+}
+const stateOf = async (cluster, id) =>
+  (await cluster.run(["squeue", "-h", "-t", "all", "-o", "%T", "-j", id])).stdout.trim();
+
+test("F9 a queued job keeps its sources, binary and log, and --clean spares it", async (folder, cluster) => {
+  const project = makeProject(folder, { "verify.slurm": job("cat kernels/k.cuh") }, cluster.env), rows = [];
+  for (const version of ["a1", "a2"]) {
+    project.write({ "kernels_a/k.cuh": kernel(version) });
+    const { code, stdout } = await project.swap(["--test", "a", "--sbatch=--hold"]);
+    assert.equal(code, 0);
+    assert.match(stdout, /^Running TEST \(sbatch verify.slurm a\)\.\.\.\nSubmitted batch job \d+\n[^]*\nDone\.\n$/m);
+    rows.push(...tableOf(stdout));
+  }
+  assert.deepEqual(rows.map(({ state }) => state), Array(2).fill("PENDING (JobHeldUser)"));
+  assert.match((await project.swap(["--clean", "--older-than", "0"])).stderr, /a job may still be queued/);
+  await cluster.run(["scontrol", "release", rows.map(({ id }) => id).join(",")]);
+  for (const { id } of rows) await waitFor(async () => await stateOf(cluster, id) === "COMPLETED");
+  assert.deepEqual(rows.map(({ log }) => read(project.at(log))), [kernel("a1") + "a1\n", kernel("a2") + "a2\n"]);
+  assert.equal((await project.swap(["--list"])).stdout.match(/test \d+ COMPLETED/g).length, 2);
+  await project.swap(["--clean", "--older-than", "0"]);
+  assert.ok(!exists(project.at(rows[0].log)));
+}, BUILDS);
+
+test("F14 --wait profiles only after a pass, and fails if a job does", async (folder, cluster) => {
+  const project = makeProject(folder, { ...JOBS, ...FAILING }, cluster.env);
+  const { code, stdout } = await project.swap(["a", "b", "--ncu", "--test", "--nsys", "--wait"]),
+    rows = tableOf(stdout);
+  assert.equal(code, 1);
+  assert.deepEqual(rows.map(({ suffix, kind, state }) => `${suffix} ${kind} ${state}`), [
+    ...["a test COMPLETED", "a nsys COMPLETED", "a ncu COMPLETED", "b test FAILED (exit status 7)"],
+    ...["b nsys not submitted: the test failed", "b ncu not submitted: the test failed"],
+  ]);
+  assert.deepEqual(rows.slice(0, 4).map(({ log }) => read(project.at(log))), ["a\n", "nsys\na\n", "ncu\na\n", "b\n"]);
+}, BUILDS);
+
+test("F14 without --wait, Slurm cancels the profiler of a failed test", async (folder, cluster) => {
+  const project = makeProject(folder, { ...JOBS, ...FAILING }, cluster.env);
+  const [, profiler] = tableOf((await project.swap(["b", "--test", "--nsys"])).stdout);
+  await waitFor(async () => await stateOf(cluster, profiler.id) === "CANCELLED");
+  assert.ok(!exists(project.at(profiler.log)));
+}, BUILDS);
+
+test("F15 a missing or refused job file stops everything before the first build", async (folder, cluster) => {
+  const project = makeProject(
+    folder,
+    { "verify.slurm": job(), "verify_ncu.slurm": job().replace("--output", "-p") },
+    cluster.env,
+  );
+  const queue = async () => (await cluster.run(["squeue", "-h", "-t", "all", "-o", "%i"])).stdout,
+    before = await queue();
+  for (
+    const [flag, message] of [["--nsys", /'verify_nsys.slurm' does not exist/], [
+      "--ncu",
+      /verify_ncu.slurm: .*partition/,
+    ]]
+  ) {
+    const { code, stdout, stderr } = await project.swap(["a", "--test", flag]);
+    assert.deepEqual([code, stdout], [1, ""]);
+    assert.match(stderr, message);
+  }
+  assert.equal(await queue(), before);
+}, BUILDS);
+
+test("F15 Ctrl-C while waiting names the jobs that go on", async (folder, cluster) => {
+  const project = makeProject(folder, { "verify.slurm": job(`touch ${folder}/started; exec sleep 600`) }, cluster.env);
+  const { child, done } = project.start(["a", "--test", "--wait"]);
+  await waitFor(() => exists(folder, "started"));
+  child.kill("SIGINT");
+  const { code, stdout, stderr } = await done, [{ id }] = tableOf(stdout);
+  assert.deepEqual([code, await stateOf(cluster, id)], [130, "RUNNING"]);
+  assert.ok(stderr.includes(`scancel ${id}`));
+  await cluster.run(["scancel", id]);
+}, BUILDS);
+
+test("a job reads linked data but cannot change it, and keeps its #SBATCH lines", async (folder, cluster) => {
+  const script =
+    "#!/bin/bash\n\n#SBATCH --gres=gpu:1\necho x >> data.bin\necho $1 $(wc -c < data.bin) $CUDA_VISIBLE_DEVICES\n";
+  const project = makeProject(folder, { "verify.slurm": script, "data.bin": new Uint8Array(LARGE) }, cluster.env);
+  Deno.chmodSync(project.at("verify.slurm"), 0o644);
+  const before = project.files(), { code, stdout } = await project.swap(["a", "--test", "--wait"]);
+  assert.equal(code, 0);
+  assert.match(read(project.at(tableOf(stdout)[0].log)), new RegExp(`Read-only file system\na ${LARGE} \\d\n`));
+  assert.deepEqual(project.files(), before);
+}, BUILDS);
+
+test(
+  "a benchmark runs under Slurm, detached and resumed, without the variant whose test job failed",
+  async (folder, cluster) => {
+    const rates = {
+      "kernels/k.cuh": kernel("9"),
+      "kernels_a/k.cuh": kernel("3"),
+      "kernels_b/k.cuh": kernel("1", "#define STATUS 7\n"),
+    };
+    const project = makeProject(folder, { ...JOBS, ...rates }, cluster.env);
+    const args = ["--all", "--test", "--bench", "{artifact}", "--metric", "^", "--rounds", "3", "--slurm"];
+    const left = await project.swap([...args, "--detach"]);
+    assert.equal(left.code, 0, left.stderr);
+    const { code, stdout } = await project.swap([...args, "--resume"]);
+    assert.equal(code, 1);
+    assert.match(stdout, /^BEST: a, 3\.000 times[^]*^- +b .* its test failed\n\nb: job \d+ ended as FAILED/m);
+  },
+  BUILDS,
+);
