@@ -1,7 +1,8 @@
 import { worstFirst } from "../compare/compare.ts";
 import type { CaseComparison, Comparison } from "../compare/types.ts";
 import { type Column, formatTable } from "../core/table.ts";
-import { joinLines, printable, shorten } from "../core/text.ts";
+import { joinLines, printable } from "../core/text.ts";
+import { runNames } from "./run_names.ts";
 import {
   describeCounts,
   describeGeomean,
@@ -33,7 +34,7 @@ export function formatTerminal(comparison: Comparison, { colour = false }: { col
   const [header = "", ...rows] = formatTable(
     [
       ...[{ title: "verdict" }, { title: "case" }],
-      ...[shorten(reference.label, 20), shorten(candidate.label, 20), "speedup", "95% interval", "p", "n"].map(right),
+      ...[...runNames([reference, candidate], 20), "speedup", "95% interval", "p", "n"].map(right),
       { title: "" },
     ],
     cases.map((item) => rowOf(item, reference.unit)),

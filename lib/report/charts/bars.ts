@@ -2,12 +2,13 @@ import type { ResultSet } from "../../core/result_set.ts";
 import { shorten } from "../../core/text.ts";
 import type { Track } from "../document/entries.ts";
 import { legible } from "../markup.ts";
+import { runNames } from "../run_names.ts";
 import { axisOf, rounded, type Scale, scaleOf, titleBelow, valueLabel } from "./axes.ts";
 import { markOf, speedupScale, speedupSeries } from "./speedups.ts";
-import { type Chart, chartOf, colour, FONT, LEGEND_HEIGHT, type Option, runName, runStyle } from "./style.ts";
+import { type Chart, chartOf, colour, FONT, LEGEND_HEIGHT, type Option, runStyle } from "./style.ts";
 
 // In pixels, which are also the units of the vertical axes.
-const NAME_HEIGHT = 20, BAR_PITCH = 9, BOTTOM = 44;
+const NAME_WIDTH = 670, NAME_HEIGHT = 20, BAR_PITCH = 9, BOTTOM = 44;
 
 function valueTitle({ unit, higherIsBetter }: ResultSet): string {
   return (unit === "ms" ? "time" : unit) + (higherIsBetter ? " (higher is better)" : "");
@@ -24,8 +25,8 @@ export function barsChart(tracks: readonly Track[], sets: readonly ResultSet[], 
   );
   const ratios = speedupScale(marks), hasSpeedups = marks.length > 0;
 
-  const bars = sets.flatMap((set, run): Option[] => {
-    const { color, symbol, itemStyle } = runStyle(run);
+  const bars = runNames(sets).flatMap((name, run): Option[] => {
+    const { color, symbol, itemStyle } = runStyle(run, sets.length);
     const ends = tracks.flatMap(({ runs }, row) => {
       const { value, entry } = runs[run]!;
       return value === undefined ? [] : [[rounded(value), placeOf(row, run), entry!.id] as const];
@@ -33,7 +34,7 @@ export function barsChart(tracks: readonly Track[], sets: readonly ResultSet[], 
     const data = ends.flatMap(([value, at]) => [[values.min, at], [value, at], null]);
     return [
       { type: "line", symbol: "none", silent: true, lineStyle: { color, width: BAR_PITCH - 3, opacity: 0.55 }, data },
-      { type: "scatter", name: runName(set), z: 4, symbol, symbolSize: BAR_PITCH, itemStyle, data: ends },
+      { type: "scatter", name, z: 4, symbol, symbolSize: BAR_PITCH, itemStyle, data: ends },
     ];
   });
   const names = {
@@ -42,10 +43,10 @@ export function barsChart(tracks: readonly Track[], sets: readonly ResultSet[], 
       color: colour("ink"),
       inside: true,
       margin: 0,
-      backgroundColor: colour("paper"),
-      padding: [1, 2, 0, 0],
+      width: NAME_WIDTH,
+      overflow: "truncate",
     },
-    ...{ customValues: down.ticks, formatter: tracks.map(({ entry }) => shorten(legible(entry.label), 100)) },
+    ...{ customValues: down.ticks, formatter: tracks.map(({ entry }) => shorten(legible(entry.label), 200)) },
   };
   const size = { top: LEGEND_HEIGHT, height },
     shaded = { show: true, backgroundColor: colour("panel"), borderWidth: 0 };

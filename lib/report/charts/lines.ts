@@ -4,9 +4,10 @@ import type { ResultSet } from "../../core/result_set.ts";
 import { plural } from "../../core/text.ts";
 import { formatPercent } from "../../core/units.ts";
 import type { Track } from "../document/entries.ts";
+import { runNames } from "../run_names.ts";
 import { axisOf, countLabel, countScale, rounded, scaleOf, titleAbove, titleBelow, valueLabel } from "./axes.ts";
 import { markOf, speedupScale, speedupSeries } from "./speedups.ts";
-import { type Chart, chartOf, colour, LEGEND_HEIGHT, type Option, runName, runStyle } from "./style.ts";
+import { type Chart, chartOf, colour, LEGEND_HEIGHT, type Option, runStyle } from "./style.ts";
 
 /** A case at its place on the horizontal axis. */
 export interface Placed {
@@ -29,7 +30,7 @@ function runSeries(
   tip: (point: Placed, run: number) => Json,
 ): Option[] {
   const families = [...groupBy(points, ({ family }) => family).values()];
-  return sets.map((set, run) => {
+  return runNames(sets).map((name, run) => {
     const data = families.flatMap((family) => {
       // A line through several cases of one size would only zigzag.
       const isJoined = new Set(family.map(({ x }) => x)).size === family.length;
@@ -42,10 +43,11 @@ function runSeries(
         null,
       ];
     });
-    const { color, dash, symbol, itemStyle } = runStyle(run), symbolSize = points.length > 60 ? 4 : run === 0 ? 8 : 7;
+    const { color, dash, symbol, itemStyle } = runStyle(run, sets.length),
+      symbolSize = points.length > 60 ? 4 : run === 0 ? 8 : 7;
     return {
       type: "line",
-      name: runName(set),
+      name,
       symbol,
       symbolSize,
       itemStyle,
@@ -57,11 +59,11 @@ function runSeries(
 
 /** A line for each run, over a panel of speedups for each comparison. `points` are in the order of x. */
 export function linesChart(points: readonly Placed[], sets: readonly ResultSet[], title: string): Chart {
-  const across = countScale(points.map(({ x }) => x)), times = scaleOf(valuesOf(points));
+  const across = countScale(points.map(({ x }) => x)), times = scaleOf(valuesOf(points), { most: 7 });
   const marks = sets.slice(1).map((_, i) => points.flatMap(({ track, x }) => markOf(track.runs[i + 1]!.entry, x)));
   const ratios = speedupScale(marks.flat()), last = marks.length;
   const bottomOf = (panel: number): number => TOP + FIRST_PANEL + panel * (GAP + SPEEDUP_PANEL);
-  const speedupTitle = (i: number): string => last > 1 ? `speedup of ${runName(sets[i + 1]!)}` : "speedup";
+  const speedupTitle = (i: number): string => last > 1 ? `speedup of ${runNames(sets)[i + 1]}` : "speedup";
   return chartOf(bottomOf(last) + BOTTOM, {
     grid: [
       { ...SIDES, top: TOP, height: FIRST_PANEL },

@@ -24,7 +24,7 @@ export function markOf(entry: Entry | undefined, at: number): Mark[] {
 /** Always shows 5% to either side, so that noise does not fill the panel and pass for a change. */
 export function speedupScale(marks: readonly Mark[]): Scale {
   const ends = marks.flatMap(({ entry: { judged } }) => [judged!.low!, judged!.speedup!, judged!.high!]);
-  return scaleOf([0.95, 1.05, ...ends.filter((end) => end > 0 && end < Infinity)], { most: 5 });
+  return scaleOf([0.95, 1.05, ...ends.filter((end) => end > 0 && end < Infinity)], { most: 6 });
 }
 
 /** The speedups with their error bars, and a dashed line at 1 that runs the length of `along`. */

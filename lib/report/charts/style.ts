@@ -1,7 +1,5 @@
 import type { Verdict } from "../../compare/types.ts";
 import type { Json } from "../../core/json.ts";
-import type { ResultSet } from "../../core/result_set.ts";
-import { legible } from "../markup.ts";
 
 /** A part of an ECharts option. It is plain JSON, so that a page can carry it. */
 export type Option = { readonly [key: string]: Json | undefined };
@@ -55,8 +53,12 @@ export function tint(name: Colour): string {
 
 const RUN_COLOURS = ["blue", "purple", "teal", "pink"] as const, RUN_SYMBOLS = ["diamond", "rect", "roundRect", "pin"];
 
-/** The look of a run. The reference, at index 0, is grey, hollow and dashed. */
-export function runStyle(index: number): { color: string; symbol: string; itemStyle: Option; dash: string } {
+/** The look of a run. The reference, at index 0, is grey, hollow and dashed, unless it is alone. */
+export function runStyle(
+  run: number,
+  runs: number,
+): { color: string; symbol: string; itemStyle: Option; dash: string } {
+  const index = runs === 1 ? 1 : run;
   if (index === 0) return { color: colour("grey"), symbol: "circle", itemStyle: hollow("grey"), dash: "dashed" };
   const color = colour(RUN_COLOURS[(index - 1) % RUN_COLOURS.length]!);
   const symbol = RUN_SYMBOLS[(index - 1) % RUN_SYMBOLS.length]!;
@@ -90,9 +92,3 @@ export function chartOf(
 
 /** Room for a legend, which takes two lines on a narrow screen. */
 export const LEGEND_HEIGHT = 30;
-
-/** Paths that differ do so mostly at their ends, so a long label loses its start. */
-export function runName({ label }: ResultSet, most = 28): string {
-  const letters = [...legible(label)];
-  return letters.length <= most ? letters.join("") : `…${letters.slice(1 - most).join("")}`;
-}

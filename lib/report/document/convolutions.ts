@@ -1,7 +1,7 @@
 import { sum } from "../../core/numbers.ts";
 import { formatPercent, formatValue } from "../../core/units.ts";
 import { barsChart } from "../charts/bars.ts";
-import { runName } from "../charts/style.ts";
+import { runNames } from "../run_names.ts";
 import { solverOf } from "../wording.ts";
 import { type Track, tracksOf } from "./entries.ts";
 import { CASE_FIELD, type Field, VERDICT_FIELD, worstEntriesFirst } from "./tables.ts";
@@ -16,7 +16,7 @@ export function solverChanges(entries: readonly Entry[]): Block[] {
     const before = solverOf(first), after = solverOf(second);
     return before !== undefined && after !== undefined && before !== after;
   });
-  const solvers = (changed[0]?.sets ?? []).map(({ label }, index): Field<Entry> => ({
+  const solvers = runNames(changed[0]?.sets ?? []).map((label, index): Field<Entry> => ({
     title: `Solver in ${label}`,
     wide: true,
     text: ({ sides }) => solverOf(sides[index])!,
@@ -72,7 +72,7 @@ export function timeByLayer({ sets, entries }: Lineup): Block[] {
       columns: [
         { title: "Layer", wide: true },
         { title: "Calls", align: "right" },
-        ...sets.map((set) => ({ title: runName(set), align: "right" } as const)),
+        ...runNames(sets, 20).map((title) => ({ title, align: "right" } as const)),
       ],
       rows: top.map((track) => ({
         cells: [track.entry.label, String(callsOf(track)), ...figuresOf(track)],

@@ -4,7 +4,8 @@ import type { ResultSet } from "../../core/result_set.ts";
 import { formatPercent, formatValue } from "../../core/units.ts";
 import { countDevices, type ParsedToken, parseToken } from "../../fft/token.ts";
 import { efficiencyChart, linesChart, type Placed } from "../charts/lines.ts";
-import { type Chart, runName } from "../charts/style.ts";
+import type { Chart } from "../charts/style.ts";
+import { runNames } from "../run_names.ts";
 import type { Track } from "./entries.ts";
 import type { Block } from "./types.ts";
 
@@ -22,8 +23,8 @@ function devicesOf(token: ParsedToken): number {
   return ranks * gpusPerRank;
 }
 
-function kindOf({ precision, real, direction, inplace }: ParsedToken): string {
-  return `${precision} ${real} ${direction} ${inplace}`;
+function kindOf({ length, precision, real, direction, inplace }: ParsedToken): string {
+  return `${length.length} ${precision} ${real} ${direction} ${inplace}`;
 }
 
 const BY_SIZE: Variable = {
@@ -118,7 +119,7 @@ export function scalingBlocks(name: string, tracks: readonly Track[], sets: read
       ),
     ],
   }));
-  const figures = ["Devices", ...sets.map((set) => `Efficiency of ${runName(set, 16)}`)];
+  const figures = ["Devices", ...runNames(sets, 16).map((name) => `Efficiency of ${name}`)];
   const columns = [{ title: "Case", wide: true }, ...figures.map((title) => ({ title, align: "right" } as const))];
   return [
     {

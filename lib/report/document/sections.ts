@@ -78,7 +78,7 @@ export function contentsOf(sections: readonly Section[], entries: readonly Entry
     { title: "Failed", align: "right", toned: true },
     { title: "Slower", align: "right", toned: true },
     { title: "Faster", align: "right" },
-    { title: "Mean speedup", align: "right", minor: true },
+    { title: "Geometric mean", align: "right", minor: true },
   ];
   const isFilled = (_: unknown, i: number): boolean => rows.some(({ cells }) => cells[i] !== "");
   return [{ kind: "heading", level: 2, text: "Figures" }, {

@@ -4,7 +4,7 @@ import { distinct } from "../../core/collections.ts";
 import type { ResultSet } from "../../core/result_set.ts";
 import { formatValue } from "../../core/units.ts";
 import { sorted } from "../../stats/summary.ts";
-import { runName } from "../charts/style.ts";
+import { runNames } from "../run_names.ts";
 import { describeChange, formatInterval, formatP, formatRatio, formatSide } from "../wording.ts";
 
 import type { Column, Entry, Table } from "./types.ts";
@@ -79,11 +79,12 @@ const LONE_FIELDS: readonly Field<Entry>[] = [
 export function fieldsFor(entries: readonly Entry[]): Field<Entry>[] {
   const setsAt = (index: number): ResultSet[] => distinct(entries.map(({ sets }) => sets[index]));
   const [references, candidates] = [setsAt(0), setsAt(1)], isJudged = candidates.length > 0;
-  const title = (found: ResultSet[], general: string): string => found.length === 1 ? runName(found[0]!, 16) : general;
+  const all = distinct([...references, ...candidates]), names = runNames(all, 16);
+  const nameOf = (set: ResultSet): string => names[all.indexOf(set)]!;
+  const title = (found: ResultSet[], general: string): string => found.length === 1 ? nameOf(found[0]!) : general;
   const run: Field<Entry> = {
     title: "Run",
-    text: ({ sets }) =>
-      (references.length > 1 ? [...sets].reverse() : [sets[1]!]).map((set) => runName(set, 16)).join(" against "),
+    text: ({ sets }) => (references.length > 1 ? [...sets].reverse() : [sets[1]!]).map(nameOf).join(" against "),
   };
   const elements: Field<Entry> = {
     ...{ title: "Elements", align: "right", minor: true },

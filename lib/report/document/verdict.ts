@@ -2,7 +2,7 @@ import { isJudged, VERDICTS } from "../../compare/compare.ts";
 import { specDifferences } from "../../compare/doubts.ts";
 import type { Comparison, Verdict } from "../../compare/types.ts";
 import { distinct } from "../../core/collections.ts";
-import { plural, shorten } from "../../core/text.ts";
+import { shorten } from "../../core/text.ts";
 import { formatPercent } from "../../core/units.ts";
 import { sorted } from "../../stats/summary.ts";
 import { histogramChart } from "../charts/histogram.ts";
@@ -11,7 +11,7 @@ import { nameOfRuns } from "./entries.ts";
 import { CASE_FIELD, entryTable, type Field, fieldsFor, SIGNS, VERDICT_FIELD, worstEntriesFirst } from "./tables.ts";
 import type { Block, Entry, Tile } from "./types.ts";
 
-const SHOWN = 5;
+const SHOWN = 5, FEASIBLE_ROUNDS = 1000;
 
 const OVERALL: Readonly<Record<Comparison["overall"], { tone: Verdict; word: string }>> = {
   slower: { tone: "slower", word: "Slower" },
@@ -24,6 +24,10 @@ const OVERALL: Readonly<Record<Comparison["overall"], { tone: Verdict; word: str
 
 function titleOf({ overall }: Comparison): string {
   return `${SIGNS[OVERALL[overall].tone]} ${OVERALL[overall].word}`;
+}
+
+function findingOf(comparison: Comparison): string {
+  return `${headline(comparison).replace(/^[A-Z ]+: /, "")}.`;
 }
 
 function banner(comparison: Comparison, text: string, isDoubted: boolean): Block {
@@ -48,9 +52,11 @@ function tilesOf({ counts, cases, geomean }: Comparison): Tile[] {
 function adviceOf({ cases, settings }: Comparison): Block[] {
   const needed = sorted(cases.flatMap(({ roundsNeeded }) => roundsNeeded ?? []));
   if (needed.length === 0 || settings.by === "sample") return [];
-  const which = needed[0] === needed.at(-1) ? "the" : "at least half of the";
-  const text = `About ${needed[(needed.length - 1) >> 1]} rounds in all would settle ${which} inconclusive ` +
-    `${needed.length === 1 ? "case" : "cases"}.`;
+  const rounds = needed[(needed.length - 1) >> 1]!, share = needed[0] === needed.at(-1) ? "" : "half of ";
+  const which = `${share}the inconclusive ${needed.length === 1 ? "case" : "cases"}`;
+  const text = rounds > FEASIBLE_ROUNDS
+    ? `Even ${FEASIBLE_ROUNDS} rounds would not settle ${which}. --threshold widens what counts as the same.`
+    : `About ${rounds} rounds in all would settle ${which}.`;
   return [{ kind: "text", text }];
 }
 
@@ -91,7 +97,7 @@ function machineDifferences({ reference, candidate }: Comparison): Block[] {
 export function verdictBlocks(comparison: Comparison, entries: readonly Entry[]): Block[] {
   const { warnings } = comparison;
   return [
-    banner(comparison, `${headline(comparison).replace(/^[A-Z ]+: /, "")}.`, warnings.length > 0),
+    banner(comparison, findingOf(comparison), warnings.length > 0),
     { kind: "tiles", tiles: tilesOf(comparison) },
     ...warnings.map((text): Block => ({ kind: "warning", text })),
     ...adviceOf(comparison),
@@ -112,8 +118,8 @@ export function histogramBlocks(comparison: Comparison): Block[] {
 
 /** The worst of several verdicts, then a line for each. */
 export function overviewBlocks(comparisons: readonly Comparison[]): Block[] {
-  const worst = worstOf(comparisons)!, alike = comparisons.filter(({ overall }) => overall === worst.overall);
-  const text = `This is the verdict of ${alike.length} of ${plural(comparisons.length, "comparison")}.`;
+  const worst = worstOf(comparisons)!;
+  const text = `The worst of ${comparisons.length} comparisons: ${findingOf(worst)}`;
   const rows = comparisons.map((comparison) => {
     const { reference, candidate, geomean, overall } = comparison;
     const figures = geomean ? [formatRatio(geomean.speedup), formatInterval(geomean)] : ["", ""];
@@ -125,7 +131,7 @@ export function overviewBlocks(comparisons: readonly Comparison[]): Block[] {
     columns: [
       { title: "Verdict", toned: true },
       { title: "Comparison", wide: true },
-      { title: "Mean speedup", align: "right" },
+      { title: "Geometric mean", align: "right" },
       { title: "95% interval", align: "right", minor: true },
     ],
     rows,

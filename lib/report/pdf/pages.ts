@@ -51,7 +51,9 @@ function heightOf({ height }: Chart): number {
 
 /** A heading stays on the page of what follows it. */
 function drawHeading(sheet: Sheet, { level, text, section }: Extract<Block, { kind: "heading" }>, next?: Block): void {
-  if (!sheet.reserve(40 + (next?.kind === "chart" ? heightOf(next.chart) + 20 : 70))) sheet.y += level === 2 ? 14 : 6;
+  if (!sheet.reserve(40 + (next?.kind === "chart" ? heightOf(next.chart) + 20 : next?.kind === "banner" ? 130 : 70))) {
+    sheet.y += level === 2 ? 14 : 6;
+  }
   if (level === 2) sheet.pdf.outline.addItem(legible(text));
   if (section !== undefined) sheet.pdf.addNamedDestination(sectionAnchor(section), "XYZ", 0, sheet.y, null);
   sheet.paragraph(text, { size: level === 2 ? 12 : 9.5, bold: true });

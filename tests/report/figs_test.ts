@@ -1,0 +1,81 @@
+import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { dat, perf } from "../support/fft_runs.ts";
+import { fixture, read, run, scriptArgv, test, writeFiles } from "../support/harness.ts";
+
+const GOLDEN = ["ref", "new"].map((name) => fixture("fft/golden", name));
+const times = (centre) => Array.from({ length: 20 }, (_, i) => centre + i / 1000);
+const bannersIn = (folder) =>
+  [...read(folder, "doc/figs.html").matchAll(/<strong>(.*?)(?:, but.*?)?<\/strong>/g)].map((match) => match[1]);
+
+test("F14: each report is written without post, and prints the counts of test and the regressed tokens", async (cwd) => {
+  const flags = ["--method", "mwu", "--multitest", "none"];
+  const judged = await perf(cwd, ["test", ...GOLDEN, ...flags, "-l", "ref", "-l", "new"]);
+  const counts = judged.stdout.slice(judged.stdout.indexOf("ncompare")),
+    slower = Number(/slower .*: (\d+)/.exec(counts)[1]);
+  for (const format of ["html", "pdf", "docx"]) {
+    const { code, stdout, stderr } = await perf(cwd, [format, "doc", ...GOLDEN, ...flags], { PATH: "" });
+    assert.equal(code, 0, stderr);
+    const [head, tokens] = stdout.split("regressed tokens:\n");
+    assert.equal(head, counts);
+    assert.equal(tokens.match(/^(complex|real)_/gm).length, slower);
+    assert.equal(stderr, `${judged.stderr}wrote doc/figs.${format}\n`);
+  }
+  assert.deepEqual(readdirSync(join(cwd, "doc")).sort(), ["figs.docx", "figs.html", "figs.pdf"]);
+  assert.match(
+    read(cwd, "doc/figs.html"),
+    new RegExp(`slower than ref in ${slower} of 22 cases[^]*With one process a case`),
+  );
+});
+
+test("F15: one run, three runs and groups of runs are all shown", async (cwd) => {
+  const runs = { a: 1, b: 2, c: 0.5, d: 0.25 };
+  for (const [name, time] of Object.entries(runs)) writeFiles(cwd, { [`${name}/t.dat`]: dat({ x: times(time) }) });
+  assert.equal((await perf(cwd, ["html", "doc", "a"])).stdout, "ncompare: 0\n");
+  assert.deepEqual(bannersIn(cwd), ["One run, no verdict"]);
+  assert.match((await perf(cwd, ["html", "doc", "a", "b", "c"])).stdout, /^b against a:\n[^]*\nc against a:\n/);
+  assert.deepEqual(bannersIn(cwd), ["▼ Slower", "▼ Slower", "▲ Faster"]);
+  assert.match(
+    (await perf(cwd, ["html", "doc", "b", "a", "c", "d", "--ngroup", 2])).stdout,
+    /^a against b:\n[^]*\nd against c:\n/,
+  );
+  assert.deepEqual(bannersIn(cwd), ["▲ Faster", "▲ Faster", "▲ Faster"]);
+});
+
+test("F24: a dot in a tag and three labels are fine, and --svg saves each chart", async (cwd) => {
+  for (const name of "abc") writeFiles(cwd, { [`${name}/v1.2.dat`]: dat({ x: times(1) }, "v1.2") });
+  const { code, stderr } = await perf(cwd, [
+    "html",
+    "doc",
+    "a",
+    "b",
+    "c",
+    "-l",
+    "one",
+    "-l",
+    "two",
+    "-l",
+    "three",
+    "--svg",
+    "doc/svg",
+  ]);
+  assert.equal(code, 0, stderr);
+  assert.match(read(cwd, "doc/svg/v1.2.svg"), /^<svg[^]*>one<[^]*>two<[^]*>three</);
+});
+
+test("runs with no shared token get a report that says so, and exit status 2", async (cwd) => {
+  writeFiles(cwd, { "a/t.dat": dat({ x: times(1) }), "b/t.dat": dat({ y: times(1) }) });
+  const { code, stderr } = await perf(cwd, ["html", "doc", "a", "b"]);
+  assert.deepEqual([code, bannersIn(cwd)], [2, ["× Nothing to compare"]]);
+  assert.match(stderr, /Nothing to compare: no case has a figure in both a and b/);
+});
+
+test("a report that cannot be written leaves the earlier one whole", async (cwd) => {
+  writeFiles(cwd, { "doc/figs.html": "earlier" });
+  const limited = ["bash", "-c", 'ulimit -f 500; exec "$@"', "bash", ...scriptArgv("rocfft_perf")];
+  const { code, stderr } = await run([...limited, "html", "doc", ...GOLDEN], { cwd });
+  assert.equal(code, 2);
+  assert.match(stderr, /Cannot write doc\/figs\.html: the file is larger/);
+  assert.deepEqual([read(cwd, "doc/figs.html"), readdirSync(join(cwd, "doc"))], ["earlier", ["figs.html"]]);
+});
