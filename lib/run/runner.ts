@@ -1,7 +1,7 @@
 import { UserError } from "../core/errors.ts";
 import type { Measurement } from "../core/measurement.ts";
 import { plural } from "../core/text.ts";
-import { type RunHeader, slotKey } from "../results/journal.ts";
+import type { RunHeader } from "../results/journal.ts";
 import { interruptSignal } from "../system/signals.ts";
 import { note } from "../system/terminal.ts";
 import { type Executor, type Finished, LeftAsAsked, type Work } from "./executor.ts";
@@ -10,6 +10,7 @@ import { begin, claim, type Claimed, type Output } from "./output.ts";
 import type { Launch, Plan, Protocol, Task } from "./plan.ts";
 import { describeFailure, Progress } from "./progress.ts";
 import { findResumable, settingsOf } from "./resume.ts";
+import { type Slot, Slots } from "./slots.ts";
 import { Store } from "./store.ts";
 
 export interface RunOptions<Data> {
@@ -86,16 +87,17 @@ async function runClaimed<Data>(
   const signal = interruptSignal();
   const { id, stores, found } = openStores(plan, claimed, options.resume ?? false);
   const storeOf = new Map(stores.flatMap((store) => store.output.sides.map((side) => [side, store])));
-  const latest = new Map<string, Measurement>(), filled = new Set<string>();
-  for (const measurement of found) {
-    const key = slotKey(measurement);
-    latest.set(key, measurement);
-    if (!measurement.unfinished && !(options.retryFailed && measurement.status === "failed")) filled.add(key);
-  }
+  const stands = ({ unfinished, status }: Measurement): boolean =>
+    !unfinished && !(options.retryFailed && status === "failed");
+  const latest = new Slots(found), outdated = new Set(found.filter((measurement) => !stands(measurement)));
   let devices: ReadonlyMap<string, string | undefined> | undefined;
-  const isFilled = ({ case: { id }, job, round }: Task<Data>): boolean =>
-    filled.size > 0 && job.sides.every((side) => filled.has(slotKey({ case: id, side, round })));
-  const isDone = (task: Task<Data>): boolean => isFilled(task) || (options.skip?.(task) ?? false);
+  function isFilled(slot: Slot): boolean {
+    const measurement = latest.get(slot);
+    return measurement !== undefined && !outdated.has(measurement);
+  }
+  const isDone = (task: Task<Data>): boolean =>
+    task.job.sides.every((side) => isFilled({ case: task.case.id, side, round: task.round })) ||
+    (options.skip?.(task) ?? false);
 
   let total = 0, done = 0;
   for (let round = 0; round < plan.rounds; round++) {
@@ -109,15 +111,13 @@ async function runClaimed<Data>(
   const progress = new Progress(total, done);
 
   function record(finished: Finished<Data>): void {
-    const measurements = finished.measurements.filter((measurement) => !filled.has(slotKey(measurement)))
+    const measurements = finished.measurements.filter((measurement) => !isFilled(measurement))
       .map((measurement) => storeOf.get(measurement.side)!.withLog(measurement, finished));
     if (measurements.length === 0) return;
     const failed = measurements.find(({ status }) => status === "failed");
     progress.advance(failed !== undefined);
     tryEach(measurements, (measurement) => {
-      const key = slotKey(measurement);
-      filled.add(key);
-      latest.set(key, measurement);
+      latest.set(measurement);
       storeOf.get(measurement.side)!.add(measurement);
     });
     options.onFinish?.({ ...finished, measurements });
@@ -148,7 +148,7 @@ async function runClaimed<Data>(
       : summary,
   );
   if (stopped) throw stopped.error;
-  return { id, measurements: [...latest.values()] };
+  return { id, measurements: latest.items };
 }
 
 /**

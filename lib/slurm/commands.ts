@@ -7,13 +7,16 @@ import { findProgram } from "../system/programs.ts";
 // sbatch blocks for minutes while the queue is full.
 const DEADLINE_MS = 60_000;
 
+/** Matches the variables that hide GPUs from a program. */
+export const GPU_MASK = /^((CUDA|HIP|ROCR)_VISIBLE_DEVICES|GPU_DEVICE_ORDINAL|ZE_AFFINITY_MASK)$/;
+
 const DROPPED_VARIABLES = [
   // These filter or reshape the answers.
   /^(SQUEUE|SCANCEL|SACCT|SINFO)_/,
   // These would turn a submission into something else.
   /^SBATCH_(WAIT|ARRAY_INX)$/,
   // The masks name our GPUs, not the job's, and Slurm passes HIP's on untouched.
-  /^((CUDA|HIP|ROCR)_VISIBLE_DEVICES|GPU_DEVICE_ORDINAL|ZE_AFFINITY_MASK)$/,
+  GPU_MASK,
   // Where we run in a job ourselves, these describe that job.
   /^SLURM_(ARRAY_.*|(JOB|STEP)_GPUS|RESTART_COUNT)$/,
 ];

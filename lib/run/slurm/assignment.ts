@@ -1,9 +1,7 @@
-import type { Measurement } from "../../core/measurement.ts";
 import type { SpecsPart } from "../../system/specs.ts";
 import type { Case, Plan, Task } from "../plan.ts";
+import type { Slot } from "../slots.ts";
 import { isCount, isText, listOf, optional, recordOf, type StoredFormat, storedFormat } from "./stored.ts";
-
-export type Slot = Pick<Measurement, "case" | "side" | "round">;
 
 /** What a worker is to do. */
 export interface Assignment<Data> {

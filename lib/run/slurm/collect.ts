@@ -1,10 +1,11 @@
 import { dirname, join } from "node:path";
 import type { Measurement } from "../../core/measurement.ts";
 import { plural } from "../../core/text.ts";
-import { type Journal, slotKey } from "../../results/journal.ts";
+import type { Journal } from "../../results/journal.ts";
 import { note, warn } from "../../system/terminal.ts";
 import { type Claimed, journalPath } from "../output.ts";
 import { describeFailure } from "../progress.ts";
+import { Slots } from "../slots.ts";
 import type { Ledger } from "./ledger.ts";
 import { bringLog, type Shard } from "./shard.ts";
 import { addSpecs } from "./specs.ts";
@@ -16,23 +17,21 @@ function supersedes(arrived: Measurement, known: Measurement | undefined): boole
 
 function merged({ output, earlier }: Claimed, run: string, arrived: readonly Measurement[]): Journal {
   const header = earlier.runs.find(({ id }) => id === run)!, path = journalPath(output);
-  const known = new Map(earlier.measurements.filter((old) => old.run === run).map((old) => [slotKey(old), old]));
-  const added = new Map<string, Measurement>();
+  const known = new Slots(earlier.measurements.filter((old) => old.run === run)), added = new Slots<Measurement>();
   for (const measurement of arrived) {
     if (!header.sides.includes(measurement.side)) continue;
-    const key = slotKey(measurement);
-    if (!supersedes(measurement, added.get(key) ?? known.get(key))) continue;
-    added.set(key, measurement.log ? { ...measurement, log: bringLog(measurement.log, output, run) } : measurement);
+    if (!supersedes(measurement, added.get(measurement) ?? known.get(measurement))) continue;
+    added.set(measurement.log ? { ...measurement, log: bringLog(measurement.log, output, run) } : measurement);
   }
-  if (added.size === 0) return earlier;
+  if (added.items.length === 0) return earlier;
 
-  const kept = earlier.measurements.filter((old) => old.run !== run || !added.has(slotKey(old)));
+  const kept = earlier.measurements.filter((old) => old.run !== run || !added.get(old));
   // An open run tells readers that the files made from the journal lag behind it.
   const runs = earlier.runs.map((other) => other === header ? { ...header, ended: false } : other);
-  const journal = { runs, measurements: [...kept, ...added.values()] };
-  note(`Collected ${plural(added.size, "result")} of Slurm jobs into ${path}.`);
+  const journal = { runs, measurements: [...kept, ...added.items] };
+  note(`Collected ${plural(added.items.length, "result")} of Slurm jobs into ${path}.`);
   const sizes = { sides: header.sides.length, rounds: Number(header.settings["--rounds"]) };
-  for (const measurement of added.values()) {
+  for (const measurement of added.items) {
     if (measurement.status !== "failed") continue;
     note(describeFailure(measurement, { ...sizes, log: measurement.log && join(dirname(path), measurement.log) }));
   }

@@ -60,8 +60,13 @@ export class Shard {
 
   /** A worker has a run id of its own, and names logs from its own folder. */
   #read(): Measurement[] {
-    const measurements = this.#tail.read();
+    const measurements = this.#tail.read(), firsts = new Map<string, Measurement>();
     for (const measurement of measurements) {
+      // The rounds of a case share one copy of its long names.
+      const first = firsts.get(measurement.case) ?? measurement;
+      firsts.set(measurement.case = first.case, first);
+      if (measurement.name === first.name) measurement.name = first.name;
+      if (measurement.group === first.group) measurement.group = first.group;
       measurement.run = this.#run;
       if (measurement.log) measurement.log = join(dirname(this.files.prefix), measurement.log);
     }

@@ -1,6 +1,6 @@
 import { distinct } from "../../core/collections.ts";
 import { UserError } from "../../core/errors.ts";
-import { slotKey } from "../../results/journal.ts";
+import { GPU_MASK } from "../../slurm/commands.ts";
 import { readText, statOf, writeAtomic } from "../../system/files.ts";
 import { describeMachine } from "../../system/specs.ts";
 import { note } from "../../system/terminal.ts";
@@ -9,6 +9,7 @@ import { executeLocally } from "../local.ts";
 import { journalPath } from "../output.ts";
 import type { Protocol } from "../plan.ts";
 import { runPlan } from "../runner.ts";
+import { Slots } from "../slots.ts";
 import { ASSIGNMENT, type Assignment, shardFiles, slotOf } from "./assignment.ts";
 
 /** Whether an argument names a program or a library that has changed since a given time. */
@@ -24,14 +25,16 @@ function isRebuilt(word: string, since: Date): boolean {
   return info.mtime! > since && info.mtime! <= new Date();
 }
 
-/** A job may wait for hours, and the times of a later build must not pass for those of the one that was submitted. */
-function refusingRebuilds<Data>(protocol: Protocol<Data>, submittedAt: Date): Protocol<Data> {
+function guarded<Data>(protocol: Protocol<Data>, submittedAt: Date, hasOneGpu: boolean): Protocol<Data> {
   return {
     read: (...parts) => protocol.read(...parts),
     launch(data, device) {
       const launch = protocol.launch(data, device), rebuilt = launch.argv.find((word) => isRebuilt(word, submittedAt));
+      // A job may wait for hours, and the times of a later build must not pass for those of the submitted one.
       if (rebuilt) throw new UserError(`${rebuilt} was changed after the job was submitted. Start the run afresh.`);
-      return launch;
+      // A mask in a user's command would hide the job's GPU, or pick that of another job.
+      const env = Object.entries(launch.env ?? {}).filter(([name]) => !(hasOneGpu && GPU_MASK.test(name)));
+      return { ...launch, env: Object.fromEntries(env) };
     },
   };
 }
@@ -54,12 +57,12 @@ export async function runShard<Data>(stem: string, protocol: Protocol<Data>): Pr
     measurements: finished.measurements.map((measurement) => ({ ...measurement, host, device })),
   });
   const sides = distinct(plan.cases.flatMap(({ jobs }) => jobs.flatMap((job) => job.sides)));
-  const output = { prefix: files.prefix, sides }, skipped = new Set(done.map(slotKey));
+  const output = { prefix: files.prefix, sides }, skipped = new Slots(done);
   await runPlan(plan, {
-    protocol: refusingRebuilds(protocol, statOf(files.assignment)!.mtime!),
+    protocol: guarded(protocol, statOf(files.assignment)!.mtime!, device?.includes(",") === false),
     outputs: [output],
     resume: statOf(journalPath(output)) !== undefined,
-    skip: (task) => skipped.has(slotKey(slotOf(task))),
+    skip: (task) => skipped.get(slotOf(task)) !== undefined,
     executor: (work) => executeLocally({ ...work, record: (finished) => work.record(placed(finished)) }),
   });
 }
