@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { UserError } from "../core/errors.ts";
 import { isRecord } from "../core/json.ts";
 import { makeFolder, readText, removeIfPresent, statOf, writeAtomic } from "../system/files.ts";
 import { hashFile } from "../system/programs.ts";
@@ -24,6 +25,8 @@ export interface BuildOrder {
   /** Where it is installed. */
   prefix: string;
   products: readonly Product[];
+  /** An unfinished run may depend on the build that is there, so it must not be replaced. */
+  isInUse: boolean;
 }
 
 export function findProduct(prefix: string, { paths }: Product): string | undefined {
@@ -59,6 +62,12 @@ function isCached({ commit, recipe, prefix, products }: BuildOrder, stamp: Recor
 export async function ensureBuilt(order: BuildOrder): Promise<void> {
   const { commit, recipe, clone, prefix, products } = order, path = join(prefix, STAMP), stamp = readStamp(path);
   if (stamp && isCached(order, stamp)) return note(`Using the build of ${commit.id} in ${prefix}.`);
+  if (stamp && order.isInUse) {
+    throw new UserError(
+      `The build in ${prefix} has changed, or was made with other options or compilers (${STAMP} lists them). ` +
+        "Repeat the first run's arguments, or start afresh without --resume.",
+    );
+  }
   makeFolder(prefix);
   removeIfPresent(path);
   // CMake would keep an installed file whose time looks right, and a build that no longer makes one must not inherit it.

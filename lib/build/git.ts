@@ -49,7 +49,9 @@ async function lookUpRemote(steps: Steps, holder: string, origin: string, ref: s
 export async function resolveCommit(repository: string, ref: string, workdir: string): Promise<Commit> {
   requireProgram("git", "the program");
   const steps = new Steps(join(workdir, "git.log"), `fetch from ${repository}`);
-  const local = statOf(repository), origin = local ? resolve(repository) : repository;
+  // The original reads a relative path from the working directory.
+  const path = [resolve(repository), resolve(workdir, repository)].find((candidate) => statOf(candidate));
+  const origin = path ?? repository, local = path === undefined ? undefined : statOf(path);
   if (local?.isDirectory && !statOf(join(origin, ".git")) && !statOf(join(origin, "HEAD"))) {
     throw new UserError(
       `${repository} is not the top of a git repository. Name that, and the folder with --source_dir.`,

@@ -15,29 +15,49 @@ test("F12, F13: two refs in, a verdict and every report out, and each commit is 
   const repository = join(folder, "repository"), fast = await commit(repository, PROJECT);
   await git(repository, "tag", "release");
   const slow = await commit(repository, SLOWER), from = `--repository file://${repository}`;
-  const first = await autoperf(folder, `${from} --reference_commit release --commit develop --suite suites.yaml:two --format pdf --format docx`);
+  const first = await autoperf(
+    folder,
+    `${from} --reference_commit release --commit develop --suite suites.yaml:two --format pdf --format docx`,
+  );
   assert.equal(first.code, 1, first.stderr);
   assert.match(first.stdout, /^slower \(release wins\): 2$/m);
   assert.match(first.stdout, /round 10 of 10/);
   assert.equal(builds(first), 2);
-  assert.deepEqual(readdirSync(work(folder, "doc", slow)).sort(), ["figs.docx", "figs.html", "figs.pdf", `group_0-${TAG}.sdat`]);
+  assert.deepEqual(readdirSync(work(folder, "doc", slow)).sort(), [
+    "figs.docx",
+    "figs.html",
+    "figs.pdf",
+    `group_0-${TAG}.sdat`,
+  ]);
   for (const id of [fast, slow]) {
-    for (const name of ["specs.txt", `${TAG}.mdat`, `${TAG}.ptsdat`]) assert.ok(existsSync(work(folder, "build", id, name)), name);
+    for (const name of ["specs.txt", `${TAG}.mdat`, `${TAG}.ptsdat`]) {
+      assert.ok(existsSync(work(folder, "build", id, name)), name);
+    }
     assert.match(read(work(folder, "build", id, `${TAG}.dat`)), /\t100\t/);
   }
 
   // The slowdown of the suite `two` is still stored, and must not reach this verdict in reverse.
-  const turned = await autoperf(folder, `${from} --reference_commit ${slow} --commit ${fast} --suite suites.yaml:other`);
+  const turned = await autoperf(
+    folder,
+    `${from} --reference_commit ${slow} --commit ${fast} --suite suites.yaml:other`,
+  );
   assert.deepEqual([turned.code, builds(turned)], [0, 0], turned.stderr);
   assert.match(turned.stdout, new RegExp(`^ncompare: 1\n.*\n.*\nfaster \\(${fast.slice(0, 6)} wins\\): 1$`, "m"));
 
   // A library of the same name on the loader's path must not stand in for both builds.
-  const linked = await autoperf(folder, `${from} --reference_commit release --commit develop --suite suites.yaml:other --static`, {
-    LD_LIBRARY_PATH: work(folder, "build", fast, "lib"),
-  });
+  const linked = await autoperf(
+    folder,
+    `${from} --reference_commit release --commit develop --suite suites.yaml:other --static`,
+    {
+      LD_LIBRARY_PATH: work(folder, "build", fast, "lib"),
+    },
+  );
   assert.deepEqual([linked.code, builds(linked)], [1, 0], linked.stderr);
 
-  const same = await autoperf(folder, `${from} --reference_commit release --commit develop~1 --suite suites.yaml:other`);
+  const same = await autoperf(
+    folder,
+    `${from} --reference_commit release --commit develop~1 --suite suites.yaml:other`,
+  );
   assert.deepEqual([same.code, builds(same)], [0, 0], same.stderr);
   assert.match(same.stderr, /compared with itself/);
   assert.match(same.stdout, /^ncompare: 1$/m);
@@ -67,8 +87,12 @@ test("a build that fails or is interrupted is never taken for a cached one, and 
   writeFiles(folder, SUITES);
   // The trouble comes after the library is installed, where the original would call the build done.
   const hook = 'install(CODE "execute_process(COMMAND sh -c \\"\\$ENV{HOOK} true\\" COMMAND_ERROR_IS_FATAL ANY)")\n';
-  const id = await commit(join(folder, "repository"), { ...PROJECT, "CMakeLists.txt": PROJECT["CMakeLists.txt"] + hook }, "src");
-  const flags = "--repository repository --reference_commit HEAD --commit develop --suite suites.yaml:other --source_dir src";
+  const id = await commit(join(folder, "repository"), {
+    ...PROJECT,
+    "CMakeLists.txt": PROJECT["CMakeLists.txt"] + hook,
+  }, "src");
+  const flags =
+    "--repository repository --reference_commit HEAD --commit develop --suite suites.yaml:other --source_dir src";
   const log = work(folder, "build", id, "build.log");
 
   const failed = await autoperf(folder, flags, { HOOK: "echo broken on purpose; false &&" });
@@ -77,7 +101,8 @@ test("a build that fails or is interrupted is never taken for a cached one, and 
   assert.match(read(log), /broken on purpose/);
   assert.ok(existsSync(work(folder, "build", id, "lib/librocfft.so")));
 
-  const env = { HOOK: `echo $$ > ${folder}/pid; exec sleep 600;` }, { child, done } = startScript("rocfft_perf", words(flags), { cwd: folder, env });
+  const env = { HOOK: `echo $$ > ${folder}/pid; exec sleep 600;` },
+    { child, done } = startScript("rocfft_perf", words(flags), { cwd: folder, env });
   const pid = await waitFor(() => read(folder, "pid").trim(), 120_000);
   assert.match((await autoperf(folder, flags)).stderr, /Another autoperf is working/);
   child.kill("SIGINT");
@@ -86,6 +111,8 @@ test("a build that fails or is interrupted is never taken for a cached one, and 
 
   const mended = await autoperf(folder, flags);
   assert.deepEqual([mended.code, builds(mended)], [0, 1], mended.stderr);
+  assert.match((await autoperf(folder, `${flags} --resume`)).stderr, /Resuming: 10 of 10/);
+  assert.match((await autoperf(folder, `${flags} --resume --cmake_option A=1`)).stderr, /made with other options/);
   const changed = await autoperf(folder, `${flags} --cmake_option=-DCMAKE_C_FLAGS=-no-such-flag`);
   assert.equal(changed.code, 2, "other options make another build");
 });
@@ -97,6 +124,7 @@ test("mistakes are found before anything is built", async (folder) => {
     "--commit develo --suite md": /"develo" names no commit/,
     "--commit HEAD --suite md --static --library x.so": /Give one of them/,
     "--commit HEAD --suite md --library ../x.so": /outside the build/,
+    "--commit HEAD --suite md --retry-failed": /needs --resume/,
     "--commit HEAD --suite md": /no CMakeLists.txt.*--source_dir/,
   };
   for (const [flags, pattern] of Object.entries(mistakes)) {

@@ -12,16 +12,23 @@ test("F13: any ref resolves, in a folder and at an address, and a branch is neve
   const hidden = await git(repository, "commit-tree", "-p", first, "-m", "On no branch", "HEAD^{tree}");
   await git(repository, "update-ref", "refs/pull/7/head", hidden);
   const refs = { "develop": second, "HEAD~1": first, "v1.0": first, [first.slice(0, 8)]: first, "pull/7/head": hidden };
-  const address = `file://${repository}`, resolved = async (origin, ref) => (await resolveCommit(origin, ref, folder)).id;
+  const address = `file://${repository}`,
+    resolved = async (origin, ref) => (await resolveCommit(origin, ref, folder)).id;
   for (const origin of [repository, address]) {
     for (const [ref, id] of Object.entries(refs)) assert.equal(await resolved(origin, ref), id, `${origin} ${ref}`);
-    for (const ref of ["develo", "--help", "develop:file"]) await assert.rejects(resolved(origin, ref), /names no commit/);
+    for (const ref of ["develo", "--help", "develop:file"]) {
+      await assert.rejects(resolved(origin, ref), /names no commit/);
+    }
   }
   const third = await commit(repository, { file: "3" });
   assert.equal(await resolved(address, "develop"), third);
   assert.equal(await resolved(address, "origin/develop"), third);
 
-  await checkOut(await resolveCommit(address, "pull/7/head", folder), join(folder, "clone"), new Steps(join(folder, "log"), "clone"));
+  await checkOut(
+    await resolveCommit(address, "pull/7/head", folder),
+    join(folder, "clone"),
+    new Steps(join(folder, "log"), "clone"),
+  );
   assert.equal(await git(join(folder, "clone"), "rev-parse", "HEAD"), hidden);
 
   Deno.renameSync(repository, join(folder, "gone"));
@@ -35,7 +42,8 @@ test("a clone has its submodules, and one that was edited is refused and kept", 
   await commit(repository, { file: "1" });
   await git(repository, "-c", "protocol.file.allow=always", "submodule", "add", "../part");
   await commit(repository, {});
-  const target = await resolveCommit(`file://${repository}`, "develop", folder), steps = new Steps(join(folder, "log"), "clone");
+  const target = await resolveCommit(`file://${repository}`, "develop", folder),
+    steps = new Steps(join(folder, "log"), "clone");
   const allowed = { GIT_CONFIG_COUNT: "1", GIT_CONFIG_KEY_0: "protocol.file.allow", GIT_CONFIG_VALUE_0: "always" };
   for (const [name, value] of Object.entries(allowed)) Deno.env.set(name, value);
   await checkOut(target, clone, steps).finally(() => Object.keys(allowed).forEach((name) => Deno.env.delete(name)));

@@ -5,7 +5,9 @@ import { fixture, read, run, test as plainTest, writeFiles } from "../support/ha
 
 export const test = (name, body) => plainTest(name, body, { needs: ["git", "cmake", "cc"] });
 
-export const PROJECT = Object.fromEntries(readdirSync(fixture("autoperf")).map((name) => [name, read(fixture("autoperf", name))]));
+export const PROJECT = Object.fromEntries(
+  readdirSync(fixture("autoperf")).map((name) => [name, read(fixture("autoperf", name))]),
+);
 export const SLOWER = { ...PROJECT, "dft.c": PROJECT["dft.c"].replace("USE_TABLE 1", "USE_TABLE 0") };
 
 const ONE_KIND = "precision: single, direction: forward, real: false, inplace: false";

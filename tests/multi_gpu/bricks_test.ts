@@ -31,7 +31,8 @@ Deno.test("bricks tile the array, one on each device, and their token reads back
   const lengths = fc.array(fc.integer({ min: 40, max: 99 }), { minLength: 1, maxLength: 3 });
   forAll(lengths, fc.integer({ min: 2, max: 6 }), fc.integer({ min: 1, max: 3 }), (length, ranks, gpus) => {
     const token = parseToken(predictToken({ ...complex(...length), real: true }, { ranks, gpus }));
-    const volume = (bricks) => bricks.reduce((sum, { lower, upper }) => sum + product(upper.map((n, i) => n - lower[i])), 0);
+    const volume = (bricks) =>
+      bricks.reduce((sum, { lower, upper }) => sum + product(upper.map((n, i) => n - lower[i])), 0);
     assert.deepEqual(countDevices(token), { ranks, gpusPerRank: gpus });
     assert.equal(volume(token.inputBricks), product(length));
     assert.equal(volume(token.outputBricks), product([...length.slice(0, -1), (length.at(-1) >> 1) + 1]));

@@ -11,7 +11,9 @@ const journal = (folder) =>
 function assertTokensForeseen(folder, count) {
   const measurements = journal(folder);
   assert.equal(new Set(measurements.map((item) => item.case)).size, count);
-  for (const { case: id, group, name, status } of measurements) assert.deepEqual([id, status], [`${group}/${name}`, "ok"]);
+  for (const { case: id, group, name, status } of measurements) {
+    assert.deepEqual([id, status], [`${group}/${name}`, "ok"]);
+  }
 }
 
 function tracked(folder, tag) {
@@ -22,7 +24,8 @@ function tracked(folder, tag) {
 test("static and dyna benches get the original's arguments", async (folder) => {
   writeFiles(folder, { "A.so.1": "a", "B.so": "b" });
   Deno.symlinkSync("A.so.1", join(folder, "A.so"));
-  const one = "-S short_test -f single -D -1 -I -X 8", tail = "--length 8 -N 20 -b 1 --precision single --device 0 -t 0";
+  const one = "-S short_test -f single -D -1 -I -X 8",
+    tail = "--length 8 -N 20 -b 1 --precision single --device 0 -t 0";
   assert.deepEqual((await succeeds(folder, `run -w BENCH ${one}`)).args, [`--ignore_runtime_failures ${tail}`]);
   assert.deepEqual((await succeeds(folder, `run -w BENCH -i A.so -i B.so ${one}`)).args, [
     `--lib ${folder}/A.so.1 --lib ${folder}/B.so --sequence 0 --ignore_runtime_failures ${tail}`,
@@ -37,7 +40,13 @@ test("--ngpus sends the grids, and post reads them from the brick token", async 
   ]);
   await succeeds(folder, "post doc out0");
   const [row] = tracked(join(folder, "out0"), "mgpu_3D_single_forward_complex_out-of-place");
-  assert.deepEqual([row.ngpus_per_node, row.nnodes, row.input_split_type, row.ingrid_x, row.outgrid_z], ["2", "1", "SLOW_IN", "2", "2"]);
+  assert.deepEqual([row.ngpus_per_node, row.nnodes, row.input_split_type, row.ingrid_x, row.outgrid_z], [
+    "2",
+    "1",
+    "SLOW_IN",
+    "2",
+    "2",
+  ]);
 });
 
 test("each device count and grid is a case of its own, named as the bench names it", async (folder) => {
@@ -60,12 +69,18 @@ test("scaling suites run on 1, 2, 4 ... GPUs, and weak ones grow", async (folder
   const weak = await succeeds(folder, "run -w BENCH -N 3 -S weakScaling -d 2 -X 128 --ngpus 4");
   assert.deepEqual(weak.args.map((args) => /--length ([\d ]+) /.exec(args)[1]), ["128 128", "256 256", "512 512"]);
   assert.match(weak.args[2], /--ingrid 1 4 --outgrid 4 1/);
-  assert.match(read(folder, "out0/weakScaling128x128_1D_double_forward_complex_out-of-place.dat"), /^# scaling: weak$/m);
+  assert.match(
+    read(folder, "out0/weakScaling128x128_1D_double_forward_complex_out-of-place.dat"),
+    /^# scaling: weak$/m,
+  );
   assertTokensForeseen(join(folder, "out0"), 6);
 });
 
 test("a grid that fits only some problems is warned of, and the others fail by name", async (folder) => {
-  const { code, stderr, stdout } = await perf(folder, "run -w BENCH -N 1 -S mgpu -O -D -1 -X 256 --ngpus 2 --ingrid 2 1 1");
+  const { code, stderr, stdout } = await perf(
+    folder,
+    "run -w BENCH -N 1 -S mgpu -O -D -1 -X 256 --ngpus 2 --ingrid 2 1 1",
+  );
   assert.equal(code, 1);
   assert.match(stderr, /will refuse 2 problems/);
   assert.match(stdout, /failed tokens:\ncomplex_forward_len_256_single.*\ncomplex_forward_len_256_256_single/);
@@ -89,10 +104,14 @@ test("flags for devices that cannot work together are refused before any bench s
 });
 
 test("mpirun starts the ranks, and post counts them", async (folder) => {
-  const { calls } = await succeeds(folder, `-v run -w BENCH -S mpi ${ONE_3D} --mp_size 4 --ingrid 4 1 1 --outgrid 1 1 4`);
+  const { calls } = await succeeds(
+    folder,
+    `-v run -w BENCH -S mpi ${ONE_3D} --mp_size 4 --ingrid 4 1 1 --outgrid 1 1 4`,
+  );
   assert.deepEqual(calls, [{
     ranks: 4,
-    args: "--length 128 256 512 --imgrid 4 1 1 --omgrid 1 1 4 -N 3 -b 1 -o --precision single -t 0 --verbose --benchmark",
+    args:
+      "--length 128 256 512 --imgrid 4 1 1 --omgrid 1 1 4 -N 3 -b 1 -o --precision single -t 0 --verbose --benchmark",
   }]);
   assertTokensForeseen(join(folder, "out0"), 1);
   await succeeds(folder, "post doc out0");
@@ -123,7 +142,9 @@ test("the time limit ends every rank, even those that ignore SIGTERM", async (fo
   // On a loaded machine the ranks may not all be up before the limit, which would prove nothing.
   for (const seconds of [2, 8, 30]) {
     const pids = Deno.makeTempDirSync({ dir: folder });
-    const { code, stderr } = await perf(folder, `run -w BENCH -S mpi ${ONE_3D} --mp_size 3 -T ${seconds}`, { env: { HANG: pids } });
+    const { code, stderr } = await perf(folder, `run -w BENCH -S mpi ${ONE_3D} --mp_size 3 -T ${seconds}`, {
+      env: { HANG: pids },
+    });
     assert.equal(code, 1);
     assert.match(stderr, /timeout/);
     if (readdirSync(pids).length === 3) return await waitFor(() => !readdirSync(pids).some(isAlive), 10_000);

@@ -2,21 +2,8 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { parseDat } from "../../lib/results/dat.ts";
-import { read, ROOT, runScript, test as plainTest } from "../support/harness.ts";
-
-export const BENCH = join(ROOT, "tests/multi_gpu/stand_in_bench.py");
-
-/** Keeps Open MPI on this machine's loopback, and lets it start more ranks than there are cores. */
-export const MPI_ENV = {
-  OMPI_ALLOW_RUN_AS_ROOT: "1",
-  OMPI_ALLOW_RUN_AS_ROOT_CONFIRM: "1",
-  OMPI_MCA_rmaps_base_oversubscribe: "1",
-  OMPI_MCA_plm: "isolated",
-  OMPI_MCA_ras: "^slurm",
-  OMPI_MCA_btl: "self",
-  OMPI_MCA_oob_tcp_if_include: "lo",
-  HWLOC_COMPONENTS: "-gl",
-};
+import { read, runScript, test as plainTest } from "../support/harness.ts";
+import { BENCH, MPI_ENV } from "./stand_in.ts";
 
 export const test = (name, body, needs = []) => plainTest(name, body, { needs: ["/usr/bin/python3", ...needs] });
 
@@ -46,7 +33,9 @@ export async function refuses(folder, command, pattern, options) {
 }
 
 export async function listed(folder, selection, options) {
-  return lines((await succeeds(folder, `run ${selection} --list --json`, options)).stdout).map((line) => JSON.parse(line));
+  return lines((await succeeds(folder, `run ${selection} --list --json`, options)).stdout).map((line) =>
+    JSON.parse(line)
+  );
 }
 
 export const tokensIn = (...path) => parseDat(read(...path), "dat").rows.map(({ token }) => token);

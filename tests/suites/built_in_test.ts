@@ -54,13 +54,22 @@ Deno.test("each built-in suite lists the original's records, in its order", () =
 test("--list prints a suite without a bench, and ends quietly on a closed pipe", async (folder) => {
   const { stdout } = await succeeds(folder, "run -S md --list");
   assert.equal(sha256(stdout.trimEnd()).slice(0, 12), ORIGINAL.md[2]);
-  const piped = await run(["bash", "-c", 'set -o pipefail; "$@" run -S prime -l | head -n 1', "-", ...scriptArgv("rocfft_perf")]);
+  const piped = await run([
+    "bash",
+    "-c",
+    'set -o pipefail; "$@" run -S prime -l | head -n 1',
+    "-",
+    ...scriptArgv("rocfft_perf"),
+  ]);
   assert.deepEqual([piped.code, piped.stderr, piped.stdout.slice(0, 21)], [0, "", "Problem(length=(11,),"]);
 });
 
 test("`suites` shows each with its size and purpose", async (folder) => {
   const rows = (await succeeds(folder, "suites")).stdout.trim().split("\n").slice(1).map((row) => row.split(/ {2,}/));
-  assert.deepEqual(rows.map((row) => row.slice(0, 3).join()).sort(), Object.entries(ORIGINAL).map(([name, [problems, tags]]) => `${name},${problems},${tags}`).sort());
+  assert.deepEqual(
+    rows.map((row) => row.slice(0, 3).join()).sort(),
+    Object.entries(ORIGINAL).map(([name, [problems, tags]]) => `${name},${problems},${tags}`).sort(),
+  );
   assert.ok(rows.every((row) => row.length === 4));
 });
 

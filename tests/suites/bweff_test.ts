@@ -10,9 +10,13 @@ const launch = (scheme, duration, efficiency, index) =>
   `TransformPowX,scheme,${scheme},duration_ms,${duration},in_size,[64,64],total_size_bytes,65536,exec_GB_s,1.6,` +
   `max_mem_GB_s,1638.4,bw_efficiency_pct,${efficiency},kernel_index,${index}\n`;
 const PROFILE = [[1, 80], [2, 79], [9, 10]]
-  .map(([duration, efficiency]) => launch("CS_FFT", duration, efficiency, 0) + launch("CS_TRANSPOSE", duration / 4, efficiency - 5, 1)).join("");
+  .map(([duration, efficiency]) =>
+    launch("CS_FFT", duration, efficiency, 0) + launch("CS_TRANSPOSE", duration / 4, efficiency - 5, 1)
+  ).join("");
 const SUITE = { "s.yaml": "s: {length: [64, 4294967296], precision: double, direction: -1, real: no, inplace: yes}" };
-const TAG = "s_1D_double_forward_complex_in-place", BWEFF = "bweff -S s.yaml -w BENCH --target_size 1", env = { PROFILE };
+const TAG = "s_1D_double_forward_complex_in-place",
+  BWEFF = "bweff -S s.yaml -w BENCH --target_size 1",
+  env = { PROFILE };
 const rows = (...path) => read(...path).trim().split("\n").map((line) => line.replace(/^\w+_len_(\d+)\w+/, "$1"));
 
 test("F4, F5: bweff takes the median of each column, sends no grids, and a batch of at least 1", async (folder) => {

@@ -25,7 +25,7 @@ def borrowed():
     yield from FilteredProblemGenerator(real=[True])(RadixProblemGenerator()).generate_problems()
 
 def thinned():
-    yield from mixed1d(2)
+    yield from mixed1d(2 if perflib.specs.get_machine_specs(0).gpuid != "0xffff" else 1)
 
 def crashes():
     yield Problem([8], tag="a")
@@ -51,7 +51,10 @@ test("a Python suite for the original works with no checkout", async (folder) =>
   );
   assert.match(stderr, /1 problem in half precision/);
   assert.equal((await listed(folder, "-S own/windows.py:mine -f half")).length, 1);
-  assert.deepEqual(await listed(folder, "-S own/file.py:borrowed"), [...await listed(folder, "-S md -S qa"), ...await listed(folder, "-R")]);
+  assert.deepEqual(await listed(folder, "-S own/file.py:borrowed"), [
+    ...await listed(folder, "-S md -S qa"),
+    ...await listed(folder, "-R"),
+  ]);
   assert.equal((await listed(folder, "-S own/file.py:thinned")).length, 104 * 16);
   await succeeds(folder, "run -S own/file.py:mine -D 1 -w BENCH");
   assert.match(tokensIn(folder, "out0/v1.0_1D_single_backward_complex_out-of-place.dat")[0], /_istride_2_CI_/);
@@ -61,7 +64,11 @@ test("a Python suite for the original works with no checkout", async (folder) =>
 test("a mistake in a Python suite names the file and the line", async (folder) => {
   writeFiles(folder, { ...FILES, "bad.py": "x = 1\ndef broken(:\n" });
   await refuses(folder, "run -w BENCH -S own/file.py:crashes", /own\/file.py:26: ZeroDivisionError/);
-  await refuses(folder, "run -w BENCH -S own/file.py:wrong", /own\/file.py:29: in problem 1 of wrong, tag is "..\/outside"/);
+  await refuses(
+    folder,
+    "run -w BENCH -S own/file.py:wrong",
+    /own\/file.py:29: in problem 1 of wrong, tag is "..\/outside"/,
+  );
   await refuses(folder, "run -w BENCH -S own/file.py:quits", /own\/file.py: the suite ended early/);
   await refuses(folder, "run -w BENCH -S own/file.py:mien", /Try own\/file.py:mine/);
   await refuses(folder, "run -w BENCH -S bad.py:broken", /bad.py:2: SyntaxError/);
@@ -84,7 +91,12 @@ export function* endless() {
 `;
 
 test("a TypeScript suite is an array or a generator, and its mistakes are placed", async (folder) => {
-  writeFiles(folder, { "my suites.ts": MODULE, "s.ts": 'export * from "./my suites.ts";', "m.ts": MODULE, "bad.ts": "\nexport const = 1;" });
+  writeFiles(folder, {
+    "my suites.ts": MODULE,
+    "s.ts": 'export * from "./my suites.ts";',
+    "m.ts": MODULE,
+    "bad.ts": "\nexport const = 1;",
+  });
   assert.deepEqual((await listed(folder, "-S s.ts:list -S s.ts:made")).map(({ tag, batch }) => [tag, batch]), [
     ["list_2D_half_forward_complex_out-of-place", 1],
     ["mine", 1],

@@ -5,7 +5,8 @@ import { listed, refuses, succeeds, test, tokensIn } from "../multi_gpu/support.
 import { read, writeFiles } from "../support/harness.ts";
 
 const FEW = "-S short_test -f single -D -1 -I -X 32";
-const token = (n) => formatToken({ length: [n], batch: 1, direction: -1, real: false, inplace: true, precision: "single" });
+const token = (n) =>
+  formatToken({ length: [n], batch: 1, direction: -1, real: false, inplace: true, precision: "single" });
 
 test("F21: strides, distances, --no-hipskip and -b reach the bench", async (folder) => {
   const strided = await succeeds(folder, "run -w BENCH -S batched_1d -X 6561 -f single -C -O --no-hipskip");
@@ -16,7 +17,11 @@ test("F21: strides, distances, --no-hipskip and -b reach the bench", async (fold
   ]);
   const [name] = tokensIn(folder, "out0/batched_1d_strided_simpleL1D_1D_single_forward_complex_out-of-place.dat");
   assert.match(name, /_istride_6561_CI_ostride_6561_CI_idist_1_odist_1_/);
-  assert.deepEqual((await succeeds(folder, `run -w BENCH ${FEW} -b 7`)).args.map((args) => / -b 7 /.test(args)), [true, true, true]);
+  assert.deepEqual((await succeeds(folder, `run -w BENCH ${FEW} -b 7`)).args.map((args) => / -b 7 /.test(args)), [
+    true,
+    true,
+    true,
+  ]);
 });
 
 test("F21: a flag that can have no effect is refused, or said to have none", async (folder) => {
@@ -58,7 +63,10 @@ test("--accutest warns of the problems that no enabled accuracy test covers", as
   const { stderr } = await succeeds(folder, `run -w BENCH ${FEW} --rounds 2 -t rocfft-test`);
   assert.match(stderr, /short_test_1D_single_forward_complex_in-place: 2 out of 3 problems/);
   assert.equal(read(folder, "asked"), "--gtest_list_tests\n");
-  assert.deepEqual(read(folder, "rocfft-perf.log").match(/(?<=No accuracy test coverage for: )\w+/g), [token(16), token(32)]);
+  assert.deepEqual(read(folder, "rocfft-perf.log").match(/(?<=No accuracy test coverage for: )\w+/g), [
+    token(16),
+    token(32),
+  ]);
   assert.match((await succeeds(folder, `run -w BENCH ${FEW} --accutest empty-test`)).stderr, /coverage is not checked/);
   await refuses(folder, `run -w BENCH ${FEW} -t absent`, /Cannot run the accuracy test/);
 });

@@ -35,12 +35,18 @@ Deno.test("a YAML rule is the product of its choices, and takes every kind that 
     ["mine_2D_half_forward_real_in-place", [8, 4], 1],
   ]);
   const { tag, istride, idist, meta } = problems.at(-1);
-  assert.deepEqual([tag, istride, idist, meta.caption], ["v1.2_2D_double_backward_complex_out-of-place", [32, 2], 512, "Every second element"]);
+  assert.deepEqual([tag, istride, idist, meta.caption], [
+    "v1.2_2D_double_backward_complex_out-of-place",
+    [32, 2],
+    512,
+    "Every second element",
+  ]);
   for (const bytes of Object.values(savedForms(YAML))) assert.deepEqual(fromYaml(decodeText(bytes), "mine"), problems);
 });
 
 Deno.test("YAML ranges count, grow, keep primes, and multiply into axes", () => {
-  const lengths = (length) => fromYaml(`s: {length: ${length}, ${ONE_KIND}}`).map((item) => item.length.join("x")).join(" ");
+  const lengths = (length) =>
+    fromYaml(`s: {length: ${length}, ${ONE_KIND}}`).map((item) => item.length.join("x")).join(" ");
   assert.equal(lengths("[{from: 10, to: 20, step: 5}, 7]"), "10 15 20 7");
   assert.equal(lengths("{from: 3, to: 30, times: 3, dimension: 2}"), "3x3 9x9 27x27");
   assert.equal(lengths("{from: 1, to: 12, primes: true}"), "2 3 5 7 11");
@@ -62,24 +68,42 @@ Deno.test("a mistake in YAML names the file, the line and the field", () => {
     ["version: 1", "version: 2", /s.yaml:1: .*newer wavekit/],
     ["mine:", "mien:", /no suite "mine". Try s.yaml:mien/],
   ];
-  for (const [right, wrong, message] of mistakes) assert.throws(() => fromYaml(YAML.replace(right, wrong), "mine"), message);
+  for (const [right, wrong, message] of mistakes) {
+    assert.throws(() => fromYaml(YAML.replace(right, wrong), "mine"), message);
+  }
   assert.throws(() => fromYaml(YAML), /several suites.*first, mine/);
 });
 
 Deno.test("a suite past the limit is refused before it is made", () => {
   const wide = "{from: 1, to: 50000}";
-  const rules = ["{length: {from: 1, to: 9000000000000}}", `{length: {x: ${wide}, y: ${wide}}}`, `{length: ${wide}, batch: ${wide}}`, `[&a {length: ${wide}}, *a]`];
+  const rules = [
+    "{length: {from: 1, to: 9000000000000}}",
+    `{length: {x: ${wide}, y: ${wide}}}`,
+    `{length: ${wide}, batch: ${wide}}`,
+    `[&a {length: ${wide}}, *a]`,
+  ];
   for (const rule of rules) assert.throws(() => parseYamlSuite(`s: ${rule}`, "s.yaml"), /s.yaml:1: .*limit of 1000000/);
 });
 
 const DENSE = { length: [64, 52], batch: 3, direction: -1, real: true, inplace: true, precision: "half" };
 const STRIDED = { ...DENSE, inplace: false, istride: [200, 2], ostride: [27, 1], idist: 12800, odist: 1728 };
-const [A, B] = [DENSE, STRIDED].map(formatToken), PLANAR = A.replace("HI", "HP"), LIST = `# Mine\n${A}\n\n${B}\n${PLANAR}\n`;
+const [A, B] = [DENSE, STRIDED].map(formatToken),
+  PLANAR = A.replace("HI", "HP"),
+  LIST = `# Mine\n${A}\n\n${B}\n${PLANAR}\n`;
 
 Deno.test("a list of tokens gives their problems, however it was saved", () => {
   const problems = fromTokens(LIST, "again");
-  assert.deepEqual(problems[0], { ...DENSE, tag: "again_2D_half_forward_real_in-place", meta: undefined, token: undefined });
-  assert.deepEqual(problems.map((problem) => problem.token ?? `flags: ${formatToken(problem)}`), [`flags: ${A}`, `flags: ${B}`, PLANAR]);
+  assert.deepEqual(problems[0], {
+    ...DENSE,
+    tag: "again_2D_half_forward_real_in-place",
+    meta: undefined,
+    token: undefined,
+  });
+  assert.deepEqual(problems.map((problem) => problem.token ?? `flags: ${formatToken(problem)}`), [
+    `flags: ${A}`,
+    `flags: ${B}`,
+    PLANAR,
+  ]);
   const forms = [
     ...Object.values(savedForms(LIST)).map(decodeText),
     LIST.toUpperCase(),
@@ -90,7 +114,10 @@ Deno.test("a list of tokens gives their problems, however it was saved", () => {
 
 Deno.test("the output of run, test and compare gives the failed and the slower tokens", () => {
   const tokens = (text, name) => fromTokens(text, name).map(formatToken);
-  assert.deepEqual(tokens(`Timing 2 problems in 1 groups\n\ntag (group 0 of 1): 2 problems\n.x\nfailed tokens:\n${B}\n`), [B]);
+  assert.deepEqual(
+    tokens(`Timing 2 problems in 1 groups\n\ntag (group 0 of 1): 2 problems\n.x\nfailed tokens:\n${B}\n`),
+    [B],
+  );
   const test = `reading a\nfaster:\n['${A}', 2.0, 1.0]\nslower:\n['${B}', 1.0, 2.0]\nncompare: 2\n`;
   assert.deepEqual([tokens(test), tokens(test, "slower"), tokens(test, "faster")], [[B], [B], [A]]);
   assert.throws(() => tokens(test, "failed"), /no case is listed as failed/);
@@ -106,9 +133,16 @@ Deno.test("a line that is not one whole token is an error, never a gap", () => {
 });
 
 Deno.test("damaged suites give problems or a clear error", () => {
-  const sound = (problems) => assert.ok(problems.every(({ tag, length, batch }) => !tag.includes("/") && [...length, batch].every((n) => n >= 1)));
+  const sound = (problems) =>
+    assert.ok(
+      problems.every(({ tag, length, batch }) => !tag.includes("/") && [...length, batch].every((n) => n >= 1)),
+    );
   survivesDamage(YAML, (text) => fromYaml(text, "mine"), sound);
   survivesDamage("s: {length: {x: [2, {from: 3, to: 9, primes: true}], y: 4}}", (text) => fromYaml(text), sound);
   survivesDamage(LIST, (text) => fromTokens(text), sound);
-  survivesDamage(JSON.stringify({ format: "wavekit-comparison", cases: [{ name: A, verdict: "slower", group: "g" }] }), (text) => fromTokens(text), sound);
+  survivesDamage(
+    JSON.stringify({ format: "wavekit-comparison", cases: [{ name: A, verdict: "slower", group: "g" }] }),
+    (text) => fromTokens(text),
+    sound,
+  );
 });

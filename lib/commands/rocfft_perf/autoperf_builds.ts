@@ -15,6 +15,8 @@ export interface BuildFlags extends BuildChoices {
   static: boolean;
   bench?: string;
   library?: string;
+  resume: boolean;
+  cancel: boolean;
 }
 
 /** One of the two commits, built. */
@@ -94,7 +96,8 @@ export async function buildBoth(flags: BuildFlags, workdir: string): Promise<{ b
   for (const [i, { short, commit, prefix }] of builds.slice(0, isSame ? 1 : 2).entries()) {
     // One bench loads both libraries, and it is the reference's.
     const products = [library, flags.static || i === 0 ? bench : { paths: bench.paths }];
-    await ensureBuilt({ commit, recipe, prefix, products, clone: join(workdir, `rocFFT-${short}`) });
+    const clone = join(workdir, `rocFFT-${short}`);
+    await ensureBuilt({ commit, recipe, prefix, products, clone, isInUse: flags.resume || flags.cancel });
   }
   return { builds, benches: arrange(builds, flags) };
 }

@@ -47,7 +47,7 @@ function printRanking(measurements: readonly Measurement[]): void {
 
 /** Runs each problem with rocFFT's profile log on, and writes the `.effdat` files. Gives the exit status. */
 export async function profileKernels(flags: BweffFlags & GlobalFlags): Promise<number> {
-  const { out, trials, verbose } = flags, problems = fillTarget(await loadSuites(flags.suites), flags.targetGib);
+  const { out, trials, verbose } = flags, problems = fillTarget([...await loadSuites(flags.suites)], flags.targetGib);
   const bench = resolveCommand(flags.bench, "the bench"), profilePrefix = join(resolve(out), PROFILE_PREFIX);
   const planned = planCases(problems, arrangeDevices(problems, flags).spread, ({ name, ...variant }) => {
     if (variant.spread) {

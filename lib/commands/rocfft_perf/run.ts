@@ -1,9 +1,9 @@
-import { type Argument, defineCommand } from "../../cli/command.ts";
+import { type Argument, type Arguments, defineCommand, type Values } from "../../cli/command.ts";
 import { UserError } from "../../core/errors.ts";
 import { joinLines } from "../../core/text.ts";
 import { formatProblemJson, formatProblemRecord } from "../../fft/listing.ts";
 import type { Problem } from "../../fft/problem.ts";
-import { note, printText, stdoutClosed } from "../../system/terminal.ts";
+import { printText, stdoutClosed } from "../../system/terminal.ts";
 import { RUN_ARGUMENTS } from "../running.ts";
 import type { GlobalFlags } from "./group.ts";
 import { SELECTION_ARGUMENTS, selectProblems } from "./selection.ts";
@@ -18,13 +18,71 @@ export const SPECS_ARGUMENT = {
   help: "what specs.txt describes",
 } as const satisfies Argument;
 
-const LINES_AT_ONCE = 256;
+const LINES_AT_ONCE = 64;
 
-function listProblems(problems: readonly Problem[], format: (problem: Problem) => string): void {
-  for (let at = 0; at < problems.length && !stdoutClosed(); at += LINES_AT_ONCE) {
-    printText(joinLines(problems.slice(at, at + LINES_AT_ONCE).map(format)));
+function listProblems(problems: Iterable<Problem>, format: (problem: Problem) => string): void {
+  const lines: string[] = [];
+  for (const problem of problems) {
+    if (lines.push(format(problem)) < LINES_AT_ONCE) continue;
+    printText(joinLines(lines.splice(0)));
+    if (stdoutClosed()) return;
   }
+  printText(joinLines(lines));
 }
+
+const ARGUMENTS = {
+  benches: {
+    flags: ["-w", "--bench"],
+    type: "text",
+    many: "repeat",
+    metavar: "BENCH",
+    help: "a program, a .ts script or a command with arguments; one for each side",
+  },
+  libraries: {
+    flags: ["-i", "--lib"],
+    type: "text",
+    many: "repeat",
+    metavar: "LIB",
+    help: "a library for the bench to load; one for each side",
+  },
+  outs: {
+    flags: ["-o", "--out"],
+    type: "text",
+    many: "repeat",
+    metavar: "DIR",
+    help: "the directory of each side [out0, out1, ...]",
+  },
+  list: { flags: ["-l", "--list"], type: "switch", help: "print the problems and run none" },
+  json: { flags: ["--json"], type: "switch", help: "with --list, print a JSON object a line" },
+  trials: {
+    flags: ["-N", "--ntrial"],
+    type: "integer",
+    min: 1,
+    default: 20,
+    metavar: "N",
+    help: "timed launches in each process",
+  },
+  device: { flags: ["-g", "--device"], type: "integer", min: 0, metavar: "N", help: "the GPU to use [0]" },
+  sequence: {
+    flags: ["--sequence"],
+    type: "integer",
+    choices: [0, 1, 2],
+    help: "several libraries' trials: 0 shuffled, 1 alternating, 2 in turn [0]",
+  },
+  hipskip: { flags: ["--hipskip"], type: "toggle", help: "skip a problem on a HIP error, rather than fail it [on]" },
+  accutest: {
+    flags: ["-t", "--accutest"],
+    type: "text",
+    metavar: "PROGRAM",
+    help: "rocfft-test: warn of problems that none of its accuracy tests covers",
+  },
+  specsType: SPECS_ARGUMENT,
+  ...SELECTION_ARGUMENTS,
+  ...SPREAD_ARGUMENTS,
+  ...RUN_ARGUMENTS,
+} as const satisfies Arguments;
+
+export type RunCommandFlags = Values<typeof ARGUMENTS>;
 
 export const run = defineCommand({
   description: "Times FFT problems, one process each, into a directory of .dat files for each side.\n" +
@@ -36,79 +94,14 @@ export const run = defineCommand({
     "rocfft_perf run --rounds 10 -w old/rocfft-bench -o old -w new/rocfft-bench -o new",
     "rocfft_perf run --rounds 10 -w dyna-rocfft-bench -i old/librocfft.so -i new/librocfft.so",
   ],
-  arguments: {
-    benches: {
-      flags: ["-w", "--bench"],
-      type: "text",
-      many: "repeat",
-      metavar: "BENCH",
-      help: "a program, a .ts script or a command with arguments; one for each side",
-    },
-    libraries: {
-      flags: ["-i", "--lib"],
-      type: "text",
-      many: "repeat",
-      metavar: "LIB",
-      help: "a library for the bench to load; one for each side",
-    },
-    outs: {
-      flags: ["-o", "--out"],
-      type: "text",
-      many: "repeat",
-      metavar: "DIR",
-      help: "the directory of each side [out0, out1, ...]",
-    },
-    list: { flags: ["-l", "--list"], type: "switch", help: "print the problems and run none" },
-    json: { flags: ["--json"], type: "switch", help: "with --list, print a JSON object a line" },
-    trials: {
-      flags: ["-N", "--ntrial"],
-      type: "integer",
-      min: 1,
-      default: 20,
-      metavar: "N",
-      help: "timed launches in each process",
-    },
-    device: { flags: ["-g", "--device"], type: "integer", min: 0, metavar: "N", help: "the GPU to use [0]" },
-    sequence: {
-      flags: ["--sequence"],
-      type: "integer",
-      choices: [0, 1, 2],
-      help: "several libraries' trials: 0 shuffled, 1 alternating, 2 in turn [0]",
-    },
-    hipskip: { flags: ["--hipskip"], type: "toggle", help: "skip a problem on a HIP error, rather than fail it [on]" },
-    accutest: {
-      flags: ["-t", "--accutest"],
-      type: "text",
-      metavar: "PROGRAM",
-      help: "rocfft-test: warn of problems that none of its accuracy tests covers",
-    },
-    specsType: SPECS_ARGUMENT,
-    ...SELECTION_ARGUMENTS,
-    ...SPREAD_ARGUMENTS,
-    ...RUN_ARGUMENTS,
-  },
+  arguments: ARGUMENTS,
   async run(flags, globals: GlobalFlags) {
     if (flags.json && !flags.list) throw new UserError("--json says how --list prints. Add --list, or leave it out.");
     const problems = await selectProblems(flags);
-    if (flags.list) {
-      listProblems(problems, flags.json ? formatProblemJson : formatProblemRecord);
-      return 0;
+    if (!flags.list) {
+      return await (await import("./run_benches.ts")).runBenches([...problems], { ...flags, ...globals });
     }
-    const [{ arrangeBenches }, { arrangeDevices }, { listTestedTokens }, { timeProblems }, { statusOf }] = await Promise
-      .all([
-        import("./sides.ts"),
-        import("./devices.ts"),
-        import("./accutest.ts"),
-        import("./timing.ts"),
-        import("./transcript.ts"),
-      ]);
-    const { device = 0, hipskip = true, sequence = 0, accutest } = flags;
-    const arranged = { benches: arrangeBenches(flags), ...arrangeDevices(problems, flags) };
-    if (flags.sequence !== undefined && flags.libraries.length < 2) {
-      note("--sequence is not needed: it orders the trials of two or more --lib.");
-    }
-    const tested = accutest === undefined ? undefined : await listTestedTokens(accutest, flags.timeout);
-    const options = { ...flags, ...globals, ...arranged, device, hipskip, sequence, tested };
-    return statusOf((await timeProblems(problems, options)).measurements);
+    listProblems(problems, flags.json ? formatProblemJson : formatProblemRecord);
+    return 0;
   },
 });

@@ -79,24 +79,14 @@ function filterOf(flags: SelectionFlags): Filter {
   };
 }
 
-function generate(flags: SelectionFlags, filter: Filter): Problem[] {
+function generate(flags: SelectionFlags, filter: Filter): Iterable<Problem> {
   const { precisions = USUAL_PRECISIONS, dimensions = [1], ranges: given = [] } = filter;
   const idle = given.findIndex((range, axis) => axis >= Math.max(...dimensions) && range.some(Boolean));
   if (idle >= 0) {
     throw new UserError(`${"xyz"[idle]} is an axis of ${idle + 1}D problems, and there are none. Add -d ${idle + 1}.`);
   }
   const ranges = given.map(([min = LEAST, max = GREATEST]) => [min, max] as const);
-  return [...radixProblems({ radix: flags.radix ?? 2, batch: flags.nbatch ?? 1, ranges, dimensions, precisions })];
-}
-
-async function load({ suites, radix }: SelectionFlags, filter: Filter): Promise<Problem[]> {
-  if (radix !== undefined) throw new UserError("--radix makes lengths, and a suite has its own. Give one of them.");
-  const { loadSuites } = await import("./suite_files.ts"), problems = await loadSuites(suites);
-  // Only a Python suite can rely on the original, which dropped half precision unless asked for it.
-  const kept = problems.filter(({ precision, record }) => filter.precisions || precision !== "half" || !record);
-  const dropped = problems.length - kept.length;
-  if (dropped > 0) note(`Leaving out ${plural(dropped, "problem")} in half precision. Ask for it with -f half.`);
-  return kept;
+  return radixProblems({ radix: flags.radix ?? 2, batch: flags.nbatch ?? 1, ranges, dimensions, precisions });
 }
 
 function withBatch(problem: Problem, batch: number): Problem {
@@ -104,17 +94,29 @@ function withBatch(problem: Problem, batch: number): Problem {
   throw new UserError(`-b cannot change the batch of ${problem.tag}, whose layout depends on it. Leave out -b.`);
 }
 
-/** The problems that the flags choose, in the original's order. None is an error. */
-export async function selectProblems(flags: SelectionFlags): Promise<Problem[]> {
-  const filter = filterOf(flags), { suites, nbatch } = flags;
-  const all = suites.length > 0 ? await load(flags, filter) : generate(flags, filter);
-  const problems = all.filter((problem) => passes(problem, filter));
-  if (problems.length > 0) return nbatch === undefined ? problems : problems.map((item) => withBatch(item, nbatch));
-  throw new UserError(
-    suites.length > 0
-      ? `No problem is selected: none of ${
-        suites.join(", ")
-      } passes the filters. Check -f, -d, -D, -I, -O, -R, -C and -x to -Z.`
-      : "No problem is selected. Check that each least length (-x, -y, -z) is at most the greatest (-X, -Y, -Z).",
-  );
+function* narrow(problems: Iterable<Problem>, filter: Filter, { suites, nbatch }: SelectionFlags): Generator<Problem> {
+  let kept = 0, half = 0;
+  for (const problem of problems) {
+    if (!passes(problem, filter)) continue;
+    // A Python suite may rely on the original, which drops half precision unless it is asked for.
+    if (problem.precision === "half" && problem.record && !filter.precisions) half++;
+    else {
+      kept++;
+      yield nbatch === undefined ? problem : withBatch(problem, nbatch);
+    }
+  }
+  if (half > 0) note(`Leaving out ${plural(half, "problem")} in half precision. Ask for it with -f half.`);
+  if (kept > 0) return;
+  const advice = suites.length > 0
+    ? `None of ${suites.join(", ")} passes the filters: check -f, -d, -D, -I, -O, -R, -C and -x to -Z`
+    : "Check that each least length (-x, -y, -z) is at most the greatest (-X, -Y, -Z)";
+  throw new UserError(`No problem is selected. ${advice}.`);
+}
+
+/** The problems that the flags choose, in the original's order. Reading them to the end throws if there was none. */
+export async function selectProblems(flags: SelectionFlags): Promise<Generator<Problem>> {
+  const filter = filterOf(flags), { suites, radix } = flags;
+  if (suites.length === 0) return narrow(generate(flags, filter), filter, flags);
+  if (radix !== undefined) throw new UserError("--radix makes lengths, and a suite has its own. Give one of them.");
+  return narrow(await (await import("./suite_files.ts")).loadSuites(suites), filter, flags);
 }

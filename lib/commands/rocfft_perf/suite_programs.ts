@@ -8,7 +8,8 @@ import { plural, printable, shorten, splitLines } from "../../core/text.ts";
 import type { Problem, RecordStyle } from "../../fft/problem.ts";
 import { BUILT_IN } from "../../fft/suites/built_in.ts";
 import { noSuchSuite, readProblem, tooManyProblems } from "../../fft/suites/fields.ts";
-import { MODULE_LOADER, PYTHON_LOADER } from "../../fft/suites/loaders.ts";
+import { MODULE_LOADER } from "../../fft/suites/module_loader.ts";
+import { PYTHON_LOADER } from "../../fft/suites/python_loader.ts";
 import { SIZES } from "../../fft/suites/sizes.ts";
 import { readText, removeIfPresent, statOf, writeAtomic } from "../../system/files.ts";
 import { runProcess } from "../../system/process.ts";
@@ -60,10 +61,11 @@ async function loadProgram(loader: Loader, file: string, name: string | undefine
   const answers = await ask(loader, file, name), { names, error, line } = answers.at(-1) ?? {};
   if (names) throw noSuchSuite(file, name, names);
   if (error !== undefined) {
+    const nextStep = error.startsWith("ModuleNotFound") ? "Install it for the python3 on the PATH" : "Mend the file";
     throw inputError(
       { file, line: line ?? undefined },
       printable(shorten(error, 400)).replace(/\.$/, ""),
-      "Mend the file",
+      nextStep,
     );
   }
   if (answers.length === 0) throw inputError({ file }, `${name} gives no problem`, "Check the suite");

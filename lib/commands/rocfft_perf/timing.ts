@@ -69,6 +69,7 @@ export async function timeProblems(problems: readonly Problem[], options: Timing
   const result = await runAsAsked(draft, options, {
     protocol: benchProtocol,
     outputs,
+    specs: options.specsType,
     ...transcript.listeners(problems.length),
   });
   print();

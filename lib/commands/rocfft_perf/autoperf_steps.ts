@@ -1,0 +1,85 @@
+import { join, resolve } from "node:path";
+import { buildId } from "../../build/cache.ts";
+import { UserError } from "../../core/errors.ts";
+import type { Measurement } from "../../core/measurement.ts";
+import type { ResultSet } from "../../core/result_set.ts";
+import { joinLines, printable } from "../../core/text.ts";
+import { formatTerminal } from "../../report/terminal.ts";
+import { makeFolder } from "../../system/files.ts";
+import { selectGpus } from "../../system/gpus.ts";
+import { tryLock } from "../../system/lock.ts";
+import { printText, stdoutHasColour } from "../../system/terminal.ts";
+import { compareOptionsOf, exitStatusOf, warnOfDoubts } from "../judging.ts";
+import { readRunDirectory } from "../run_directory.ts";
+import { checkRunFlags } from "../running.ts";
+import type { AutoperfFlags } from "./autoperf.ts";
+import { buildBoth, type Built } from "./autoperf_builds.ts";
+import { compareRuns } from "./comparing.ts";
+import { arrangeDevices } from "./devices.ts";
+import type { GlobalFlags } from "./group.ts";
+import { writeSpeedups, writeSummaries } from "./post.ts";
+import { writeFigs } from "./report.ts";
+import { loadSuites } from "./suite_files.ts";
+import { formatCounts } from "./test.ts";
+import { timeProblems } from "./timing.ts";
+
+type Flags = AutoperfFlags & GlobalFlags;
+
+function labelsOf(flags: Flags, builds: readonly Built[]): string[] {
+  const names = [flags.referenceCommit, flags.commit].map((ref, i) =>
+    builds[i]!.commit.id.startsWith(ref) ? builds[i]!.short : ref
+  );
+  const [first = "", second = ""] = names[0] === names[1]
+    ? builds.map(({ output }) => output.side.slice("build-".length))
+    : names;
+  return [flags.referenceLabel ?? first, flags.label ?? second];
+}
+
+/** A build's folder also keeps the results of earlier runs, which must not enter this verdict. */
+function onlyMeasured(set: ResultSet, measurements: readonly Measurement[]): ResultSet {
+  const keys = new Set(measurements.map(({ group, name }) => `${group}/${name}`));
+  const tags = new Set(measurements.map(({ group }) => group));
+  return {
+    ...set,
+    cases: set.cases.filter(({ group, name }) => keys.has(`${group}/${name}`)),
+    groups: new Map([...set.groups ?? []].filter(([tag]) => tags.has(tag))),
+  };
+}
+
+async function judge(flags: Flags, builds: readonly Built[], measured: readonly Measurement[]): Promise<number> {
+  const labels = labelsOf(flags, builds), doc = join(flags.workdir, `doc-${builds[1]!.short}`);
+  const stored = builds.map(({ output }, i) => readRunDirectory(output.folder, labels[i]));
+  for (const set of stored) writeSummaries(set, flags);
+  const sets = stored.map((set) => onlyMeasured(set, measured));
+  const groups = compareRuns(sets, flags), comparison = groups[0]![0]!, status = exitStatusOf([comparison]);
+  writeSpeedups(groups, doc);
+  printText(`\n${formatTerminal(comparison, { colour: stdoutHasColour() })}\n`);
+  printText(joinLines(formatCounts(comparison).map(printable)));
+  warnOfDoubts([comparison]);
+  for (const format of new Set(["html", ...flags.formats] as const)) await writeFigs(format, doc, sets, groups, flags);
+  return status;
+}
+
+/** Builds, times and judges two commits. Gives the exit status. */
+export async function compareCommits(flags: Flags): Promise<number> {
+  // Mistakes must show now, not after an hour of building.
+  compareOptionsOf(flags);
+  checkRunFlags(flags);
+  if (flags.gpus !== undefined) await selectGpus(flags.gpus);
+  const problems = [...await loadSuites(flags.suites, flags.workdir)], devices = arrangeDevices(problems, flags);
+
+  const workdir = resolve(flags.workdir);
+  makeFolder(workdir);
+  const lock = await tryLock(join(workdir, "autoperf.lock"));
+  if (!lock) {
+    throw new UserError(`Another autoperf is working in ${workdir}. Wait for it, or choose another --workdir.`);
+  }
+  try {
+    const { builds, benches } = await buildBoth(flags, workdir), trials = flags.trials ?? (flags.static ? 20 : 10);
+    const settings = Object.fromEntries(builds.map(({ output, prefix }) => [`the ${output.side}`, buildId(prefix)]));
+    const options = { ...flags, ...devices, benches, trials, settings, device: 0, hipskip: true };
+    return await judge(flags, builds, (await timeProblems(problems, options)).measurements);
+  } finally {
+    lock.release();
+  }
+}
