@@ -29,6 +29,12 @@ interface Run {
   trials: number;
 }
 
+const BARE: Run = {
+  argv: [Deno.execPath(), "run", "--allow-all", fileURLToPath(new URL("slurm/bare_runner.ts", import.meta.url))],
+  prefixes: ["results/bare."],
+  trials: 1,
+};
+
 function writeList(name: string, count: number, line: (n: number) => string): string {
   Deno.writeTextFileSync(join(cwd, name), joinLines(Array.from({ length: count }, (_, i) => line(i + 2))));
   return name;
@@ -107,8 +113,8 @@ function speedup(): Figure {
   return { name, value: one.wallMs / four.wallMs, unit: "times", atLeast: 3, detail };
 }
 
-/** Held jobs never start, so these whole commands do nothing but read the list, plan, submit and merge. */
-function planAndMerge(what: string, run: Run): Figure[] {
+/** Held jobs never start, so these commands do all their work but that of the 100,000 processes. */
+function planAndMerge(what: string, run: Run, most: { seconds?: number; mb?: number } = {}): Figure[] {
   const held = ["--shards", "100", "--sbatch=--hold"], made = Deno.makeTempDirSync({ dir: cwd });
   const detaching = submit(run, [...held, "--detach"]);
   const [ledger] = Ledger.find([{ prefix: join(cwd, run.prefixes[0]!), sides: [] }]);
@@ -130,12 +136,12 @@ for word; do case $word in */job.sh) ln "$MADE"/shard-* "\${word%/*}" ;; esac; d
   requireResults(run, 100_000);
   const memory = Math.max(waiting.peakMb, detaching.peakMb, resuming.peakMb);
   return [
-    { name: `planning and merging 100,000 jobs: ${what}`, value: waiting.wallMs / 1000, unit: "s", atMost: 5 },
+    { name: what, value: waiting.wallMs / 1000, unit: "s", atMost: most.seconds },
     {
       ...{ name: "  as --detach and --resume", value: (detaching.wallMs + resuming.wallMs) / 1000, unit: "s" },
-      detail: `${seconds(detaching)} and ${seconds(resuming)}; each reads the list`,
+      detail: `${seconds(detaching)} and ${seconds(resuming)}`,
     },
-    { name: "  most memory of the three commands", value: memory, unit: "MB", atMost: 500 },
+    { name: "  most memory of the three commands", value: memory, unit: "MB", atMost: most.mb },
   ];
 }
 
@@ -144,8 +150,9 @@ try {
   measure({ argv: [support("local_slurm.sh"), "start", cluster] });
   conclude([
     speedup(),
-    ...planAndMerge("5,000 FFTs, 2 sides, 10 rounds", ffts(5000)),
-    ...planAndMerge("25,000 convolutions, 4 rounds", batch("large", 25_000, 4)),
+    ...planAndMerge("planning and merging 100,000 jobs", BARE, { seconds: 5, mb: 500 }),
+    ...planAndMerge("all of rocfft_perf run: 5,000 FFTs, 2 sides, 10 rounds", ffts(5000)),
+    ...planAndMerge("all of batch_exec: 25,000 convolutions, 4 rounds", batch("large", 25_000, 4)),
   ]);
 } catch (error) {
   // An uncaught error would skip the listener that stops the cluster.

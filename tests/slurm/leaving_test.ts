@@ -108,3 +108,11 @@ test("a bench that is rebuilt while its job waits is not timed", async (folder, 
   assertExit(await submitter.done, 1, /job_failed: .*FAILED \(exit status 2\).*bench was changed after the job was/);
   assert.ok(!existsSync(join(folder, "calls")));
 });
+
+test("a run that can no longer be resumed still gets what its jobs finished", async (folder, cluster) => {
+  const me = user(folder, cluster);
+  assertExit(await me.run("--slurm", "--detach"), 0);
+  await me.drained();
+  assertExit(await me.run("--slurm", "--resume", "-N", 4), 2, /Collected 8 results[^]*Cannot resume/);
+  assert.equal(me.results().length, 16);
+});
