@@ -1,5 +1,5 @@
 import { dirname, join, relative } from "node:path";
-import { lastWords, processFailure } from "../core/process_result.ts";
+import { processFailure } from "../core/process_result.ts";
 import { joinWords } from "../core/words.ts";
 import { attempt } from "../system/file_errors.ts";
 import { makeFolder, statOf } from "../system/files.ts";
@@ -28,6 +28,12 @@ export interface BuildPlace {
   onOutput(text: string, stream: "stdout" | "stderr"): void;
 }
 
+/** Failures that a private copy may have caused. */
+const HINTS: readonly (readonly [RegExp, string])[] = [
+  [/Read-only file system/, ". If the build writes to a large file, name that file with --copy or --exclude"],
+  [/\.\.\/.*No such file|No rule to make target .\.\.\//, ". If it needs files outside the project, give --in-place"],
+];
+
 async function runSteps(project: Project, name: string, place: BuildPlace): Promise<BuildFailure | undefined> {
   const { tree, prefix, log, onOutput } = place, { steps, artifact } = project.settings;
   const file = attempt("write", log, () => Deno.openSync(log, { write: true, create: true, truncate: true }));
@@ -45,10 +51,8 @@ async function runSteps(project: Project, name: string, place: BuildPlace): Prom
         },
       });
       if (result.code === 0) continue;
-      const hint = /Read-only file system|resource busy/.test(result.stderr)
-        ? ". If the build writes to a large file, name that file with --copy or --exclude"
-        : "";
-      const why = processFailure(result)?.detail ?? lastWords(result);
+      const hint = tree === project.root ? "" : HINTS.find(([sign]) => sign.test(result.stderr))?.[1] ?? "";
+      const why = processFailure(result)!.detail!;
       return { detail: `\`${joinWords(argv)}\` failed with ${why.replace(/\.$/, "")}${hint}`, code: result.code };
     }
     return undefined;

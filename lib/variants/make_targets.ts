@@ -19,7 +19,7 @@ export interface Targets {
 }
 
 /** The targets in the output of `make -p` that a rule names, and whether make could write each again if it exists. */
-export function parseMakeDatabase(text: string): Map<string, boolean> {
+function parseMakeDatabase(text: string): Map<string, boolean> {
   const targets = new Map<string, boolean>(), start = text.lastIndexOf("\n# Files\n");
   for (const block of start < 0 ? [] : text.slice(start).split("\n\n")) {
     const lines = splitLines(block), at = lines.findIndex((line) => /^# {2}\S/.test(line));

@@ -18,7 +18,9 @@ export interface Ranking {
   standings: readonly Standing[];
   /** Those that cannot win, with the first reason. */
   failed: readonly { set: ResultSet; failure: Failure }[];
-  /** The best against each of those that it was not shown to beat. */
+  /** The best against each of the others, in their order. */
+  leads: readonly Comparison[];
+  /** Those of the leads that show no gain. */
   ties: readonly Comparison[];
   /** The reference against each of the others. */
   comparisons: readonly Comparison[];
@@ -29,7 +31,7 @@ export function rank(sets: readonly ResultSet[], options: CompareOptions = {}): 
   const failureOf = (set: ResultSet): Failure | undefined => set.cases[0]!.failures[0];
   const sound = sets.filter((set) => !failureOf(set)), [reference] = sound;
   const failed = sets.filter(failureOf).map((set) => ({ set, failure: failureOf(set)! }));
-  if (!reference) return { standings: [], failed, ties: [], comparisons: [] };
+  if (!reference) return { standings: [], failed, leads: [], ties: [], comparisons: [] };
 
   const shared = (tests: number): CompareOptions => ({
     ...options,
@@ -43,7 +45,7 @@ export function rank(sets: readonly ResultSet[], options: CompareOptions = {}): 
   }).sort((a, b) => reference.higherIsBetter ? b.figure - a.figure : a.figure - b.figure);
   // The data picked the leader, so any pair could have been the one that is tested.
   const pairs = sound.length * (sound.length - 1) / 2;
-  const ties = standings.slice(1).map(({ set }) => compareSets(set, standings[0]!.set, shared(pairs)))
-    .filter(({ overall }) => overall !== "faster");
-  return { reference, standings, failed, ties, comparisons };
+  const leads = standings.slice(1).map(({ set }) => compareSets(set, standings[0]!.set, shared(pairs)));
+  const ties = leads.filter(({ overall }) => overall !== "faster");
+  return { reference, standings, failed, leads, ties, comparisons };
 }

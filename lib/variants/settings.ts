@@ -58,7 +58,8 @@ function readValue(value: unknown, like: Choices[keyof Choices]): unknown {
 export function parseChoices(text: string, file: string): Partial<Choices> {
   const lines = splitLines(text);
   if (lines.every((line) => /^\s*(#|$)/.test(line))) return {};
-  const document = parseYaml(text, file), choices: Record<string, unknown> = {};
+  // Text pasted from a web page has no-break spaces.
+  const document = parseYaml(text.replaceAll("\u00a0", " "), file), choices: Record<string, unknown> = {};
   if (!isRecord(document)) {
     throw inputError({ file }, "the file holds no settings", "Write lines such as `build: make`");
   }

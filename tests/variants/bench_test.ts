@@ -57,6 +57,13 @@ test("leaders that cannot be told apart share the first rank, and equal binaries
   assert.match(stderr, /a and b have the same binary/);
 }, BUILDS);
 
+test("benchmarking a program that no variant's build made draws a warning", async (folder) => {
+  const project = makeProject(folder);
+  await project.run(["cc", "-o", "old", "main.c"]);
+  const { stderr } = await project.swap(["a", "--bench", "./old", "--rounds", "1"]);
+  assert.match(stderr, /\.\/old is your own file in every variant's folder/);
+}, BUILDS);
+
 test("--resume goes on with the same binaries, which --clean spares, and refuses changed sources", async (folder) => {
   const script = `#!/bin/sh\necho >> ${folder}/calls\n[ $(wc -l < ${folder}/calls) = 3 ] && sleep 600\n$1\n`;
   const project = makeProject(folder, { ...RATES, "bench.sh": script });

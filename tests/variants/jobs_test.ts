@@ -87,6 +87,15 @@ test("F15 Ctrl-C while waiting names the jobs that go on", async (folder, cluste
   await cluster.run(["scancel", id]);
 }, BUILDS);
 
+test("--wait cancels a job that can never start, and says why", async (folder, cluster) => {
+  const project = makeProject(folder, JOBS, cluster.env);
+  const { code, stdout } = await project.swap(["a", "--test", "--wait", "--in-place", "--sbatch=--time=999"]);
+  assert.equal(code, 1);
+  const [{ id, state }] = tableOf(stdout);
+  assert.match(state, /^CANCELLED \(it could never start: Partition/);
+  assert.equal(await stateOf(cluster, id), "CANCELLED");
+}, BUILDS);
+
 test("a job reads linked data but cannot change it, and keeps its #SBATCH lines", async (folder, cluster) => {
   const script =
     "#!/bin/bash\n\n#SBATCH --gres=gpu:1\necho x >> data.bin\necho $1 $(wc -c < data.bin) $CUDA_VISIBLE_DEVICES\n";

@@ -36,7 +36,7 @@ for (const [mode, flags] of MODES) {
 
       const first = await begin("a");
       assert.equal((await first.done).code, 0);
-      let spanMs = performance.now() - first.at, kills = 0, building = 0;
+      let spanMs = performance.now() - first.at, kills = 0, building = 0, recoveries = 0;
       for (let turn = 0; kills < KILLS; turn++) {
         const name = turn % 2 ? "a" : "b", { child, done, before, at } = await begin(name);
         const timer = setTimeout(() => kill(child), random() * spanMs * 1.05);
@@ -47,7 +47,10 @@ for (const [mode, flags] of MODES) {
           if (stdout.includes("Building")) building++;
           // The machine's load varies, so keep the later moments within reach.
           else spanMs *= 1.05;
-          if (flags.length > 0) assert.equal((await project.swap(["--recover"])).code, 0);
+          if (flags.length > 0 && exists(project.at(".kernel_swap/swap/journal.json"))) {
+            assert.equal((await project.swap(["--recover"])).code, 0);
+            recoveries++;
+          }
         } else {
           assert.equal(code, 0, stderr);
           assert.equal(await saying(name), built[name].at(-1));
@@ -57,6 +60,7 @@ for (const [mode, flags] of MODES) {
         if (exists(project.at(`build/test_gpt2_${name}`))) assert.ok(built[name].includes(await saying(name)));
       }
       assert.ok(building >= 10, `only ${building} kills fell in or after a build`);
+      assert.ok(flags.length === 0 || recoveries >= 5, `only ${recoveries} kills left a swap to recover`);
       assert.equal((await project.swap(["a", "b", ...flags])).code, 0);
       assert.deepEqual([await saying("a"), await saying("b")], [built.a.at(-1), built.b.at(-1)]);
     },

@@ -5,9 +5,10 @@ import { globMatcher } from "../../lib/variants/glob.ts";
 import { defineMetric, readFigure } from "../../lib/variants/metric.ts";
 import { nameFault, suffixIn, withSuffix } from "../../lib/variants/names.ts";
 import { rank } from "../../lib/variants/ranking.ts";
+import { readRun } from "../../lib/variants/runs.ts";
 import { parseChoices, settle } from "../../lib/variants/settings.ts";
 import { planRebuild } from "../../lib/variants/staleness.ts";
-import { read, ROOT, savedForms } from "../support/harness.ts";
+import { read, ROOT, savedForms, test, writeFiles } from "../support/harness.ts";
 import { fc, forAll, survivesDamage } from "../support/property.ts";
 
 const YAML = read(ROOT, "examples/matmul/kernel_swap.yaml");
@@ -17,6 +18,7 @@ Deno.test("the YAML file reads alike however it was saved, and damage gives a cl
   assert.equal(settle(clean).binary, "build/matmul_{suffix}");
   for (const bytes of Object.values(savedForms(YAML))) assert.deepEqual(parseChoices(decodeText(bytes), "f"), clean);
   assert.deepEqual(parseChoices("Higher-Is-Better: yes\nlink: data\n", "f"), { higherIsBetter: true, link: ["data"] });
+  assert.deepEqual(parseChoices(YAML.replaceAll(" ", "\u00a0"), "f"), clean);
   survivesDamage(YAML, (text) => settle(parseChoices(text, "f")));
 });
 
@@ -107,4 +109,16 @@ Deno.test("among six equal variants, a change or a winner is called in at most a
   const called = rankings.filter(({ comparisons }) => comparisons.some(({ overall }) => /faster|slower/.test(overall)));
   assert.ok(called.length <= 30, `${called.length} of 400`);
   assert.ok(rankings.filter(({ ties }) => ties.length < 5).length <= 30);
+});
+
+test("a run's record of version 1 is read, and damage to it gives a clear error", (root) => {
+  const record = `{"format": "kernel_swap-run", "version": 1, "suffix": "a", "createdAt": "2026-01-02T03:04:05.000Z",
+    "artifact": "build/test_gpt2_a", "hash": "00", "sources": "11", "libraries": [],
+    "jobs": [{"kind": "test", "name": "test-a-1", "job": {"id": "7", "name": "test-a-1"}, "ended": "COMPLETED"}]}`;
+  const parse = (text) => {
+    writeFiles(root, { ".kernel_swap/runs/r/run.json": text });
+    return readRun({ root }, "r").record;
+  };
+  assert.equal(parse(record).jobs[0].job.id, "7");
+  survivesDamage(record, parse, ({ suffix, jobs }) => assert.ok(typeof suffix === "string" && Array.isArray(jobs)));
 });

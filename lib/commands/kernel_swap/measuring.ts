@@ -12,11 +12,13 @@ import { hashFile } from "../../system/programs.ts";
 import { describeMachine } from "../../system/specs.ts";
 import { note, warn } from "../../system/terminal.ts";
 import { type CommandTemplate, fillCommand } from "../../variants/command_text.ts";
+import { isCompiled } from "../../variants/file_kinds.ts";
 import { staysInside } from "../../variants/glob.ts";
 import type { Targets } from "../../variants/make_targets.ts";
 import { defineMetric, type Metric } from "../../variants/metric.ts";
 import { holdRun, launcherOf, readRun, type Run, saveRun, shown, sourcesKey } from "../../variants/runs.ts";
 import { overlay, surveyProject } from "../../variants/survey.ts";
+import { headOf } from "../../variants/tree.ts";
 import { runAsAsked } from "../running.ts";
 import type { Entrant } from "./building.ts";
 import { type VariantCall, variantProtocol } from "./protocol.ts";
@@ -108,6 +110,15 @@ function warnOfTwins(hashes: Readonly<Record<string, string>>): void {
   }
 }
 
+/** Warns if every variant would run a copy of the user's own program, such as one left by an earlier `make`. */
+function warnIfUnbuilt({ project: { root } }: Request, [program = ""]: CommandTemplate, runs: readonly Run[]): void {
+  const own = resolve(root, program);
+  if (!staysInside(relative(root, own)) || !statOf(own)?.isFile || !isCompiled(own, () => headOf(own))) return;
+  const hash = hashFile(own), copies = runs.map((run) => programIn(run, program, root));
+  if (copies.length < 2 || !copies.every((copy) => statOf(copy)?.isFile && hashFile(copy) === hash)) return;
+  warn(`${program} is your own file in every variant's folder. Unless it loads the artifact, benchmark {artifact}.`);
+}
+
 /** Benchmarks the sound variants in interleaved rounds. Gives a set for each variant, sound or not. */
 export async function runBench(
   request: Request,
@@ -131,6 +142,7 @@ export async function runBench(
     );
   }
   warnOfTwins(hashes);
+  warnIfUnbuilt(request, bench, runs);
   for (const run of runs) {
     run.record.journal = relative(root, resolve(source));
     saveRun(run);

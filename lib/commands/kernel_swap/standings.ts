@@ -6,11 +6,11 @@ import type { Ranking, Standing } from "../../variants/ranking.ts";
 
 const FAILURES: Readonly<Record<string, string>> = { build: "its build failed", test: "its test failed" };
 
-function conclusion({ standings: [best, second], ties }: Ranking): string {
+function conclusion({ standings: [best, second], leads, ties }: Ranking): string {
   if (!best) return "NO WINNER: every variant failed.";
   if (!second) return `NO CONTEST: only ${best.set.label} did not fail.`;
   if (ties.length === 0) {
-    const lead = Math.max(best.figure / second.figure, second.figure / best.figure);
+    const lead = leads[0]!.cases[0]!.speedup!;
     return `BEST: ${best.set.label}, ${formatRatio(lead)} times as fast as the next, ${second.set.label}.`;
   }
   const rounds = Math.max(...ties.map(({ cases }) => cases[0]!.roundsNeeded ?? 0));
@@ -47,9 +47,11 @@ export function formatRanking(ranking: Ranking, figure: string): string[] {
     printable(`${set.label}: ${detail}${log ? `; log: ${log}` : ""}`)
   );
   const rounds = plural(reference?.cases[0]?.observations.length ?? 0, "round");
+  const shared = standings.length > 2 && comparisons[0]!.settings.correction !== "none"
+    ? `; the significance is divided among ${standings.length - 1} comparisons`
+    : "";
   const method = standings.length < 2 ? [] : [
-    `${reference!.higherIsBetter ? "Higher" : "Lower"} is better. ${rounds}; the significance is shared among ` +
-    `${plural(standings.length - 1, "comparison")} with ${reference!.label}.`,
+    `${reference!.higherIsBetter ? "Higher" : "Lower"} is better; ${rounds}${shared}.`,
     describeMethod({
       ...comparisons[0]!.settings,
       significance: Number(comparisons[0]!.settings.significance.toPrecision(3)),

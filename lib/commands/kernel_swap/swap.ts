@@ -1,15 +1,24 @@
 import { UserError } from "../../core/errors.ts";
+import { note } from "../../system/terminal.ts";
 import { rank } from "../../variants/ranking.ts";
 import { compareOptionsOf, warnOfDoubts } from "../judging.ts";
 import { writeReports } from "../reporting.ts";
-import { buildAll } from "./building.ts";
+import { buildAll, type Entrant } from "./building.ts";
 import type { Flags } from "./command.ts";
 import { runJobs } from "./jobs.ts";
 import { findResumed, runBench, runChecks } from "./measuring.ts";
 import { checkFlags, checkProject } from "./preflight.ts";
 import { settleSwap, withProject } from "./recovery.ts";
-import { readRequest } from "./request.ts";
+import { readRequest, type Request } from "./request.ts";
 import { formatRanking } from "./standings.ts";
+
+function conclude({ say }: Request, entrants: readonly Entrant[], jobsPassed: boolean): number {
+  const failures = entrants.flatMap(({ name, failure }) => failure ? [{ name, ...failure }] : []);
+  if (failures.length > 0) note(`Failed: ${failures.map(({ name, cause }) => `the ${cause} of ${name}`).join(", ")}.`);
+  if (failures.length > 0 || !jobsPassed) return failures[0]?.code ?? 1;
+  say("Done.");
+  return 0;
+}
 
 /** Builds, tests and ranks as the flags ask. Gives the exit status. */
 export async function swap(flags: Flags): Promise<number> {
@@ -27,12 +36,7 @@ export async function swap(flags: Flags): Promise<number> {
   const entrants = resumed ?? await buildAll(request, targets);
   if (check && !resumed) await runChecks(request, check, entrants);
   const jobsPassed = resumed !== undefined || await runJobs(request, entrants);
-  const failure = entrants.find((entrant) => entrant.failure)?.failure;
-  if (!bench) {
-    if (failure || !jobsPassed) return failure?.code ?? 1;
-    say("Done.");
-    return 0;
-  }
+  if (!bench) return conclude(request, entrants, jobsPassed);
 
   const ranking = rank(await runBench(request, bench, entrants), options);
   say();
