@@ -8,13 +8,13 @@ import { plural, printable, shorten, splitLines } from "../../core/text.ts";
 import type { Problem, RecordStyle } from "../../fft/problem.ts";
 import { BUILT_IN } from "../../fft/suites/built_in.ts";
 import { noSuchSuite, readProblem, tooManyProblems } from "../../fft/suites/fields.ts";
-import { MODULE_LOADER } from "../../fft/suites/module_loader.ts";
-import { PYTHON_LOADER } from "../../fft/suites/python_loader.ts";
 import { SIZES } from "../../fft/suites/sizes.ts";
 import { readText, removeIfPresent, statOf, writeAtomic } from "../../system/files.ts";
 import { runProcess } from "../../system/process.ts";
 import { requireProgram, scriptCommand, selfCommand } from "../../system/programs.ts";
 import { warn } from "../../system/terminal.ts";
+import { MODULE_LOADER } from "./module_loader.ts";
+import { PYTHON_LOADER } from "./python_loader.ts";
 
 const TIME_LIMIT_MS = 300_000;
 
