@@ -52,13 +52,19 @@ export function formatEndLine(run: string): string {
   return JSON.stringify({ type: "end", run });
 }
 
-export function formatJournal({ runs, measurements }: Journal): string {
-  const byRun = groupBy(measurements, ({ run }) => run);
-  return joinLines(runs.flatMap((run) => [
-    formatRunLine(run),
-    ...(byRun.get(run.id) ?? []).map(formatMeasurementLine),
-    ...(run.ended ? [formatEndLine(run.id)] : []),
-  ]));
+/** A whole journal, in pieces, since a large one as a single string would double the memory. */
+export function* journalPieces({ runs, measurements }: Journal): Generator<string> {
+  const byRun = groupBy(measurements, ({ run }) => run), step = 100;
+  for (const run of runs) {
+    const own = byRun.get(run.id) ?? [];
+    yield formatRunLine(run) + "\n";
+    for (let at = 0; at < own.length; at += step) yield joinLines(own.slice(at, at + step).map(formatMeasurementLine));
+    if (run.ended) yield formatEndLine(run.id) + "\n";
+  }
+}
+
+export function formatJournal(journal: Journal): string {
+  return [...journalPieces(journal)].join("");
 }
 
 export function looksLikeJournal(text: string): boolean {

@@ -2,7 +2,7 @@ import { basename, dirname, join, relative } from "node:path";
 import { UserError } from "../core/errors.ts";
 import type { Measurement } from "../core/measurement.ts";
 import { plural } from "../core/text.ts";
-import { formatJournal, type Journal, type RunHeader } from "../results/journal.ts";
+import { type Journal, journalPieces, type RunHeader } from "../results/journal.ts";
 import { checkWritable, makeFolder, writeAtomic } from "../system/files.ts";
 import { type Lock, tryLock } from "../system/lock.ts";
 import { note } from "../system/terminal.ts";
@@ -83,7 +83,7 @@ function setAside(replaced: Journal, path: string, folder: string): void {
     measurement.log ? { ...measurement, log: relative(folder, join(dirname(path), measurement.log)) } : measurement
   );
   makeFolder(folder);
-  writeAtomic(join(folder, basename(path)), formatJournal({ ...replaced, measurements }));
+  writeAtomic(join(folder, basename(path)), journalPieces({ ...replaced, measurements }));
 }
 
 function describeFate({ replaced, kept }: Fate, folder: string): string {
@@ -109,7 +109,7 @@ export function begin({ output, earlier }: Claimed, header: RunHeader, cases: Re
 
   const kept = part(earlier, (measurement) => !replaced.has(measurement.case));
   const runs = [...kept.runs.filter(({ id }) => id !== header.id), { ...header, ended: false }];
-  writeAtomic(path, formatJournal({ runs, measurements: kept.measurements }));
+  writeAtomic(path, journalPieces({ runs, measurements: kept.measurements }));
   forgetRescued(path, earlier);
   if (!resumed && fate.replaced + fate.kept > 0) {
     note(`${output.prefix.slice(0, -1)}: ${describeFate(fate, asideFolder)}.`);
