@@ -7,9 +7,13 @@ const { success } = await new Deno.Command(Deno.execPath(), {
 
 const cases = Deno.readTextFileSync(report).split("<testcase ").slice(1);
 Deno.removeSync(report);
-const failed = cases.filter((text) => /<(failure|error)\b/.test(text)).length;
+const failedCases = cases.filter((text) => /<(failure|error)\b/.test(text)).length;
+// A test file that fails to load has no case in the report.
+const failed = Math.max(failedCases, success ? 0 : 1);
 const skipped = cases.filter((text) => /<skipped\b/.test(text)).length;
 const skipsFail = skipped > 0 && Deno.env.get("CI") === "true";
 if (skipsFail) console.error("Tests were skipped, but CI must install all that they need.");
-console.log(`${cases.length - failed - skipped} passed, ${failed} failed${skipped > 0 ? `, ${skipped} skipped` : ""}`);
+console.log(
+  `${cases.length - failedCases - skipped} passed, ${failed} failed${skipped > 0 ? `, ${skipped} skipped` : ""}`,
+);
 Deno.exit(success && !skipsFail ? 0 : 1);
