@@ -1,0 +1,69 @@
+// Builds the forms of wavekit that run without a checkout. docs/install.md describes them.
+import { resolve } from "node:path";
+import { type Arguments, defineCommand } from "../lib/cli/command.ts";
+import { main } from "../lib/cli/main.ts";
+import { UserError } from "../lib/core/errors.ts";
+import { VERSION } from "../lib/core/version.ts";
+import { removeIfPresent } from "../lib/system/files.ts";
+import { note, print } from "../lib/system/terminal.ts";
+import { compileScript, CURRENT_COMPILER, offlineCompiler } from "./delivery/binaries.ts";
+import { writeBundles } from "./delivery/bundles.ts";
+import { listScripts, ROOT, step } from "./delivery/project.ts";
+
+async function compile(out: string, offline: boolean): Promise<void> {
+  const paths = { bundles: `${out}/bundles`, out };
+  await writeBundles(paths.bundles);
+  let compiler = offline ? await offlineCompiler() : CURRENT_COMPILER;
+  for (const script of listScripts()) {
+    try {
+      await compileScript(script, compiler, paths);
+    } catch (error) {
+      if (compiler !== CURRENT_COMPILER || !(error instanceof UserError)) throw error;
+      note(`${error.message}\nTaking the offline route instead.`);
+      await compileScript(script, compiler = await offlineCompiler(), paths);
+    }
+    print(`${out}/${script.name}`);
+  }
+}
+
+async function portable(out: string): Promise<void> {
+  const name = `wavekit-${VERSION}-${Deno.build.os}-${Deno.build.arch}`, folder = `${out}/${name}`;
+  await writeBundles(folder);
+  Deno.copyFileSync(Deno.execPath(), `${folder}/deno`);
+  Deno.copyFileSync(`${ROOT}/LICENSE`, `${folder}/LICENSE`);
+  await step(["tar", "-czf", `${folder}.partial`, "-C", out, name]);
+  Deno.renameSync(`${folder}.partial`, `${folder}.tar.gz`);
+  removeIfPresent(folder, { recursive: true });
+  print(`${folder}.tar.gz`);
+}
+
+const ARGUMENTS = {
+  form: {
+    flags: ["FORM"],
+    type: "text",
+    choices: ["binaries", "portable", "bundles"],
+    required: true,
+    help: "binaries, portable or bundles",
+  },
+  out: { flags: ["--out"], type: "text", metavar: "DIR", help: "where to write [dist]" },
+  offline: {
+    flags: ["--offline"],
+    type: "switch",
+    help: "compile with conda-forge's Deno, without trying to download a runtime",
+  },
+} as const satisfies Arguments;
+
+await main(
+  "deliver",
+  defineCommand({
+    description: "Builds a binary of each script, a portable archive, or the bundles of the npm package.",
+    examples: ["deno task compile", "deno task compile --offline", "deno task portable"],
+    arguments: ARGUMENTS,
+    async run({ form, out = `${ROOT}/dist`, offline }) {
+      if (form === "binaries") await compile(resolve(out), offline);
+      else if (form === "portable") await portable(resolve(out));
+      else await writeBundles(resolve(out, "bundles"));
+      return 0;
+    },
+  }),
+);
