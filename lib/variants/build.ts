@@ -76,7 +76,10 @@ export async function runBuild(project: Project, name: string, place: BuildPlace
   return fault === undefined ? undefined : { detail: `the build ${fault}`, code: 1 };
 }
 
-/** Puts a finished artifact where the user expects the variant's binary, in one step. The caller holds the project's lock. */
+/**
+ * Puts a finished artifact where the user expects the variant's binary, in one step. The caller holds the project's
+ * lock.
+ */
 export function publish(project: Project, name: string, artifact: string): void {
   const path = join(project.root, withSuffix(project.settings.binary, name)), folder = dirname(path);
   makeFolder(folder);

@@ -7,7 +7,9 @@ function toRegExp(pattern: string, anywhere: boolean): RegExp {
   return new RegExp(`${anywhere && !trimmed.includes("/") ? "(^|/)" : "^"}${body}$`, "s");
 }
 
-/** Tests relative paths against patterns with `*`, `?` and `**`. With `anywhere`, one without a slash fits any depth. */
+/**
+ * Tests relative paths against patterns with `*`, `?` and `**`. With `anywhere`, one without a slash fits any depth.
+ */
 export function globMatcher(patterns: readonly string[], { anywhere = false } = {}): (path: string) => boolean {
   const forms = patterns.map((pattern) => toRegExp(pattern, anywhere));
   return (path) => forms.some((form) => form.test(path));

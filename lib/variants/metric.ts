@@ -65,7 +65,9 @@ function findNumbers(pattern: RegExp, text: string): string[] {
   });
 }
 
-/** A process's figure: each number that the metric finds in stdout, or else in stderr. With no metric, its wall time. */
+/**
+ * A process's figure: each number that the metric finds in stdout, or else in stderr. With no metric, its wall time.
+ */
 export function readFigure(result: ProcessResult, metric: Metric | undefined): Outcome {
   const failed = processFailure(result);
   if (failed || !metric) return failed ?? { status: "ok", samples: [result.wallMs] };

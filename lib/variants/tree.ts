@@ -44,7 +44,9 @@ function followLink(root: string, path: string): Found {
   return { path, source, info, isLink: true, alias };
 }
 
-/** Lists a project, each folder before its content. `visit` says which folders to enter. Sockets and pipes are skipped. */
+/**
+ * Lists a project, each folder before its content. `visit` says which folders to enter. Sockets and pipes are skipped.
+ */
 export function walk(root: string, visit: (found: Found) => "skip" | "keep" | "enter"): Found[] {
   const all: Found[] = [];
   function enter(folder: string, source: string, above: readonly string[]): void {
@@ -59,7 +61,7 @@ export function walk(root: string, visit: (found: Found) => "skip" | "keep" | "e
       if (choice === "skip" || circles) continue;
       if (all.push(found) > MOST_FILES) {
         throw new UserError(
-          `The project has more than ${MOST_FILES} files, the last in ${folder}. Name data folders with --link or --exclude.`,
+          `The project has over ${MOST_FILES} files, the last in ${folder}. Name data with --link or --exclude.`,
         );
       }
       found.isEntered = choice === "enter" && found.info?.isDirectory;

@@ -144,3 +144,9 @@ test("recovery waits for what a killed build left running, and sets aside what c
   assert.ok(exists(project.at(/What it made is in (\S+)\./.exec(stdout)[1], "late.o")));
   assert.deepEqual(snapshot(project.root), before);
 }, BUILDS);
+
+test("a variant's files that would have no effect are pointed out", async (folder) => {
+  const project = makeProject(folder, { "kernels_c/kk.cuh": kernel("c"), "kernels_c/util.h": "" });
+  const { stderr } = await project.swap(["c"]);
+  assert.match(stderr, /no file of kernels_c replaces one in kernels[^]*util\.h will not be swapped in/);
+}, BUILDS);

@@ -125,3 +125,19 @@ test(
   },
   BUILDS,
 );
+
+test(
+  "--check runs under Slurm too, and --cancel ends a detached benchmark without a new build",
+  async (folder, cluster) => {
+    const project = makeProject(folder, {}, cluster.env);
+    const args = ["a", "--check", "printenv SLURM_JOB_ID", "--bench", "sleep 600", "--slurm"];
+    const left = await project.swap([...args, "--detach"]);
+    assert.equal(left.code, 0, left.stderr);
+    const queue = async () => (await cluster.run(["squeue", "-h"])).stdout;
+    assert.notEqual(await queue(), "");
+    project.write({ "kernels_a/k.cuh": kernel("edited") });
+    const { code, stdout } = await project.swap([...args, "--cancel"]);
+    assert.deepEqual([code, stdout, await queue()], [0, "", ""]);
+  },
+  BUILDS,
+);

@@ -137,12 +137,8 @@ async function buildInPlace(request: Request, variant: Variant, { made }: Target
     if (!entrant.failure) placeCopy(join(root, withSuffix(settings.artifact, name)), kept);
     if (!entrant.failure && survey) {
       const built = surveyProject(project, made);
-      entrant.run = await freeze(
-        project,
-        name,
-        survey,
-        (tree) => copyBuilt(request, name, built, listProducts(), tree),
-      );
+      const fill = (tree: string): void => copyBuilt(request, name, built, listProducts(), tree);
+      entrant.run = await freeze(project, name, survey, fill);
       if (variant === request.variants[0]) await warnIfExposed(request, launcherOf(entrant.run), survey);
     }
   } finally {

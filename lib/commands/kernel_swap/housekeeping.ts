@@ -83,7 +83,9 @@ function show(runs: readonly Listed[]): void {
   formatTable(["folder", "suffix", "jobs"].map((title) => ({ title })), rows).forEach((line) => print(line));
 }
 
-/** Deletes a folder unless another process holds `lockPath`. `first` goes first, so that half a folder is never used. */
+/**
+ * Deletes a folder unless another process holds `lockPath`. `first` goes first, so that half a folder is never used.
+ */
 async function removeIfIdle(folder: string, lockPath: string, first: string): Promise<boolean> {
   const lock = await tryLock(lockPath);
   if (!lock) return false;

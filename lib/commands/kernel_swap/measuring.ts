@@ -87,13 +87,9 @@ export async function findResumed(request: Request, { made }: Targets): Promise<
     const { name } = variant, { folder, failure } = stored[i]!;
     const run = failure ? undefined : readRun(project, String(folder));
     if (!failure && !run) throw refuse(`the run folder of ${name} is gone`);
+    const isCurrent = !run || run.record.sources === sourcesKey(project, name, overlay(survey, project, variant));
     // Jobs can be cancelled whatever has become of the sources.
-    if (
-      run && !request.flags.cancel &&
-      run.record.sources !== sourcesKey(project, name, overlay(survey, project, variant))
-    ) {
-      throw refuse(`the sources or the build command of ${name} have changed`);
-    }
+    if (!isCurrent && !request.flags.cancel) throw refuse(`the sources or the build command of ${name} have changed`);
     if (run) await holdRun(run.folder);
     entrants.push({ name, run, failure: failure as Entrant["failure"] });
   }
@@ -101,7 +97,15 @@ export async function findResumed(request: Request, { made }: Targets): Promise<
   return entrants;
 }
 
-/** Warns of variants with one and the same binary, which most often means that the build never read the swapped files. */
+function confirmedHash({ tree, record: { artifact, hash } }: Run): string {
+  const path = join(tree, artifact);
+  if (hashFile(path) === hash) return hash;
+  throw new UserError(`${shown(path)} changed after its build. Check that no job or check writes to it.`);
+}
+
+/**
+ * Warns of variants with one and the same binary, which most often means that the build never read the swapped files.
+ */
 function warnOfTwins(hashes: Readonly<Record<string, string>>): void {
   for (const names of groupBy(Object.keys(hashes), (name) => hashes[name]).values()) {
     if (names.length > 1) {
@@ -130,17 +134,7 @@ export async function runBench(
     ? { metric: undefined, unit: "ms" }
     : defineMetric(settings.metric, settings.unit);
   const { higherIsBetter } = settings, sides = runs.map(({ record }) => record.suffix);
-  const hashes = Object.fromEntries(
-    runs.map(({ tree, record }) => [record.suffix, hashFile(join(tree, record.artifact))]),
-  );
-  const altered = runs.find(({ record }) => hashes[record.suffix] !== record.hash);
-  if (altered) {
-    throw new UserError(
-      `${
-        shown(join(altered.tree, altered.record.artifact))
-      } changed after its build. Check that no job or check writes to it.`,
-    );
-  }
+  const hashes = Object.fromEntries(runs.map((run) => [run.record.suffix, confirmedHash(run)]));
   warnOfTwins(hashes);
   warnIfUnbuilt(request, bench, runs);
   for (const run of runs) {

@@ -40,7 +40,12 @@ export async function checkFlags(
   checkRunFlags(runFlagsOf(flags));
   if (flags.slurm || jobs.length > 0) requireSlurm();
   if (flags.gpus !== undefined && !flags.slurm) await selectGpus(flags.gpus);
-  for (const { folder, ignored } of variants) {
+  for (const { folder, files, ignored } of variants) {
+    if (folder && !files.some((file) => statOf(join(settings.kernels, file)))) {
+      warn(
+        `no file of ${folder} replaces one in ${settings.kernels}. Check the names, unless the build finds new files.`,
+      );
+    }
     const sources = ignored.filter(isSource);
     if (sources.length > 0) warn(`${folder}: ${listSome(sources)} will not be swapped in. Add a --pattern for that.`);
   }

@@ -27,7 +27,9 @@ function rowOf({ set, figure, judged }: Standing, place: string): string[] {
   return [...start, formatRatio(speedup), formatInterval({ low, high }), formatP(judged.p), verdict];
 }
 
-/** The conclusion, then each variant from the best down, then those that cannot win. `figure` names what was measured. */
+/**
+ * The conclusion, then each variant from the best down, then those that cannot win. `figure` names what was measured.
+ */
 export function formatRanking(ranking: Ranking, figure: string): string[] {
   const { standings, failed, ties, comparisons, reference } = ranking;
   const leaders = ties.length === 0 ? [] : [standings[0]!.set, ...ties.map((tie) => tie.reference)];
