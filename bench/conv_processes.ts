@@ -20,7 +20,9 @@ Deno.writeTextFileSync(`${cwd}/stand-in`, STAND_IN, { mode: 0o755 });
 measure({ argv: [...script("batch_exec"), "--cmd_list", "list.txt", "--driver", "./stand-in"], cwd });
 
 // The original starts three for every line. Only convolutions count, since it stops at most other lines.
-const original = 3 * [...readCommands(lines)].filter(({ command }) => CONV_BASES.includes(command.words[0]!)).length;
+const original = 3 *
+  [...readCommands([joinLines(lines)], "list.txt")].filter(({ command }) => CONV_BASES.includes(command.words[0]!))
+    .length;
 const started = splitLines(readText(`${cwd}/started`)).length;
 conclude([{
   ...{ name: "processes started", value: 100 * started / original, unit: "% of the original's", atMost: 40 },

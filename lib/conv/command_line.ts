@@ -88,6 +88,8 @@ function locateBare(line: string): Location | undefined {
 export function locateCommand(line: string): Location | undefined {
   const named = NAMED.exec(line);
   if (named) {
+    const before = line.slice(0, named.index), earlier = /;|&&/.test(before) ? locateBare(before) : undefined;
+    if (earlier) return earlier;
     const baseStart = named.index + named[0].length, programStart = startOfProgram(line, named.index, baseStart);
     const tool = named[0].startsWith("ck") ? "ck" : "miopen";
     return { start: startOfVariables(line, programStart), programStart, baseStart, tool, doubtful: false };
@@ -102,11 +104,11 @@ export function locateCommand(line: string): Location | undefined {
 function endOfArguments(text: string, insideQuotes: boolean): number {
   const tokens = insideQuotes
     ? /\\.|""|(?<stop>"|(?<=\s)(?:#|\d?>)|\|)/g
-    : /\\.|"[^"]*"|'[^']*'|(?<stop>(?<=\s)(?:#|\d?>|<)|(?<!-)&|[|;`>]|,(?=\s*(?:$|[,"]|[A-Za-z]))|\t(?![^]*\s-))/g;
+    : /\\.|"[^"]*"|'[^']*'|(?<stop>(?<=\s)(?:#|\d?>|<)|(?<!-)&|[|;`>]|,(?=\s*(?:$|[,"]|[A-Za-z]))|(?<!\s--?[^\s\d]\w*|\s) *\t(?!\s*-))/g;
   for (const { groups, index } of text.matchAll(tokens)) {
     if (groups!.stop === undefined) continue;
-    // A tab between a flag and its value is a blank.
-    if (groups!.stop !== "\t" || !/\s--?[^\s\d]\S*$|^\w+$/.test(text.slice(0, index).trimEnd())) return index;
+    // Where tabs part the words, they end no cell.
+    if (!groups!.stop.endsWith("\t") || text.indexOf(" ") < index && text.includes(" ")) return index;
   }
   return text.length;
 }

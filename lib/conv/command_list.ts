@@ -1,6 +1,7 @@
-import { LIMITS } from "../core/limits.ts";
+import { checkLineLength, LIMITS } from "../core/limits.ts";
 import { type Command, locateCommand, readCommand, startsInQuotes } from "./command_line.ts";
 import { guessTable, readCount, readHeader, splitRow, type Table } from "./command_table.ts";
+import { LogScan } from "./log_scan.ts";
 import type { Direction } from "./problem.ts";
 
 /** A command where it stands in a file. Lines that read alike share one `command`, so work on it can be kept. */
@@ -25,14 +26,14 @@ export interface Tally {
   exportLine?: number;
 }
 
-// Most lines of a log fail this test, which is far quicker than looking for a command.
-const MAY_HOLD_COMMAND = /[ \t\xa0][-–—−][^\s\d]|conv|MIOpenDriver|Profiler|\\$|^export /;
+/** What leads up to the logger's `Command [`, unless it holds a count, a comment or a quote. */
+const PLAIN_TAGS = /(?!\s*(?:\d+\t|#|echo|printf)| [ \d]{5}\d )[^"]*?Command \[/y;
 const COMMENT_OR_BLANK = /^\s*(?:"?#|[,;\s"|-]*$)/;
 // deno-lint-ignore no-control-regex
 const ODD_CHARACTERS = /\x1b\[[\d;?]*[A-Za-z]|[\ufeff\u200b\xa0]/g;
 const OLD_LOG = /miopen(Find)?Convolution(Forward|BackwardData|BackwardWeights)\w*:\s*$/;
 const CALLED: Readonly<Record<string, Direction>> = { Forward: "fwd", BackwardData: "bwd", BackwardWeights: "wrw" };
-const MOST_REMEMBERED = 50_000;
+const MOST_REMEMBERED = 50_000, TITLE_LINES = 1000;
 const NONE: readonly Listed[] = [];
 
 /** A number that leads a log line is a process id, unless a tab follows or it is padded as `uniq -c` pads it. */
@@ -43,10 +44,22 @@ function countIn(lead: string, logged: boolean): number {
   return whole === undefined ? 1 : Number(digits);
 }
 
+/** A slice would keep the whole block that it was cut from. */
+function copyOf(text: string): string {
+  return JSON.parse(JSON.stringify(text));
+}
+
+function remember<T>(memory: Map<string, T>, key: string, value: T): void {
+  if (memory.size >= MOST_REMEMBERED) memory.clear();
+  memory.set(key, value);
+}
+
 /** Reads a list, log, table or script one line at a time. */
 class ListReader {
   readonly #tally: Tally;
-  readonly #known = new Map<string, Command | undefined>();
+  /** By the text from the command on, and by the text from the logger's tag on. */
+  readonly #known = new Map<string, Command>();
+  readonly #logged = new Map<string, Listed>();
   #table: Table | undefined;
   /** The last line of noise, until the first command is found. */
   #above: string | undefined = "";
@@ -58,14 +71,11 @@ class ListReader {
   #find(text: string, line: number): Listed | undefined {
     const location = COMMENT_OR_BLANK.test(text) ? undefined : locateCommand(text);
     if (!location) return undefined;
-    const key = text.slice(location.start), quoted = startsInQuotes(text, location);
-    let command = quoted ? readCommand(text, location) : this.#known.get(key);
-    if (!command && !quoted) {
-      if (this.#known.size >= MOST_REMEMBERED) this.#known.clear();
-      // A slice would keep the whole piece of the file that it was cut from.
-      const own: string = JSON.parse(JSON.stringify(text));
-      command = readCommand(own, location);
-      this.#known.set(own.slice(location.start), command);
+    const key = (startsInQuotes(text, location) ? '"' : " ") + text.slice(location.start);
+    let command = this.#known.get(key);
+    if (!command) {
+      command = readCommand(copyOf(text), location);
+      if (command) remember(this.#known, copyOf(key), command);
     }
     const lead = text.slice(0, location.start), tag = lead.lastIndexOf("Command [");
     if (!command || /^\s*(?:echo|printf)\s/.test(lead)) return undefined;
@@ -94,23 +104,29 @@ class ListReader {
     return found.map((listed) => ({ ...listed, calls: listed.calls * count }));
   }
 
+  /** A list has every line read in full. Deep in a log, a command without the driver's name must lead its line. */
+  maySkipNoise(line: number): boolean {
+    return this.#table === undefined && line > TITLE_LINES && this.#tally.noise > line / 4;
+  }
+
+  #mayMeetHeader(line: number): boolean {
+    return this.#table !== undefined || this.#above !== undefined && line <= TITLE_LINES;
+  }
+
   #passOver(text: string, line: number): readonly Listed[] {
-    const mayHead = this.#above !== undefined || this.#table !== undefined;
-    const header = mayHead ? readHeader(text.replace(/^# ?(?=\w+[\t,;])/, "")) : undefined;
+    const header = this.#mayMeetHeader(line) ? readHeader(text.replace(/^# ?(?=\w+[\t,;])/, "")) : undefined;
     if (header) this.#table = header.width > 1 ? header : undefined;
     else if (!COMMENT_OR_BLANK.test(text)) {
-      if (/^export \w+=/.test(text)) this.#tally.exportLine ??= line;
+      if (/^\s*export \w+=/.test(text)) this.#tally.exportLine ??= line;
       if (this.#above !== undefined) this.#above = text;
       this.#tally.noise++;
     }
     return NONE;
   }
 
-  read(raw: string, line: number): readonly Listed[] {
-    if (!MAY_HOLD_COMMAND.test(raw)) return this.#passOver(raw, line);
-    if (raw.includes("\r")) return raw.split("\r").flatMap((part) => this.read(part, line));
+  #readPart(raw: string, line: number): readonly Listed[] {
     const text = raw.replace(ODD_CHARACTERS, (odd) => odd === "\xa0" ? " " : "");
-    const table = this.#table ?? (this.#above ? guessTable(this.#above, text) : undefined);
+    const table = this.#table ?? (this.#above && line <= TITLE_LINES ? guessTable(this.#above, text) : undefined);
     const row = table && !/^\s*#/.test(text) ? this.#readRow(text, line, table) : undefined;
     const single = row ? undefined : this.#find(text, line), found = row ?? (single ? [single] : NONE);
     if (found.length === 0) return this.#passOver(text, line);
@@ -119,28 +135,63 @@ class ListReader {
     this.#above = undefined;
     return found;
   }
+
+  /** A line from where its tags end. Behind plain tags, it says what it said the last time. */
+  #untagged(text: string): string | undefined {
+    PLAIN_TAGS.lastIndex = 0;
+    return !this.#table && PLAIN_TAGS.test(text) ? text.slice(PLAIN_TAGS.lastIndex) : undefined;
+  }
+
+  recall(text: string, line: number): Listed | undefined {
+    const earlier = this.#logged.get(this.#untagged(text) ?? "");
+    return earlier && { command: earlier.command, line, calls: earlier.calls, logged: true };
+  }
+
+  read(text: string, line: number): readonly Listed[] {
+    const tally = this.#tally, before = tally.noise, key = this.#untagged(text);
+    const found = text.split("\r").flatMap((part) => this.#readPart(part, line));
+    // However often a progress bar redraws it, it is one line.
+    tally.noise = Math.min(tally.noise, found.length > 0 ? before : before + 1);
+    if (key && found.length === 1 && found[0]!.logged) remember(this.#logged, copyOf(key), found[0]!);
+    return found;
+  }
 }
 
-/** Finds the commands in the lines of a list, log, table or script, and counts the other lines in `tally`. */
-export function* readCommands(lines: Iterable<string>, tally: Tally = { noise: 0 }): Generator<Listed> {
+/** Finds the commands of a list, log, table or script, given as blocks of whole lines. Other lines go in `tally`. */
+export function* readCommands(blocks: Iterable<string>, file: string, tally: Tally = { noise: 0 }): Generator<Listed> {
   const reader = new ListReader(tally);
-  let number = 0, first = 0, begun = "";
-  for (const line of lines) {
-    number++;
-    // A spinner in a log may end in a backslash too.
-    if (begun !== "" && (line.includes("Command [") || begun.length > LIMITS.lineLength)) {
-      yield* reader.read(begun, first);
-      begun = "";
+  let line = 0, first = 0, begun = "";
+  for (const block of blocks) {
+    const scan = new LogScan(block);
+    for (let start = 0, end; start < block.length; start = end + 1) {
+      if (begun === "" && reader.maySkipNoise(line + 1)) {
+        start = scan.skipNoise(start);
+        line += scan.skipped;
+        tally.noise += scan.skipped;
+        if (start === block.length) break;
+      }
+      end = block.indexOf("\n", start);
+      if (end < 0) end = block.length;
+      line++;
+      if (begun.length + end - start > LIMITS.lineLength) checkLineLength(Infinity, { file, line });
+      const raw = block.slice(start, end), known = begun === "" ? reader.recall(raw, line) : undefined;
+      if (known) {
+        yield known;
+        continue;
+      }
+      const text = raw.trimEnd();
+      // A spinner in a log may end in a backslash too.
+      if (begun !== "" && text.includes("Command [")) {
+        yield* reader.read(begun, first);
+        begun = "";
+      }
+      if (begun === "") first = line;
+      if (text.endsWith("\\") && !/^\s*#/.test(text)) begun += text.slice(0, -1);
+      else {
+        for (const listed of reader.read(begun + raw, first)) yield listed;
+        begun = "";
+      }
     }
-    if (begun === "") first = number;
-    const last = line.charCodeAt(line.length - 1);
-    if ((last === 92 || last === 32) && line.trimEnd().endsWith("\\") && !/^\s*#/.test(line)) {
-      begun += line.trimEnd().slice(0, -1);
-      continue;
-    }
-    const found = reader.read(begun + line, first);
-    begun = "";
-    for (let i = 0; i < found.length; i++) yield found[i]!;
   }
   if (begun !== "") yield* reader.read(begun, first);
 }

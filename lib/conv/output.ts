@@ -10,7 +10,9 @@ import type { Direction } from "./problem.ts";
 class Printed {
   readonly #text: string;
 
-  constructor({ stdout, stderr }: ProcessResult) {
+  constructor({ stdout: all, stderr, signal }: ProcessResult) {
+    // A kill can cut a number short.
+    const stdout = signal ? all.slice(0, all.lastIndexOf("\n") + 1) : all;
     // deno-lint-ignore no-control-regex
     this.#text = `${stdout}\n${stderr}`.replace(/\x1b\[[\d;]*m/g, "");
   }

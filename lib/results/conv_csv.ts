@@ -127,9 +127,11 @@ export function parseBatchRows(text: string, file: string): ReadRow[] {
   const cell = ({ cells }: CsvRow, name: string): string => cells[names.indexOf(name)]?.trim() ?? "";
   const rows = all.filter((row) => columnName(cell(row, "command")) !== "command");
   const read = numberReaders(rows.flatMap((row) => DIRECTIONS.map((way) => cell(row, `${STEMS[way]}_ms`))));
+  // Every row may end in a separator that the header lacks.
+  const width = names.length + Number(rows.every(({ cells }) => cells.length > names.length));
   return rows.map((row) => {
     const place = { file, line: row.line }, status = cell(row, "status").toLowerCase();
-    if (row.cells.slice(names.length).some((extra) => extra.trim() !== "")) {
+    if (row.cells.length > width || row.cells.slice(names.length).some((extra) => extra.trim() !== "")) {
       throw inputError(place, "the row has more cells than the header", "Quote any cell that holds the separator");
     }
     const cellsOf = (way: Direction): DirectionCells => ({

@@ -1,6 +1,6 @@
-import { checkLineLength } from "../core/limits.ts";
+import { LIMITS } from "../core/limits.ts";
 import { detectEncoding } from "../core/text.ts";
-import { concatBytes, inputName, readChunks } from "./files.ts";
+import { concatBytes, readChunks } from "./files.ts";
 
 // A pipe may give its first bytes one at a time, too few to tell the encoding by.
 const HEAD_BYTES = 512;
@@ -18,21 +18,24 @@ function* readPieces(path: string): Generator<string> {
 }
 
 /**
- * Yields the lines of a text file of any size, or of stdin for `-`, in UTF-8 or UTF-16. Lines are numbered as `grep -n`
- * numbers them: a lone CR, as progress bars write it, stays within its line unless the file has no other line ends.
- * A line may share memory with much of the file, so copy what is to be kept.
+ * Yields a text file of any size, or stdin for `-`, in UTF-8 or UTF-16, as blocks of whole lines that end in LF or CRLF.
+ * A lone CR, as progress bars write it, stays within its line unless the file has no other line ends, so that lines
+ * count as `grep -n` counts them. A line past the limit comes cut off just beyond it, for the caller to refuse.
  */
-export function* readLines(path: string): Generator<string> {
-  const place = { file: inputName(path), line: 1 };
+export function* readLineBlocks(path: string): Generator<string> {
   let rest = "", hasLineFeeds = false;
-  for (const piece of readPieces(path)) {
-    hasLineFeeds ||= piece.includes("\n");
-    const lines = piece.split(hasLineFeeds ? "\n" : /\r(?!$)/);
-    lines[0] = rest + lines[0];
-    checkLineLength(lines[0].length, place);
-    rest = lines.pop()!;
-    place.line += lines.length;
-    for (const line of lines) yield line.charCodeAt(line.length - 1) === 13 ? line.slice(0, -1) : line;
+  for (const raw of readPieces(path)) {
+    hasLineFeeds ||= raw.includes("\n");
+    const piece = hasLineFeeds ? raw : raw.replace(/\r(?!$)/g, "\n");
+    const first = piece.indexOf("\n") + 1, last = piece.lastIndexOf("\n") + 1;
+    if (first > 0) {
+      // Joining only the line that straddles two pieces saves copying the others.
+      yield rest + piece.slice(0, first);
+      if (last > first) yield piece.slice(first, last);
+      rest = "";
+    }
+    rest += piece.slice(last);
+    if (rest.length > LIMITS.lineLength) break;
   }
-  if (rest !== "") yield rest.replace(/\r$/, "");
+  if (rest !== "") yield rest + "\n";
 }

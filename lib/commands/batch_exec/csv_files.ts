@@ -5,7 +5,7 @@ import { sum } from "../../core/numbers.ts";
 import { BATCH_HEADER, batchCells, type BatchRow } from "../../results/conv_csv.ts";
 import type { Companion, Fate, Start } from "../../run/output.ts";
 import { makeFolder, readChunks, statOf, writeAtomic } from "../../system/files.ts";
-import { readLines } from "../../system/lines.ts";
+import { readLineBlocks } from "../../system/lines.ts";
 import { note } from "../../system/terminal.ts";
 import type { Figures } from "./figures.ts";
 import type { Row } from "./workload.ts";
@@ -40,8 +40,8 @@ export class CsvFiles implements Companion {
   setAside(folder: string, resumed = false): void {
     for (const { side: { csv } } of this.#sides) {
       if (!statOf(csv)?.size) continue;
-      const [header] = readLines(csv);
-      if (resumed && header === BATCH_HEADER.join()) continue;
+      const [start] = readLineBlocks(csv);
+      if (resumed && start?.startsWith(BATCH_HEADER.join())) continue;
       makeFolder(folder);
       writeAtomic(join(folder, basename(csv)), readChunks(csv));
       note(`The earlier ${csv} is set aside in ${folder}.`);

@@ -6,7 +6,7 @@ import { formatPlace, inputError } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { quoted } from "../../core/text.ts";
 import { inputName } from "../../system/files.ts";
-import { readLines } from "../../system/lines.ts";
+import { readLineBlocks } from "../../system/lines.ts";
 import { note, warn } from "../../system/terminal.ts";
 
 const MAX_PROBLEMS = 30_000;
@@ -48,14 +48,33 @@ export interface WorkloadOptions {
   programKey(command: Command): string;
 }
 
+/** One way of writing a problem: the row of a line that stands for one call, and how many lines do. */
+interface Spelling {
+  row: Row;
+  lines: number;
+}
+
+function callsOf({ calls, called }: Listed, asked: readonly Part[]): Calls {
+  const charged: readonly Part[] = called && asked.includes(called) ? [called] : asked;
+  return Object.fromEntries(asked.map((part) => [part, charged.includes(part) ? calls : 0]));
+}
+
+function addCalls({ calls: total }: Problem, calls: Calls, times = 1): void {
+  for (const part of Object.keys(calls) as Part[]) total[part] = (total[part] ?? 0) + calls[part]! * times;
+}
+
 /** Reads a list of any length. Memory grows with its distinct problems, and without `unique` with its rows. */
 export function readWorkload(path: string, { unique, noVerify, programKey }: WorkloadOptions): Workload {
   const file = inputName(path), tally: Tally = { noise: 0 }, problems = new Map<string, Problem>(), rows: Row[] = [];
-  // For each spelling, the row of a line that stands for one call.
-  const known = new WeakMap<Command, Row>();
+  const known = new Map<Command, Spelling>();
   let commands = 0, hasLauncher = false;
 
-  function learn(listed: Listed): Row {
+  function addUp(): void {
+    for (const { row, lines } of known.values()) addCalls(row.problem, row.calls, lines);
+    known.clear();
+  }
+
+  function learn(listed: Listed): Spelling {
     const { command, line } = listed, operation = orRefusal(() => operationOf(command)), place = { file, line };
     const isRefused = operation instanceof ConvError, asked = isRefused ? [] : operation.asked;
     const key = isRefused
@@ -72,12 +91,14 @@ export function readWorkload(path: string, { unique, noVerify, programKey }: Wor
     }
     const calls = Object.fromEntries(asked.map((part) => [part, 1]));
     const row = { text: command.text, problem: problems.get(key)!, calls, asked };
-    known.set(command, row);
-    return row;
+    if (known.size >= MAX_PROBLEMS) addUp();
+    return known.set(command, { row, lines: 0 }).get(command)!;
   }
 
-  for (const listed of readCommands(readLines(path), tally)) {
-    const { line, calls, called, launcher } = listed, usual = known.get(listed.command) ?? learn(listed);
+  for (const listed of readCommands(readLineBlocks(path), file, tally)) {
+    const { line, calls, called, launcher } = listed,
+      spelling = known.get(listed.command) ?? learn(listed),
+      usual = spelling.row;
     if (Number.isNaN(calls)) throw inputError({ file, line }, "the count cannot be read", "Write a plain whole number");
     if (launcher && !hasLauncher) {
       hasLauncher = true;
@@ -85,17 +106,15 @@ export function readWorkload(path: string, { unique, noVerify, programKey }: Wor
         `${file}:${line}: ${quoted(launcher)} before the program is not run. To use a launcher, put it in --driver.`,
       );
     }
-    const total = usual.problem.calls, own: Calls = {};
-    for (const part of usual.asked) {
-      own[part] = called === undefined || called === part || !usual.asked.includes(called) ? calls : 0;
-      total[part] = (total[part] ?? 0) + own[part];
-    }
+    const own = calls === 1 && !called ? usual : { ...usual, calls: callsOf(listed, usual.asked) };
+    if (own === usual) spelling.lines++;
+    else addCalls(usual.problem, own.calls);
     commands++;
-    if (unique) continue;
-    if (rows.push(calls === 1 && !called ? usual : { ...usual, calls: own }) > LIMITS.cases) {
+    if (!unique && rows.push(own) > LIMITS.cases) {
       throw inputError({ file, line }, `there are more rows than the limit of ${LIMITS.cases}`, "Add --unique");
     }
   }
+  addUp();
   if (tally.exportLine) warn(`${file}:${tally.exportLine}: \`export\` is not applied. Give the variables with --env.`);
   if (commands === 0) {
     const nextStep = "A log needs MIOPEN_ENABLE_LOGGING_CMD=1, and the program's stderr";
@@ -105,6 +124,6 @@ export function readWorkload(path: string, { unique, noVerify, programKey }: Wor
   return { problems: all, rows: unique ? all.map(mergedRow) : rows, commands, noise: tally.noise };
 }
 
-export function mergedRow(problem: Problem): Row {
+function mergedRow(problem: Problem): Row {
   return { text: problem.command.text, problem, calls: problem.calls, asked: Object.keys(problem.calls) as Part[] };
 }

@@ -8,24 +8,26 @@ import { formatPlace, UserError } from "../../core/errors.ts";
 import { joinLines, plural, printable, shorten } from "../../core/text.ts";
 import { joinWords } from "../../core/words.ts";
 import { inputName, statOf, writeAtomic } from "../../system/files.ts";
-import { readLines } from "../../system/lines.ts";
+import { readLineBlocks } from "../../system/lines.ts";
 import { wouldOverwrite } from "../../system/stdin.ts";
 import { note, print, printText, stdoutClosed, warn } from "../../system/terminal.ts";
 import { ckOptionsOf } from "../ck_arguments.ts";
 import type { ConvertFlags } from "./command.ts";
 
-const PREVIEWED = 5, PIECE_LENGTH = 2 ** 16;
+const PREVIEWED = 5, COMMANDS_A_PIECE = 1000;
 
 interface Converted {
   lines: readonly string[];
   /** Why it, or some of its directions, could not be converted. */
   errors: readonly string[];
+  /** The lines joined, once that has been done. */
+  text?: string;
 }
 
 /** One pass over an input. It reports what it cannot convert as it goes. */
 class Conversion {
   readonly tally: Tally = { noise: 0 };
-  readonly counts = { converted: 0, refused: 0, written: 0, repeated: 0 };
+  readonly counts = { converted: 0, refused: 0, lines: 0, written: 0 };
   readonly #flags: ConvertFlags;
   readonly #options: CkOptions;
   readonly #prefix: string;
@@ -67,19 +69,30 @@ class Conversion {
     };
   }
 
-  /** Each command that gives new lines, with those lines. */
-  *run(): Generator<{ listed: Listed; lines: readonly string[] }> {
-    const { counts } = this, { input, unique } = this.#flags;
-    for (const listed of readCommands(readLines(input), this.tally)) {
-      const earlier = this.#known.get(listed.command), { lines: all, errors } = earlier ?? this.#convert(listed);
-      if (!earlier) this.#known.set(listed.command, { lines: all, errors });
-      if (!(earlier && unique)) { for (const error of errors) note(`${this.#place(listed)}: ${error}`); }
-      counts[errors.length > 0 ? "refused" : "converted"]++;
-      const lines = !unique ? all : earlier ? [] : all.filter((line) => this.#isNew(line));
-      counts.written += lines.length;
-      counts.repeated += all.length - lines.length;
-      if (lines.length > 0) yield { listed, lines };
+  /** The lines that a command adds to the output. */
+  #take(listed: Listed): string {
+    const { counts } = this, { unique } = this.#flags, earlier = this.#known.get(listed.command);
+    const converted = earlier ?? this.#convert(listed), { lines, errors } = converted;
+    if (!earlier) this.#known.set(listed.command, converted);
+    counts[errors.length > 0 ? "refused" : "converted"]++;
+    counts.lines += lines.length;
+    if (unique && earlier) return "";
+    for (const error of errors) note(`${this.#place(listed)}: ${error}`);
+    const fresh = unique ? lines.filter((line) => this.#isNew(line)) : lines;
+    counts.written += fresh.length;
+    return unique ? joinLines(fresh) : converted.text ??= joinLines(lines);
+  }
+
+  /** Yields the output in pieces. `onLines` sees each command that adds to it. */
+  *run(onLines?: (listed: Listed, text: string) => void): Generator<string> {
+    const { counts } = this, { input } = this.#flags, piece: string[] = [];
+    for (const listed of readCommands(readLineBlocks(input), inputName(input), this.tally)) {
+      const text = this.#take(listed);
+      if (text === "") continue;
+      onLines?.(listed, text);
+      if (piece.push(text) === COMMANDS_A_PIECE) yield piece.splice(0).join("");
     }
+    yield piece.join("");
     if (counts.written > 0) return;
     const found = counts.refused > 0 ? "no command could be converted" : "there is no MIOpenDriver command";
     const advice = counts.refused > 0 ? "" : " A log needs MIOPEN_ENABLE_LOGGING_CMD=1, and the program's stderr.";
@@ -91,30 +104,21 @@ class Conversion {
   }
 
   describe(destination: string): string {
-    const { converted, refused, written, repeated } = this.counts;
+    const { converted, refused, lines, written } = this.counts, repeated = lines - written;
     const all = plural(converted + refused, "command");
     return `Converted ${refused > 0 ? `${converted} of ${all}` : all}${this.#describeNoise()}. ` +
       `${destination}: ${plural(written, "line")}${repeated > 0 ? `, without ${plural(repeated, "duplicate")}` : ""}.`;
   }
 }
 
-function* inPieces(conversion: Conversion): Generator<string> {
-  let piece = "";
-  for (const { lines } of conversion.run()) {
-    if ((piece += joinLines(lines)).length < PIECE_LENGTH) continue;
-    yield piece;
-    piece = "";
-  }
-  yield piece;
-}
-
 function preview(conversion: Conversion): void {
   let shown = 0;
-  for (const { listed, lines } of conversion.run()) {
-    if (shown++ >= PREVIEWED) continue;
-    print(`${shown}. MIOpen: ${printable(shorten(listed.command.text, 200))}`);
-    print(joinLines(lines.map((line) => `   CK: ${line}`)));
-  }
+  const pieces = conversion.run(({ command }, text) => {
+    if (shown++ < PREVIEWED) {
+      print(`${shown}. MIOpen: ${printable(shorten(command.text, 200))}\n${text.replace(/^(?=.)/gm, "   CK: ")}`);
+    }
+  });
+  while (!pieces.next().done);
 }
 
 function outputOf({ input, output }: ConvertFlags): string {
@@ -132,13 +136,13 @@ export async function convertFile(flags: ConvertFlags): Promise<number> {
     preview(conversion);
     print(conversion.describe(`Would write to ${output === "-" ? "stdout" : output}`));
   } else if (output === "-") {
-    for (const piece of inPieces(conversion)) {
+    for (const piece of conversion.run()) {
       printText(piece);
       if (stdoutClosed()) return 0;
     }
     note(conversion.describe("Written"));
   } else {
-    writeAtomic(output, inPieces(conversion));
+    writeAtomic(output, conversion.run());
     print(conversion.describe(`Written to ${output}`));
   }
   return conversion.counts.refused > 0 ? 1 : 0;

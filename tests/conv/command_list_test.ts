@@ -1,0 +1,153 @@
+import assert from "node:assert/strict";
+import { readCommands } from "../../lib/conv/command_list.ts";
+import { operationOf } from "../../lib/conv/operation.ts";
+import { readLineBlocks } from "../../lib/system/lines.ts";
+import { savedForms, test, writeFiles } from "../support/harness.ts";
+import { survivesDamage } from "../support/property.ts";
+import { LOGGED, SEARCHED } from "./support.ts";
+
+const C = "convfp16 -n 8 -F 1";
+const PRELUDE = "loading\n".repeat(1000);
+const list = (text, tally) => [...readCommands([text], "list", tally)];
+const brief = (text) =>
+  list(text).map(({ command, calls }) => [command.fault?.cause ?? command.words.join(" "), calls]);
+
+Deno.test("a command is found in every form, with its calls", () => {
+  const forms = {
+    [C]: 1,
+    [`MIOpenDriver.exe ${C}`]: 1,
+    [`MIOpenDriver: ${C}`]: 1,
+    [`${LOGGED} ${C}`]: 1,
+    [`${SEARCHED} ${C}`]: 0,
+    [`41872 MIOpen(HIP)   0.412: Command [LogCmdConvolution] ./bin/MIOpenDriver ${C}`]: 1,
+    [`41872 ${LOGGED} ${C}`]: 1,
+    [`    250 ${LOGGED} ${C}`]: 250,
+    [`    250 ${SEARCHED} ${C}`]: 0,
+    [`  0%|  | 0/9 [00:00<?, ?it/s]${LOGGED} ${C}`]: 1,
+    [` 10%|# | 1/9\r 20%|## | 2/9${LOGGED} ${C}\r 30%|###`]: 1,
+    [`\x1b[36m(worker pid=7)\x1b[0m ${LOGGED} ${C}\x1b[0m`]: 1,
+    [`{"log": "${LOGGED} ${C}\\n", "stream": "stderr"}`]: 1,
+    [`spinner \\\n${LOGGED} ${C}`]: 1,
+    [`[1,5]<stderr>:./bin/MIOpenDriver ${C}`]: 1,
+    [`[default3]:${C}`]: 1,
+    [` 7: ${C}`]: 1,
+    [`    250 ./bin/MIOpenDriver ${C}`]: 250,
+    [`12 A=1 MIOpenDriver ${C}`]: 12,
+    [`12;${C}`]: 12,
+    [`Count\tDriver command\n25\t./bin/MIOpenDriver ${C}`]: 25,
+    [`Shapes of the model\n\nShape,Count\n,\n"${C}",12`]: 12,
+    [`shape,calls,note\n${C},"1,200","a, b"`]: 1200,
+    [`"COUNT";"Command"\n"1.200";"${C}"`]: 1200,
+    [`,Shape\n7,${C}`]: 1,
+    [`layer,kind,args,ms\n3,conv,${C},12`]: 1,
+    [`Shape\n"${C}"`]: 1,
+    [`"${C}",12`]: 1,
+    [`| Command | Calls |\n|---|---|\n| \`${C}\` | 3 |`]: 3,
+    [C.replaceAll(" ", "\t")]: 1,
+    [C.replaceAll(" ", "\u00a0")]: 1,
+    [`convfp16 -n 8 \\\n  -F 1`]: 1,
+    [`A=1 \\\n./MIOpenDriver \\\n convfp16 -n "8" -F 1 # the stem`]: 1,
+    [`$DRIVER ${C} 2>&1 | tee -a log`]: 1,
+    [`${C} > out.txt &`]: 1,
+    [`${C};`]: 1,
+  };
+  for (const [text, calls] of Object.entries(forms)) assert.deepEqual(brief(text), [[C, calls]], text);
+  // Deep in a file the reader skips noise and remembers lines, which must change nothing.
+  const lines = Object.entries(forms).filter(([text]) =>
+    !/^\[default3\]|^ 7:|Count|Shape|calls|COUNT|layer,|Calls/.test(text)
+  );
+  const twice = [...lines, ...lines];
+  assert.deepEqual(
+    brief(PRELUDE + twice.map(([text]) => `${text}\nstep 1`).join("\n")),
+    twice.map(([, calls]) => [C, calls]),
+  );
+});
+
+Deno.test("a line's program and variables are kept, and its tags are not", () => {
+  const of = (text) => (({ text, env, program }) => ({ text, env, program }))(list(text)[0].command);
+  const written = `A=1 B='x y' "/my builds/MIOpenDriver" ${C}`;
+  assert.deepEqual(of(`   3 ${written}`), {
+    text: written,
+    env: { A: "1", B: "x y" },
+    program: "/my builds/MIOpenDriver",
+  });
+  assert.equal(of(`[default3]:/opt/a:b/MIOpenDriver-new ${C}`).program, "/opt/a:b/MIOpenDriver-new");
+  assert.equal(of(`./patched ${C}`).program, "./patched");
+  assert.deepEqual(of(`loss=0.3 ${LOGGED} ${C}`).env, {});
+  assert.equal(list(`numactl -N 0 ./MIOpenDriver ${C}`)[0].launcher, "numactl -N 0");
+});
+
+Deno.test("other operations are commands, and noise is counted", () => {
+  const others = [
+    "layernorm --input 10x32 -t 1",
+    "reducefp16 -D 64,3,280 -R 0,1",
+    "pool -n 8 -m max",
+    "conv -_ 3 -# 2 -& 1",
+  ];
+  others.push("conv", "convint8", "gemm 1 1 1 2");
+  const written = others.map((text) => text.replace(/^gemm/, "ckProfiler gemm"));
+  assert.deepEqual(brief(PRELUDE + written.join("\n")), others.map((text) => [text, 1]));
+  const noise = [
+    "Building MIOpenDriver from source",
+    "ckProfiler found 3 instances",
+    "conv layer 3 is ready",
+    "python train.py --lr 0.1 --arch conv --epochs 3",
+    "-p 1 -q 1 -m conv -g 1 -F 1 -t 1",
+    "set -o pipefail",
+    "./build.sh release -j 8",
+    `echo "running MIOpenDriver ${C}"`,
+    `aten::mm "[[3, 4], [4, 3]]" "['', '']"`,
+  ];
+  const tally = { noise: 0 };
+  assert.deepEqual(list(["Shape", ...noise, "", `# ${C}`, `  #${LOGGED} ${C}`].join("\n"), tally), []);
+  assert.equal(tally.noise, noise.length);
+});
+
+Deno.test("what cannot be read for sure is refused, not read in part", () => {
+  const texts = [
+    `${C}; ${C}`,
+    `${C} && ./MIOpenDriver ${C}`,
+    `"${C}`,
+    `${LOGGED} ${C}${LOGGED} ${C}`,
+    `${C},12`,
+    `${C} ${"-n 1 ".repeat(20000)}`,
+  ];
+  for (const text of texts) {
+    assert.throws(() => operationOf(list(text)[0].command), { cause: "flag" }, text.slice(0, 80));
+  }
+  assert.ok(Number.isNaN(list(`Shape,Count\n${C},many`)[0].calls));
+});
+
+Deno.test("spellings and defaults do not make another problem, but any other flag does", () => {
+  const name = (text) => operationOf(list(text)[0].command).name, plain = name("conv -n 8 -p 1 -q 1");
+  const same = "convfp32 -n 2 --batchsize 08 -z same -g 0 --in_d 0 -Y 1 --in_layout nchw -S -5 -i 10 -t 1 -F 4";
+  assert.equal(name(same), plain);
+  for (const more of ["-i 5", "-S 0", "-b 1", "-M 0", "-I NHWC"]) {
+    assert.notEqual(name(`conv -n 8 -p 1 -q 1 ${more}`), plain);
+  }
+  assert.equal(name("B=2 A=1 bnorm -n 8 --forw 1 -t 1"), name("A=1 B=2 bnorm -F 1 --batchsize 8"));
+});
+
+test("a file reads alike in every saved form, across the pieces that it is read in", (folder) => {
+  const lines = Array.from({ length: 9000 }, (_, i) => `µ€😀 ${i} ${"x".repeat(i % 70)}`),
+    text = lines.join("\n") + "\n";
+  for (const [name, content] of Object.entries({ ...savedForms(text), CR: text.replaceAll("\n", "\r") })) {
+    writeFiles(folder, { file: content });
+    assert.ok([...readLineBlocks(`${folder}/file`)].join("").replaceAll(/\r\n?/g, "\n") === text, name);
+  }
+  writeFiles(folder, { file: "one\n" + "x".repeat(17 * 2 ** 20) });
+  assert.throws(
+    () => [...readCommands(readLineBlocks(`${folder}/file`), "file")],
+    /file:2: the line is longer than the limit/,
+  );
+});
+
+Deno.test("a damaged list gives commands or refusals", () => {
+  const text =
+    `Count,Command\n3,"A=1 MIOpenDriver ${C}"\n${LOGGED} ${C}\npool -n 8 \\\n -c 4\nckProfiler grouped_conv_fwd 1 1 0 1 2 0 1 2 1 8 32 16 3 3 28 28 1 1 1 1 1 1 1 1\n`;
+  survivesDamage(text, (input) => list(input).map(({ command }) => operationOf(command)), (operations) => {
+    for (const operation of operations) {
+      for (const word of operation.argumentsFor(operation.parts[0], true)) assert.ok(!word.includes("\0"));
+    }
+  });
+});
