@@ -6,6 +6,7 @@ import { chartFiles, type Format, type FormatOptions, FORMATS } from "../report/
 import { checkWritable, isSameFile, makeFolder, readBytes, statOf, writeAtomic } from "../system/files.ts";
 import { note, printText, warn } from "../system/terminal.ts";
 
+const FONT_SIGNATURES = ["\0\x01\0\0", "true", "OTTO", "ttcf"];
 const FILE = { type: "text", metavar: "FILE" } as const;
 
 /** The flags of every command that draws charts. */
@@ -48,7 +49,10 @@ function isSamePlace(first: string, second: string): boolean {
 }
 
 function fontOf({ font }: ReportFlags): FormatOptions["font"] {
-  return font === undefined ? undefined : { file: font, bytes: readBytes(font) };
+  if (font === undefined) return undefined;
+  const bytes = readBytes(font);
+  if (FONT_SIGNATURES.includes(String.fromCharCode(...bytes.subarray(0, 4)))) return { file: font, bytes };
+  throw new UserError(`--font ${font} is not a font. Give a .ttf, .otf or .ttc file.`);
 }
 
 /** Fails now if a report could not be written, or would replace another or one of `inputs`. */
@@ -81,6 +85,9 @@ export async function writeReports(
 ): Promise<void> {
   const results = { comparisons, sets, measure }, options = { font: fontOf(flags), warn };
   for (const [format, path] of outputsOf(flags)) {
+    if (comparisons.length === 0 && ["json", "csv", "junit"].includes(format)) {
+      warn(`--${format} shows only comparisons, and there is none. --html and --markdown show a single set.`);
+    }
     const content = await FORMATS[format](results, options);
     if (path === "-" && typeof content === "string") printText(content);
     else {

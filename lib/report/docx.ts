@@ -109,7 +109,8 @@ function panel(fill: string, widths: readonly number[], cells: readonly docx.Par
 }
 
 function tilesOf(tiles: readonly Tile[]): Part[] {
-  const needs = tiles.map(({ label, detail }) => Math.max(label.length, detail.length) + 3), cell = { style: "Cell" };
+  const needs = tiles.map(({ label, detail }) => Math.max(1.2 * label.length, detail.length) + 4),
+    cell = { style: "Cell" };
   const cells = tiles.map(({ value, label, detail, tone }) => {
     const shade = paint(tone ? TONES[tone] : "ink");
     return [

@@ -70,7 +70,7 @@ export function describeChange({ verdict, speedup = 1, nowFails }: CaseCompariso
   if (nowFails) return "now fails";
   const factor = verdict === "faster" ? speedup : verdict === "slower" ? 1 / speedup : 1;
   if (factor <= 1) return verdict;
-  return `${factor < 2 ? formatPercent(factor - 1) : `${factor.toFixed(factor < 100 ? 1 : 0)}×`} ${verdict}`;
+  return `${factor < 1.9995 ? formatPercent(factor - 1) : `${factor.toFixed(factor < 100 ? 1 : 0)}×`} ${verdict}`;
 }
 
 export function formatSide(side: Side | undefined, unit: string): string {

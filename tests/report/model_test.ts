@@ -115,9 +115,9 @@ Deno.test("convolutions are ranked by calls times time, and changed solvers are 
   ));
   const rough = (text) => text.replace(/[\d.]+/g, (number) => Math.round(number));
   assert.deepEqual(cellsUnder(opening, "Time by layer").map((cells) => cells.map(rough)), [
-    ["fwd often", "30", "30 ms (75%)", "90 ms (90%)"],
-    ["fwd big", "1", "10 ms (25%)", "10 ms (10%)"],
-    ["bwd gone", "1", "2 ms", "-"],
+    ["fwd often", "30", "30 ms", "75%", "90 ms", "90%"],
+    ["fwd big", "1", "10 ms", "25%", "10 ms", "10%"],
+    ["bwd gone", "1", "2 ms", "", "-", ""],
   ]);
   assert.match(
     rough(ofKind(after(opening, "Time by layer"), "text")[0].text),

@@ -51,14 +51,16 @@ export function barsChart(tracks: readonly Track[], sets: readonly ResultSet[], 
   const size = { top: LEGEND_HEIGHT, height },
     shaded = { show: true, backgroundColor: colour("panel"), borderWidth: 0 };
   const borders = { ...down, ticks: tracks.map((_, row) => (row + 1) * rowHeight + 2) };
+  // A label at the very edge would be cut off.
+  const ticks = values.ticks.filter((tick) => !values.isLog || tick > values.min * (values.max / values.min) ** 0.08);
   const count = hasSpeedups ? 2 : 1;
   return chartOf(LEGEND_HEIGHT + height + BOTTOM, {
-    grid: [{ ...size, left: 6, right: hasSpeedups ? "42%" : 20 }, { ...size, ...shaded, left: "64%", right: 14 }].slice(
+    grid: [{ ...size, left: 6, right: hasSpeedups ? "44%" : 20 }, { ...size, ...shaded, left: "64%", right: 14 }].slice(
       0,
       count,
     ),
     xAxis: [
-      axisOf(values, 0, (tick) => valueLabel(tick, sets[0]!.unit), titleBelow(title, values)),
+      axisOf({ ...values, ticks }, 0, (tick) => valueLabel(tick, sets[0]!.unit), titleBelow(title, values)),
       axisOf(ratios, 1, String, titleBelow("speedup", ratios)),
     ].slice(0, count),
     yAxis: [

@@ -76,7 +76,7 @@ function methodBlocks(comparisons: readonly Comparison[]): Block[] {
   if (comparisons.length === 0) return [];
   const text = [
     ...distinct(comparisons.map(({ settings }) => describeMethod(settings))),
-    "A speedup above 1 is better, and error bars show its 95% interval. Each p is before the correction.",
+    "A speedup above 1 is better, and its interval has 95% confidence. Each p is before the correction.",
     "Inconclusive means that no change was found, but that the interval is too wide to call the sides the same.",
   ].join(" ");
   return [{ kind: "heading", level: 2, text: "Method" }, { kind: "text", text }];

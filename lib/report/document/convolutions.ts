@@ -5,7 +5,7 @@ import { runNames } from "../run_names.ts";
 import { solverOf } from "../wording.ts";
 import { type Track, tracksOf } from "./entries.ts";
 import { CASE_FIELD, type Field, VERDICT_FIELD, worstEntriesFirst } from "./tables.ts";
-import type { Block, Entry, Lineup } from "./types.ts";
+import type { Block, Column, Entry, Lineup } from "./types.ts";
 import { shortList } from "./verdict.ts";
 
 const LAYERS_SHOWN = 12, SOLVERS_SHOWN = 20;
@@ -52,10 +52,10 @@ export function timeByLayer({ sets, entries }: Lineup): Block[] {
   const shared = all.filter(({ runs }) => runs.every(({ value }) => value !== undefined));
   const totals = sets.map((_, i) => sum(shared.map(({ runs }) => runs[i]!.value!)));
   const figuresOf = (track: Track): string[] =>
-    track.runs.map(({ value }, i) => {
-      if (value === undefined) return "-";
-      return formatValue(value, unit) + (shared.includes(track) ? ` (${formatPercent(value / totals[i]!)})` : "");
-    });
+    track.runs.flatMap(({ value }, i) => [
+      value === undefined ? "-" : formatValue(value, unit),
+      shared.includes(track) ? formatPercent(value! / totals[i]!) : "",
+    ]);
   const scope = shared.length < all.length
     ? `, over the ${shared.length} of ${all.length} cases that all sides timed`
     : "";
@@ -72,7 +72,9 @@ export function timeByLayer({ sets, entries }: Lineup): Block[] {
       columns: [
         { title: "Layer", wide: true },
         { title: "Calls", align: "right" },
-        ...runNames(sets, 20).map((title) => ({ title, align: "right" } as const)),
+        ...runNames(sets, 20).flatMap((
+          title,
+        ): Column[] => [{ title, align: "right" }, { title: "Share", align: "right", minor: true }]),
       ],
       rows: top.map((track) => ({
         cells: [track.entry.label, String(callsOf(track)), ...figuresOf(track)],

@@ -67,6 +67,7 @@ const LONE_FIELDS: readonly Field<Entry>[] = [
       const samples = sorted(sides[0]!.result.observations.flatMap(({ samples }) => samples));
       return samples.length < 2 ? "" : [0, -1].map((at) => formatValue(samples.at(at)!, sets[0]!.unit)).join(" to ");
     },
+    key: ({ sides }) => sides[0]!.centre,
   },
   {
     ...{ title: "Processes", align: "right", minor: true },

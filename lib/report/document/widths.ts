@@ -3,7 +3,7 @@ import type { Table } from "./types.ts";
 
 /**
  * Shares `total` among a table's columns, for formats that do not lay tables out themselves. Figures get what they
- * need and the wide columns the rest, but at least a quarter. `measure` gives a cell's width with its padding.
+ * need and the wide columns the rest, but at least a sixth. `measure` gives a cell's width with its padding.
  */
 export function columnWidths(
   { columns, rows }: Table,
@@ -14,7 +14,7 @@ export function columnWidths(
     rows.reduce((most, { cells }) => Math.max(most, measure(cells[i]!, toned)), measure(title, true))
   );
   const needOf = (wide: boolean): number => sum(needs.filter((_, i) => (columns[i]!.wide ?? false) === wide));
-  const squeeze = Math.min(1, (total - Math.min(needOf(true), total / 4)) / needOf(false));
+  const squeeze = Math.min(1, (total - Math.min(needOf(true), total / 6)) / needOf(false));
   const spare = total - squeeze * needOf(false),
     wides = sum(needs.map((need, i) => columns[i]!.wide ? Math.sqrt(need) : 0));
   return needs.map((need, i) => columns[i]!.wide ? spare * Math.sqrt(need) / wides : need * squeeze);

@@ -37,7 +37,10 @@ function tooltip({ value: [, , tip] }) {
   return make("div", {}, ...lines.filter(Boolean).map((line) => make("div", {}, line)));
 }
 
-/** Adds the tooltip, takes the colours of the reader's scheme, and turns lists of labels into formatters. */
+/**
+ * Adds the tooltip, takes the colours of the reader's scheme, and turns lists of labels into formatters.
+ * @param {object} option
+ */
 function complete(option) {
   const { paper, rule, ink } = data.palette, swaps = new Map(darkScheme.matches ? Object.values(data.palette) : []);
   const look = {
