@@ -95,9 +95,10 @@ function machineDifferences({ reference, candidate }: Comparison): Block[] {
 
 /** The verdict of one comparison, and the reasons for it. `entries` are its own. */
 export function verdictBlocks(comparison: Comparison, entries: readonly Entry[]): Block[] {
-  const { warnings } = comparison;
+  const { warnings, overall } = comparison, finding = findingOf(comparison);
+  const startsWithLabel = overall !== "inconclusive" && overall !== "empty";
   return [
-    banner(comparison, findingOf(comparison), warnings.length > 0),
+    banner(comparison, startsWithLabel ? finding : finding[0]!.toUpperCase() + finding.slice(1), warnings.length > 0),
     { kind: "tiles", tiles: tilesOf(comparison) },
     ...warnings.map((text): Block => ({ kind: "warning", text })),
     ...adviceOf(comparison),
