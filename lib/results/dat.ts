@@ -48,6 +48,8 @@ function splitCells(line: string): string[] {
     : line.trim().split(/\s+/);
   const trimmed = cells.map(unquote);
   while (trimmed.at(-1) === "") trimmed.pop();
+  // An empty first column, unless it is the token that is missing.
+  while (trimmed[0] === "" && parseNumber(trimmed[1]!) === undefined) trimmed.shift();
   return trimmed;
 }
 
@@ -91,6 +93,13 @@ function parseCleanRow(line: string): DatRow | undefined {
   }
 }
 
+/** Tells a title or a header that someone put above the rows from a damaged first row. */
+function isHeading(token: string, count: number | undefined, cells: readonly string[]): boolean {
+  if (/^token$/i.test(token)) return count === undefined;
+  const hasTimes = cells.length > 0 && (count !== undefined || cells.every((cell) => /^\d+[.,]\d/.test(cell)));
+  return !hasTimes && !token.includes("_len_");
+}
+
 /** Reads a `.dat` file, also as a spreadsheet saves it. */
 export function parseDat(text: string, file: string): Dat {
   const meta: Record<string, string> = {}, rows: DatRow[] = [], miscounted: string[] = [];
@@ -111,8 +120,7 @@ export function parseDat(text: string, file: string): Dat {
     const [token, countText = "", ...cells] = splitCells(line);
     if (token === undefined) return;
     const count = parseInteger(countText.replace(/[.,]0+$/, ""));
-    // A title above the file's own, or a header that someone added.
-    if (count === undefined && rows.length === 0 && (!meta.title || /^token$/i.test(token))) return;
+    if (rows.length === 0 && index < lines.length - 1 && isHeading(token, count, cells)) return;
     if (token === "" || count === undefined) {
       throw inputError(place, "expected a token, a count and times", "Mend or delete the row");
     }

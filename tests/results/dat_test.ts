@@ -19,6 +19,8 @@ Deno.test("a .dat file reads alike however it was saved", () => {
     ...Object.fromEntries(Object.entries(savedForms(CLEAN)).map(([name, bytes]) => [name, decodeText(bytes)])),
     "blank lines": CLEAN.replaceAll("\n", "\n\n \n\t\t\n"),
     "title row": "Results of 3 May\n\n" + CLEAN,
+    "title row under the comments": CLEAN.replace("one", "Results of 2024\n\none"),
+    "empty first column": CLEAN.replace(/^(?=.)/gm, "\t"),
     "header": CLEAN.replace("one", "Token\tcount\ttimes\none"),
     "commas": CLEAN.replaceAll("\t", ","),
     "blanks": CLEAN.replaceAll("\t", "  "),
@@ -36,6 +38,8 @@ Deno.test("F24: damage is named with its file and line", () => {
   const faults = {
     "one\t1\t1.0\n": /f\.dat:1: the file has no title/,
     "# title: t\none\t2\t1.0\tfast\n": /f\.dat:2: "fast" is not a time/,
+    "# title: t\none\t?\t1.5\ntwo\t1\t1.5\n": /f\.dat:2: expected a token/,
+    "# title: t\nreal_forward_len_8\ntwo\t1\t1.5\n": /f\.dat:2: expected a token/,
     "# title: t\none\t1\tnan\n": /f\.dat:2: "nan" is not a time/,
     "# title: t\none\t1\t-1.0\n": /f\.dat:2: "-1.0" is not a time/,
     "# title: t\none\t3\t0.0\t0.0\t1.0\n": /f\.dat:2: the median time is 0/,
