@@ -27,6 +27,8 @@ export interface Location {
 }
 
 const MAX_COMMAND_LENGTH = 2 ** 16;
+/** How far before a program its variables are looked for. */
+const LONGEST_LEAD = 2 ** 13;
 
 const CONV = `(?:${CONV_BASES.join("|")})(?!\\w)`;
 const KNOWN = `(?:${CONV}|(?:bnorm|pool|gemm)(?:b?fp\\d+|int8)*(?!\\w))`;
@@ -59,19 +61,16 @@ function startOfProgram(line: string, inside: number, baseStart: number): number
 }
 
 function startOfVariables(line: string, end: number): number {
-  for (
-    let found;
-    line.lastIndexOf("=", end) >= 0 && (found = ASSIGNMENT.exec(line.slice(Math.max(0, end - 4096), end)));
-  ) {
-    end -= found[0].length;
-  }
-  return end;
+  const from = Math.max(0, end - LONGEST_LEAD);
+  let lead = line.slice(from, end);
+  for (let found; lead.includes("=") && (found = ASSIGNMENT.exec(lead));) lead = lead.slice(0, found.index);
+  return from + lead.length;
 }
 
 function locateBare(line: string): Location | undefined {
   const bare = BARE.exec(line);
   if (!bare) return undefined;
-  const baseStart = bare.index, before = line.slice(Math.max(0, baseStart - 4096), baseStart);
+  const baseStart = bare.index, before = line.slice(Math.max(0, baseStart - LONGEST_LEAD), baseStart);
   // In half a command, `-m conv -g 1` is no base.
   if (/(?:^|\s)--?[A-Za-z]\w*\s+$/.test(before)) return undefined;
   const word = before.trimEnd().split(/\s/).at(-1)!;

@@ -28,7 +28,9 @@ export interface Tally {
 
 /** What leads up to the logger's `Command [`, unless it holds a count, a comment or a quote. */
 const PLAIN_TAGS = /(?!\s*(?:\d+\t|#|echo|printf)| [ \d]{5}\d )[^"]*?Command \[/y;
-const COMMENT_OR_BLANK = /^\s*(?:"?#|[,;\s"|-]*$)/;
+const COMMENT_OR_BLANK = /^\s*"?#|^[,;\s"|-]*$/;
+/** A row may start with a spreadsheet's error, such as `#N/A`, and be no comment. */
+const COMMENTED_ROW = /^\s*#(?![A-Z][A-Z/0]+[!?]?[,;\t])/;
 // deno-lint-ignore no-control-regex
 const ODD_CHARACTERS = /\x1b\[[\d;?]*[A-Za-z]|[\ufeff\u200b\xa0]/g;
 const OLD_LOG = /miopen(Find)?Convolution(Forward|BackwardData|BackwardWeights)\w*:\s*$/;
@@ -81,7 +83,7 @@ class ListReader {
     if (!command || /^\s*(?:echo|printf)\s/.test(lead)) return undefined;
     const old = tag < 0 ? OLD_LOG.exec(lead) : null, logged = tag >= 0 || old !== null;
     const isSearch = tag >= 0 ? lead.includes("Find", tag) : old?.[1] !== undefined;
-    const launcher = !logged && /^(?!env\s+$)[\w./-]*[A-Za-z][^:,;\t]*\s$/.test(lead) ? lead.trim() : undefined;
+    const launcher = !logged && /^(?!env\s+$)[./]*[A-Za-z][^:,;\t]*\s$/.test(lead) ? lead.trim() : undefined;
     return {
       command,
       line,
@@ -127,7 +129,7 @@ class ListReader {
   #readPart(raw: string, line: number): readonly Listed[] {
     const text = raw.replace(ODD_CHARACTERS, (odd) => odd === "\xa0" ? " " : "");
     const table = this.#table ?? (this.#above && line <= TITLE_LINES ? guessTable(this.#above, text) : undefined);
-    const row = table && !/^\s*#/.test(text) ? this.#readRow(text, line, table) : undefined;
+    const row = table && !COMMENTED_ROW.test(text) ? this.#readRow(text, line, table) : undefined;
     const single = row ? undefined : this.#find(text, line), found = row ?? (single ? [single] : NONE);
     if (found.length === 0) return this.#passOver(text, line);
     if (!this.#table && row) this.#tally.noise--;

@@ -52,9 +52,10 @@ export function guessTable(above: string, row: string): Table | undefined {
   return undefined;
 }
 
-/** A count as spreadsheets write it: `1200`, `1,200`, `1 200` or `12.0`. An empty cell is 1. */
+/** A count as spreadsheets write it: `1200`, `1,200`, `1 200`, `1.2E+03` or `12.0`. An empty cell is 1. */
 export function readCount(cell: string): number | undefined {
   const text = cell.trim().replace(/[.,]0{1,2}$/, "");
+  if (/^\d(?:[.,]\d+)?e\+?0?\d$/i.test(text)) return Math.round(Number(text.replace(",", ".")));
   // 12.000 could be twelve or twelve thousand.
   if (/^\d{1,3}\.000$/.test(text) || !/^(?:\d{0,15}|[1-9]\d{0,2}(?:[,.'\s]\d{3}){1,4})$/.test(text)) return undefined;
   return text === "" ? 1 : Number(text.replace(/\D/g, ""));

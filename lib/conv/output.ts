@@ -113,7 +113,7 @@ export function readCkOutput(result: ProcessResult): Outcome {
   const printed = new Printed(result), best = "Best configuration parameters:[\\s*]*name:";
   const name = printed.value(new RegExp(`${best}(.*)`)),
     solver = name?.replace(/\(instance -?\d+\)/, "").trim() || undefined;
-  const timeMs = printed.time(new RegExp(`${best}.*\\s+avg_time: *([\\d.e+-]+)(?=[\\s,m])`));
+  const timeMs = printed.time(new RegExp(`${best}.*\\r?\\n\\s*avg_time: *([\\d.e+-]+)(?=[\\s,m])`));
   const faults = {
     usage: printed.line(/arg1: tensor operation|cannot find operation/),
     unsupported: printed.line(/this (?:data_type & layout|indexing data type) is not implemented/),

@@ -1,9 +1,10 @@
 import { findCommand } from "../conv/command_line.ts";
 import { caseLabel, caseName, type Operation, operationOf, type Part } from "../conv/operation.ts";
 import { ConvError, DIRECTIONS, orRefusal } from "../conv/problem.ts";
-import { groupBy } from "../core/collections.ts";
+import { distinct, groupBy } from "../core/collections.ts";
 import { inputError } from "../core/errors.ts";
 import { isRecord, type Json } from "../core/json.ts";
+import type { Measurement } from "../core/measurement.ts";
 import { sum } from "../core/numbers.ts";
 import type { CaseResult, Failure, Observation, ResultSet } from "../core/result_set.ts";
 import { listSome, plural } from "../core/text.ts";
@@ -31,23 +32,35 @@ function readCaseFacts(extra: unknown): CaseFacts[] {
   });
 }
 
-/** One set for each side of the journal's last run, which is the run that the CSV beside it shows. */
-export function convSetsOfJournal(journal: Journal, file: string): ResultSet[] {
-  const run = journal.runs.at(-1);
-  if (!run) throw inputError({ file }, "the journal holds no run", "Run batch_exec again");
-  const facts = new Map(readCaseFacts(run.extra).map((item) => [item.id, item]));
+/** One set for each side of one run, whose journal is `file`. */
+export function convSetsOfRun(
+  { sides, cases, measurements }: {
+    sides: readonly string[];
+    cases: readonly CaseFacts[];
+    measurements: readonly Measurement[];
+  },
+  file: string,
+): ResultSet[] {
+  const facts = new Map(cases.map((item) => [item.id, item]));
   const folder = file.includes("/") ? file.slice(0, file.lastIndexOf("/")) : ".";
-  return run.sides.map((side) => {
-    const own = journal.measurements.filter((item) => item.run === run.id && item.side === side);
-    const byCase = groupBy(own, (measurement) => measurement.case);
-    const cases = [...new Set([...facts.keys(), ...byCase.keys()])].filter((id) => byCase.has(id)).map((id) => ({
+  return sides.map((side) => {
+    const byCase = groupBy(measurements.filter((item) => item.side === side), (measurement) => measurement.case);
+    const results = distinct([...facts.keys(), ...byCase.keys()]).filter((id) => byCase.has(id)).map((id) => ({
       ...toCaseResult(byCase.get(id)!, folder),
       label: facts.get(id)?.label,
       calls: facts.get(id)?.calls,
     }));
-    const label = run.sides.length > 1 ? side : file;
-    return { label, source: file, kind: "conv", unit: "ms", cases, warnings: journalWarnings(journal, file) };
+    return { label: sides.length > 1 ? side : file, source: file, kind: "conv", unit: "ms", cases: results };
   });
+}
+
+/** One set for each side of the journal's last run, which is the run that the CSV beside it shows. */
+export function convSetsOfJournal(journal: Journal, file: string): ResultSet[] {
+  const run = journal.runs.at(-1);
+  if (!run) throw inputError({ file }, "the journal holds no run", "Run batch_exec again");
+  const measurements = journal.measurements.filter((item) => item.run === run.id);
+  return convSetsOfRun({ sides: run.sides, cases: readCaseFacts(run.extra), measurements }, file)
+    .map((set) => ({ ...set, warnings: journalWarnings(journal, file) }));
 }
 
 /** Whether the text has the header of batch_exec's CSV, ours or the original's. */
@@ -82,10 +95,11 @@ function entriesOf(row: ReadRow, operation: Operation, program = ""): Entry[] {
       const cause = cells.timeMs === undefined ? "no_time" : undefined, calls = Number(operation.asked.includes(part));
       return { ...entry, cause, calls, job: `${program} ${operation.verify}` };
     }
+    // A direction that was to be timed has its calls.
+    const cause = cells.cause ?? (cells.timeMs === undefined && cells.calls !== undefined ? "no_time" : undefined);
+    if (cells.timeMs === undefined && (cause ?? PENDING) === PENDING) return [];
     // Our rows of one job repeat its figure, whichever program each line named.
-    return cells.timeMs === undefined && (cells.cause ?? PENDING) === PENDING
-      ? []
-      : { ...entry, job: `${cells.timeMs} ${cells.cause}` };
+    return { ...entry, cause, job: `${cells.timeMs} ${cause}` };
   });
 }
 

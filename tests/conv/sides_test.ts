@@ -46,7 +46,7 @@ test("--ck gives both times, the winner and the saving", async (folder) => {
   assert.match(stdout, /CK wins 1 of 2 cases.* save 12.50 ms of 24.63 ms \(50.8%\)/);
   assert.match(
     stdout,
-    /12.50 ms +5 +4.000 ms +1.500 ms +CK .*\n.* 4.000 ms +layout +- .*\n.*500.0 µs +1.500 ms +MIOpen /,
+    /12.50 ms +5 +4.000 ms +1.500 ms +CK .*\n.* 4.000 ms +\(layout\) +- .*\n.*500.0 µs +1.500 ms +MIOpen /,
   );
   assert.match(stderr, /list.txt:7: layout: /);
   assert.equal(code, 1);

@@ -14,7 +14,7 @@ export function rightColumn(title: string): Column {
 
 /** A time, or the cause that stands in its place. */
 export function formatFigure(figure: Figure | undefined): string {
-  return figure?.timeMs === undefined ? figure?.cause ?? "" : formatMs(figure.timeMs);
+  return figure?.timeMs === undefined ? `(${figure?.cause ?? "none"})` : formatMs(figure.timeMs);
 }
 
 export function usesNaive(figure: Figure | undefined): boolean {

@@ -109,6 +109,6 @@ export async function runBatch(flags: BatchFlags): Promise<number> {
   const { measurements } = await runAsAsked(draft, flags, { protocol: convProtocol, outputs });
   const troubled = measurements.filter(({ status, detail }) => status === "ok" && detail !== undefined);
   for (const { name, detail } of troubled) warn(printable(`${name} has its time, but: ${detail}`));
-  const slower = await summarise({ cases, figures, journal, compareOptions }, flags);
+  const slower = await summarise({ cases, figures, measurements, journal, compareOptions }, flags);
   return refused || slower || troubled.length > 0 || measurements.some(({ status }) => status !== "ok") ? 1 : 0;
 }

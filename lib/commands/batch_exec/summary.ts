@@ -1,9 +1,9 @@
 import { compareSets } from "../../compare/compare.ts";
 import type { CompareOptions } from "../../compare/types.ts";
+import type { Measurement } from "../../core/measurement.ts";
 import { joinLines } from "../../core/text.ts";
 import { formatTerminal } from "../../report/terminal.ts";
-import { convSetsOfJournal } from "../../results/conv_results.ts";
-import { recoverJournal } from "../../run/journal_file.ts";
+import { convSetsOfRun } from "../../results/conv_results.ts";
 import { printText, stdoutHasColour } from "../../system/terminal.ts";
 import { warnOfDoubts } from "../judging.ts";
 import { reportsToStdout, writeReports } from "../reporting.ts";
@@ -16,16 +16,17 @@ import { formatVersus } from "./versus.ts";
 export interface Finished {
   cases: readonly BatchCase[];
   figures: readonly Figures[];
+  measurements: readonly Measurement[];
   journal: string;
   compareOptions: CompareOptions;
 }
 
 /** Prints the rankings and any verdicts, and writes the reports. Says whether a verdict is `slower`. */
 export async function summarise(
-  { cases, figures, journal, compareOptions }: Finished,
+  { cases, figures, measurements, journal, compareOptions }: Finished,
   flags: BatchFlags,
 ): Promise<boolean> {
-  const sets = convSetsOfJournal(recoverJournal(journal), journal),
+  const sets = convSetsOfRun({ sides: figures.map(({ side }) => side.name), cases, measurements }, journal),
     { top, measure } = flags,
     versus = flags.ck !== undefined;
   const comparisons = sets.slice(1).map((set) => compareSets(sets[0]!, set, compareOptions));
