@@ -2,7 +2,7 @@ import { checkLineLength, LIMITS } from "../core/limits.ts";
 import { type Command, locateCommand, readCommand, startsInQuotes } from "./command_line.ts";
 import { guessTable, readCount, readHeader, splitRow, type Table } from "./command_table.ts";
 import { LogScan } from "./log_scan.ts";
-import type { Direction } from "./problem.ts";
+import type { Convolution, Direction } from "./problem.ts";
 
 /** A command where it stands in a file. Lines that read alike share one `command`, so work on it can be kept. */
 export interface Listed {
@@ -40,10 +40,8 @@ const NONE: readonly Listed[] = [];
 
 /** A number that leads a log line is a process id, unless a tab follows or it is padded as `uniq -c` pads it. */
 function countIn(lead: string, logged: boolean): number {
-  const [whole, digits] =
-    (logged ? /^\s*(\d+)\t|^(?= [ \d]{5}\d ) +(\d+) / : /^\s*"?(\d+)"?[\s,;]+"?$|^ +(\d+) /).exec(lead)
-      ?.filter(Boolean) ?? [];
-  return whole === undefined ? 1 : Number(digits);
+  const found = (logged ? /^\s*(\d+)\t|^(?= [ \d]{5}\d ) +(\d+) / : /^\s*"?(\d+)"?[\s,;]+"?$|^ +(\d+) /).exec(lead);
+  return Number(found?.[1] ?? found?.[2] ?? 1);
 }
 
 /** A slice would keep the whole block that it was cut from. */
@@ -128,14 +126,18 @@ class ListReader {
 
   #readPart(raw: string, line: number): readonly Listed[] {
     const text = raw.replace(ODD_CHARACTERS, (odd) => odd === "\xa0" ? " " : "");
-    const table = this.#table ?? (this.#above && line <= TITLE_LINES ? guessTable(this.#above, text) : undefined);
+    const above = line <= TITLE_LINES && !text.includes("Command [") ? this.#above : undefined;
+    const table = this.#table ?? (above ? guessTable(above, text) : undefined);
     const row = table && !COMMENTED_ROW.test(text) ? this.#readRow(text, line, table) : undefined;
     const single = row ? undefined : this.#find(text, line), found = row ?? (single ? [single] : NONE);
     if (found.length === 0) return this.#passOver(text, line);
     if (!this.#table && row) this.#tally.noise--;
-    this.#table = table;
+    // What passed for a header was a line of the log.
+    this.#table = single?.logged ? undefined : table;
     this.#above = undefined;
-    return found;
+    // In a row with too many cells, the count could be any of them.
+    const lostCount = single && this.#table?.countColumn !== undefined && text.includes(this.#table.delimiter);
+    return lostCount ? [{ ...single, calls: NaN }] : found;
   }
 
   /** A line from where its tags end. Behind plain tags, it says what it said the last time. */
@@ -199,7 +201,10 @@ export function* readCommands(blocks: Iterable<string>, file: string, tally: Tal
 }
 
 /** Why a logged convolution may not be the one that the model ran. */
-export function loggerDoubt({ logged }: Listed, conv: { transposed: boolean; groups: number }): string | undefined {
+export function loggerDoubt({ logged, command }: Listed, conv: Convolution): string | undefined {
+  if (logged && !command.words.includes("-t")) {
+    return "the line lacks the logger's closing -t 1, so it may be cut short. What it omits is taken as the default.";
+  }
   if (!logged || !conv.transposed || conv.groups === 1) return undefined;
   return "MIOpen logs -k per group for a transposed convolution, but the driver reads a total, as is done here. " +
     `For the model's own problem, multiply -k by ${conv.groups}.`;

@@ -39,6 +39,7 @@ Deno.test("a command is found in every form, with its calls", () => {
     [`shape,calls,note\n${C},"1,200","a, b"`]: 1200,
     [`"COUNT";"Command"\n"1.200";"${C}"`]: 1200,
     [`,Shape\n7,${C}`]: 1,
+    [`      3 [1,0]<stdout>:hello\n    250 [1,5]<stderr>:${LOGGED} ${C}`]: 250,
     [`Shape,Count\n${C},1.2E+03`]: 1200,
     [`layer,kind,args,ms\n3,conv,${C},12`]: 1,
     [`Shape\n"${C}"`]: 1,
@@ -116,7 +117,9 @@ Deno.test("what cannot be read for sure is refused, not read in part", () => {
   for (const text of texts) {
     assert.throws(() => operationOf(list(text)[0].command), { cause: "flag" }, text.slice(0, 80));
   }
-  for (const count of ["many", "#N/A", "12.000"]) assert.ok(Number.isNaN(list(`Count,Shape\n${count},${C}`)[0].calls));
+  for (const count of ["many", "#N/A", "1,200", "12.000"]) {
+    assert.ok(Number.isNaN(list(`Count,Shape\n${count},${C}`)[0].calls));
+  }
 });
 
 Deno.test("spellings and defaults do not make another problem, but any other flag does", () => {

@@ -60,9 +60,13 @@ test("the flags give the original's fixed choices, and doubts are warned of", as
   const flags = ["-", "--direction", "wrw", "--dtype", "bf16", "--layout", "nhwc", "--ck-version", "tile-2025"];
   const [fixed, doubted] = await Promise.all([
     convert(folder, flags, "conv -n 4 -c 8 -k 16 -F 1"),
-    convert(folder, ["-", "--no-verify", "--split-k", "4"], `${LOGGED} conv -c 4 -k 4 -g 2 -m trans -F 4 -M 0`),
+    convert(
+      folder,
+      ["-", "--no-verify", "--split-k", "4"],
+      `${LOGGED} conv -c 4 -k 4 -g 2 -m trans -F 4 -t 1 -M 0\n${LOGGED} conv -F 4 -n 1`,
+    ),
   ]);
   assert.equal(fixed.stdout, "grouped_conv_bwd_weight 5 2 1 2 0 1 2 1 4 16 8 3 3 32 32 1 1 1 1 0 0 0 0 all\n");
-  assert.match(doubted.stdout, /^grouped_conv_bwd_weight 0 4 0 .* 4\n$/);
-  assert.match(doubted.stderr, /stdin:1: .*multiply -k by 2[^]*TF32/);
+  assert.match(doubted.stdout, /^(grouped_conv_bwd_weight 0 4 0 .* 4\n){2}$/);
+  assert.match(doubted.stderr, /stdin:1: .*multiply -k by 2[^]*TF32[^]*stdin:2: .*cut short/);
 });
