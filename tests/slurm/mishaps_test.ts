@@ -42,7 +42,10 @@ test("a requeued shard goes on where it was", async (folder, cluster) => {
 
 test("jobs that can never start are cancelled, with the reason", async (folder, cluster) => {
   const me = user(folder, cluster);
-  assertExit(await me.run("--slurm", "--sbatch=--time=500"), 1, /never_started: .*\(PartitionTimeLimit\)/);
+  assertExit(await me.run("--slurm", "--sbatch=--time=500", "--detach"), 0);
+  await waitFor(async () => (await me.queue("-o%r")).every((reason) => reason === "PartitionTimeLimit"));
+  assertExit(await me.run("--slurm", "--resume", "--detach"), 0, /4 pending \(PartitionTimeLimit, which will not pass/);
+  assertExit(await me.run("--slurm", "--resume"), 1, /never_started: .*\(PartitionTimeLimit\)/);
   assert.equal(lostOf(me).length, 16);
   assert.deepEqual(await me.queue(), []);
 });

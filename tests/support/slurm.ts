@@ -56,6 +56,15 @@ export function slurmTests(config = []) {
   Deno.test.afterAll(async () => await (await cluster?.catch(() => undefined))?.stop());
   return (name, body, options) => {
     if (missing) return Deno.test({ name: `${name} (skipped: needs ${missing})`, ignore: true, fn() {} });
-    test(name, async (folder) => body(folder, await (cluster ??= startCluster(config))), options);
+    test(name, async (folder) => {
+      const started = await (cluster ??= startCluster(config));
+      try {
+        await body(folder, started);
+      } catch (error) {
+        // Its jobs would hold up the tests that follow.
+        await started.run(["scancel", "--partition=main"]);
+        throw error;
+      }
+    }, options);
   };
 }

@@ -7,7 +7,7 @@ import { selfCommand } from "../../system/programs.ts";
 import type { SpecsPart } from "../../system/specs.ts";
 import { note, warn } from "../../system/terminal.ts";
 import type { Work } from "../executor.ts";
-import { journalPath, type Output } from "../output.ts";
+import type { Output } from "../output.ts";
 import type { Case } from "../plan.ts";
 import { ASSIGNMENT, dealCases, JOB_SCRIPT, slotOf, tasksOf } from "./assignment.ts";
 import type { ArrayRecord, Ledger } from "./ledger.ts";
@@ -55,10 +55,10 @@ export async function settleTerms({ sbatch, shards }: SlurmOptions): Promise<Ter
 
 /** Fails if Slurm would refuse the run's jobs. */
 export async function validateTerms({ sbatch, arraySize }: Terms, output: Output): Promise<void> {
-  const script = `${journalPath(output)}.sh`, array = arraySize > 0 ? { size: 1 } : undefined;
+  const script = Deno.makeTempFileSync({ prefix: "wavekit-" }), array = arraySize > 0 ? { size: 1 } : undefined;
   writeAtomic(script, JOB_SCRIPT, { durable: false });
   try {
-    await validateJob({ script, title: "the jobs", name: "wavekit", log: script, array, sbatch });
+    await validateJob({ script, title: "the jobs", name: "wavekit", log: `${output.prefix}slurm/log`, array, sbatch });
   } finally {
     removeIfPresent(script);
   }

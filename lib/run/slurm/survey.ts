@@ -40,7 +40,9 @@ export function nameArrays(shards: readonly Shard[]): string {
 export function countStates(shards: readonly Shard[]): string {
   const counts = new Map<string, number>();
   for (const { status } of shards) {
-    const reason = status?.state === "PENDING" && status.reason ? ` (${status.reason})` : "";
+    const reason = status?.state === "PENDING" && status.reason
+      ? ` (${status.reason}${status.neverStarts ? ", which will not pass" : ""})`
+      : "";
     const word = !status
       ? "submitted"
       : isLive(status)

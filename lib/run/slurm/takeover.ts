@@ -1,5 +1,5 @@
 import { UserError } from "../../core/errors.ts";
-import { formatJournal } from "../../results/journal.ts";
+import { journalPieces } from "../../results/journal.ts";
 import { NoAnswer } from "../../slurm/query.ts";
 import { writeAtomic } from "../../system/files.ts";
 import { note } from "../../system/terminal.ts";
@@ -7,6 +7,7 @@ import { type Claimed, journalPath } from "../output.ts";
 import { collect } from "./collect.ts";
 import { explainShard } from "./follow.ts";
 import { Ledger } from "./ledger.ts";
+import { linkPath } from "./link.ts";
 import { type Shard, shardsOf } from "./shard.ts";
 import { stopAwaitingSpecs } from "./specs.ts";
 import { countStates, findLostIds, findOpen, nameArrays } from "./survey.ts";
@@ -27,7 +28,7 @@ function outputName(ledger: Ledger): string {
 
 function saveChanged(claimed: readonly Claimed[], before: readonly Claimed[]): void {
   claimed.forEach(({ output, earlier }, i) => {
-    if (earlier !== before[i]!.earlier) writeAtomic(journalPath(output), formatJournal(earlier));
+    if (earlier !== before[i]!.earlier) writeAtomic(journalPath(output), journalPieces(earlier));
   });
 }
 
@@ -37,7 +38,7 @@ async function survey(ledger: Ledger, shards: readonly Shard[]): Promise<Set<Sha
     return await findOpen(shards);
   } catch (error) {
     if (!(error instanceof NoAnswer)) throw error;
-    const escape = `If they are surely gone, delete ${ledger.outputs[0]!.prefix}slurm: their results are collected.`;
+    const escape = `If they are surely gone, delete ${ledger.outputs.map(linkPath).join(" and ")}.`;
     return new NoAnswer(`${outputName(ledger)} has Slurm jobs that may be live. ${error.message} ${escape}`);
   }
 }
