@@ -6,6 +6,7 @@ import {
   conclude,
   type Contender,
   type Figure,
+  helper,
   measure,
   race,
   requirePaths,
@@ -27,7 +28,7 @@ const theirs = (command: string): Contender => ({
 const megabytes = (path: string): number => Deno.statSync(join(cwd, path)).size / 1e6;
 
 for (const [folder, ...size] of [["usual", "1000"], ["rounds", "1000", "--samples", "200"], ["large", "10000"]]) {
-  measure({ argv: [python, makeRuns, folder!, "--tokens", ...size], cwd });
+  measure({ argv: [...helper(makeRuns, python), folder!, "--tokens", ...size], cwd });
 }
 // The original's html needs the files of its post, whose time is not counted against it.
 for (const contender of [theirs("post"), ours("html", "rounds"), ours("html", "large")]) measure(contender);

@@ -4,6 +4,7 @@ import {
   type Contender,
   type Cost,
   type Figure,
+  helper,
   measure,
   race,
   requirePaths,
@@ -11,8 +12,8 @@ import {
   script,
 } from "./support.ts";
 
-const [original, makeRuns] = requirePaths("ROCFFT_PERF", "MAKE_RUNS");
-const cwd = scratchFolder(), python = Deno.env.get("PYTHON") ?? "python3";
+const [python, original, makeRuns] = requirePaths("PYTHON", "ORIGINAL_ROCFFT_PERF", "MAKE_RUNS");
+const cwd = scratchFolder();
 const ours = (...args: string[]): Contender => ({ argv: [...script("rocfft_perf"), ...args], cwd, statuses: [0, 1] });
 const theirs = (...args: string[]): Contender => ({
   argv: [python, original, ...args],
@@ -27,7 +28,7 @@ function addRatio(name: string, top: Cost, bottom: Cost, target: Partial<Figure>
 }
 
 for (const tokens of ["1000", "10000"]) {
-  measure({ argv: [python, makeRuns, tokens, "--tokens", tokens, "--samples", "20"], cwd });
+  measure({ argv: [...helper(makeRuns, python), tokens, "--tokens", tokens, "--samples", "20"], cwd });
 }
 for (const [command, atLeast, rounds] of [[["post", "doc"], 100, 1], [["test"], 5, 5]] as const) {
   const on = (tokens: string): string[] => [...command, `${tokens}/ref`, `${tokens}/new`];

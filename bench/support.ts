@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { formatTable } from "../lib/core/table.ts";
 import { median } from "../lib/stats/summary.ts";
@@ -89,5 +90,10 @@ export function requirePaths<const Names extends readonly string[]>(...names: Na
     console.error(`usage: deno run -A bench/${Deno.mainModule.split("/").at(-1)} ${names.join(" ")}`);
     Deno.exit(2);
   }
-  return Deno.args.map((path) => Deno.realPathSync(path)) as { [I in keyof Names]: string };
+  return Deno.args.map((path) => resolve(path)) as { [I in keyof Names]: string };
+}
+
+/** The command that runs a helper script, in TypeScript or Python. */
+export function helper(path: string, python: string): string[] {
+  return path.endsWith(".ts") ? [Deno.execPath(), "run", "--allow-all", path] : [python, path];
 }

@@ -1,4 +1,5 @@
 #!/usr/bin/env -S deno run --no-prompt --allow-read --allow-write
+import { commandLine } from "../lib/cli/command_line.ts";
 import { exitAfter } from "../lib/cli/exit.ts";
 import { patchPlainly } from "../lib/commands/patch_dispatcher/patching.ts";
 
@@ -8,5 +9,5 @@ if (Deno.args.some((word) => word.startsWith("-") && word !== "-")) {
   const { patchDispatcher } = await import("../lib/commands/patch_dispatcher/command.ts");
   await main("patch_dispatcher", patchDispatcher, { usage: 1, error: 1 });
 } else {
-  await exitAfter("patch_dispatcher", () => patchPlainly(Deno.args), 1);
+  await exitAfter("patch_dispatcher", () => patchPlainly(commandLine()), 1);
 }

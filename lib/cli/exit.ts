@@ -6,6 +6,11 @@ import { note, showStatus, stdoutFailure } from "../system/terminal.ts";
 function explain(error: unknown): unknown {
   const denied = error instanceof Error &&
     /^Requires (.+?), (?:run again|specify).*?(--allow-[\w-]+)/s.exec(error.message);
+  if (denied && denied[2] === "--allow-all") {
+    return new UserError(
+      `This needs ${denied[1]}. Choose a path outside /dev, /proc and /sys, or use Deno's --allow-all flag.`,
+    );
+  }
   if (denied) return new UserError(`This needs ${denied[1]}. Run it again with Deno's ${denied[2]} flag.`);
   // Deno ends its messages with the operation and the path.
   const path = error instanceof Error ? /'(.+?)'/.exec(error.message)?.[1] : undefined;

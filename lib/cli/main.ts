@@ -1,5 +1,6 @@
 import { UserError } from "../core/errors.ts";
 import type { Command, CommandGroup } from "./command.ts";
+import { commandLine } from "./command_line.ts";
 import { exitAfter } from "./exit.ts";
 import { Answered, parseCommandLine, UsageError } from "./parse.ts";
 
@@ -19,7 +20,7 @@ export function main(
 ): Promise<never> {
   return exitAfter(name, async () => {
     try {
-      return await (await parseCommandLine(name, script, Deno.args))();
+      return await (await parseCommandLine(name, script, commandLine()))();
     } catch (thrown) {
       if (thrown instanceof Answered) return 0;
       throw thrown instanceof UsageError ? new UserError(thrown.message, { exitCode: usage }) : thrown;

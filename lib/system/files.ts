@@ -47,6 +47,16 @@ export function concatBytes(pieces: readonly Uint8Array[]): Uint8Array {
   return whole;
 }
 
+/** Twice as fast as `Deno.readFileSync` on a large file. Gives `undefined` if the file has grown. */
+function readSized(path: string, size: number): Uint8Array | undefined {
+  const bytes = new Uint8Array(size + 1);
+  let filled = 0;
+  withFile(Deno.openSync(path), (file) => {
+    for (let count; filled <= size && (count = file.readSync(bytes.subarray(filled)));) filled += count;
+  });
+  return filled > size ? undefined : bytes.subarray(0, filled);
+}
+
 /** Reads a whole file, or stdin for `-`. */
 export function readBytes(path: string, maxBytes: number = LIMITS.fileBytes): Uint8Array {
   const checkSize = (size: number): void => {
@@ -57,7 +67,8 @@ export function readBytes(path: string, maxBytes: number = LIMITS.fileBytes): Ui
   const info = path === "-" ? undefined : statOf(path);
   if (info?.isFile) {
     checkSize(info.size);
-    return attempt("read", path, () => Deno.readFileSync(path));
+    const bytes = attempt("read", path, () => readSized(path, info.size));
+    if (bytes) return bytes;
   }
   const pieces: Uint8Array[] = [];
   let size = 0;

@@ -63,3 +63,10 @@ test("a terminal gets colour unless NO_COLOR is set", async () => {
     (await run([...prefix, "script", "-qec", command, "/dev/null"])).stdout.includes("\x1b[");
   assert.deepEqual([await isColoured("env", "-u", "NO_COLOR"), await isColoured()], [true, false]);
 }, { needs: ["script"] });
+
+test("/dev/stdin and /dev/stdout work, though Deno keeps /dev from scripts", async () => {
+  const stdin = JSON.stringify({ results: [{ command: "a", times: [1, 2] }, { command: "b", times: [1, 2] }] });
+  const journal = fixture("formats/journal-1.jsonl");
+  const { stdout } = await run([...scriptArgv("compare"), "/dev/stdin", journal, "--json=/dev/stdout"], { stdin });
+  assert.equal(JSON.parse(stdout).counts.unmatched, 4);
+});

@@ -1,5 +1,4 @@
 import { defineCommand, type Values } from "../../cli/command.ts";
-import { plainInput } from "../../system/stdin.ts";
 import { CK_ARGUMENTS } from "../ck_arguments.ts";
 import { JUDGE_ARGUMENTS } from "../judging.ts";
 import { REPORT_ARGUMENTS } from "../reporting.ts";
@@ -80,5 +79,5 @@ export const batchExec = defineCommand({
     "batch_exec --cmd_list commands.txt --driver old/MIOpenDriver --driver new/MIOpenDriver --rounds 10",
   ],
   arguments: ARGUMENTS,
-  run: async (flags) => await (await import("./run.ts")).runBatch({ ...flags, list: plainInput(flags.list) }),
+  run: async (flags) => await (await import("./run.ts")).runBatch(flags),
 });

@@ -1,5 +1,4 @@
 import { defineCommand, type Values } from "../../cli/command.ts";
-import { plainInput } from "../../system/stdin.ts";
 import { CK_ARGUMENTS } from "../ck_arguments.ts";
 
 const ARGUMENTS = {
@@ -46,5 +45,5 @@ export const miopenToCk = defineCommand({
     "miopen_to_ck shapes.csv --direction wrw --dtype bf16 --layout NHWC --ck-version tile-2025",
   ],
   arguments: ARGUMENTS,
-  run: async (flags) => (await import("./convert.ts")).convertFile({ ...flags, input: plainInput(flags.input) }),
+  run: async (flags) => (await import("./convert.ts")).convertFile(flags),
 });

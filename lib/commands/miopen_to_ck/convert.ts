@@ -122,7 +122,7 @@ function preview(conversion: Conversion): void {
 }
 
 function outputOf({ input, output }: ConvertFlags): string {
-  if (output !== undefined) return output === "/dev/stdout" ? "-" : output;
+  if (output !== undefined) return output;
   return input === "-" ? "-" : `${input.replace(/(?<=[^/.])\.[^/.]*$/, "")}_ck_profiler.txt`;
 }
 

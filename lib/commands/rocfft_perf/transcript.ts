@@ -23,7 +23,7 @@ export class Transcript {
   readonly #headings: ReadonlyMap<string, string>;
   readonly #rounds: number;
   readonly #problems: number;
-  #log: Deno.FsFile | undefined;
+  #log: Pick<Deno.FsFile, "writeSync"> | undefined;
   #heading = "";
   #running = 0;
 
@@ -35,7 +35,8 @@ export class Transcript {
     this.#headings = new Map(
       [...sizes].map(([tag, size], i) => [tag, `${tag} (group ${i} of ${sizes.size}): ${size} problems`]),
     );
-    this.#log = attempt("write", flags.logfile, () => Deno.openSync(flags.logfile, { append: true, create: true }));
+    const open = (): Deno.FsFile => Deno.openSync(flags.logfile, { append: true, create: true });
+    this.#log = flags.logfile === "-" ? Deno.stdout : attempt("write", flags.logfile, open);
   }
 
   #enter({ case: { group }, round }: Task<unknown>): void {

@@ -1,28 +1,45 @@
 // Runs in the reader's browser: draws the charts, and fills, sorts, filters and opens the tables.
 // It is embedded as text, so no bundler rewrites it. Users' text enters the page only as text nodes.
+// browser.json has the options that check its types.
 
 /**
  * @typedef {{ id: number, name: string, group?: string, tone?: string, note?: string, cells: string[],
- *   keys: (number | null)[] }} Row
+ *   keys: (number | null)[], text?: string }} Row
  * @typedef {[round: number, place: string, median: number, samples: number[]]} Round
  * @typedef {{ unit: string, advice?: string, sides: { label: string, rounds: Round[] }[] }} Detail
+ * @typedef {{ setOption(option: object, replace?: boolean): void, resize(): void, dispose(): void }} Chart
+ */
+
+/** @param {string} id */
+function byId(id) {
+  return /** @type {HTMLInputElement} */ (document.getElementById(id));
+}
+
+/** @type {{ init(place: HTMLElement, theme: null, options: object): Chart }} */
+const echarts = Reflect.get(globalThis, "echarts");
+/**
  * @type {{ columns: { title: string, class: string }[], rows: Row[], sections: number[][], charts: object[],
  *   palette: Record<string, [light: string, dark: string]>, tones: Record<string, string> }}
  */
-const data = JSON.parse(document.getElementById("data").textContent);
+const data = JSON.parse(byId("data").textContent);
 const FIRST_ROWS = 25, MORE_ROWS = 200;
 const ranks = new Map(data.rows.map((row, rank) => [row.id, rank]));
 const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 
 /** @param {number} id */
+function rankOf(id) {
+  return ranks.get(id) ?? 0;
+}
+
+/** @param {number} id */
 function rowOf(id) {
-  return data.rows[ranks.get(id)];
+  return data.rows[rankOf(id)];
 }
 
 /** @param {string} name @param {Record<string, unknown>} attributes @param {...(Node | string)} children */
 function make(name, attributes, ...children) {
   const node = document.createElement(name);
-  for (const [key, value] of Object.entries(attributes)) if (value !== undefined) node.setAttribute(key, value);
+  for (const [key, value] of Object.entries(attributes)) if (value !== undefined) node.setAttribute(key, String(value));
   node.append(...children);
   return node;
 }
@@ -32,8 +49,10 @@ function make(name, attributes, ...children) {
 /** @param {{ value: [number, number, (number | string)?] }} point */
 function tooltip({ value: [, , tip] }) {
   if (typeof tip !== "number") return make("div", {}, tip ?? "");
-  const { cells } = rowOf(tip), isName = (i) => data.columns[i].class.includes("wide");
-  const lines = cells.map((cell, i) => isName(i) ? make("b", {}, cell) : cell && `${data.columns[i].title}: ${cell}`);
+  const { cells } = rowOf(tip);
+  const lines = cells.map((cell, i) =>
+    data.columns[i].class.includes("wide") ? make("b", {}, cell) : cell && `${data.columns[i].title}: ${cell}`
+  );
   return make("div", {}, ...lines.filter(Boolean).map((line) => make("div", {}, line)));
 }
 
@@ -48,13 +67,16 @@ function complete(option) {
     extraCssText: "white-space:normal;max-width:320px",
   };
   const result = JSON.parse(JSON.stringify({ ...option, tooltip: look }), (key, value) => {
-    if (key === "formatter" && Array.isArray(value)) return (_, index) => value[index];
+    if (key === "formatter" && Array.isArray(value)) {
+      return (/** @type {unknown} */ _, /** @type {number} */ index) => value[index];
+    }
     return /color$/i.test(key) ? swaps.get(value) ?? value : value;
   });
   result.tooltip.formatter = tooltip;
   return result;
 }
 
+/** @type {Map<Element, { chart: Chart, option: object }>} */
 const drawn = new Map();
 const resizing = new ResizeObserver((changes) => changes.forEach(({ target }) => drawn.get(target)?.chart.resize()));
 darkScheme.addEventListener(
@@ -78,12 +100,13 @@ function draw(place, option) {
 
 // An opened case
 
+/** @type {Promise<string[]> | undefined} */
 let unpacked;
 
 /** @param {number} id @returns {Promise<Detail>} */
 async function detailOf(id) {
   if (!unpacked) {
-    const text = atob(document.getElementById("samples").textContent), bytes = new Uint8Array(text.length);
+    const text = atob(byId("samples").textContent), bytes = new Uint8Array(text.length);
     for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
     const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
     unpacked = new Response(stream).text().then((lines) => lines.split("\n"));
@@ -132,6 +155,7 @@ function samplesOption({ unit, sides }) {
 
 /** @param {Detail} detail */
 function roundsTable({ unit, sides }) {
+  /** @param {string} cell @param {(string | number)[]} texts */
   const line = (cell, texts) =>
     make(
       "tr",
@@ -151,8 +175,8 @@ function roundsTable({ unit, sides }) {
 /** @param {HTMLTableRowElement} line */
 async function toggle(line) {
   const opens = line.getAttribute("aria-expanded") !== "true";
-  line.setAttribute("aria-expanded", opens);
-  if (!opens) return line.nextElementSibling.remove();
+  line.setAttribute("aria-expanded", String(opens));
+  if (!opens) return line.nextElementSibling?.remove();
   const { id, name, group, cells } = rowOf(Number(line.dataset.id));
   const cell = make("td", { colspan: [...line.cells].filter(({ offsetWidth }) => offsetWidth > 0).length });
   line.after(make("tr", { class: "detail" }, cell));
@@ -174,13 +198,12 @@ async function toggle(line) {
 }
 
 document.addEventListener("click", ({ target }) => {
-  const line = target.closest("tr[data-id]");
-  if (line && getSelection().isCollapsed) toggle(line);
+  const line = target instanceof Element && target.closest("tr[data-id]");
+  if (line instanceof HTMLTableRowElement && getSelection()?.isCollapsed) toggle(line);
 });
-document.addEventListener(
-  "keydown",
-  ({ target, key }) => key === "Enter" && target.matches("tr[data-id]") && toggle(target),
-);
+document.addEventListener("keydown", ({ target, key }) => {
+  if (key === "Enter" && target instanceof HTMLTableRowElement && target.matches("[data-id]")) toggle(target);
+});
 
 // Tables
 
@@ -190,18 +213,22 @@ function lineOf({ id, cells, tone, note }) {
     const notes = note && data.columns[i].class.includes("wide") ? [make("small", {}, note)] : [];
     return make("td", { class: data.columns[i].class }, cell, ...notes);
   });
-  return make("tr", { class: data.tones[tone], "data-id": id, tabindex: 0, "aria-expanded": false }, ...content);
+  return make("tr", { class: data.tones[tone ?? ""], "data-id": id, tabindex: 0, "aria-expanded": false }, ...content);
 }
 
 const collator = new Intl.Collator("en", { numeric: true });
 
-/** Rows without a figure come last either way. @param {number} column @param {1 | -1} direction */
+/**
+ * Rows without a figure come last either way.
+ * @param {number} column @param {1 | -1} direction @returns {(a: Row, b: Row) => number}
+ */
 function orderBy(column, direction) {
-  if (data.columns[column].class.includes("toned")) return (a, b) => direction * (ranks.get(a.id) - ranks.get(b.id));
+  if (data.columns[column].class.includes("toned")) return (a, b) => direction * (rankOf(a.id) - rankOf(b.id));
   if (data.rows.every(({ keys }) => keys[column] === null)) {
     return (a, b) => direction * collator.compare(a.cells[column], b.cells[column]);
   }
-  return ({ keys: { [column]: a } }, { keys: { [column]: b } }) => (a === null) - (b === null) || direction * (a - b);
+  return ({ keys: { [column]: a } }, { keys: { [column]: b } }) =>
+    Number(a === null) - Number(b === null) || direction * (Number(a) - Number(b));
 }
 
 /**
@@ -209,9 +236,12 @@ function orderBy(column, direction) {
  * @param {HTMLElement} place @param {Row[]} rows @returns {(keeps: (row: Row) => boolean) => void} sets its filter
  */
 function makeTable(place, rows) {
-  let ordered = rows, keeps = () => true, shown = FIRST_ROWS;
+  /** @type {(row: Row) => boolean} */
+  let keeps = () => true;
+  let ordered = rows, shown = FIRST_ROWS;
   const body = make("tbody", {}), more = make("p", { class: "more", role: "status" });
   const button = make("button", {}, "Show more");
+  /** @param {number} count */
   const show = (count) => {
     const kept = ordered.filter(keeps);
     shown = count;
@@ -243,14 +273,16 @@ function makeTable(place, rows) {
   };
 }
 
-const setFilter = makeTable(document.getElementById("cases"), data.rows);
-const filter = document.getElementById("filter"), verdict = document.getElementById("verdict");
+const setFilter = makeTable(byId("cases"), data.rows);
+const filter = byId("filter"), verdict = byId("verdict");
 filter.oninput = verdict.oninput = () => {
   const words = filter.value.toLowerCase().split(/\s+/);
   setFilter((row) => {
-    row.text ??= [row.name, row.group, row.note, ...row.cells.filter((_, i) => row.keys[i] === null)].join(" ")
+    const text = row.text ??= [row.name, row.group, row.note, ...row.cells.filter((_, i) => row.keys[i] === null)].join(
+      " ",
+    )
       .toLowerCase();
-    return (!verdict.value || row.tone === verdict.value) && words.every((word) => row.text.includes(word));
+    return (!verdict.value || row.tone === verdict.value) && words.every((word) => text.includes(word));
   });
 };
 
@@ -258,12 +290,12 @@ filter.oninput = verdict.oninput = () => {
 
 const waiting = new Set(document.querySelectorAll("[data-chart], [data-section]"));
 
-/** @param {HTMLElement} place */
+/** @param {Element} place */
 function fill(place) {
-  if (!waiting.delete(place)) return;
+  if (!(place instanceof HTMLElement) || !waiting.delete(place)) return;
   const { chart, section } = place.dataset;
-  if (chart !== undefined) draw(place, data.charts[chart]);
-  else makeTable(place, data.sections[section].map(rowOf));
+  if (chart !== undefined) draw(place, data.charts[Number(chart)]);
+  else makeTable(place, data.sections[Number(section)].map(rowOf));
 }
 
 const nearing = new IntersectionObserver(

@@ -1,0 +1,74 @@
+// Runs the benchmarks, one after another. One that lacks a path that it needs is left out, and says so.
+import { fileURLToPath } from "node:url";
+import { type Arguments, defineCommand } from "../lib/cli/command.ts";
+import { main } from "../lib/cli/main.ts";
+import { UserError } from "../lib/core/errors.ts";
+import { requireProgram } from "../lib/system/programs.ts";
+import { print } from "../lib/system/terminal.ts";
+
+function beside(name: string): string {
+  return fileURLToPath(new URL(`${name}.ts`, import.meta.url));
+}
+
+const PATH = { type: "text", metavar: "PATH" } as const;
+const INPUTS = {
+  python: { ...PATH, flags: ["--python"], default: "python3", help: "with scipy, pandas, sympy and plotly" },
+  rocfftPerf: { ...PATH, flags: ["--rocfft-perf"], help: "the original, in rocFFT's scripts/perf" },
+  makeRuns: {
+    ...PATH,
+    flags: ["--make-runs"],
+    default: beside("synthetic_runs"),
+    help: "another generator of run directories, in TypeScript or Python",
+  },
+  patcher: { ...PATH, flags: ["--patch-dispatcher"], help: "the original patch_dispatcher.py" },
+  lists: { ...PATH, flags: ["--conv-lists"], help: "a folder of MIOpenDriver command lists" },
+} as const satisfies Arguments;
+
+const BENCHMARKS: Readonly<Record<string, readonly (keyof typeof INPUTS)[]>> = {
+  error_rates: [],
+  startup: [],
+  fft_bench: [],
+  conv_log: [],
+  slurm: [],
+  conv_processes: ["lists"],
+  patch_dispatcher: ["patcher"],
+  suites: ["python", "rocfftPerf"],
+  rocfft_perf_parity: ["python", "rocfftPerf"],
+  reports: ["python", "rocfftPerf", "makeRuns"],
+  rocfft_perf: ["python", "rocfftPerf", "makeRuns"],
+};
+
+await main(
+  "bench",
+  defineCommand({
+    description: "Reruns the benchmarks of docs/benchmarks.md. Exits 1 if a target is missed.",
+    examples: ["deno task bench startup fft_bench", "deno task bench --rocfft-perf rocFFT/scripts/perf/rocfft-perf"],
+    arguments: {
+      names: { flags: ["NAME"], type: "text", many: "list", help: Object.keys(BENCHMARKS).join(", ") },
+      ...INPUTS,
+    },
+    async run({ names, ...given }) {
+      const unknown = names.find((name) => !(name in BENCHMARKS));
+      if (unknown) throw new UserError(`There is no benchmark ${unknown}. See --help.`);
+      const paths = { ...given, python: requireProgram(given.python, "Python") };
+      let status = 0;
+      for (const name of names.length > 0 ? names : Object.keys(BENCHMARKS)) {
+        const needs = BENCHMARKS[name]!, absent = needs.filter((input) => paths[input] === undefined);
+        print(
+          `\n== ${name}${
+            absent.length > 0 ? `: left out, needs ${absent.map((input) => INPUTS[input].flags[0]).join(" and ")}` : ""
+          }`,
+        );
+        if (absent.length > 0) continue;
+        const args = [
+          "run",
+          "-A",
+          beside(name),
+          ...needs.map((input) => paths[input]!),
+        ];
+        if (!(await new Deno.Command(Deno.execPath(), { args }).spawn().status).success) status = 1;
+      }
+      return status;
+    },
+  }),
+);

@@ -1,0 +1,4 @@
+/** The script's arguments, with stdin and stdout spelled `-`: Deno asks for every permission to open them by name. */
+export function commandLine(): string[] {
+  return Deno.args.map((word) => word.replace(/^(--[\w-]+=)?\/dev\/std(?:in|out)$/, "$1-"));
+}
