@@ -3,7 +3,7 @@
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { joinLines } from "../lib/core/text.ts";
-import { formatJournal, parseJournal } from "../lib/results/journal.ts";
+import { journalPieces, parseJournal } from "../lib/results/journal.ts";
 import { journalPath } from "../lib/run/output.ts";
 import { ASSIGNMENT, slotOf, tasksOf } from "../lib/run/slurm/assignment.ts";
 import { Ledger } from "../lib/run/slurm/ledger.ts";
@@ -92,7 +92,10 @@ function finish({ files }: Shard, trials: number): void {
     ...{ samples, host: "n1", device: "0", startedAt, wallMs: 250 },
   }));
   const run = { id: "made-up", tool: plan.tool, startedAt, sides: [], planned: 0, unit: "ms", settings: {} };
-  Deno.writeTextFileSync(journalPath(files), formatJournal({ runs: [{ ...run, ended: true }], measurements }));
+  Deno.writeTextFileSync(
+    journalPath(files),
+    [...journalPieces({ runs: [{ ...run, ended: true }], measurements })].join(""),
+  );
   Deno.writeTextFileSync(files.exit, "0\n");
 }
 

@@ -1,5 +1,5 @@
 import { type Arguments, defineCommand, type Values } from "../cli/command.ts";
-import { JUDGE_ARGUMENTS } from "./judging.ts";
+import { JUDGE_ARGUMENTS, LABELS_ARGUMENT } from "./judging.ts";
 import { REPORT_ARGUMENTS } from "./reporting.ts";
 
 const ARGUMENTS = {
@@ -11,13 +11,7 @@ const ARGUMENTS = {
     help: "the reference, then what to judge, or one journal with several sides; - is stdin. The files of a " +
       "folder, of a list such as a.json,b.json or of a quoted pattern with * are the rounds of one set",
   },
-  labels: {
-    flags: ["-l", "--label"],
-    type: "text",
-    many: "repeat",
-    metavar: "LABEL",
-    help: "a name for each set, in order",
-  },
+  labels: LABELS_ARGUMENT,
   filter: {
     flags: ["--filter"],
     type: "text",

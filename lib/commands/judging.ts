@@ -1,4 +1,4 @@
-import type { Arguments, Values } from "../cli/command.ts";
+import type { Argument, Arguments, Values } from "../cli/command.ts";
 import { VERDICTS } from "../compare/compare.ts";
 import type { CompareOptions, Comparison } from "../compare/types.ts";
 import { UserError } from "../core/errors.ts";
@@ -43,6 +43,14 @@ export const JUDGE_ARGUMENTS = {
     help: "call no change smaller than this, such as 3% [0]",
   },
 } as const satisfies Arguments;
+
+export const LABELS_ARGUMENT = {
+  flags: ["-l", "--label"],
+  type: "text",
+  many: "repeat",
+  metavar: "LABEL",
+  help: "a name for each set of results, in order",
+} as const satisfies Argument;
 
 export type JudgeFlags = Values<typeof JUDGE_ARGUMENTS>;
 

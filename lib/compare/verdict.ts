@@ -4,7 +4,7 @@ import { type Evidence, INTERVAL_ALPHA } from "./evidence.ts";
 import type { Settings, Speedup, Verdict } from "./types.ts";
 
 /** `same` needs the whole interval within this share, or within a larger threshold. */
-export const SAME_WITHIN = 0.02;
+const SAME_WITHIN = 0.02;
 const USUAL_ROUNDS = 10;
 // Standard errors to spare, for a four in five chance that the advised rounds are enough. `same` can miss on two sides.
 const SPARE = { change: 0.84, same: 1.28 } as const;

@@ -1,5 +1,5 @@
 /** Rounds to significant digits, keeping trailing zeros and avoiding exponents where it can. */
-export function formatSignificant(value: number, digits = 4): string {
+function formatSignificant(value: number, digits = 4): string {
   const rounded = Number(value.toPrecision(digits));
   return Math.abs(rounded) >= 10 ** digits ? String(rounded) : value.toPrecision(digits);
 }

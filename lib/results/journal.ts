@@ -4,6 +4,7 @@ import { isRecord, type Json } from "../core/json.ts";
 import { checkLineLength } from "../core/limits.ts";
 import type { Measurement } from "../core/measurement.ts";
 import type { CaseResult } from "../core/result_set.ts";
+import { checkVersion, type Fields, isCount, isText, listOf, optional, wrongField } from "../core/stored.ts";
 import { joinLines, splitLines } from "../core/text.ts";
 import { median } from "../stats/summary.ts";
 
@@ -63,10 +64,6 @@ export function* journalPieces({ runs, measurements }: Journal): Generator<strin
   }
 }
 
-export function formatJournal(journal: Journal): string {
-  return [...journalPieces(journal)].join("");
-}
-
 export function looksLikeJournal(text: string): boolean {
   return new RegExp(`^\\s*\\{[^\\n]*"format":\\s*"${FORMAT}"`).test(text.slice(0, 4096));
 }
@@ -82,30 +79,26 @@ export function usableSamples(samples: unknown): samples is number[] {
     (samples.includes(0) ? median(samples) : samples.length) > 0;
 }
 
-type Check = (value: unknown) => boolean;
-const isText: Check = (value) => typeof value === "string";
-const isCount: Check = (value) => Number.isSafeInteger(value) && Number(value) >= 0;
-const optional = (check: Check): Check => (value) => value === undefined || check(value);
 const optionalText = optional(isText);
 
-const RUN_FIELDS = Object.entries<Check>({
+const RUN_FIELDS: Fields = {
   ...{ id: isText, tool: isText, unit: isText, planned: isCount, settings: isRecord },
-  sides: (value) => Array.isArray(value) && value.every(isText),
-});
-const MEASUREMENT_FIELDS = Object.entries<Check>({
+  sides: listOf(isText),
+};
+const MEASUREMENT_FIELDS: Fields = {
   ...{ run: isText, case: isText, side: isText, round: isCount, host: isText, samples: Array.isArray },
   ...{ name: optionalText, group: optionalText, device: optionalText, solver: optionalText },
   ...{ cause: optionalText, detail: optionalText, log: optionalText, extra: optional(isRecord) },
   status: (value) => value === "ok" || value === "skipped" || value === "failed",
-});
+};
 
 function damaged(place: Place, cause: string): Error {
   return inputError(place, `the journal is damaged: ${cause}`, "Mend or delete that line; the others are not affected");
 }
 
-function checked<T>(record: Record<string, unknown>, fields: readonly [string, Check][], place: Place): T {
-  const wrong = fields.find(([name, check]) => !check(record[name]));
-  if (wrong) throw damaged(place, `"${wrong[0]}" is missing or wrong`);
+function checked<T>(record: Record<string, unknown>, fields: Fields, place: Place): T {
+  const wrong = wrongField(record, fields);
+  if (wrong) throw damaged(place, `"${wrong}" is missing or wrong`);
   return record as T;
 }
 
@@ -131,13 +124,7 @@ export function parseJournal(text: string, file: string): Journal {
     if (!isRecord(parsed)) throw damaged(place, "the line is not a JSON object");
     const { type, format, version, ...record } = parsed;
     if (type === "run" && format === FORMAT) {
-      if (version !== VERSION) {
-        throw inputError(
-          place,
-          `the journal has version ${JSON.stringify(version)}, not ${VERSION}`,
-          "Read it with a newer wavekit",
-        );
-      }
+      checkVersion(version, VERSION, place);
       const header = checked<RunHeader>(record, RUN_FIELDS, place);
       return void runs.set(header.id, { ...header, ended: false });
     }
@@ -170,7 +157,7 @@ export function toCaseResult(measurements: readonly Measurement[], folder: strin
 
 /** What a reader of results should know about a journal. */
 export function journalWarnings({ runs, measurements }: Journal, source: string): string[] {
-  const last = runs.at(-1), done = measurements.filter(({ run }) => run === last?.id).length;
+  const last = runs.at(-1), done = measurements.filter(({ run, unfinished }) => run === last?.id && !unfinished).length;
   if (!last || done >= last.planned) return [];
   return [`The run in ${source} is not complete: it has ${done} of ${last.planned} results. Finish it with --resume.`];
 }

@@ -26,19 +26,28 @@ function vetted(outcome: Outcome): Outcome {
   };
 }
 
+/** Where and how a task runs. */
+interface Seat {
+  host: string;
+  device: string | undefined;
+  signal: AbortSignal;
+  /** Inside a Slurm job, whose signals reach our children too. Ctrl-C does not: they have their own sessions. */
+  isScheduled: boolean;
+}
+
 async function runTask<Data>(
   work: Work<Data>,
   task: Task<Data>,
-  { host, device, signal }: { host: string; device: string | undefined; signal: AbortSignal },
+  { host, device, signal, isScheduled }: Seat,
 ): Promise<Finished<Data>> {
   const { protocol, plan, run } = work, { job, round, case: { id, name, group } } = task;
   const launch = protocol.launch(job.data, device), startedAt = new Date().toISOString();
   signal.throwIfAborted();
   work.started(task, launch);
   const result = await runProcess(launch.argv, { env: launch.env, cwd: launch.cwd, timeoutMs: plan.timeoutMs, signal });
-  const lagMs = signalLagMs(result);
+  const lagMs = isScheduled ? signalLagMs(result) : 0;
   if (lagMs > 0) await sleep(lagMs, signal);
-  signal.throwIfAborted();
+  if (isScheduled || result.code !== 0) signal.throwIfAborted();
   const outcomes = protocol.read(job.data, result, launch), wallMs = Math.round(result.wallMs * 1000) / 1000;
   const measurements = job.sides.map((side, i): Measurement => {
     const outcome = vetted(outcomes[i] ?? outcomes[0]!);
@@ -62,6 +71,7 @@ async function runTask<Data>(
 /** Runs the tasks on this machine, one at a time on each device. A case stays on the device that first takes it. */
 export async function executeLocally<Data>(work: Work<Data>): Promise<void> {
   const { cases, rounds, seed, devices } = work.plan, host = Deno.hostname();
+  const isScheduled = Deno.env.get("SLURM_JOB_ID") !== undefined;
   const stop = new AbortController(), forward = (): void => stop.abort(work.signal.reason);
   work.signal.throwIfAborted();
   work.signal.addEventListener("abort", forward);
@@ -75,7 +85,9 @@ export async function executeLocally<Data>(work: Work<Data>): Promise<void> {
         if (owners.get(item.id) !== device) continue;
         for (const job of jobsInOrder(item, round, seed)) {
           const task = { case: item, job, round };
-          if (!work.isDone(task)) work.record(await runTask(work, task, { host, device, signal: stop.signal }));
+          if (!work.isDone(task)) {
+            work.record(await runTask(work, task, { host, device, signal: stop.signal, isScheduled }));
+          }
         }
       }
     }

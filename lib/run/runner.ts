@@ -1,7 +1,7 @@
 import { UserError } from "../core/errors.ts";
 import type { Measurement } from "../core/measurement.ts";
 import { plural } from "../core/text.ts";
-import type { RunHeader } from "../results/journal.ts";
+import { type RunHeader, slotKey } from "../results/journal.ts";
 import { interruptSignal } from "../system/signals.ts";
 import { note } from "../system/terminal.ts";
 import { type Executor, type Finished, LeftAsAsked, type Work } from "./executor.ts";
@@ -108,7 +108,7 @@ async function runClaimed<Data>(
   }
   if (done > 0) note(`Resuming: ${done} of ${plural(total, "process", "processes")} had finished.`);
   options.onReady?.();
-  const progress = new Progress(total, done);
+  const progress = new Progress(total, done), told = new Set<string>();
 
   function record(finished: Finished<Data>): void {
     const measurements = finished.measurements.filter((measurement) => !isFilled(measurement))
@@ -123,6 +123,10 @@ async function runClaimed<Data>(
     options.onFinish?.({ ...finished, measurements });
     // The executor that lost a batch of processes tells of them in one line.
     if (!failed || failed.unfinished) return;
+    // The same failure in a later round is only counted.
+    const kind = `${failed.cause} ${slotKey({ ...failed, round: 0 })}`;
+    if (told.has(kind)) return;
+    told.add(kind);
     const log = storeOf.get(failed.side)!.logOf(failed);
     note(describeFailure(failed, { sides: storeOf.size, rounds: plan.rounds, log }));
   }

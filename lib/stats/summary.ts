@@ -7,7 +7,7 @@ export function sorted(values: ArrayLike<number>): Float64Array {
   return new Float64Array(values).sort();
 }
 
-export function medianOfSorted(values: ArrayLike<number>): number {
+function medianOfSorted(values: ArrayLike<number>): number {
   return (values[(values.length - 1) >> 1]! + values[values.length >> 1]!) / 2;
 }
 

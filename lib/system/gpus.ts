@@ -23,7 +23,7 @@ export function physicalGpu(device: number): string {
 }
 
 /** How many GPUs this process can see; 0 where none is found. */
-export async function countGpus(): Promise<number> {
+async function countGpus(): Promise<number> {
   const mask = maskOf("HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES");
   if (mask) return mask.length;
   const listing = await askTool(["nvidia-smi", "-L"]) ?? await askTool(["rocm-smi", "--showid"]) ?? "";

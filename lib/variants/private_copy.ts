@@ -2,6 +2,7 @@ import { basename, dirname, join } from "node:path";
 import { distinct } from "../core/collections.ts";
 import { UserError } from "../core/errors.ts";
 import { isRecord } from "../core/json.ts";
+import { isText, listOf, storedFormat } from "../core/stored.ts";
 import { attempt } from "../system/file_errors.ts";
 import { listFolder, makeFolder, readText, removeIfPresent, statOf } from "../system/files.ts";
 import { hashFile } from "../system/programs.ts";
@@ -9,7 +10,7 @@ import { sleep } from "../system/signals.ts";
 import { isRecipe, isSource } from "./file_kinds.ts";
 import { withSuffix } from "./names.ts";
 import { type Project, statePath } from "./project.ts";
-import { isText, listOf, readRecord, type RecordFormat, writeRecord } from "./records.ts";
+import { readRecord, writeRecord } from "./records.ts";
 import { type Change, planRebuild } from "./staleness.ts";
 import { LONG_AGO_MS, placeEntry, rivalFolderOf, type Survey } from "./survey.ts";
 import { toolchainKey } from "./toolchain.ts";
@@ -27,8 +28,9 @@ interface BuildState {
   rewritten: string[];
 }
 
-const STATE: RecordFormat<BuildState> = {
+const STATE = storedFormat<BuildState>({
   name: "kernel_swap-build",
+  version: 1,
   fields: {
     tree: (value) => isText(value) && /^tree-\w+$/.test(value),
     toolchain: isText,
@@ -36,7 +38,7 @@ const STATE: RecordFormat<BuildState> = {
     rewritten: listOf(isText),
   },
   advice: "Delete it",
-};
+});
 
 /** The files that can name others: sources, Makefiles, and the scripts that those or the build command name. */
 function readTexts(project: Project, name: string, survey: Survey): Map<string, string> {

@@ -3,6 +3,7 @@ import { distinct } from "../core/collections.ts";
 import { UserError } from "../core/errors.ts";
 import { isRecord } from "../core/json.ts";
 import type { SlurmJob } from "../slurm/status.ts";
+import { isText, listOf, storedFormat } from "../core/stored.ts";
 import { attempt } from "../system/file_errors.ts";
 import { listFolder, makeFolder, statOf } from "../system/files.ts";
 import { type Lock, tryLock } from "../system/lock.ts";
@@ -11,7 +12,7 @@ import { isRecipe, isSource } from "./file_kinds.ts";
 import { writeGuard } from "./guard.ts";
 import { withSuffix } from "./names.ts";
 import { type Project, statePath } from "./project.ts";
-import { isText, listOf, newId, readRecord, type RecordFormat, writeRecord } from "./records.ts";
+import { newId, readRecord, writeRecord } from "./records.ts";
 import { linkedData, rivalFolderOf, type Survey } from "./survey.ts";
 import { walk } from "./tree.ts";
 
@@ -42,8 +43,9 @@ export interface RunRecord {
   journal?: string;
 }
 
-const RUN: RecordFormat<RunRecord> = {
+const RUN = storedFormat<RunRecord>({
   name: "kernel_swap-run",
+  version: 1,
   fields: {
     ...{ suffix: isText, createdAt: isText, artifact: isText, hash: isText, sources: isText },
     libraries: listOf(isText),
@@ -51,7 +53,7 @@ const RUN: RecordFormat<RunRecord> = {
     journal: (value) => value === undefined || isText(value),
   },
   advice: "Delete its folder",
-};
+});
 
 /** One build of one variant, frozen: no later edit or build reaches it. */
 export interface Run {

@@ -3,6 +3,7 @@ import { distinct } from "../core/collections.ts";
 import { UserError } from "../core/errors.ts";
 import { isRecord } from "../core/json.ts";
 import { listSome } from "../core/text.ts";
+import { isText, listOf, storedFormat } from "../core/stored.ts";
 import { attempt } from "../system/file_errors.ts";
 import { listFolder, makeFolder, removeIfPresent, statOf } from "../system/files.ts";
 import { hashFile } from "../system/programs.ts";
@@ -10,7 +11,7 @@ import { isCompiled, isLitter, isRecipe, isSource } from "./file_kinds.ts";
 import { globMatcher, isWithin, staysInside } from "./glob.ts";
 import { withSuffix } from "./names.ts";
 import { type Project, statePath, type Variant } from "./project.ts";
-import { isText, listOf, newId, readRecord, type RecordFormat, writeRecord } from "./records.ts";
+import { newId, readRecord, writeRecord } from "./records.ts";
 import { BUILD_FOLDER, isBookkeeping, isConfigured, isEnvironment, isLarge, LONG_AGO_MS } from "./survey.ts";
 import { headOf, linkStatOf, placeCopy, placeLink, replaceWith, setModified, walk } from "./tree.ts";
 
@@ -44,14 +45,15 @@ interface SwapJournal extends Scope {
 }
 
 const isSaved = (item: unknown): boolean => isRecord(item) && isText(item.path) && staysInside(join(item.path));
-const JOURNAL: RecordFormat<SwapJournal> = {
+const JOURNAL = storedFormat<SwapJournal>({
   name: "kernel_swap-swap",
+  version: 1,
   fields: {
     ...{ suffix: isText, made: listOf(isText), skipped: listOf(isText), folders: listOf(isText) },
     ...{ kernels: listOf(isSaved), products: listOf(isSaved) },
   },
   advice: "Copy the files of the backup folder beside it back into the project, then delete both",
-};
+});
 
 /** Holds the journal, the backups, and the lock that the build's processes keep. */
 export function swapFolder(project: Root): string {

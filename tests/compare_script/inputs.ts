@@ -1,4 +1,4 @@
-import { formatJournal } from "../../lib/results/journal.ts";
+import { journalPieces } from "../../lib/results/journal.ts";
 
 /** hyperfine's JSON, from `{ command: seconds }`: ten runs within 0.2% of each. */
 export const hyperfineJson = (commands) =>
@@ -24,7 +24,9 @@ export function journalText(sides, header = {}) {
     }))
   );
   const run = { id: "r", tool: "kernel_swap", startedAt: "", unit: "ms", settings: {}, ended: true, ...header };
-  return formatJournal({ runs: [{ ...run, sides: Object.keys(sides), planned: measurements.length }], measurements });
+  return [
+    ...journalPieces({ runs: [{ ...run, sides: Object.keys(sides), planned: measurements.length }], measurements }),
+  ].join("");
 }
 
 /** The five columns of the original batch script. */

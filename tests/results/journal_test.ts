@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { toFftSet } from "../../lib/results/fft_run.ts";
-import { formatJournal, parseJournal } from "../../lib/results/journal.ts";
+import { journalPieces, parseJournal } from "../../lib/results/journal.ts";
 import { fixture, read } from "../support/harness.ts";
 import { survivesDamage } from "../support/property.ts";
 
@@ -14,7 +14,7 @@ Deno.test("a version 1 journal opens whole, and is written back unchanged", () =
     ...["len_2_single_0 0 ok", "len_4_single_0 0 failed", "len_2_single_0 1 ok", "len_4_single_0 1 failed"],
   ]);
   assert.deepEqual(journal.measurements[0].samples, [1, 1.001]);
-  assert.equal(formatJournal(journal), TEXT);
+  assert.equal([...journalPieces(journal)].join(""), TEXT);
 });
 
 Deno.test("a journal cut anywhere keeps every whole line", () => {
@@ -52,6 +52,11 @@ Deno.test("after a kill the journal makes up for a .dat file that lags", () => {
   const killed = TEXT.replace(/\{"type":"end".*\n/, "");
   for (const rows of [[], [[1, 1.001]]]) assert.equal(readWith(rows, killed).processes.length, 2);
   assert.match(readWith([], killed.replace(/.*\n$/, "")).warnings, /not complete: it has 3 of 4 results/);
+});
+
+Deno.test("a process that a lost job never ran leaves the run incomplete", () => {
+  const lost = TEXT.replace('"status":"failed"', '"unfinished":true,"status":"failed"');
+  assert.match(readWith([[1, 1.001, 1, 1.001]], lost).warnings, /it has 3 of 4 results/);
 });
 
 Deno.test("F10: a row that the original appended later is not pooled with ours, and the reader says so", () => {

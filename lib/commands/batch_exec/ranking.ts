@@ -17,7 +17,7 @@ export function formatFigure(figure: Figure | undefined): string {
   return figure?.timeMs === undefined ? `(${figure?.cause ?? "none"})` : formatMs(figure.timeMs);
 }
 
-export function usesNaive(figure: Figure | undefined): boolean {
+function usesNaive(figure: Figure | undefined): boolean {
   return figure?.solver?.split(" | ").some(isNaive) ?? false;
 }
 

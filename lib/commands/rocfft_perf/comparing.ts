@@ -5,19 +5,13 @@ import { UserError } from "../../core/errors.ts";
 import type { ResultSet } from "../../core/result_set.ts";
 import { plural, printable } from "../../core/text.ts";
 import { note } from "../../system/terminal.ts";
-import { compareOptionsOf, type JudgeFlags, warnOfDoubts } from "../judging.ts";
+import { compareOptionsOf, type JudgeFlags, LABELS_ARGUMENT, warnOfDoubts } from "../judging.ts";
 
 /** The arguments that `post`, `test` and the reports choose from. */
 export const COMPARING_ARGUMENTS = {
   output: { flags: ["DOC"], type: "text", required: true, help: "the directory to write into" },
   runs: { flags: ["RUN"], type: "text", many: "list", required: true, help: "run directories, the reference first" },
-  labels: {
-    flags: ["-l", "--label"],
-    type: "text",
-    many: "repeat",
-    metavar: "LABEL",
-    help: "a name for each run, in order",
-  },
+  labels: LABELS_ARGUMENT,
   ngroup: {
     flags: ["--ngroup"],
     type: "integer",

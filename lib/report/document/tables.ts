@@ -26,7 +26,7 @@ export interface Field<T> extends Column {
   key?(item: T): number | undefined;
 }
 
-export function columnsOf<T>(fields: readonly Field<T>[]): Column[] {
+function columnsOf<T>(fields: readonly Field<T>[]): Column[] {
   return fields.map(({ text: _text, key: _key, ...column }) => column);
 }
 

@@ -1,7 +1,7 @@
 import type { SpecsPart } from "../../system/specs.ts";
 import type { Case, Plan, Task } from "../plan.ts";
 import type { Slot } from "../slots.ts";
-import { isCount, isText, listOf, optional, recordOf, type StoredFormat, storedFormat } from "./stored.ts";
+import { isCount, isText, listOf, optional, recordOf, type StoredFormat, storedFormat } from "../../core/stored.ts";
 
 /** What a worker is to do. */
 export interface Assignment<Data> {
@@ -12,18 +12,21 @@ export interface Assignment<Data> {
   specs?: SpecsPart;
 }
 
-export const ASSIGNMENT: StoredFormat<Assignment<unknown>> = storedFormat(
-  "wavekit-slurm-shard",
-  1,
-  recordOf({
+export const IF_DAMAGED = "Mend it, or cancel its jobs with scancel and delete it";
+
+export const ASSIGNMENT: StoredFormat<Assignment<unknown>> = storedFormat({
+  name: "wavekit-slurm-shard",
+  version: 1,
+  fields: {
     plan: recordOf({
       ...{ tool: isText, rounds: isCount, seed: Number.isFinite, timeoutMs: Number.isFinite, devices: listOf(isText) },
       cases: listOf(recordOf({ id: isText, jobs: listOf(recordOf({ sides: listOf(isText) })) })),
     }),
     done: listOf(recordOf({ case: isText, side: isText, round: isCount })),
     specs: optional(isText),
-  }),
-);
+  },
+  advice: IF_DAMAGED,
+});
 
 /** Names a task by its first side. */
 export function slotOf({ case: item, job, round }: Task<unknown>): Slot {

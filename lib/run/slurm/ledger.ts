@@ -3,7 +3,8 @@ import { UserError } from "../../core/errors.ts";
 import { makeFolder, readText, removeIfPresent, statOf, writeAtomic } from "../../system/files.ts";
 import type { Output } from "../output.ts";
 import { hasLink, linkPath } from "./link.ts";
-import { isCount, isText, listOf, optional, recordOf, type StoredFormat, storedFormat } from "./stored.ts";
+import { isCount, isText, listOf, optional, recordOf, type StoredFormat, storedFormat } from "../../core/stored.ts";
+import { IF_DAMAGED } from "./assignment.ts";
 
 /** One call of sbatch. It is stored before the call, so that a job is never queued unknown. */
 export interface ArrayRecord {
@@ -32,24 +33,26 @@ interface Entries {
 const MOST_SHARDS = 1_000_000;
 const isShardCount = (value: unknown): boolean => isCount(value) && Number(value) <= MOST_SHARDS;
 
-export const LEDGER: StoredFormat<Entries> = storedFormat(
-  "wavekit-slurm-run",
-  1,
-  recordOf({
+export const LEDGER: StoredFormat<Entries> = storedFormat({
+  name: "wavekit-slurm-run",
+  version: 1,
+  fields: {
     run: isText,
     outputs: listOf(isCount),
     arrays: listOf(recordOf({
       ...{ name: isText, first: isCount, size: isShardCount, sbatch: listOf(isText), cluster: optional(isText) },
       id: optional((value) => typeof value === "string" && /^\d+$/.test(value)),
     })),
-  }),
-);
+  },
+  advice: IF_DAMAGED,
+});
 
-const LINK = storedFormat<{ folder: string; output: number }>(
-  "wavekit-slurm-link",
-  1,
-  recordOf({ folder: isText, output: isCount }),
-);
+const LINK = storedFormat<{ folder: string; output: number }>({
+  name: "wavekit-slurm-link",
+  version: 1,
+  fields: { folder: isText, output: isCount },
+  advice: IF_DAMAGED,
+});
 
 /** Clearing up is no reason to fail: over NFS a log that Slurm still has open cannot be removed. */
 function tryToRemove(path: string, recursive: boolean): void {

@@ -1,0 +1,45 @@
+import assert from "node:assert/strict";
+import { existsSync, readdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { read, ROOT, scriptPath, test, writeFiles } from "./support/harness.ts";
+import { SCRIPTS, succeed } from "./support/project.ts";
+
+const PAGES = [
+  "README.md",
+  ...readdirSync(join(ROOT, "docs")).filter((name) => name.endsWith(".md")).map((name) => `docs/${name}`),
+];
+
+// Blocks fenced as `sh` run here. Those that need a GPU, a cluster or the reader's own files are fenced as `console`.
+for (const page of PAGES) {
+  const code = [...read(ROOT, page).matchAll(/^```sh\n(.*?)^```/gms)].map((match) => match[1]).join("");
+  if (code === "") continue;
+  const needs = ["make", "cc", "git", "cmake", "hyperfine", "clang-22", "python3"].filter((name) =>
+    new RegExp(`\\b${name}\\b`).test(code)
+  );
+  test(`the commands of ${page} run`, async (folder) => {
+    Deno.mkdirSync(join(folder, "work"));
+    for (const name of SCRIPTS) writeFiles(folder, { [`bin/${name}`]: `#!/bin/sh\nexec '${scriptPath(name)}' "$@"\n` });
+    const env = { WAVEKIT: ROOT, PATH: `${folder}/bin:${dirname(Deno.execPath())}:${Deno.env.get("PATH")}` };
+    await succeed(["bash", "-euo", "pipefail", "-c", code], { cwd: join(folder, "work"), env });
+  }, { needs });
+}
+
+Deno.test("the README lists every page, and every link in the manual leads somewhere", () => {
+  for (const page of PAGES.slice(1)) assert.ok(read(ROOT, "README.md").includes(`(${page})`), page);
+  const anchorsOf = (path) =>
+    [...read(path).matchAll(/^#+ (.*)/gm)].map((match) =>
+      match[1].toLowerCase().replace(/[^\w -]/g, "").replaceAll(" ", "-")
+    );
+  for (const page of PAGES) {
+    for (const [link, file, anchor] of read(ROOT, page).matchAll(/\]\((?!http)([^)#\s]*)(?:#([^)]*))?\)/g)) {
+      const path = file === "" ? join(ROOT, page) : join(ROOT, dirname(page), file);
+      assert.ok(existsSync(path) && (!anchor || anchorsOf(path).includes(anchor)), `${page}: ${link}`);
+    }
+  }
+});
+
+test("the demo gives a verdict on a control and on a real difference, and writes its report", async () => {
+  const { stdout } = await succeed([Deno.execPath(), "task", "demo"], { cwd: ROOT });
+  assert.equal(stdout.match(/^(FASTER|SLOWER|SAME|INCONCLUSIVE): /gm).length, 2);
+  assert.match(read(/^Report: (.*)$/m.exec(stdout)[1]), /stockham/);
+});
