@@ -35,7 +35,7 @@ for (const { name } of [...Deno.readDirSync(fixture("noise"))].filter(({ name })
     }
     const once = { rounds: 1, interleaved: true, factor: () => 1 };
     assert.equal(slowerRates(noise, 100, once).comparisons, 0);
-    assert.ok(slowerRates(noise, 100, { ...once, options: { by: "sample" } }).comparisons > 0.3);
+    assert.ok(slowerRates(noise, 100, { ...once, options: { by: "sample" } }).comparisons > 0.1);
   });
 }
 

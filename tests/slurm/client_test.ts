@@ -31,7 +31,9 @@ test("jobs are followed to their ends, whatever those are", async (folder, clust
     const followed = await followJobs([...jobs, { ...good, name: "a stranger" }]);
     return { followed: followed.map(describeStatus), cancelled: (await cancelJobs(jobs)).map(({ state }) => state) };
   }, env);
-  assert.deepEqual(followed.map((text) => text.replace(/^CANCELLED.*/, "CANCELLED")), [
+  // Slurm gives either reason, by which of its schedulers saw the job last.
+  const plain = (text) => text.replace(/^CANCELLED.*/, "CANCELLED").replace("PartitionConfig", "PartitionTimeLimit");
+  assert.deepEqual(followed.map(plain), [
     "COMPLETED",
     "FAILED (exit status 7)",
     "FAILED (signal 9)",
