@@ -7,7 +7,8 @@ const ALIGNMENT = 64, CLOCK_READINGS = 30_000;
 
 export function freeHostBytes(): number {
   const { available, free } = Deno.systemMemoryInfo();
-  return available || free;
+  // The runtime of binaries built offline gives this one figure in KiB.
+  return available * (Deno.version.deno.startsWith("1.") ? 1024 : 1) || free;
 }
 
 /** Reads the clock until the compiler has made that cheap. Deno 1 rounds it to 2 ms unless it is allowed not to. */

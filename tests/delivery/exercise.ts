@@ -18,6 +18,11 @@ export async function useEveryScript(cwd, form) {
   for (const name of SCRIPTS) assert.equal((await use(name, "--version")).stdout, `${name} (wavekit) ${VERSION}\n`);
   await doMainJob(cwd, form);
 
+  // About 100 MB, which fits only if the runtime's free memory is read in the right unit.
+  assert.match(
+    (await use("fft_bench", "--length", 1024, "-b", 4096, "-N", 1, "--warmup", 0)).stdout,
+    /Execution gpu time/,
+  );
   await use("rocfft_perf", "post", "doc", "out0", "out1");
   assert.equal(rowsOf(`${cwd}/doc/group_0-${TAG}.sdat`).length, 2);
   await use("rocfft_perf", "html", "doc", "out0", "out1");
