@@ -6,7 +6,7 @@ import { formatTerminal } from "../report/terminal.ts";
 import { note, printText, stdoutHasColour } from "../system/terminal.ts";
 import type { CompareFlags } from "./compare.ts";
 import { compareOptionsOf, exitStatusOf, warnOfDoubts } from "./judging.ts";
-import { checkReportPaths, reportsToStdout, writeReports } from "./reporting.ts";
+import { checkReportPaths, checkStdinIsKept, reportsToStdout, writeReports } from "./reporting.ts";
 import { filesOf, findSource, readSource } from "./result_sources.ts";
 
 function parseFilter(pattern: string): RegExp {
@@ -52,6 +52,7 @@ export async function compareResults({ paths, labels, filter, ...flags }: Compar
     throw new UserError("Only one set can come from stdin. Save the other in a file.");
   }
   checkReportPaths(flags, files);
+  if (files.includes("-")) await checkStdinIsKept(flags);
   const read: ResultSet[] = [];
   for (const source of sources) read.push(...await readSource(source));
   if (read.length < 2) {

@@ -4,6 +4,7 @@ import { UserError } from "../core/errors.ts";
 import type { ResultSet } from "../core/result_set.ts";
 import { chartFiles, type Format, type FormatOptions, FORMATS } from "../report/formats.ts";
 import { checkWritable, isSameFile, makeFolder, readBytes, statOf, writeAtomic } from "../system/files.ts";
+import { wouldOverwrite } from "../system/stdin.ts";
 import { note, printText, warn } from "../system/terminal.ts";
 
 const FONT_SIGNATURES = ["\0\x01\0\0", "true", "OTTO", "ttcf"];
@@ -75,6 +76,14 @@ export function checkReportPaths(flags: ReportFlags, inputs: readonly string[]):
     throw new UserError(`--svg ${flags.svg} is a file. Name a folder.`);
   }
   fontOf(flags);
+}
+
+/** Fails if a report would replace the file that the shell's `<` gave as stdin. */
+export async function checkStdinIsKept(flags: ReportFlags): Promise<void> {
+  for (const [format, path] of outputsOf(flags)) {
+    if (path === "-" || !await wouldOverwrite(path, "-")) continue;
+    throw new UserError(`--${format} ${path} would overwrite an input. Choose another name.`);
+  }
 }
 
 /** Writes each report that the flags ask for. `sets` adds those that are in no comparison, such as a single run. */

@@ -5,10 +5,14 @@ export interface Column {
   align?: "left" | "right";
 }
 
+// A longer cell pushes the rest of its own row aside, and leaves the other rows readable.
+const WIDEST = 160;
+
 /** Lays out a header and rows in aligned columns, one line each. */
 export function formatTable(columns: readonly Column[], rows: readonly (readonly string[])[]): string[] {
   const cells = [columns.map((column) => column.title), ...rows].map((row) => row.map(printable));
-  const widths = columns.map((_, i) => cells.reduce((widest, row) => Math.max(widest, row[i]?.length ?? 0), 0));
+  const room = (cell = ""): number => cell.length > WIDEST ? 0 : cell.length;
+  const widths = columns.map((_, i) => cells.reduce((widest, row) => Math.max(widest, room(row[i])), 0));
   return cells.map((row) =>
     columns.map(({ align }, i) => {
       const cell = row[i] ?? "";

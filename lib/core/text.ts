@@ -32,7 +32,8 @@ export function joinLines(lines: readonly string[]): string {
 
 /** Makes users' text safe to show on one line of a terminal. */
 export function printable(text: string): string {
-  return text.replace(/\s*[\r\n]\s*|\t/g, " ").replace(/\p{Cc}/gu, "\ufffd");
+  // The look-behind tries a run of blanks once, not once from each of them.
+  return text.replace(/(?<!\s)\s*[\r\n]\s*|\t/g, " ").replace(/\p{Cc}/gu, "\ufffd");
 }
 
 export function shorten(text: string, width: number): string {

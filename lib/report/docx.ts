@@ -62,6 +62,12 @@ function spacer(): docx.Paragraph {
   return new docx.Paragraph({ spacing: { after: 0, line: 120, lineRule: "exact" } });
 }
 
+/** The reader's program chooses the font, so this is a generous estimate. An m or a w counts for a letter and a half. */
+function cellWidth(text: string, isBold?: boolean): number {
+  const letters = text.length + (text.match(/[mw]/gi)?.length ?? 0) / 2;
+  return (letters + 1) * (isBold ? 94 : 82) + 2 * PADDING;
+}
+
 function tableOf(table: Table): Part[] {
   const { columns, rows } = table, noted = columns.findIndex(({ wide }) => wide);
   const styleOf = (i: number): string => columns[i]!.align ? "Figure" : "Cell";
@@ -94,8 +100,7 @@ function tableOf(table: Table): Part[] {
     })
   );
   const header = columns.some(({ title }) => title) ? [new docx.TableRow({ tableHeader: true, children: titles })] : [];
-  // The reader's program chooses the font, so a letter's width is a generous estimate.
-  const widths = columnWidths(table, WIDTH, (text, isBold) => (text.length + 1) * (isBold ? 94 : 82) + 2 * PADDING);
+  const widths = columnWidths(table, WIDTH, cellWidth);
   const line = { style: "single", size: 4, color: hex(colour("rule")) } as const;
   return [grid(widths, [...header, ...rows.map(rowOf)], line, PADDING), spacer()];
 }

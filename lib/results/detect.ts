@@ -1,4 +1,4 @@
-import { inputError } from "../core/errors.ts";
+import { inputError, UserError } from "../core/errors.ts";
 import { parseJson } from "../core/json.ts";
 import type { ResultSet } from "../core/result_set.ts";
 import { looksLikeGoogleBenchmark, readGoogleBenchmark, withoutBareNumbers } from "./google_benchmark.ts";
@@ -40,5 +40,7 @@ async function parseSets(text: string, file: string): Promise<ResultSet[]> {
 export async function parseResults(text: string, file: string): Promise<ResultSet[]> {
   const sets = await parseSets(text, file);
   if (sets.some(({ cases }) => cases.length > 0)) return sets;
+  const [why] = sets.flatMap(({ warnings = [] }) => warnings);
+  if (why) throw new UserError(`${file} holds no case. ${why}`);
   throw inputError({ file }, "the file holds no case", "Run the benchmark again");
 }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
-import { fixture, read, run, runScript, test, writeFiles } from "../support/harness.ts";
+import { fixture, read, run, runScript, scriptArgv, test, writeFiles } from "../support/harness.ts";
 import { googleJson, hyperfineJson, journalText, originalCsv } from "./inputs.ts";
 
 const compare = (cwd, args, stdin) => runScript("compare", args, { cwd, stdin });
@@ -124,4 +124,20 @@ test("a mistake is one line and exit status 2, and writes nothing", async (cwd) 
   }));
   for (const [name, content] of Object.entries(files)) assert.equal(read(cwd, name), content);
   assert.deepEqual(readdirSync(cwd).sort(), ["empty", "link", "new.json", "old.json", "run"]);
+});
+
+test("a report does not replace the file behind stdin", async (cwd) => {
+  writeFiles(cwd, PAIR);
+  const argv = [...scriptArgv("compare"), "-", "new.json", "--json", "old.json"];
+  const { code, stderr } = await run(["sh", "-c", '"$@" < old.json', "sh", ...argv], { cwd });
+  assert.equal(code, 2);
+  assert.match(stderr, /--json old\.json would overwrite an input/);
+  assert.equal(read(cwd, "old.json"), PAIR["old.json"]);
+});
+
+test("a CSV whose rows are all left out says why", async (cwd) => {
+  writeFiles(cwd, { "r.csv": originalCsv(1).replace(/MIOpenDriver[^,]*/, "Total") });
+  const { code, stderr } = await compare(cwd, ["r.csv", "r.csv"]);
+  assert.equal(code, 2);
+  assert.match(stderr, /holds no case\. .*1 row left out \(line 2\): no command can be read there/);
 });

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { formatCsv, parseCsv } from "../../lib/core/csv.ts";
 import { parseJson } from "../../lib/core/json.ts";
 import { formatPythonFloat, parseNumber } from "../../lib/core/numbers.ts";
+import { formatTable } from "../../lib/core/table.ts";
 import { decodeText, printable, safeFileName, splitLines } from "../../lib/core/text.ts";
 import { formatMs } from "../../lib/core/units.ts";
 import { joinWords, splitWords } from "../../lib/core/words.ts";
@@ -62,4 +63,16 @@ Deno.test("damaged JSON and YAML name the line", () => {
   assert.throws(() => parseYaml("[".repeat(1e5), "f"), /not valid YAML/);
   survivesDamage('{"a": [1, 2.5, {"b": "c\\"d"}],\n "e": null}', (text) => parseJson(text, "f"));
   survivesDamage("a: &x\n  - 1\n  - {b: c}\nd: *x\n", (text) => parseYaml(text, "f"));
+});
+
+Deno.test("printable joins lines with one blank, and gets through a million blanks", () => {
+  assert.equal(printable("a \t\r\n  b\tc  d\n"), "a b c  d ");
+  const wide = `a${" ".repeat(1e6)}b`;
+  assert.equal(printable(wide), wide);
+});
+
+Deno.test("one very long cell does not widen the other rows of a table", () => {
+  const long = "x".repeat(200);
+  const lines = formatTable([{ title: "case" }, { title: "n" }], [["gemm/1", "1"], [long, "2"]]);
+  assert.deepEqual(lines, ["case    n", "gemm/1  1", `${long}  2`]);
 });

@@ -161,3 +161,10 @@ Deno.test("long labels keep the part in which they differ", () => {
   ]);
   assert.deepEqual(names("a".repeat(20) + 1, "a".repeat(20) + 2), ["1: aaaaaaaaaaa…", "2: aaaaaaaaaaa…"]);
 });
+
+Deno.test("a tag's geometric mean is never taken over several runs", () => {
+  const side = (label, time) => setOf(label, ["x", "y"].map((group) => caseOf(group, time, { group, seed: 1 })));
+  const firstRow = (...sets) => cellsUnder(buildReport(resultsOf(...sets)).contents, "Figures")[0];
+  assert.deepEqual(firstRow(side("a", 2), side("b", 4)), ["x", "1", "▼ 1", "0.500"]);
+  assert.deepEqual(firstRow(side("a", 2), side("b", 4), side("c", 1)), ["x", "1", "▼ 1", "▲ 1"]);
+});

@@ -64,12 +64,14 @@ export function sectionsOf({ sets, entries }: Lineup, isOneOfSeveral: boolean): 
 export function contentsOf(sections: readonly Section[], entries: readonly Entry[]): Block[] {
   if (sections.length < 2) return [];
   const rows = sections.map(({ title, table }, section) => {
-    const cases = table.rows.flatMap(({ id }) => entries[id!]!.judged ?? []);
+    const own = table.rows.map(({ id }) => entries[id!]!), cases = own.flatMap(({ judged }) => judged ?? []);
     const count = (verdict: Verdict): number => cases.filter((item) => item.verdict === verdict).length;
     const tally = (verdict: Verdict): string => count(verdict) > 0 ? `${SIGNS[verdict]} ${count(verdict)}` : "";
+    // One mean over several runs would let the gain of one hide the loss of another.
     const speedups = cases.filter(isJudged).map(({ speedup }) => speedup!);
-    const mean = speedups.length > 0 ? formatRatio(geometricMean(speedups)) : "";
-    const size = distinct(table.rows.map(({ id }) => entries[id!]!.name)).length;
+    const isOneRun = distinct(own.map(({ sets }) => sets[1])).length === 1;
+    const mean = isOneRun && speedups.length > 0 ? formatRatio(geometricMean(speedups)) : "";
+    const size = distinct(own.map(({ name }) => name)).length;
     return { cells: [title, String(size), tally("failed"), tally("slower"), tally("faster"), mean], section };
   });
   const columns: Column[] = [

@@ -58,9 +58,9 @@ function tooltip({ value: [, , tip] }) {
 
 /**
  * Adds the tooltip, takes the colours of the reader's scheme, and turns lists of labels into formatters.
- * @param {object} option
+ * @param {object} option @param {Element} place
  */
-function complete(option) {
+function complete(option, place) {
   const { paper, rule, ink } = data.palette, swaps = new Map(darkScheme.matches ? Object.values(data.palette) : []);
   const look = {
     ...{ confine: true, backgroundColor: paper[0], borderColor: rule[0], textStyle: { color: ink[0], fontSize: 12 } },
@@ -70,6 +70,8 @@ function complete(option) {
     if (key === "formatter" && Array.isArray(value)) {
       return (/** @type {unknown} */ _, /** @type {number} */ index) => value[index];
     }
+    // On a narrow screen a long name ends in an ellipsis, not at the chart's edge.
+    if (value?.overflow === "truncate") return { ...value, width: Math.min(value.width, place.clientWidth - 40) };
     return /color$/i.test(key) ? swaps.get(value) ?? value : value;
   });
   result.tooltip.formatter = tooltip;
@@ -81,7 +83,7 @@ const drawn = new Map();
 const resizing = new ResizeObserver((changes) => changes.forEach(({ target }) => drawn.get(target)?.chart.resize()));
 darkScheme.addEventListener(
   "change",
-  () => drawn.forEach(({ chart, option }) => chart.setOption(complete(option), true)),
+  () => drawn.forEach(({ chart, option }, place) => chart.setOption(complete(option, place), true)),
 );
 
 /** @param {HTMLElement} place @param {object} option */
@@ -93,7 +95,7 @@ function draw(place, option) {
     resizing.unobserve(old);
   }
   const chart = echarts.init(place, null, { renderer: "svg" });
-  chart.setOption(complete(option));
+  chart.setOption(complete(option, place));
   drawn.set(place, { chart, option });
   resizing.observe(place);
 }
