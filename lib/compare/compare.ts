@@ -73,7 +73,7 @@ function triage(pair: Pair, sets: readonly [ResultSet, ResultSet], settings: Set
     notes.unshift(`only in ${sets[reference ? 0 : 1].label}`);
   } else if (nowFails) verdict = "failed";
   else if (!ran || !runs) verdict = fails(reference) || fails(candidate) ? "failed" : "skipped";
-  if (candidate && candidate.result.name !== name) notes.unshift(`against ${candidate.result.name}`);
+  if (runs && candidate.result.name !== name) notes.unshift(`against ${candidate.result.name}`);
   return { name, label, group, verdict, reference, candidate, nowFails, note: notes.join("; ") || undefined };
 }
 

@@ -1,6 +1,7 @@
+import { groupBy } from "../core/collections.ts";
 import type { Observation, ResultSet } from "../core/result_set.ts";
 import { listSome, plural, splitLines } from "../core/text.ts";
-import { BEYOND_NOISE } from "./evidence.ts";
+import { BEYOND_NOISE, leastP, loneAlpha } from "./evidence.ts";
 import { pairRounds } from "./pairing.ts";
 import type { CaseComparison, Settings } from "./types.ts";
 
@@ -12,8 +13,12 @@ export interface SpecDifference {
 }
 
 function specsOf(set: ResultSet): Map<string, string> {
-  const matches = splitLines(set.specs ?? "").map((line) => /^\s*([^:]+):\s*(\S.*)$/.exec(line));
-  return new Map(matches.flatMap((match) => match && match[2] !== "None" ? [[match[1]!, match[2]!.trim()]] : []));
+  return new Map(
+    splitLines(set.specs ?? "").flatMap((line) => {
+      const colon = line.indexOf(":"), value = line.slice(colon + 1).trim();
+      return colon > 0 && value !== "" && value !== "None" ? [[line.slice(0, colon).trim(), value]] : [];
+    }),
+  );
 }
 
 /** The machine facts that both sets state, and state differently. */
@@ -45,6 +50,16 @@ function differentDevices(sets: readonly [ResultSet, ResultSet], judged: readonl
   return [...found];
 }
 
+/** The cases with too few observations for the test to find them changed on their own. */
+function beyondReach(judged: readonly CaseComparison[], settings: Settings): CaseComparison[] {
+  const sizes = (
+    { reference, candidate }: CaseComparison,
+  ): [number, number] => [reference!.values.length, candidate!.values.length];
+  const alike = groupBy(judged.filter(({ p }) => p !== undefined), (item) => String(sizes(item)));
+  const alpha = loneAlpha(settings, judged.length);
+  return [...alike.values()].filter(([item]) => leastP(settings.method, ...sizes(item!)) >= alpha).flat();
+}
+
 /** The reasons to doubt a comparison of these cases, as sentences. */
 export function findDoubts(
   sets: readonly [ResultSet, ResultSet],
@@ -68,6 +83,17 @@ export function findDoubts(
     doubts.push(
       `A side has only one process${share(single)}, so noise between processes is unknown, and only a change of ` +
         `${factor} times or more${short} is called. Run both sides together with --rounds 10.`,
+    );
+  }
+  const blind = beyondReach(judged, settings);
+  if (blind.length > 0) {
+    const [what, advice] = settings.by === "sample"
+      ? ["samples", "Take more"]
+      : ["processes", "Run more rounds, or leave out --method"];
+    doubts.push(
+      `With so few ${what}${
+        share(blind)
+      }, the ${settings.method} test cannot find a lone change significant, however large it is. ${advice}.`,
     );
   }
   const apart = judged.filter(({ reference, candidate }) =>

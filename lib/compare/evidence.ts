@@ -17,6 +17,18 @@ export const BEYOND_NOISE = { factor: 1.4, shortFactor: 2.5, shortMs: 0.04 } as 
 
 const TESTS = { moods: moodsTest, ttest: studentTest, mwu: mannWhitneyTest } as const;
 
+/** The least p that a test can give. A test of ranks reaches it once the sides do not overlap, however far apart. */
+export function leastP(method: Settings["method"], first: number, second: number): number {
+  if (method !== "moods" && method !== "mwu") return 0;
+  const run = (from: number, length: number): number[] => Array.from({ length }, (_, i) => from + i);
+  return TESTS[method](run(0, first), run(first, second)).p;
+}
+
+/** The p that a case needs if it is the only one to change. */
+export function loneAlpha({ significance, correction }: Settings, cases: number): number {
+  return significance / (correction === "none" ? 1 : cases);
+}
+
 /** What the data of one case says about reference / candidate, before any correction for the number of cases. */
 export interface Evidence {
   ratio: number;

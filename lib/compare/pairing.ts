@@ -8,10 +8,16 @@ export interface Pair {
   candidate?: CaseResult;
 }
 
-/** Matches cases by group and name, then those left over by name alone where that is unambiguous. */
+/** A case from a journal also has the runner's id, which does not depend on what the program printed. */
+type Identified = CaseResult & { id?: string };
+
+/**
+ * Matches cases by group and name, then those left over by name alone where that is unambiguous. A process that fails
+ * before it names its case is matched by its id.
+ */
 export function pairCases(
-  references: readonly CaseResult[],
-  candidates: readonly CaseResult[],
+  references: readonly Identified[],
+  candidates: readonly Identified[],
   { withinGroups, pairSingles }: CompareOptions,
 ): Pair[] {
   if (pairSingles && references.length === 1 && candidates.length === 1) {
@@ -28,6 +34,12 @@ export function pairCases(
       partners.set(reference!, candidate);
       free.delete(candidate);
     }
+  }
+  const byId = new Map([...free].map((candidate) => [candidate.id, candidate]));
+  for (const reference of references.filter((result) => result.id !== undefined && !partners.has(result))) {
+    const candidate = byId.get(reference.id);
+    if (!candidate || (reference.observations.length > 0 && candidate.observations.length > 0)) continue;
+    if (free.delete(candidate)) partners.set(reference, candidate);
   }
   return [
     ...references.map((reference) => ({ reference, candidate: partners.get(reference) })),

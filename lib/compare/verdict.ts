@@ -1,6 +1,6 @@
 import { significant } from "../stats/corrections.ts";
 import { studentCritical } from "../stats/distributions.ts";
-import { type Evidence, INTERVAL_ALPHA } from "./evidence.ts";
+import { type Evidence, INTERVAL_ALPHA, leastP, loneAlpha } from "./evidence.ts";
 import type { Settings, Speedup, Verdict } from "./types.ts";
 
 /** `same` needs the whole interval within this share, or within a larger threshold. */
@@ -53,14 +53,15 @@ export function roundsToSettle(
   const { shift } = evidence;
   if (!shift) return USUAL_ROUNDS;
   const change = Math.abs(Math.log(evidence.ratio)), deviation = shift.standardError * Math.sqrt(size.rounds);
-  const alpha = settings.significance / (settings.correction === "none" ? 1 : size.cases);
+  const alpha = loneAlpha(settings, size.cases);
   const canBeCalled = change > Math.log1p(settings.threshold);
   let rounds = size.rounds;
   while (rounds < 10_000) {
     const step = rounds < 10 ? 1 : 10 ** Math.floor(Math.log10(rounds)) / 2;
     rounds = (Math.floor(rounds / step) + 1) * step;
     const error = deviation / Math.sqrt(rounds), df = shift.df * (rounds - 1) / (size.rounds - 1);
-    if (canBeCalled && change > (studentCritical(alpha, df) + SPARE.change) * error) break;
+    const standsOut = canBeCalled && change > (studentCritical(alpha, df) + SPARE.change) * error;
+    if (standsOut && leastP(settings.method, rounds, rounds) < alpha) break;
     if (change + (studentCritical(INTERVAL_ALPHA, df) + SPARE.same) * error < sameMargin(settings)) break;
   }
   return rounds;

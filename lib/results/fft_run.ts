@@ -20,8 +20,8 @@ export function rowOf(measurements: readonly Measurement[]): DatRow | undefined 
   return first && { token: first.name ?? first.case, timesMs: finished.flatMap(({ samples }) => samples) };
 }
 
-/** A spreadsheet may have rounded the row. */
-function startsWith(all: readonly number[], part: readonly number[]): boolean {
+/** Whether `part` is the first times of `all`. A spreadsheet may have rounded the row. */
+export function startsWith(all: readonly number[], part: readonly number[]): boolean {
   return part.length <= all.length && part.every((time, i) => Math.abs(time - all[i]!) <= 1e-5 * time);
 }
 
@@ -78,7 +78,8 @@ export function toFftSet(files: FftRunFiles, source: string, label: string): Res
   }
   if (repeated > 0) {
     warnings.push(
-      `${source} repeats a token in ${plural(repeated, "row")}, from a second run. Only the last row of each counts.`,
+      `${source} repeats a token in ${plural(repeated, "row")}, from a second run or a bench that names two problems ` +
+        "alike. Only the last row of each counts.",
     );
   }
   if (edited > 0) {

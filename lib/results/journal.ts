@@ -142,9 +142,10 @@ export function parseJournal(text: string, file: string): Journal {
 }
 
 /** Gathers one side's measurements of one case. `folder` is the journal's, from which log paths start. */
-export function toCaseResult(measurements: readonly Measurement[], folder: string): CaseResult {
+export function toCaseResult(measurements: readonly Measurement[], folder: string): CaseResult & { id: string } {
   const named = measurements.find(({ status }) => status === "ok") ?? measurements[0]!;
   return {
+    id: named.case,
     name: named.name ?? named.case,
     group: named.group,
     observations: measurements.filter(({ status }) => status === "ok")

@@ -153,3 +153,18 @@ Deno.test("swapping the sides inverts the result, and a verdict agrees with its 
     if (there.verdict === "same") assert.ok(there.low >= 1 / 1.02 && there.high <= 1.02);
   });
 });
+
+Deno.test("a test of ranks says when it has too few processes to call any lone change, and how many would do", () => {
+  const others = Object.fromEntries(Array.from({ length: 199 }, (_, i) => [`steady ${i}`, i + 1]));
+  const compare = (rounds, method) => {
+    const side = (x) =>
+      set(Object.fromEntries(Object.entries({ x, ...others }).map(([name, ms]) => [name, noisy(ms, 0.01, rounds)])));
+    const { cases: [x], warnings } = compareSets(side(1), side(7), { method, correction: "bonferroni" });
+    return [x.verdict, x.roundsNeeded, warnings.some((text) => text.includes("however large"))];
+  };
+  // At best Mood's p is 4.7e-4 for 8 against 8, and 0.05 / 200 is 2.5e-4.
+  assert.deepEqual(compare(8, "moods"), ["inconclusive", 9, true]);
+  assert.deepEqual(compare(9, "moods"), ["slower", undefined, false]);
+  assert.deepEqual(compare(5, "mwu"), ["inconclusive", 8, true]);
+  assert.deepEqual(compare(5, undefined), ["slower", undefined, false]);
+});

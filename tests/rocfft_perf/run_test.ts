@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { linesOf, oneTag, perf, rowsOf, STAND_IN, TAG } from "../support/fft_runs.ts";
+import { dat, linesOf, oneTag, perf, rowsOf, STAND_IN, TAG } from "../support/fft_runs.ts";
 import { read, test, writeFiles } from "../support/harness.ts";
 
 test("run sends the original's arguments, and prints and stores what it does", async (folder) => {
@@ -55,6 +55,15 @@ test("F17: a failure before the token names the problem", async (folder) => {
   assert.match(stdout, /failed tokens:\ncomplex_forward_len_2_single_ip_batch_1_/);
 });
 
+test("an empty -o, or two names of one directory, is refused", async (folder) => {
+  Deno.symlinkSync(folder, `${folder}/link`);
+  for (const [other, message] of [["", /-o is empty/], ["link", /-o link is given twice/]]) {
+    const { code, stderr } = await perf(folder, ["run", "-w", STAND_IN, "-w", STAND_IN, "-o", ".", "-o", other]);
+    assert.equal(code, 2);
+    assert.match(stderr, message);
+  }
+});
+
 test("F6: the radix generator gives the original's 160 problems, and 2D, 3D and half ones", async (folder) => {
   const list = async (...args) => (await perf(folder, ["run", "--list", ...args])).stdout.trimEnd().split("\n");
   const lengths = (lines) => lines.map((line) => /length=(\[.*?\])/.exec(line)[1]);
@@ -88,4 +97,51 @@ test("F22: specs works on any host, and reads both vendors' tools", async (folde
     "bin/rocm-smi": standIn(["GPU[1]\t: Card series: other", ...lines.map((line) => `GPU[0]\t\t: ${line}`)].join("\n")),
   });
   assert.match(amd, /device: +MI210\n +vbios version: +unknown\n +vram: +63\.98 GiB\n.*system clock: +800Mhz/s);
+});
+
+test("--resume sets aside rows that the original has appended since, and only those", async (folder) => {
+  const args = ["run", ...oneTag(2), "-w", STAND_IN, "-N", 1], path = `${folder}/out0/${TAG}.dat`;
+  await perf(folder, args);
+  Deno.writeTextFileSync(path, "len_2_single_0\t1\t7.0\n", { append: true });
+  const { stderr } = await perf(folder, [...args, "--resume"]);
+  assert.deepEqual(rowsOf(path), [["len_2_single_0", "1", "1.0"]]);
+  const aside = /set aside in (\S+)\./.exec(stderr)[1];
+  assert.deepEqual(rowsOf(`${folder}/${aside}/${TAG}.dat`), [["len_2_single_0", "1", "7.0"]]);
+});
+
+test("a case that fails, before or after the bench gives it an unforeseen token, fails the test", async (folder) => {
+  writeFiles(folder, {
+    "early": `#!/bin/sh\ncase "$*" in *"--length 4"*) exit 1;; esac\nexec '${STAND_IN}' "$@"\n`,
+    "late": `#!/bin/sh\nHOOK='[ $length != 4 ] || exit 1' exec '${STAND_IN}' "$@"\n`,
+    [`b/${TAG}.dat`]: dat({ len_4_single_0: [1] }, TAG),
+  });
+  await perf(folder, [
+    "run",
+    ...oneTag(4),
+    "-w",
+    STAND_IN,
+    "-o",
+    "ref",
+    "-w",
+    "./early",
+    "-o",
+    "a",
+    "-w",
+    "./late",
+    "-o",
+    "b",
+  ]);
+  for (const side of ["a", "b"]) {
+    const { code, stderr } = await perf(folder, ["test", "ref", side]);
+    assert.equal(code, 1);
+    assert.match(stderr, /^failed: len_4_single_0: failed in test/);
+  }
+});
+
+test("test names a case that it judged on only some of its processes", async (folder) => {
+  const HOOK = "[ -e seen$scale ] || { : >seen$scale; exit 1; }";
+  await perf(folder, ["run", ...oneTag(2), "--rounds", 3, "-w", STAND_IN, "-w", `${STAND_IN} --scale=01`], { HOOK });
+  const { code, stderr } = await perf(folder, ["test", "out0", "out1"]);
+  assert.equal(code, 0);
+  assert.match(stderr, /len_2_single_0: failed in reference in 1 of 3 processes and test in 1 of 3/);
 });

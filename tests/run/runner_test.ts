@@ -134,6 +134,15 @@ test("a closed pipe does not stop a run", async (folder) => {
   assert.match(stderr, /^10\/10 processes done/m);
 });
 
+test("on a terminal, marks break before the last column", async (folder) => {
+  const command = [...scriptArgv("rocfft_perf"), "run", ...oneTag(1024), "-w", STAND_IN].map((word) => `'${word}'`);
+  const { stdout } = await run(
+    ["script", "-qec", `stty cols 5 rows 9; ${command.join(" ")} 2>/dev/null`, "/dev/null"],
+    { cwd: folder },
+  );
+  assert.match(stdout, /problems\r\n\.{4}\r\n\.{4}\r\n\.{2}\r\n/);
+}, { needs: ["script"] });
+
 test("a terminal shows counts and the time left", async (folder) => {
   const command = [...scriptArgv("rocfft_perf"), "run", ...oneTag(), "-w", STAND_IN].map((word) => `'${word}'`).join(
     " ",

@@ -42,7 +42,9 @@ test("bweff resumes, replaces its own rows, and sets others' aside", async (fold
   assert.equal((await perf(folder, BWEFF, { env: { ...env, FAIL: "len_64_" } })).code, 1);
   const [aside] = readdirSync(join(folder, "out/bweff.replaced"));
   assert.equal(read(folder, "out/bweff.replaced", aside, `${TAG}.effdat`), "# title: from the original\n");
+  Deno.writeTextFileSync(join(folder, `out/${TAG}.effdat`), "appended\tCS_FFT\t7\t7\t0\n", { append: true });
   assert.equal((await succeeds(folder, `${BWEFF} --resume --retry-failed`, { env })).calls.length, 1);
+  assert.match(read(folder, "out/bweff.replaced", aside, `${TAG}.effdat`), /^# title: from the original.*appended/s);
   assert.equal(rows(folder, "out/median_values.effdat").length, 5);
   const { stderr } = await succeeds(folder, BWEFF, { env: { PROFILE: launch("CS_FFT", 3, 0, 0) } });
   assert.deepEqual(rows(folder, `out/${TAG}.effdat`).slice(1), ["64\tCS_FFT\t3\t0\t0", "4294967296\tCS_FFT\t3\t0\t0"]);

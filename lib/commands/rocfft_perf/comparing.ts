@@ -41,10 +41,10 @@ export function compareRuns(
   });
 }
 
-/** Says on stderr what the original's output has no place for: the doubts, and the cases that were not judged. */
+/** Says on stderr what the original's output has no place for: the doubts, and the cases not judged in full. */
 export function noteWhatIsLeftOut(comparisons: readonly Comparison[]): void {
   for (const { cases } of comparisons) {
-    for (const item of cases.filter((item) => !isJudged(item))) {
+    for (const item of cases.filter((item) => !isJudged(item) || item.note !== undefined)) {
       note(printable(`${item.verdict}: ${item.name}: ${item.note}`));
     }
   }

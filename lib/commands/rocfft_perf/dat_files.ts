@@ -1,7 +1,8 @@
 import { join } from "node:path";
+import { groupBy } from "../../core/collections.ts";
 import type { Measurement } from "../../core/measurement.ts";
 import { type Dat, type DatRow, formatDat, type Meta, parseDat } from "../../results/dat.ts";
-import { catchUp, rowOf } from "../../results/fft_run.ts";
+import { catchUp, rowOf, startsWith } from "../../results/fft_run.ts";
 import type { Companion, Fate, Start } from "../../run/output.ts";
 import { makeFolder, readText, removeIfPresent, statOf, writeAtomic } from "../../system/files.ts";
 import { note } from "../../system/terminal.ts";
@@ -11,6 +12,15 @@ import { readDats } from "../run_directory.ts";
 export interface PlannedTag {
   meta: Meta;
   tokens: ReadonlyMap<string, string>;
+}
+
+/** The rows that these measurements did not give, such as those that the original has appended since. */
+function unexplained(rows: readonly DatRow[], measurements: readonly Measurement[]): DatRow[] {
+  const made = [...groupBy(measurements, (measurement) => measurement.case).values()].flatMap((all) =>
+    rowOf(all) ?? []
+  );
+  const byToken = groupBy(made, ({ token }) => token);
+  return rows.filter(({ token, timesMs }) => !byToken.get(token)?.some((row) => startsWith(row.timesMs, timesMs)));
 }
 
 /** Keeps the `.dat` files and `specs.txt` of a run directory in step with its journal. */
@@ -45,6 +55,12 @@ export class DatFiles implements Companion {
     writeAtomic(path, formatDat({ meta, rows: [...before, ...rows] }));
   }
 
+  /** Sets aside rows that turn out to be replaced only once the run is under way, and says so. */
+  #replaceLate(tag: string, dat: Dat): void {
+    this.#setAside(tag, dat);
+    note(`${this.#folder}: earlier results in ${tag}.dat are replaced, and set aside in ${this.#asideFolder}.`);
+  }
+
   #write(tag: string, own: readonly DatRow[]): void {
     const path = join(this.#folder, `${tag}.dat`),
       others = this.#others.get(tag),
@@ -68,10 +84,16 @@ export class DatFiles implements Companion {
     for (const { run, case: id, group = "", name = id, status } of earlier.measurements) {
       if (status === "ok" && (run === ownRun || replaced.has(id))) leaving.get(group)?.add(name);
     }
+    const own = groupBy(earlier.measurements.filter(({ run }) => run === ownRun), ({ group }) => group);
     let replacedRows = 0;
     for (const [tag, tokens] of leaving) {
       const taken = this.#take(tag, tokens);
-      if (!taken || resumed) continue;
+      if (!taken) continue;
+      if (resumed) {
+        const rows = unexplained(taken.rows, own.get(tag) ?? []);
+        if (rows.length > 0) this.#replaceLate(tag, { meta: taken.meta, rows });
+        continue;
+      }
       this.#setAside(tag, taken);
       replacedRows += new Set(taken.rows.map(({ token }) => token)).size;
     }
@@ -90,15 +112,12 @@ export class DatFiles implements Companion {
       rounds.delete(measurement.round);
       this.#measured.set(measurement.case, rounds.set(measurement.round, measurement));
     }
-    for (const tag of new Set(added.map(({ group }) => group!))) {
+    for (const [tag, fresh] of groupBy(added, ({ group }) => group!)) {
       const ids = [...this.#planned.get(tag)!.tokens.keys()];
       const own = ids.flatMap((id) => rowOf([...this.#measured.get(id)?.values() ?? []]) ?? []);
-      // A bench may name a case otherwise than we foresaw.
-      const late = this.#take(tag, new Set(own.map(({ token }) => token)));
-      if (late) {
-        this.#setAside(tag, late);
-        note(`${this.#folder}: earlier results in ${tag}.dat are replaced, and set aside in ${this.#asideFolder}.`);
-      }
+      // A bench may name a case otherwise than we foresaw. If it then fails, an old row must not pass for its result.
+      const late = this.#take(tag, new Set(fresh.map(({ case: id, name = id }) => name)));
+      if (late) this.#replaceLate(tag, late);
       this.#write(tag, own);
     }
   }

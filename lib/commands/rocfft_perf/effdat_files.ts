@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { groupBy } from "../../core/collections.ts";
 import { isRecord } from "../../core/json.ts";
 import type { Measurement } from "../../core/measurement.ts";
+import { splitLines } from "../../core/text.ts";
 import type { Meta } from "../../results/dat.ts";
 import { formatEffdat, formatMedianValues } from "../../results/effdat.ts";
 import { slotKey } from "../../results/journal.ts";
@@ -21,6 +22,12 @@ import { note } from "../../system/terminal.ts";
 export const SUMMARY = "median_values";
 /** Begins the names of the profile logs of running benches. */
 export const PROFILE_PREFIX = ".profile-";
+
+/** Whether a file differs from what the journal gives only as a killed run leaves it. */
+function onlyLags(name: string, found: string, text = ""): boolean {
+  const known = new Set(splitLines(text));
+  return name === `${SUMMARY}.effdat` || splitLines(found).every((line) => known.has(line));
+}
 
 /** Keeps the `.effdat` files of a folder in step with its journal. */
 export class EffdatFiles implements Companion {
@@ -66,11 +73,11 @@ export class EffdatFiles implements Companion {
     const metas = Object.assign({}, this.#planned, ...earlier.runs.map(({ extra }) => isRecord(extra) ? extra : {}));
     this.#keep(earlier.measurements);
     // A file that the journal does not explain, such as one of the original's, may be the only copy of its rows.
-    for (const [name, text] of resumed ? [] : this.#render(tags, metas)) {
-      const path = join(this.#folder, name);
-      if (!statOf(path) || readText(path) === text) continue;
+    for (const [name, text] of this.#render(tags, metas)) {
+      const path = join(this.#folder, name), aside = join(asideFolder, name);
+      if (!statOf(path) || readText(path) === text || (resumed && onlyLags(name, readText(path), text))) continue;
       makeFolder(asideFolder);
-      writeAtomic(join(asideFolder, name), readBytes(path));
+      writeAtomic(aside, statOf(aside) ? readText(aside) + readText(path) : readBytes(path));
       note(`${path} is replaced, and set aside in ${asideFolder}.`);
     }
     this.#measurements = new Map([...this.#measurements].filter(([, measurement]) => !replaced.has(measurement.case)));

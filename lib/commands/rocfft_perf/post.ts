@@ -44,7 +44,7 @@ export function writeSpeedups(groups: readonly (readonly Comparison[])[], folder
     comparisons.forEach(({ cases, reference }, index) => {
       const shared = cases.filter(({ speedup }) => speedup !== undefined);
       for (const [tag, rows] of groupBy(shared, (item) => item.group!)) {
-        const path = `${folder}/group_${group}${index > 0 ? `.${index + 1}` : ""}-${tag}.sdat`;
+        const path = `${folder || "."}/group_${group}${index > 0 ? `.${index + 1}` : ""}-${tag}.sdat`;
         writeAtomic(path, formatSdat(reference.groups!.get(tag)!, rows), DERIVED);
       }
     })

@@ -45,7 +45,10 @@ export function arrangeBenches(
       }. Give one -o for each.`,
     );
   }
-  const paths = folders.map((folder) => resolve(folder)), twice = folders.find((_, i) => paths.indexOf(paths[i]!) < i);
+  if (folders.includes("")) throw new UserError("-o is empty. Name a directory.");
+  const paths = folders.map((folder) => resolve(folder));
+  const places = paths.map((path) => statOf(path) ? Deno.realPathSync(path) : path);
+  const twice = folders.find((_, i) => places.indexOf(places[i]!) < i);
   if (twice !== undefined) throw new UserError(`-o ${twice} is given twice. Give each side its own directory.`);
   const names = paths.map((path) => basename(path)), unique = new Set(names).size === count;
   const outputs = folders.map((folder, i) => ({ folder, side: unique ? names[i]! : `${names[i]}-${i}` }));

@@ -9,7 +9,7 @@ import type { Launch, Task } from "../../run/plan.ts";
 import type { RunOptions } from "../../run/runner.ts";
 import { formatProcessLog } from "../../run/store.ts";
 import { attempt } from "../../system/file_errors.ts";
-import { note, print, printText, warn, writeAllSync } from "../../system/terminal.ts";
+import { note, print, printText, terminalWidth, warn, writeAllSync } from "../../system/terminal.ts";
 import type { GlobalFlags } from "./group.ts";
 
 function markOf(measurements: readonly Measurement[]): string {
@@ -26,6 +26,8 @@ export class Transcript {
   #log: Pick<Deno.FsFile, "writeSync"> | undefined;
   #heading = "";
   #running = 0;
+  #marks = 0;
+  readonly #onTerminal = Deno.stdout.isTerminal();
 
   /** `sizes` has the number of problems of each tag, in order. */
   constructor(sizes: ReadonlyMap<string, number>, rounds: number, flags: GlobalFlags) {
@@ -41,8 +43,20 @@ export class Transcript {
 
   #enter({ case: { group }, round }: Task<unknown>): void {
     const heading = this.#headings.get(group!) + (this.#rounds > 1 ? `, round ${round + 1} of ${this.#rounds}` : "");
-    if (heading !== this.#heading) print(`\n${heading}`);
+    if (heading === this.#heading) return;
+    print(`\n${heading}`);
     this.#heading = heading;
+    this.#marks = 0;
+  }
+
+  #mark(mark: string): void {
+    // Drawing the status line cancels a terminal's own wrap, and marks in the last column would overwrite each other.
+    if (this.#onTerminal && this.#marks >= terminalWidth() - 1) {
+      print();
+      this.#marks = 0;
+    }
+    this.#marks++;
+    printText(mark);
   }
 
   /** Appends to the log file. Its failure ends the logging, not the run. */
@@ -73,7 +87,7 @@ export class Transcript {
     this.#enter(task);
     if (process) this.log(formatProcessLog(process));
     if (process && this.#flags.verbose) print(`finished: ${joinWords(process.launch.argv)}`);
-    printText(markOf(measurements));
+    this.#mark(markOf(measurements));
   }
 
   /** What the runner calls. `listed` counts the problems before repeats were dropped. */

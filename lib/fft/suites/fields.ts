@@ -105,7 +105,11 @@ export class FieldReader {
   tag(key: string, value: unknown): string {
     const fits = typeof value === "string" && new TextEncoder().encode(value).length <= LONGEST_TAG_BYTES;
     if (fits && /^(?![.\s])[^/\\\p{Cc}]+$/u.test(value)) return value;
-    throw this.wrong(key, value, `a file name of at most ${LONGEST_TAG_BYTES} bytes, with no slash and no leading dot`);
+    throw this.wrong(
+      key,
+      value,
+      `a file name of at most ${LONGEST_TAG_BYTES} bytes, with no slash, line break, or leading dot or space`,
+    );
   }
 }
 
