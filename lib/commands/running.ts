@@ -116,6 +116,17 @@ export function checkRunFlags(flags: RunFlags, devices?: readonly string[]): voi
   if (mistake) throw new UserError(mistake, { exitCode: 2 });
 }
 
+/**
+ * Refuses a new run whose outputs are in use by Slurm jobs, or whose options Slurm would refuse. Call it before a build
+ * that precedes {@link runAsAsked}. `prefixes` are those of the outputs.
+ */
+export async function checkCluster(flags: RunFlags, prefixes: readonly string[]): Promise<void> {
+  if (flags.resume || flags.cancel) return;
+  const { hasLink } = await import("../run/slurm/link.ts"), outputs = prefixes.map((prefix) => ({ prefix, sides: [] }));
+  if (outputs.some(hasLink)) await (await import("../run/slurm/takeover.ts")).checkIdle(outputs);
+  if (flags.slurm) await (await import("../run/slurm/submission.ts")).validateOptions(flags.sbatch ?? []);
+}
+
 /** Loads the code for Slurm only if an earlier run has left jobs or results in the outputs. */
 async function runLocally<Data>(plan: Plan<Data>, options: RunOptions<Data>): Promise<RunResult> {
   const [{ runPlan }, { hasLink }] = await Promise.all([import("../run/runner.ts"), import("../run/slurm/link.ts")]);

@@ -22,8 +22,8 @@ const DROPPED_VARIABLES = [
 ];
 
 /** Fails unless Slurm's commands are installed. It asks the controller nothing. */
-export function requireSlurm(): void {
-  const absent = ["sbatch", "squeue", "scancel"].find((name) => !findProgram(name));
+export function requireSlurm(commands: readonly string[] = ["sbatch", "squeue", "scancel"]): void {
+  const absent = commands.find((name) => !findProgram(name));
   if (absent) {
     throw new UserError(`Cannot use Slurm: ${absent} is not on the PATH. Run this on a cluster's login node.`);
   }

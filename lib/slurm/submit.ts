@@ -93,6 +93,13 @@ export async function findJobs(
   return jobs.sort((a, b) => Number(a.id) - Number(b.id));
 }
 
+/** The job that sbatch names. A site's wrapper may drop `--parsable`, and answer in words. */
+export function parseSbatch(stdout: string): Pick<SlurmJob, "id" | "cluster"> | undefined {
+  const answers = stdout.matchAll(/^(?:Submitted batch job )?(\d+)(?:(?:;| on cluster )(\S+))?[ \t]*$/gm);
+  const [, id, cluster] = [...answers].at(-1) ?? [];
+  return id === undefined ? undefined : { id, cluster };
+}
+
 /** A controller that was slow may queue the job a little after it has answered again. */
 async function lookFor(submission: Submission, signal?: AbortSignal): Promise<SlurmJob | undefined> {
   for (let look = 1, answers = 0; answers < 2; look++) {
@@ -127,9 +134,11 @@ export async function submitJob(submission: Submission, signal?: AbortSignal): P
     signal?.throwIfAborted();
     // Ending sbatch half way would leave a job whose id nobody knows.
     const result = await runSbatch(submission, "--parsable");
-    const [, id, cluster] = [...result.stdout.matchAll(/^(\d+)(?:;(\S+))?$/gm)].at(-1) ?? [];
-    const told = result.code === 0 && id !== undefined ? { id, name: submission.name, cluster } : undefined;
-    if (result.code !== 0 && !result.timedOut && !IN_DOUBT.test(result.stderr)) throw refusal(submission, result);
+    const named = parseSbatch(result.stdout);
+    const told = result.code === 0 && named ? { ...named, name: submission.name } : undefined;
+    // After `#SBATCH --wait` the status is the job's own, and an id comes with it.
+    const mayBeQueued = result.code === 0 || named || result.timedOut || IN_DOUBT.test(result.stderr);
+    if (!mayBeQueued) throw refusal(submission, result);
     if (result.code !== 0) warn(`sbatch: ${complaintOf(result)}. Looking whether the job was queued.`);
     const job = told ?? await lookFor(submission, signal);
     if (job && attempt > 1) await cancelTwins(job, submission);

@@ -7,7 +7,7 @@ import { LEDGER } from "../../lib/run/slurm/ledger.ts";
 import { parseClusterFacts } from "../../lib/slurm/cluster.ts";
 import { isSettled } from "../../lib/slurm/query.ts";
 import { describeStatus, isLive, parseSacct, parseSqueue } from "../../lib/slurm/status.ts";
-import { clustersOf } from "../../lib/slurm/submit.ts";
+import { clustersOf, parseSbatch } from "../../lib/slurm/submit.ts";
 import { test } from "../support/harness.ts";
 import { fc, forAll, survivesDamage } from "../support/property.ts";
 
@@ -98,4 +98,13 @@ test("a growing journal gives each whole line once, however it is cut, and damag
     });
     assert.deepEqual([read.map((measurement) => measurement.case), tail.damaged, tail.ended], [["µ", "z"], 1, true]);
   });
+});
+
+Deno.test("sbatch's answer is read with or without --parsable, and chatter is no id", () => {
+  const answers = ["12\n", "12;far\n", "Hi\nSubmitted batch job 12\n", "Submitted batch job 12 on cluster far\r\n"];
+  assert.deepEqual(
+    answers.map(parseSbatch),
+    [undefined, "far", undefined, "far"].map((cluster) => ({ id: "12", cluster })),
+  );
+  assert.equal(parseSbatch("17 hours of quota left\n"), undefined);
 });

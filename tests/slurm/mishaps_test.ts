@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { read, waitFor } from "../support/harness.ts";
 import { slurmTests } from "../support/slurm.ts";
@@ -31,7 +30,7 @@ test("a requeued shard goes on where it was", async (folder, cluster) => {
   const me = user(folder, cluster, { gated: true }), submitter = me.start("--slurm");
   const { job } = await me.held();
   await cluster.run(["scontrol", "requeue", job]);
-  await waitFor(async () => (await me.queue("-tPENDING")).length === 1);
+  await waitFor(async () => (await me.queue("%T")).join() === "PENDING");
   me.release();
   // Slurm would hold it for two minutes.
   await cluster.run(["scontrol", "update", `job=${job}`, "StartTime=now+1"]);
@@ -43,9 +42,11 @@ test("a requeued shard goes on where it was", async (folder, cluster) => {
 test("jobs that can never start are cancelled, with the reason", async (folder, cluster) => {
   const me = user(folder, cluster);
   assertExit(await me.run("--slurm", "--sbatch=--time=500", "--detach"), 0);
-  await waitFor(async () => (await me.queue("-o%r")).every((reason) => reason === "PartitionTimeLimit"));
-  assertExit(await me.run("--slurm", "--resume", "--detach"), 0, /4 pending \(PartitionTimeLimit, which will not pass/);
-  assertExit(await me.run("--slurm", "--resume"), 1, /never_started: .*\(PartitionTimeLimit\)/);
+  // Slurm gives either reason, by which of its schedulers saw the job last.
+  const why = "Partition(Config|TimeLimit)";
+  await waitFor(async () => (await me.queue("%r")).every((reason) => reason.match(why)));
+  assertExit(await me.run("--slurm", "--resume", "--detach"), 0, new RegExp(`pending \\(${why}, which will not pass`));
+  assertExit(await me.run("--slurm", "--resume"), 1, new RegExp(`never_started: .*\\(${why}\\)`));
   assert.equal(lostOf(me).length, 16);
   assert.deepEqual(await me.queue(), []);
 });
@@ -72,7 +73,7 @@ test("a purged job that nothing remembers is lost", async (folder, cluster) => {
   standIn(folder, "squeue", '$real "$@" | grep -v -e FAILED -e COMPLETING; exit 0');
   const me = user(folder, cluster, { gated: true }), submitter = me.start("--slurm", "--slurm-grace", 0);
   const { pid } = await me.held(), [, jobScript] = /^PPid:\s*(\d+)/m.exec(read(`/proc/${pid}/status`));
-  for (const doomed of [Number(jobScript), pid]) await cluster.run(["kill", "-KILL", doomed]);
+  await cluster.run(["sh", "-c", `kill -KILL ${jobScript} ${pid}`]);
   assertExit(await submitter.done, 1, /2 processes not run: lost: .* is gone, and Slurm has no record/);
 });
 
@@ -101,11 +102,13 @@ test("files that show up after the grace time are collected by --resume", async 
 test("a site's chatter and a cluster's name in sbatch's answer are understood", async (folder, cluster) => {
   standIn(folder, "sbatch", 'echo "sbatch: 17 hours of quota left" >&2; echo Welcome; $real "$@" | sed "s/$/;far/"');
   standIn(folder, "squeue", 'echo "$1" >>asked; shift; echo "CLUSTER: far"; exec $real "$@"');
-  const me = user(folder, cluster, { gated: true }), submitter = me.start("--slurm");
+  const me = user(folder, cluster, { gated: true }), startedAt = performance.now(), submitter = me.start("--slurm");
   await me.held();
   me.release();
   assertExit(await submitter.done, 0);
-  assert.match(read(folder, "asked"), /^(--clusters=far\n){1,9}$/);
+  assert.match(read(folder, "asked"), /^(--clusters=far\n)+$/);
+  // One query covers all four shards, and the next is at least 1.6 s away.
+  assert.ok(read(folder, "asked").match(/\n/g).length <= 1 + (performance.now() - startedAt) / 1600);
 });
 
 test("a submission that timed out is looked up, and repeated only if it was not queued", async (folder, cluster) => {
@@ -127,12 +130,13 @@ test("a controller that does not answer says nothing about the jobs", async (fol
   standIn(
     folder,
     "squeue",
-    'touch asked; echo "slurm_load_jobs error: Unable to contact slurm controller" >&2; exit 1',
+    'echo >>asked; echo "slurm_load_jobs error: Unable to contact slurm controller" >&2; exit 1',
   );
   const me = user(folder, cluster, { gated: true });
   const submitter = me.start("--slurm", "--slurm-grace", 0);
   await me.held();
-  assert.ok(existsSync(join(folder, "asked")));
+  // By the second query the first has drawn its warning.
+  await waitFor(() => read(folder, "asked").length >= 2);
   submitter.child.kill("SIGTERM");
   assertExit(await submitter.done, 143, /Unable to contact slurm controller\. Still waiting/);
   assertExit(await me.run("--slurm", "--resume"), 2, /a has Slurm jobs that may be live/);

@@ -14,7 +14,11 @@ test("a run on Slurm gives the files of a local run, with each case on one GPU",
   const hook =
     'echo "$length $SLURM_JOB_ID $SLURMD_NODENAME $CUDA_VISIBLE_DEVICES ${HIP_VISIBLE_DEVICES-unset}" >>seen';
   const me = user(there, cluster, { hook, env: { HIP_VISIBLE_DEVICES: "5", CUDA_VISIBLE_DEVICES: "5" } });
-  assertExit(await me.run("--slurm"), 0, /Submitted 4 cases in 4 shards: Slurm jobs \d+, \d+\.\n16\/16 processes done/);
+  assertExit(
+    await me.run("--slurm"),
+    0,
+    /Submitted 4 cases in 4 shards: Slurm jobs \d+, \d+\.\n[^]*16\/16 processes done/,
+  );
   assertWhole(there, me);
   assertExit(await user(here, cluster).run(), 0);
   for (const side of ["a", "b"]) {
@@ -46,7 +50,7 @@ test("one case with many rounds is one shard, and a process with two sides fills
   writeFiles(folder, { "one.so": "", "two.so": "" });
   const me = user(folder, cluster), libraries = ["-i", "one.so", "-o", "a", "-i", "two.so", "-o", "b"];
   const result = await me.startWith("-w", BENCH, ...libraries, "-X", 2, "--rounds", 12, "--slurm", "--shards", 4).done;
-  assertExit(result, 0, /1 case in 1 shard: .*stay on one GPU\.\n12\/12 processes done/);
+  assertExit(result, 0, /1 case in 1 shard: .*stay on one GPU\.\n[^]*12\/12 processes done/);
   assert.deepEqual([...groupBy(me.results(), ({ samples }) => samples[0])].map(([ms, all]) => [ms, all.length]), [[
     1,
     12,

@@ -27,8 +27,11 @@ export function user(folder, cluster, { gated = false, hook = gated ? GATE : "",
     });
   const start = (...args) => startWith(...sides, "-X", 16, "--rounds", 2, ...args);
   const journal = (side) => parseJournal(read(folder, side, "journal.jsonl"), side).measurements;
-  const queue = async (...flags) =>
-    (await cluster.run(["squeue", "-hr", "-o%i", ...flags])).stdout.split("\n").filter(Boolean);
+  const queue = async (format = "%i") => {
+    const { code, stdout, stderr } = await cluster.run(["squeue", "-hr", `-o${format}`]);
+    assert.equal(code, 0, stderr);
+    return stdout.split("\n").filter(Boolean);
+  };
   return {
     start,
     startWith,

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { findProgram } from "../../lib/system/programs.ts";
-import { ROOT, run, test } from "./harness.ts";
+import { ROOT, run, test, waitFor } from "./harness.ts";
 
 const TOOL = join(ROOT, "tests/support/local_slurm.sh");
 const PROGRAMS = ["sbatch", "slurmctld", "slurmd", "munged", "ss"];
@@ -44,6 +44,15 @@ export async function startCluster(config = []) {
   return { folder, env, stop, run: (argv, options) => run(argv, { ...options, env: { ...env, ...options?.env } }) };
 }
 
+/** A job outlasts its results by a moment, in which it could write to a test's folder or show in the next one's queue. */
+async function emptyQueue(cluster) {
+  await cluster.run(["scancel", "--partition=main"]);
+  await waitFor(async () => {
+    const { code, stdout } = await cluster.run(["squeue", "--noheader"]);
+    return code === 0 && stdout === "";
+  });
+}
+
 /**
  * Gives a `test` whose bodies get `(folder, cluster)`. Call it once in a file: its tests share one cluster, which starts
  * with the first and stops after the last. Where Slurm cannot start they are skipped, and their names say why.
@@ -60,10 +69,8 @@ export function slurmTests(config = []) {
       const started = await (cluster ??= startCluster(config));
       try {
         await body(folder, started);
-      } catch (error) {
-        // Its jobs would hold up the tests that follow.
-        await started.run(["scancel", "--partition=main"]);
-        throw error;
+      } finally {
+        await emptyQueue(started);
       }
     }, options);
   };

@@ -42,8 +42,14 @@ test("the figure is wall time by default, on the GPU that was asked for", async 
   const bench = `${project.at("time.sh")} {artifact}`;
   const { code, stdout } = await project.swap(["a", "--bench", bench, "--rounds", "3", "--gpus", "1"]);
   assert.equal(code, 0);
-  assert.deepEqual(rankOf(stdout).map((row) => row.split(" ")[1]), ["a", "baseline"]);
-  assert.ok(journalOf(project).measurements.every(({ side, samples }) => side === "a" || samples[0] >= 400));
+  // Load can make either the slower, but never a sleep shorter.
+  assert.match(stdout, /^rank +variant +wall time /m);
+  for (const { side, samples: [figure], wallMs } of journalOf(project).measurements) {
+    assert.ok(
+      Math.abs(figure - wallMs) < 0.01 && (side === "a" || figure >= 400),
+      `${side}: ${figure} of ${wallMs} ms`,
+    );
+  }
   assert.equal(read(folder, "gpus"), "7\n".repeat(6));
 }, BUILDS);
 

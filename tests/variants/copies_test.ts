@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { read, scriptArgv, test, writeFiles } from "../support/harness.ts";
-import { BUILDS, exists, kernel, LARGE, makeProject, MODES, snapshot } from "./project.ts";
+import { BUILDS, exists, guardedTest, kernel, LARGE, makeProject, MODES, snapshot } from "./project.ts";
 
 const compiled = ({ stdout }) => [...stdout.matchAll(/-c (\w+)\.c/g)].map(([, name]) => name).join(" ");
 
@@ -51,42 +51,46 @@ test("a file that the user's build generated from their kernels never stands in 
   }
 }, BUILDS);
 
-test("large data is linked, and nothing is written through a link to the user's files", async (folder) => {
-  const large = new Uint8Array(LARGE), program = large.slice();
-  program.set(new TextEncoder().encode("\x7fELF"));
-  const written = [
-    "test_gpt2",
-    "build/old.bin",
-    "report.nsys-rep",
-    "outside.txt",
-    "outer/file",
-    "inner/k.cuh",
-    "nowhere",
-  ];
-  const project = makeProject(folder, {
-    "my data/weights.bin": large,
-    "test_gpt2": program,
-    "build/old.bin": large,
-    "report.nsys-rep": large,
-  });
-  writeFiles(folder, { "out/file": "kept", "out/outside.txt": "kept" });
-  const links = {
-    "outside.txt": "out/outside.txt",
-    outer: "out",
-    inner: "project/kernels",
-    nowhere: "out/new",
-    "out-loop": ".",
-  };
-  for (const [name, target] of Object.entries(links)) Deno.symlinkSync(join(folder, target), project.at(name));
-  project.onBuild(
-    `set -e; grep -q '"a"' inner/k.cuh; [ -L "my data/weights.bin" ]; [ $(wc -c < "my data/weights.bin") = ${LARGE} ]\n` +
-      `mkdir -p build; for file in ${written.join(" ")}; do echo >> $file; done; ! echo >> "my data/weights.bin"`,
-  );
-  const files = () => [project.files(), snapshot(join(folder, "out"))], before = files();
-  const { code, stderr } = await project.swap(["a", "--check", "sh -c '! echo >> \"my data/weights.bin\"'"]);
-  assert.equal(code, 0, stderr);
-  assert.deepEqual(files(), before);
-}, { needs: [...BUILDS.needs, "unshare", "mount"] });
+await guardedTest(
+  test,
+  "large data is linked, and nothing is written through a link to the user's files",
+  async (folder) => {
+    const large = new Uint8Array(LARGE), program = large.slice();
+    program.set(new TextEncoder().encode("\x7fELF"));
+    const written = [
+      "test_gpt2",
+      "build/old.bin",
+      "report.nsys-rep",
+      "outside.txt",
+      "outer/file",
+      "inner/k.cuh",
+      "nowhere",
+    ];
+    const project = makeProject(folder, {
+      "my data/weights.bin": large,
+      "test_gpt2": program,
+      "build/old.bin": large,
+      "report.nsys-rep": large,
+    });
+    writeFiles(folder, { "out/file": "kept", "out/outside.txt": "kept" });
+    const links = {
+      "outside.txt": "out/outside.txt",
+      outer: "out",
+      inner: "project/kernels",
+      nowhere: "out/new",
+      "out-loop": ".",
+    };
+    for (const [name, target] of Object.entries(links)) Deno.symlinkSync(join(folder, target), project.at(name));
+    project.onBuild(
+      `set -e; grep -q '"a"' inner/k.cuh; [ -L "my data/weights.bin" ]; [ $(wc -c < "my data/weights.bin") = ${LARGE} ]\n` +
+        `mkdir -p build; for file in ${written.join(" ")}; do echo >> $file; done; ! echo >> "my data/weights.bin"`,
+    );
+    const files = () => [project.files(), snapshot(join(folder, "out"))], before = files();
+    const { code, stderr } = await project.swap(["a", "--check", "sh -c '! echo >> \"my data/weights.bin\"'"]);
+    assert.equal(code, 0, stderr);
+    assert.deepEqual(files(), before);
+  },
+);
 
 test("where linked data cannot be made read-only, a warning names it, and --copy makes it safe", async (folder) => {
   // A stand-in for a system that allows no namespaces.

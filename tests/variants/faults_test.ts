@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { findProgram } from "../../lib/system/programs.ts";
-import { isAlive, read, scriptArgv, test } from "../support/harness.ts";
+import { isAlive, read, scriptArgv, test, writeFiles } from "../support/harness.ts";
 import { BUILDS, exists, kernel, makeProject, MODES, snapshot } from "./project.ts";
 
 for (const [mode, flags] of MODES) {
@@ -177,6 +177,19 @@ test("F13 missing and empty folders are named before anything is touched", async
   Deno.mkdirSync(project.at("kernels"));
   await refuses(["a"], /no \*\.cuh files found in 'kernels'/);
 });
+
+test("jobs are submitted with just an sbatch that answers in words, and an squeue", async (folder) => {
+  const jobs = { "verify.slurm": "#!/bin/sh\n", "verify_ncu.slurm": "#!/bin/sh\n" }, bin = join(folder, "bin");
+  // Stand-ins for a site's wrappers.
+  writeFiles(bin, {
+    sbatch: `#!/bin/sh\necho "$*" >>${folder}/calls\necho Submitted batch job 42\n`,
+    squeue: "#!/bin/sh\necho JOBID NAME\n",
+  });
+  for (const name of ["make", "cc", "as", "ld", "mkdir", "env"]) Deno.symlinkSync(findProgram(name), join(bin, name));
+  const { code, stderr } = await makeProject(folder, jobs, { PATH: bin }).swap(["a", "--ncu", "--test"]);
+  assert.equal(code, 0, stderr);
+  assert.match(read(folder, "calls"), /^--parsable .*verify.slurm a\n--parsable .*afterok:42 .*verify_ncu.slurm a\n$/m);
+}, BUILDS);
 
 test("F16 a build needs neither Slurm nor $USER, and mistakes in the flags are named", async (folder) => {
   const project = makeProject(folder, { "verify.slurm": "#!/bin/sh\n" }), bin = join(folder, "bin");

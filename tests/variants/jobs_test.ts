@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { read, waitFor } from "../support/harness.ts";
 import { slurmTests } from "../support/slurm.ts";
-import { BUILDS, exists, kernel, LARGE, makeProject } from "./project.ts";
+import { BUILDS, exists, guardedTest, kernel, LARGE, makeProject } from "./project.ts";
 
 const test = slurmTests();
 
@@ -96,16 +96,20 @@ test("--wait cancels a job that can never start, and says why", async (folder, c
   assert.equal(await stateOf(cluster, id), "CANCELLED");
 }, BUILDS);
 
-test("a job reads linked data but cannot change it, and keeps its #SBATCH lines", async (folder, cluster) => {
-  const script =
-    "#!/bin/bash\n\n#SBATCH --gres=gpu:1\necho x >> data.bin\necho $1 $(wc -c < data.bin) $CUDA_VISIBLE_DEVICES\n";
-  const project = makeProject(folder, { "verify.slurm": script, "data.bin": new Uint8Array(LARGE) }, cluster.env);
-  Deno.chmodSync(project.at("verify.slurm"), 0o644);
-  const before = project.files(), { code, stdout } = await project.swap(["a", "--test", "--wait"]);
-  assert.equal(code, 0);
-  assert.match(read(project.at(tableOf(stdout)[0].log)), new RegExp(`Read-only file system\na ${LARGE} \\d\n`));
-  assert.deepEqual(project.files(), before);
-}, BUILDS);
+await guardedTest(
+  test,
+  "a job reads linked data but cannot change it, and keeps its #SBATCH lines",
+  async (folder, cluster) => {
+    const script =
+      "#!/bin/bash\n\n#SBATCH --gres=gpu:1\necho x >> data.bin\necho $1 $(wc -c < data.bin) $CUDA_VISIBLE_DEVICES\n";
+    const project = makeProject(folder, { "verify.slurm": script, "data.bin": new Uint8Array(LARGE) }, cluster.env);
+    Deno.chmodSync(project.at("verify.slurm"), 0o644);
+    const before = project.files(), { code, stdout } = await project.swap(["a", "--test", "--wait"]);
+    assert.equal(code, 0);
+    assert.match(read(project.at(tableOf(stdout)[0].log)), new RegExp(`Read-only file system\na ${LARGE} \\d\n`));
+    assert.deepEqual(project.files(), before);
+  },
+);
 
 test(
   "a benchmark runs under Slurm, detached and resumed, without the variant whose test job failed",
@@ -125,6 +129,32 @@ test(
   },
   BUILDS,
 );
+
+test(
+  "a queued benchmark keeps a new one from building, and outlasts a rebuild of its variant",
+  async (folder, cluster) => {
+    const project = makeProject(folder, { "kernels/k.cuh": kernel("9"), "kernels_a/k.cuh": kernel("3") }, cluster.env);
+    const args = ["a", "--bench", "env {artifact}", "--metric", "^", "--rounds", "3", "--slurm"];
+    const refuses = async (flags, message) => {
+      const { code, stdout, stderr } = await project.swap([...args, ...flags]);
+      assert.deepEqual([code, stdout], [1, ""]);
+      assert.match(stderr, message);
+    };
+    await refuses(["--sbatch=-pnone"], /Invalid partition/);
+    const [, id] = /Left Slurm job (\d+)/.exec((await project.swap([...args, "--detach", "--sbatch=--hold"])).stderr);
+    await refuses([], /bench is in use by Slurm job/);
+    assert.equal((await project.swap(["a"])).code, 0);
+    await cluster.run(["scontrol", "release", id]);
+    assert.match((await project.swap([...args, "--resume"])).stdout, /^BEST: a, 3\.000 times/m);
+  },
+  BUILDS,
+);
+
+test("a job file that makes sbatch wait is listed as failed, not as refused", async (folder, cluster) => {
+  const project = makeProject(folder, { "verify.slurm": "#!/bin/sh\n#SBATCH --wait\nexit 3\n" }, cluster.env);
+  const { code, stdout } = await project.swap(["a", "--test", "--wait"]);
+  assert.deepEqual([code, tableOf(stdout)[0].state], [1, "FAILED (exit status 3)"]);
+}, BUILDS);
 
 test(
   "--check runs under Slurm too, and --cancel ends a detached benchmark without a new build",

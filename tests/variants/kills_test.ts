@@ -37,7 +37,13 @@ for (const [mode, flags] of MODES) {
       const first = await begin("a");
       assert.equal((await first.done).code, 0);
       let spanMs = performance.now() - first.at, kills = 0, building = 0, recoveries = 0;
-      for (let turn = 0; kills < KILLS; turn++) {
+      // Where kills fall depends on the machine's load, so go on until enough have fallen late.
+      const isEnough = () => kills >= KILLS && building >= 10 && (flags.length === 0 || recoveries >= 5);
+      for (let turn = 0; !isEnough(); turn++) {
+        assert.ok(
+          turn < 10 * KILLS,
+          `of ${kills} kills, ${building} fell in or after a build, ${recoveries} in a swap`,
+        );
         const name = turn % 2 ? "a" : "b", { child, done, before, at } = await begin(name);
         const timer = setTimeout(() => kill(child), random() * spanMs * 1.05);
         child.status.then(() => clearTimeout(timer));
@@ -59,8 +65,6 @@ for (const [mode, flags] of MODES) {
         assert.deepEqual(project.files(), before, `turn ${turn}`);
         if (exists(project.at(`build/test_gpt2_${name}`))) assert.ok(built[name].includes(await saying(name)));
       }
-      assert.ok(building >= 10, `only ${building} kills fell in or after a build`);
-      assert.ok(flags.length === 0 || recoveries >= 5, `only ${recoveries} kills left a swap to recover`);
       assert.equal((await project.swap(["a", "b", ...flags])).code, 0);
       assert.deepEqual([await saying("a"), await saying("b")], [built.a.at(-1), built.b.at(-1)]);
     },

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { read, run, runScript, startScript, waitFor, writeFiles } from "../support/harness.ts";
 
 export const BUILDS = { needs: ["make", "cc", "flock"] };
@@ -41,6 +42,18 @@ clean:
 %:
 \t@:
 `;
+
+/** Whether we may make a file read-only in a mount namespace, which many containers forbid. */
+async function canGuard() {
+  const probe = `for how in -m "-cm --keep-caps"; do unshare $how mount -n -o bind,ro "$0" "$0" && exit; done; exit 1`;
+  return (await run(["sh", "-c", probe, fileURLToPath(import.meta.url)])).code === 0;
+}
+
+/** Registers, with `test`, a test that needs linked data to be read-only. */
+export async function guardedTest(test, name, body) {
+  const skip = !await canGuard();
+  test(skip ? `${name} (skipped: needs mount namespaces)` : name, body, { ...BUILDS, skip });
+}
 
 export const exists = (...parts) => {
   try {

@@ -27,7 +27,7 @@ type JobState = { text: string; mayRun: boolean };
 async function statesOf(records: readonly JobRecord[]): Promise<(record: JobRecord) => JobState> {
   const open = records.filter(({ ended }) => !ended), found = new Map<JobRecord, JobState>();
   try {
-    if (open.length > 0) requireSlurm();
+    if (open.length > 0) requireSlurm(["squeue"]);
     for (const record of open) record.job ??= (await findJobs(record))[0];
     const known = open.filter(({ job }) => job), statuses = await queryJobs(known.map(({ job }) => job!));
     for (const record of open) {

@@ -53,8 +53,10 @@ function learn(slots: readonly Slot[], statuses: readonly JobStatus[], { tell }:
     const status = statuses[i]!, { run, kind, record } = slot, text = describeStatus(status);
     if (tell && (!slot.status || describeStatus(slot.status) !== text)) note(`${run.record.suffix} ${kind}: ${text}`);
     slot.status = status;
-    if (isLive(status) || record!.ended === text) return;
-    record!.ended = text;
+    // A job that seemed to have ended may be requeued.
+    const ended = isLive(status) ? undefined : text;
+    if (record!.ended === ended) return;
+    record!.ended = ended;
     saveRun(run);
   });
 }

@@ -18,7 +18,7 @@ import { statePath } from "../../variants/project.ts";
 import { listProject } from "../../variants/survey.ts";
 import type { Found } from "../../variants/tree.ts";
 import { checkReportPaths, REPORT_ARGUMENTS } from "../reporting.ts";
-import { checkRunFlags } from "../running.ts";
+import { checkCluster, checkRunFlags } from "../running.ts";
 import type { Flags } from "./command.ts";
 import { type Request, runFlagsOf } from "./request.ts";
 
@@ -38,7 +38,9 @@ export async function checkFlags(
     throw new UserError("--slurm needs --bench or --check. --test submits a job file.");
   }
   checkRunFlags(runFlagsOf(flags));
-  if (flags.slurm || jobs.length > 0) requireSlurm();
+  // Only a command that waits may have to cancel.
+  if (flags.slurm || (jobs.length > 0 && (flags.wait || bench))) requireSlurm();
+  else if (jobs.length > 0) requireSlurm(["sbatch", "squeue"]);
   if (flags.gpus !== undefined && !flags.slurm) await selectGpus(flags.gpus);
   for (const { folder, files, ignored } of variants) {
     if (folder && !files.some((file) => statOf(join(settings.kernels, file)))) {
@@ -147,5 +149,6 @@ export async function checkProject(request: Request): Promise<Targets> {
     checkPlace(withSuffix(settings.binary, name));
   }
   await checkJobs(request, listing);
+  await checkCluster(runFlagsOf(request.flags), bench ? [join(request.out, "/")] : []);
   return targets;
 }

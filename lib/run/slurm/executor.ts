@@ -90,7 +90,7 @@ export async function runOnSlurm<Data>(
     const takeover = await takeOver(found, resume ? "rejoin" : "other");
     rejoined = takeover.rejoined;
     // A new run sets earlier results aside, so first make sure that it can start.
-    if (!resume) await validateTerms(terms, outputs[0]!);
+    if (!resume) await validateTerms(terms, outputs[0]!.prefix);
     return takeover.claimed;
   }
   const executor = <D>(work: Work<D>): Promise<void> => execute(work, { ...slurm, outputs, terms, rejoined });

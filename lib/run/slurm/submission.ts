@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import { plural } from "../../core/text.ts";
 import { readClusterFacts } from "../../slurm/cluster.ts";
+import { requireSlurm } from "../../slurm/commands.ts";
 import { clustersOf, Refused, type Submission, submitJob, uniqueJobName, validateJob } from "../../slurm/submit.ts";
 import { removeIfPresent, writeAtomic } from "../../system/files.ts";
 import { selfCommand } from "../../system/programs.ts";
 import type { SpecsPart } from "../../system/specs.ts";
 import { note, warn } from "../../system/terminal.ts";
 import type { Work } from "../executor.ts";
-import type { Output } from "../output.ts";
 import type { Case } from "../plan.ts";
 import { ASSIGNMENT, dealCases, JOB_SCRIPT, slotOf, tasksOf } from "./assignment.ts";
 import type { ArrayRecord, Ledger } from "./ledger.ts";
@@ -41,6 +41,10 @@ function asksForGpus(sbatch: readonly string[]): boolean {
     Object.keys(Deno.env.toObject()).some((name) => /^SBATCH_(GRES$|GPUS)/.test(name));
 }
 
+function withGpu(sbatch: readonly string[], hasGpus: boolean): readonly string[] {
+  return hasGpus && !asksForGpus(sbatch) ? ["--gres=gpu:1", ...sbatch] : sbatch;
+}
+
 export async function settleTerms({ sbatch, shards }: SlurmOptions): Promise<Terms> {
   const { arraySize, jobCount, hasGpus } = await readClusterFacts(clustersOf(sbatch)[0]);
   if (!hasGpus && !sbatch.some((word) => word.startsWith("--exclusive"))) {
@@ -49,19 +53,25 @@ export async function settleTerms({ sbatch, shards }: SlurmOptions): Promise<Ter
   // Every task counts, and other users need room too.
   const most = Math.ceil(jobCount / 2);
   if (shards > most) note(`The cluster holds ${jobCount} jobs in all, so the run takes at most ${most} shards.`);
-  const gpu = hasGpus && !asksForGpus(sbatch) ? ["--gres=gpu:1"] : [];
-  return { sbatch: [...gpu, ...sbatch], shards: Math.min(shards, most), arraySize };
+  return { sbatch: withGpu(sbatch, hasGpus), shards: Math.min(shards, most), arraySize };
 }
 
 /** Fails if Slurm would refuse the run's jobs. */
-export async function validateTerms({ sbatch, arraySize }: Terms, output: Output): Promise<void> {
+export async function validateTerms({ sbatch, arraySize }: Omit<Terms, "shards">, prefix = ""): Promise<void> {
   const script = Deno.makeTempFileSync({ prefix: "wavekit-" }), array = arraySize > 0 ? { size: 1 } : undefined;
   writeAtomic(script, JOB_SCRIPT, { durable: false });
   try {
-    await validateJob({ script, title: "the jobs", name: "wavekit", log: `${output.prefix}slurm/log`, array, sbatch });
+    await validateJob({ script, title: "the jobs", name: "wavekit", log: `${prefix}slurm/log`, array, sbatch });
   } finally {
     removeIfPresent(script);
   }
+}
+
+/** Fails if Slurm would refuse any run's jobs with the user's options. */
+export async function validateOptions(sbatch: readonly string[]): Promise<void> {
+  requireSlurm();
+  const { arraySize, hasGpus } = await readClusterFacts(clustersOf(sbatch)[0]);
+  await validateTerms({ sbatch: withGpu(sbatch, hasGpus), arraySize });
 }
 
 function writeAssignment<Data>(shard: Shard, cases: Case<Data>[], work: Work<Data>, specs?: SpecsPart): void {

@@ -3,7 +3,7 @@ import { journalPieces } from "../../results/journal.ts";
 import { NoAnswer } from "../../slurm/query.ts";
 import { writeAtomic } from "../../system/files.ts";
 import { note } from "../../system/terminal.ts";
-import { type Claimed, journalPath } from "../output.ts";
+import { type Claimed, journalPath, type Output } from "../output.ts";
 import { collect } from "./collect.ts";
 import { explainShard } from "./follow.ts";
 import { Ledger } from "./ledger.ts";
@@ -48,6 +48,15 @@ function stillOut(ledger: Ledger, open: readonly Shard[]): UserError {
     `${outputName(ledger)} is in use by Slurm ${nameArrays(open)} (${countStates(open)}). ` +
       "Wait for that run with --slurm --resume, end it with --cancel, or choose another output.",
   );
+}
+
+/** Fails if jobs may still write to one of the outputs. It changes nothing, so it needs no lock. */
+export async function checkIdle(outputs: readonly Output[]): Promise<void> {
+  for (const ledger of Ledger.find(outputs)) {
+    const open = await survey(ledger, shardsOf(ledger));
+    if (open instanceof NoAnswer) throw open;
+    if (open.size > 0) throw stillOut(ledger, [...open]);
+  }
 }
 
 /** Deals with what earlier Slurm runs left in some outputs, so that no result is lost and no two runs share one. */

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { distinct } from "../../core/collections.ts";
 import { UserError } from "../../core/errors.ts";
 import { GPU_MASK } from "../../slurm/commands.ts";
@@ -13,10 +14,10 @@ import { Slots } from "../slots.ts";
 import { ASSIGNMENT, type Assignment, shardFiles, slotOf } from "./assignment.ts";
 
 /** Whether an argument names a program or a library that has changed since a given time. */
-function isRebuilt(word: string, since: Date): boolean {
+function isRebuilt(word: string, since: Date, cwd = "."): boolean {
   let info: Deno.FileInfo | undefined;
   try {
-    if (word.includes("/")) info = statOf(word);
+    if (word.includes("/")) info = statOf(resolve(cwd, word));
   } catch (error) {
     // What we may not look at is the program's to complain of.
     if (!(error instanceof UserError)) throw error;
@@ -29,7 +30,8 @@ function guarded<Data>(protocol: Protocol<Data>, submittedAt: Date, hasOneGpu: b
   return {
     read: (...parts) => protocol.read(...parts),
     launch(data, device) {
-      const launch = protocol.launch(data, device), rebuilt = launch.argv.find((word) => isRebuilt(word, submittedAt));
+      const launch = protocol.launch(data, device);
+      const rebuilt = launch.argv.find((word) => isRebuilt(word, submittedAt, launch.cwd));
       // A job may wait for hours, and the times of a later build must not pass for those of the submitted one.
       if (rebuilt) throw new UserError(`${rebuilt} was changed after the job was submitted. Start the run afresh.`);
       // A mask in a user's command would hide the job's GPU, or pick that of another job.
