@@ -1,4 +1,11 @@
 // Runs the tests, then prints one plain line with the counts. In CI a skipped test is a failure.
+import { listScripts } from "./delivery/project.ts";
+
+// Otherwise the first script to need a package would tell of its download in the middle of a test.
+const scripts = listScripts().map(({ name }) => `scripts/${name}.ts`);
+const fetched = await new Deno.Command(Deno.execPath(), { args: ["cache", "--quiet", ...scripts] }).spawn().status;
+if (!fetched.success) Deno.exit(fetched.code);
+
 const report = Deno.makeTempFileSync({ suffix: ".xml" });
 const targets = Deno.args.length > 0 ? Deno.args : ["tests"];
 const { success } = await new Deno.Command(Deno.execPath(), {
