@@ -51,6 +51,8 @@ function readValue(value: unknown, like: Choices[keyof Choices]): unknown {
   const isText = (item: unknown): item is string => typeof item === "string" && !item.includes("\0");
   if (typeof like === "string") return isText(value) ? value : undefined;
   if (Array.isArray(like)) return [value].flat().every(isText) ? [value].flat() : undefined;
+  // A list of nested aliases can take for ever to spell out.
+  if (typeof value === "object") return undefined;
   return /^(true|yes|on)$/i.test(String(value)) ? true : /^(false|no|off)$/i.test(String(value)) ? false : undefined;
 }
 
@@ -67,7 +69,7 @@ export function parseChoices(text: string, file: string): Partial<Choices> {
     const line = lines.findIndex((text) => text.trimStart().replace(/^["']/, "").startsWith(name)) + 1;
     const place = { file, line: line || undefined }, key = KEYS.find((known) => plain(known) === plain(name));
     if (plain(name) === "version") {
-      if (String(value) === String(VERSION)) continue;
+      if (value === VERSION || value === String(VERSION)) continue;
       throw inputError(place, `the version is not ${VERSION}`, "Read it with a newer wavekit");
     }
     if (!key) throw inputError(place, `unknown setting ${quoted(name)}`, `Use ${KEYS.map(spelled).join(", ")}`);

@@ -27,6 +27,8 @@ Deno.test("a wrong setting is named, with its line", () => {
   refuses("build: make\nartefact: x\n", /f:2: unknown setting "artefact"/);
   refuses("bench: {artifact}\n", /f:1: bench is not text.*in quotes/);
   refuses("version: 2\n", /newer wavekit/);
+  refuses("version: [1]\n", /newer wavekit/);
+  refuses("in_place: [true]\n", /in_place is no switch/);
   refuses("artifact: ../x\n", /not in the project/);
   refuses("binary: build/x\n", /Every variant's binary would be/);
   refuses("binary: kernels/x_{suffix}\n", /would be written to kernels/);
