@@ -72,6 +72,7 @@ export function checkReportPaths(flags: ReportFlags, inputs: readonly string[]):
     if (kept.some((input) => isSamePlace(input, path))) refuse("would overwrite an input");
     checkWritable(path);
   });
+  if (flags.svg === "") throw new UserError("--svg is empty. Name a folder.");
   if (flags.svg !== undefined && statOf(flags.svg)?.isDirectory === false) {
     throw new UserError(`--svg ${flags.svg} is a file. Name a folder.`);
   }

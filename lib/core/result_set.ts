@@ -24,6 +24,8 @@ export interface Failure {
 export interface CaseResult {
   /** Cases of two sets are matched by name, within their group where several share the name. */
   name: string;
+  /** Its id in a journal, which stays the same even if it failed before the program named it. */
+  id?: string;
   /** A shorter name for tables. */
   label?: string;
   /** The tag or other heading that the case stands under. */

@@ -24,6 +24,7 @@ export function fileError(error: unknown, action: string, path: string): unknown
 
 /** Runs a file operation, and turns its failure into a message such as "Cannot read x: no such file…". */
 export function attempt<T>(action: string, path: string, operation: () => T): T {
+  if (path === "") throw new UserError(`Cannot ${action} "": the name is empty. Check for an unset variable.`);
   try {
     return operation();
   } catch (error) {

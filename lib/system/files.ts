@@ -11,6 +11,7 @@ export function inputName(path: string): string {
 
 /** Follows links. Gives `undefined` when nothing is there. */
 export function statOf(path: string): Deno.FileInfo | undefined {
+  if (path === "") return undefined;
   try {
     return Deno.statSync(path);
   } catch (error) {

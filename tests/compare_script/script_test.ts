@@ -115,6 +115,8 @@ test("a mistake is one line and exit status 2, and writes nothing", async (cwd) 
     [["run", "run", "--csv", "run/t.dat"], /would overwrite an input/],
     [[...both, "--csv", "r", "--html", "./r"], /is also where --csv goes/],
     [[...both, "--pdf", "r", "--font", "old.json"], /old\.json is not a font/],
+    [["old.json", ""], /Cannot read "": the name is empty/],
+    [[...both, "--svg", ""], /--svg is empty/],
     [[...both, "--pdf", "-"], /takes only text/],
     [[...both, "--csv", "r", "--html", "no/r.html"], /Cannot write no\/r\.html/],
   ].map(async ([args, message]) => {

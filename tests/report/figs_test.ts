@@ -79,3 +79,10 @@ test("a report that cannot be written leaves the earlier one whole", async (cwd)
   assert.match(stderr, /Cannot write doc\/figs\.html: the file is larger/);
   assert.deepEqual([read(cwd, "doc/figs.html"), readdirSync(join(cwd, "doc"))], ["earlier", ["figs.html"]]);
 });
+
+test("an empty DOC, as an unset variable gives, is refused in one line", async (cwd) => {
+  writeFiles(cwd, { "run/t.dat": "# title: t\ntoken\t2\t1.0\t1.1\n" });
+  const { code, stderr } = await perf(cwd, ["html", "", "run"]);
+  assert.equal(code, 2);
+  assert.match(stderr, /^rocfft_perf: Cannot create the folder "": the name is empty\. [^\n]*\n$/);
+});
