@@ -87,7 +87,10 @@ function locateBare(line: string): Location | undefined {
 export function locateCommand(line: string): Location | undefined {
   const named = NAMED.exec(line);
   if (named) {
-    const before = line.slice(0, named.index), earlier = /;|&&/.test(before) ? locateBare(before) : undefined;
+    // The name may stand in a second command, or in a comment on the first.
+    const before = line.slice(0, named.index), comment = before.includes("Command [") ? -1 : before.search(/\s#/);
+    const earlier = (comment < 0 ? undefined : locateCommand(before.slice(0, comment))) ??
+      (/;|&&/.test(before) ? locateBare(before) : undefined);
     if (earlier) return earlier;
     const baseStart = named.index + named[0].length, programStart = startOfProgram(line, named.index, baseStart);
     const tool = named[0].startsWith("ck") ? "ck" : "miopen";

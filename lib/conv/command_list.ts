@@ -104,7 +104,7 @@ class ListReader {
     return found.map((listed) => ({ ...listed, calls: listed.calls * count }));
   }
 
-  /** A list has every line read in full. Deep in a log, a command without the driver's name must lead its line. */
+  /** A list has every line read in full. Deep in a log, what is no convolution must name the driver or lead its line. */
   maySkipNoise(line: number): boolean {
     return this.#table === undefined && line > TITLE_LINES && this.#tally.noise > line / 4;
   }

@@ -1,19 +1,34 @@
 import { LIMITS } from "../core/limits.ts";
 
-// Most of a log is noise. A search for the driver's name and a look at each line's start pass over it several times
-// sooner than a regular expression that searches whole lines.
+// Most of a log is noise. A search for the driver's name or a convolution's, and a look at each line's start, pass over
+// it several times sooner than a regular expression that searches whole lines.
 
-/** How a line starts that does not name the driver, and may yet be blank, a comment, an `export` or a command. */
+/** How a line starts that names neither, and may yet be blank, a comment, an `export` or a command. */
 const TELLING_START =
   /[^\S\n]*(?:\d+[\t ,;]+)?(?:[\n#"',;|$./-]|export |conv|grouped_conv|ck|[A-Za-z]\w*(?:[=/]|\s+[\\-]))/y;
-const BRACKET = "[".charCodeAt(0), M = "M".charCodeAt(0);
+/** A convolution's base with a flag or a continuation behind it, or one of CK's operations. */
+const CONV = /conv\S{0,20}\s+(?:\S+\s+)?[-–—−\\]|(?<=grouped_)conv_/y;
+const DOT = 46, D = 68, M = 77, BRACKET = 91, C = 99, R = 114;
+
+/** The next `Driver` or convolution, or else the block's length. The fourth letter of both is v: one search does. */
+function findName(block: string, start: number): number {
+  for (let v = start + 2; (v = block.indexOf("v", v + 1)) >= 0;) {
+    const at = v - 3, first = block.charCodeAt(at);
+    if (first === D && block.charCodeAt(at + 1) === R) return at;
+    // After a dot it is a layer's name, as in `block1.conv2`.
+    if (first !== C || block.charCodeAt(at - 1) === DOT) continue;
+    CONV.lastIndex = at;
+    if (CONV.test(block)) return at;
+  }
+  return block.length;
+}
 
 /** Passes over the noise in one block of a log's lines. */
 export class LogScan {
   /** How many lines the last {@link skipNoise} passed over. */
   skipped = 0;
   readonly #block: string;
-  #driverAt = -1;
+  #nameAt = -1;
 
   constructor(block: string) {
     this.#block = block;
@@ -22,12 +37,9 @@ export class LogScan {
   /** The start of the next line that needs reading, or the block's length. `start` must never go back. */
   skipNoise(start: number): number {
     const block = this.#block;
-    if (this.#driverAt < start) {
-      const found = block.indexOf("Driver", start);
-      this.#driverAt = found < 0 ? block.length : found;
-    }
+    if (this.#nameAt < start) this.#nameAt = findName(block, start);
     this.skipped = 0;
-    for (let end; (end = block.indexOf("\n", start)) >= 0 && end < this.#driverAt; start = end + 1) {
+    for (let end; (end = block.indexOf("\n", start)) >= 0 && end < this.#nameAt; start = end + 1) {
       if (end - start > LIMITS.lineLength) break;
       const first = block.charCodeAt(start), isTagged = first === BRACKET || first === M && block[start + 6] === "(";
       TELLING_START.lastIndex = start;

@@ -31,6 +31,9 @@ Deno.test("a command is found in every form, with its calls", () => {
     [`[1,5]<stderr>:./bin/MIOpenDriver ${C}`]: 1,
     [`[default3]:${C}`]: 1,
     [` 7: ${C}`]: 1,
+    [`[1,5]<stderr>:./patched ${C}`]: 1,
+    [`2026-03-02 10:15:42 INFO: \x1b[1m${C}`]: 1,
+    [`[default3]:convfp16 \\\n -n 8 -F 1`]: 1,
     [`    250 ./bin/MIOpenDriver ${C}`]: 250,
     [`12 A=1 MIOpenDriver ${C}`]: 12,
     [`12;${C}`]: 12,
@@ -52,17 +55,21 @@ Deno.test("a command is found in every form, with its calls", () => {
     [`$DRIVER ${C} 2>&1 | tee -a log`]: 1,
     [`${C} > out.txt &`]: 1,
     [`${C};`]: 1,
+    [`${C} # was ./MIOpenDriver conv -n 99 -F 2`]: 1,
   };
   for (const [text, calls] of Object.entries(forms)) assert.deepEqual(brief(text), [[C, calls]], text);
   // Deep in a file the reader skips noise and remembers lines, which must change nothing.
-  const lines = Object.entries(forms).filter(([text]) =>
-    !/^\[default3\]|^ 7:|Count|Shape|calls|COUNT|layer,|Calls/.test(text)
-  );
+  const lines = Object.entries(forms).filter(([text]) => !/Count|Shape|calls|COUNT|layer,|Calls/.test(text));
   const twice = [...lines, ...lines];
   assert.deepEqual(
     brief(PRELUDE + twice.map(([text]) => `${text}\nstep 1`).join("\n")),
     twice.map(([, calls]) => [C, calls]),
   );
+});
+
+Deno.test("a ckProfiler convolution behind a tag is found deep in a log", () => {
+  const ck = "grouped_conv_fwd 1 1 0 1 2 0 1 2 1 8 32 16 3 3 28 28 1 1 1 1 1 1 1 1";
+  assert.deepEqual(brief(`${PRELUDE}[rank0]:ckProfiler ${ck}\nstep 1\n 7: ${ck}\n`), [[ck, 1], [ck, 1]]);
 });
 
 Deno.test("a line's program and variables are kept, and its tags are not", () => {
