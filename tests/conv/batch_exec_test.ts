@@ -29,7 +29,7 @@ test("the original's columns and rows, with each distinct job run once", async (
 
 test("a hang, a crash, a wrong result or a bad flag costs only its own cell", async (folder) => {
   const lines = ["conv -n 62", "conv -n 63", "conv -n abc", "conv -n 64", "/absent/MIOpenDriver conv -n 10"];
-  const [{ code, stderr }, hung] = await Promise.all([
+  const [{ code, stdout, stderr }, hung] = await Promise.all([
     batch(folder, lines),
     batch(`${folder}/hang`, ["conv -n 61 -F 2"], ["--asked-only", "--timeout", "0.3"]),
   ]);
@@ -43,6 +43,7 @@ test("a hang, a crash, a wrong result or a bad flag costs only its own cell", as
     ["", "", "", "", "fwd:start bwd:start wrw:start"],
   ]);
   assert.match(stderr, /list.txt:3: flag: /);
+  assert.match(stdout, /^ +- +- +1 x \(start\)/m);
   assert.match(read(folder, /log: (.*)/.exec(rows[1].detail)[1]), /FAILED: 0.5 > 0.01/);
 });
 

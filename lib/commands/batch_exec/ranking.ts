@@ -46,6 +46,7 @@ function describeNaive(cases: readonly BatchCase[], figures: Figures, shareOf: (
 /** The problems by the sum of calls times time, then every use of a naive solver. */
 export function formatRanking(cases: readonly BatchCase[], figures: Figures, top: number): string[] {
   const costOf = (item: BatchCase): number => item.calls * (figures.of(item)?.timeMs ?? 0);
+  const isMissing = (item: BatchCase): boolean => item.calls > 0 && figures.of(item)?.timeMs === undefined;
   const total = sum(cases.map(costOf)), share = (costMs: number): number => total > 0 ? costMs / total : 0;
   const ranked = [...groupBy(cases, ({ problem }) => problem)]
     .map(([problem, parts]) => ({ problem, parts, costMs: sum(parts.map(costOf)) }))
@@ -57,13 +58,16 @@ export function formatRanking(cases: readonly BatchCase[], figures: Figures, top
     };
     const naive = parts.filter((item) => usesNaive(figures.of(item))).map(({ part }) => part);
     const label = operation instanceof ConvError ? "" : operation.label;
+    // A problem whose calls all failed has an unknown cost, not none.
+    const isUnknown = costMs === 0 && parts.some(isMissing);
     return [
-      ...[formatPercent(share(costMs)), formatMs(costMs), cell("fwd", "other"), cell("bwd"), cell("wrw"), String(line)],
+      ...isUnknown ? ["-", "-"] : [formatPercent(share(costMs)), formatMs(costMs)],
+      ...[cell("fwd", "other"), cell("bwd"), cell("wrw"), String(line)],
       label + (naive.length > 0 ? `  NAIVE: ${naive.join(", ")}` : ""),
     ];
   });
   const rest = ranked.slice(rows.length);
-  const missing = cases.filter((item) => item.calls > 0 && figures.of(item)?.timeMs === undefined).length;
+  const missing = cases.filter(isMissing).length;
   return [
     printable(`${figures.side.csv}: ${formatMs(total)} in all, by calls x time`) +
     (missing > 0 ? `, leaving out ${plural(missing, "failed case")}` : ""),
