@@ -15,7 +15,7 @@ export interface Kernel {
 }
 
 /** What code object version 4 adds to the scratch size for callees that the compiler cannot see. */
-const GUESSED_STACK = 16384;
+export const GUESSED_STACK = 16384;
 
 const REQUIRED = RULES.filter((rule) => rule.required);
 
@@ -34,6 +34,12 @@ function frameOf(listing: Listing, descriptor: Descriptor, item: Group): number 
   }
   const guessed = listing.codeObjectVersion === 4 && size >= GUESSED_STACK && !calleesAreKnown(listing, descriptor);
   return guessed ? size - GUESSED_STACK : size;
+}
+
+/** Whether the guess was taken off a kernel that may hold none: without `.set` symbols, known callees look unknown. */
+export function mayLackGuess(listing: Listing, { name, descriptor, item, own }: Kernel): boolean {
+  if (listing.codeObjectVersion !== 4 || listing.functions.has(name)) return false;
+  return own.frameBytes !== (descriptor.scratchComment ?? countOf(listing, item, ".private_segment_fixed_size"));
 }
 
 function needsOf(listing: Listing, descriptor: Descriptor, item: Group): Needs {

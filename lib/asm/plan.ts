@@ -1,7 +1,7 @@
 import { inputError } from "../core/errors.ts";
 import { listSome, printable, quoted } from "../core/text.ts";
 import { allocate, excessOf, NO_NEEDS } from "./allocation.ts";
-import { isLeaf, type Kernel, kernelsOf } from "./kernels.ts";
+import { GUESSED_STACK, isLeaf, type Kernel, kernelsOf, mayLackGuess } from "./kernels.ts";
 import { checkTarget, countOf, type Listing } from "./listing.ts";
 import { type Processor, roundUp } from "./processors.ts";
 import type { Resources } from "./resources.ts";
@@ -77,6 +77,13 @@ export function warningsOf({ listing, processor, callees, kernels }: Plan): stri
     (names) =>
       `no "; ScratchSize:" number follows ${names}, so the present scratch size counts as the kernel's own frame ` +
       "and grows with every patch. Patch the compiler's output, or compile with -fverbose-asm.",
+  );
+  warnOf(
+    (kernel) => mayLackGuess(listing, kernel),
+    (names) =>
+      `${GUESSED_STACK} bytes of the scratch of ${names} are taken for the compiler's guess at unknown callees. ` +
+      "If one calls only functions of this file, it held no guess and now has too little. " +
+      "Compile with -mcode-object-version=5 or later.",
   );
   warnOf(
     ({ descriptor }) => unified && !listing.sites.find(descriptor, ".amdhsa_accum_offset"),

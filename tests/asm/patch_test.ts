@@ -224,3 +224,14 @@ Deno.test("the review passes no figure that it cannot evaluate", () => {
   const text = asm("gfx942.expected.s").replace("next_free_vgpr 84", "next_free_vgpr elsewhere");
   assert.deepEqual(reviewed(text, CDNA, "gfx942")[0].shortfalls, [{ resource: "VGPRs", asks: null, needs: 84 }]);
 });
+
+Deno.test("code object version 4 warns where the compiler's guess cannot be told from a large stack", () => {
+  const text = asm("gfx942.s").replace(/(code_object_version) \d/, "$1 4")
+    .replace(/; ScratchSize: .*/, "; ScratchSize: 16400");
+  const patch = (source) => patchAssembly(source, figures("gfx942"), { target: "gfx942" });
+  // LLVM 19 writes no `.set` symbols.
+  const { kernels, warnings } = patch(text.replace(/^\s*\.set .*\n/gm, ""));
+  assert.equal(kernels[0].allocation.scratchBytes, 416);
+  assert.match(warnings.join(), /^16384 bytes of the scratch of run_one are taken for the compiler's guess/);
+  assert.deepEqual(patch(text).warnings, []);
+});
