@@ -1,9 +1,11 @@
 // Runs the tests, then prints one plain line with the counts. In CI a skipped test is a failure.
 import { listScripts } from "./delivery/project.ts";
 
-// Otherwise the first script to need a package would tell of its download in the middle of a test.
+// Otherwise the first script to need a package would tell of its download in the middle of a test. With the
+// lock file, Deno would put off fetching each package's list of versions until then.
 const scripts = listScripts().map(({ name }) => `scripts/${name}.ts`);
-const fetched = await new Deno.Command(Deno.execPath(), { args: ["cache", "--quiet", ...scripts] }).spawn().status;
+const fetched = await new Deno.Command(Deno.execPath(), { args: ["cache", "--quiet", "--no-lock", ...scripts] }).spawn()
+  .status;
 if (!fetched.success) Deno.exit(fetched.code);
 
 const report = Deno.makeTempFileSync({ suffix: ".xml" });

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { UserError } from "../core/errors.ts";
 import { isRecord } from "../core/json.ts";
 import { makeFolder, readText, removeIfPresent, statOf, writeAtomic } from "../system/files.ts";
-import { hashFile } from "../system/programs.ts";
+import { hashFile } from "../system/fingerprint.ts";
 import { note } from "../system/terminal.ts";
 import { buildWithCmake, type Recipe } from "./cmake.ts";
 import { checkOut, type Commit } from "./git.ts";

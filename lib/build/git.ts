@@ -3,7 +3,8 @@ import { UserError } from "../core/errors.ts";
 import { quoted } from "../core/text.ts";
 import { attempt } from "../system/file_errors.ts";
 import { makeFolder, removeIfPresent, statOf } from "../system/files.ts";
-import { requireProgram, sha256 } from "../system/programs.ts";
+import { sha256 } from "../system/fingerprint.ts";
+import { requireProgram } from "../system/programs.ts";
 import { Steps } from "./steps.ts";
 
 /** A commit, and where to get it. */

@@ -8,16 +8,13 @@ export interface Pair {
   candidate?: CaseResult;
 }
 
-/** A case from a journal also has the runner's id, which does not depend on what the program printed. */
-type Identified = CaseResult & { id?: string };
-
 /**
  * Matches cases by group and name, then those left over by name alone where that is unambiguous. A process that fails
  * before it names its case is matched by its id.
  */
 export function pairCases(
-  references: readonly Identified[],
-  candidates: readonly Identified[],
+  references: readonly CaseResult[],
+  candidates: readonly CaseResult[],
   { withinGroups, pairSingles }: CompareOptions,
 ): Pair[] {
   if (pairSingles && references.length === 1 && candidates.length === 1) {

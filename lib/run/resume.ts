@@ -1,7 +1,7 @@
 import { UserError } from "../core/errors.ts";
 import { shorten } from "../core/text.ts";
 import type { JournalRun, RunHeader } from "../results/journal.ts";
-import { sha256 } from "../system/programs.ts";
+import { sha256 } from "../system/fingerprint.ts";
 import { type Claimed, journalPath } from "./output.ts";
 import type { Plan } from "./plan.ts";
 

@@ -1,9 +1,8 @@
-import { createHash } from "node:crypto";
 import { basename, resolve } from "node:path";
 import { UserError } from "../core/errors.ts";
 import { quoted } from "../core/text.ts";
 import { splitWords } from "../core/words.ts";
-import { readChunks, statOf } from "./files.ts";
+import { statOf } from "./files.ts";
 
 function isExecutable(path: string): boolean {
   const info = statOf(path);
@@ -68,22 +67,4 @@ export function resolveCommand(text: string, role: string): string[] {
   const isFile = statOf(program)?.isFile;
   if (isFile && program.endsWith(".ts")) return [...scriptCommand(resolve(program)), ...args];
   return [requireProgram(isFile && isExecutable(program) ? resolve(program) : program, role), ...args];
-}
-
-/** The SHA-256 of a file's content, in hexadecimal. */
-export function hashFile(path: string): string {
-  const hash = createHash("sha256");
-  for (const chunk of readChunks(path)) hash.update(chunk);
-  return hash.digest("hex");
-}
-
-export function sha256(text: string): string {
-  return createHash("sha256").update(text).digest("hex");
-}
-
-/** Names the build of a command's program, so that `--resume` never pools the times of two builds. */
-export function fingerprint(argv: readonly string[]): string {
-  const isScript = argv[1] === "run" && basename(argv[0]!) === "deno";
-  const file = isScript ? argv.slice(2).find((word) => !word.startsWith("-")) : argv[0];
-  return file !== undefined && statOf(file)?.isFile ? hashFile(file).slice(0, 16) : "unknown";
 }

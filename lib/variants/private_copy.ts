@@ -5,7 +5,7 @@ import { isRecord } from "../core/json.ts";
 import { isText, listOf, storedFormat } from "../core/stored.ts";
 import { attempt } from "../system/file_errors.ts";
 import { listFolder, makeFolder, readText, removeIfPresent, statOf } from "../system/files.ts";
-import { hashFile } from "../system/programs.ts";
+import { hashFile } from "../system/fingerprint.ts";
 import { sleep } from "../system/signals.ts";
 import { isRecipe, isSource } from "./file_kinds.ts";
 import { withSuffix } from "./names.ts";

@@ -7,7 +7,7 @@ import { isText, listOf, storedFormat } from "../core/stored.ts";
 import { attempt } from "../system/file_errors.ts";
 import { listFolder, makeFolder, statOf } from "../system/files.ts";
 import { type Lock, tryLock } from "../system/lock.ts";
-import { hashFile, sha256 } from "../system/programs.ts";
+import { hashFile, sha256 } from "../system/fingerprint.ts";
 import { isRecipe, isSource } from "./file_kinds.ts";
 import { writeGuard } from "./guard.ts";
 import { withSuffix } from "./names.ts";

@@ -1,7 +1,7 @@
 import { basename, dirname, join, relative } from "node:path";
 import { UserError } from "../core/errors.ts";
 import { makeFolder, statOf } from "../system/files.ts";
-import { hashFile } from "../system/programs.ts";
+import { hashFile } from "../system/fingerprint.ts";
 import { isCompiled, isLitter, isRecipe, isSource } from "./file_kinds.ts";
 import { globMatcher, isWithin } from "./glob.ts";
 import { suffixIn, withSuffix } from "./names.ts";

@@ -6,7 +6,7 @@ import { listSome } from "../core/text.ts";
 import { isText, listOf, storedFormat } from "../core/stored.ts";
 import { attempt } from "../system/file_errors.ts";
 import { listFolder, makeFolder, removeIfPresent, statOf } from "../system/files.ts";
-import { hashFile } from "../system/programs.ts";
+import { hashFile } from "../system/fingerprint.ts";
 import { isCompiled, isLitter, isRecipe, isSource } from "./file_kinds.ts";
 import { globMatcher, isWithin, staysInside } from "./glob.ts";
 import { withSuffix } from "./names.ts";

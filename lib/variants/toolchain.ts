@@ -1,5 +1,6 @@
 import { readText, statOf } from "../system/files.ts";
-import { findProgram, sha256 } from "../system/programs.ts";
+import { sha256 } from "../system/fingerprint.ts";
+import { findProgram } from "../system/programs.ts";
 import { isRecipe } from "./file_kinds.ts";
 import type { Project } from "./project.ts";
 import type { Survey } from "./survey.ts";

@@ -64,6 +64,20 @@ test("resuming with other arguments or another build is refused, and changes not
   assert.match(await refusal(), /builds/);
 });
 
+test("resuming is refused once a library that the bench links to is rebuilt", async (folder) => {
+  const build = (line) => run(["sh", "-ec", line], { cwd: folder });
+  const library = (ms) => build(`echo 'int ms(void) { return ${ms}; }' | cc -shared -fPIC -xc - -o libfake.so`);
+  writeFiles(folder, {
+    "bench.c": '#include <stdio.h>\nint ms(void);\nint main(void) { printf("Execution gpu time: %d ms\\n", ms()); }',
+  });
+  await library(1);
+  await build(`cc bench.c -o bench -L. -lfake -Wl,-rpath,${folder}`);
+  const resume = () => perf(folder, ["run", ...oneTag(2), "-N", 1, "-w", "./bench", "--resume"]);
+  assert.deepEqual([(await resume()).code, (await resume()).code], [0, 0]);
+  await library(2);
+  assert.match((await resume()).stderr, /Cannot resume .*builds/);
+}, { needs: ["cc", "ldd"] });
+
 test("a failure is a finished result, unless --retry-failed is given", async (folder) => {
   const args = ["run", ...oneTag(), "-w", STAND_IN, "--resume"];
   assert.equal((await perf(folder, args, { CALLS, HOOK: "[ $length != 4 ] || exit 1" })).code, 1);

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { formatProblemRecord } from "../../lib/fft/listing.ts";
 import { BUILT_IN } from "../../lib/fft/suites/built_in.ts";
 import { expandRule } from "../../lib/fft/suites/rule.ts";
-import { sha256 } from "../../lib/system/programs.ts";
+import { sha256 } from "../../lib/system/fingerprint.ts";
 import { refuses, succeeds, test } from "../multi_gpu/support.ts";
 import { ROOT, run, scriptArgv } from "../support/harness.ts";
 

@@ -5,7 +5,7 @@ import { ConvError } from "../../conv/problem.ts";
 import { type CkOptions, toCkProfiler } from "../../conv/to_ck.ts";
 import type { CaseFacts } from "../../results/conv_results.ts";
 import type { Case } from "../../run/plan.ts";
-import { sha256 } from "../../system/programs.ts";
+import { sha256 } from "../../system/fingerprint.ts";
 import type { Programs } from "./programs.ts";
 import type { Call } from "./protocol.ts";
 import type { Side } from "./sides.ts";

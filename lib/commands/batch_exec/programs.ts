@@ -3,7 +3,8 @@ import type { Command } from "../../conv/command_line.ts";
 import { distinct } from "../../core/collections.ts";
 import { UserError } from "../../core/errors.ts";
 import { printable } from "../../core/text.ts";
-import { findProgram, fingerprint, requireProgram, resolveCommand } from "../../system/programs.ts";
+import { fingerprint } from "../../system/fingerprint.ts";
+import { findProgram, requireProgram, resolveCommand } from "../../system/programs.ts";
 import { note } from "../../system/terminal.ts";
 
 // MIOpen's logger always writes ./bin/MIOpenDriver, and a script's variables are not expanded.

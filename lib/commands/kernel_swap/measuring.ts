@@ -8,7 +8,7 @@ import { recoverJournal } from "../../run/journal_file.ts";
 import { journalPath } from "../../run/output.ts";
 import type { Case } from "../../run/plan.ts";
 import { statOf } from "../../system/files.ts";
-import { hashFile } from "../../system/programs.ts";
+import { hashFile } from "../../system/fingerprint.ts";
 import { describeMachine } from "../../system/specs.ts";
 import { note, warn } from "../../system/terminal.ts";
 import { type CommandTemplate, fillCommand } from "../../variants/command_text.ts";

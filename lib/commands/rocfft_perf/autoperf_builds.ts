@@ -5,9 +5,10 @@ import { type Commit, resolveCommit } from "../../build/git.ts";
 import { UserError } from "../../core/errors.ts";
 import { resolveCommand } from "../../system/programs.ts";
 import { warn } from "../../system/terminal.ts";
+import { checkCluster, type RunFlags } from "../running.ts";
 import type { Bench } from "./sides.ts";
 
-export interface BuildFlags extends BuildChoices {
+export interface BuildFlags extends BuildChoices, RunFlags {
   repository: string;
   referenceRepository?: string;
   commit: string;
@@ -15,8 +16,6 @@ export interface BuildFlags extends BuildChoices {
   static: boolean;
   bench?: string;
   library?: string;
-  resume: boolean;
-  cancel: boolean;
 }
 
 /** One of the two commits, built. */
@@ -93,11 +92,12 @@ export async function buildBoth(flags: BuildFlags, workdir: string): Promise<{ b
     const side = `build-${short}${isSame && i > 0 ? "-again" : ""}`;
     return { short, commit, prefix: join(workdir, `build-${short}`), output: { side, folder: join(workdir, side) } };
   });
+  await checkCluster(flags, builds.map(({ output }) => join(output.folder, "/")));
   for (const [i, { short, commit, prefix }] of builds.slice(0, isSame ? 1 : 2).entries()) {
     // One bench loads both libraries, and it is the reference's.
     const products = [library, flags.static || i === 0 ? bench : { paths: bench.paths }];
     const clone = join(workdir, `rocFFT-${short}`);
-    await ensureBuilt({ commit, recipe, prefix, products, clone, isInUse: flags.resume || flags.cancel });
+    await ensureBuilt({ commit, recipe, prefix, products, clone, isInUse: flags.resume || flags.cancel === true });
   }
   return { builds, benches: arrange(builds, flags) };
 }

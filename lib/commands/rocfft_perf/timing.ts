@@ -3,7 +3,7 @@ import { distinct } from "../../core/collections.ts";
 import type { Problem } from "../../fft/problem.ts";
 import type { RunResult } from "../../run/runner.ts";
 import { statOf } from "../../system/files.ts";
-import { fingerprint, hashFile } from "../../system/programs.ts";
+import { fingerprint, hashFile } from "../../system/fingerprint.ts";
 import { describeMachine, type SpecsPart } from "../../system/specs.ts";
 import { print } from "../../system/terminal.ts";
 import { runAsAsked, type RunFlags } from "../running.ts";
