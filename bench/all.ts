@@ -32,6 +32,7 @@ const BENCHMARKS: Readonly<Record<string, readonly (keyof typeof INPUTS)[]>> = {
   slurm: [],
   conv_processes: ["lists"],
   patch_dispatcher: ["patcher"],
+  runner: ["python", "rocfftPerf"],
   suites: ["python", "rocfftPerf"],
   rocfft_perf_parity: ["python", "rocfftPerf"],
   reports: ["python", "rocfftPerf", "makeRuns"],

@@ -1,4 +1,4 @@
-// `post`, `test` and `run` beside the original. MAKE_RUNS writes synthetic run directories; the original needs scipy.
+// `post` and `test` beside the original. MAKE_RUNS writes synthetic run directories; the original needs scipy.
 import {
   conclude,
   type Contender,
@@ -39,41 +39,4 @@ for (const [command, atLeast, rounds] of [[["post", "doc"], 100, 1], [["test"], 
   figures.push({ name: `${command[0]}, 10,000 tokens: memory`, value: large.peakMb, unit: "MB", atMost: 300 });
 }
 
-// A stand-in that exits at once, so that only the driver's cost is left.
-Deno.writeTextFileSync(
-  `${cwd}/instant.c`,
-  `#include <stdio.h>
-  int main(int argc, char **argv) {
-    printf("Token: t_%s_%s\\nExecution gpu time:", argv[3], argv[7]);
-    for (int i = 0; i < 20; i++) printf(" 1.%d", i);
-    puts(" ms");
-  }`,
-);
-measure({ argv: ["cc", "-O2", "-o", "instant", "instant.c"], cwd });
-const SIZES = [1, 1000, 10000] as const;
-Deno.writeTextFileSync(
-  `${cwd}/jobs.py`,
-  "from perflib.generators import Problem\n" +
-    SIZES.map((size) => `def n${size}(): return (Problem([n + 2], tag="t%d" % (n // 100)) for n in range(${size}))\n`)
-      .join(""),
-);
-function running(driver: typeof ours, size: number): Contender {
-  const prepare = (): void => void measure({ argv: ["rm", "-rf", "out0", "rocfft-perf.log"], cwd });
-  return {
-    ...driver("run", "-w", "./instant", "-S", `jobs.py:n${size}`, "--specs_type", "device"),
-    statuses: [0],
-    prepare,
-  };
-}
-const costs = race({
-  ...{ idle: running(ours, 1), some: running(ours, 1000), many: running(ours, 10000) },
-  ...{ theirIdle: running(theirs, 1), theirSome: running(theirs, 1000) },
-}, 3);
-const each = (cost: Cost, idle: Cost, size: number): Cost => ({
-  ...cost,
-  wallMs: (cost.wallMs - idle.wallMs) / (size - 1),
-});
-const some = each(costs.some, costs.idle, 1000);
-addRatio("run, each process: ours / original", some, each(costs.theirSome, costs.theirIdle, 1000), { atMost: 1 });
-addRatio("run, each process: at 10,000 jobs / at 1,000", each(costs.many, costs.idle, 10000), some, { atMost: 1.1 });
 conclude(figures);

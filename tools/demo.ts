@@ -8,6 +8,8 @@ import { ROOT } from "./delivery/project.ts";
 
 const FOLDER = join(ROOT, "demo-output");
 const SIDES = { "radix2": "builtin-radix2", "stockham": "builtin", "stockham-again": "builtin" };
+// At the usual 0.05, one demo in twenty would find a change in its control.
+const STRICT = ["--significance", "0.001"];
 
 /** Runs one of our scripts in the demo's folder, and ends the demo unless its status is one of `fine`. */
 async function runScript(
@@ -35,7 +37,7 @@ await runScript("rocfft_perf", [
 
 // Status 1 is a verdict, not a fault.
 print("\nThe control: one implementation against itself.\n");
-await runScript("compare", ["stockham", "stockham-again"], { fine: [0, 1] });
+await runScript("compare", ["stockham", "stockham-again", ...STRICT], { fine: [0, 1] });
 print("\nA real difference: radix-2 with Bluestein's algorithm, then mixed-radix Stockham.\n");
-await runScript("compare", ["radix2", "stockham", "--html", "report.html"], { fine: [0, 1] });
+await runScript("compare", ["radix2", "stockham", "--html", "report.html", ...STRICT], { fine: [0, 1] });
 print(`\nReport: ${join(FOLDER, "report.html")}`);

@@ -1,8 +1,9 @@
+import { UserError } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
 import type { ProcessResult } from "../core/process_result.ts";
 import { fileError } from "./file_errors.ts";
 import { concatBytes } from "./files.ts";
-import { endGroup, releaseGroup, spawnGroup } from "./process_group.ts";
+import { endGroup, releaseGroup, spawnGroup, startFailure } from "./process_group.ts";
 
 export interface ProcessOptions {
   /** 0 or absent means no limit. */
@@ -75,7 +76,9 @@ export async function runProcess(argv: readonly string[], options: ProcessOption
   try {
     child = spawnGroup(argv, { ...environment(options.env), cwd, stdin: "null", stdout: "piped", stderr: "piped" });
   } catch (error) {
-    if (!(error instanceof Error) || /Requires .* access/.test(error.message)) throw error;
+    if (!(error instanceof Error) || error instanceof UserError || /Requires .* access/.test(error.message)) {
+      throw error;
+    }
     const { message } = fileError(error, "start", argv[0]!) as Error;
     return { code: 127, stdout: "", stderr: message, wallMs: 0, timedOut: false, notStarted: true };
   }
@@ -105,5 +108,7 @@ export async function runProcess(argv: readonly string[], options: ProcessOption
   const drain = setTimeout(() => Object.values(readers).forEach((reader) => reader.cancel()), DRAIN_MS);
   const [stdout = "", stderr = ""] = await output.finally(() => clearTimeout(drain));
   if (ending && !timedOut) signal?.throwIfAborted();
+  const refusal = startFailure(status.code, stderr);
+  if (refusal) return { code: 127, stdout, stderr: refusal, wallMs, timedOut, notStarted: true };
   return { code: status.code, signal: status.signal ?? undefined, stdout, stderr, wallMs, timedOut };
 }

@@ -1,7 +1,6 @@
+import { UserError } from "../core/errors.ts";
+import { findProgram } from "./programs.ts";
 import { sleep } from "./signals.ts";
-
-// The runtime of binaries built offline has no `detached`; `setsid` does the same.
-const HAS_DETACHED = !Deno.version.deno.startsWith("1.");
 
 // Each line replaces the list of live groups. Our death, even by SIGKILL, closes the pipe and ends the loop.
 const WATCHDOG = `while read -r line; do groups=$line; done
@@ -10,12 +9,24 @@ for group in $groups; do kill -TERM "-$group"; done
 sleep 1
 for group in $groups; do kill -KILL "-$group"; pkill -KILL -s "$group"; done`;
 
+let setsid: string | undefined;
 const liveGroups = new Set<number>();
 let watchdog: WritableStreamDefaultWriter<Uint8Array> | undefined;
 
+/**
+ * Deno's own `detached` copies our page tables for each process, which grows dearer as a run's results pile up, and the
+ * runtime of binaries built offline lacks it. So it serves only where there is no `setsid`.
+ */
 function spawnDetached(argv: readonly string[], options: Deno.CommandOptions): Deno.ChildProcess {
-  const [program, ...args] = HAS_DETACHED ? argv : ["setsid", ...argv];
-  return new Deno.Command(program!, { ...options, args, detached: true }).spawn();
+  setsid ??= findProgram("setsid") ?? findProgram("/usr/bin/setsid") ?? "";
+  if (setsid) return new Deno.Command(setsid, { ...options, args: ["--", ...argv] }).spawn();
+  if (Deno.version.deno.startsWith("1.")) throw new UserError("This binary needs `setsid`. Install util-linux.");
+  return new Deno.Command(argv[0]!, { ...options, args: argv.slice(1), detached: true }).spawn();
+}
+
+/** Why `setsid` could not start a program, if that is what a process's end means. */
+export function startFailure(code: number, stderr: string): string | undefined {
+  return code === 126 || code === 127 ? /^setsid: (failed to execute .*)\n$/.exec(stderr)?.[1] : undefined;
 }
 
 function startWatchdog(): WritableStreamDefaultWriter<Uint8Array> {
@@ -40,11 +51,14 @@ export function spawnGroup(argv: readonly string[], options: Deno.CommandOptions
   return child;
 }
 
-function send(pid: number, signal: Deno.Signal): void {
+/** Says whether there was anything to signal. */
+function send(pid: number, signal: Deno.Signal): boolean {
   try {
     Deno.kill(pid, signal);
+    return true;
   } catch (error) {
     if (!(error instanceof Deno.errors.NotFound || error instanceof Deno.errors.PermissionDenied)) throw error;
+    return false;
   }
 }
 
@@ -57,7 +71,8 @@ export function releaseGroup(child: Deno.ChildProcess): void {
 
 /** Ends a running program with all that it started: SIGTERM first, so that a launcher can end its remote ranks. */
 export async function endGroup(child: Deno.ChildProcess, graceMs: number): Promise<void> {
-  send(-child.pid, "SIGTERM");
+  // Just after its start, it has no group yet.
+  if (!send(-child.pid, "SIGTERM")) send(child.pid, "SIGTERM");
   const exited = new AbortController();
   await Promise.race([child.status, sleep(graceMs, exited.signal)]);
   exited.abort();

@@ -32,7 +32,8 @@ export const benchProtocol: Protocol<BenchJob> = {
     const profile = job.profilePrefix === undefined
       ? {}
       : { ROCFFT_LAYER: "4", ROCFFT_LOG_PROFILE_PATH: job.profilePrefix + crypto.randomUUID() };
-    return { argv: benchArguments(job, device), env: { ...job.env, ...profile } };
+    // Times must have a decimal point in any locale, and each process starts sooner with none to load.
+    return { argv: benchArguments(job, device), env: { LC_ALL: "C", ...job.env, ...profile } };
   },
   read(job, result, { env }) {
     const outcomes = readBenchOutput(result, job), profile = env?.ROCFFT_LOG_PROFILE_PATH;
