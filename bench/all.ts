@@ -54,7 +54,8 @@ await main(
       const paths = { ...given, python: requireProgram(given.python, "Python") };
       let status = 0;
       for (const name of names.length > 0 ? names : Object.keys(BENCHMARKS)) {
-        const needs = BENCHMARKS[name]!, absent = needs.filter((input) => paths[input] === undefined);
+        const needs = BENCHMARKS[name]!;
+        const absent = needs.filter((input) => paths[input] === undefined);
         print(
           `\n== ${name}${
             absent.length > 0 ? `: left out, needs ${absent.map((input) => INPUTS[input].flags[0]).join(" and ")}` : ""

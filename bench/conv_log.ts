@@ -3,7 +3,10 @@ import { seededRandom } from "../lib/core/random.ts";
 import { writeAtomic } from "../lib/system/files.ts";
 import { conclude, race, scratchFolder, script } from "./support.ts";
 
-const COMMANDS = 1_000_000, DISTINCT = 300, BYTES = 1e9, ROUNDS = 3;
+const COMMANDS = 1_000_000;
+const DISTINCT = 300;
+const BYTES = 1e9;
+const ROUNDS = 3;
 
 // The quickest plain way to get at every line.
 const BARE_LOOP = `
@@ -17,14 +20,16 @@ for (let size; (size = file.readSync(buffer)) !== null;) {
 console.log(characters);`;
 
 function command(index: number): string {
-  const size = 7 << index % 5, channels = 32 * (1 + Math.floor(index / 15));
+  const size = 7 << index % 5;
+  const channels = 32 * (1 + Math.floor(index / 15));
   return `./bin/MIOpenDriver convbfp16 -n 64 -c ${channels} -H ${size} -W ${size} -k 128 -y 3 -x 3 -p 1 -q 1 -u 1 -v 1 ` +
     `-l 1 -j 1 --in_layout NHWC --fil_layout NHWC --out_layout NHWC -m conv -g 1 -F ${1 << index % 3} -t 1`;
 }
 
 /** Every line has a tag, and every command a time stamp, so that no two are alike. */
 function* log(): Generator<string> {
-  const random = seededRandom(1), draw = (below: number): number => Math.floor(random() * below);
+  const random = seededRandom(1);
+  const draw = (below: number): number => Math.floor(random() * below);
   const noise = [
     (tag: string): string =>
       `${tag}MIOpen(HIP): Info2 [GetInvoker] Returning an invoker for problem ${
@@ -40,7 +45,8 @@ function* log(): Generator<string> {
         draw(1e6)
       }, 1, 1 }, local_work_dim = { 256, 1, 1 }`,
   ];
-  let piece = "", written = 0;
+  let piece = "";
+  let written = 0;
   for (let i = 1; i <= COMMANDS; i++) {
     const tag = `[default${draw(8)}]:`;
     piece += `${tag}41872 MIOpen(HIP) ${(i / 997).toFixed(3)}: Command [LogCmdConvolution] ${
@@ -71,7 +77,10 @@ const seconds = (timeMs: number): string => `${(timeMs / 1000).toFixed(2)} s`;
 conclude(
   Object.entries(ours).flatMap(([name, { wallMs, peakMb }]) => [
     {
-      ...{ name: `${name}: time`, value: wallMs / bare.wallMs, unit: "x the bare loop", atMost: 3 },
+      name: `${name}: time`,
+      value: wallMs / bare.wallMs,
+      unit: "x the bare loop",
+      atMost: 3,
       detail: `${seconds(wallMs)} against ${seconds(bare.wallMs)}`,
     },
     { name: `${name}: memory`, value: peakMb, unit: "MB", atMost: 300 },

@@ -10,7 +10,8 @@ echo >> started
 for pass in Forward "Backward Data" "Backward Weights"; do echo "GPU Kernel Time $pass Conv. Elapsed: 1.0 ms"; done
 `;
 
-const [lists] = requirePaths("LISTS"), cwd = scratchFolder();
+const [lists] = requirePaths("LISTS");
+const cwd = scratchFolder();
 const lines = listFolder(lists).flatMap((folder) =>
   listFolder(`${lists}/${folder}`).filter((name) => name.endsWith(".txt"))
     .flatMap((name) => splitLines(readText(`${lists}/${folder}/${name}`)))
@@ -25,6 +26,9 @@ const original = 3 *
     .length;
 const started = splitLines(readText(`${cwd}/started`)).length;
 conclude([{
-  ...{ name: "processes started", value: 100 * started / original, unit: "% of the original's", atMost: 40 },
+  name: "processes started",
+  value: 100 * started / original,
+  unit: "% of the original's",
+  atMost: 40,
   detail: `${started} against ${original}`,
 }]);

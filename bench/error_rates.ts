@@ -17,7 +17,8 @@ function figuresOf(gpu: string, noise: Noise): Figure[] {
     rates(1, { rounds: 1, interleaved: true, options: { by: "sample" } }).comparisons,
   );
   for (const [rounds, interleaved] of [[1, true], [3, true], [5, true], [10, true], [10, false]] as const) {
-    const trial = { rounds, interleaved }, name = `${rounds} rounds${interleaved ? "" : ", unpaired"}`;
+    const trial = { rounds, interleaved };
+    const name = `${rounds} rounds${interleaved ? "" : ", unpaired"}`;
     add(`${name}: false alarms`, rates(1, trial).comparisons, { atMost: 3 });
     add(`${name}: 3% slowdowns caught`, rates(1.03, trial).cases, rounds === 10 ? { atLeast: 55 } : {});
     add(`${name}: 10% slowdowns caught`, rates(1.1, trial).cases);

@@ -5,7 +5,8 @@ import { formatMs } from "../lib/core/units.ts";
 import { median } from "../lib/stats/summary.ts";
 import { conclude, type Figure, requirePaths, scratchFolder, script } from "./support.ts";
 
-const ROUNDS = 41, TRIALS = 50;
+const ROUNDS = 41;
+const TRIALS = 50;
 
 // The first takes a little over 40 µs, where the cost of the call and the clock weighs most.
 const PROBLEMS = [
@@ -28,7 +29,8 @@ function medianTime(argv: readonly (string | number)[]): number {
 }
 
 requirePaths();
-const folder = scratchFolder(), source = fileURLToPath(new URL("fft_bench.c", import.meta.url));
+const folder = scratchFolder();
+const source = fileURLToPath(new URL("fft_bench.c", import.meta.url));
 outputOf(["cc", "-O2", source, "-lfftw3", "-o", join(folder, "double")]);
 outputOf(["cc", "-O2", "-DSINGLE", source, "-lfftw3f", "-o", join(folder, "single")]);
 

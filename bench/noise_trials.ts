@@ -26,11 +26,15 @@ export interface Trial {
 
 /** Deals neighbouring processes of unchanged code to two sides at random, and compares them. */
 export function compareDealt(noise: Noise, seed: number, { rounds, factor, interleaved, options }: Trial): Comparison {
-  const random = seededRandom(seed), available = [...noise.values()][0]!.length >> 1;
+  const random = seededRandom(seed);
+  const available = [...noise.values()][0]!.length >> 1;
   const first = Math.floor(random() * (available - rounds + 1));
   const flips = Array.from({ length: rounds }, () => Math.floor(2 * random()));
   const side = (which: number): ResultSet => ({
-    ...{ label: String(which), source: String(which), kind: "fft", unit: "ms" },
+    label: String(which),
+    source: String(which),
+    kind: "fft",
+    unit: "ms",
     cases: [...noise].map(([name, processes], problem) => ({
       name,
       failures: [],

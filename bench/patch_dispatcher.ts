@@ -67,7 +67,8 @@ function tenfold(name: string, input: string, larger: string): Figure {
   return { name, value: ten.wallMs / once.wallMs, unit: "x the time", atMost: 12, detail };
 }
 
-const longCode = saved("code.s", withLongCode(30e6)), manyKernels = saved("kernels.s", withManyKernels(30e6));
+const longCode = saved("code.s", withLongCode(30e6));
+const manyKernels = saved("kernels.s", withManyKernels(30e6));
 conclude([
   ...besideOriginal("24 kB", fixture("gfx942.s"), { rounds: 21, isTarget: false }),
   ...besideOriginal("30 MB of long code", longCode),

@@ -53,12 +53,18 @@ const browser = await withBrowser(async (open) => {
 
 conclude([
   {
-    ...{ name: "HTML, 1,000 tokens: size", value: megabytes("usual/figs.html"), unit: "MB", atMost: 3 },
+    name: "HTML, 1,000 tokens: size",
+    value: megabytes("usual/figs.html"),
+    unit: "MB",
+    atMost: 3,
     detail: `the original's ${megabytes("theirs/figs.html").toFixed(1)} MB`,
   },
   { name: "HTML, 1,000 tokens of 200 samples: size", value: megabytes("rounds/figs.html"), unit: "MB", atMost: 3 },
   {
-    ...{ name: "HTML, 1,000 tokens: speed", value: html.original.wallMs / html.ours.wallMs, unit: "times", atLeast: 3 },
+    name: "HTML, 1,000 tokens: speed",
+    value: html.original.wallMs / html.ours.wallMs,
+    unit: "times",
+    atLeast: 3,
     detail: `${Math.round(html.ours.wallMs)} ms against ${Math.round(html.original.wallMs)} ms`,
   },
   ...Object.entries(paper).flatMap(([format, { wallMs, peakMb }]): Figure[] => [

@@ -22,7 +22,8 @@ const RUNS: Readonly<Record<string, string>> = {
 
 /** The calls, stdout and each `.dat` file of one run, by name. */
 function observe([program = "", ...driver]: readonly string[], flags: string): Map<string, string> {
-  const cwd = scratchFolder(), calls = join(cwd, "calls");
+  const cwd = scratchFolder();
+  const calls = join(cwd, "calls");
   // The original takes a bench for dyna by its name.
   const bench = join(cwd, flags.includes(DYNA) ? "dyna-bench" : "bench");
   Deno.symlinkSync(BENCH, bench);
@@ -39,7 +40,8 @@ function observe([program = "", ...driver]: readonly string[], flags: string): M
 
 conclude(
   Object.entries(RUNS).map(([name, flags]): Figure => {
-    const theirs = observe([python, "-B", original], flags), ours = observe(script("rocfft_perf"), flags);
+    const theirs = observe([python, "-B", original], flags);
+    const ours = observe(script("rocfft_perf"), flags);
     const differing = [...new Set([...theirs.keys(), ...ours.keys()])].filter((key) =>
       theirs.get(key) !== ours.get(key)
     );

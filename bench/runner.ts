@@ -11,7 +11,9 @@ import {
   script,
 } from "./support.ts";
 
-const theirs = requirePaths("PYTHON", "ORIGINAL_ROCFFT_PERF"), ours = script("rocfft_perf"), cwd = scratchFolder();
+const theirs = requirePaths("PYTHON", "ORIGINAL_ROCFFT_PERF");
+const ours = script("rocfft_perf");
+const cwd = scratchFolder();
 
 // A stand-in that exits at once, so that only the driver's cost is left.
 Deno.writeTextFileSync(
@@ -40,8 +42,11 @@ function running(driver: readonly string[], size: number): Contender {
   };
 }
 const costs = race({
-  ...{ idle: running(ours, 1), some: running(ours, 1000), many: running(ours, 10000) },
-  ...{ theirIdle: running(theirs, 1), theirSome: running(theirs, 1000) },
+  idle: running(ours, 1),
+  some: running(ours, 1000),
+  many: running(ours, 10000),
+  theirIdle: running(theirs, 1),
+  theirSome: running(theirs, 1000),
 }, 3);
 const eachMs = (cost: Cost, idle: Cost, size: number): number => (cost.wallMs - idle.wallMs) / (size - 1);
 const some = eachMs(costs.some, costs.idle, 1000);

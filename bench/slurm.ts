@@ -13,7 +13,8 @@ import { conclude, type Cost, type Figure, measure, scratchFolder, script } from
 const support = (name: string): string => fileURLToPath(new URL(`../tests/support/${name}`, import.meta.url));
 const seconds = ({ wallMs }: Cost): string => `${(wallMs / 1000).toFixed(1)} s`;
 
-const cluster = Deno.makeTempDirSync({ dir: "/tmp", prefix: "wavekit-slurm-" }), cwd = scratchFolder();
+const cluster = Deno.makeTempDirSync({ dir: "/tmp", prefix: "wavekit-slurm-" });
+const cwd = scratchFolder();
 Deno.chmodSync(cluster, 0o755);
 addEventListener("unload", () => {
   measure({ argv: [support("local_slurm.sh"), "stop", cluster] });
@@ -86,10 +87,19 @@ function submit({ argv }: Run, flags: readonly string[], env: Record<string, str
 /** Writes the files that a shard's worker would leave. */
 function finish({ files }: Shard, trials: number): void {
   const { plan } = ASSIGNMENT.parse(Deno.readTextFileSync(files.assignment), files.assignment);
-  const startedAt = new Date().toISOString(), samples = Array.from({ length: trials }, (_, i) => (1_234_567 + i) / 1e7);
+  const startedAt = new Date().toISOString();
+  const samples = Array.from({ length: trials }, (_, i) => (1_234_567 + i) / 1e7);
   const measurements = plan.cases.flatMap((item) => tasksOf(item, plan.rounds)).map((task) => ({
-    ...{ run: "made-up", ...slotOf(task), name: task.case.name, group: task.case.group, status: "ok" as const },
-    ...{ samples, host: "n1", device: "0", startedAt, wallMs: 250 },
+    run: "made-up",
+    ...slotOf(task),
+    name: task.case.name,
+    group: task.case.group,
+    status: "ok" as const,
+    samples,
+    host: "n1",
+    device: "0",
+    startedAt,
+    wallMs: 250,
   }));
   const run = { id: "made-up", tool: plan.tool, startedAt, sides: [], planned: 0, unit: "ms", settings: {} };
   Deno.writeTextFileSync(
@@ -108,17 +118,20 @@ function requireResults({ prefixes }: Run, count: number): void {
 
 function speedup(): Figure {
   const [four, one] = [4, 1].map((shards) => {
-    const run = batch(`on${shards}`, 400, 1), cost = submit(run, ["--shards", String(shards)]);
+    const run = batch(`on${shards}`, 400, 1);
+    const cost = submit(run, ["--shards", String(shards)]);
     requireResults(run, 400);
     return cost;
   }) as [Cost, Cost];
-  const name = "400 jobs of 0.25 s, four GPUs against one", detail = `${seconds(four)} and ${seconds(one)}`;
+  const name = "400 jobs of 0.25 s, four GPUs against one";
+  const detail = `${seconds(four)} and ${seconds(one)}`;
   return { name, value: one.wallMs / four.wallMs, unit: "times", atLeast: 3, detail };
 }
 
 /** Held jobs never start, so these commands do all their work but that of the 100,000 processes. */
 function planAndMerge(what: string, run: Run, most: { seconds?: number; mb?: number } = {}): Figure[] {
-  const held = ["--shards", "100", "--sbatch=--hold"], made = Deno.makeTempDirSync({ dir: cwd });
+  const held = ["--shards", "100", "--sbatch=--hold"];
+  const made = Deno.makeTempDirSync({ dir: cwd });
   const detaching = submit(run, [...held, "--detach"]);
   const [ledger] = Ledger.find([{ prefix: join(cwd, run.prefixes[0]!), sides: [] }]);
   for (const shard of shardsOf(ledger!)) {
@@ -141,7 +154,9 @@ for word; do case $word in */job.sh) ln "$MADE"/shard-* "\${word%/*}" ;; esac; d
   return [
     { name: what, value: waiting.wallMs / 1000, unit: "s", atMost: most.seconds },
     {
-      ...{ name: "  as --detach and --resume", value: (detaching.wallMs + resuming.wallMs) / 1000, unit: "s" },
+      name: "  as --detach and --resume",
+      value: (detaching.wallMs + resuming.wallMs) / 1000,
+      unit: "s",
       detail: `${seconds(detaching)} and ${seconds(resuming)}`,
     },
     { name: "  most memory of the three commands", value: memory, unit: "MB", atMost: most.mb },

@@ -2,7 +2,8 @@
 import { conclude, race, requirePaths, scratchFolder, script } from "./support.ts";
 
 const [python, original] = requirePaths("PYTHON", "ORIGINAL_ROCFFT_PERF");
-const cwd = scratchFolder(), list = ["run", "-S", "large_prime_extended", "--list"];
+const cwd = scratchFolder();
+const list = ["run", "-S", "large_prime_extended", "--list"];
 const costs = race({
   original: { argv: [python, "-B", original, ...list], cwd },
   ours: { argv: [...script("rocfft_perf"), ...list], cwd },

@@ -30,7 +30,8 @@ export function measure({ argv, cwd, env, prepare, statuses = [0] }: Contender):
   const started = performance.now();
   const { code, stderr } = new Deno.Command("time", { args: ["-f", "\\n%M", ...argv], cwd, env, stdout: "null" })
     .outputSync();
-  const wallMs = performance.now() - started, text = new TextDecoder().decode(stderr).trim();
+  const wallMs = performance.now() - started;
+  const text = new TextDecoder().decode(stderr).trim();
   if (!statuses.includes(code)) throw new Error(`${argv.join(" ")} exited with ${code}:\n${text.slice(-2000)}`);
   return { wallMs, peakMb: Number(text.split("\n").at(-1)) * 1024 / 1e6 };
 }

@@ -13,9 +13,13 @@ const TAGS = 48;
 
 /** The low bits choose the kind of transform, and so the tag. */
 function transformAt(index: number): Transform {
-  const dimension = 1 + (index % TAGS >> 4), edge = 4 ** (4 - dimension) * (2 + Math.floor(index / TAGS));
+  const dimension = 1 + (index % TAGS >> 4);
+  const edge = 4 ** (4 - dimension) * (2 + Math.floor(index / TAGS));
   return {
-    ...{ length: Array(dimension).fill(edge), batch: 10, real: (index & 1) > 0, inplace: (index & 2) > 0 },
+    length: Array(dimension).fill(edge),
+    batch: 10,
+    real: (index & 1) > 0,
+    inplace: (index & 2) > 0,
     direction: index & 4 ? 1 : -1,
     precision: index & 8 ? "double" : "single",
   };

@@ -9,6 +9,8 @@ const LAYERS = [
   ["stats", "conv", "fft", "asm", "system"],
   ["results", "compare", "slurm", "backends"],
   ["report", "run", "variants", "build"],
+  ["experiment"],
+  ["workloads"],
   ["cli"],
   ["commands"],
 ];
@@ -18,7 +20,8 @@ const IMPURE_FILES = ["lib/report/assets.ts"];
 
 const sources = readdirSync(join(ROOT, "lib"), { recursive: true }).filter((name) => name.endsWith(".ts")).map(
   (name) => {
-    const path = join("lib", name), code = read(ROOT, path).replace(/\/\*\*.*?\*\/|^\s*\/\/.*?$/gms, "");
+    const path = join("lib", name);
+    const code = read(ROOT, path).replace(/\/\*\*.*?\*\/|^\s*\/\/.*?$/gms, "");
     const imports = [...code.matchAll(/(?:\bfrom |\bimport ?\(?)"([^"]+)"/g)].map((match) => match[1]);
     const local = imports.filter((name) => name.startsWith(".")).map((name) =>
       relative(".", join(dirname(path), name))

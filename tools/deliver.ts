@@ -27,7 +27,8 @@ async function compile(out: string, offline: boolean): Promise<void> {
 }
 
 async function portable(out: string): Promise<void> {
-  const name = `wavekit-${VERSION}-${Deno.build.os}-${Deno.build.arch}`, folder = `${out}/${name}`;
+  const name = `wavekit-${VERSION}-${Deno.build.os}-${Deno.build.arch}`;
+  const folder = `${out}/${name}`;
   await writeBundles(folder);
   Deno.copyFileSync(Deno.execPath(), `${folder}/deno`);
   Deno.copyFileSync(`${ROOT}/LICENSE`, `${folder}/LICENSE`);

@@ -18,7 +18,8 @@ export const NO_NEEDS: Needs = { vgprs: 0, plainVgprs: 0, agprs: 0, sgprs: 0, fr
 /** Enough for a kernel and for any of its callees. */
 export function allocate(own: Needs, callees: Required<Resources>, processor: Processor): Allocation {
   const unified = processor.agprs === "unified";
-  const agprs = Math.max(callees.agpr_count, own.agprs), sgprs = Math.max(callees.sgpr_count, own.sgprs);
+  const agprs = Math.max(callees.agpr_count, own.agprs);
+  const sgprs = Math.max(callees.sgpr_count, own.sgprs);
   const accumOffset = roundUp(Math.max(4, callees.accum_offset, own.plainVgprs), 4);
   const withAgprs = unified ? Math.max(callees.next_free_vgpr, agprs > 0 ? accumOffset + agprs : 0) : agprs;
   return {

@@ -25,7 +25,8 @@ const NO_CODE = /^\.(p2align|loc|file|cfi_\w+|section\s+\.rodata)\b/;
 /** Whether control provably stays in this code. Raw words, macros and anything unfamiliar count as calls. */
 export function callsNothing(code: string | undefined): boolean {
   if (!code?.includes("s_endpgm")) return false;
-  const labels = new Set<string>(), targets: string[] = [];
+  const labels = new Set<string>();
+  const targets: string[] = [];
   for (const statement of statementsOf(code)) {
     if (JUMP.test(statement)) return false;
     const target = BRANCH.exec(statement)?.[1];

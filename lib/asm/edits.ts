@@ -17,7 +17,8 @@ function startsLiteral(source: Uint8Array, at: number): boolean {
 
 /** Applies the rules. Gives the edits in the file's order, and none for a line that is right already. */
 export function* editsOf({ listing, processor, shared, kernels }: Plan): Generator<Edit> {
-  const { source, sites } = listing, evaluate = evaluatorOf(listing, processor);
+  const { source, sites } = listing;
+  const evaluate = evaluatorOf(listing, processor);
   const kernelsByName = new Map(kernels.map((kernel) => [kernel.name, kernel]));
   // The assembler warns unless all `.file` lines have a checksum or none has.
   const checksums = listing.checksums.some(({ usual }) => usual) ? listing.checksums : [];
@@ -27,13 +28,15 @@ export function* editsOf({ listing, processor, shared, kernels }: Plan): Generat
     return { line, start, end, text: "" };
   };
   for (let i = 0; i < sites.length; i++) {
-    const site = sites.at(i), { rule, line, end } = site;
+    const site = sites.at(i);
+    const { rule, line, end } = site;
     while (dropped < checksums.length && checksums[dropped]!.line < line) yield dropChecksum();
     const kernel = rule.place === "maximum" ? undefined : kernelsByName.get(site.group.name);
     const allocation = kernel ? kernel.allocation : shared;
     if (!allocation || rule.value === undefined || (rule.onlyIf === "zero" && evaluate(site) !== 0)) continue;
     // A literal keeps its column. Any other value comes after one space.
-    const inColumn = rule.onlyIf === "literal", start = inColumn ? skipBlanks(source, site.start, end) : site.start;
+    const inColumn = rule.onlyIf === "literal";
+    const start = inColumn ? skipBlanks(source, site.start, end) : site.start;
     if (inColumn && !startsLiteral(source, start)) continue;
     const value = typeof rule.value === "string" ? allocation[rule.value] : rule.value;
     const text = `${inColumn ? "" : " "}${value}${end === source.length ? "\n" : ""}`;
@@ -57,9 +60,11 @@ function put(text: string, buffer: Uint8Array, at: number): number {
 /** Yields the edited file in pieces large enough to write. Each piece is valid until the next is asked for. */
 export function* editedPieces(source: Uint8Array, edits: Iterable<Edit>): Generator<Uint8Array> {
   const buffer = new Uint8Array(PIECE_BYTES);
-  let size = 0, from = 0;
+  let size = 0;
+  let from = 0;
   for (const { start, end, text } of edits) {
-    const kept = source.subarray(from, start), most = kept.length + 3 * text.length;
+    const kept = source.subarray(from, start);
+    const most = kept.length + 3 * text.length;
     from = end;
     if (size + most > buffer.length) {
       yield buffer.subarray(0, size);

@@ -47,7 +47,8 @@ function needsOf(listing: Listing, descriptor: Descriptor, item: Group): Needs {
     const site = listing.sites.find(descriptor, name);
     return site && literalAt(listing.source, site);
   };
-  const vgprs = countOf(listing, item, ".vgpr_count")!, agprs = countOf(listing, item, ".agpr_count") ?? 0;
+  const vgprs = countOf(listing, item, ".vgpr_count")!;
+  const agprs = countOf(listing, item, ".agpr_count") ?? 0;
   // An earlier patch may have left spare registers above the AGPRs. They must not push the offset up.
   const offset = literal(".amdhsa_next_free_vgpr") === vgprs ? literal(".amdhsa_accum_offset") : undefined;
   return {
@@ -72,7 +73,8 @@ export function kernelsOf(listing: Listing): Kernel[] {
   }
   const items = new Map(listing.items.map((item) => [item.name, item]));
   return descriptors.map((descriptor) => {
-    const { name, line } = descriptor, item = name ? items.get(name) : undefined;
+    const { name, line } = descriptor;
+    const item = name ? items.get(name) : undefined;
     if (!item) throw damageAt(listing, line, `the kernel ${quoted(name)} has no item in .amdgpu_metadata`);
     for (const rule of REQUIRED) {
       const group = rule.place === "metadata" ? item : descriptor;

@@ -48,7 +48,8 @@ export function literalOf(text: string): number | undefined {
 export function literalAt(source: Uint8Array, span: Span): number | undefined {
   // Bare digits are by far the most common, and need no decoding.
   const start = skipBlanks(source, span.start, span.end);
-  let at = start, value = 0;
+  let at = start;
+  let value = 0;
   while (at < span.end && isDigit(source[at]!)) value = 10 * value + source[at++]! - 48;
   if (at === start) return undefined;
   return at === span.end && at - start < 10 ? value : literalOf(valueAt(source, span));

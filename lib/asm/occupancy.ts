@@ -18,7 +18,8 @@ const GFX9_SGPRS: Readonly<Record<number, number>> = { 10: 80, 9: 88, 8: 100 };
 
 export function occupancyOf(used: Registers, processor: Processor, waveSize: number): Occupancy {
   const scale = waveSize > processor.waveSize ? 0.5 : 1;
-  const granule = processor.granule * scale, fileSize = processor.fileSize * scale;
+  const granule = processor.granule * scale;
+  const fileSize = processor.fileSize * scale;
   const mostSgprs = (waves: number): number => (processor.waveSize === 64 && GFX9_SGPRS[waves]) || Infinity;
   const byVgprs = Math.floor(fileSize / roundUp(Math.max(used.vgprs, 1), granule));
   let waves = Math.min(processor.maxWaves, Math.max(1, byVgprs));

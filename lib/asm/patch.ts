@@ -65,7 +65,8 @@ export interface Patch {
  */
 export function patchAssembly(assembly: Uint8Array | string, callees: Resources, options: PatchOptions): Patch {
   const { target, skipLeaves = false, file = "assembly" } = options;
-  const processor = processorOf(target), calleesFile = "resources";
+  const processor = processorOf(target);
+  const calleesFile = "resources";
   const source = cleanAssembly(typeof assembly === "string" ? new TextEncoder().encode(assembly) : assembly);
   const checked = checkResources(callees, processor, calleesFile);
   const plan = planPatch(source, checked, { processor, file, calleesFile, skipLeaves });

@@ -36,14 +36,16 @@ export function planPatch(source: Uint8Array, callees: Required<Resources>, opti
   const { processor, file, calleesFile, skipLeaves } = options;
   const listing = scanAssembly(source, file);
   checkTarget(listing, processor);
-  const shared = allocate(NO_NEEDS, callees, processor), excess = excessOf(shared, processor);
+  const shared = allocate(NO_NEEDS, callees, processor);
+  const excess = excessOf(shared, processor);
   if (excess) {
     throw inputError({ file: calleesFile }, `the callees need ${excess}`, "Check that the figures are for this target");
   }
   const kernels = kernelsOf(listing).map((kernel): PlannedKernel => {
     const { name, descriptor, item, own } = kernel;
     if (skipLeaves && isLeaf(listing, kernel)) return { name, descriptor, item, own, allocation: undefined };
-    const allocation = allocate(own, callees, processor), excess = excessOf(allocation, processor);
+    const allocation = allocate(own, callees, processor);
+    const excess = excessOf(allocation, processor);
     if (excess) {
       const cause = `with its callees, the kernel ${quoted(name)} needs ${excess}`;
       throw inputError({ file, line: descriptor.line }, cause, "Lower what the kernel or its callees use");
@@ -60,7 +62,8 @@ export function planPatch(source: Uint8Array, callees: Required<Resources>, opti
 
 /** What may still be wrong after the patch, one line for each kind. */
 export function warningsOf({ listing, processor, callees, kernels }: Plan): string[] {
-  const warnings: string[] = [], unified = processor.agprs === "unified";
+  const warnings: string[] = [];
+  const unified = processor.agprs === "unified";
   const warnOf = (applies: (kernel: Kernel) => boolean, say: (names: string) => string): void => {
     const names = kernels.filter((kernel) => kernel.allocation && applies(kernel)).map(({ name }) => printable(name));
     if (names.length > 0) warnings.push(say(listSome(names)));

@@ -57,7 +57,8 @@ export const PROCESSORS: readonly Processor[] = FAMILIES.flatMap(([names, family
 
 /** The processor of a target such as `gfx942:sramecc+:xnack-`. */
 export function processorOf(target: string): Processor {
-  const name = target.split(":")[0], processor = PROCESSORS.find((known) => known.name === name);
+  const name = target.split(":")[0];
+  const processor = PROCESSORS.find((known) => known.name === name);
   if (processor) return processor;
   throw new UserError(
     `Unknown processor in the target ${quoted(target)}. ` +

@@ -30,7 +30,8 @@ function stemOf(file: string): string {
 
 /** Reads a record of RCCL's extract step. A missing key counts as 0; without any of them it is no record. */
 export function parseRecord(text: string, file: string): FunctionRecord | undefined {
-  const figures = parseFigures(text, file), name = figures.function_name ?? figures.mangled_name;
+  const figures = parseFigures(text, file);
+  const name = figures.function_name ?? figures.mangled_name;
   if (name === undefined && !KEYS.some((key) => key in figures)) return undefined;
   return recordOf(
     typeof name === "string" && name ? name : stemOf(file),
@@ -77,7 +78,9 @@ export function maximaOf(records: readonly FunctionRecord[]): Maxima {
 
 /** Merges records. The keys are in the order of RCCL's aggregate file. */
 export function aggregate(records: readonly FunctionRecord[], processor: Processor): Required<Resources> {
-  const maxima = maximaOf(records), vgprs = maxima.vgpr_count.value, agprs = maxima.agpr_count.value;
+  const maxima = maximaOf(records);
+  const vgprs = maxima.vgpr_count.value;
+  const agprs = maxima.agpr_count.value;
   const accumOffset = roundUp(maxima.plain_vgpr_count.value, 4);
   return {
     vgpr_count: vgprs,

@@ -51,7 +51,8 @@ export function checkResources(given: object, processor: Processor, file: string
   const needed = (key: keyof Resources): number => requireCount(figures, key, file);
   const optional = (key: keyof Resources, fallback: number): number => isCount(figures[key]) ? needed(key) : fallback;
   const ifUnified = processor.agprs === "unified" ? needed : optional;
-  const vgprs = needed("vgpr_count"), agprs = needed("agpr_count");
+  const vgprs = needed("vgpr_count");
+  const agprs = needed("agpr_count");
   return {
     vgpr_count: vgprs,
     agpr_count: agprs,

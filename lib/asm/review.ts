@@ -52,7 +52,8 @@ const RESERVED_SGPRS = 6;
 
 /** The least that will do. The code has a say, since an earlier patch may have lowered the metadata. */
 function leastFor({ listing, processor }: Plan, kernel: Kernel, callees: Required<Resources>): Allocation {
-  const { own } = kernel, named = registersNamed(codeOf(listing, kernel.descriptor) ?? "");
+  const { own } = kernel;
+  const named = registersNamed(codeOf(listing, kernel.descriptor) ?? "");
   const needs: Needs = {
     vgprs: Math.max(own.vgprs, named.v),
     plainVgprs: Math.max(own.plainVgprs, named.v),
@@ -64,7 +65,8 @@ function leastFor({ listing, processor }: Plan, kernel: Kernel, callees: Require
 }
 
 function reviewKernel(plan: Plan, kernel: PlannedKernel, evaluate: Evaluate): KernelReview {
-  const { listing, processor } = plan, { name, descriptor, item, own, allocation } = kernel;
+  const { listing, processor } = plan;
+  const { name, descriptor, item, own, allocation } = kernel;
   const asked = (directive: RuleName): number | null => {
     const site = listing.sites.find(descriptor, directive);
     return (site && evaluate(site)) ?? null;
@@ -82,7 +84,8 @@ function reviewKernel(plan: Plan, kernel: PlannedKernel, evaluate: Evaluate): Ke
 
   const callsNothing = isLeaf(listing, kernel);
   const least = leastFor(plan, kernel, callsNothing ? NO_CALLEES : plan.callees);
-  const unified = processor.agprs === "unified", offset = asked(".amdhsa_accum_offset");
+  const unified = processor.agprs === "unified";
+  const offset = asked(".amdhsa_accum_offset");
   const endOfAgprs = unified && least.agprs > 0 ? (offset ?? 0) + least.agprs : 0;
   const compared: Shortfall[] = [
     { resource: "VGPRs", asks: before.vgprs, needs: Math.max(least.vgprs, endOfAgprs) },

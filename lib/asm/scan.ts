@@ -6,7 +6,12 @@ import { type Rule, RULES } from "./rules.ts";
 import { Sieve } from "./sieve.ts";
 import { type Group, Sites } from "./sites.ts";
 
-const QUOTE = 34, COMMA = 44, DASH = 45, DOT = 46, COLON = 58, SEMICOLON = 59;
+const QUOTE = 34;
+const COMMA = 44;
+const DASH = 45;
+const DOT = 46;
+const COLON = 58;
+const SEMICOLON = 59;
 
 /** A name to look for, and its place in its table. */
 interface Word {
@@ -72,9 +77,11 @@ class Scanner {
   }
 
   #readLine(): void {
-    const bytes = this.#bytes, { first: at, end } = this.#now;
+    const bytes = this.#bytes;
+    const { first: at, end } = this.#now;
     if (bytes[at] === SEMICOLON) return this.#readComment(skipBlanks(bytes, at + 1, end));
-    const wordEnd = endOfWord(bytes, at, end), directive = findDirective(bytes, at, wordEnd);
+    const wordEnd = endOfWord(bytes, at, end);
+    const directive = findDirective(bytes, at, wordEnd);
     if (directive) return this.#readDirective(directive.name, at, wordEnd);
     if (this.#metadata) return this.#readMetadata(at, wordEnd);
     const rule = this.#openDescriptor && findDescriptorRule(bytes, at, wordEnd);
@@ -82,7 +89,8 @@ class Scanner {
   }
 
   #readDirective(name: typeof DIRECTIVES[number], at: number, wordEnd: number): void {
-    const { listing } = this, line = this.#now.line;
+    const { listing } = this;
+    const line = this.#now.line;
     checkLineLength(this.#now.end - at, { file: listing.file, line });
     switch (name) {
       case ".set":
@@ -122,7 +130,8 @@ class Scanner {
   }
 
   #readSet(at: number): void {
-    const bytes = this.#bytes, end = this.#now.end;
+    const bytes = this.#bytes;
+    const end = this.#now.end;
     const nameEnd = bytes[at] === QUOTE
       ? at + 2 + bytes.subarray(at + 1, end).indexOf(QUOTE)
       : endOfWord(bytes, at, end);
@@ -140,7 +149,8 @@ class Scanner {
 
   #functionNamed(start: number, end: number): Group {
     if (this.#lastFunction && spells(this.#bytes, start, end, this.#lastFunction.name)) return this.#lastFunction;
-    const { functions } = this.listing, name = textOf(this.#bytes, { start, end });
+    const { functions } = this.listing;
+    const name = textOf(this.#bytes, { start, end });
     if (!functions.has(name)) functions.set(name, this.#newGroup(name));
     return this.#lastFunction = functions.get(name)!;
   }
@@ -150,12 +160,14 @@ class Scanner {
     const text = new TextDecoder("latin1").decode(this.#bytes.subarray(wordEnd, this.#now.end));
     const [, names, secondName, checksum] = CHECKSUM.exec(text) ?? [];
     if (!names || !checksum) return;
-    const start = wordEnd + names.length, usual = at > this.#now.start && secondName !== undefined;
+    const start = wordEnd + names.length;
+    const usual = at > this.#now.start && secondName !== undefined;
     this.listing.checksums.push({ start, end: start + checksum.length, line: this.#now.line, usual });
   }
 
   #readComment(at: number): void {
-    const bytes = this.#bytes, kernel = this.#commented;
+    const bytes = this.#bytes;
+    const kernel = this.#commented;
     if (!kernel) return;
     const wordEnd = endOfWord(bytes, at, this.#now.end);
     if (spells(bytes, at, wordEnd, "NumVgprs")) {
@@ -169,7 +181,9 @@ class Scanner {
   }
 
   #readMetadata(at: number, wordEnd: number): void {
-    const bytes = this.#bytes, end = this.#now.end, metadata = this.#metadata!;
+    const bytes = this.#bytes;
+    const end = this.#now.end;
+    const metadata = this.#metadata!;
     if (bytes[at] === DASH && wordEnd === at + 1) {
       const indent = at - this.#now.start;
       if (metadata.inKernels && indent === (metadata.itemIndent ??= indent)) {

@@ -1,7 +1,8 @@
 // The one loop that sees every byte. It is kept small and apart, so that V8 optimizes it early and once.
 import { LF } from "./bytes.ts";
 
-const DASH = 45, SEMICOLON = 59;
+const DASH = 45;
+const SEMICOLON = 59;
 const SHARED_PREFIX = ".amdhsa_";
 const SLOT_BITS = 14;
 
@@ -10,7 +11,8 @@ function viewOf(bytes: Uint8Array): DataView {
 }
 
 const prefix = viewOf(new TextEncoder().encode(SHARED_PREFIX));
-const PREFIX_LOW = prefix.getInt32(0, true), PREFIX_HIGH = prefix.getInt32(4, true);
+const PREFIX_LOW = prefix.getInt32(0, true);
+const PREFIX_HIGH = prefix.getInt32(4, true);
 
 /** Hashes a word's first four bytes, after the prefix that all descriptor directives share. It reads up to 12. */
 function slotOf(view: DataView, at: number): number {
@@ -23,7 +25,8 @@ function slotOf(view: DataView, at: number): number {
 function endOfLine(view: DataView, at: number, size: number): number {
   for (; at + 4 <= size; at += 4) {
     // An LF becomes zero, and the lowest flag marks the first byte that is zero.
-    const word = view.getInt32(at, true) ^ 0x0a0a0a0a, flags = (word - 0x01010101) & ~word & 0x80808080;
+    const word = view.getInt32(at, true) ^ 0x0a0a0a0a;
+    const flags = (word - 0x01010101) & ~word & 0x80808080;
     if (flags !== 0) return at + ((31 - Math.clz32(flags & -flags)) >> 3);
   }
   while (at < size && view.getUint8(at) !== LF) at++;
@@ -52,8 +55,12 @@ export class Sieve {
 
   /** Moves to the next such line, and tells whether there is one. */
   next(): boolean {
-    const bytes = this.#bytes, view = this.#view, wanted = this.#wanted, size = bytes.length;
-    for (let start = this.end + 1, line = this.line + 1; start < size; line++) {
+    const bytes = this.#bytes;
+    const view = this.#view;
+    const wanted = this.#wanted;
+    const size = bytes.length;
+    let line = this.line + 1;
+    for (let start = this.end + 1; start < size; line++) {
       let first = start;
       while (first < size && bytes[first]! <= 32 && bytes[first] !== LF) first++;
       const end = endOfLine(view, first, size);

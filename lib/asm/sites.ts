@@ -17,7 +17,13 @@ export interface Site extends Span {
   group: Group;
 }
 
-const START = 0, END = 1, LINE = 2, RULE = 3, GROUP = 4, PREVIOUS = 5, WIDTH = 6;
+const START = 0;
+const END = 1;
+const LINE = 2;
+const RULE = 3;
+const GROUP = 4;
+const PREVIOUS = 5;
+const WIDTH = 6;
 
 /** The sites of a file, in its order. They are kept as numbers: as objects they would weigh as much as the file. */
 export class Sites {
@@ -48,7 +54,8 @@ export class Sites {
   }
 
   at(index: number): Site {
-    const cells = this.#cells, row = index * WIDTH;
+    const cells = this.#cells;
+    const row = index * WIDTH;
     return {
       start: cells[row + START]!,
       end: cells[row + END]!,

@@ -19,7 +19,8 @@ export function builtinBackend(name: keyof typeof PLANNERS): Backend<HostStage> 
     // The optimising compiler works on another thread, and must be done before the trials.
     warmupMs: 40,
     hostBytes(transform) {
-      const { length, batch } = transform, { input, total } = bufferBytes(transform);
+      const { length, batch } = transform;
+      const { input, total } = bufferBytes(transform);
       const lines = sum(length.map((n) => batch * product(length) / n));
       return total + (rearrangesInPlace(transform) ? input : 0) + TABLE_BYTES_PER_POINT * sum(length) + 8 * lines;
     },

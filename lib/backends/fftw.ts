@@ -30,7 +30,9 @@ function libraryFor(path: string, prefix: string): string | undefined {
  * fault it in again each time, which doubles the time in some processes and not in others.
  */
 function keepFreedMemory(): void {
-  const LIBC = "libc.so.6", TRIM_THRESHOLD = -1, MMAP_THRESHOLD = -3;
+  const LIBC = "libc.so.6";
+  const TRIM_THRESHOLD = -1;
+  const MMAP_THRESHOLD = -3;
   if (!canLoad(LIBC) || !hasSymbol(LIBC, "mallopt")) return;
   const { mallopt } = bind(LIBC, "", { mallopt: { parameters: ["i32", "i32"], result: "i32" } });
   mallopt(MMAP_THRESHOLD, 32 << 20);
@@ -48,9 +50,11 @@ export function fftwBackend(
   { precision }: Transform,
   planning: keyof typeof FLAGS,
 ): Backend<HostStage> {
-  const prefix = precision === "double" ? "fftw_" : "fftwf_", library = libraryFor(path, prefix);
+  const prefix = precision === "double" ? "fftw_" : "fftwf_";
+  const library = libraryFor(path, prefix);
   if (!library) throw new Skipped(`${path} has no ${precision} precision, nor has a library beside it`);
-  const fftw = bind(library, prefix, SIGNATURES), flags = FLAGS[planning];
+  const fftw = bind(library, prefix, SIGNATURES);
+  const flags = FLAGS[planning];
   keepFreedMemory();
   return {
     title: `fftw, ${library}, plan ${planning}`,
@@ -61,7 +65,8 @@ export function fftwBackend(
     createStage: (transform) => new HostStage(transform, addressOf),
     plan(transform, stage) {
       const { length, batch, real, direction } = transform;
-      const input = layoutOf(transform, "input"), output = layoutOf(transform, "output");
+      const input = layoutOf(transform, "input");
+      const output = layoutOf(transform, "output");
       const axes = dimensions(length.map((n, axis) => [n, input.stride[axis]!, output.stride[axis]!]));
       const batches = dimensions([[batch, input.dist, output.dist]]);
       const problem = [length.length, axes, 1, batches, stage.input, stage.output] as const;

@@ -16,7 +16,8 @@ export interface Grid {
 }
 
 export function gridOf(transform: Transform, end: "input" | "output"): Grid {
-  const { type, shape, stride, dist } = layoutOf(transform, end), width = type === "R" ? 1 : 2;
+  const { type, shape, stride, dist } = layoutOf(transform, end);
+  const width = type === "R" ? 1 : 2;
   const axes = shape.map((count, axis) => ({ count, step: stride[axis]! * width }));
   return { width, axes: [{ count: transform.batch, step: dist * width }, ...axes] };
 }
@@ -42,7 +43,8 @@ export function offsetOf(axes: readonly Axis[], index: number): number {
 
 /** The real numbers in each buffer. In place, the two are one buffer. */
 export function bufferLengths(transform: Transform): { input: number; output: number } {
-  const input = extentOf(gridOf(transform, "input")), output = extentOf(gridOf(transform, "output"));
+  const input = extentOf(gridOf(transform, "input"));
+  const output = extentOf(gridOf(transform, "output"));
   const both = Math.max(input, output);
   return transform.inplace ? { input: both, output: both } : { input, output };
 }
@@ -53,8 +55,10 @@ export function floatsFor({ precision }: Transform): Float32ArrayConstructor | F
 
 /** The size of each buffer, and of the two together. */
 export function bufferBytes(transform: Transform): { input: number; output: number; total: number } {
-  const lengths = bufferLengths(transform), size = floatsFor(transform).BYTES_PER_ELEMENT;
-  const input = lengths.input * size, output = lengths.output * size;
+  const lengths = bufferLengths(transform);
+  const size = floatsFor(transform).BYTES_PER_ELEMENT;
+  const input = lengths.input * size;
+  const output = lengths.output * size;
   return { input, output, total: transform.inplace ? input : input + output };
 }
 
@@ -70,7 +74,9 @@ export function overwritesInput(transform: Transform): boolean {
 /** Whether the transform is in place, yet a row of its output does not simply replace that row of its input. */
 export function rearrangesInPlace(transform: Transform): boolean {
   if (!transform.inplace) return false;
-  const input = gridOf(transform, "input"), output = gridOf(transform, "output"), last = transform.length.length;
+  const input = gridOf(transform, "input");
+  const output = gridOf(transform, "output");
+  const last = transform.length.length;
   return input.axes.some(({ count, step }, axis) => {
     const other = output.axes[axis]!.step;
     return transform.real && axis === last
@@ -85,6 +91,7 @@ export function overlaps(grid: Grid): boolean {
   if (axes.every(({ step }, i) => step >= extentOf({ ...grid, axes: axes.slice(0, i) }))) return false;
   // Axes that do not nest may still interleave without meeting.
   const taken = new Uint8Array(extentOf(grid));
-  for (let index = 0, count = countOf(axes); index < count; index++) if (taken[offsetOf(axes, index)]!++) return true;
+  const count = countOf(axes);
+  for (let index = 0; index < count; index++) if (taken[offsetOf(axes, index)]!++) return true;
   return false;
 }

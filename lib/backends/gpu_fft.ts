@@ -7,7 +7,8 @@ import { Gpu, GpuStage, outValue } from "./gpu_runtime.ts";
 import { bind, findLibrary, hasSymbol } from "./library.ts";
 
 // A plan is a pointer in hipFFT on AMD, and an int elsewhere. Both travel in one little-endian 64-bit register.
-const PLAN = "u64", EMBEDDING = ["buffer", "i64", "i64"] as const;
+const PLAN = "u64";
+const EMBEDDING = ["buffer", "i64", "i64"] as const;
 const COMPLEX = { parameters: [PLAN, "u64", "u64", "i32"], result: "i32" } as const;
 const REAL = { parameters: [PLAN, "u64", "u64"], result: "i32" } as const;
 
@@ -66,7 +67,8 @@ function layoutArguments({ embed, stride, dist }: Embedding): [BigInt64Array<Arr
 
 /** Where each of `count` launches finds its transform. */
 function launchAddresses(stage: GpuStage, end: "input" | "output", count: number): bigint[] {
-  const { step } = gridOf(stage.transform, end).axes[0]!, size = floatsFor(stage.transform).BYTES_PER_ELEMENT;
+  const { step } = gridOf(stage.transform, end).axes[0]!;
+  const size = floatsFor(stage.transform).BYTES_PER_ELEMENT;
   if (count > 1 && step % 2 !== 0) throw new Skipped("a looped plan needs an even distance between real arrays");
   return Array.from({ length: count }, (_, i) => stage[end] + BigInt(i * step * size));
 }
@@ -79,7 +81,9 @@ export interface GpuOptions {
 
 /** cuFFT, or hipFFT on either vendor's GPU. */
 export function gpuBackend(name: "cufft" | "hipfft", path: string, options: GpuOptions): Backend<GpuStage> {
-  const { device, planning } = options, fft = bind(path, name, FFT_SIGNATURES), gpu = openGpu(path, device);
+  const { device, planning } = options;
+  const fft = bind(path, name, FFT_SIGNATURES);
+  const gpu = openGpu(path, device);
   function check(call: keyof typeof FFT_SIGNATURES, status: number): void {
     if (status === 0) return;
     if (status in REFUSALS) throw new Skipped(`${name}${call} refuses this problem: ${REFUSALS[status]}`);
@@ -93,9 +97,13 @@ export function gpuBackend(name: "cufft" | "hipfft", path: string, options: GpuO
     hostBytes: () => 0,
     createStage: (transform) => new GpuStage(gpu, transform),
     plan(transform, stage) {
-      const { length, batch, direction } = transform, type = typeOf(transform), call = `Exec${type}` as const;
-      const [input, output] = embeddingsOf(transform), launches = planning === "looped" ? batch : 1;
-      const inputs = launchAddresses(stage, "input", launches), outputs = launchAddresses(stage, "output", launches);
+      const { length, batch, direction } = transform;
+      const type = typeOf(transform);
+      const call = `Exec${type}` as const;
+      const [input, output] = embeddingsOf(transform);
+      const launches = planning === "looped" ? batch : 1;
+      const inputs = launchAddresses(stage, "input", launches);
+      const outputs = launchAddresses(stage, "output", launches);
       const plan = outValue((cell) => check("Create", fft.Create(cell)));
       // With the work area in our hands, a lack of memory cannot pass for an internal error.
       check("SetAutoAllocation", fft.SetAutoAllocation(plan, 0));

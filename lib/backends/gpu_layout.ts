@@ -28,7 +28,8 @@ export function embeddingsOf(transform: Transform): [input: Embedding, output: E
     embeddingOf(layoutOf(of, "input")),
     embeddingOf(layoutOf(of, "output")),
   ];
-  const [input, output] = ends(transform), dense = ends({ length, batch, direction, real, inplace, precision });
+  const [input, output] = ends(transform);
+  const dense = ends({ length, batch, direction, real, inplace, precision });
   if (JSON.stringify([input, output]) !== JSON.stringify(dense)) return [input, output];
   return [{ ...input, embed: undefined }, { ...output, embed: undefined }];
 }

@@ -21,8 +21,11 @@ const RUNTIME_SIGNATURES = {
   GetErrorString: { parameters: ["i32"], result: "pointer" },
 } as const;
 
-const HOST_TO_DEVICE = 1, DEVICE_TO_HOST = 2, DEVICE_TO_DEVICE = 3;
-const OUT_OF_MEMORY = 2, DEFAULT_STREAM = 0n;
+const HOST_TO_DEVICE = 1;
+const DEVICE_TO_HOST = 2;
+const DEVICE_TO_DEVICE = 3;
+const OUT_OF_MEMORY = 2;
+const DEFAULT_STREAM = 0n;
 
 /** Gives what a C function writes through its pointer argument. */
 export function outValue(call: (cell: BigUint64Array<ArrayBuffer>) => void): bigint {
@@ -93,7 +96,8 @@ export class GpuStage implements Stage {
   }
 
   time(execute: () => void): number {
-    const { gpu } = this, { api } = gpu;
+    const { gpu } = this;
+    const { api } = gpu;
     // Always, as rocfft-bench does: the transform is queued behind the copy, so the GPU does not wait for the launch.
     gpu.check("Memcpy", api.Memcpy(this.input, this.#original, this.#inputBytes, DEVICE_TO_DEVICE));
     gpu.check("EventRecord", api.EventRecord(this.#start, DEFAULT_STREAM));
@@ -105,7 +109,8 @@ export class GpuStage implements Stage {
   }
 
   outputOf(execute: () => void): Floats {
-    const { gpu, transform } = this, output = new (floatsFor(transform))(bufferLengths(transform).output);
+    const { gpu, transform } = this;
+    const output = new (floatsFor(transform))(bufferLengths(transform).output);
     const bytes = BigInt(output.byteLength);
     // All bits set is a NaN in both precisions.
     gpu.check("Memset", gpu.api.Memset(this.output, 0xff, bytes));

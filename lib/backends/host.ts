@@ -3,7 +3,8 @@ import type { Transform } from "../fft/problem.ts";
 import type { Floats, Stage } from "./backend.ts";
 import { bufferLengths, floatsFor, overwritesInput } from "./geometry.ts";
 
-const ALIGNMENT = 64, CLOCK_READINGS = 30_000;
+const ALIGNMENT = 64;
+const CLOCK_READINGS = 30_000;
 
 export function freeHostBytes(): number {
   const { available, free } = Deno.systemMemoryInfo();
@@ -29,7 +30,8 @@ export class HostStage implements Stage {
   /** With `addressOf`, the buffers start on a cache line, as native SIMD code wants. */
   constructor(transform: Transform, addressOf: (buffer: ArrayBuffer) => bigint = () => 0n) {
     prepareClock();
-    const lengths = bufferLengths(transform), Floats = floatsFor(transform);
+    const lengths = bufferLengths(transform);
+    const Floats = floatsFor(transform);
     const allocate = (length: number): Floats => {
       const buffer = new ArrayBuffer(length * Floats.BYTES_PER_ELEMENT + 2 * ALIGNMENT);
       return new Floats(buffer, ALIGNMENT - Number(addressOf(buffer) % BigInt(ALIGNMENT)), length);

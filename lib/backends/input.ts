@@ -3,20 +3,28 @@ import type { Transform } from "../fft/problem.ts";
 import type { Floats } from "./backend.ts";
 import { bufferLengths, countOf, floatsFor, gridOf, isRealInverse, offsetOf } from "./geometry.ts";
 
-const DRAWN = 2 ** 20, PIECE = 4099;
+const DRAWN = 2 ** 20;
+const PIECE = 4099;
 
 /** The first and the middle column of a real array's spectrum mirror themselves. Libraries count on that. */
 function makeHermitian(transform: Transform, data: Floats): void {
-  const { axes } = gridOf(transform, "input"), rows = axes.slice(0, -1), n = transform.length.at(-1)!;
-  for (let row = 0, count = countOf(rows); row < count; row++) {
-    let mirror = 0, rest = row;
+  const { axes } = gridOf(transform, "input");
+  const rows = axes.slice(0, -1);
+  const n = transform.length.at(-1)!;
+  const count = countOf(rows);
+  for (let row = 0; row < count; row++) {
+    let mirror = 0;
+    let rest = row;
     for (let axis = rows.length - 1; axis >= 0; axis--) {
-      const { count, step } = rows[axis]!, index = rest % count;
+      const { count, step } = rows[axis]!;
+      const index = rest % count;
       mirror += (axis === 0 ? index : (count - index) % count) * step;
       rest = Math.floor(rest / count);
     }
     for (const column of n % 2 === 0 ? [0, n / 2] : [0]) {
-      const shift = column * axes.at(-1)!.step, from = offsetOf(rows, row) + shift, to = mirror + shift;
+      const shift = column * axes.at(-1)!.step;
+      const from = offsetOf(rows, row) + shift;
+      const to = mirror + shift;
       data[to] = data[from]!;
       data[to + 1] = to === from ? 0 : -data[from + 1]!;
     }
@@ -25,7 +33,8 @@ function makeHermitian(transform: Transform, data: Floats): void {
 
 /** The whole input buffer, gaps included: the same noise in every process. */
 export function makeInput(transform: Transform): Floats {
-  const data = new (floatsFor(transform))(bufferLengths(transform).input), random = seededRandom("fft input");
+  const data = new (floatsFor(transform))(bufferLengths(transform).input);
+  const random = seededRandom("fft input");
   for (let i = 0; i < Math.min(DRAWN, data.length); i++) data[i] = random() - 0.5;
   // Drawing gigabytes would keep a GPU waiting. Pieces are copied from random places, so that there is no period.
   for (let i = DRAWN; i < data.length; i += PIECE) {

@@ -13,26 +13,38 @@ export interface Accuracy {
   points: number;
 }
 
-const MAX_TERMS = 3e7, MIN_POINTS = 16;
+const MAX_TERMS = 3e7;
+const MIN_POINTS = 16;
 
 type Complex = readonly [re: number, im: number];
 
 /** Gives a function that sums one output value term by term. It shares no arithmetic with the built-in FFTs. */
 function plainDft(transform: Transform, input: Floats): (batch: number, frequency: readonly number[]) => Complex {
-  const { length, direction } = transform, { width, axes } = gridOf(transform, "input");
+  const { length, direction } = transform;
+  const { width, axes } = gridOf(transform, "input");
   const table = (wave: (angle: number) => number): Float64Array[] =>
     length.map((n) => new Float64Array(n).map((_, i) => wave(direction * 2 * Math.PI * i / n)));
-  const cosines = table(Math.cos), sines = table(Math.sin), hermitian = isRealInverse(transform);
+  const cosines = table(Math.cos);
+  const sines = table(Math.sin);
+  const hermitian = isRealInverse(transform);
 
   function sumAxis(axis: number, start: number, frequency: readonly number[]): Complex {
-    const { count, step } = axes[axis + 1]!, n = length[axis]!, k = frequency[axis]!;
-    const cos = cosines[axis]!, sin = sines[axis]!, isLast = axis === length.length - 1;
-    let re = 0, im = 0;
-    for (let j = 0, turn = 0; j < count; j++, turn += turn + k < n ? k : k - n) {
-      const at = start + j * step, inner = isLast ? undefined : sumAxis(axis + 1, at, frequency);
+    const { count, step } = axes[axis + 1]!;
+    const n = length[axis]!;
+    const k = frequency[axis]!;
+    const cos = cosines[axis]!;
+    const sin = sines[axis]!;
+    const isLast = axis === length.length - 1;
+    let re = 0;
+    let im = 0;
+    let turn = 0;
+    for (let j = 0; j < count; j++, turn += turn + k < n ? k : k - n) {
+      const at = start + j * step;
+      const inner = isLast ? undefined : sumAxis(axis + 1, at, frequency);
       // A stored column also stands for its mirror image, which adds the same real part.
       const weight = isLast && hermitian && j > 0 && 2 * j < n ? 2 : 1;
-      const a = inner ? inner[0] : input[at]!, b = inner ? inner[1] : width === 2 ? input[at + 1]! : 0;
+      const a = inner ? inner[0] : input[at]!;
+      const b = inner ? inner[1] : width === 2 ? input[at + 1]! : 0;
       re += weight * (a * cos[turn]! - b * sin[turn]!);
       im += weight * (a * sin[turn]! + b * cos[turn]!);
     }
@@ -47,14 +59,20 @@ function coordinatesOf({ axes }: Grid, index: number): number[] {
 
 /** Compares an output with a plain DFT: every point of a small problem, and a spread of points of a large one. */
 export function accuracyOf(transform: Transform, input: Floats, output: Floats): Accuracy {
-  const grid = gridOf(transform, "output"), points = countOf(grid.axes), dft = plainDft(transform, input);
-  const terms = countOf(gridOf(transform, "input").axes.slice(1)), random = seededRandom("fft points");
+  const grid = gridOf(transform, "output");
+  const points = countOf(grid.axes);
+  const dft = plainDft(transform, input);
+  const terms = countOf(gridOf(transform, "input").axes.slice(1));
+  const random = seededRandom("fft points");
   const checked = Math.min(points, Math.max(MIN_POINTS, Math.floor(MAX_TERMS / terms)));
-  let worst = 0, energy = 0;
+  let worst = 0;
+  let energy = 0;
   for (let i = 0; i < checked; i++) {
-    const first = Math.floor(i * points / checked), next = Math.floor((i + 1) * points / checked);
+    const first = Math.floor(i * points / checked);
+    const next = Math.floor((i + 1) * points / checked);
     const index = i === 0 ? 0 : i === checked - 1 ? points - 1 : first + Math.floor(random() * (next - first));
-    const [batch = 0, ...frequency] = coordinatesOf(grid, index), at = offsetOf(grid.axes, index);
+    const [batch = 0, ...frequency] = coordinatesOf(grid, index);
+    const at = offsetOf(grid.axes, index);
     dft(batch, frequency).slice(0, grid.width).forEach((expected, part) => {
       worst = Math.max(worst, Math.abs(output[at + part]! - expected));
       energy += expected ** 2;

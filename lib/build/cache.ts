@@ -8,7 +8,9 @@ import { buildWithCmake, type Recipe } from "./cmake.ts";
 import { checkOut, type Commit } from "./git.ts";
 import { Steps } from "./steps.ts";
 
-const FORMAT = "wavekit-build", VERSION = 1, STAMP = "build.json";
+const FORMAT = "wavekit-build";
+const VERSION = 1;
+const STAMP = "build.json";
 
 /** A file that a build may yield, under any of some paths within its folder. */
 export interface Product {
@@ -60,7 +62,9 @@ function isCached({ commit, recipe, prefix, products }: BuildOrder, stamp: Recor
 
 /** Builds a commit, unless a finished build of it by the same recipe is there. Results in its folder are kept. */
 export async function ensureBuilt(order: BuildOrder): Promise<void> {
-  const { commit, recipe, clone, prefix, products } = order, path = join(prefix, STAMP), stamp = readStamp(path);
+  const { commit, recipe, clone, prefix, products } = order;
+  const path = join(prefix, STAMP);
+  const stamp = readStamp(path);
   if (stamp && isCached(order, stamp)) return note(`Using the build of ${commit.id} in ${prefix}.`);
   if (stamp && order.isInUse) {
     throw new UserError(
@@ -73,7 +77,8 @@ export async function ensureBuilt(order: BuildOrder): Promise<void> {
   // CMake would keep an installed file whose time looks right, and a build that no longer makes one must not inherit it.
   const paths = products.flatMap((product) => product.paths);
   for (const stale of ["lib", "lib64", "bin", ...paths]) removeIfPresent(join(prefix, stale), { recursive: true });
-  const log = join(prefix, "build.log"), steps = new Steps(log, `build ${commit.id}`);
+  const log = join(prefix, "build.log");
+  const steps = new Steps(log, `build ${commit.id}`);
   note(`Building ${commit.id}; its log is ${log}.`);
   await checkOut(commit, clone, steps);
   await buildWithCmake(clone, prefix, recipe, steps);

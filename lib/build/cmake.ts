@@ -68,7 +68,8 @@ function findSource(clone: string, { sourceDir }: Recipe, steps: Steps): string 
 /** Builds a clone from nothing, and installs it into `prefix` with the benches that rocFFT only stages. */
 export async function buildWithCmake(clone: string, prefix: string, recipe: Recipe, steps: Steps): Promise<void> {
   requireProgram("cmake", "the program");
-  const source = findSource(clone, recipe, steps), tree = join(clone, "autoperf-build");
+  const source = findSource(clone, recipe, steps);
+  const tree = join(clone, "autoperf-build");
   // A kill can leave half an object file that looks up to date.
   removeIfPresent(tree, { recursive: true });
   makeFolder(tree);

@@ -52,7 +52,8 @@ export async function resolveCommit(repository: string, ref: string, workdir: st
   const steps = new Steps(join(workdir, "git.log"), `fetch from ${repository}`);
   // The original reads a relative path from the working directory.
   const path = [resolve(repository), resolve(workdir, repository)].find((candidate) => statOf(candidate));
-  const origin = path ?? repository, local = path === undefined ? undefined : statOf(path);
+  const origin = path ?? repository;
+  const local = path === undefined ? undefined : statOf(path);
   if (local?.isDirectory && !statOf(join(origin, ".git")) && !statOf(join(origin, "HEAD"))) {
     throw new UserError(
       `${repository} is not the top of a git repository. Name that, and the folder with --source_dir.`,

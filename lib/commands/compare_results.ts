@@ -46,8 +46,10 @@ function labelled(sets: readonly ResultSet[], labels: readonly string[]): Result
 
 /** Reads the sets, prints the verdicts and writes the reports. Gives the exit status. */
 export async function compareResults({ paths, labels, filter, ...flags }: CompareFlags): Promise<number> {
-  const options = compareOptionsOf(flags), pattern = filter === undefined ? undefined : parseFilter(filter);
-  const sources = paths.map(findSource), files = sources.flatMap(filesOf);
+  const options = compareOptionsOf(flags);
+  const pattern = filter === undefined ? undefined : parseFilter(filter);
+  const sources = paths.map(findSource);
+  const files = sources.flatMap(filesOf);
   if (files.filter((file) => file === "-").length > 1) {
     throw new UserError("Only one set can come from stdin. Save the other in a file.");
   }

@@ -58,7 +58,8 @@ function fontOf({ font }: ReportFlags): FormatOptions["font"] {
 
 /** Fails now if a report could not be written, or would replace another or one of `inputs`. */
 export function checkReportPaths(flags: ReportFlags, inputs: readonly string[]): void {
-  const outputs = outputsOf(flags), kept = [...inputs, flags.font ?? "-"].filter((input) => input !== "-");
+  const outputs = outputsOf(flags);
+  const kept = [...inputs, flags.font ?? "-"].filter((input) => input !== "-");
   outputs.forEach(([format, path], index) => {
     const refuse = (cause: string): never => {
       throw new UserError(`--${format} ${path} ${cause}. Choose another name.`);
@@ -93,7 +94,8 @@ export async function writeReports(
   flags: ReportFlags,
   { sets = [], measure }: { sets?: readonly ResultSet[]; measure?: "median" | "mean" } = {},
 ): Promise<void> {
-  const results = { comparisons, sets, measure }, options = { font: fontOf(flags), warn };
+  const results = { comparisons, sets, measure };
+  const options = { font: fontOf(flags), warn };
   for (const [format, path] of outputsOf(flags)) {
     if (comparisons.length === 0 && ["json", "csv", "junit"].includes(format)) {
       warn(`--${format} shows only comparisons, and there is none. --html and --markdown show a single set.`);

@@ -22,7 +22,8 @@ function namesIn(folder: string): string[] {
 }
 
 function inFolder(folder: string): string[] {
-  const names = namesIn(folder), having = (ending: RegExp): string[] => names.filter((name) => ending.test(name));
+  const names = namesIn(folder);
+  const having = (ending: RegExp): string[] => names.filter((name) => ending.test(name));
   if (having(/\.dat$|^specs\.txt$/).length > 0) return [folder];
   // A CSV beside a journal is made from it, and would count its processes twice.
   const files = [having(/\.jsonl$/i), having(/\.(json|csv)$/i)].find(({ length }) => length > 0);
@@ -46,8 +47,8 @@ function expand(path: string): string[] {
 
 /** Finds the files of a folder, of a list with commas, or of a pattern with `*`. A name that exists is taken as it is. */
 export function findSource(argument: string): Source {
-  const parts = expand(argument),
-    places = parts.map((path) => statOf(path)).map((info, i) => info ? `${info.dev} ${info.ino}` : parts[i]);
+  const parts = expand(argument);
+  const places = parts.map((path) => statOf(path)).map((info, i) => info ? `${info.dev} ${info.ino}` : parts[i]);
   if (parts.length === 0) throw new UserError(`${argument} names no file. Check the name.`);
   const twice = parts.find((_, i) => places.indexOf(places[i]) < i);
   if (twice) {
@@ -71,8 +72,9 @@ export async function readSource({ argument, parts }: Source): Promise<ResultSet
   for (const path of parts) {
     read.push(isFolder(path) ? [readRunDirectory(path)] : await parseResults(readText(path), inputName(path)));
   }
-  const first = read[0]!,
-    sidesOf = (sets: readonly ResultSet[]): string => sets.length > 1 ? sets.map(({ label }) => label).join(", ") : "";
+  const first = read[0]!;
+  const sidesOf = (sets: readonly ResultSet[]): string =>
+    sets.length > 1 ? sets.map(({ label }) => label).join(", ") : "";
   const odd = read.findIndex((sets) => sidesOf(sets) !== sidesOf(first));
   if (odd >= 0) {
     throw new UserError(

@@ -18,7 +18,8 @@ export function readDats(folder: string): Map<string, Dat> {
 export function readRunTokens(path: string, label: string = path): ResultSet {
   const folder = path.replace(/(?<=.)\/+$/, "");
   const optional = (name: string): string | undefined => statOf(`${folder}/${name}`) && readText(`${folder}/${name}`);
-  const dats = readDats(folder), journal = parseJournal(optional("journal.jsonl") ?? "", `${folder}/journal.jsonl`);
+  const dats = readDats(folder);
+  const journal = parseJournal(optional("journal.jsonl") ?? "", `${folder}/journal.jsonl`);
   const set = toFftSet({ dats, journal, specs: optional("specs.txt") }, folder, label);
   if (set.cases.length > 0) return set;
   throw new UserError(

@@ -4,7 +4,8 @@ import type { Plan } from "../run/plan.ts";
 import type { RunOptions, RunResult } from "../run/runner.ts";
 import type { SpecsPart } from "../system/specs.ts";
 
-const DEFAULT_SHARDS = 4, DEFAULT_GRACE_SECONDS = 90;
+const DEFAULT_SHARDS = 4;
+const DEFAULT_GRACE_SECONDS = 90;
 
 const SLURM_ARGUMENTS = {
   slurm: { flags: ["--slurm"], type: "switch", help: "run as Slurm jobs, each on one GPU, and wait for them" },
@@ -122,7 +123,8 @@ export function checkRunFlags(flags: RunFlags, devices?: readonly string[]): voi
  */
 export async function checkCluster(flags: RunFlags, prefixes: readonly string[]): Promise<void> {
   if (flags.resume || flags.cancel) return;
-  const { hasLink } = await import("../run/slurm/link.ts"), outputs = prefixes.map((prefix) => ({ prefix, sides: [] }));
+  const { hasLink } = await import("../run/slurm/link.ts");
+  const outputs = prefixes.map((prefix) => ({ prefix, sides: [] }));
   if (outputs.some(hasLink)) await (await import("../run/slurm/takeover.ts")).checkIdle(outputs);
   if (flags.slurm) await (await import("../run/slurm/submission.ts")).validateOptions(flags.sbatch ?? []);
 }

@@ -64,7 +64,8 @@ function triage(pair: Pair, sets: readonly [ResultSet, ResultSet], settings: Set
   const reference = pair.reference && summariseSide(pair.reference, settings);
   const candidate = pair.candidate && summariseSide(pair.candidate, settings);
   const { name, label = name, group } = (pair.reference ?? pair.candidate)!;
-  const ran = reference?.centre !== undefined, runs = candidate?.centre !== undefined;
+  const ran = reference?.centre !== undefined;
+  const runs = candidate?.centre !== undefined;
   const nowFails = ran && fails(candidate) && (!runs || !fails(reference));
   const notes = describeFailures([reference, candidate], sets);
   let verdict: Verdict = "inconclusive";
@@ -100,21 +101,24 @@ function overallOf(cases: readonly CaseComparison[], counts: Comparison["counts"
  * ```
  */
 export function compareSets(reference: ResultSet, candidate: ResultSet, options: CompareOptions = {}): Comparison {
-  const { unit, higherIsBetter = false } = reference, { intervals = true } = options;
+  const { unit, higherIsBetter = false } = reference;
+  const { intervals = true } = options;
   if (unit !== candidate.unit || higherIsBetter !== (candidate.higherIsBetter ?? false)) {
     throw new UserError(
       `${reference.source} and ${candidate.source} measure different things. Compare like with like.`,
     );
   }
   const sets = [reference, candidate] as const;
-  const pairs = pairCases(reference.cases, candidate.cases, options), settings = settle(options, pairs);
+  const pairs = pairCases(reference.cases, candidate.cases, options);
+  const settings = settle(options, pairs);
   const cases = pairs.map((pair) => triage(pair, sets, settings));
 
   const measured = cases.filter((item) => item.reference?.centre !== undefined && item.candidate?.centre !== undefined);
   const evidence = measured.map((item) => weigh(item.reference!, item.candidate!, settings, { unit, intervals }));
   const significant = findSignificant(evidence, settings);
   measured.forEach((item, i) => {
-    const weighed = evidence[i]!, speedup = speedupOf(weighed, higherIsBetter);
+    const weighed = evidence[i]!;
+    const speedup = speedupOf(weighed, higherIsBetter);
     Object.assign(item, speedup, { p: weighed.test?.p });
     if (item.nowFails) return;
     item.verdict = judge(weighed, { ...speedup, isSignificant: significant[i]!, higherIsBetter }, settings);
@@ -125,7 +129,8 @@ export function compareSets(reference: ResultSet, candidate: ResultSet, options:
 
   const counts = Object.fromEntries(VERDICTS.map((verdict) => [verdict, 0])) as Record<Verdict, number>;
   for (const { verdict } of cases) counts[verdict]++;
-  const geomean = geomeanOf(cases.filter(isJudged), settings), warnings = findDoubts(sets, cases, settings);
+  const geomean = geomeanOf(cases.filter(isJudged), settings);
+  const warnings = findDoubts(sets, cases, settings);
   return { reference, candidate, settings, cases, counts, overall: overallOf(cases, counts), geomean, warnings };
 }
 

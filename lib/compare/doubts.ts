@@ -15,7 +15,8 @@ export interface SpecDifference {
 function specsOf(set: ResultSet): Map<string, string> {
   return new Map(
     splitLines(set.specs ?? "").flatMap((line) => {
-      const colon = line.indexOf(":"), value = line.slice(colon + 1).trim();
+      const colon = line.indexOf(":");
+      const value = line.slice(colon + 1).trim();
       return colon > 0 && value !== "" && value !== "None" ? [[line.slice(0, colon).trim(), value]] : [];
     }),
   );
@@ -44,7 +45,8 @@ function differentDevices(sets: readonly [ResultSet, ResultSet], judged: readonl
     if (["hostname", "cpu info", "device"].includes(name)) found.add(`${reference} against ${candidate}`);
   }
   for (const { reference, candidate } of judged) {
-    const here = placesOf(reference!.result.observations), there = placesOf(candidate!.result.observations);
+    const here = placesOf(reference!.result.observations);
+    const there = placesOf(candidate!.result.observations);
     if (here && there && here !== there) found.add(`${here} against ${there}`);
   }
   return [...found];

@@ -75,8 +75,11 @@ function rangeOf(values: readonly number[]): Interval {
 }
 
 function weighProcesses(reference: Side, candidate: Side, settings: Settings, unit: string): Evidence {
-  const a = reference.values, b = candidate.values, fewest = Math.min(a.length, b.length);
-  const first = rangeOf(a), second = rangeOf(b);
+  const a = reference.values;
+  const b = candidate.values;
+  const fewest = Math.min(a.length, b.length);
+  const first = rangeOf(a);
+  const second = rangeOf(b);
   const isShort = unit === "ms" && Math.min(first.low, second.low) < BEYOND_NOISE.shortMs;
   const factor = isShort ? BEYOND_NOISE.shortFactor : BEYOND_NOISE.factor;
   const beyondNoise = fewest < FEW_PROCESSES && Math.max(first.low / second.high, second.low / first.high) >= factor;

@@ -13,8 +13,10 @@ function byRound(sides: readonly Side[]): number[] | undefined {
 }
 
 function marginOf(judged: readonly CaseComparison[], { by }: Settings): number {
-  const references = judged.map(({ reference }) => reference!), candidates = judged.map(({ candidate }) => candidate!);
-  const a = by === "process" && byRound(references), b = a && byRound(candidates);
+  const references = judged.map(({ reference }) => reference!);
+  const candidates = judged.map(({ candidate }) => candidate!);
+  const a = by === "process" && byRound(references);
+  const b = a && byRound(candidates);
   if (a && b) {
     const pairs = pairRounds(references[0]!.result.observations, candidates[0]!.result.observations);
     return shiftMargin(logShift(a, b, pairs), INTERVAL_ALPHA);
@@ -29,6 +31,7 @@ export function geomeanOf(judged: readonly CaseComparison[], settings: Settings)
   const [first, second] = judged;
   if (!first) return undefined;
   if (!second) return { speedup: first.speedup!, low: first.low!, high: first.high! };
-  const speedup = geometricMean(judged.map((item) => item.speedup!)), reach = Math.exp(marginOf(judged, settings));
+  const speedup = geometricMean(judged.map((item) => item.speedup!));
+  const reach = Math.exp(marginOf(judged, settings));
   return { speedup, low: speedup / reach, high: speedup * reach };
 }

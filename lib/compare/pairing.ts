@@ -20,7 +20,8 @@ export function pairCases(
   if (pairSingles && references.length === 1 && candidates.length === 1) {
     return [{ reference: references[0], candidate: candidates[0] }];
   }
-  const partners = new Map<CaseResult, CaseResult>(), free = new Set(candidates);
+  const partners = new Map<CaseResult, CaseResult>();
+  const free = new Set(candidates);
   const keys = [(result: CaseResult): string => `${result.group ?? ""}\n${result.name}`];
   if (!withinGroups) keys.push((result) => result.name);
   for (const keyOf of keys) {

@@ -52,14 +52,16 @@ export function roundsToSettle(
 ): number {
   const { shift } = evidence;
   if (!shift) return USUAL_ROUNDS;
-  const change = Math.abs(Math.log(evidence.ratio)), deviation = shift.standardError * Math.sqrt(size.rounds);
+  const change = Math.abs(Math.log(evidence.ratio));
+  const deviation = shift.standardError * Math.sqrt(size.rounds);
   const alpha = loneAlpha(settings, size.cases);
   const canBeCalled = change > Math.log1p(settings.threshold);
   let rounds = size.rounds;
   while (rounds < 10_000) {
     const step = rounds < 10 ? 1 : 10 ** Math.floor(Math.log10(rounds)) / 2;
     rounds = (Math.floor(rounds / step) + 1) * step;
-    const error = deviation / Math.sqrt(rounds), df = shift.df * (rounds - 1) / (size.rounds - 1);
+    const error = deviation / Math.sqrt(rounds);
+    const df = shift.df * (rounds - 1) / (size.rounds - 1);
     const standsOut = canBeCalled && change > (studentCritical(alpha, df) + SPARE.change) * error;
     if (standsOut && leastP(settings.method, rounds, rounds) < alpha) break;
     if (change + (studentCritical(INTERVAL_ALPHA, df) + SPARE.same) * error < sameMargin(settings)) break;

@@ -30,7 +30,8 @@ export interface CkBuild {
   hasLongIndex: boolean;
 }
 
-const HALVES: readonly DataType[] = ["fp16", "bf16"], FLOATS: readonly DataType[] = ["fp32", ...HALVES];
+const HALVES: readonly DataType[] = ["fp16", "bf16"];
+const FLOATS: readonly DataType[] = ["fp32", ...HALVES];
 const LAST = {
   fwd: { code: 1, types: [...FLOATS, "int8"] },
   bwd: { code: 1, types: FLOATS },

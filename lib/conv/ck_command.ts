@@ -23,22 +23,34 @@ export function ckDirection(operation: string): Direction {
 
 /** Reads the words from the operation on. Gives `undefined` for another operation or another count of arguments. */
 export function readCkCommand(words: readonly string[]): CkCommand | undefined {
-  const operation = words[0]!.replace(/_tile$/, ""), direction = ckDirection(operation);
+  const operation = words[0]!.replace(/_tile$/, "");
+  const direction = ckDirection(operation);
   if (operation !== CK_OPERATIONS[direction]) return undefined;
   const verifyAt = direction === "fwd" ? 4 : 3;
-  const named = words.findIndex((word) => word.startsWith("--")),
-    positional = named < 0 ? words : words.slice(0, named);
+  const named = words.findIndex((word) => word.startsWith("--"));
+  const positional = named < 0 ? words : words.slice(0, named);
   const [dimensions = NaN, ...numbers] = positional.slice(verifyAt + 4).map((word) => parseInteger(word) ?? NaN);
-  const count = 4 + 6 * dimensions, spare = numbers.length - count;
+  const count = 4 + 6 * dimensions;
+  const spare = numbers.length - count;
   if (!(dimensions >= 1 && (spare === 0 || spare === 1)) || numbers.slice(0, count).some(Number.isNaN)) {
     return undefined;
   }
   const [groups, batch, k, c] = numbers as [number, number, number, number];
   const part = (index: number): number[] => numbers.slice(4 + index * dimensions, 4 + (index + 1) * dimensions);
   const convolution = complete({
-    ...{ type: "fp32", casts: [], layouts: [], vectorised: false, transposed: false },
-    ...{ batch, groups, inChannels: c * groups, outChannels: k * groups },
-    ...{ filter: part(0), input: part(1), stride: part(2), dilation: part(3) },
+    type: "fp32",
+    casts: [],
+    layouts: [],
+    vectorised: false,
+    transposed: false,
+    batch,
+    groups,
+    inChannels: c * groups,
+    outChannels: k * groups,
+    filter: part(0),
+    input: part(1),
+    stride: part(2),
+    dilation: part(3),
     padding: part(4).map((left, i) => (left + part(5)[i]!) / 2),
     outputPadding: part(0).fill(0),
   });

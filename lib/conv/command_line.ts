@@ -53,7 +53,8 @@ const SHELL_WORDS = new Set(
 
 /** Steps back from within a program's name to its first character, leaving out a tag that touches it. */
 function startOfProgram(line: string, inside: number, baseStart: number): number {
-  const written = line.slice(inside, baseStart).trimEnd(), quote = written.at(-1)!;
+  const written = line.slice(inside, baseStart).trimEnd();
+  const quote = written.at(-1)!;
   if (quote === '"' || quote === "'") return Math.max(0, line.lastIndexOf(quote, inside - 1));
   let start = inside;
   while (start > 0 && (line.charCodeAt(start - 1) > 32 || line[start - 2] === "\\")) start--;
@@ -70,7 +71,8 @@ function startOfVariables(line: string, end: number): number {
 function locateBare(line: string): Location | undefined {
   const bare = BARE.exec(line);
   if (!bare) return undefined;
-  const baseStart = bare.index, before = line.slice(Math.max(0, baseStart - LONGEST_LEAD), baseStart);
+  const baseStart = bare.index;
+  const before = line.slice(Math.max(0, baseStart - LONGEST_LEAD), baseStart);
   // In half a command, `-m conv -g 1` is no base.
   if (/(?:^|\s)--?[A-Za-z]\w*\s+$/.test(before)) return undefined;
   const word = before.trimEnd().split(/\s/).at(-1)!;
@@ -78,7 +80,8 @@ function locateBare(line: string): Location | undefined {
   const programStart = isProgram
     ? startOfProgram(line, baseStart - (before.length - before.trimEnd().length) - 1, baseStart)
     : baseStart;
-  const start = startOfVariables(line, programStart), lead = line.slice(0, start);
+  const start = startOfVariables(line, programStart);
+  const lead = line.slice(0, start);
   if (!isProgram && !/^\d*$|[:\],;"`|*-]$/.test(lead.trim()) && !lead.endsWith("\t")) return undefined;
   return { start, programStart, baseStart, tool: bare[0].startsWith("grouped") ? "ck" : "miopen", doubtful: false };
 }
@@ -88,17 +91,21 @@ export function locateCommand(line: string): Location | undefined {
   const named = NAMED.exec(line);
   if (named) {
     // The name may stand in a second command, or in a comment on the first.
-    const before = line.slice(0, named.index), comment = before.includes("Command [") ? -1 : before.search(/\s#/);
+    const before = line.slice(0, named.index);
+    const comment = before.includes("Command [") ? -1 : before.search(/\s#/);
     const earlier = (comment < 0 ? undefined : locateCommand(before.slice(0, comment))) ??
       (/;|&&/.test(before) ? locateBare(before) : undefined);
     if (earlier) return earlier;
-    const baseStart = named.index + named[0].length, programStart = startOfProgram(line, named.index, baseStart);
+    const baseStart = named.index + named[0].length;
+    const programStart = startOfProgram(line, named.index, baseStart);
     const tool = named[0].startsWith("ck") ? "ck" : "miopen";
     return { start: startOfVariables(line, programStart), programStart, baseStart, tool, doubtful: false };
   }
-  const bare = locateBare(line), leading = bare ? null : LEADING.exec(line);
+  const bare = locateBare(line);
+  const leading = bare ? null : LEADING.exec(line);
   if (!leading || SHELL_WORDS.has(leading[2] ?? "")) return bare;
-  const baseStart = leading[1]!.length, start = startOfVariables(line, baseStart);
+  const baseStart = leading[1]!.length;
+  const start = startOfVariables(line, baseStart);
   return { start, programStart: baseStart, baseStart, tool: "miopen", doubtful: leading[2] !== undefined };
 }
 
@@ -144,11 +151,15 @@ export function startsInQuotes(line: string, { start }: Location): boolean {
 
 /** Reads the command at a location. Gives `undefined` if it turns out to be none. */
 export function readCommand(line: string, location: Location): Command | undefined {
-  const { start, programStart, baseStart, tool, doubtful } = location, inQuotes = startsInQuotes(line, location);
-  const rest = line.slice(baseStart, baseStart + MAX_COMMAND_LENGTH), end = endOfArguments(rest, inQuotes);
-  const whole = rest.slice(0, end).trimEnd(), after = rest.slice(end);
+  const { start, programStart, baseStart, tool, doubtful } = location;
+  const inQuotes = startsInQuotes(line, location);
+  const rest = line.slice(baseStart, baseStart + MAX_COMMAND_LENGTH);
+  const end = endOfArguments(rest, inQuotes);
+  const whole = rest.slice(0, end).trimEnd();
+  const after = rest.slice(end);
   const written = inQuotes ? whole.replaceAll('""', '"').replace(/\\n$/, "") : whole;
-  const text = line.slice(start, baseStart) + written, program = programOf(line.slice(programStart, baseStart));
+  const text = line.slice(start, baseStart) + written;
+  const program = programOf(line.slice(programStart, baseStart));
   const refuse = (what: string, nextStep: string): Command | undefined =>
     doubtful ? undefined : { tool, text, env: {}, program, words: [], fault: new ConvError("flag", what, nextStep) };
   if (end === MAX_COMMAND_LENGTH) return refuse("the command is longer than the limit of 64 KiB", "Check the file");
@@ -160,7 +171,8 @@ export function readCommand(line: string, location: Location): Command | undefin
     return refuse("the quote before the command is never closed", "Keep each command on one line");
   }
   try {
-    const words = splitWords(written), env = readVariables(line.slice(start, programStart));
+    const words = splitWords(written);
+    const env = readVariables(line.slice(start, programStart));
     return doubtful && !arePairs(words.slice(1)) ? undefined : { tool, text, env, program, words };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;

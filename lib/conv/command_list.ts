@@ -35,7 +35,8 @@ const COMMENTED_ROW = /^\s*#(?![A-Z][A-Z/0]+[!?]?[,;\t])/;
 const ODD_CHARACTERS = /\x1b\[[\d;?]*[A-Za-z]|[\ufeff\u200b\xa0]/g;
 const OLD_LOG = /miopen(Find)?Convolution(Forward|BackwardData|BackwardWeights)\w*:\s*$/;
 const CALLED: Readonly<Record<string, Direction>> = { Forward: "fwd", BackwardData: "bwd", BackwardWeights: "wrw" };
-const MOST_REMEMBERED = 50_000, TITLE_LINES = 1000;
+const MOST_REMEMBERED = 50_000;
+const TITLE_LINES = 1000;
 const NONE: readonly Listed[] = [];
 
 /** A number that leads a log line is a process id, unless a tab follows or it is padded as `uniq -c` pads it. */
@@ -77,9 +78,11 @@ class ListReader {
       command = readCommand(copyOf(text), location);
       if (command) remember(this.#known, copyOf(key), command);
     }
-    const lead = text.slice(0, location.start), tag = lead.lastIndexOf("Command [");
+    const lead = text.slice(0, location.start);
+    const tag = lead.lastIndexOf("Command [");
     if (!command || /^\s*(?:echo|printf)\s/.test(lead)) return undefined;
-    const old = tag < 0 ? OLD_LOG.exec(lead) : null, logged = tag >= 0 || old !== null;
+    const old = tag < 0 ? OLD_LOG.exec(lead) : null;
+    const logged = tag >= 0 || old !== null;
     const isSearch = tag >= 0 ? lead.includes("Find", tag) : old?.[1] !== undefined;
     const launcher = !logged && /^(?!env\s+$)[./]*[A-Za-z][^:,;\t]*\s$/.test(lead) ? lead.trim() : undefined;
     return {
@@ -129,7 +132,8 @@ class ListReader {
     const above = line <= TITLE_LINES && !text.includes("Command [") ? this.#above : undefined;
     const table = this.#table ?? (above ? guessTable(above, text) : undefined);
     const row = table && !COMMENTED_ROW.test(text) ? this.#readRow(text, line, table) : undefined;
-    const single = row ? undefined : this.#find(text, line), found = row ?? (single ? [single] : NONE);
+    const single = row ? undefined : this.#find(text, line);
+    const found = row ?? (single ? [single] : NONE);
     if (found.length === 0) return this.#passOver(text, line);
     if (!this.#table && row) this.#tally.noise--;
     // What passed for a header was a line of the log.
@@ -152,7 +156,9 @@ class ListReader {
   }
 
   read(text: string, line: number): readonly Listed[] {
-    const tally = this.#tally, before = tally.noise, key = this.#untagged(text);
+    const tally = this.#tally;
+    const before = tally.noise;
+    const key = this.#untagged(text);
     const found = text.split("\r").flatMap((part) => this.#readPart(part, line));
     // However often a progress bar redraws it, it is one line.
     tally.noise = Math.min(tally.noise, found.length > 0 ? before : before + 1);
@@ -164,10 +170,13 @@ class ListReader {
 /** Finds the commands of a list, log, table or script, given as blocks of whole lines. Other lines go in `tally`. */
 export function* readCommands(blocks: Iterable<string>, file: string, tally: Tally = { noise: 0 }): Generator<Listed> {
   const reader = new ListReader(tally);
-  let line = 0, first = 0, begun = "";
+  let line = 0;
+  let first = 0;
+  let begun = "";
   for (const block of blocks) {
     const scan = new LogScan(block);
-    for (let start = 0, end; start < block.length; start = end + 1) {
+    let end;
+    for (let start = 0; start < block.length; start = end + 1) {
       if (begun === "" && reader.maySkipNoise(line + 1)) {
         start = scan.skipNoise(start);
         line += scan.skipped;
@@ -178,7 +187,8 @@ export function* readCommands(blocks: Iterable<string>, file: string, tally: Tal
       if (end < 0) end = block.length;
       line++;
       if (begun.length + end - start > LIMITS.lineLength) checkLineLength(Infinity, { file, line });
-      const raw = block.slice(start, end), known = begun === "" ? reader.recall(raw, line) : undefined;
+      const raw = block.slice(start, end);
+      const known = begun === "" ? reader.recall(raw, line) : undefined;
       if (known) {
         yield known;
         continue;

@@ -83,7 +83,9 @@ function unknownFlag(word: string): ConvError {
 export function readFlags(args: readonly string[]): FlagValues {
   const values: Record<string, string | number> = { ...DEFAULTS };
   for (let i = 0; i < args.length; i += 2) {
-    const flag = args[i]!, text = args[i + 1], name = BY_SPELLING.get(flag);
+    const flag = args[i]!;
+    const text = args[i + 1];
+    const name = BY_SPELLING.get(flag);
     if (!name) throw unknownFlag(flag);
     if (text === undefined) throw new ConvError("flag", `${flag} has no value`, "Check whether the line is cut short");
     const value = typeof DEFAULTS[name] === "number" ? parseInteger(text) : text;

@@ -54,7 +54,8 @@ function applyPadMode(flags: FlagValues, axes: readonly (typeof AXES)[number][])
   const applies = flags.pad_mode !== "default" && flags.mode === "conv" &&
     (axes.every((axis) => flags[`dilation_${axis}`] === 1) || axes.every((axis) => flags[`fil_${axis}`] === 1));
   for (const axis of applies ? axes : []) {
-    const stride = flags[`conv_stride_${axis}`], rest = flags[`in_${axis}`] % stride || stride;
+    const stride = flags[`conv_stride_${axis}`];
+    const rest = flags[`in_${axis}`] % stride || stride;
     flags[`pad_${axis}`] = flags.pad_mode === "valid" ? 0 : Math.floor(Math.max(flags[`fil_${axis}`] - rest, 0) / 2);
   }
   flags.pad_mode = "default";
@@ -80,7 +81,8 @@ export function readConvCommand([base = "", ...args]: readonly string[]): ConvCo
   }
   const given = readFlags(args);
   checkChoices(given);
-  const defaultLayout = given.spatial_dim === 3 ? "NCDHW" : "NCHW", flags = settle(given, defaultLayout);
+  const defaultLayout = given.spatial_dim === 3 ? "NCDHW" : "NCHW";
+  const flags = settle(given, defaultLayout);
   const perAxis = (name: (typeof PER_AXIS)[number]): number[] =>
     AXES.slice(-flags.spatial_dim).map((axis) => flags[`${name}_${axis}`]);
   const convolution = complete({

@@ -34,7 +34,8 @@ function flopsOf(convolution: Convolution | undefined): number | undefined {
 const IN_LABEL = /^(?:-[ncHWkyxpquvljYXgmIfO]|--\w+_d|--spatial_dim)$/;
 
 function convOperation(words: readonly string[]): Operation {
-  const conv = readConvCommand(words), { convolution, directions, normalised } = conv;
+  const conv = readConvCommand(words);
+  const { convolution, directions, normalised } = conv;
   const others = normalised.slice(1).filter((_, i, args) => !IN_LABEL.test(args[i - i % 2]!));
   const layouts = distinct(convolution.layouts).length > 1 ? convolution.layouts : convolution.layouts.slice(0, 1);
   return {
@@ -70,7 +71,8 @@ const SHARED_FLAGS = new Map(
 );
 
 function otherOperation([base = "", ...given]: readonly string[]): Operation {
-  const args = withoutFlags(given, ["time"]), values = new Map<string, string>();
+  const args = withoutFlags(given, ["time"]);
+  const values = new Map<string, string>();
   for (let i = 0; i < args.length; i += 2) values.set(SHARED_FLAGS.get(args[i]!) ?? args[i]!, args[i + 1] ?? "");
   const verify = values.get("-V") !== "0";
   values.delete("-V");
@@ -86,7 +88,9 @@ function otherOperation([base = "", ...given]: readonly string[]): Operation {
 }
 
 function ckOperation(words: readonly string[]): Operation {
-  const ck = readCkCommand(words), parts = [ckDirection(words[0]!)], asWritten = ck && words[ck.verifyAt]!;
+  const ck = readCkCommand(words);
+  const parts = [ckDirection(words[0]!)];
+  const asWritten = ck && words[ck.verifyAt]!;
   const switched = (verify: string): string[] =>
     words.map((word, i) => i === ck?.verifyAt ? verify : i - 3 === ck?.verifyAt ? "1" : word);
   const family = words[0]!.endsWith("_tile") ? "CK Tile" : "CK";

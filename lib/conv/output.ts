@@ -26,7 +26,8 @@ class Printed {
   line(pattern: RegExp): string | undefined {
     const at = this.#text.search(pattern);
     if (at < 0) return undefined;
-    const start = this.#text.lastIndexOf("\n", at) + 1, end = this.#text.indexOf("\n", at);
+    const start = this.#text.lastIndexOf("\n", at) + 1;
+    const end = this.#text.indexOf("\n", at);
     return printable(shorten(this.#text.slice(start, end < 0 ? undefined : end).trim(), 200));
   }
 
@@ -62,7 +63,8 @@ const VERDICTS = { fwd: "Forward Convolution", bwd: "Backward Convolution Data",
 /** Both backward passes report in one line: the low 16 bits of its code are for data, the high ones for weights. */
 function failedRun(printed: Printed, direction: Direction, hasTime: boolean): string | undefined {
   const pattern = direction === "fwd" ? /RunForwardGPU\(\) FAILED/ : /RunBackwardGPU\(\) FAILED/;
-  const line = printed.line(pattern), code = Number(printed.value(/RunBackwardGPU\(\) FAILED, rc = (\w+)/));
+  const line = printed.line(pattern);
+  const code = Number(printed.value(/RunBackwardGPU\(\) FAILED, rc = (\w+)/));
   const isOthers = direction !== "fwd" && hasTime && code > 0 &&
     (direction === "bwd" ? code & 0xffff : code >>> 16) === 0;
   return line === undefined || isOthers ? undefined : printed.line(/MIOpen Error:/) ?? line;
@@ -70,7 +72,9 @@ function failedRun(printed: Printed, direction: Direction, hasTime: boolean): st
 
 /** Judges one direction of a convolution by MIOpenDriver's output. Its exit status is often 0 after a failure. */
 export function readConvOutput(result: ProcessResult, direction: Direction, verifies: boolean): Outcome {
-  const printed = new Printed(result), title = TITLES[direction], verdict = VERDICTS[direction];
+  const printed = new Printed(result);
+  const title = TITLES[direction];
+  const verdict = VERDICTS[direction];
   const timeMs = printed.time(new RegExp(`GPU Kernel Time ${title} Conv\\. Elapsed: (\\S+) ms`));
   const solver = printed.value(new RegExp(`MIOpen ${title} Conv\\. Algorithm: -?\\d+, Solution: \\d+/(\\S+)`));
   const unchecked = timeMs !== undefined && verifies && !printed.line(new RegExp(`${verdict} Verifies`));
@@ -110,9 +114,10 @@ export function readOtherOutput(result: ProcessResult): Outcome {
 
 /** Judges ckProfiler's output by its best instance, which it names even after a wrong result. */
 export function readCkOutput(result: ProcessResult): Outcome {
-  const printed = new Printed(result), best = "Best configuration parameters:[\\s*]*name:";
-  const name = printed.value(new RegExp(`${best}(.*)`)),
-    solver = name?.replace(/\(instance -?\d+\)/, "").trim() || undefined;
+  const printed = new Printed(result);
+  const best = "Best configuration parameters:[\\s*]*name:";
+  const name = printed.value(new RegExp(`${best}(.*)`));
+  const solver = name?.replace(/\(instance -?\d+\)/, "").trim() || undefined;
   const timeMs = printed.time(new RegExp(`${best}.*\\r?\\n\\s*avg_time: *([\\d.e+-]+)(?=[\\s,m])`));
   const faults = {
     usage: printed.line(/arg1: tensor operation|cannot find operation/),

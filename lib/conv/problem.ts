@@ -62,7 +62,9 @@ export function orRefusal<T>(work: () => T): T | ConvError {
 export function complete(given: Omit<Convolution, "output" | "flops">): Convolution {
   const { transposed, batch, inChannels, outChannels, groups, input, filter } = given;
   const output = input.map((size, i) => {
-    const reach = given.dilation[i]! * (filter[i]! - 1) + 1, pads = 2 * given.padding[i]!, stride = given.stride[i]!;
+    const reach = given.dilation[i]! * (filter[i]! - 1) + 1;
+    const pads = 2 * given.padding[i]!;
+    const stride = given.stride[i]!;
     return transposed
       ? stride * (size - 1) + reach - pads + given.outputPadding[i]!
       : Math.floor((size + pads - reach) / stride) + 1;

@@ -55,7 +55,8 @@ function checkType({ type, casts, transposed }: Convolution, direction: Directio
 }
 
 function findOffer(conv: Convolution, operation: Direction, build: CkBuild): Offer {
-  const offers = build.offers[operation], dimensions = conv.input.length;
+  const offers = build.offers[operation];
+  const dimensions = conv.input.length;
   const usable = KINDS.filter((kind) =>
     offers[kind]?.types.includes(conv.type) && !(offers[kind].only2d && dimensions === 3)
   );
@@ -79,13 +80,16 @@ function needsLongIndex({ batch, inChannels, outChannels, groups, input, filter,
 }
 
 function convert(conv: Convolution, direction: Direction, options: CkOptions): string[] {
-  const { version = "current", splitK, verify = true } = options, build = CK_BUILDS[version];
+  const { version = "current", splitK, verify = true } = options;
+  const build = CK_BUILDS[version];
   // As in MIOpen, a transposed convolution is a plain one run from its output to its input.
   const operation = conv.transposed && direction !== "wrw" ? (direction === "fwd" ? "bwd" : "fwd") : direction;
   checkType(conv, direction);
-  const offer = findOffer(conv, operation, build), fault = findFault(conv);
+  const offer = findOffer(conv, operation, build);
+  const fault = findFault(conv);
   if (fault) throw fault;
-  const index = operation === "fwd" ? [Number(needsLongIndex(conv))] : [], split = build.splitK[operation];
+  const index = operation === "fwd" ? [Number(needsLongIndex(conv))] : [];
+  const split = build.splitK[operation];
   if (index[0] && !build.hasLongIndex) {
     throw new ConvError("shape", `${build.title} has no 64-bit indices`, "Try --ck-version current");
   }

@@ -15,7 +15,8 @@ function lineAt(text: string, position: number): number {
 }
 
 function checkNesting(text: string, file: string): void {
-  let depth = 0, inString = false;
+  let depth = 0;
+  let inString = false;
   for (let i = 0; i < text.length; i++) {
     const char = text[i];
     if (inString) {
@@ -32,7 +33,8 @@ function checkNesting(text: string, file: string): void {
 
 /** V8 names no position for an unexpected token, so find the shortest prefix that fails in the same way. */
 function findUnexpectedToken(text: string): number {
-  let low = 0, high = text.length;
+  let low = 0;
+  let high = text.length;
   while (low < high) {
     const middle = (low + high) >> 1;
     let fails = false;
@@ -54,7 +56,8 @@ export function parseJson(text: string, file: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {
-    const message = messageOf(error), position = /at position (\d+)/.exec(message)?.[1];
+    const message = messageOf(error);
+    const position = /at position (\d+)/.exec(message)?.[1];
     const line = lineAt(text.trimEnd(), position ? Number(position) : findUnexpectedToken(text));
     const cause = printable(shorten(message.replace(/( in JSON)? at position.*|, (\.\.\.)?".*/s, ""), 80));
     throw inputError(

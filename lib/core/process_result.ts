@@ -26,7 +26,8 @@ export function processFailure(result: ProcessResult): Outcome | undefined {
   if (result.notStarted) return failure("start", lastWords(result));
   if (result.timedOut) return failure("timeout", `killed at the time limit, after ${formatDuration(result.wallMs)}`);
   if (result.code === 0) return undefined;
-  const said = lastWords(result), suffix = said === "" ? "" : `: ${said}`;
+  const said = lastWords(result);
+  const suffix = said === "" ? "" : `: ${said}`;
   return result.signal
     ? failure("crash", `killed by ${result.signal}${suffix}`)
     : failure("exit", `exit status ${result.code}${suffix}`);

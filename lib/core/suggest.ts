@@ -12,7 +12,8 @@ function editDistance(a: string, b: string): number {
 
 /** The known name that `typed` is most likely a slip for, if any is close. */
 export function suggest(typed: string, known: readonly string[]): string | undefined {
-  const plain = (name: string): string => name.slice(0, 100).toLowerCase().replace(/[-_ ]/g, ""), wanted = plain(typed);
+  const plain = (name: string): string => name.slice(0, 100).toLowerCase().replace(/[-_ ]/g, "");
+  const wanted = plain(typed);
   const [nearest] = known.map((name) => ({ name, distance: editDistance(wanted, plain(name)) }))
     .sort((a, b) => a.distance - b.distance);
   if (nearest && nearest.distance <= Math.min(wanted.length - 1, Math.max(2, wanted.length / 3))) return nearest.name;

@@ -5,7 +5,8 @@ export function detectEncoding(head: Uint8Array): Encoding {
   if (head[0] === 0xff && head[1] === 0xfe) return "utf-16le";
   if (head[0] === 0xfe && head[1] === 0xff) return "utf-16be";
   const pairs = Math.min(head.length >> 1, 256);
-  let little = 0, big = 0;
+  let little = 0;
+  let big = 0;
   for (let i = 0; i < pairs; i++) {
     if (head[2 * i] !== 0 && head[2 * i + 1] === 0) little++;
     if (head[2 * i] === 0 && head[2 * i + 1] !== 0) big++;

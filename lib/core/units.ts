@@ -24,7 +24,8 @@ export function formatPercent(fraction: number, decimals = 1): string {
 
 /** A span of waiting: `42s`, `3m05s`, `2h07m`. */
 export function formatDuration(timeMs: number): string {
-  const seconds = Math.round(timeMs / 1000), minutes = Math.floor(seconds / 60);
+  const seconds = Math.round(timeMs / 1000);
+  const minutes = Math.floor(seconds / 60);
   const two = (value: number): string => String(value % 60).padStart(2, "0");
   if (seconds < 60) return `${seconds}s`;
   return minutes < 60 ? `${minutes}m${two(seconds)}s` : `${Math.floor(minutes / 60)}h${two(minutes)}m`;

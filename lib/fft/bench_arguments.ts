@@ -57,7 +57,8 @@ function problemArguments({ transform, trials }: BenchCall, spread: Spread, devi
 
 /** The command line, in the original driver's order. */
 export function benchArguments(call: BenchCall, device: string | undefined): string[] {
-  const { libraries, token, launcher, spread = { ranks: 1, gpus: 1 } } = call, hasRanks = spread.ranks > 1;
+  const { libraries, token, launcher, spread = { ranks: 1, gpus: 1 } } = call;
+  const hasRanks = spread.ranks > 1;
   const deviceWords = hasRanks ? [] : option("--device", device);
   return [
     hasRanks ? [...launcher!, "-n", spread.ranks] : [],

@@ -9,7 +9,8 @@ type Expected = Pick<BenchCall, "libraries" | "trials" | "hipskip">;
 function readTimes(text: string, trials: number): Outcome {
   const words = text.trim().split(/\s+/);
   if (words.pop() !== "ms") return failure("bad_output", "a line of times does not end in ms");
-  const samples = words.map(parseNumber), odd = samples.indexOf(undefined);
+  const samples = words.map(parseNumber);
+  const odd = samples.indexOf(undefined);
   if (odd >= 0) return failure("bad_output", `${quoted(words[odd]!)} is not a time`);
   if (samples.length !== trials) {
     return failure("bad_output", `printed ${plural(samples.length, "time")}, not ${trials}`);
@@ -28,7 +29,8 @@ function readOutcomes(
     const line = lines.find((text) => text.includes(marker));
     return line && printable(shorten(line.slice(line.indexOf(marker)), 200));
   };
-  const skip = from("SKIPPED"), hipError = from("HIP_V_THROWERROR");
+  const skip = from("SKIPPED");
+  const hipError = from("HIP_V_THROWERROR");
   if (skip) return [{ status: "skipped", samples: [], cause: "skipped", detail: skip }];
   if (hipError) return [{ status: hipskip ? "skipped" : "failed", samples: [], cause: "hip", detail: hipError }];
   const timed = lines.flatMap((line) => /(?:Execution gpu time|Max rank time):(.*)/.exec(line)?.[1] ?? []);

@@ -37,9 +37,11 @@ export function defaultGrid(length: readonly number[], count: number): Grid {
 
 function cut(batch: number, shape: readonly number[], grid: Grid, gpus: number): Brick[] {
   return Array.from({ length: product(grid) }, (_, index) => {
-    const lower = [0], upper = [batch];
+    const lower = [0];
+    const upper = [batch];
     shape.forEach((n, axis) => {
-      const ways = grid[axis]!, piece = Math.floor(index / product(grid.slice(0, axis))) % ways;
+      const ways = grid[axis]!;
+      const piece = Math.floor(index / product(grid.slice(0, axis))) % ways;
       lower.push(Math.floor(n / ways) * piece);
       upper.push(piece === ways - 1 ? n : Math.floor(n / ways) * (piece + 1));
     });
@@ -56,7 +58,8 @@ export function gridsFit({ length }: Transform, { ingrid, outgrid }: Spread): bo
 
 /** The token that a bench will print. Where it will refuse the grids, a token that names just the device count. */
 export function predictToken(transform: Transform, spread: Spread | undefined): string {
-  const { ranks = 1, gpus = 1, ingrid, outgrid } = spread ?? {}, { length, batch } = transform;
+  const { ranks = 1, gpus = 1, ingrid, outgrid } = spread ?? {};
+  const { length, batch } = transform;
   if (!spread || ranks * gpus === 1) return formatToken(transform);
   if (!gridsFit(transform, spread)) return `${formatToken(transform)}_multigpu_${ranks * gpus}`;
   const within = defaultGrid(length, ranks > 1 ? gpus : 1);

@@ -67,7 +67,9 @@ export interface Layout {
 /** The layout of one end of a transform, with rocfft-bench's defaults where it gives none. */
 export function layoutOf(transform: Transform, end: "input" | "output"): Layout {
   const { length, real, direction, inplace } = transform;
-  const isInput = end === "input", last = length.at(-1)!, half = Math.floor(last / 2) + 1;
+  const isInput = end === "input";
+  const last = length.at(-1)!;
+  const half = Math.floor(last / 2) + 1;
   const type = !real ? "CI" : isInput === direction < 0 ? "R" : "HI";
   const shape = [...length.slice(0, -1), type === "HI" ? half : last];
   // In place, each real row is padded to the size of the Hermitian row that replaces it.

@@ -16,7 +16,8 @@ export function batchToFill({ length, precision }: Transform, targetGib: number)
 /** Splits at the commas that stand outside brackets. */
 function splitFields(line: string): string[] {
   const fields: string[] = [];
-  let start = 0, inList = false;
+  let start = 0;
+  let inList = false;
   for (let i = 0; i <= line.length; i++) {
     if (line[i] === "[" || line[i] === "]") inList = line[i] === "[";
     if (i < line.length && (line[i] !== "," || inList)) continue;
@@ -38,7 +39,8 @@ export function isKernelLaunch(value: unknown): value is KernelLaunch {
 /** Reads rocFFT's profile log. Lines of other functions, which name no scheme, are passed over. */
 export function parseProfileLog(text: string, file: string): KernelLaunch[] {
   return splitLines(text).flatMap((line, index) => {
-    const fields = splitFields(line), values = new Map<string, string | undefined>();
+    const fields = splitFields(line);
+    const values = new Map<string, string | undefined>();
     for (let i = 1; i < fields.length; i += 2) values.set(fields[i]!, fields[i + 1]);
     if (!values.has("scheme")) return [];
     const launch = ["scheme", "duration_ms", "bw_efficiency_pct", "kernel_index"].map((key) => values.get(key));

@@ -49,7 +49,8 @@ function formatHead({ length, batch, direction, real, inplace, precision }: Tran
  * ```
  */
 export function formatToken(transform: Transform): string {
-  const input = layoutOf(transform, "input"), output = layoutOf(transform, "output");
+  const input = layoutOf(transform, "input");
+  const output = layoutOf(transform, "output");
   return `${formatHead(transform)}_istride_${input.stride.join("_")}_${input.type}` +
     `_ostride_${output.stride.join("_")}_${output.type}` +
     `_idist_${input.dist}_odist_${output.dist}_ioffset_0_0_ooffset_0_0`;
@@ -139,17 +140,35 @@ export function parseToken(token: string): ParsedToken | undefined {
   const precision = words.need("half", "single", "double") as Precision;
   const inplace = words.need("ip", "op") === "ip";
   const [batch = 1] = words.needNumbers("batch", 1);
-  const input = readEnd(words, "i", length.length), output = readEnd(words, "o", length.length);
-  const idist = words.takeNumbers("idist")?.[0], odist = words.takeNumbers("odist")?.[0];
-  const ioffset = words.takeNumbers("ioffset"), ooffset = words.takeNumbers("ooffset");
+  const input = readEnd(words, "i", length.length);
+  const output = readEnd(words, "o", length.length);
+  const idist = words.takeNumbers("idist")?.[0];
+  const odist = words.takeNumbers("odist")?.[0];
+  const ioffset = words.takeNumbers("ioffset");
+  const ooffset = words.takeNumbers("ooffset");
   const extras = [words.take("CB"), words.take("scale")].filter((word): word is string => word !== undefined);
   const multigpu = words.takeNumbers("multigpu")?.[0];
   if (words.take("autoallocation")) extras.push(`autoallocation_${words.need("on", "off")}`);
   if (!words.valid || !words.finished) return undefined;
   return {
-    ...{ length, batch, direction, real, inplace, precision, idist, odist, ioffset, ooffset, multigpu, extras },
-    ...{ istride: input.stride, itype: input.type, inputBricks: input.bricks },
-    ...{ ostride: output.stride, otype: output.type, outputBricks: output.bricks },
+    length,
+    batch,
+    direction,
+    real,
+    inplace,
+    precision,
+    idist,
+    odist,
+    ioffset,
+    ooffset,
+    multigpu,
+    extras,
+    istride: input.stride,
+    itype: input.type,
+    inputBricks: input.bricks,
+    ostride: output.stride,
+    otype: output.type,
+    outputBricks: output.bricks,
   } as const;
 }
 

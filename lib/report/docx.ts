@@ -11,7 +11,9 @@ import type { FormatOptions, Results } from "./formats.ts";
 import { legible } from "./markup.ts";
 
 // Lengths are in twentieths of a point, type sizes in half points, and pictures in pixels.
-const MARGIN = 850, WIDTH = 11906 - 2 * MARGIN, PADDING = 70;
+const MARGIN = 850;
+const WIDTH = 11906 - 2 * MARGIN;
+const PADDING = 70;
 const PICTURE = { width: WIDTH / 15, mostHeight: 860 } as const;
 
 type Part = docx.Paragraph | docx.Table;
@@ -51,7 +53,10 @@ function grid(
 ): docx.Table {
   const none = { style: "none", size: 0 } as const;
   return new docx.Table({
-    ...{ rows, layout: "fixed", columnWidths: widths.map(Math.round), width: { size: WIDTH, type: "dxa" } },
+    rows,
+    layout: "fixed",
+    columnWidths: widths.map(Math.round),
+    width: { size: WIDTH, type: "dxa" },
     borders: { top: none, left: none, right: none, insideVertical: none, bottom: line, insideHorizontal: line },
     margins: { left: padding, right: padding, top: padding / 2, bottom: padding / 2 },
   });
@@ -69,12 +74,13 @@ function cellWidth(text: string, isBold?: boolean): number {
 }
 
 function tableOf(table: Table): Part[] {
-  const { columns, rows } = table, noted = columns.findIndex(({ wide }) => wide);
+  const { columns, rows } = table;
+  const noted = columns.findIndex(({ wide }) => wide);
   const styleOf = (i: number): string => columns[i]!.align ? "Figure" : "Cell";
   const rowOf = ({ cells, tone, note, section }: Row, index: number): docx.TableRow => {
     const children = cells.map((text, i) => {
-      const shade = columns[i]!.toned && tone && TONES[tone],
-        options = { style: styleOf(i), keepNext: index === 0 && rows.length > 1 || undefined };
+      const shade = columns[i]!.toned && tone && TONES[tone];
+      const options = { style: styleOf(i), keepNext: index === 0 && rows.length > 1 || undefined };
       if (i === noted && section !== undefined) {
         const link = {
           anchor: `tag_${section}`,
@@ -114,8 +120,8 @@ function panel(fill: string, widths: readonly number[], cells: readonly docx.Par
 }
 
 function tilesOf(tiles: readonly Tile[]): Part[] {
-  const needs = tiles.map(({ label, detail }) => Math.max(1.2 * label.length, detail.length) + 4),
-    cell = { style: "Cell" };
+  const needs = tiles.map(({ label, detail }) => Math.max(1.2 * label.length, detail.length) + 4);
+  const cell = { style: "Cell" };
   const cells = tiles.map(({ value, label, detail, tone }) => {
     const shade = paint(tone ? TONES[tone] : "ink");
     return [
@@ -131,13 +137,15 @@ function partsOf(block: Block, toPng: (svg: string) => Uint8Array): Part[] {
   const cell = { style: "Cell" };
   switch (block.kind) {
     case "heading": {
-      const heading = block.level === 2 ? "Heading1" : "Heading2", { text, section } = block;
+      const heading = block.level === 2 ? "Heading1" : "Heading2";
+      const { text, section } = block;
       if (section === undefined) return [paragraph(text, { heading })];
       const mark = new docx.Bookmark({ id: `tag_${section}`, children: [new docx.TextRun(legible(text))] });
       return [new docx.Paragraph({ heading, children: [mark] })];
     }
     case "banner": {
-      const tone = TONES[block.tone], title = paragraph(block.title, cell, { size: 36, bold: true, ...paint(tone) });
+      const tone = TONES[block.tone];
+      const title = paragraph(block.title, cell, { size: 36, bold: true, ...paint(tone) });
       return panel(tint(tone), [WIDTH], [[title, paragraph(block.text, cell, { size: 21 })]]);
     }
     case "tiles":
@@ -149,14 +157,12 @@ function partsOf(block: Block, toPng: (svg: string) => Uint8Array): Part[] {
     case "table":
       return tableOf(block);
     case "chart": {
-      const { chart, name, caption } = block,
-        scale = Math.min(PICTURE.width / CHART_WIDTH, PICTURE.mostHeight / chart.height);
+      const { chart, name, caption } = block;
+      const scale = Math.min(PICTURE.width / CHART_WIDTH, PICTURE.mostHeight / chart.height);
       const image = new docx.ImageRun({
-        ...{
-          type: "png",
-          data: toPng(renderSvg(chart)),
-          altText: { name: legible(name), description: legible(`Chart: ${name}`) },
-        },
+        type: "png",
+        data: toPng(renderSvg(chart)),
+        altText: { name: legible(name), description: legible(`Chart: ${name}`) },
         transformation: { width: CHART_WIDTH * scale, height: chart.height * scale },
       });
       const picture = new docx.Paragraph({ keepNext: caption !== "", children: [image] });
@@ -167,8 +173,10 @@ function partsOf(block: Block, toPng: (svg: string) => Uint8Array): Part[] {
 
 /** A Word document with a picture for each chart, and real tables. */
 export async function formatDocx(results: Results, options: FormatOptions = {}): Promise<Uint8Array> {
-  const report = buildReport(results), blocks = blocksInOrder(report);
-  const fonts = await loadFonts(options), toPng = await rasteriser(fonts);
+  const report = buildReport(results);
+  const blocks = blocksInOrder(report);
+  const fonts = await loadFonts(options);
+  const toPng = await rasteriser(fonts);
   const charts = blocks.filter((block) => block.kind === "chart").map(({ chart }) => chart);
   warnOfBoxes(JSON.stringify(charts), fonts, "the DOCX's charts", options);
   const children = [
@@ -180,7 +188,10 @@ export async function formatDocx(results: Results, options: FormatOptions = {}):
   const footer = new docx.Footer({ children: [new docx.Paragraph({ style: "Figure", children: [pageNumber] })] });
   const margin = { top: MARGIN, bottom: MARGIN, left: MARGIN, right: MARGIN, footer: MARGIN / 2 };
   const document = new docx.Document({
-    ...{ title: legible(report.title), creator: "wavekit", lastModifiedBy: "wavekit", styles: STYLES },
+    title: legible(report.title),
+    creator: "wavekit",
+    lastModifiedBy: "wavekit",
+    styles: STYLES,
     sections: [{ properties: { page: { margin } }, footers: { default: footer }, children }],
   });
   return new Uint8Array(await docx.Packer.toArrayBuffer(document));

@@ -23,7 +23,8 @@ export interface Fonts {
 function openFace(bytes: Uint8Array, file: string): Face {
   try {
     const opened = fontkit.create(bytes as Parameters<typeof fontkit.create>[0]);
-    const font = "fonts" in opened ? opened.fonts[0]! : opened, known = new Set(font.characterSet);
+    const font = "fonts" in opened ? opened.fonts[0]! : opened;
+    const known = new Set(font.characterSet);
     const member = font === opened ? undefined : font.postscriptName;
     return { bytes, family: font.familyName, member, has: (codePoint) => known.has(codePoint) };
   } catch {

@@ -32,14 +32,18 @@ function comparisonJson(comparison: Comparison): object {
     new: { label: candidate.label, source: candidate.source },
     unit: reference.unit,
     higherIsBetter: reference.higherIsBetter ?? false,
-    ...{ settings, counts, geomean, warnings },
+    settings,
+    counts,
+    geomean,
+    warnings,
     cases: worstFirst(comparison.cases).map(caseJson),
   };
 }
 
 /** Comparisons for other programs, as docs/compare.md describes them. Several are wrapped in a list. */
 export function formatJson(...comparisons: readonly Comparison[]): string {
-  const all = comparisons.map(comparisonJson), verdict = worstOf(comparisons)?.overall ?? "empty";
+  const all = comparisons.map(comparisonJson);
+  const verdict = worstOf(comparisons)?.overall ?? "empty";
   const document = all.length === 1 ? all[0] : { format: "wavekit-comparisons", version: 1, verdict, comparisons: all };
   return JSON.stringify(document, null, 2) + "\n";
 }

@@ -12,7 +12,8 @@ function outcomeOf({ verdict, nowFails }: CaseComparison): Outcome {
 }
 
 function testCase(item: CaseComparison, comparison: Comparison, suite: string): string {
-  const outcome = outcomeOf(item), message = describeCase(item, comparison);
+  const outcome = outcomeOf(item);
+  const message = describeCase(item, comparison);
   const body = outcome === "passed"
     ? element("system-out", {}, escapeMarkup(message))
     : outcome === "failure"
@@ -23,9 +24,11 @@ function testCase(item: CaseComparison, comparison: Comparison, suite: string): 
 
 function testSuite(comparison: Comparison): string {
   const { reference, candidate, cases, warnings, overall } = comparison;
-  const name = `${candidate.label} against ${reference.label}`, verdict = headline(comparison);
+  const name = `${candidate.label} against ${reference.label}`;
+  const verdict = headline(comparison);
   const count = (outcome: Outcome): number => cases.filter((item) => outcomeOf(item) === outcome).length;
-  const tests = cases.map((item) => testCase(item, comparison, name)), errors = overall === "empty" ? 1 : 0;
+  const tests = cases.map((item) => testCase(item, comparison, name));
+  const errors = overall === "empty" ? 1 : 0;
   // Without this, CI would show a comparison of nothing as a pass.
   if (errors) {
     tests.push(element("testcase", { classname: name, name: "comparison" }, element("error", { message: verdict })));

@@ -5,7 +5,8 @@ import type { Results } from "./formats.ts";
 import { legible } from "./markup.ts";
 
 // GitHub refuses a comment of more than 65,536 characters. The rest is left for the user's own words.
-const MOST_BYTES = 60_000, LAST_LINES_BYTES = 300;
+const MOST_BYTES = 60_000;
+const LAST_LINES_BYTES = 300;
 
 /** An empty comment after `@` and `#` keeps a name from calling a user or linking an issue. */
 function escape(text: string): string {
@@ -18,7 +19,8 @@ function line(cells: readonly string[]): string {
 }
 
 function rowLine({ cells, note, tone }: Row, { columns }: Table): string {
-  const noted = columns.findIndex(({ wide }) => wide), isBad = tone === "slower" || tone === "failed";
+  const noted = columns.findIndex(({ wide }) => wide);
+  const isBad = tone === "slower" || tone === "failed";
   return line(cells.map((cell, i) => {
     const text = columns[i]!.wide ? escape(cell) : escape(cell).replaceAll(" ", "\u00a0");
     if (i === noted && note) return `${text}<br><sub>${escape(note)}</sub>`;
@@ -69,14 +71,16 @@ function withoutCharts(blocks: readonly Block[]): Block[] {
 
 /** The verdict, then as many cases as fit a pull-request comment, worst first and folded away. */
 export function formatMarkdown(results: Results): string {
-  const { opening, cases, closing } = buildReport(results), encoder = new TextEncoder();
+  const { opening, cases, closing } = buildReport(results);
+  const encoder = new TextEncoder();
   const method = results.comparisons.length > 0 ? [...linesOf(closing.at(-1)!), ""] : [];
   let room = MOST_BYTES - LAST_LINES_BYTES - encoder.encode(method.join("\n")).length;
   const fitting = (lines: readonly string[]): string[] =>
     lines.filter((text) => (room -= encoder.encode(text).length + 1) >= 0);
 
   const summary = fitting(withoutCharts(opening).flatMap((block) => [...linesOf(block), ""]));
-  const table = fitting(tableLines(cases)), left = cases.rows.length - Math.max(0, table.length - 2);
+  const table = fitting(tableLines(cases));
+  const left = cases.rows.length - Math.max(0, table.length - 2);
   return joinLines([
     ...summary,
     ...["", `<details><summary>${plural(cases.rows.length, "case")}</summary>`, ""].slice(

@@ -12,7 +12,8 @@ function sharedStart(labels: readonly string[]): number {
 
 /** The sets' labels, cut to fit a column or a legend. Long paths keep the part in which they differ. */
 export function runNames(sets: readonly ResultSet[], most = 28): string[] {
-  const labels = sets.map(({ label }) => legible(label)), long = labels.filter(({ length }) => length > most);
+  const labels = sets.map(({ label }) => legible(label));
+  const long = labels.filter(({ length }) => length > most);
   const start = sharedStart(long);
   const names = labels.map((label) =>
     label.length <= most ? label : shorten(start > 0 ? `…${label.slice(start)}` : label, most)

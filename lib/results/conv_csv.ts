@@ -84,7 +84,8 @@ const NO_VALUE = /^(?:|-|none|null|nan|n\/a|#n\/a|na)$/i;
 function numberReaders(
   times: readonly string[],
 ): Record<"time" | "count", (text: string, place: Place) => number | undefined> {
-  const comma = times.some(provesDecimalComma), point = !comma && times.some((time) => time.includes("."));
+  const comma = times.some(provesDecimalComma);
+  const point = !comma && times.some((time) => time.includes("."));
   const refuse = (text: string, place: Place, what: string): Error =>
     inputError(place, `${quoted(text)} ${what}`, "Write plain numbers, with one decimal mark and no grouping");
   return {
@@ -114,12 +115,14 @@ function numberReaders(
 
 /** Reads our CSV or the original's five columns, also as spreadsheets save them. */
 export function parseBatchRows(text: string, file: string): ReadRow[] {
-  const found = findBatchHeader(text), lines = splitLines(text);
+  const found = findBatchHeader(text);
+  const lines = splitLines(text);
   if (!found) throw inputError({ file }, "no header names `command` and `fwd_ms`", "Give a CSV from batch_exec");
   lines.forEach(({ length }, i) => checkLineLength(length, { file, line: i + 1 }));
   // Title rows are blanked, not dropped, so that lines keep their numbers.
   const [header, ...all] = parseCsv(lines.fill("", 0, found.index).join("\n"), file, found.delimiter);
-  const names = header!.cells.map(columnName), hasStatus = names.includes("status");
+  const names = header!.cells.map(columnName);
+  const hasStatus = names.includes("status");
   const absent = ["command", "fwd_ms", "f2_ms", "f4_ms"].find((name) => names.filter((n) => n === name).length !== 1);
   if (absent) {
     throw inputError({ file, line: header!.line }, `the header needs one column \`${absent}\``, "Put it back");
@@ -130,7 +133,8 @@ export function parseBatchRows(text: string, file: string): ReadRow[] {
   // Every row may end in a separator that the header lacks.
   const width = names.length + Number(rows.every(({ cells }) => cells.length > names.length));
   return rows.map((row) => {
-    const place = { file, line: row.line }, status = cell(row, "status").toLowerCase();
+    const place = { file, line: row.line };
+    const status = cell(row, "status").toLowerCase();
     if (row.cells.length > width || row.cells.slice(names.length).some((extra) => extra.trim() !== "")) {
       throw inputError(place, "the row has more cells than the header", "Quote any cell that holds the separator");
     }

@@ -79,7 +79,8 @@ interface Entry extends DirectionCells {
 
 /** An operation that is no convolution is one case, though its time may stand in two columns. */
 function wholeOf({ cells }: ReadRow): DirectionCells {
-  const all = Object.values(cells), times = all.flatMap(({ timeMs }) => timeMs ?? []);
+  const all = Object.values(cells);
+  const times = all.flatMap(({ timeMs }) => timeMs ?? []);
   return {
     timeMs: times.length > 0 ? sum(times) : undefined,
     cause: all.find(({ cause }) => cause)?.cause,
@@ -90,9 +91,11 @@ function wholeOf({ cells }: ReadRow): DirectionCells {
 function entriesOf(row: ReadRow, operation: Operation, program = ""): Entry[] {
   const parts: readonly Part[] = operation.conv ? DIRECTIONS : operation.parts;
   return parts.flatMap((part) => {
-    const cells = part === "other" ? wholeOf(row) : row.cells[part], entry = { operation, part, row, ...cells };
+    const cells = part === "other" ? wholeOf(row) : row.cells[part];
+    const entry = { operation, part, row, ...cells };
     if (!row.hasStatus) {
-      const cause = cells.timeMs === undefined ? "no_time" : undefined, calls = Number(operation.asked.includes(part));
+      const cause = cells.timeMs === undefined ? "no_time" : undefined;
+      const calls = Number(operation.asked.includes(part));
       return { ...entry, cause, calls, job: `${program} ${operation.verify}` };
     }
     // A direction that was to be timed has its calls.
@@ -104,22 +107,29 @@ function entriesOf(row: ReadRow, operation: Operation, program = ""): Entry[] {
 }
 
 function caseOf(entries: readonly Entry[], variant: number): CaseResult {
-  const { operation, part, row } = entries[0]!, observations: Observation[] = [], failures: Failure[] = [];
+  const { operation, part, row } = entries[0]!;
+  const observations: Observation[] = [];
+  const failures: Failure[] = [];
   // The original started a process for every row.
   for (const { timeMs, solver, cause = PENDING } of row.hasStatus ? entries.slice(0, 1) : entries) {
     if (cause !== PENDING) failures.push({ status: "failed", cause, detail: row.detail });
     else observations.push({ samples: [timeMs!], solver });
   }
   const calls = entries.some((entry) => entry.calls !== undefined) ? sum(entries.map((e) => e.calls ?? 0)) : undefined;
-  const name = caseName(operation, part, variant), label = caseLabel(operation, part, variant);
+  const name = caseName(operation, part, variant);
+  const label = caseLabel(operation, part, variant);
   return { name, label, group: part, observations, failures, calls };
 }
 
 /** Reads batch_exec's CSV, ours or the original's. Its cases have the names that they have in a journal. */
 export function parseBatchCsv(text: string, file: string): ResultSet {
-  const rows = parseBatchRows(text, file), entries: Entry[] = [], unread: number[] = [], rewritten: number[] = [];
+  const rows = parseBatchRows(text, file);
+  const entries: Entry[] = [];
+  const unread: number[] = [];
+  const rewritten: number[] = [];
   for (const [written, same] of groupBy(rows, ({ command }) => command)) {
-    const command = findCommand(written), operation = command && orRefusal(() => operationOf(command));
+    const command = findCommand(written);
+    const operation = command && orRefusal(() => operationOf(command));
     for (const row of same) {
       if (!operation || operation instanceof ConvError) unread.push(row.line);
       else if (!row.hasStatus && !operation.conv) rewritten.push(row.line);

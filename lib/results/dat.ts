@@ -83,7 +83,9 @@ function parseTimes(cells: readonly string[], place: Place, hasDecimalComma: () 
 
 /** A row just as `run` writes it, read quickly. Anything else is left to the careful way. */
 function parseCleanRow(line: string): DatRow | undefined {
-  const tab = line.indexOf("\t"), token = line.slice(0, tab), numbers = line.slice(tab + 1);
+  const tab = line.indexOf("\t");
+  const token = line.slice(0, tab);
+  const numbers = line.slice(tab + 1);
   if (tab < 1 || /[\s"]/.test(token) || /[^\d\t.e+-]/.test(numbers)) return undefined;
   try {
     const timesMs: number[] = JSON.parse(`[${numbers.replaceAll("\t", ",")}]`);
@@ -102,7 +104,9 @@ function isHeading(token: string, count: number | undefined, cells: readonly str
 
 /** Reads a `.dat` file, also as a spreadsheet saves it. */
 export function parseDat(text: string, file: string): Dat {
-  const meta: Record<string, string> = {}, rows: DatRow[] = [], miscounted: string[] = [];
+  const meta: Record<string, string> = {};
+  const rows: DatRow[] = [];
+  const miscounted: string[] = [];
   const lines = splitLines(text);
   let decimalComma: boolean | undefined;
   const hasDecimalComma = (): boolean =>
@@ -111,7 +115,9 @@ export function parseDat(text: string, file: string): Dat {
     const place = { file, line: index + 1 };
     checkLineLength(line.length, place);
     if (/^\s*"?\s*#/.test(line)) {
-      const comment = commentOf(line), colon = comment.indexOf(":"), key = comment.slice(1, colon).trim();
+      const comment = commentOf(line);
+      const colon = comment.indexOf(":");
+      const key = comment.slice(1, colon).trim();
       if (colon > 0) meta[key.toLowerCase() === "title" ? "title" : key] = comment.slice(colon + 1).trim();
       return;
     }

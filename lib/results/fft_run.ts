@@ -16,7 +16,8 @@ export interface FftRunFiles {
 
 /** All the samples of a case, in the order in which its processes finished. */
 export function rowOf(measurements: readonly Measurement[]): DatRow | undefined {
-  const finished = measurements.filter(({ status }) => status === "ok"), [first] = finished;
+  const finished = measurements.filter(({ status }) => status === "ok");
+  const [first] = finished;
   return first && { token: first.name ?? first.case, timesMs: finished.flatMap(({ samples }) => samples) };
 }
 
@@ -36,10 +37,12 @@ export function catchUp({ dats, journal }: FftRunFiles): Map<string, Dat> {
   const result = new Map(dats);
   const pending = journal.measurements.filter(({ run, status }) => open.has(run) && status === "ok");
   for (const [tag, measurements] of groupBy(pending, ({ group = "" }) => group)) {
-    const dat = dats.get(tag) ?? { meta: metaInJournal(journal, tag), rows: [] }, rows = [...dat.rows];
+    const dat = dats.get(tag) ?? { meta: metaInJournal(journal, tag), rows: [] };
+    const rows = [...dat.rows];
     const indices = new Map(rows.map(({ token }, index) => [token, index]));
     for (const ofCase of groupBy(measurements, (measurement) => measurement.case).values()) {
-      const row = rowOf(ofCase)!, index = indices.get(row.token);
+      const row = rowOf(ofCase)!;
+      const index = indices.get(row.token);
       if (index === undefined) rows.push(row);
       else if (startsWith(row.timesMs, rows[index]!.timesMs)) rows[index] = row;
     }
@@ -50,13 +53,17 @@ export function catchUp({ dats, journal }: FftRunFiles): Map<string, Dat> {
 
 /** Joins the `.dat` files, which say what the results are, with the journal, which says which process gave which. */
 export function toFftSet(files: FftRunFiles, source: string, label: string): ResultSet {
-  const dats = catchUp(files), cases: CaseResult[] = [], groups = new Map<string, Meta>();
+  const dats = catchUp(files);
+  const cases: CaseResult[] = [];
+  const groups = new Map<string, Meta>();
   const warnings = [
     ...journalWarnings(files.journal, source),
     ...[...dats.values()].flatMap((dat) => dat.warnings ?? []),
   ];
   const recorded = groupBy(files.journal.measurements, ({ group = "" }) => group);
-  let repeated = 0, edited = 0, removed = 0;
+  let repeated = 0;
+  let edited = 0;
+  let removed = 0;
   for (const tag of [...new Set([...dats.keys(), ...recorded.keys()])].sort()) {
     const { meta = metaInJournal(files.journal, tag), rows = [] } = dats.get(tag) ?? {};
     groups.set(tag, meta);
@@ -65,7 +72,8 @@ export function toFftSet(files: FftRunFiles, source: string, label: string): Res
     const ofCases = [...groupBy(recorded.get(tag) ?? [], (measurement) => measurement.case).values()];
     const known = new Map(ofCases.map((ofCase) => toCaseResult(ofCase, source)).map((result) => [result.name, result]));
     for (const [name, samples] of latest) {
-      const result = known.get(name), all = result?.observations.flatMap((observation) => observation.samples) ?? [];
+      const result = known.get(name);
+      const all = result?.observations.flatMap((observation) => observation.samples) ?? [];
       const agrees = all.length === samples.length && startsWith(all, samples);
       if (result && !agrees) edited++;
       cases.push(result && agrees ? result : { name, group: tag, observations: [{ samples }], failures: [] });

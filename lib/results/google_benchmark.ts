@@ -51,7 +51,8 @@ function failureOf({ error_occurred, error_message, skipped, skip_message }: Run
 
 /** The real time, which is the manual time where a GPU benchmark sets one. NaN where the file says so. */
 function timeOf({ name, run }: Named, file: string): number {
-  const { real_time: time, time_unit: unit = "ns" } = run, factor = MS_PER_UNIT.get(unit);
+  const { real_time: time, time_unit: unit = "ns" } = run;
+  const factor = MS_PER_UNIT.get(unit);
   if (factor === undefined) {
     throw inputError({ file }, `the "time_unit" of ${quoted(name)} is not ns, us, ms or s`, AGAIN);
   }

@@ -13,14 +13,16 @@ function readResult(result: unknown, index: number, file: string): CaseResult {
   if (!isRecord(result) || typeof result.command !== "string") {
     throw inputError({ file }, `result ${index + 1} has no "command"`, AGAIN);
   }
-  const { command: name, times } = result, codes: unknown[] = Array.isArray(result.exit_codes) ? result.exit_codes : [];
+  const { command: name, times } = result;
+  const codes: unknown[] = Array.isArray(result.exit_codes) ? result.exit_codes : [];
   if (
     !Array.isArray(times) || times.length === 0 ||
     !times.every((time) => Number.isFinite(time * 1000) && typeof time === "number" && time >= 0)
   ) {
     throw inputError({ file }, `the "times" of ${quoted(name)} are not a list of seconds`, AGAIN);
   }
-  const observations: Observation[] = [], failures: Failure[] = [];
+  const observations: Observation[] = [];
+  const failures: Failure[] = [];
   times.forEach((seconds: number, i) => {
     const code = codes[i];
     if (code === undefined || code === 0) observations.push({ samples: [seconds * 1000] });
@@ -38,7 +40,8 @@ function readResult(result: unknown, index: number, file: string): CaseResult {
 export function readHyperfine(json: { results: unknown[] }, file: string): CaseResult[] {
   const seen = new Map<string, number>();
   return json.results.map((entry, index) => {
-    const result = readResult(entry, index, file), count = (seen.get(result.name) ?? 0) + 1;
+    const result = readResult(entry, index, file);
+    const count = (seen.get(result.name) ?? 0) + 1;
     seen.set(result.name, count);
     return count === 1 ? result : { ...result, name: `${result.name} (${count})` };
   });

@@ -8,7 +8,8 @@ import { checkVersion, type Fields, isCount, isText, listOf, optional, wrongFiel
 import { joinLines, splitLines } from "../core/text.ts";
 import { median } from "../stats/summary.ts";
 
-const FORMAT = "wavekit-journal", VERSION = 1;
+const FORMAT = "wavekit-journal";
+const VERSION = 1;
 
 /** The line that opens a run. */
 export interface RunHeader {
@@ -55,7 +56,8 @@ export function formatEndLine(run: string): string {
 
 /** A whole journal, in pieces, since a large one as a single string would double the memory. */
 export function* journalPieces({ runs, measurements }: Journal): Generator<string> {
-  const byRun = groupBy(measurements, ({ run }) => run), step = 100;
+  const byRun = groupBy(measurements, ({ run }) => run);
+  const step = 100;
   for (const run of runs) {
     const own = byRun.get(run.id) ?? [];
     yield formatRunLine(run) + "\n";
@@ -82,13 +84,28 @@ export function usableSamples(samples: unknown): samples is number[] {
 const optionalText = optional(isText);
 
 const RUN_FIELDS: Fields = {
-  ...{ id: isText, tool: isText, unit: isText, planned: isCount, settings: isRecord },
+  id: isText,
+  tool: isText,
+  unit: isText,
+  planned: isCount,
+  settings: isRecord,
   sides: listOf(isText),
 };
 const MEASUREMENT_FIELDS: Fields = {
-  ...{ run: isText, case: isText, side: isText, round: isCount, host: isText, samples: Array.isArray },
-  ...{ name: optionalText, group: optionalText, device: optionalText, solver: optionalText },
-  ...{ cause: optionalText, detail: optionalText, log: optionalText, extra: optional(isRecord) },
+  run: isText,
+  case: isText,
+  side: isText,
+  round: isCount,
+  host: isText,
+  samples: Array.isArray,
+  name: optionalText,
+  group: optionalText,
+  device: optionalText,
+  solver: optionalText,
+  cause: optionalText,
+  detail: optionalText,
+  log: optionalText,
+  extra: optional(isRecord),
   status: (value) => value === "ok" || value === "skipped" || value === "failed",
 };
 
@@ -112,7 +129,8 @@ function parseLine(line: string): unknown {
 
 /** Reads a journal. A torn last line, as a kill or a full disk leaves it, is passed over; other damage is an error. */
 export function parseJournal(text: string, file: string): Journal {
-  const runs = new Map<string, JournalRun>(), measurements = new Map<string, Measurement>();
+  const runs = new Map<string, JournalRun>();
+  const measurements = new Map<string, Measurement>();
   const lines = splitLines(text.trimEnd());
   let torn = false;
   lines.forEach((line, index) => {
@@ -158,7 +176,8 @@ export function toCaseResult(measurements: readonly Measurement[], folder: strin
 
 /** What a reader of results should know about a journal. */
 export function journalWarnings({ runs, measurements }: Journal, source: string): string[] {
-  const last = runs.at(-1), done = measurements.filter(({ run, unfinished }) => run === last?.id && !unfinished).length;
+  const last = runs.at(-1);
+  const done = measurements.filter(({ run, unfinished }) => run === last?.id && !unfinished).length;
   if (!last || done >= last.planned) return [];
   return [`The run in ${source} is not complete: it has ${done} of ${last.planned} results. Finish it with --resume.`];
 }

@@ -8,7 +8,8 @@ import { type Journal, journalWarnings, toCaseResult } from "./journal.ts";
 export function setsOfJournal(journal: Journal, file: string): ResultSet[] {
   const last = journal.runs.at(-1);
   if (!last) throw inputError({ file }, "the journal holds no run", "Run the benchmark again");
-  const { tool, unit, higherIsBetter, sides } = last, kind = tool === "rocfft_perf" ? "fft" : "other";
+  const { tool, unit, higherIsBetter, sides } = last;
+  const kind = tool === "rocfft_perf" ? "fft" : "other";
   // Other tools rebuild their sides between runs, so that their earlier results are of other code.
   const runs = new Set((kind === "fft" ? journal.runs : [last]).map(({ id }) => id));
   const folder = file.includes("/") ? file.slice(0, file.lastIndexOf("/")) : ".";

@@ -21,7 +21,8 @@ function rescuePath(path: string, run: string): string {
 /** Reads a journal, with any lines that were rescued from a full disk. A missing one is empty. */
 export function recoverJournal(path: string): Journal {
   if (!statOf(path)) return { runs: [], measurements: [] };
-  const text = readText(path), journal = parseJournal(text, path);
+  const text = readText(path);
+  const journal = parseJournal(text, path);
   const rescued = journal.runs.map(({ id }) => rescuePath(path, id)).filter((file) => statOf(file)?.uid === Deno.uid());
   if (rescued.length === 0) return journal;
   const whole = journal.torn ? text.slice(0, text.trimEnd().lastIndexOf("\n")) : text;

@@ -40,15 +40,18 @@ async function runTask<Data>(
   task: Task<Data>,
   { host, device, signal, isScheduled }: Seat,
 ): Promise<Finished<Data>> {
-  const { protocol, plan, run } = work, { job, round, case: { id, name, group } } = task;
-  const launch = protocol.launch(job.data, device), startedAt = new Date().toISOString();
+  const { protocol, plan, run } = work;
+  const { job, round, case: { id, name, group } } = task;
+  const launch = protocol.launch(job.data, device);
+  const startedAt = new Date().toISOString();
   signal.throwIfAborted();
   work.started(task, launch);
   const result = await runProcess(launch.argv, { env: launch.env, cwd: launch.cwd, timeoutMs: plan.timeoutMs, signal });
   const lagMs = isScheduled ? signalLagMs(result) : 0;
   if (lagMs > 0) await sleep(lagMs, signal);
   if (isScheduled || result.code !== 0) signal.throwIfAborted();
-  const outcomes = protocol.read(job.data, result, launch), wallMs = Math.round(result.wallMs * 1000) / 1000;
+  const outcomes = protocol.read(job.data, result, launch);
+  const wallMs = Math.round(result.wallMs * 1000) / 1000;
   const measurements = job.sides.map((side, i): Measurement => {
     const outcome = vetted(outcomes[i] ?? outcomes[0]!);
     return {
@@ -70,9 +73,11 @@ async function runTask<Data>(
 
 /** Runs the tasks on this machine, one at a time on each device. A case stays on the device that first takes it. */
 export async function executeLocally<Data>(work: Work<Data>): Promise<void> {
-  const { cases, rounds, seed, devices } = work.plan, host = Deno.hostname();
+  const { cases, rounds, seed, devices } = work.plan;
+  const host = Deno.hostname();
   const isScheduled = Deno.env.get("SLURM_JOB_ID") !== undefined;
-  const stop = new AbortController(), forward = (): void => stop.abort(work.signal.reason);
+  const stop = new AbortController();
+  const forward = (): void => stop.abort(work.signal.reason);
   work.signal.throwIfAborted();
   work.signal.addEventListener("abort", forward);
   const owners = new Map<string, string | undefined>();

@@ -74,7 +74,8 @@ export async function claim(output: Output): Promise<Claimed> {
 }
 
 function part(journal: Journal, keep: (measurement: Measurement) => boolean): Journal {
-  const measurements = journal.measurements.filter(keep), used = new Set(measurements.map(({ run }) => run));
+  const measurements = journal.measurements.filter(keep);
+  const used = new Set(measurements.map(({ run }) => run));
   return { runs: journal.runs.filter(({ id }) => used.has(id)), measurements };
 }
 
@@ -99,7 +100,8 @@ function describeFate({ replaced, kept }: Fate, folder: string): string {
  * new are never mixed, even if it is cut short.
  */
 export function begin({ output, earlier }: Claimed, header: RunHeader, cases: ReadonlySet<string>): JournalWriter {
-  const path = journalPath(output), asideFolder = join(`${output.prefix}replaced`, header.id);
+  const path = journalPath(output);
+  const asideFolder = join(`${output.prefix}replaced`, header.id);
   const resumed = earlier.runs.at(-1)?.id === header.id;
   const known = new Set(earlier.measurements.map((measurement) => measurement.case));
   const replaced = new Set(resumed ? [] : [...known].filter((id) => cases.has(id)));

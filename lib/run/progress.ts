@@ -3,7 +3,8 @@ import { printable, shorten } from "../core/text.ts";
 import { formatDuration } from "../core/units.ts";
 import { note, showStatus } from "../system/terminal.ts";
 
-const REDRAW_MS = 200, LOG_LINE_MS = 10_000;
+const REDRAW_MS = 200;
+const LOG_LINE_MS = 10_000;
 
 /** The line that tells of a failed process. Its side and round are named only where the run has several. */
 export function describeFailure(
@@ -41,7 +42,8 @@ export class Progress {
   }
 
   #show(): void {
-    const elapsed = performance.now() - this.#startedAt, finished = this.#done - this.#doneBefore;
+    const elapsed = performance.now() - this.#startedAt;
+    const finished = this.#done - this.#doneBefore;
     const each = (this.#lastDoneAt - this.#queuedFor) / finished;
     const left = each * (this.#total - this.#done) - Math.min(each, elapsed - this.#lastDoneAt);
     const line = `${this.#counts()}, ${formatDuration(elapsed)} so far${

@@ -54,12 +54,14 @@ function openStores<Data>(
   const earlier = resume ? findResumable(claimed, settings) : undefined;
   if (resume && !earlier) note("There is no earlier run to resume, so this one starts from the beginning.");
   const { tool, unit = "ms", higherIsBetter, extra } = plan;
-  const startedAt = earlier?.startedAt ?? new Date().toISOString(), id = earlier?.id ?? newRunId(startedAt);
+  const startedAt = earlier?.startedAt ?? new Date().toISOString();
+  const id = earlier?.id ?? newRunId(startedAt);
   const ids = new Set(plan.cases.map((item) => item.id));
   const allSides = plan.cases.flatMap(({ jobs }) => jobs.flatMap((job) => job.sides));
   const found = claimed.map((item) => item.earlier.measurements.filter(({ run }) => run === id));
   const stores = claimed.map((item, i) => {
-    const { sides } = item.output, planned = plan.rounds * allSides.filter((side) => sides.includes(side)).length;
+    const { sides } = item.output;
+    const planned = plan.rounds * allSides.filter((side) => sides.includes(side)).length;
     const header: RunHeader = { id, tool, startedAt, sides, planned, unit, higherIsBetter, settings, extra };
     return new Store(item.output, begin(item, header, ids), found[i]!);
   });
@@ -89,7 +91,8 @@ async function runClaimed<Data>(
   const storeOf = new Map(stores.flatMap((store) => store.output.sides.map((side) => [side, store])));
   const stands = ({ unfinished, status }: Measurement): boolean =>
     !unfinished && !(options.retryFailed && status === "failed");
-  const latest = new Slots(found), outdated = new Set(found.filter((measurement) => !stands(measurement)));
+  const latest = new Slots(found);
+  const outdated = new Set(found.filter((measurement) => !stands(measurement)));
   let devices: ReadonlyMap<string, string | undefined> | undefined;
   function isFilled(slot: Slot): boolean {
     const measurement = latest.get(slot);
@@ -99,7 +102,8 @@ async function runClaimed<Data>(
     task.job.sides.every((side) => isFilled({ case: task.case.id, side, round: task.round })) ||
     (options.skip?.(task) ?? false);
 
-  let total = 0, done = 0;
+  let total = 0;
+  let done = 0;
   for (let round = 0; round < plan.rounds; round++) {
     for (const item of plan.cases) {
       total += item.jobs.length;
@@ -108,7 +112,8 @@ async function runClaimed<Data>(
   }
   if (done > 0) note(`Resuming: ${done} of ${plural(total, "process", "processes")} had finished.`);
   options.onReady?.();
-  const progress = new Progress(total, done), told = new Set<string>();
+  const progress = new Progress(total, done);
+  const told = new Set<string>();
 
   function record(finished: Finished<Data>): void {
     const measurements = finished.measurements.filter((measurement) => !isFilled(measurement))
@@ -132,7 +137,12 @@ async function runClaimed<Data>(
   }
 
   const work: Work<Data> = {
-    ...{ plan, protocol: options.protocol, run: id, signal, isDone, record },
+    plan,
+    protocol: options.protocol,
+    run: id,
+    signal,
+    isDone,
+    record,
     deviceOf: (caseId) => (devices ??= new Map(found.map(({ case: id, device }) => [id, device]))).get(caseId),
     started: (task, launch) => options.onStart?.(task, launch),
     report: (status, queued) => progress.report(status, queued),

@@ -20,7 +20,8 @@ export class Slots<Item extends Slot> {
 
   /** Replaces any item of the same slot. */
   set(item: Item): void {
-    const rounds = this.#places.get(item.side) ?? [], places = rounds[item.round] ??= new Map();
+    const rounds = this.#places.get(item.side) ?? [];
+    const places = rounds[item.round] ??= new Map();
     const place = places.get(item.case) ?? this.items.length;
     this.#places.set(item.side, rounds);
     places.set(item.case, place);

@@ -49,7 +49,8 @@ export class Store {
   /** Keeps the output of a process that did not succeed, and gives the measurement that points to it. */
   withLog(measurement: Measurement, { process }: Pick<Finished<unknown>, "process">): Measurement {
     if (measurement.status === "ok" || !process) return measurement;
-    const { run, name = measurement.case, round } = measurement, folder = join(`${this.output.prefix}logs`, run);
+    const { run, name = measurement.case, round } = measurement;
+    const folder = join(`${this.output.prefix}logs`, run);
     const path = join(folder, `${safeFileName(name)}-${hashText(slotKey(measurement)).toString(16)}-round${round}.log`);
     try {
       makeFolder(folder);

@@ -11,7 +11,8 @@ const CONFIRM_MS = 120_000;
 
 /** Cancels those of the jobs that are live, waits until they have stopped, and gives the status of each. */
 export async function cancelJobs(jobs: readonly SlurmJob[], signal?: AbortSignal): Promise<JobStatus[]> {
-  const before = await queryJobs(jobs, signal), doomed = jobs.filter((_, i) => isLive(before[i]!));
+  const before = await queryJobs(jobs, signal);
+  const doomed = jobs.filter((_, i) => isLive(before[i]!));
   if (doomed.length === 0) return before;
   let refusal = "";
   for (const [cluster, members] of groupBy(doomed, (job) => job.cluster)) {
@@ -22,7 +23,8 @@ export async function cancelJobs(jobs: readonly SlurmJob[], signal?: AbortSignal
   const deadline = performance.now() + CONFIRM_MS;
   for (let pauseMs = 500;; pauseMs = Math.min(pauseMs * 2, 10_000)) {
     await sleep(pauseMs, signal);
-    const now = await queryJobs(jobs, signal), live = jobs.filter((_, i) => isLive(now[i]!));
+    const now = await queryJobs(jobs, signal);
+    const live = jobs.filter((_, i) => isLive(now[i]!));
     // A task that is cancelled while it waits leaves no record.
     if (live.length === 0) {
       return now.map((status, i) =>

@@ -60,7 +60,8 @@ export async function queryJobs(jobs: readonly SlurmJob[], signal?: AbortSignal)
 }
 
 // The longest pause stays well below the 300 s for which Slurm remembers a finished job by default.
-const FIRST_PAUSE_MS = 2000, LONGEST_PAUSE_MS = 30_000;
+const FIRST_PAUSE_MS = 2000;
+const LONGEST_PAUSE_MS = 30_000;
 
 /** Queries that spare the controller: ever further apart, and out of step with other users'. */
 export class Poller {
@@ -114,7 +115,8 @@ export async function followJobs(
   jobs: readonly SlurmJob[],
   { signal, onUpdate }: FollowOptions = {},
 ): Promise<JobStatus[]> {
-  const poller = new Poller(), latest = new Map<SlurmJob, JobStatus>();
+  const poller = new Poller();
+  const latest = new Map<SlurmJob, JobStatus>();
   const all = (): JobStatus[] => jobs.map((job) => latest.get(job)!);
   for (let open = jobs; open.length > 0;) {
     await sleep(poller.waitMs, signal);

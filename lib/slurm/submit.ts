@@ -34,7 +34,8 @@ export interface Submission {
 /** Slurm said no, so the job is surely not queued. */
 export class Refused extends UserError {}
 
-const ATTEMPTS = 3, LOOK_AGAIN_MS = 2000;
+const ATTEMPTS = 3;
+const LOOK_AGAIN_MS = 2000;
 const IN_DOUBT = /Unable to contact slurm controller|Socket timed out|Zero Bytes were|temporarily un/i;
 
 /** A name by which a job can be found when sbatch has not told its id. */
@@ -49,7 +50,8 @@ function logPattern({ log, array }: Submission): string {
 }
 
 function runSbatch(submission: Submission, mode: string, signal?: AbortSignal): Promise<ProcessResult> {
-  const { script, args = [], name, cwd = ".", after, array, sbatch = [] } = submission, log = logPattern(submission);
+  const { script, args = [], name, cwd = ".", after, array, sbatch = [] } = submission;
+  const log = logPattern(submission);
   return runSlurm([
     ...["sbatch", ...sbatch, mode, `--job-name=${name}`, `--chdir=${resolve(cwd)}`],
     // A requeue would empty the log.
@@ -102,7 +104,8 @@ export function parseSbatch(stdout: string): Pick<SlurmJob, "id" | "cluster"> | 
 
 /** A controller that was slow may queue the job a little after it has answered again. */
 async function lookFor(submission: Submission, signal?: AbortSignal): Promise<SlurmJob | undefined> {
-  for (let look = 1, answers = 0; answers < 2; look++) {
+  let answers = 0;
+  for (let look = 1; answers < 2; look++) {
     if (look > 1) await sleep(LOOK_AGAIN_MS, signal);
     try {
       const [job] = await findJobs(submission, signal);

@@ -1,6 +1,8 @@
 // The tails that the tests need. @stdlib has them, but takes longer to load than `rocfft_perf test` takes to run.
 
-const EPSILON = 1e-15, TINY = 1e-300, MAX_TERMS = 10_000;
+const EPSILON = 1e-15;
+const TINY = 1e-300;
+const MAX_TERMS = 10_000;
 
 /** Stirling's series, after shifting the argument up to where it is accurate. */
 function logGamma(x: number): number {
@@ -13,7 +15,9 @@ function logGamma(x: number): number {
 
 /** Evaluates 1 / (1 + a(1) / (1 + a(2) / ...)) by Lentz's method. */
 function continuedFraction(numerator: (term: number) => number): number {
-  let value = 1, c = 1, d = 0;
+  let value = 1;
+  let c = 1;
+  let d = 0;
   for (let term = 1; term < MAX_TERMS; term++) {
     const a = numerator(term);
     d = 1 / (1 + a * d || TINY);
@@ -30,7 +34,8 @@ export function erfc(x: number): number {
   const density = Math.exp(-x * x) / Math.sqrt(Math.PI);
   if (x >= 2) return density === 0 ? 0 : density / x * continuedFraction((term) => term / (2 * x * x));
   let total = 0;
-  for (let n = 0, term = x; term > EPSILON * total; term *= 2 * x * x / (2 * ++n + 1)) total += term;
+  let term = x;
+  for (let n = 0; term > EPSILON * total; term *= 2 * x * x / (2 * ++n + 1)) total += term;
   return 1 - 2 * density * total;
 }
 

@@ -26,13 +26,15 @@ export function trimmedMean(values: readonly number[], trim: number): number {
 
 /** Pulls the values that trimming would drop in to the nearest one that it keeps. */
 function winsorised(values: readonly number[], trim: number): number[] {
-  const order = sorted(values), cut = cutOf(values.length, trim);
+  const order = sorted(values);
+  const cut = cutOf(values.length, trim);
   return values.map((value) => Math.min(Math.max(value, order[cut]!), order[values.length - 1 - cut]!));
 }
 
 /** The squared standard error of a trimmed mean, from the winsorised values. */
 function errorOf(winsorisedValues: readonly number[], trim: number): { squared: number; df: number } {
-  const count = winsorisedValues.length, kept = count - 2 * cutOf(count, trim);
+  const count = winsorisedValues.length;
+  const kept = count - 2 * cutOf(count, trim);
   return { squared: variance(winsorisedValues) * (count - 1) / (kept * (kept - 1)), df: kept - 1 };
 }
 
@@ -46,7 +48,8 @@ export function estimateShift(a: readonly number[], b: readonly number[], option
     const spare = cutOf(a.length, trim) > 0 ? 1 : 0;
     return { difference: trimmedMean(differences, trim), standardError: Math.sqrt(squared), df: df - spare };
   }
-  const first = errorOf(winsorised(a, trim), trim), second = errorOf(winsorised(b, trim), trim);
+  const first = errorOf(winsorised(a, trim), trim);
+  const second = errorOf(winsorised(b, trim), trim);
   const squared = first.squared + second.squared;
   const df = squared ** 2 / (first.squared ** 2 / first.df + second.squared ** 2 / second.df) || first.df + second.df;
   return { difference: trimmedMean(b, trim) - trimmedMean(a, trim), standardError: Math.sqrt(squared), df };

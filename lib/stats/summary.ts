@@ -37,7 +37,8 @@ export function geometricMean(values: readonly number[]): number {
 /** The sample variance; 0 for a single value. */
 export function variance(values: readonly number[]): number {
   // Shifting by a member makes the variance of constant values exactly 0.
-  const shifted = values.map((value) => value - values[0]!), centre = mean(shifted);
+  const shifted = values.map((value) => value - values[0]!);
+  const centre = mean(shifted);
   return sum(shifted.map((value) => (value - centre) ** 2)) / Math.max(1, values.length - 1);
 }
 

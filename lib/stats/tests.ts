@@ -11,8 +11,10 @@ export interface TestResult {
 
 /** Mood's median test with Yates's correction, as scipy's `median_test`. With no value above the median, p is 1. */
 export function moodsTest(a: readonly number[], b: readonly number[]): TestResult {
-  const pooled = median([...a, ...b]), total = a.length + b.length;
-  const aboveA = a.filter((value) => value > pooled).length, aboveB = b.filter((value) => value > pooled).length;
+  const pooled = median([...a, ...b]);
+  const total = a.length + b.length;
+  const aboveA = a.filter((value) => value > pooled).length;
+  const aboveB = b.filter((value) => value > pooled).length;
   const above = aboveA + aboveB;
   if (above === 0) return { p: 1, direction: 0 };
   // In a 2x2 table every cell is equally far from its expected count.
@@ -54,11 +56,17 @@ function exactRankTail(u: number, m: number, n: number): number {
  * ```
  */
 export function mannWhitneyTest(a: readonly number[], b: readonly number[]): TestResult {
-  const left = new Float64Array(a).sort(), right = new Float64Array(b).sort();
-  const pairs = a.length * b.length, total = a.length + b.length;
-  let winsOfB = 0, ties = 0;
-  for (let i = 0, j = 0; i + j < total;) {
-    const value = Math.min(left[i] ?? Infinity, right[j] ?? Infinity), belowA = i, belowB = j;
+  const left = new Float64Array(a).sort();
+  const right = new Float64Array(b).sort();
+  const pairs = a.length * b.length;
+  const total = a.length + b.length;
+  let winsOfB = 0;
+  let ties = 0;
+  let j = 0;
+  for (let i = 0; i + j < total;) {
+    const value = Math.min(left[i] ?? Infinity, right[j] ?? Infinity);
+    const belowA = i;
+    const belowB = j;
     if (Number.isNaN(value)) return { p: NaN, direction: 0 };
     while (left[i] === value) i++;
     while (right[j] === value) j++;
@@ -66,7 +74,8 @@ export function mannWhitneyTest(a: readonly number[], b: readonly number[]): Tes
     winsOfB += (j - belowB) * (belowA + i) / 2;
     ties += tied ** 3 - tied;
   }
-  const direction = Math.sign(winsOfB - pairs / 2), u = Math.min(winsOfB, pairs - winsOfB);
+  const direction = Math.sign(winsOfB - pairs / 2);
+  const u = Math.min(winsOfB, pairs - winsOfB);
   const smaller = Math.min(a.length, b.length);
   if (ties === 0 && smaller <= 8) return { p: Math.min(1, 2 * exactRankTail(u, smaller, total - smaller)), direction };
   const spread = Math.sqrt(pairs / 12 * (total + 1 - ties / (total * (total - 1))));

@@ -21,7 +21,8 @@ export function statOf(path: string): Deno.FileInfo | undefined {
 }
 
 export function isSameFile(first: string, second: string): boolean {
-  const a = statOf(first), b = statOf(second);
+  const a = statOf(first);
+  const b = statOf(second);
   return a !== undefined && b !== undefined && a.dev === b.dev && a.ino === b.ino;
 }
 
@@ -136,7 +137,8 @@ export function writeAtomic(
   attempt("write", path, () => {
     // A device or a named pipe must be written to, not replaced.
     if (earlier && !earlier.isFile) return withFile(Deno.openSync(path, { write: true }), fill);
-    const target = earlier ? Deno.realPathSync(path) : path, temporary = temporaryBeside(target);
+    const target = earlier ? Deno.realPathSync(path) : path;
+    const temporary = temporaryBeside(target);
     const file = Deno.openSync(temporary, { write: true, createNew: true });
     try {
       withFile(file, () => {

@@ -6,7 +6,8 @@ import { concatBytes, readChunks } from "./files.ts";
 const HEAD_BYTES = 512;
 
 function* readPieces(path: string): Generator<string> {
-  let head: Uint8Array = new Uint8Array(), decoder: TextDecoder | undefined;
+  let head: Uint8Array = new Uint8Array();
+  let decoder: TextDecoder | undefined;
   for (const chunk of readChunks(path)) {
     if (decoder) yield decoder.decode(chunk, { stream: true });
     else if ((head = concatBytes([head, chunk])).length >= HEAD_BYTES) {
@@ -23,11 +24,13 @@ function* readPieces(path: string): Generator<string> {
  * count as `grep -n` counts them. A line past the limit comes cut off just beyond it, for the caller to refuse.
  */
 export function* readLineBlocks(path: string): Generator<string> {
-  let rest = "", hasLineFeeds = false;
+  let rest = "";
+  let hasLineFeeds = false;
   for (const raw of readPieces(path)) {
     hasLineFeeds ||= raw.includes("\n");
     const piece = hasLineFeeds ? raw : raw.replace(/\r(?!$)/g, "\n");
-    const first = piece.indexOf("\n") + 1, last = piece.lastIndexOf("\n") + 1;
+    const first = piece.indexOf("\n") + 1;
+    const last = piece.lastIndexOf("\n") + 1;
     if (first > 0) {
       // Joining only the line that straddles two pieces saves copying the others.
       yield rest + piece.slice(0, first);

@@ -31,8 +31,11 @@ async function collect(
   maxBytes: number,
   onChunk: (chunk: Uint8Array) => void,
 ): Promise<string> {
-  const head: Uint8Array[] = [], tail: Uint8Array[] = [];
-  let headBytes = 0, tailBytes = 0, dropped = 0;
+  const head: Uint8Array[] = [];
+  const tail: Uint8Array[] = [];
+  let headBytes = 0;
+  let tailBytes = 0;
+  let dropped = 0;
   for (let next = await reader.read(); !next.done; next = await reader.read()) {
     onChunk(next.value);
     // A chunk can be a view of a far larger buffer.
@@ -52,7 +55,8 @@ async function collect(
   }
   if (dropped === 0) return decoder.decode(concatBytes([...head, ...tail]));
   // Half a line could read as a wrong number, so cut at line ends.
-  const start = decoder.decode(concatBytes(head)), end = decoder.decode(concatBytes(tail));
+  const start = decoder.decode(concatBytes(head));
+  const end = decoder.decode(concatBytes(tail));
   const firstBreak = end.indexOf("\n");
   return `${start.slice(0, start.lastIndexOf("\n") + 1)}[about ${dropped} bytes of output left out]` +
     (firstBreak < 0 ? "\n" : end.slice(firstBreak));
@@ -83,7 +87,8 @@ export async function runProcess(argv: readonly string[], options: ProcessOption
     return { code: 127, stdout: "", stderr: message, wallMs: 0, timedOut: false, notStarted: true };
   }
 
-  let ending: Promise<void> | undefined, timedOut = false;
+  let ending: Promise<void> | undefined;
+  let timedOut = false;
   const end = (): void => void (ending ??= endGroup(child, TERMINATE_GRACE_MS));
   const expire = (): void => {
     timedOut = ending === undefined;

@@ -18,7 +18,8 @@ async function systemFile(path: string): Promise<string | undefined> {
 }
 
 async function hostFacts(): Promise<Facts> {
-  const rocm = `${Deno.env.get("ROCM_PATH") ?? "/opt/rocm"}/.info/version`, dmi = "/sys/class/dmi/id/bios";
+  const rocm = `${Deno.env.get("ROCM_PATH") ?? "/opt/rocm"}/.info/version`;
+  const dmi = "/sys/class/dmi/id/bios";
   const paths = ["/proc/cpuinfo", `${dmi}_vendor`, `${dmi}_version`, "/etc/os-release", `${rocm}-utils`, rocm];
   const [cpus = "", vendor = "", bios = "", release = "", utils, version] = await Promise.all(paths.map(systemFile));
   return [
@@ -64,7 +65,8 @@ async function nvidiaFacts(gpu: string): Promise<Facts | undefined> {
 }
 
 async function deviceFacts(device: number): Promise<Facts> {
-  const gpu = physicalGpu(device), none = "no rocm-smi";
+  const gpu = physicalGpu(device);
+  const none = "no rocm-smi";
   return await amdFacts(gpu) ?? await nvidiaFacts(gpu) ?? [none, none, gibibytes(0), none, "0", "0"];
 }
 

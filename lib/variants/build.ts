@@ -35,7 +35,8 @@ const HINTS: readonly (readonly [RegExp, string])[] = [
 ];
 
 async function runSteps(project: Project, name: string, place: BuildPlace): Promise<BuildFailure | undefined> {
-  const { tree, prefix, log, onOutput } = place, { steps, artifact } = project.settings;
+  const { tree, prefix, log, onOutput } = place;
+  const { steps, artifact } = project.settings;
   const file = attempt("write", log, () => Deno.openSync(log, { write: true, create: true, truncate: true }));
   const decoders = { stdout: new TextDecoder(), stderr: new TextDecoder() };
   // In a copy, `git rev-parse --show-toplevel` would lead a Makefile back to the user's kernels.
@@ -44,7 +45,9 @@ async function runSteps(project: Project, name: string, place: BuildPlace): Prom
     for (const step of steps) {
       const argv = fillCommand(step, name, withSuffix(artifact, name));
       const result = await runProcess([...prefix, "env", "--", ...argv], {
-        ...{ cwd: tree, env, signal: interruptSignal() },
+        cwd: tree,
+        env,
+        signal: interruptSignal(),
         onOutput(chunk, stream): void {
           attempt("write", log, () => writeAllSync(file, chunk));
           onOutput(decoders[stream].decode(chunk, { stream: true }), stream);
@@ -65,7 +68,9 @@ async function runSteps(project: Project, name: string, place: BuildPlace): Prom
 export async function runBuild(project: Project, name: string, place: BuildPlace): Promise<BuildFailure | undefined> {
   const failure = await runSteps(project, name, place);
   if (failure) return failure;
-  const artifact = withSuffix(project.settings.artifact, name), path = join(place.tree, artifact), info = statOf(path);
+  const artifact = withSuffix(project.settings.artifact, name);
+  const path = join(place.tree, artifact);
+  const info = statOf(path);
   const fault = !info
     ? `made no ${artifact}. Name what it makes with --artifact`
     : !info.isFile || info.size === 0
@@ -81,7 +86,8 @@ export async function runBuild(project: Project, name: string, place: BuildPlace
  * lock.
  */
 export function publish(project: Project, name: string, artifact: string): void {
-  const path = join(project.root, withSuffix(project.settings.binary, name)), folder = dirname(path);
+  const path = join(project.root, withSuffix(project.settings.binary, name));
+  const folder = dirname(path);
   makeFolder(folder);
   // A kill should leave nothing in the user's folder, but a rename cannot cross file systems.
   const near = statOf(folder)?.dev === statOf(statePath(project))?.dev ? statePath(project) : folder;

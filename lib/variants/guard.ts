@@ -39,6 +39,7 @@ export async function findWritable(guard: readonly string[], paths: readonly str
 
 /** A job file that asks Slurm for what `jobText` does, and runs the arguments that it is given. */
 export function jobWrapper(jobText: string): string {
-  const lines = splitLines(jobText).slice(1), end = lines.findIndex((line) => !/^\s*(#|$)/.test(line));
+  const lines = splitLines(jobText).slice(1);
+  const end = lines.findIndex((line) => !/^\s*(#|$)/.test(line));
   return joinLines(["#!/bin/sh", ...lines.slice(0, end < 0 ? undefined : end), 'exec "$@"']);
 }

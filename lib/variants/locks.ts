@@ -6,7 +6,8 @@ import { interruptSignal, sleep } from "../system/signals.ts";
 import { note } from "../system/terminal.ts";
 import { type Project, statePath } from "./project.ts";
 
-const QUIET_TRIES = 20, PAUSE_MS = 50;
+const QUIET_TRIES = 20;
+const PAUSE_MS = 50;
 
 /** Waits for a lock. `holder` says what is waited for, should it take long. */
 export async function awaitLock(path: string, holder: string): Promise<Lock> {

@@ -20,9 +20,11 @@ export interface Targets {
 
 /** The targets in the output of `make -p` that a rule names, and whether make could write each again if it exists. */
 function parseMakeDatabase(text: string): Map<string, boolean> {
-  const targets = new Map<string, boolean>(), start = text.lastIndexOf("\n# Files\n");
+  const targets = new Map<string, boolean>();
+  const start = text.lastIndexOf("\n# Files\n");
   for (const block of start < 0 ? [] : text.slice(start).split("\n\n")) {
-    const lines = splitLines(block), at = lines.findIndex((line) => /^# {2}\S/.test(line));
+    const lines = splitLines(block);
+    const at = lines.findIndex((line) => /^# {2}\S/.test(line));
     const [, name, prerequisites] = /^([^#\s][^:]*):+ *([^|]?)/.exec(lines[at - 1] ?? "") ?? [];
     if (name === undefined || lines.includes("# Not a target:")) continue;
     // A catch-all `%:` rule fits every name and declares none.
@@ -43,7 +45,9 @@ function isMake(step: CommandTemplate): boolean {
  * `scratch`.
  */
 export async function findTargets(project: Project, listing: readonly Found[], scratch: string): Promise<Targets> {
-  const { steps, artifact } = project.settings, reserved = new Set<string>(), made = new Set<string>();
+  const { steps, artifact } = project.settings;
+  const reserved = new Set<string>();
+  const made = new Set<string>();
   const named = new Set(steps.flat().map((word) => basename(word.replace(/^(-f|--(make)?file=)/, ""))));
   try {
     for (const step of steps.filter(isMake)) {

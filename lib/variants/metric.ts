@@ -39,7 +39,8 @@ function toNumber(text: string): number | undefined {
 
 /** The whole of the number that a match points at, even if its group took only part, as `[\d.]+` does of 1.5e-05. */
 function numberAt(line: string, match: RegExpExecArray, from: number): string | undefined {
-  const matchEnd = match.index + match[0].length, [start, end] = match.indices?.[1] ?? [matchEnd, line.length];
+  const matchEnd = match.index + match[0].length;
+  const [start, end] = match.indices?.[1] ?? [matchEnd, line.length];
   const numbers = new RegExp(NUMBER);
   numbers.lastIndex = match.indices?.[1] ? from : start;
   for (let found; (found = numbers.exec(line)) && found.index < end;) {
@@ -71,7 +72,8 @@ function findNumbers(pattern: RegExp, text: string): string[] {
 export function readFigure(result: ProcessResult, metric: Metric | undefined): Outcome {
   const failed = processFailure(result);
   if (failed || !metric) return failed ?? { status: "ok", samples: [result.wallMs] };
-  const pattern = compile(metric.pattern), inStdout = findNumbers(pattern, result.stdout);
+  const pattern = compile(metric.pattern);
+  const inStdout = findNumbers(pattern, result.stdout);
   const texts = inStdout.length > 0 ? inStdout : findNumbers(pattern, result.stderr);
   if (texts.length === 0) return failure("no_metric", `its output has no number for ${quoted(metric.pattern)}`);
   const unread = texts.find((text) => toNumber(text) === undefined);

@@ -67,7 +67,8 @@ interface LastBuild extends BuildState {
 
 function readLastBuild(path: string): LastBuild | undefined {
   try {
-    const state = readRecord(path, STATE), tree = join(dirname(path), state?.tree ?? "");
+    const state = readRecord(path, STATE);
+    const tree = join(dirname(path), state?.tree ?? "");
     return state && statOf(tree) && { ...state, tree, builtMs: statOf(path)?.mtime?.getTime() ?? 0 };
   } catch (error) {
     // It is only a cache.
@@ -87,7 +88,8 @@ async function outwait(timeMs: number, probe: string): Promise<boolean> {
 
 function place(survey: Survey, paths: Iterable<string>, tree: string, { asNew }: { asNew: boolean }): void {
   for (const path of paths) {
-    const entry = survey.get(path)!, copy = join(tree, path);
+    const entry = survey.get(path)!;
+    const copy = join(tree, path);
     placeEntry(asNew && entry.modifiedMs !== LONG_AGO_MS ? { ...entry, modifiedMs: undefined } : entry, copy);
     if (entry.kind === "file" && (isSource(path) || isRecipe(path)) && !entry.key.startsWith(hashFile(copy))) {
       throw new UserError(`${path} changed while it was being copied. Run the command again.`);
@@ -97,22 +99,27 @@ function place(survey: Survey, paths: Iterable<string>, tree: string, { asNew }:
 
 /** Brings the last build's copy up to date. If it cannot serve, gives the reason and leaves it to be discarded. */
 async function update(project: Project, name: string, survey: Survey, last: LastBuild): Promise<string | undefined> {
-  const { tree, builtMs } = last, keys = new Map(Object.entries(last.keys)), rewritten = new Set(last.rewritten);
+  const { tree, builtMs } = last;
+  const keys = new Map(Object.entries(last.keys));
+  const rewritten = new Set(last.rewritten);
   const gone = [...keys.keys()].filter((path) => !survey.has(path));
   const due = [...survey].filter(([path, { key }]) => key !== keys.get(path) || !linkStatOf(join(tree, path)))
     .map(([path]) => path);
   if (gone.length + due.length === 0) return undefined;
 
-  const texts = readTexts(project, name, survey), allText = [...texts.values()];
+  const texts = readTexts(project, name, survey);
+  const allText = [...texts.values()];
   const changes = [...gone, ...due].filter((path) => {
-    const rival = rivalFolderOf(path, project, name), isFolder = (survey.get(path)?.key ?? keys.get(path)) === "folder";
+    const rival = rivalFolderOf(path, project, name);
+    const isFolder = (survey.get(path)?.key ?? keys.get(path)) === "folder";
     return !isFolder && (!rival || allText.some((text) => text.includes(basename(rival))));
   }).map((path): Change => ({ path, cameOrWent: !survey.has(path) || !keys.has(path) }));
   const plan = planRebuild(changes, texts);
   if ("afreshFor" in plan) return `${plan.afreshFor} changed`;
   const placed = new Set([...due, ...plan.touch]);
   const awkward = [...gone, ...placed].find((path) => {
-    const there = linkStatOf(join(tree, path)), isFolder = (survey.get(path)?.key ?? keys.get(path)) === "folder";
+    const there = linkStatOf(join(tree, path));
+    const isFolder = (survey.get(path)?.key ?? keys.get(path)) === "folder";
     // The user's version of a generated file comes from the user's kernels, and below a link lie the user's files.
     return rewritten.has(path) || (there !== undefined && there.isDirectory !== isFolder);
   });
@@ -146,8 +153,10 @@ export interface PrivateCopy {
 
 /** Gives a variant a copy that holds what `survey` lists. The caller holds the variant's lock. */
 export async function prepareCopy(project: Project, name: string, survey: Survey): Promise<PrivateCopy> {
-  const folder = statePath(project, "builds", name), stateFile = join(folder, "state.json");
-  const last = readLastBuild(stateFile), toolchain = toolchainKey(project, survey);
+  const folder = statePath(project, "builds", name);
+  const stateFile = join(folder, "state.json");
+  const last = readLastBuild(stateFile);
+  const toolchain = toolchainKey(project, survey);
   makeFolder(folder);
   removeIfPresent(stateFile);
   const afreshFor = last &&

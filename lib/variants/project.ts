@@ -33,7 +33,8 @@ export function hasFolder({ root, settings }: Project, name: string): boolean {
 
 /** The suffixes of all the variants' folders, whether or not they can be used. */
 export function listVariants(project: Project): string[] {
-  const { root, settings: { variants, kernels } } = project, parent = join(root, dirname(variants));
+  const { root, settings: { variants, kernels } } = project;
+  const parent = join(root, dirname(variants));
   return (statOf(parent)?.isDirectory ? listFolder(parent) : [])
     .filter((name) => !name.startsWith(".") && !isSameFile(join(parent, name), join(root, kernels)))
     .flatMap((name) => suffixIn(name, basename(variants)) ?? [])
@@ -51,7 +52,8 @@ export function sortFiles({ root, settings }: Project, folder: string): Pick<Var
 }
 
 export function readVariant(project: Project, name: string): Variant {
-  const { variants, patterns } = project.settings, folder = withSuffix(variants, name);
+  const { variants, patterns } = project.settings;
+  const folder = withSuffix(variants, name);
   if (!hasFolder(project, name)) {
     const known = listVariants(project);
     const advice = known.length > 0 ? `The variants are ${listSome(known, 10)}` : "Run this in the project's folder";

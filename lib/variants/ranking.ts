@@ -29,7 +29,8 @@ export interface Ranking {
 /** Ranks sets of one case each, the baseline first. */
 export function rank(sets: readonly ResultSet[], options: CompareOptions = {}): Ranking {
   const failureOf = (set: ResultSet): Failure | undefined => set.cases[0]!.failures[0];
-  const sound = sets.filter((set) => !failureOf(set)), [reference] = sound;
+  const sound = sets.filter((set) => !failureOf(set));
+  const [reference] = sound;
   const failed = sets.filter(failureOf).map((set) => ({ set, failure: failureOf(set)! }));
   if (!reference) return { standings: [], failed, leads: [], ties: [], comparisons: [] };
 

@@ -47,7 +47,11 @@ const RUN = storedFormat<RunRecord>({
   name: "kernel_swap-run",
   version: 1,
   fields: {
-    ...{ suffix: isText, createdAt: isText, artifact: isText, hash: isText, sources: isText },
+    suffix: isText,
+    createdAt: isText,
+    artifact: isText,
+    hash: isText,
+    sources: isText,
     libraries: listOf(isText),
     jobs: listOf((job) => isRecord(job) && isText(job.kind) && isText(job.name)),
     journal: (value) => value === undefined || isText(value),
@@ -82,7 +86,8 @@ export function listRunIds(project: Root): string[] {
 
 /** Gives `undefined` for a run that is gone, or that was never finished. */
 export function readRun(project: Root, id: string): Run | undefined {
-  const folder = runFolder(project, id), record = readRecord(join(folder, "run.json"), RUN);
+  const folder = runFolder(project, id);
+  const record = readRecord(join(folder, "run.json"), RUN);
   return record && { id, folder, tree: join(folder, "tree"), record };
 }
 
@@ -114,7 +119,9 @@ export async function freeze(
   survey: Survey,
   fill: (tree: string) => void,
 ): Promise<Run> {
-  const id = newId(name), folder = runFolder(project, id), tree = join(folder, "tree");
+  const id = newId(name);
+  const folder = runFolder(project, id);
+  const tree = join(folder, "tree");
   makeFolder(dirname(folder));
   attempt("create the folder", folder, () => Deno.mkdirSync(folder));
   await holdRun(folder);
@@ -124,8 +131,13 @@ export async function freeze(
     .filter((path) => /\.so(\.\d+)*$/.test(path) && !survey.get(path)?.key.startsWith(hashFile(join(tree, path))));
   writeGuard(folder, linkedData(survey));
   const record: RunRecord = {
-    ...{ suffix: name, createdAt: new Date().toISOString(), artifact, hash: hashFile(join(tree, artifact)) },
-    ...{ sources: sourcesKey(project, name, survey), libraries: distinct(libraries.map(dirname)), jobs: [] },
+    suffix: name,
+    createdAt: new Date().toISOString(),
+    artifact,
+    hash: hashFile(join(tree, artifact)),
+    sources: sourcesKey(project, name, survey),
+    libraries: distinct(libraries.map(dirname)),
+    jobs: [],
   };
   const run = { id, folder, tree, record };
   saveRun(run);

@@ -61,13 +61,15 @@ export function parseChoices(text: string, file: string): Partial<Choices> {
   const lines = splitLines(text);
   if (lines.every((line) => /^\s*(#|$)/.test(line))) return {};
   // Text pasted from a web page has no-break spaces.
-  const document = parseYaml(text.replaceAll("\u00a0", " "), file), choices: Record<string, unknown> = {};
+  const document = parseYaml(text.replaceAll("\u00a0", " "), file);
+  const choices: Record<string, unknown> = {};
   if (!isRecord(document)) {
     throw inputError({ file }, "the file holds no settings", "Write lines such as `build: make`");
   }
   for (const [name, value] of Object.entries(document)) {
     const line = lines.findIndex((text) => text.trimStart().replace(/^["']/, "").startsWith(name)) + 1;
-    const place = { file, line: line || undefined }, key = KEYS.find((known) => plain(known) === plain(name));
+    const place = { file, line: line || undefined };
+    const key = KEYS.find((known) => plain(known) === plain(name));
     if (plain(name) === "version") {
       if (value === VERSION || value === String(VERSION)) continue;
       throw inputError(place, `the version is not ${VERSION}`, "Read it with a newer wavekit");

@@ -30,7 +30,8 @@ export function planRebuild(changes: readonly Change[], texts: ReadonlyMap<strin
   const sources = [...texts].filter(([path]) => isSource(path));
   const recipes = [...texts].filter(([path]) => !isSource(path)).map(([, text]) => text);
   const edges = sources.flatMap(([path, text]) => includesOf(text).map((name) => ({ path, name })));
-  const includers = groupBy(edges, ({ name }) => name), touch = new Set<string>();
+  const includers = groupBy(edges, ({ name }) => name);
+  const touch = new Set<string>();
   // Included by a flag or by the assembler, where the search for includes cannot see it.
   const isForced = (name: string): boolean =>
     [...texts.values()].some((text) =>
@@ -38,7 +39,8 @@ export function planRebuild(changes: readonly Change[], texts: ReadonlyMap<strin
     );
 
   for (const { path, cameOrWent } of changes) {
-    const name = basename(path), isIncluded = includers.has(name);
+    const name = basename(path);
+    const isIncluded = includers.has(name);
     const isCode = isSource(path) || isIncluded;
     const isOpaque = isCode ? cameOrWent || !(isUnit(path) || isIncluded) : recipes.some((text) => text.includes(name));
     if (isRecipe(path) || isOpaque || (!isCode && isForced(name))) return { afreshFor: path };

@@ -9,7 +9,8 @@ import type { Project, Variant } from "./project.ts";
 import { STATE_FOLDER } from "./settings.ts";
 import { type Found, headOf, placeCopy, placeLink, walk } from "./tree.ts";
 
-const LARGE_BYTES = 4 * 2 ** 20, MOST_COPIED_BYTES = 4 * 2 ** 30;
+const LARGE_BYTES = 4 * 2 ** 20;
+const MOST_COPIED_BYTES = 4 * 2 ** 30;
 /** Older than any source, so that a build makes such a file again if it can. Tools take 0 for "missing". */
 export const LONG_AGO_MS = Date.UTC(1980, 0, 2);
 
@@ -86,7 +87,8 @@ export function isVariantBinary(path: string, { settings: { artifact, binary } }
  */
 export function surveyProject(project: Project, made: ReadonlySet<string>): Survey {
   const { copy, link } = project.settings;
-  const copied = globMatcher(copy, { anywhere: true }), linked = globMatcher(link, { anywhere: true });
+  const copied = globMatcher(copy, { anywhere: true });
+  const linked = globMatcher(link, { anywhere: true });
   const startedMs = Date.now();
   let bytes = 0;
 
@@ -100,7 +102,8 @@ export function surveyProject(project: Project, made: ReadonlySet<string>): Surv
     const data: Entry = { kind: "data", source, key: `${source} ${info.size} ${info.mtime?.getTime()}` };
     if (info.isDirectory || linked(path)) return data;
 
-    const compiled = isCompiled(path, () => headOf(source)), written = isSource(path) || isRecipe(path);
+    const compiled = isCompiled(path, () => headOf(source));
+    const written = isSource(path) || isRecipe(path);
     const isOutput = (made.has(path) && !written) || isWithin(path, BUILD_FOLDER);
     if (!copied(path)) {
       if (isLitter(path) || (isOutput && compiled)) return undefined;
@@ -135,7 +138,8 @@ export function isBelowLink(survey: Survey, path: string): boolean {
 export function overlay(survey: Survey, { root, settings }: Project, { folder = "", files }: Variant): Survey {
   const swapped = new Map(survey);
   for (const file of files) {
-    const source = join(root, folder, file), path = join(settings.kernels, file);
+    const source = join(root, folder, file);
+    const path = join(settings.kernels, file);
     if (isBelowLink(survey, path)) {
       throw new UserError(`Cannot swap in ${path}: a folder above it is linked, not copied. Check --link.`);
     }

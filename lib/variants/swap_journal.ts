@@ -49,8 +49,12 @@ const JOURNAL = storedFormat<SwapJournal>({
   name: "kernel_swap-swap",
   version: 1,
   fields: {
-    ...{ suffix: isText, made: listOf(isText), skipped: listOf(isText), folders: listOf(isText) },
-    ...{ kernels: listOf(isSaved), products: listOf(isSaved) },
+    suffix: isText,
+    made: listOf(isText),
+    skipped: listOf(isText),
+    folders: listOf(isText),
+    kernels: listOf(isSaved),
+    products: listOf(isSaved),
   },
   advice: "Copy the files of the backup folder beside it back into the project, then delete both",
 });
@@ -100,8 +104,12 @@ function findProducts(
   { root }: Root,
   { made, skipped }: Scope,
 ): Products {
-  const isSkipped = globMatcher(skipped, { anywhere: true }), isMade = new Set(made), outputs = [BUILD_FOLDER];
-  const files: string[] = [], compiled: string[] = [], folders: string[] = [];
+  const isSkipped = globMatcher(skipped, { anywhere: true });
+  const isMade = new Set(made);
+  const outputs = [BUILD_FOLDER];
+  const files: string[] = [];
+  const compiled: string[] = [];
+  const folders: string[] = [];
   walk(root, ({ path, source, info, isLink, alias }) => {
     const leadsToMade = made.some((file) => isWithin(file, path)) || isWithin(BUILD_FOLDER, path);
     if (isBookkeeping(path) || (isSkipped(path) && !leadsToMade)) return "skip";
@@ -122,7 +130,8 @@ function findProducts(
 }
 
 function backUp(project: Root, path: string): Saved {
-  const file = join(project.root, path), info = linkStatOf(file);
+  const file = join(project.root, path);
+  const info = linkStatOf(file);
   if (!info) return { path };
   if (info.isDirectory) throw new UserError(`Cannot swap ${path}: it is a folder.`);
   duplicate(file, backupPath(project, path));
@@ -145,7 +154,8 @@ function setTimeIfOurs(path: string, timeMs: number | undefined): void {
  * builds have made. The caller holds the project's lock, and calls {@link swapBack} whatever happens.
  */
 export function swapIn(project: Project, variant: Variant, made: ReadonlySet<string>): () => string[] {
-  const { root, settings } = project, artifact = withSuffix(settings.artifact, variant.name);
+  const { root, settings } = project;
+  const artifact = withSuffix(settings.artifact, variant.name);
   const scope = { made: [artifact, ...made], skipped: [...settings.exclude, ...settings.link] };
   removeIfPresent(swapFolder(project), { recursive: true });
   makeFolder(swapFolder(project));
@@ -153,7 +163,8 @@ export function swapIn(project: Project, variant: Variant, made: ReadonlySet<str
     .map((file) => ({ path: join(settings.kernels, file), source: join(root, variant.folder ?? "", file) }))
     .map(({ path, source }) => ({ source, saved: { ...backUp(project, path), variant: hashFile(source) } }))
     .filter(({ saved }) => saved.before !== saved.variant);
-  const kernels = swaps.map(({ saved }) => saved), { files, compiled, folders } = findProducts(project, scope);
+  const kernels = swaps.map(({ saved }) => saved);
+  const { files, compiled, folders } = findProducts(project, scope);
   const products = distinct([artifact, ...files]).filter((path) => !kernels.some((kernel) => kernel.path === path))
     .map((path) => backUp(project, path));
   writeRecord(journalPath(project), JOURNAL, { suffix: variant.name, ...scope, kernels, products, folders });
@@ -185,9 +196,11 @@ export interface Restored {
  * The backups go only once every file has been seen to be right.
  */
 export function swapBack(project: Root, { recovering }: { recovering: boolean }): Restored | undefined {
-  const journal = readRecord(journalPath(project), JOURNAL), { root } = project;
+  const journal = readRecord(journalPath(project), JOURNAL);
+  const { root } = project;
   if (!journal) return undefined;
-  const at = (path: string): string => join(root, path), lost: string[] = [];
+  const at = (path: string): string => join(root, path);
+  const lost: string[] = [];
   for (const { path } of [...journal.kernels, ...journal.products]) removeIfPresent(temporaryFor(at(path)));
   const edited = journal.kernels
     .filter(({ path, before, variant }) => ![before, variant, undefined].includes(contentOf(at(path))));
@@ -197,7 +210,9 @@ export function swapBack(project: Root, { recovering }: { recovering: boolean })
   if (isOrdinary) removeIfPresent(aside, { recursive: true });
 
   function restore({ path, before, variant, modifiedMs }: Saved): void {
-    const file = at(path), backup = backupPath(project, path), now = contentOf(file);
+    const file = at(path);
+    const backup = backupPath(project, path);
+    const now = contentOf(file);
     if (now !== before) {
       if (before !== undefined && contentOf(backup) !== before) return void lost.push(path);
       if (now !== undefined && now !== variant) duplicate(file, join(aside, path));
@@ -215,9 +230,11 @@ export function swapBack(project: Root, { recovering }: { recovering: boolean })
     else if (linkStatOf(backup)) duplicate(backup, join(aside, kernel.path));
   }
   const known = new Set([...journal.kernels, ...journal.products].map(({ path }) => path));
-  const { files, folders, outputs } = findProducts(project, journal), added = files.filter((path) => !known.has(path));
+  const { files, folders, outputs } = findProducts(project, journal);
+  const added = files.filter((path) => !known.has(path));
   for (const product of [...added.map((path) => ({ path })), ...journal.products]) restore(product);
-  const ours = [...journal.made, ...known, ...added], earlier = new Set(journal.folders);
+  const ours = [...journal.made, ...known, ...added];
+  const earlier = new Set(journal.folders);
   for (const folder of folders.filter((path) => !earlier.has(path)).reverse()) {
     const isOurs = ours.some((path) => isWithin(path, folder)) || outputs.some((output) => isWithin(folder, output));
     if (isOurs && listFolder(at(folder)).length === 0) removeIfPresent(at(folder));

@@ -32,8 +32,10 @@ export function linkStatOf(path: string): Deno.FileInfo | undefined {
 }
 
 function followLink(root: string, path: string): Found {
-  const link = join(root, path), target = resolve(Deno.realPathSync(dirname(link)), Deno.readLinkSync(link));
-  let source = target, info: Deno.FileInfo | undefined;
+  const link = join(root, path);
+  const target = resolve(Deno.realPathSync(dirname(link)), Deno.readLinkSync(link));
+  let source = target;
+  let info: Deno.FileInfo | undefined;
   try {
     source = Deno.realPathSync(link);
     info = Deno.statSync(source);
@@ -51,7 +53,8 @@ export function walk(root: string, visit: (found: Found) => "skip" | "keep" | "e
   const all: Found[] = [];
   function enter(folder: string, source: string, above: readonly string[]): void {
     for (const name of listFolder(join(root, folder))) {
-      const path = join(folder, name), info = linkStatOf(join(root, path));
+      const path = join(folder, name);
+      const info = linkStatOf(join(root, path));
       if (!info || !(info.isFile || info.isDirectory || info.isSymlink)) continue;
       const found: Found = info.isSymlink
         ? followLink(root, path)
@@ -75,7 +78,8 @@ export function walk(root: string, visit: (found: Found) => "skip" | "keep" | "e
 /** The first bytes of a file. */
 export function headOf(path: string): Uint8Array {
   return attempt("read", path, () => {
-    const file = Deno.openSync(path), head = new Uint8Array(8);
+    const file = Deno.openSync(path);
+    const head = new Uint8Array(8);
     try {
       return head.subarray(0, file.readSync(head) ?? 0);
     } finally {

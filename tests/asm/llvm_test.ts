@@ -21,7 +21,8 @@ function compile(source, target, flags = []) {
 
 /** Assembles without a warning, and gives a function that reads a kernel's descriptor from the object. */
 async function assemble(folder, text, target, features = "") {
-  const object = join(folder, "out.o"), cpu = `-mcpu=${target.split(":")[0]}`;
+  const object = join(folder, "out.o");
+  const cpu = `-mcpu=${target.split(":")[0]}`;
   const options = ["-triple=amdgcn-amd-amdhsa", cpu, `-mattr=${features}`, "-filetype=obj", "-o", object];
   await quietly(["llvm-mc-22", ...options], text);
   return async (kernel) => {
@@ -46,12 +47,14 @@ for (
   ]
 ) {
   test(`${[target, ...flags ?? []].join(" ")}: the object holds what kernels and callees need`, async (folder) => {
-    const processor = processorOf(target), records = [];
+    const processor = processorOf(target);
+    const records = [];
     for (const name of ["accum", "stack", "wide"]) {
       const text = await compile(fixture("asm", "funcs.hip"), target, [...flags ?? [], `-DFN=${name}`]);
       records.push(...recordsInAssembly(encode(text), { file: name, processor }).records);
     }
-    const callees = aggregate(records, processor), stack = callees.private_segment_fixed_size;
+    const callees = aggregate(records, processor);
+    const stack = callees.private_segment_fixed_size;
     assert.ok(stack >= 96 * 4);
     const input = await compile(DISPATCHER, target, [...flags ?? [], "-DHEAVY", "-DLEAF"]);
     const roundUp = (count) => Math.ceil(count / granule) * granule;
@@ -83,7 +86,8 @@ test("F8 a named barrier is still in the object", async (folder) => {
 }, LLVM);
 
 test("F10 mixed .file lines assemble without a warning", async (folder) => {
-  const md5 = `md5 0x${"1a".repeat(16)}`, files = `\t.file 0 "a.hip" ${md5}\n\t.file 1 "." "b.h" ${md5}\n`;
+  const md5 = `md5 0x${"1a".repeat(16)}`;
+  const files = `\t.file 0 "a.hip" ${md5}\n\t.file 1 "." "b.h" ${md5}\n`;
   const descriptor = await assemble(folder, patched(files + asm("gfx942.s"), figures("gfx942"), "gfx942"), "gfx942");
   assert.equal((await descriptor("run_one")).accum_offset, 60);
 }, LLVM);
@@ -100,7 +104,8 @@ test("code object 4: a real frame above 16384 bytes is not taken for the compile
       KERNEL empty() {}`,
   });
   const input = await compile(join(folder, "big.hip"), "gfx942", ["-mcode-object-version=4"]);
-  const output = patched(input, ZERO, "gfx942"), descriptor = await assemble(folder, output, "gfx942");
+  const output = patched(input, ZERO, "gfx942");
+  const descriptor = await assemble(folder, output, "gfx942");
   for (const kernel of ["leaf", "calls_known", "calls_unknown"]) {
     const size = (await descriptor(kernel)).private_segment_fixed_size;
     assert.ok(size >= 20_000 && size < 20_100, `${kernel}: ${size}`);

@@ -4,7 +4,8 @@ import { UserError } from "../../lib/core/errors.ts";
 import { savedForms } from "../support/harness.ts";
 import { asm, directive, encode, figures, patched, reviewed, ZERO } from "./support.ts";
 
-const CDNA = figures("gfx942"), RDNA = figures("gfx1100");
+const CDNA = figures("gfx942");
+const RDNA = figures("gfx1100");
 const retarget = (text, target) => text.replace(/--gfx\w+/g, `--${target}`);
 
 function refuses(text, callees, target, cause) {
@@ -18,7 +19,8 @@ function refuses(text, callees, target, cause) {
 
 Deno.test("gives the original's bytes where the original is right, and a second patch has no edits", () => {
   for (const name of ["gfx908", "gfx942", "gfx942-leaf", "gfx1100"]) {
-    const target = name.split("-")[0], expected = asm(`${name}.expected.s`);
+    const target = name.split("-")[0];
+    const expected = asm(`${name}.expected.s`);
     assert.equal(patched(asm(`${name}.s`), figures(target), target), expected);
     assert.deepEqual(patchAssembly(expected, figures(target), { target }).edits, []);
   }
@@ -105,7 +107,8 @@ Deno.test("F9 any key may come first in a metadata item", () => {
 });
 
 Deno.test("F10 one-string .file lines lose their checksums together with two-string ones, and only then", () => {
-  const one = '\t.file\t0 "é.hip" md5 0x1a1a ; kept\n', two = '\t.file\t1 "." "b.h"  md5 0x2B2b\n';
+  const one = '\t.file\t0 "é.hip" md5 0x1a1a ; kept\n';
+  const two = '\t.file\t1 "." "b.h"  md5 0x2B2b\n';
   const [input, expected] = [asm("gfx1100.s"), asm("gfx1100.expected.s")];
   assert.equal(patched(one + input, RDNA, "gfx1100"), one + expected);
   assert.equal(
@@ -115,7 +118,8 @@ Deno.test("F10 one-string .file lines lose their checksums together with two-str
 });
 
 Deno.test("F11 a file in which a patch could not take effect is refused", () => {
-  const text = asm("gfx942.s"), upTo = (mark) => text.slice(0, text.indexOf(mark));
+  const text = asm("gfx942.s");
+  const upTo = (mark) => text.slice(0, text.indexOf(mark));
   for (
     const [input, cause] of [
       ["", /the file is empty/],
@@ -164,11 +168,13 @@ Deno.test("F14 bytes that are not UTF-8 pass through", () => {
 });
 
 Deno.test("F17 on request a kernel that calls nothing stays as it is, but any doubt patches it", () => {
-  const text = asm("gfx942-leaf.s"), options = { target: "gfx942", skipLeaves: true };
+  const text = asm("gfx942-leaf.s");
+  const options = { target: "gfx942", skipLeaves: true };
   const skipped = (input) =>
     patchAssembly(input, CDNA, options).kernels.filter((k) => !k.allocation).map((k) => k.name);
   assert.deepEqual(skipped(text), ["fill"]);
-  const [fill] = /^fill:[^]*?; ScratchSize/m.exec(text), output = patched(text, CDNA, "gfx942", options);
+  const [fill] = /^fill:[^]*?; ScratchSize/m.exec(text);
+  const output = patched(text, CDNA, "gfx942", options);
   assert.ok(output.includes(fill));
   assert.match(output, /\.symbol: +fill\.kd\n.*\n.*false\n +\.vgpr_count: +2\n/);
   assert.equal(directive(output, "fill_twice", "next_free_vgpr"), 84);
@@ -205,7 +211,8 @@ Deno.test("a rewritten line keeps its indent and loses its comment; other forms 
 });
 
 Deno.test("long stretches between edits, and many edits, come out whole", () => {
-  const code = "\ts_nop 0\n".repeat(40_000), sets = (value) => `.set f.num_vgpr, ${value}\n`.repeat(20_000);
+  const code = "\ts_nop 0\n".repeat(40_000);
+  const sets = (value) => `.set f.num_vgpr, ${value}\n`.repeat(20_000);
   const output = patched(sets(1) + code + asm("gfx1100.s") + code, RDNA, "gfx1100");
   assert.ok(output === sets(58) + code + asm("gfx1100.expected.s") + code);
 });

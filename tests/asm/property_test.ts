@@ -55,7 +55,8 @@ Deno.test("no kernel gets less than it or any callee needs, no other line change
     });
     const merged = aggregate(records, processor);
     merged.next_free_vgpr = Math.min(512, merged.next_free_vgpr + spare);
-    const lines = linesOf(kernels, processor), output = patched(lines.join("\n"), merged, processor.name);
+    const lines = linesOf(kernels, processor);
+    const output = patched(lines.join("\n"), merged, processor.name);
     kernels.forEach((own, i) => {
       const given = (name) => directive(output, `k${i}`, name);
       for (const { v, a, s } of [own, ...callees]) {
@@ -87,7 +88,8 @@ Deno.test("the registers named to gain a wave gain one, and one register less do
 });
 
 Deno.test("damaged assembly and figures give a result or a clear error", () => {
-  const processor = processorOf("gfx942"), callees = figures("gfx942");
+  const processor = processorOf("gfx942");
+  const callees = figures("gfx942");
   const dense = linesOf([onProcessor({ v: 9, a: 2, s: 20, p: 16 }, processor)], processor).join("\n");
   for (const text of [asm("gfx942-leaf.s"), `\t.file 1 "a" "b" md5 0x12\n${dense}`]) {
     survivesDamage(text, (input) => [patched(input, callees, "gfx942"), reviewed(input, callees, "gfx942")]);

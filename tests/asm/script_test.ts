@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { fixture, read, run, runScript, savedForms, scriptArgv, test, writeFiles } from "../support/harness.ts";
 import { asm, directive, figures } from "./support.ts";
 
-const INPUT = fixture("asm", "gfx942.s"), MAX = fixture("asm", "gfx942.json");
+const INPUT = fixture("asm", "gfx942.s");
+const MAX = fixture("asm", "gfx942.json");
 const SUMMARY = "Max resources: VGPR=58, AGPR=24, SGPR=96, scratch=400, accum_offset=60, next_free_vgpr=84\n";
 const patch = (cwd, args, stdin) => runScript("patch_dispatcher", args, { cwd, stdin });
 const withFigures = (change) => JSON.stringify({ ...figures("gfx942"), ...change });
@@ -93,7 +94,8 @@ test("--check writes nothing, and exits 1 until the file is patched", async (fol
 
 test("--dry-run shows just the lines that would change", async (folder) => {
   const { code, stdout } = await patch(folder, ["--dry-run", "-", "out.s", MAX, "gfx942"], asm("gfx942.s"));
-  const after = asm("gfx942.expected.s").split("\n"), shown = (line) => line.trim().replaceAll("\t", " ");
+  const after = asm("gfx942.expected.s").split("\n");
+  const shown = (line) => line.trim().replaceAll("\t", " ");
   const edits = asm("gfx942.s").split("\n").flatMap((line, i) =>
     line === after[i] ? [] : `stdin:${i + 1}\n- ${shown(line)}\n+ ${shown(after[i])}\n`
   );

@@ -16,7 +16,8 @@ export function patched(text, callees, target, options = {}) {
 }
 
 export function reviewed(text, callees, target) {
-  const processor = processorOf(target), options = { processor, file: "in.s", calleesFile: "max.json" };
+  const processor = processorOf(target);
+  const options = { processor, file: "in.s", calleesFile: "max.json" };
   return reviewKernels(planPatch(encode(text), checkResources(callees, processor, "max.json"), options));
 }
 

@@ -12,9 +12,11 @@ const builds = ({ stdout }) => stdout.match(/^local: cmake --build/gm)?.length ?
 
 test("F12, F13: two refs in, a verdict and every report out, and each commit is built once", async (folder) => {
   writeFiles(folder, SUITES);
-  const repository = join(folder, "repository"), fast = await commit(repository, PROJECT);
+  const repository = join(folder, "repository");
+  const fast = await commit(repository, PROJECT);
   await git(repository, "tag", "release");
-  const slow = await commit(repository, SLOWER), from = `--repository file://${repository}`;
+  const slow = await commit(repository, SLOWER);
+  const from = `--repository file://${repository}`;
   const first = await autoperf(
     folder,
     `${from} --reference_commit release --commit develop --suite suites.yaml:two --format pdf --format docx`,
@@ -101,8 +103,8 @@ test("a build that fails or is interrupted is never taken for a cached one, and 
   assert.match(read(log), /broken on purpose/);
   assert.ok(existsSync(work(folder, "build", id, "lib/librocfft.so")));
 
-  const env = { HOOK: `echo $$ > ${folder}/pid; exec sleep 600;` },
-    { child, done } = startScript("rocfft_perf", words(flags), { cwd: folder, env });
+  const env = { HOOK: `echo $$ > ${folder}/pid; exec sleep 600;` };
+  const { child, done } = startScript("rocfft_perf", words(flags), { cwd: folder, env });
   const pid = await waitFor(() => read(folder, "pid").trim(), 120_000);
   assert.match((await autoperf(folder, flags)).stderr, /Another autoperf is working/);
   child.kill("SIGINT");

@@ -6,14 +6,15 @@ import { read, writeFiles } from "../support/harness.ts";
 import { commit, git, test } from "./repository.ts";
 
 test("F13: any ref resolves, in a folder and at an address, and a branch is never stale", async (folder) => {
-  const repository = join(folder, "repository"), first = await commit(repository, { file: "1" });
+  const repository = join(folder, "repository");
+  const first = await commit(repository, { file: "1" });
   await git(repository, "tag", "-a", "v1.0", "-m", "A tag");
   const second = await commit(repository, { file: "2" });
   const hidden = await git(repository, "commit-tree", "-p", first, "-m", "On no branch", "HEAD^{tree}");
   await git(repository, "update-ref", "refs/pull/7/head", hidden);
   const refs = { "develop": second, "HEAD~1": first, "v1.0": first, [first.slice(0, 8)]: first, "pull/7/head": hidden };
-  const address = `file://${repository}`,
-    resolved = async (origin, ref) => (await resolveCommit(origin, ref, folder)).id;
+  const address = `file://${repository}`;
+  const resolved = async (origin, ref) => (await resolveCommit(origin, ref, folder)).id;
   for (const origin of [repository, address]) {
     for (const [ref, id] of Object.entries(refs)) assert.equal(await resolved(origin, ref), id, `${origin} ${ref}`);
     for (const ref of ["develo", "--help", "develop:file"]) {
@@ -37,13 +38,14 @@ test("F13: any ref resolves, in a folder and at an address, and a branch is neve
 });
 
 test("a clone has its submodules, and one that was edited is refused and kept", async (folder) => {
-  const repository = join(folder, "repository"), clone = join(folder, "clone");
+  const repository = join(folder, "repository");
+  const clone = join(folder, "clone");
   await commit(join(folder, "part"), { inner: "text" });
   await commit(repository, { file: "1" });
   await git(repository, "-c", "protocol.file.allow=always", "submodule", "add", "../part");
   await commit(repository, {});
-  const target = await resolveCommit(`file://${repository}`, "develop", folder),
-    steps = new Steps(join(folder, "log"), "clone");
+  const target = await resolveCommit(`file://${repository}`, "develop", folder);
+  const steps = new Steps(join(folder, "log"), "clone");
   const allowed = { GIT_CONFIG_COUNT: "1", GIT_CONFIG_KEY_0: "protocol.file.allow", GIT_CONFIG_VALUE_0: "always" };
   for (const [name, value] of Object.entries(allowed)) Deno.env.set(name, value);
   await checkOut(target, clone, steps).finally(() => Object.keys(allowed).forEach((name) => Deno.env.delete(name)));

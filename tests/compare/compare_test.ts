@@ -9,7 +9,11 @@ import { fc, forAll } from "../support/property.ts";
 /** A set from `{ name: [one time for each process, or "failed" or "skipped"] }`. */
 function set(cases, { label = "set", observation = {}, ...rest } = {}) {
   return {
-    ...{ label, source: label, kind: "other", unit: "ms", ...rest },
+    label,
+    source: label,
+    kind: "other",
+    unit: "ms",
+    ...rest,
     cases: Object.entries(cases).map(([name, all]) => ({
       name,
       observations: all.flatMap((time, round) =>
@@ -49,8 +53,10 @@ Deno.test("a change is called, a tight interval is the same, and a wide one is i
 });
 
 Deno.test("the advised rounds mostly settle a case, and far fewer would not", () => {
-  const draw = seededRandom(3), trial = (rounds) => only(noisy(10, 0.1, rounds, draw), noisy(10, 0.1, rounds, draw));
-  const pilot = noisy(10, 0.1, 10, draw), { roundsNeeded } = only(pilot, pilot);
+  const draw = seededRandom(3);
+  const trial = (rounds) => only(noisy(10, 0.1, rounds, draw), noisy(10, 0.1, rounds, draw));
+  const pilot = noisy(10, 0.1, 10, draw);
+  const { roundsNeeded } = only(pilot, pilot);
   const settled = (rounds) =>
     Array.from({ length: 100 }, () => trial(rounds)).filter(({ verdict }) => verdict !== "inconclusive").length;
   assert.ok(settled(roundsNeeded) > 50, String(roundsNeeded));
@@ -58,7 +64,8 @@ Deno.test("the advised rounds mostly settle a case, and far fewer would not", ()
 });
 
 Deno.test("a threshold hides smaller changes and widens the same", () => {
-  const a = noisy(10, 0.002), b = noisy(10.3, 0.002);
+  const a = noisy(10, 0.002);
+  const b = noisy(10.3, 0.002);
   assert.deepEqual([0, 0.02, 0.05].map((threshold) => only(a, b, { threshold }).verdict), ["slower", "slower", "same"]);
 });
 
@@ -85,15 +92,16 @@ Deno.test("one disturbed process in ten does not hide a change", () => {
 });
 
 Deno.test("interleaving cancels drift", () => {
-  const drift = Array.from({ length: 10 }, (_, round) => 10 + round),
-    slower = drift.map((time) => time * noisy(1.03, 0.003, 1)[0]);
+  const drift = Array.from({ length: 10 }, (_, round) => 10 + round);
+  const slower = drift.map((time) => time * noisy(1.03, 0.003, 1)[0]);
   assert.equal(only(drift, slower, {}, together).verdict, "slower");
   assert.equal(only(drift, slower).verdict, "inconclusive");
 });
 
 Deno.test("many gains do not lower the bar for a loss", () => {
   const gains = (centre) => Object.fromEntries(Array.from({ length: 50 }, (_, i) => [`gain${i}`, noisy(centre, 0.01)]));
-  const a = [10, 10.1, 10.2, 10.3, 10.4], b = a.map((time) => time + 0.3);
+  const a = [10, 10.1, 10.2, 10.3, 10.4];
+  const b = a.map((time) => time + 0.3);
   const [reference, candidate] = [set({ x: a, ...gains(10) }), set({ x: b, ...gains(5) })];
   assert.equal(compareSets(reference, candidate, { correction: "bh" }).counts.slower, 1);
   assert.equal(compareSets(reference, candidate).counts.slower, 0);
@@ -133,7 +141,8 @@ Deno.test("failed, skipped and unmatched cases are kept, and only a new failure 
 });
 
 Deno.test("it says when the sides ran apart or on different devices", () => {
-  const x = noisy(1, 0.01), warnings = (a, b) => compareSets(set({ x }, a), set({ x }, b)).warnings.join();
+  const x = noisy(1, 0.01);
+  const warnings = (a, b) => compareSets(set({ x }, a), set({ x }, b)).warnings.join();
   const on = (device, run = "r") => ({ observation: { run, host: "node", device } });
   assert.equal(warnings(on("0"), on("0")), "");
   assert.match(warnings(on("0"), on("0", "later")), /not interleaved/);
@@ -144,8 +153,10 @@ Deno.test("it says when the sides ran apart or on different devices", () => {
 Deno.test("swapping the sides inverts the result, and a verdict agrees with its interval", () => {
   const processes = fc.array(fc.integer({ min: 90, max: 140 }), { minLength: 1, maxLength: 12 });
   forAll(processes, processes, fc.constantFrom(0.5, 1, 1.1), fc.boolean(), (a, raw, factor, paired) => {
-    const b = raw.map((time) => time * factor), about = paired ? together : {};
-    const there = only(a, b, {}, about), back = only(b, a, {}, about);
+    const b = raw.map((time) => time * factor);
+    const about = paired ? together : {};
+    const there = only(a, b, {}, about);
+    const back = only(b, a, {}, about);
     assertClose(there.speedup * back.speedup, 1);
     assertClose(there.low * back.high, 1);
     assert.equal(back.verdict, { slower: "faster", faster: "slower" }[there.verdict] ?? there.verdict);

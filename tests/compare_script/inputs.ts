@@ -19,7 +19,14 @@ export const googleJson = (...benchmarks) => JSON.stringify({ context: {}, bench
 export function journalText(sides, header = {}) {
   const measurements = Object.entries(sides).flatMap(([side, value]) =>
     Array.from({ length: 10 }, (_, round) => ({
-      ...{ run: "r", case: "gemm", side, round, host: "node", status: "ok", startedAt: "", wallMs: 1 },
+      run: "r",
+      case: "gemm",
+      side,
+      round,
+      host: "node",
+      status: "ok",
+      startedAt: "",
+      wallMs: 1,
       samples: [value * (1 + round / 5000)],
     }))
   );

@@ -93,7 +93,8 @@ test("a dry run prints the jobs and touches nothing", async (folder) => {
 
 test("the program is --driver, else the line's own, else the one under ROCm", async (folder) => {
   writeFiles(folder, { "own/MIOpenDriver": STAND_IN, "rocm/bin/MIOpenDriver": STAND_IN, "path/none": "" });
-  const lines = ["own/MIOpenDriver conv -F 1", `${LOGGED} conv -F 1`], env = { ROCM_PATH: `${folder}/rocm` };
+  const lines = ["own/MIOpenDriver conv -F 1", `${LOGGED} conv -F 1`];
+  const env = { ROCM_PATH: `${folder}/rocm` };
   const programs = async (args) =>
     (await batch(folder, lines, ["-n", "--asked-only", ...args], env)).stdout.match(/\w+(?:\/bin)?\/MIO/g);
   assert.deepEqual(await programs([]), ["own/MIO", "rocm/bin/MIO"]);
@@ -101,7 +102,8 @@ test("the program is --driver, else the line's own, else the one under ROCm", as
 });
 
 test("after a kill the CSV is whole, and --resume runs only the rest, with the same build", async (folder) => {
-  const lines = ["conv -n 10", "conv -n 61"], { child, done } = startBatch(folder, lines);
+  const lines = ["conv -n 10", "conv -n 61"];
+  const { child, done } = startBatch(folder, lines);
   await waitFor(() => existsSync(`${folder}/hanging`) && csvRows(folder)[1].fwd_ms);
   child.kill("SIGKILL");
   await done;

@@ -130,7 +130,8 @@ Deno.test("what cannot be read for sure is refused, not read in part", () => {
 });
 
 Deno.test("spellings and defaults do not make another problem, but any other flag does", () => {
-  const name = (text) => operationOf(list(text)[0].command).name, plain = name("conv -n 8 -p 1 -q 1");
+  const name = (text) => operationOf(list(text)[0].command).name;
+  const plain = name("conv -n 8 -p 1 -q 1");
   const same = "convfp32 -n 2 --batchsize 08 -z same -g 0 --in_d 0 -Y 1 --in_layout nchw -S -5 -i 10 -t 1 -F 4";
   assert.equal(name(same), plain);
   for (const more of ["-i 5", "-S 0", "-b 1", "-M 0", "-I NHWC"]) {
@@ -140,8 +141,8 @@ Deno.test("spellings and defaults do not make another problem, but any other fla
 });
 
 test("a file reads alike in every saved form, across the pieces that it is read in", (folder) => {
-  const lines = Array.from({ length: 9000 }, (_, i) => `µ€😀 ${i} ${"x".repeat(i % 70)}`),
-    text = lines.join("\n") + "\n";
+  const lines = Array.from({ length: 9000 }, (_, i) => `µ€😀 ${i} ${"x".repeat(i % 70)}`);
+  const text = lines.join("\n") + "\n";
   for (const [name, content] of Object.entries({ ...savedForms(text), CR: text.replaceAll("\n", "\r") })) {
     writeFiles(folder, { file: content });
     assert.ok([...readLineBlocks(`${folder}/file`)].join("").replaceAll(/\r\n?/g, "\n") === text, name);

@@ -96,7 +96,8 @@ const commands = fc.record({
 
 Deno.test("a normalised command is the same problem, and CK's arguments do the same work", () => {
   forAll(commands, (line) => {
-    const command = parseMiopenCommand(line), again = parseMiopenCommand(command.normalised.join(" "));
+    const command = parseMiopenCommand(line);
+    const again = parseMiopenCommand(command.normalised.join(" "));
     assert.deepEqual([again.convolution, again.normalised], [command.convolution, command.normalised]);
     for (const { args } of toCkProfiler(command)) {
       assert.equal(readCkCommand(args).convolution.flops, command.convolution.flops);

@@ -25,7 +25,8 @@ Deno.test("each recorded output gives its time or its cause, and its solver", ()
 });
 
 Deno.test("a time counts after a crash only if nothing was left to verify", () => {
-  const verified = output("miopen_fwd_ok.txt"), timed = verified.replace(/Forward Convolution Verifies.*/, "");
+  const verified = output("miopen_fwd_ok.txt");
+  const timed = verified.replace(/Forward Convolution Verifies.*/, "");
   assert.equal(gist(readConvOutput(ended(timed, KILLED), "fwd", true)), "crash");
   assert.equal(gist(readConvOutput(ended(timed, { ...KILLED, timedOut: true }), "fwd", true)), "timeout");
   const kept = readConvOutput(ended(verified, KILLED), "fwd", true);

@@ -60,7 +60,11 @@ test("--ck gives both times, the winner and the saving", async (folder) => {
 
 const gist = ({ cases }) =>
   cases.map(({ name, label, group, calls, observations, failures }) => ({
-    ...{ name, label, group, calls, causes: failures.map(({ cause }) => cause) },
+    name,
+    label,
+    group,
+    calls,
+    causes: failures.map(({ cause }) => cause),
     figures: observations.map(({ samples, solver }) => [samples, solver]),
   }));
 

@@ -22,7 +22,9 @@ slurmTests()("the binaries do everything with no Deno and no home, on Slurm too"
   // Naming a runtime that is not there stands in for a download that fails, and needs no network.
   const { stderr } = await deliver("compile", `${folder}/dist`, { DENORT_BIN: `${folder}/absent` });
   assert.match(stderr, /offline route/);
-  const bare = bareEnvironment(folder), bench = `${folder}/dist/fft_bench`, options = { cwd: folder };
+  const bare = bareEnvironment(folder);
+  const bench = `${folder}/dist/fft_bench`;
+  const options = { cwd: folder };
   await useEveryScript(folder, { command: (name) => [...bare, `${folder}/dist/${name}`], bench });
 
   const perf = [...bare, `SLURM_CONF=${cluster.env.SLURM_CONF}`, "dist/rocfft_perf", "run", ...oneTag(4)];

@@ -26,7 +26,8 @@ const scattered = fc.tuple(fc.array(axis, { minLength: 2, maxLength: 4 }), fc.na
     }
     return axes.map((one) => steps.get(one));
   };
-  const [idist, ...istride] = strides("i", "ir"), [odist, ...ostride] = strides("o", "or");
+  const [idist, ...istride] = strides("i", "ir");
+  const [odist, ...ostride] = strides("o", "or");
   const [batch, ...length] = axes.map(({ n }) => n);
   return everyKind({ length, batch, istride, ostride, idist, odist })[kind];
 });
@@ -40,8 +41,10 @@ Deno.test("the plain DFT accepts the known spectrum of 1 2 3 4, and refuses its 
 });
 
 Deno.test("checking only some points still notices a last transform that was left out", () => {
-  const [transform] = everyKind({ length: [16384], batch: 9, inplace: false }), backend = builtinBackend("builtin");
-  const stage = backend.createStage(transform), input = makeInput(transform);
+  const [transform] = everyKind({ length: [16384], batch: 9, inplace: false });
+  const backend = builtinBackend("builtin");
+  const stage = backend.createStage(transform);
+  const input = makeInput(transform);
   stage.load(input);
   const output = stage.outputOf(backend.plan(transform, stage)).fill(0, 2 * 16384 * 8);
   const { error, checked, points } = accuracyOf(transform, input, output);
@@ -106,7 +109,8 @@ Deno.test("the three sequences give each library the same number of trials", () 
 
 Deno.test("warm-up goes on while the times still fall", () => {
   const runsFor = (times) => {
-    let clock = 0, run = 0;
+    let clock = 0;
+    let run = 0;
     const trial = () => {
       const timeMs = times[run++] ?? times.at(-1);
       clock += timeMs;

@@ -30,7 +30,8 @@ async function hipfft(folder) {
 
 for (const [name, build] of Object.entries({ cufft, hipfft })) {
   test(`${name} is given the right plan and buffers for every kind of transform`, async (folder) => {
-    const path = await build(folder), open = (planning) => gpuBackend(name, path, { device: 0, planning });
+    const path = await build(folder);
+    const open = (planning) => gpuBackend(name, path, { device: 0, planning });
     const dense = [[9], [4, 6], [2, 3, 5]].flatMap((length) => everyKind({ length, batch: 3 }));
     for (const transform of [...dense, ...STRIDED]) assert.ok(checkOutput(open("batched"), transform));
     for (const transform of everyKind({ length: [3, 4], batch: 3 })) assert.ok(checkOutput(open("looped"), transform));
@@ -38,7 +39,8 @@ for (const [name, build] of Object.entries({ cufft, hipfft })) {
 }
 
 test("GPU times are those of the events around the launches, a line for each --lib in order", async (folder) => {
-  const first = await cufft(folder), second = await fft(folder, "other.so", "cufft", "-DCOST=2", "-lcudart");
+  const first = await cufft(folder);
+  const second = await fft(folder, "other.so", "cufft", "-DCOST=2", "-lcudart");
   const problem = `--lib ${first} --lib ${second} --lib ${await hipfft(folder)} --length 16 -b 4 -N 2 --warmup 0`;
   for (const sequence of [0, 1, 2]) {
     assert.deepEqual(timesOf(await bench(`${problem} --sequence ${sequence}`)), [[0.25, 0.25], [2, 2], [0.5, 0.5]]);
@@ -62,7 +64,8 @@ test("a wrapper of cuFFT is recognised as itself", async (folder) => {
 }, NEEDS);
 
 test("--verify withholds all times when a library leaves another's output in the buffer", async (folder) => {
-  const good = await cufft(folder), idle = await fft(folder, "idle.so", "cufft", "-DCOST=1", "-DIDLE", "-lcudart");
+  const good = await cufft(folder);
+  const idle = await fft(folder, "idle.so", "cufft", "-DCOST=1", "-DIDLE", "-lcudart");
   const result = await bench(`--lib ${good} --lib ${idle} --length 16 -o --verify`);
   assert.match(result.stderr, /Wrong output from cufft 12345, .*idle\.so/);
   assert.deepEqual([result.code, timesOf(result)], [1, []]);

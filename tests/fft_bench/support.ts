@@ -35,7 +35,8 @@ export const STRIDED = [
 
 /** Runs a transform a few times, then checks its output. Gives false if the back end skips it. */
 export function checkOutput(backend, transform) {
-  const stage = backend.createStage(transform), input = makeInput(transform);
+  const stage = backend.createStage(transform);
+  const input = makeInput(transform);
   let execute;
   try {
     execute = backend.plan(transform, stage);

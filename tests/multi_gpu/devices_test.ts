@@ -24,8 +24,8 @@ function tracked(folder, tag) {
 test("static and dyna benches get the original's arguments", async (folder) => {
   writeFiles(folder, { "A.so.1": "a", "B.so": "b" });
   Deno.symlinkSync("A.so.1", join(folder, "A.so"));
-  const one = "-S short_test -f single -D -1 -I -X 8",
-    tail = "--length 8 -N 20 -b 1 --precision single --device 0 -t 0";
+  const one = "-S short_test -f single -D -1 -I -X 8";
+  const tail = "--length 8 -N 20 -b 1 --precision single --device 0 -t 0";
   assert.deepEqual((await succeeds(folder, `run -w BENCH ${one}`)).args, [`--ignore_runtime_failures ${tail}`]);
   assert.deepEqual((await succeeds(folder, `run -w BENCH -i A.so -i B.so ${one}`)).args, [
     `--lib ${folder}/A.so.1 --lib ${folder}/B.so --sequence 0 --ignore_runtime_failures ${tail}`,

@@ -14,7 +14,8 @@ export async function withBrowser<T>(body: (open: Open) => Promise<T>): Promise<
   try {
     return await body(async (path, options = {}) => {
       const page = await browser.newPage({ viewport: { width: 1200, height: 900 }, ...options });
-      const faults: string[] = [], url = new URL(`file://${path}`).href;
+      const faults: string[] = [];
+      const url = new URL(`file://${path}`).href;
       page.setDefaultTimeout(60_000);
       page.on("console", (message) => faults.push(message.text()));
       page.on("pageerror", (error) => faults.push(String(error.stack)));

@@ -12,8 +12,8 @@ const bannersIn = (folder) =>
 test("F14: each report is written without post, and prints the counts of test and the regressed tokens", async (cwd) => {
   const flags = ["--method", "mwu", "--multitest", "none"];
   const judged = await perf(cwd, ["test", ...GOLDEN, ...flags, "-l", "ref", "-l", "new"]);
-  const counts = judged.stdout.slice(judged.stdout.indexOf("ncompare")),
-    slower = Number(/slower .*: (\d+)/.exec(counts)[1]);
+  const counts = judged.stdout.slice(judged.stdout.indexOf("ncompare"));
+  const slower = Number(/slower .*: (\d+)/.exec(counts)[1]);
   for (const format of ["html", "pdf", "docx"]) {
     const { code, stdout, stderr } = await perf(cwd, [format, "doc", ...GOLDEN, ...flags], { PATH: "" });
     assert.equal(code, 0, stderr);

@@ -92,7 +92,9 @@ test("users' text stays text in the PDF, the DOCX, SVG and JUnit", async (folder
 }, { needs: ["pdftotext", "unzip", "python3"] });
 
 test("letters that the font lacks get a warning, unless --font has them", async (folder) => {
-  const results = resultsOf(setOf("old", [caseOf("𝐀 漢", 1)])), warnings = [], warn = (text) => warnings.push(text);
+  const results = resultsOf(setOf("old", [caseOf("𝐀 漢", 1)]));
+  const warnings = [];
+  const warn = (text) => warnings.push(text);
   const font = {
     file: "math.ttf",
     bytes: Deno.readFileSync(new URL(import.meta.resolve("npm:dejavu-fonts-ttf@2.37.3/ttf/DejaVuMathTeXGyre.ttf"))),
@@ -113,8 +115,13 @@ test("JUnit fails what the exit status fails, and never passes an empty comparis
     name === "testcase" ? [[attributes.name, elements[i + 1][0]]] : []
   );
   assert.deepEqual(Object.fromEntries(outcomes), {
-    ...{ slows: "failure", breaks: "failure", "too big": "skipped", gone: "skipped" },
-    ...{ gains: "system-out", stays: "system-out", noisy: "system-out" },
+    slows: "failure",
+    breaks: "failure",
+    "too big": "skipped",
+    gone: "skipped",
+    gains: "system-out",
+    stays: "system-out",
+    noisy: "system-out",
   });
   assert.deepEqual(elements[1][1], { name: "new against old", tests: "7", failures: "2", errors: "0", skipped: "2" });
   const empty = await parseXml(
@@ -143,7 +150,8 @@ Deno.test("Markdown escapes users' text, and calls nobody", async () => {
 Deno.test("Markdown fits a pull-request comment, and counts what it leaves out", async () => {
   const text = await FORMATS.markdown(manyTokens(1500), {});
   assert.ok(new TextEncoder().encode(text).length <= 60_000);
-  const [, folded] = text.split("<details>"), shown = folded.match(/b1 single/g).length;
+  const [, folded] = text.split("<details>");
+  const shown = folded.match(/b1 single/g).length;
   assert.match(folded, new RegExp(`--: \\|\\n\\| \\*\\*▼[^]*\\n${1500 - shown} more did not fit[^]*</details>\\n$`));
 });
 

@@ -26,7 +26,9 @@ const figureOf = (results, index = 0) => buildReport(results).sections[0].blocks
 Deno.test("a report opens with the verdict, its counts, its doubts and its worst cases", () => {
   const { opening } = buildReport(everyVerdict());
   assert.deepEqual(opening[0], {
-    ...{ kind: "banner", tone: "slower", title: "▼ Slower, but see the warnings" },
+    kind: "banner",
+    tone: "slower",
+    title: "▼ Slower, but see the warnings",
     text: "new is slower than old in 1 of 7 cases, and now fails in 1.",
   });
   assert.deepEqual(opening[1].tiles.slice(0, -1).map(({ value }) => value), Array(7).fill("1"));
@@ -141,7 +143,8 @@ Deno.test("every comparison and every lone set is kept", () => {
 
 Deno.test("empty and all-failed results say so, and draw nothing", () => {
   for (const cases of [[], [failedCase("x")]]) {
-    const results = resultsOf(setOf("a", cases), setOf("b", cases)), blocks = blocksInOrder(buildReport(results));
+    const results = resultsOf(setOf("a", cases), setOf("b", cases));
+    const blocks = blocksInOrder(buildReport(results));
     assert.equal(blocks[0].title, "× Nothing to compare");
     assert.deepEqual([...svgFiles(results)], []);
   }

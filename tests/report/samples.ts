@@ -20,14 +20,18 @@ export const fftSet = (label, cases, groups = {}) =>
 export function caseOf(name, time, { solver, seed = time, ...more } = {}) {
   const random = seededRandom(`${name} ${seed}`);
   const observations = Array.from({ length: 10 }, (_, round) => ({
-    ...{ run: "r", round, solver },
+    run: "r",
+    round,
+    solver,
     samples: [0, 1, 2].map(() => time * (1 + 0.006 * (random() - 0.5))),
   }));
   return { name, observations, failures: [], ...more };
 }
 
 export const failedCase = (name, detail = "signal 11", more = {}) => ({
-  ...{ name, observations: [], failures: [{ status: "failed", cause: "crash", detail }] },
+  name,
+  observations: [],
+  failures: [{ status: "failed", cause: "crash", detail }],
   ...more,
 });
 
@@ -106,7 +110,8 @@ export function noiseSet(label, half, planted = () => 1) {
 /** `times` are those on 1, 2, 4, ... devices. */
 export function scalingSet(label, scaling, times) {
   const cases = times.map((time, i) => {
-    const devices = 2 ** i, length = scaling === "weak" ? 256 * devices : 256;
+    const devices = 2 ** i;
+    const length = scaling === "weak" ? 256 * devices : 256;
     return caseOf(token([length, length]) + (i > 0 ? `_multigpu_${devices}` : ""), time, { group: scaling });
   });
   return fftSet(label, cases, { [scaling]: { title: scaling, scaling } });

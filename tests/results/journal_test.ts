@@ -19,7 +19,8 @@ Deno.test("a version 1 journal opens whole, and is written back unchanged", () =
 
 Deno.test("a journal cut anywhere keeps every whole line", () => {
   for (let end = 0; end <= TEXT.length; end++) {
-    const cut = TEXT.slice(0, end), whole = TEXT.slice(0, end + 1).split("\n").slice(0, -1);
+    const cut = TEXT.slice(0, end);
+    const whole = TEXT.slice(0, end + 1).split("\n").slice(0, -1);
     assert.equal(
       parseJournal(cut, "j").measurements.length,
       whole.filter((line) => line.includes('"measurement"')).length,

@@ -30,7 +30,8 @@ test("F3, F9, F11: post writes the original's files, and the same ones each time
       filter: (path) => !/\.(m|pts)dat$/.test(path),
     });
   }
-  const methods = ["moods", "ttest", "mwu"], directories = ["ref", "new", ...methods.map((method) => `doc-${method}`)];
+  const methods = ["moods", "ttest", "mwu"];
+  const directories = ["ref", "new", ...methods.map((method) => `doc-${method}`)];
   for (const method of methods) {
     assert.equal((await perf(folder, ["post", `doc-${method}`, "ref", "new", "--method", method])).code, 0);
   }
@@ -48,7 +49,8 @@ test("F3, F9, F11: post writes the original's files, and the same ones each time
     ]);
     rows.forEach((row, i) =>
       row.forEach((cell, column) => {
-        const name = header[column], wanted = name === "nnodes" ? "1" : expected[i + 1][column];
+        const name = header[column];
+        const wanted = name === "nnodes" ? "1" : expected[i + 1][column];
         if (/^speedup_(low|high)/.test(name)) assert.ok(row[2] <= row[1] && row[1] <= row[3]);
         else if (/^(median|speedup)/.test(name)) {
           assertClose(Number(cell), Number(wanted), /low|high/.test(name) ? 0.02 : 1e-9, file);
@@ -56,7 +58,8 @@ test("F3, F9, F11: post writes the original's files, and the same ones each time
       })
     );
   }
-  const contents = () => filesIn(folder).map((file) => read(folder, file)), first = contents();
+  const contents = () => filesIn(folder).map((file) => read(folder, file));
+  const first = contents();
   await perf(folder, ["post", "doc-mwu", "ref", "new", "--method", "mwu"]);
   assert.deepEqual(contents(), first);
 });

@@ -100,7 +100,8 @@ test("F22: specs works on any host, and reads both vendors' tools", async (folde
 });
 
 test("--resume sets aside rows that the original has appended since, and only those", async (folder) => {
-  const args = ["run", ...oneTag(2), "-w", STAND_IN, "-N", 1], path = `${folder}/out0/${TAG}.dat`;
+  const args = ["run", ...oneTag(2), "-w", STAND_IN, "-N", 1];
+  const path = `${folder}/out0/${TAG}.dat`;
   await perf(folder, args);
   Deno.writeTextFileSync(path, "len_2_single_0\t1\t7.0\n", { append: true });
   const { stderr } = await perf(folder, [...args, "--resume"]);

@@ -26,7 +26,8 @@ test("jobs are followed to their ends, whatever those are", async (folder, clust
   const { followed, cancelled } = await withClient(folder, cluster, async () => {
     const submit = (script, more) => submitJob({ script, name: uniqueJobName("a b"), log: "other.log", ...more });
     const good = await submit("say.sh", { args: ["$(x) 'y"], cwd: "work", log: "new/100%j.log" });
-    const bad = await submit("fail.sh"), tooLong = await submit("say.sh", { sbatch: ["--time=500"] });
+    const bad = await submit("fail.sh");
+    const tooLong = await submit("say.sh", { sbatch: ["--time=500"] });
     const jobs = [good, bad, await submit("die.sh"), await submit("say.sh", { after: bad }), tooLong];
     const followed = await followJobs([...jobs, { ...good, name: "a stranger" }]);
     return { followed: followed.map(describeStatus), cancelled: (await cancelJobs(jobs)).map(({ state }) => state) };

@@ -59,9 +59,9 @@ Deno.test("a cluster's limits come from its configuration, or are Slurm's defaul
 
 Deno.test("every case goes to exactly one shard, and shards differ by at most one", () => {
   forAll(fc.integer({ min: 1, max: 60 }), fc.integer({ min: 1, max: 80 }), (count, wanted) => {
-    const cases = [...Array(count).keys()],
-      shards = dealCases(cases, wanted),
-      sizes = shards.map(({ length }) => length);
+    const cases = [...Array(count).keys()];
+    const shards = dealCases(cases, wanted);
+    const sizes = shards.map(({ length }) => length);
     assert.equal(shards.length, Math.min(count, wanted));
     assert.deepEqual(shards.flat().sort((a, b) => a - b), cases);
     assert.ok(Math.max(...sizes) - Math.min(...sizes) <= 1);
@@ -89,7 +89,8 @@ test("a growing journal gives each whole line once, however it is cut, and damag
     formatMeasurementLine({ run: "r", case: id, side: "a", round: 0, host: "n", status: "ok", samples: [1] });
   const header = formatRunLine({ id: "r", tool: "t", unit: "ms", planned: 3, settings: {}, sides: ["a"] });
   const text = [header, line("µ"), "\0".repeat(9) + line("x").slice(9), line("z"), formatEndLine("r"), ""].join("\n");
-  const bytes = new TextEncoder().encode(text), path = join(folder, "journal.jsonl");
+  const bytes = new TextEncoder().encode(text);
+  const path = join(folder, "journal.jsonl");
   forAll(fc.array(fc.nat(bytes.length), { maxLength: 6 }), (cuts) => {
     const tail = new JournalTail(path);
     const read = [...cuts.sort((a, b) => a - b), bytes.length].flatMap((size) => {

@@ -8,7 +8,8 @@ import { assertExit, assertWhole, BENCH, datRows, standIn, user } from "./suppor
 const test = slurmTests();
 
 test("a killed submitter's jobs go on, keep other runs out, and are picked up", async (folder, cluster) => {
-  const me = user(folder, cluster, { gated: true }), submitter = me.start("--slurm");
+  const me = user(folder, cluster, { gated: true });
+  const submitter = me.start("--slurm");
   await me.held();
   submitter.child.kill("SIGKILL");
   await submitter.done;
@@ -41,7 +42,8 @@ test("a submitter killed before sbatch answered finds its jobs by name", async (
 test(
   "Ctrl-C leaves the jobs running and says so; --cancel ends them and keeps their results",
   async (folder, cluster) => {
-    const me = user(folder, cluster, { gated: true }), submitter = me.start("--slurm");
+    const me = user(folder, cluster, { gated: true });
+    const submitter = me.start("--slurm");
     const { job } = await me.held();
     submitter.child.kill("SIGINT");
     assertExit(

@@ -8,7 +8,8 @@ const test = slurmTests();
 const lostOf = (me) => me.results().filter(({ unfinished }) => unfinished);
 
 test("a killed shard is a result with a cause, and --resume submits only what it left", async (folder, cluster) => {
-  const me = user(folder, cluster, { gated: true }), submitter = me.start("--slurm");
+  const me = user(folder, cluster, { gated: true });
+  const submitter = me.start("--slurm");
   const { pid, job } = await me.held();
   Deno.kill(pid, "SIGKILL");
   const cause = `job_failed: Slurm job ${job} ended as FAILED \\(exit status 137\\)`;
@@ -27,7 +28,8 @@ test("a killed shard is a result with a cause, and --resume submits only what it
 });
 
 test("a requeued shard goes on where it was", async (folder, cluster) => {
-  const me = user(folder, cluster, { gated: true }), submitter = me.start("--slurm");
+  const me = user(folder, cluster, { gated: true });
+  const submitter = me.start("--slurm");
   const { job } = await me.held();
   await cluster.run(["scontrol", "requeue", job]);
   await waitFor(async () => (await me.queue("%T")).join() === "PENDING");
@@ -59,7 +61,8 @@ test("a time limit, known only from a stand-in for accounting, says how to get m
   );
   const me = user(folder, cluster, { gated: true });
   assertExit(await me.run("--slurm", "--detach"), 0);
-  const { job } = await me.held(), name = (await cluster.run(["squeue", "-ho%j"])).stdout.trim();
+  const { job } = await me.held();
+  const name = (await cluster.run(["squeue", "-ho%j"])).stdout.trim();
   await cluster.run(["scancel", job]);
   await me.drained();
   Deno.writeTextFileSync(join(folder, "purged"), "");
@@ -71,8 +74,10 @@ test("a time limit, known only from a stand-in for accounting, says how to get m
 
 test("a purged job that nothing remembers is lost", async (folder, cluster) => {
   standIn(folder, "squeue", '$real "$@" | grep -v -e FAILED -e COMPLETING; exit 0');
-  const me = user(folder, cluster, { gated: true }), submitter = me.start("--slurm", "--slurm-grace", 0);
-  const { pid } = await me.held(), [, jobScript] = /^PPid:\s*(\d+)/m.exec(read(`/proc/${pid}/status`));
+  const me = user(folder, cluster, { gated: true });
+  const submitter = me.start("--slurm", "--slurm-grace", 0);
+  const { pid } = await me.held();
+  const [, jobScript] = /^PPid:\s*(\d+)/m.exec(read(`/proc/${pid}/status`));
   await cluster.run(["sh", "-c", `kill -KILL ${jobScript} ${pid}`]);
   assertExit(await submitter.done, 1, /2 processes not run: lost: .* is gone, and Slurm has no record/);
 });
@@ -80,7 +85,8 @@ test("a purged job that nothing remembers is lost", async (folder, cluster) => {
 test("files that show up after the job has ended are waited for", async (folder, cluster) => {
   // This stand-in calls a job complete while it still runs, which looks the same from here.
   standIn(folder, "squeue", '$real "$@" | sed "s/RUNNING\\|PENDING/COMPLETED/"; echo >>asked');
-  const me = user(folder, cluster, { gated: true }), submitter = me.start("--slurm");
+  const me = user(folder, cluster, { gated: true });
+  const submitter = me.start("--slurm");
   await me.held();
   await waitFor(() => read(folder, "asked").length >= 2);
   me.release();
@@ -102,7 +108,9 @@ test("files that show up after the grace time are collected by --resume", async 
 test("a site's chatter and a cluster's name in sbatch's answer are understood", async (folder, cluster) => {
   standIn(folder, "sbatch", 'echo "sbatch: 17 hours of quota left" >&2; echo Welcome; $real "$@" | sed "s/$/;far/"');
   standIn(folder, "squeue", 'echo "$1" >>asked; shift; echo "CLUSTER: far"; exec $real "$@"');
-  const me = user(folder, cluster, { gated: true }), startedAt = performance.now(), submitter = me.start("--slurm");
+  const me = user(folder, cluster, { gated: true });
+  const startedAt = performance.now();
+  const submitter = me.start("--slurm");
   await me.held();
   me.release();
   assertExit(await submitter.done, 0);

@@ -9,7 +9,8 @@ import { assertExit, assertWhole, BENCH, datRows, PROBLEMS, standIn, user } from
 const test = slurmTests(["MaxArraySize=3"]);
 
 test("a run on Slurm gives the files of a local run, with each case on one GPU", async (folder, cluster) => {
-  const there = join(folder, "100%j $(touch x) 'q"), here = join(folder, "here");
+  const there = join(folder, "100%j $(touch x) 'q");
+  const here = join(folder, "here");
   for (const place of [there, here]) Deno.mkdirSync(place);
   const hook =
     'echo "$length $SLURM_JOB_ID $SLURMD_NODENAME $CUDA_VISIBLE_DEVICES ${HIP_VISIBLE_DEVICES-unset}" >>seen';
@@ -48,7 +49,8 @@ test("a small MaxArraySize cuts the shards into arrays that start at 0", async (
 
 test("one case with many rounds is one shard, and a process with two sides fills both", async (folder, cluster) => {
   writeFiles(folder, { "one.so": "", "two.so": "" });
-  const me = user(folder, cluster), libraries = ["-i", "one.so", "-o", "a", "-i", "two.so", "-o", "b"];
+  const me = user(folder, cluster);
+  const libraries = ["-i", "one.so", "-o", "a", "-i", "two.so", "-o", "b"];
   const result = await me.startWith("-w", BENCH, ...libraries, "-X", 2, "--rounds", 12, "--slurm", "--shards", 4).done;
   assertExit(result, 0, /1 case in 1 shard: .*stay on one GPU\.\n[^]*12\/12 processes done/);
   assert.deepEqual([...groupBy(me.results(), ({ samples }) => samples[0])].map(([ms, all]) => [ms, all.length]), [[

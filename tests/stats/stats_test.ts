@@ -47,7 +47,8 @@ Deno.test("the tails stay accurate far out", () => {
   assertClose(erfc(30 / Math.SQRT2) / 2, 4.906713927147908e-198);
   assertClose(studentTwoSided(20, 200) / 2, 6.678883529193873e-50);
   forAll(fc.integer({ min: 1, max: 3000 }), fc.integer({ min: 1, max: 90 }), (tenths, exponent) => {
-    const df = 0.9 + tenths / 10, p = 10 ** (-exponent / 10);
+    const df = 0.9 + tenths / 10;
+    const p = 10 ** (-exponent / 10);
     assertClose(studentTwoSided(studentCritical(p, df), df), p, 1e-7);
   });
 });
@@ -55,7 +56,8 @@ Deno.test("the tails stay accurate far out", () => {
 Deno.test("swapping the samples keeps p and turns the direction", () => {
   forAll(times, times, (a, b) => {
     for (const test of [moodsTest, studentTest, mannWhitneyTest]) {
-      const there = test(a, b), back = test(b, a);
+      const there = test(a, b);
+      const back = test(b, a);
       assert.equal(there.direction + back.direction, 0);
       if (Number.isNaN(there.p)) continue;
       assertClose(there.p, back.p);
@@ -80,8 +82,8 @@ Deno.test("F3: a bootstrap interval holds the median and does not depend on the 
 });
 
 Deno.test("F2: the interval of a speedup covers the truth 19 times in 20, and narrows with more samples", () => {
-  const random = seededRandom(1),
-    draw = (count, scale) => Array.from({ length: count }, () => scale * (1 + 0.1 * random()));
+  const random = seededRandom(1);
+  const draw = (count, scale) => Array.from({ length: count }, () => scale * (1 + 0.1 * random()));
   for (const measure of ["median", "mean"]) {
     const intervals = Array.from({ length: 400 }, () => bootstrapRatioInterval(draw(20, 2), draw(20, 1), measure));
     const covered = intervals.filter(({ low, high }) => low <= 2 && 2 <= high).length / 400;
@@ -96,8 +98,8 @@ Deno.test("F1: the stdev interval is the mean and two deviations", () => {
 });
 
 Deno.test("on normal noise the trimmed tests give small p-values no more often than they should", () => {
-  const random = seededRandom(5),
-    normal = () => Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
+  const random = seededRandom(5);
+  const normal = () => Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
   const ten = () => Array.from({ length: 10 }, normal);
   for (const paired of [true, false]) {
     let small = 0;

@@ -45,7 +45,8 @@ const ORIGINAL = {
 
 Deno.test("each built-in suite lists the original's records, in its order", () => {
   const ours = [...BUILT_IN].map(([name, { rules }]) => {
-    const problems = rules().flatMap((rule) => [...expandRule(rule)]), tags = new Set(problems.map(({ tag }) => tag));
+    const problems = rules().flatMap((rule) => [...expandRule(rule)]);
+    const tags = new Set(problems.map(({ tag }) => tag));
     return [name, [problems.length, tags.size, sha256(problems.map(formatProblemRecord).join("\n")).slice(0, 12)]];
   });
   assert.deepEqual(Object.fromEntries(ours), ORIGINAL);

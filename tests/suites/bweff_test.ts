@@ -14,9 +14,9 @@ const PROFILE = [[1, 80], [2, 79], [9, 10]]
     launch("CS_FFT", duration, efficiency, 0) + launch("CS_TRANSPOSE", duration / 4, efficiency - 5, 1)
   ).join("");
 const SUITE = { "s.yaml": "s: {length: [64, 4294967296], precision: double, direction: -1, real: no, inplace: yes}" };
-const TAG = "s_1D_double_forward_complex_in-place",
-  BWEFF = "bweff -S s.yaml -w BENCH --target_size 1",
-  env = { PROFILE };
+const TAG = "s_1D_double_forward_complex_in-place";
+const BWEFF = "bweff -S s.yaml -w BENCH --target_size 1";
+const env = { PROFILE };
 const rows = (...path) => read(...path).trim().split("\n").map((line) => line.replace(/^\w+_len_(\d+)\w+/, "$1"));
 
 test("F4, F5: bweff takes the median of each column, sends no grids, and a batch of at least 1", async (folder) => {

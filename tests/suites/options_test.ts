@@ -38,8 +38,14 @@ test("filters narrow a suite, and one that is named twice counts once", async (f
   const problems = await listed(folder, "-S misc2d -S misc2d -S suites:misc3d -R -O -D 1 -f double -x 256 -Y 336");
   assert.deepEqual(problems.map(({ length }) => length.join("x")), ["256x256", "256x256x256", "336x336x56"]);
   assert.deepEqual(problems[0], {
-    ...{ tag: "misc2d_2D_double_backward_real_out-of-place", length: [256, 256], batch: 1, direction: 1 },
-    ...{ real: true, inplace: false, precision: "double", meta: {} },
+    tag: "misc2d_2D_double_backward_real_out-of-place",
+    length: [256, 256],
+    batch: 1,
+    direction: 1,
+    real: true,
+    inplace: false,
+    precision: "double",
+    meta: {},
   });
 });
 

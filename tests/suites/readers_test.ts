@@ -87,9 +87,9 @@ Deno.test("a suite past the limit is refused before it is made", () => {
 
 const DENSE = { length: [64, 52], batch: 3, direction: -1, real: true, inplace: true, precision: "half" };
 const STRIDED = { ...DENSE, inplace: false, istride: [200, 2], ostride: [27, 1], idist: 12800, odist: 1728 };
-const [A, B] = [DENSE, STRIDED].map(formatToken),
-  PLANAR = A.replace("HI", "HP"),
-  LIST = `# Mine\n${A}\n\n${B}\n${PLANAR}\n`;
+const [A, B] = [DENSE, STRIDED].map(formatToken);
+const PLANAR = A.replace("HI", "HP");
+const LIST = `# Mine\n${A}\n\n${B}\n${PLANAR}\n`;
 
 Deno.test("a list of tokens gives their problems, however it was saved", () => {
   const problems = fromTokens(LIST, "again");

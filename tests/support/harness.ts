@@ -101,7 +101,8 @@ export function isAlive(pid) {
 
 /** The same text as Windows programs save it, by the name of the form. */
 export function savedForms(text) {
-  const crlf = text.replaceAll("\n", "\r\n"), utf8 = (value) => new TextEncoder().encode(value);
+  const crlf = text.replaceAll("\n", "\r\n");
+  const utf8 = (value) => new TextEncoder().encode(value);
   const utf16 = (littleEndian) => {
     const view = new DataView(new ArrayBuffer(2 * crlf.length + 2));
     ("\ufeff" + crlf).split("").forEach((char, i) => view.setUint16(2 * i, char.charCodeAt(0), littleEndian));

@@ -6,7 +6,8 @@ import { BUILDS, exists, guardedTest, kernel, LARGE, makeProject, MODES, snapsho
 const compiled = ({ stdout }) => [...stdout.matchAll(/-c (\w+)\.c/g)].map(([, name]) => name).join(" ");
 
 test("a second build compiles only what a change of content reaches, whatever the files' times", async (folder) => {
-  const project = makeProject(folder), build = async (env) => compiled(await project.swap(["a"], { env }));
+  const project = makeProject(folder);
+  const build = async (env) => compiled(await project.swap(["a"], { env }));
   assert.equal(await build(), "main util");
   project.write({
     "kernels_a/k.cuh": kernel("a"),
@@ -55,7 +56,8 @@ await guardedTest(
   test,
   "large data is linked, and nothing is written through a link to the user's files",
   async (folder) => {
-    const large = new Uint8Array(LARGE), program = large.slice();
+    const large = new Uint8Array(LARGE);
+    const program = large.slice();
     program.set(new TextEncoder().encode("\x7fELF"));
     const written = [
       "test_gpt2",
@@ -85,7 +87,8 @@ await guardedTest(
       `set -e; grep -q '"a"' inner/k.cuh; [ -L "my data/weights.bin" ]; [ $(wc -c < "my data/weights.bin") = ${LARGE} ]\n` +
         `mkdir -p build; for file in ${written.join(" ")}; do echo >> $file; done; ! echo >> "my data/weights.bin"`,
     );
-    const files = () => [project.files(), snapshot(join(folder, "out"))], before = files();
+    const files = () => [project.files(), snapshot(join(folder, "out"))];
+    const before = files();
     const { code, stderr } = await project.swap(["a", "--check", "sh -c '! echo >> \"my data/weights.bin\"'"]);
     assert.equal(code, 0, stderr);
     assert.deepEqual(files(), before);
@@ -105,7 +108,8 @@ test("where linked data cannot be made read-only, a warning names it, and --copy
 }, BUILDS);
 
 test("a Makefile that names the project in full is refused, and builds with --in-place", async (folder) => {
-  const project = makeProject(folder), path = project.at("Makefile");
+  const project = makeProject(folder);
+  const path = project.at("Makefile");
   project.write({ Makefile: read(path).replace("-c main.c", `-c ${project.at("main.c")}`) });
   const { code, stderr } = await project.swap(["a"]);
   assert.equal(code, 1);
@@ -133,7 +137,8 @@ for (const [mode, flags] of MODES) {
 }
 
 test("recovery waits for what a killed build left running, and sets aside what came later", async (folder) => {
-  const project = makeProject(folder), before = snapshot(project.root);
+  const project = makeProject(folder);
+  const before = snapshot(project.root);
   const late =
     `setsid sh -c 'touch ${folder}/left; while [ ! -e ${folder}/go ]; do sleep 0.05; done; cc -o late.o -c main.c'`;
   project.onBuild(

@@ -7,8 +7,8 @@ import { BUILDS, exists, kernel, makeProject, MODES, snapshot } from "./project.
 
 for (const [mode, flags] of MODES) {
   test(`F1 a variant's own file reaches neither kernels/ nor the next variant, ${mode}`, async (folder) => {
-    const project = makeProject(folder, { "kernels_a/extra.cuh": '#define EXTRA "+extra"\n' }),
-      before = project.files();
+    const project = makeProject(folder, { "kernels_a/extra.cuh": '#define EXTRA "+extra"\n' });
+    const before = project.files();
     const { code, stdout } = await project.swap(["a", "b", ...flags]);
     assert.equal(code, 0);
     assert.match(stdout, /^Suffix: a\n[^]*^Building test_gpt2_a\.\.\.\n[^]*^Suffix: b\n[^]*\nDone\.\n$/m);
@@ -17,8 +17,10 @@ for (const [mode, flags] of MODES) {
   }, BUILDS);
 
   test(`F2 after a SIGKILL the next run starts from the user's kernels, ${mode}`, async (folder) => {
-    const project = makeProject(folder, { "kernels_a/other.cuh": '#define OTHER "+a"\n' }), before = project.files();
-    const builds = project.holdBuilds(), { child, done } = project.start(["a", ...flags]);
+    const project = makeProject(folder, { "kernels_a/other.cuh": '#define OTHER "+a"\n' });
+    const before = project.files();
+    const builds = project.holdBuilds();
+    const { child, done } = project.start(["a", ...flags]);
     await builds.reached("a");
     child.kill("SIGKILL");
     await done;
@@ -32,7 +34,8 @@ for (const [mode, flags] of MODES) {
   }, BUILDS);
 
   test(`F3 a closed pipe stops neither the build nor the restoring, ${mode}`, async (folder) => {
-    const project = makeProject(folder), before = project.files();
+    const project = makeProject(folder);
+    const before = project.files();
     const pipeline = ["bash", "-o", "pipefail", "-c", '"$@" 2>&1 | head -1', "bash", ...scriptArgv("kernel_swap")];
     const { code, stdout } = await project.run([...pipeline, "a", ...flags]);
     assert.deepEqual([code, stdout, await project.says("a")], [0, "Suffix: a\n", "a"]);
@@ -40,8 +43,10 @@ for (const [mode, flags] of MODES) {
   }, BUILDS);
 
   test(`F4 SIGTERM ends the build before anything is restored, ${mode}`, async (folder) => {
-    const project = makeProject(folder), before = snapshot(project.root);
-    const builds = project.holdBuilds(), { child, done } = project.start(["a", ...flags]);
+    const project = makeProject(folder);
+    const before = snapshot(project.root);
+    const builds = project.holdBuilds();
+    const { child, done } = project.start(["a", ...flags]);
     const pid = await builds.reached("a");
     child.kill("SIGTERM");
     assert.equal((await done).code, 143);
@@ -50,7 +55,9 @@ for (const [mode, flags] of MODES) {
   }, BUILDS);
 
   test(`F5 F6 runs at once, of one suffix or two, each get their own code, ${mode}`, async (folder) => {
-    const project = makeProject(folder), before = project.files(), builds = project.holdBuilds();
+    const project = makeProject(folder);
+    const before = project.files();
+    const builds = project.holdBuilds();
     const runs = [project.start(["a", ...flags])];
     await builds.reached("a");
     runs.push(project.start(["a", ...flags]), project.start(["b"]));
@@ -63,10 +70,13 @@ for (const [mode, flags] of MODES) {
   }, BUILDS);
 
   test(`F7 an edit during the build stays, and a linked kernel's target is never written, ${mode}`, async (folder) => {
-    const project = makeProject(folder), builds = project.holdBuilds(), target = join(folder, "shared.cuh");
+    const project = makeProject(folder);
+    const builds = project.holdBuilds();
+    const target = join(folder, "shared.cuh");
     Deno.renameSync(project.at("kernels/k.cuh"), target);
     Deno.symlinkSync(target, project.at("kernels/k.cuh"));
-    const { done } = project.start(["a", ...flags]), edit = '#define OTHER "" // edited\n';
+    const { done } = project.start(["a", ...flags]);
+    const edit = '#define OTHER "" // edited\n';
     await builds.reached("a");
     assert.equal(read(target), kernel("base"));
     project.write({ "kernels/other.cuh": edit });
@@ -77,7 +87,8 @@ for (const [mode, flags] of MODES) {
   }, BUILDS);
 
   test(`F8 the user's objects and a variant's never mix, ${mode}`, async (folder) => {
-    const project = makeProject(folder), times = { times: true, skip: /^build(\/test_gpt2_a)?$/ };
+    const project = makeProject(folder);
+    const times = { times: true, skip: /^build(\/test_gpt2_a)?$/ };
     await project.run(["make", "test_gpt2", "mine"]);
     const before = project.files(times);
     assert.equal((await project.swap(["a", ...flags])).code, 0);
@@ -119,7 +130,8 @@ test("F7 a swapped kernel that is edited in place is kept, with its original, an
 }, BUILDS);
 
 test("F10 a backup that lost a file is kept and named, and the run fails until that is mended", async (folder) => {
-  const project = makeProject(folder, { "kernels_a/other.cuh": '#define OTHER "+a"\n' }), before = project.files();
+  const project = makeProject(folder, { "kernels_a/other.cuh": '#define OTHER "+a"\n' });
+  const before = project.files();
   project.onBuild("rm .kernel_swap/swap/backup/kernels/k.cuh");
   for (const args of [["a", "--in-place"], ["b"]]) {
     const { code, stdout, stderr } = await project.swap(args);
@@ -179,7 +191,8 @@ test("F13 missing and empty folders are named before anything is touched", async
 });
 
 test("jobs are submitted with just an sbatch that answers in words, and an squeue", async (folder) => {
-  const jobs = { "verify.slurm": "#!/bin/sh\n", "verify_ncu.slurm": "#!/bin/sh\n" }, bin = join(folder, "bin");
+  const jobs = { "verify.slurm": "#!/bin/sh\n", "verify_ncu.slurm": "#!/bin/sh\n" };
+  const bin = join(folder, "bin");
   // Stand-ins for a site's wrappers.
   writeFiles(bin, {
     sbatch: `#!/bin/sh\necho "$*" >>${folder}/calls\necho Submitted batch job 42\n`,
@@ -192,7 +205,8 @@ test("jobs are submitted with just an sbatch that answers in words, and an squeu
 }, BUILDS);
 
 test("F16 a build needs neither Slurm nor $USER, and mistakes in the flags are named", async (folder) => {
-  const project = makeProject(folder, { "verify.slurm": "#!/bin/sh\n" }), bin = join(folder, "bin");
+  const project = makeProject(folder, { "verify.slurm": "#!/bin/sh\n" });
+  const bin = join(folder, "bin");
   Deno.mkdirSync(bin);
   for (const name of ["make", "cc", "as", "ld", "mkdir", "env"]) Deno.symlinkSync(findProgram(name), join(bin, name));
   const bare = (...args) => project.run(["env", "-u", "USER", `PATH=${bin}`, ...scriptArgv("kernel_swap"), ...args]);

@@ -18,7 +18,8 @@ const stateOf = async (cluster, id) =>
   (await cluster.run(["squeue", "-h", "-t", "all", "-o", "%T", "-j", id])).stdout.trim();
 
 test("F9 a queued job keeps its sources, binary and log, and --clean spares it", async (folder, cluster) => {
-  const project = makeProject(folder, { "verify.slurm": job("cat kernels/k.cuh") }, cluster.env), rows = [];
+  const project = makeProject(folder, { "verify.slurm": job("cat kernels/k.cuh") }, cluster.env);
+  const rows = [];
   for (const version of ["a1", "a2"]) {
     project.write({ "kernels_a/k.cuh": kernel(version) });
     const { code, stdout } = await project.swap(["--test", "a", "--sbatch=--hold"]);
@@ -38,8 +39,8 @@ test("F9 a queued job keeps its sources, binary and log, and --clean spares it",
 
 test("F14 --wait profiles only after a pass, and fails if a job does", async (folder, cluster) => {
   const project = makeProject(folder, { ...JOBS, ...FAILING }, cluster.env);
-  const { code, stdout } = await project.swap(["a", "b", "--ncu", "--test", "--nsys", "--wait"]),
-    rows = tableOf(stdout);
+  const { code, stdout } = await project.swap(["a", "b", "--ncu", "--test", "--nsys", "--wait"]);
+  const rows = tableOf(stdout);
   assert.equal(code, 1);
   assert.deepEqual(rows.map(({ suffix, kind, state }) => `${suffix} ${kind} ${state}`), [
     ...["a test COMPLETED", "a nsys COMPLETED", "a ncu COMPLETED", "b test FAILED (exit status 7)"],
@@ -61,8 +62,8 @@ test("F15 a missing or refused job file stops everything before the first build"
     { "verify.slurm": job(), "verify_ncu.slurm": job().replace("--output", "-p") },
     cluster.env,
   );
-  const queue = async () => (await cluster.run(["squeue", "-h", "-t", "all", "-o", "%i"])).stdout,
-    before = await queue();
+  const queue = async () => (await cluster.run(["squeue", "-h", "-t", "all", "-o", "%i"])).stdout;
+  const before = await queue();
   for (
     const [flag, message] of [["--nsys", /'verify_nsys.slurm' does not exist/], [
       "--ncu",
@@ -81,7 +82,8 @@ test("F15 Ctrl-C while waiting names the jobs that go on", async (folder, cluste
   const { child, done } = project.start(["a", "--test", "--wait"]);
   await waitFor(() => exists(folder, "started"));
   child.kill("SIGINT");
-  const { code, stdout, stderr } = await done, [{ id }] = tableOf(stdout);
+  const { code, stdout, stderr } = await done;
+  const [{ id }] = tableOf(stdout);
   assert.deepEqual([code, await stateOf(cluster, id)], [130, "RUNNING"]);
   assert.ok(stderr.includes(`scancel ${id}`));
   await cluster.run(["scancel", id]);
@@ -104,7 +106,8 @@ await guardedTest(
       "#!/bin/bash\n\n#SBATCH --gres=gpu:1\necho x >> data.bin\necho $1 $(wc -c < data.bin) $CUDA_VISIBLE_DEVICES\n";
     const project = makeProject(folder, { "verify.slurm": script, "data.bin": new Uint8Array(LARGE) }, cluster.env);
     Deno.chmodSync(project.at("verify.slurm"), 0o644);
-    const before = project.files(), { code, stdout } = await project.swap(["a", "--test", "--wait"]);
+    const before = project.files();
+    const { code, stdout } = await project.swap(["a", "--test", "--wait"]);
     assert.equal(code, 0);
     assert.match(read(project.at(tableOf(stdout)[0].log)), new RegExp(`Read-only file system\na ${LARGE} \\d\n`));
     assert.deepEqual(project.files(), before);

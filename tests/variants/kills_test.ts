@@ -17,10 +17,11 @@ for (const [mode, flags] of MODES) {
   test(
     `${KILLS} kills leave the user's files as they were, and no binary under a wrong name, ${mode}`,
     async (folder) => {
-      const project = makeProject(folder, { "kernels_a/extra.cuh": '#define EXTRA "+"\n' }),
-        random = seededRandom(mode);
+      const project = makeProject(folder, { "kernels_a/extra.cuh": '#define EXTRA "+"\n' });
+      const random = seededRandom(mode);
       await project.run(["make", "test_gpt2", "mine"]);
-      const lock = project.at(".kernel_swap/lock"), built = { a: [], b: [] };
+      const lock = project.at(".kernel_swap/lock");
+      const built = { a: [], b: [] };
 
       /** Gives the run once it has begun to work, so that no kill is spent on Deno's start. */
       async function begin(name) {
@@ -36,7 +37,10 @@ for (const [mode, flags] of MODES) {
 
       const first = await begin("a");
       assert.equal((await first.done).code, 0);
-      let spanMs = performance.now() - first.at, kills = 0, building = 0, recoveries = 0;
+      let spanMs = performance.now() - first.at;
+      let kills = 0;
+      let building = 0;
+      let recoveries = 0;
       // Where kills fall depends on the machine's load, so go on until enough have fallen late.
       const isEnough = () => kills >= KILLS && building >= 10 && (flags.length === 0 || recoveries >= 5);
       for (let turn = 0; !isEnough(); turn++) {
@@ -44,7 +48,8 @@ for (const [mode, flags] of MODES) {
           turn < 10 * KILLS,
           `of ${kills} kills, ${building} fell in or after a build, ${recoveries} in a swap`,
         );
-        const name = turn % 2 ? "a" : "b", { child, done, before, at } = await begin(name);
+        const name = turn % 2 ? "a" : "b";
+        const { child, done, before, at } = await begin(name);
         const timer = setTimeout(() => kill(child), random() * spanMs * 1.05);
         child.status.then(() => clearTimeout(timer));
         const { code, signal, stdout, stderr } = await done;

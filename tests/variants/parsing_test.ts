@@ -102,7 +102,8 @@ Deno.test("a change reaches all that includes it, and one of unknown effect star
 });
 
 Deno.test("among six equal variants, a change or a winner is called in at most about one ranking of twenty", () => {
-  const random = seededRandom("equal variants"), noisy = () => 10 + random() + random() + random();
+  const random = seededRandom("equal variants");
+  const noisy = () => 10 + random() + random() + random();
   const set = (label) => {
     const observations = Array.from({ length: 10 }, (_, round) => ({ samples: [noisy()], run: "r", round }));
     return { label, source: label, kind: "other", unit: "ms", cases: [{ name: "c", observations, failures: [] }] };

@@ -66,7 +66,9 @@ export const exists = (...parts) => {
 /** Every file, link and folder under `root` with its mode and content, except what kernel_swap keeps for itself. */
 export function snapshot(root, { skip = /^$/, times = false } = {}, folder = "") {
   return Object.fromEntries([...Deno.readDirSync(join(root, folder))].flatMap(({ name }) => {
-    const path = join(folder, name), file = join(root, path), info = Deno.lstatSync(file);
+    const path = join(folder, name);
+    const file = join(root, path);
+    const info = Deno.lstatSync(file);
     if (name === ".kernel_swap") return [];
     const inner = info.isDirectory ? Object.entries(snapshot(root, { skip, times }, path)) : [];
     if (skip.test(path)) return inner;
@@ -78,7 +80,8 @@ export function snapshot(root, { skip = /^$/, times = false } = {}, folder = "")
 
 /** A C project with variants a and b. Its binaries print which kernels they were built from. */
 export function makeProject(folder, files = {}, env = {}) {
-  const root = join(folder, "project"), hook = join(folder, "hook");
+  const root = join(folder, "project");
+  const hook = join(folder, "hook");
   writeFiles(root, {
     "Makefile": makefile(hook),
     "main.c": MAIN,

@@ -19,7 +19,8 @@ export const CURRENT_COMPILER: Compiler = { argv: [Deno.execPath(), "compile"] }
 
 /** Installs conda-forge's old Deno into `.tools`, unless it is there. */
 export async function offlineCompiler(): Promise<Compiler> {
-  const prefix = `${ROOT}/.tools/deno-${OFFLINE_VERSION}`, deno = `${prefix}/bin/deno`;
+  const prefix = `${ROOT}/.tools/deno-${OFFLINE_VERSION}`;
+  const deno = `${prefix}/bin/deno`;
   if (!statOf(deno)) {
     if (!findProgram("micromamba")) {
       throw new UserError(

@@ -6,8 +6,10 @@
 export type Pass = (x: Float64Array, y: Float64Array, roots: Float64Array, m: number, run: number) => void;
 
 const SIN_60 = Math.sin(Math.PI / 3);
-const COS_72 = Math.cos(0.4 * Math.PI), SIN_72 = Math.sin(0.4 * Math.PI);
-const COS_144 = Math.cos(0.8 * Math.PI), SIN_144 = Math.sin(0.8 * Math.PI);
+const COS_72 = Math.cos(0.4 * Math.PI);
+const SIN_72 = Math.sin(0.4 * Math.PI);
+const COS_144 = Math.cos(0.8 * Math.PI);
+const SIN_144 = Math.sin(0.8 * Math.PI);
 
 function twiddle(y: Float64Array, at: number, re: number, im: number, wr: number, wi: number): void {
   y[at] = re * wr - im * wi;
@@ -17,9 +19,14 @@ function twiddle(y: Float64Array, at: number, re: number, im: number, wr: number
 function pass2(x: Float64Array, y: Float64Array, roots: Float64Array, m: number, run: number): void {
   const gap = m * run;
   for (let t = 0; t < gap; t += run) {
-    const wr = roots[t]!, wi = roots[t + 1]!;
-    for (let i = t, o = 2 * t; i < t + run; i += 2, o += 2) {
-      const ar = x[i]!, ai = x[i + 1]!, br = x[i + gap]!, bi = x[i + gap + 1]!;
+    const wr = roots[t]!;
+    const wi = roots[t + 1]!;
+    let o = 2 * t;
+    for (let i = t; i < t + run; i += 2, o += 2) {
+      const ar = x[i]!;
+      const ai = x[i + 1]!;
+      const br = x[i + gap]!;
+      const bi = x[i + gap + 1]!;
       y[o] = ar + br;
       y[o + 1] = ai + bi;
       twiddle(y, o + run, ar - br, ai - bi, wr, wi);
@@ -30,11 +37,24 @@ function pass2(x: Float64Array, y: Float64Array, roots: Float64Array, m: number,
 function pass3(x: Float64Array, y: Float64Array, roots: Float64Array, m: number, run: number): void {
   const gap = m * run;
   for (let t = 0; t < gap; t += run) {
-    const w1r = roots[t]!, w1i = roots[t + 1]!, w2r = roots[2 * t]!, w2i = roots[2 * t + 1]!;
-    for (let i = t, o = 3 * t; i < t + run; i += 2, o += 2) {
-      const b = i + gap, c = b + gap, ar = x[i]!, ai = x[i + 1]!;
-      const br = x[b]!, bi = x[b + 1]!, cr = x[c]!, ci = x[c + 1]!;
-      const er = ar - 0.5 * (br + cr), ei = ai - 0.5 * (bi + ci), dr = SIN_60 * (bi - ci), di = SIN_60 * (cr - br);
+    const w1r = roots[t]!;
+    const w1i = roots[t + 1]!;
+    const w2r = roots[2 * t]!;
+    const w2i = roots[2 * t + 1]!;
+    let o = 3 * t;
+    for (let i = t; i < t + run; i += 2, o += 2) {
+      const b = i + gap;
+      const c = b + gap;
+      const ar = x[i]!;
+      const ai = x[i + 1]!;
+      const br = x[b]!;
+      const bi = x[b + 1]!;
+      const cr = x[c]!;
+      const ci = x[c + 1]!;
+      const er = ar - 0.5 * (br + cr);
+      const ei = ai - 0.5 * (bi + ci);
+      const dr = SIN_60 * (bi - ci);
+      const di = SIN_60 * (cr - br);
       y[o] = ar + br + cr;
       y[o + 1] = ai + bi + ci;
       twiddle(y, o + run, er + dr, ei + di, w1r, w1i);
@@ -46,12 +66,25 @@ function pass3(x: Float64Array, y: Float64Array, roots: Float64Array, m: number,
 function pass4(x: Float64Array, y: Float64Array, roots: Float64Array, m: number, run: number): void {
   const gap = m * run;
   for (let t = 0; t < gap; t += run) {
-    const w1r = roots[t]!, w1i = roots[t + 1]!, w2r = roots[2 * t]!, w2i = roots[2 * t + 1]!;
-    const w3r = roots[3 * t]!, w3i = roots[3 * t + 1]!;
-    for (let i = t, o = 4 * t; i < t + run; i += 2, o += 2) {
-      const b = i + gap, c = b + gap, d = c + gap;
-      const sr = x[i]! + x[c]!, si = x[i + 1]! + x[c + 1]!, tr = x[i]! - x[c]!, ti = x[i + 1]! - x[c + 1]!;
-      const ur = x[b]! + x[d]!, ui = x[b + 1]! + x[d + 1]!, vr = x[b + 1]! - x[d + 1]!, vi = x[d]! - x[b]!;
+    const w1r = roots[t]!;
+    const w1i = roots[t + 1]!;
+    const w2r = roots[2 * t]!;
+    const w2i = roots[2 * t + 1]!;
+    const w3r = roots[3 * t]!;
+    const w3i = roots[3 * t + 1]!;
+    let o = 4 * t;
+    for (let i = t; i < t + run; i += 2, o += 2) {
+      const b = i + gap;
+      const c = b + gap;
+      const d = c + gap;
+      const sr = x[i]! + x[c]!;
+      const si = x[i + 1]! + x[c + 1]!;
+      const tr = x[i]! - x[c]!;
+      const ti = x[i + 1]! - x[c + 1]!;
+      const ur = x[b]! + x[d]!;
+      const ui = x[b + 1]! + x[d + 1]!;
+      const vr = x[b + 1]! - x[d + 1]!;
+      const vi = x[d]! - x[b]!;
       y[o] = sr + ur;
       y[o + 1] = si + ui;
       twiddle(y, o + run, tr + vr, ti + vi, w1r, w1i);
@@ -64,14 +97,30 @@ function pass4(x: Float64Array, y: Float64Array, roots: Float64Array, m: number,
 function pass5(x: Float64Array, y: Float64Array, roots: Float64Array, m: number, run: number): void {
   const gap = m * run;
   for (let t = 0; t < gap; t += run) {
-    for (let i = t, o = 5 * t; i < t + run; i += 2, o += 2) {
-      const b = i + gap, c = b + gap, d = c + gap, e = d + gap, ar = x[i]!, ai = x[i + 1]!;
-      const s1r = x[b]! + x[e]!, s1i = x[b + 1]! + x[e + 1]!, d1r = x[b]! - x[e]!, d1i = x[b + 1]! - x[e + 1]!;
-      const s2r = x[c]! + x[d]!, s2i = x[c + 1]! + x[d + 1]!, d2r = x[c]! - x[d]!, d2i = x[c + 1]! - x[d + 1]!;
-      const e1r = ar + COS_72 * s1r + COS_144 * s2r, e1i = ai + COS_72 * s1i + COS_144 * s2i;
-      const e2r = ar + COS_144 * s1r + COS_72 * s2r, e2i = ai + COS_144 * s1i + COS_72 * s2i;
-      const o1r = SIN_72 * d1i + SIN_144 * d2i, o1i = SIN_72 * d1r + SIN_144 * d2r;
-      const o2r = SIN_144 * d1i - SIN_72 * d2i, o2i = SIN_144 * d1r - SIN_72 * d2r;
+    let o = 5 * t;
+    for (let i = t; i < t + run; i += 2, o += 2) {
+      const b = i + gap;
+      const c = b + gap;
+      const d = c + gap;
+      const e = d + gap;
+      const ar = x[i]!;
+      const ai = x[i + 1]!;
+      const s1r = x[b]! + x[e]!;
+      const s1i = x[b + 1]! + x[e + 1]!;
+      const d1r = x[b]! - x[e]!;
+      const d1i = x[b + 1]! - x[e + 1]!;
+      const s2r = x[c]! + x[d]!;
+      const s2i = x[c + 1]! + x[d + 1]!;
+      const d2r = x[c]! - x[d]!;
+      const d2i = x[c + 1]! - x[d + 1]!;
+      const e1r = ar + COS_72 * s1r + COS_144 * s2r;
+      const e1i = ai + COS_72 * s1i + COS_144 * s2i;
+      const e2r = ar + COS_144 * s1r + COS_72 * s2r;
+      const e2i = ai + COS_144 * s1i + COS_72 * s2i;
+      const o1r = SIN_72 * d1i + SIN_144 * d2i;
+      const o1i = SIN_72 * d1r + SIN_144 * d2r;
+      const o2r = SIN_144 * d1i - SIN_72 * d2i;
+      const o2i = SIN_144 * d1r - SIN_72 * d2r;
       y[o] = ar + s1r + s2r;
       y[o + 1] = ai + s1i + s2i;
       twiddle(y, o + run, e1r + o1r, e1i - o1i, roots[t]!, roots[t + 1]!);
@@ -84,12 +133,20 @@ function pass5(x: Float64Array, y: Float64Array, roots: Float64Array, m: number,
 
 /** Any odd radix. Outputs k and r - k share their sums, as do inputs j and r - j. */
 function passOdd(x: Float64Array, y: Float64Array, roots: Float64Array, m: number, run: number): void {
-  const gap = m * run, whole = x.length, r = whole / gap | 0;
+  const gap = m * run;
+  const whole = x.length;
+  const r = whole / gap | 0;
   for (let t = 0; t < gap; t += run) {
-    for (let i = t, o = r * t; i < t + run; i += 2, o += 2) {
+    let o = r * t;
+    for (let i = t; i < t + run; i += 2, o += 2) {
       for (let k = 0; 2 * k < r; k++) {
-        let er = x[i]!, ei = x[i + 1]!, dr = 0, di = 0;
-        for (let a = i + gap, b = i + whole - gap, turn = 0; a < b; a += gap, b -= gap) {
+        let er = x[i]!;
+        let ei = x[i + 1]!;
+        let dr = 0;
+        let di = 0;
+        let b = i + whole - gap;
+        let turn = 0;
+        for (let a = i + gap; a < b; a += gap, b -= gap) {
           turn += k * gap;
           if (turn >= whole) turn -= whole;
           er += roots[turn]! * (x[a]! + x[b]!);

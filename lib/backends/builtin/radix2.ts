@@ -2,12 +2,14 @@ import { bluestein } from "./bluestein.ts";
 import { type Kernel, rootsOfUnity } from "./kernel.ts";
 
 function reverseBits(data: Float64Array, n: number): void {
-  for (let i = 1, j = 0; i < n; i++) {
+  let j = 0;
+  for (let i = 1; i < n; i++) {
     let bit = n >> 1;
     for (; j & bit; bit >>= 1) j ^= bit;
     j ^= bit;
     if (i >= j) continue;
-    const re = data[2 * i]!, im = data[2 * i + 1]!;
+    const re = data[2 * i]!;
+    const im = data[2 * i + 1]!;
     data[2 * i] = data[2 * j]!;
     data[2 * i + 1] = data[2 * j + 1]!;
     data[2 * j] = re;
@@ -20,8 +22,12 @@ function join(data: Float64Array, roots: Float64Array, n: number, half: number):
   const rootStep = n / half | 0;
   for (let start = 0; start < n; start += 2 * half) {
     for (let k = 0; k < half; k++) {
-      const even = 2 * (start + k), odd = even + 2 * half, wr = roots[k * rootStep]!, wi = roots[k * rootStep + 1]!;
-      const re = data[odd]! * wr - data[odd + 1]! * wi, im = data[odd]! * wi + data[odd + 1]! * wr;
+      const even = 2 * (start + k);
+      const odd = even + 2 * half;
+      const wr = roots[k * rootStep]!;
+      const wi = roots[k * rootStep + 1]!;
+      const re = data[odd]! * wr - data[odd + 1]! * wi;
+      const im = data[odd]! * wi + data[odd + 1]! * wr;
       data[odd] = data[even]! - re;
       data[odd + 1] = data[even + 1]! - im;
       data[even]! += re;

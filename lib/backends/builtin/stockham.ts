@@ -22,11 +22,14 @@ export function planStockham(n: number): Kernel {
     done *= radix;
     return { pass: PASSES.get(radix)!, m: n / done | 0, run };
   });
-  const roots = rootsOfUnity(n), scratch = new Float64Array(2 * n);
+  const roots = rootsOfUnity(n);
+  const scratch = new Float64Array(2 * n);
   return (data) => {
-    let from = data, to: Float64Array = scratch;
+    let from = data;
+    let to: Float64Array = scratch;
     for (let i = 0; i < steps.length; i++) {
-      const { pass, m, run } = steps[i]!, written = to;
+      const { pass, m, run } = steps[i]!;
+      const written = to;
       pass(from, to, roots, m, run);
       to = from;
       from = written;

@@ -15,8 +15,10 @@ function sweep(line: Line, axis: number, from: View, to: View): () => void {
     const others = axes.filter((_, i) => i !== axis);
     return new Int32Array(countOf(others)).map((_, i) => offsetOf(others, i));
   };
-  const fromStarts = starts(from), toStarts = from === to ? fromStarts : starts(to);
-  const fromStep = from.axes[axis]!.step, toStep = to.axes[axis]!.step;
+  const fromStarts = starts(from);
+  const toStarts = from === to ? fromStarts : starts(to);
+  const fromStep = from.axes[axis]!.step;
+  const toStep = to.axes[axis]!.step;
   return () => {
     for (let i = 0; i < fromStarts.length; i++) {
       line(from.data, fromStarts[i]!, fromStep, to.data, toStarts[i]!, toStep);
@@ -26,7 +28,8 @@ function sweep(line: Line, axis: number, from: View, to: View): () => void {
 
 /** Gives the call that does a whole batch, one axis after another. Like FFTW, it does not scale the inverse. */
 export function planTransform(transform: Transform, planner: Planner, input: Floats, output: Floats): () => void {
-  const { length, direction, real } = transform, rank = length.length;
+  const { length, direction, real } = transform;
+  const rank = length.length;
   const source = rearrangesInPlace(transform) ? input.slice() : input;
   const from = { data: source, axes: gridOf(transform, "input").axes };
   const to = { data: output, axes: gridOf(transform, "output").axes };

@@ -15,7 +15,8 @@ const ROWS_A_PIECE = 2000;
 /** Lines of a log that read alike share one `Row`, which is worked out once. */
 function* formatRows(rows: readonly Row[], figures: Figures): Generator<string> {
   const filled = new Map<Row, BatchRow>([...new Set(rows)].map((row) => [row, figures.row(row)]));
-  const total = sum(rows.map((row) => filled.get(row)!.totalMs ?? 0)), lines = new Map<Row, string>();
+  const total = sum(rows.map((row) => filled.get(row)!.totalMs ?? 0));
+  const lines = new Map<Row, string>();
   for (const [row, values] of filled) {
     const share = total > 0 && values.totalMs !== undefined ? values.totalMs / total : undefined;
     lines.set(row, formatCsv([batchCells({ ...values, share })]));

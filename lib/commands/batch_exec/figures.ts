@@ -69,14 +69,19 @@ export class Figures {
   }
 
   row({ text: command, problem, calls, asked }: Row): BatchRow {
-    const { operation } = problem, cells: RowCells = {}, details: string[] = [], costs: number[] = [];
+    const { operation } = problem;
+    const cells: RowCells = {};
+    const details: string[] = [];
+    const costs: number[] = [];
     if (operation instanceof ConvError) {
       for (const direction of DIRECTIONS) cells[direction] = { cause: "usage" };
       return { command, cells, detail: operation.message };
     }
     const wanted = (part: Part): boolean => !this.#options.askedOnly || asked.includes(part);
     for (const item of this.#cases.get(problem) ?? []) {
-      const { part } = item, figure = wanted(part) ? this.of(item) : undefined, count = calls[part] ?? 0;
+      const { part } = item;
+      const figure = wanted(part) ? this.of(item) : undefined;
+      const count = calls[part] ?? 0;
       if (!figure) continue;
       const { timeMs, passes = {} } = figure;
       if (figure.detail) details.push(part === "other" ? figure.detail : `${part}: ${figure.detail}`);

@@ -55,12 +55,18 @@ export function planCases(problems: readonly Problem[], options: JobOptions): Ba
     const parts = operation.conv && !askedOnly ? operation.parts : [];
     return (["fwd", "bwd", "wrw", "other"] as const).filter((part) => part in calls || parts.includes(part)).map(
       (part) => {
-        const plain = caseName(operation, part), variant = (variants.get(plain) ?? 0) + 1;
+        const plain = caseName(operation, part);
+        const variant = (variants.get(plain) ?? 0) + 1;
         variants.set(plain, variant);
         const planned = sides.map((side) => callOf(command, operation, part, side));
         return {
-          ...{ id: sha256(`${key}\n${part}`).slice(0, 16), group: part, problem, part, calls: calls[part] ?? 0 },
-          ...{ name: caseName(operation, part, variant), label: caseLabel(operation, part, variant) },
+          id: sha256(`${key}\n${part}`).slice(0, 16),
+          group: part,
+          problem,
+          part,
+          calls: calls[part] ?? 0,
+          name: caseName(operation, part, variant),
+          label: caseLabel(operation, part, variant),
           jobs: planned.flatMap((data, i) =>
             !data || data instanceof ConvError ? [] : { sides: [sides[i]!.name], data }
           ),

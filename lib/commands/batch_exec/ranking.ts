@@ -47,7 +47,8 @@ function describeNaive(cases: readonly BatchCase[], figures: Figures, shareOf: (
 export function formatRanking(cases: readonly BatchCase[], figures: Figures, top: number): string[] {
   const costOf = (item: BatchCase): number => item.calls * (figures.of(item)?.timeMs ?? 0);
   const isMissing = (item: BatchCase): boolean => item.calls > 0 && figures.of(item)?.timeMs === undefined;
-  const total = sum(cases.map(costOf)), share = (costMs: number): number => total > 0 ? costMs / total : 0;
+  const total = sum(cases.map(costOf));
+  const share = (costMs: number): number => total > 0 ? costMs / total : 0;
   const ranked = [...groupBy(cases, ({ problem }) => problem)]
     .map(([problem, parts]) => ({ problem, parts, costMs: sum(parts.map(costOf)) }))
     .sort((a, b) => b.costMs - a.costMs);

@@ -62,12 +62,15 @@ function settingsOf(flags: BatchFlags, sides: readonly Side[], programs: Program
 }
 
 export async function runBatch(flags: BatchFlags): Promise<number> {
-  const { ck, noVerify, rounds, dryRun } = flags,
-    sides = arrangeSides(flags),
-    programs = new Programs(flags.drivers[0], ck);
-  const unique = flags.unique || ck !== undefined, askedOnly = flags.askedOnly || ck !== undefined;
-  const prefix = prefixOf(flags.out), journal = journalPath({ prefix });
-  const ckOptions = ckOptionsOf(flags), compareOptions = compareOptionsOf(flags);
+  const { ck, noVerify, rounds, dryRun } = flags;
+  const sides = arrangeSides(flags);
+  const programs = new Programs(flags.drivers[0], ck);
+  const unique = flags.unique || ck !== undefined;
+  const askedOnly = flags.askedOnly || ck !== undefined;
+  const prefix = prefixOf(flags.out);
+  const journal = journalPath({ prefix });
+  const ckOptions = ckOptionsOf(flags);
+  const compareOptions = compareOptionsOf(flags);
   if (!dryRun) await checkOutputs(sides, flags, journal);
 
   const workload = readWorkload(flags.list, {

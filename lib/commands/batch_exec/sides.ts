@@ -37,7 +37,9 @@ function nameSides(count: number, { labels, ck }: BatchFlags): readonly string[]
 
 /** Pairs the drivers with the sets of variables. One of either serves every side. */
 export function arrangeSides(flags: BatchFlags): Side[] {
-  const { drivers, out } = flags, envs = flags.envs.map(readEnv), versus = flags.ck !== undefined;
+  const { drivers, out } = flags;
+  const envs = flags.envs.map(readEnv);
+  const versus = flags.ck !== undefined;
   const given = Math.max(1, drivers.length, envs.length);
   if ([drivers, envs].some(({ length }) => length > 1 && length < given)) {
     const counts = `${plural(drivers.length, "driver")} and ${plural(envs.length, "set")} of variables`;

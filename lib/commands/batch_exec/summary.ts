@@ -26,9 +26,9 @@ export async function summarise(
   { cases, figures, measurements, journal, compareOptions }: Finished,
   flags: BatchFlags,
 ): Promise<boolean> {
-  const sets = convSetsOfRun({ sides: figures.map(({ side }) => side.name), cases, measurements }, journal),
-    { top, measure } = flags,
-    versus = flags.ck !== undefined;
+  const sets = convSetsOfRun({ sides: figures.map(({ side }) => side.name), cases, measurements }, journal);
+  const { top, measure } = flags;
+  const versus = flags.ck !== undefined;
   const comparisons = sets.slice(1).map((set) => compareSets(sets[0]!, set, compareOptions));
   const rankings = figures.filter(({ side }) => !side.converts).map((side) =>
     joinLines(formatRanking(cases, side, top))

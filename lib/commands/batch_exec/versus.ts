@@ -15,7 +15,8 @@ export function formatVersus(
 ): string[] {
   const verdicts = new Map(comparison.cases.map(({ name, verdict }) => [name, verdict]));
   const contests = cases.filter((item) => ck.of(item)).map((item) => {
-    const [before, after] = [miopen, ck].map((side) => side.of(item)?.timeMs), verdict = verdicts.get(item.name);
+    const [before, after] = [miopen, ck].map((side) => side.of(item)?.timeMs);
+    const verdict = verdicts.get(item.name);
     const gainMs = before === undefined || after === undefined ? undefined : before - after;
     const sure = verdict === "faster" || verdict === "slower";
     const winner = gainMs === undefined
@@ -30,8 +31,8 @@ export function formatVersus(
     ...[formatFigure(ck.of(item)), winner, String(item.problem.line), item.label],
   ]);
   const total = sum(cases.map((item) => item.calls * (miopen.of(item)?.timeMs ?? 0)));
-  const wins = contests.filter(({ winner }) => winner.startsWith("CK")),
-    saved = sum(wins.map(({ savedMs }) => savedMs));
+  const wins = contests.filter(({ winner }) => winner.startsWith("CK"));
+  const saved = sum(wins.map(({ savedMs }) => savedMs));
   const proven = sum(wins.filter(({ sure }) => sure).map(({ savedMs }) => savedMs));
   const timed = contests.filter(({ winner }) => winner !== "-").length;
   return [

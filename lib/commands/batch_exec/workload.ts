@@ -65,9 +65,13 @@ function addCalls({ calls: total }: Problem, calls: Calls, times = 1): void {
 
 /** Reads a list of any length. Memory grows with its distinct problems, and without `unique` with its rows. */
 export function readWorkload(path: string, { unique, noVerify, programKey }: WorkloadOptions): Workload {
-  const file = inputName(path), tally: Tally = { noise: 0 }, problems = new Map<string, Problem>(), rows: Row[] = [];
+  const file = inputName(path);
+  const tally: Tally = { noise: 0 };
+  const problems = new Map<string, Problem>();
+  const rows: Row[] = [];
   const known = new Map<Command, Spelling>();
-  let commands = 0, hasLauncher = false;
+  let commands = 0;
+  let hasLauncher = false;
 
   function addUp(): void {
     for (const { row, lines } of known.values()) addCalls(row.problem, row.calls, lines);
@@ -75,8 +79,11 @@ export function readWorkload(path: string, { unique, noVerify, programKey }: Wor
   }
 
   function learn(listed: Listed): Spelling {
-    const { command, line } = listed, operation = orRefusal(() => operationOf(command)), place = { file, line };
-    const isRefused = operation instanceof ConvError, asked = isRefused ? [] : operation.asked;
+    const { command, line } = listed;
+    const operation = orRefusal(() => operationOf(command));
+    const place = { file, line };
+    const isRefused = operation instanceof ConvError;
+    const asked = isRefused ? [] : operation.asked;
     const key = isRefused
       ? command.text
       : `${operation.name}\n${operation.verify && !noVerify}\n${programKey(command)}`;
@@ -96,9 +103,9 @@ export function readWorkload(path: string, { unique, noVerify, programKey }: Wor
   }
 
   for (const listed of readCommands(readLineBlocks(path), file, tally)) {
-    const { line, calls, called, launcher } = listed,
-      spelling = known.get(listed.command) ?? learn(listed),
-      usual = spelling.row;
+    const { line, calls, called, launcher } = listed;
+    const spelling = known.get(listed.command) ?? learn(listed);
+    const usual = spelling.row;
     if (Number.isNaN(calls)) throw inputError({ file, line }, "the count cannot be read", "Write a plain whole number");
     if (launcher && !hasLauncher) {
       hasLauncher = true;

@@ -89,7 +89,8 @@ function fromFlags(options: Options): Request {
     if (suits(type, transform, end)) return type;
     throw usageError(`--${flag} ${options[flag]} does not suit -t ${options.transformType ?? 0}`);
   });
-  const spread = spreadOf(options), devices = spread.ranks * spread.gpus;
+  const spread = spreadOf(options);
+  const devices = spread.ranks * spread.gpus;
   const token = predictToken(transform, spread).replace(/[A-Z]+(_ostride[\d_]+)[A-Z]+/, `${itype}$1${otype}`);
   return { token, transform, unsupported: unsupportedIn(transform, [itype, otype], options.benchmark || devices > 1) };
 }

@@ -41,7 +41,8 @@ function checkSources(sources: readonly Source[], { plan }: Options): void {
 }
 
 function checkSize(transform: Transform, backends: readonly Backend[], verify: boolean): void {
-  const lengths = bufferLengths(transform), bytes = bufferBytes(transform);
+  const lengths = bufferLengths(transform);
+  const bytes = bufferBytes(transform);
   const longest = Math.max(lengths.input, lengths.output, transform.batch * product(transform.length));
   if (longest > MAX_BUFFER_LENGTH) {
     throw new Skipped(`Problem size (${longest} numbers) is not below the limit of 2^32`);
@@ -79,7 +80,8 @@ function prepare(transform: Transform, backends: readonly Backend[]): { contende
 function timeAll(contenders: readonly Contender[], { trials, sequence, warmupMs, verbose = "0" }: Options): number[][] {
   const order = trialOrder(contenders.length, trials, sequence, Math.random);
   const timers = contenders.map(({ stage, execute }) => () => stage.time(execute));
-  const times = contenders.map((): number[] => []), now = (): number => performance.now();
+  const times = contenders.map((): number[] => []);
+  const now = (): number => performance.now();
   const runs = contenders.map(({ backend }, i) => warmUp(timers[i]!, warmupMs ?? backend.warmupMs, now));
   // A loop's first passes cost microseconds more, so a transform that is quick enough to show it gets a run-up.
   const runUp = Math.min(...runs) > 2 ? trialOrder(contenders.length, 3, 1, Math.random) : [];
@@ -102,7 +104,8 @@ function formatAll(values: readonly number[]): string {
 }
 
 function printTimes({ length, batch, real }: Transform, timesMs: readonly number[]): void {
-  const points = product(length), operations = (real ? 2.5 : 5) * batch * points * Math.log2(points);
+  const points = product(length);
+  const operations = (real ? 2.5 : 5) * batch * points * Math.log2(points);
   print(`Execution gpu time: ${formatAll(timesMs)} ms`);
   print(`Execution gflops: ${formatAll(timesMs.map((timeMs) => operations / (1e6 * timeMs)))}`);
 }
@@ -113,7 +116,8 @@ async function measure(transform: Transform, sources: readonly Source[], options
   for (const { title } of backends) print(`Back end: ${title}`);
   checkSize(transform, backends, options.verify);
   checkLayout(transform);
-  const { contenders, input } = prepare(transform, backends), times = timeAll(contenders, options);
+  const { contenders, input } = prepare(transform, backends);
+  const times = timeAll(contenders, options);
   // After the trials, so that it also shows that they left the input as it was.
   if (options.verify) { for (const contender of contenders) verify(transform, input, contender); }
   for (const timesMs of times) printTimes(transform, timesMs);

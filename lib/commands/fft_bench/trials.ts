@@ -14,7 +14,9 @@ const GAIN = 0.95;
 
 /** Repeats a trial until its best time has stood for `steadyMs` of the clock. Gives the number of runs. */
 export function warmUp(trial: () => number, steadyMs: number, now: () => number): number {
-  let best = Infinity, since = 0, runs = 0;
+  let best = Infinity;
+  let since = 0;
+  let runs = 0;
   do {
     const timeMs = trial();
     runs++;

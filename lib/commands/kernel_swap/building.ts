@@ -48,7 +48,8 @@ function announce({ say, project: { settings } }: Request, { name, folder }: Var
 }
 
 async function build(request: Request, name: string, place: Omit<BuildPlace, "onOutput">): Promise<Entrant> {
-  const { project, say } = request, partial = { stdout: "", stderr: "" };
+  const { project, say } = request;
+  const partial = { stdout: "", stderr: "" };
   say(`Building ${basename(withSuffix(project.settings.binary, name))}...`);
   const onOutput = (text: string, stream: "stdout" | "stderr"): void => {
     const lines = (partial[stream] + text).split("\n");
@@ -66,7 +67,8 @@ function failed(name: string, failure: BuildFailure, log: string): Entrant {
 }
 
 async function warnIfExposed({ jobs }: Request, guard: readonly string[], survey: Survey): Promise<void> {
-  const linked = linkedData(survey), advice = "If a program could write there, use `chmod a-w` or --copy.";
+  const linked = linkedData(survey);
+  const advice = "If a program could write there, use `chmod a-w` or --copy.";
   const exposed = await findWritable(guard, linked);
   if (exposed.length > 0) {
     return warn(`this system cannot make linked data read-only: ${listSome(exposed.map(shown))}. ${advice}`);
@@ -78,7 +80,9 @@ async function warnIfExposed({ jobs }: Request, guard: readonly string[], survey
 }
 
 async function buildPrivately(request: Request, { made }: Targets): Promise<Entrant[]> {
-  const { project, variants } = request, locks: Lock[] = [], entrants: Entrant[] = [];
+  const { project, variants } = request;
+  const locks: Lock[] = [];
+  const entrants: Entrant[] = [];
   try {
     // In one order, so that two runs cannot wait for each other.
     for (const name of variants.map(({ name }) => name).sort()) {
@@ -86,7 +90,8 @@ async function buildPrivately(request: Request, { made }: Targets): Promise<Entr
     }
     // All are copied before any is built, so that an edit made meanwhile reaches none of them.
     const prepared = await withProject(project, async () => {
-      const common = surveyProject(project, made), all: { variant: Variant; survey: Survey; copy: PrivateCopy }[] = [];
+      const common = surveyProject(project, made);
+      const all: { variant: Variant; survey: Survey; copy: PrivateCopy }[] = [];
       for (const variant of variants) {
         const survey = overlay(common, project, variant);
         all.push({ variant, survey, copy: await prepareCopy(project, variant.name, survey) });
@@ -94,7 +99,9 @@ async function buildPrivately(request: Request, { made }: Targets): Promise<Entr
       return all;
     });
     for (const { variant, survey, copy } of prepared) {
-      const { name } = variant, { folder, tree } = copy, prefix = writeGuard(folder, linkedData(survey));
+      const { name } = variant;
+      const { folder, tree } = copy;
+      const prefix = writeGuard(folder, linkedData(survey));
       if (variant === variants[0]) await warnIfExposed(request, prefix, survey);
       announce(request, variant, " in a private copy");
       if (copy.afreshFor) note(`${name} is built from nothing, since ${copy.afreshFor}.`);
@@ -124,10 +131,15 @@ function copyBuilt({ project }: Request, name: string, built: Survey, products: 
 
 /** The caller holds the project's lock. */
 async function buildInPlace(request: Request, variant: Variant, { made }: Targets): Promise<Entrant> {
-  const { project, say } = request, { root, settings } = project, { name } = variant;
-  const folder = statePath(project, "builds", name), log = join(folder, "build.log"), kept = join(folder, "artifact");
+  const { project, say } = request;
+  const { root, settings } = project;
+  const { name } = variant;
+  const folder = statePath(project, "builds", name);
+  const log = join(folder, "build.log");
+  const kept = join(folder, "artifact");
   const survey = needsRuns(request) ? overlay(surveyProject(project, made), project, variant) : undefined;
-  let entrant: Entrant, restored: Restored | undefined;
+  let entrant: Entrant;
+  let restored: Restored | undefined;
   makeFolder(folder);
   announce(request, variant, "");
   try {

@@ -3,7 +3,8 @@ import { JUDGE_ARGUMENTS } from "../judging.ts";
 import { REPORT_ARGUMENTS } from "../reporting.ts";
 import { RUN_ARGUMENTS } from "../running.ts";
 
-const FILE = { type: "text", metavar: "FILE" } as const, COMMAND = { type: "text", metavar: "CMD" } as const;
+const FILE = { type: "text", metavar: "FILE" } as const;
+const COMMAND = { type: "text", metavar: "CMD" } as const;
 const PATTERNS = { type: "text", many: "repeat", metavar: "GLOB" } as const;
 
 /** The flags that the YAML file can set too. Their defaults are in `lib/variants/settings.ts`. */

@@ -25,11 +25,13 @@ type JobState = { text: string; mayRun: boolean };
 
 /** Asks Slurm, in one query, about the jobs that were not seen to end. */
 async function statesOf(records: readonly JobRecord[]): Promise<(record: JobRecord) => JobState> {
-  const open = records.filter(({ ended }) => !ended), found = new Map<JobRecord, JobState>();
+  const open = records.filter(({ ended }) => !ended);
+  const found = new Map<JobRecord, JobState>();
   try {
     if (open.length > 0) requireSlurm(["squeue"]);
     for (const record of open) record.job ??= (await findJobs(record))[0];
-    const known = open.filter(({ job }) => job), statuses = await queryJobs(known.map(({ job }) => job!));
+    const known = open.filter(({ job }) => job);
+    const statuses = await queryJobs(known.map(({ job }) => job!));
     for (const record of open) {
       const status = statuses[known.indexOf(record)] ?? UNKNOWN;
       found.set(record, { text: describeStatus(status), mayRun: isLive(status) });
@@ -133,7 +135,8 @@ export async function keepHouse(flags: Flags): Promise<number> {
   if (flags.test || flags.nsys || flags.ncu || flags.bench !== undefined || flags.check !== undefined) {
     throw new UserError("--list, --clean and --recover build and run nothing. Give them in a command of their own.");
   }
-  const project = { root: Deno.realPathSync(".") }, recovered = await settleSwap(project);
+  const project = { root: Deno.realPathSync(".") };
+  const recovered = await settleSwap(project);
   if (flags.recover && !recovered) note("There is nothing to recover.");
   if (!flags.list && !flags.clean) return 0;
   const runs = await listRuns(project, flags.suffixes);

@@ -26,9 +26,12 @@ interface Slot {
 
 /** The frozen job file with the suffix as its argument, behind the run's launcher if it has one. */
 function scriptOf({ run, kind, file }: Slot): Pick<Submission, "script" | "args"> {
-  const script = join(run.tree, file), launcher = launcherOf(run), { suffix } = run.record;
+  const script = join(run.tree, file);
+  const launcher = launcherOf(run);
+  const { suffix } = run.record;
   if (launcher.length === 0) return { script, args: [suffix] };
-  const program = join(run.folder, kind, basename(file)), wrapper = join(run.folder, `${kind}.sh`);
+  const program = join(run.folder, kind, basename(file));
+  const wrapper = join(run.folder, `${kind}.sh`);
   placeCopy(script, program);
   attempt("write", program, () => Deno.chmodSync(program, 0o755));
   writeAtomic(wrapper, jobWrapper(readText(script)));
@@ -36,7 +39,8 @@ function scriptOf({ run, kind, file }: Slot): Pick<Submission, "script" | "args"
 }
 
 async function submit({ say, flags }: Request, slot: Slot, after?: JobRecord): Promise<void> {
-  const { run, kind, file } = slot, { suffix } = run.record;
+  const { run, kind, file } = slot;
+  const { suffix } = run.record;
   say(`Running ${kind.toUpperCase()} (sbatch ${file} ${suffix})...`);
   const record: JobRecord = { kind, name: uniqueJobName(`${kind}-${suffix}`) };
   run.record.jobs.push(record);
@@ -50,7 +54,9 @@ async function submit({ say, flags }: Request, slot: Slot, after?: JobRecord): P
 
 function learn(slots: readonly Slot[], statuses: readonly JobStatus[], { tell }: { tell: boolean }): void {
   slots.forEach((slot, i) => {
-    const status = statuses[i]!, { run, kind, record } = slot, text = describeStatus(status);
+    const status = statuses[i]!;
+    const { run, kind, record } = slot;
+    const text = describeStatus(status);
     if (tell && (!slot.status || describeStatus(slot.status) !== text)) note(`${run.record.suffix} ${kind}: ${text}`);
     slot.status = status;
     // A job that seemed to have ended may be requeued.
@@ -62,7 +68,8 @@ function learn(slots: readonly Slot[], statuses: readonly JobStatus[], { tell }:
 }
 
 async function follow(slots: readonly Slot[]): Promise<void> {
-  const jobs = slots.map(({ record }) => record!.job!), signal = interruptSignal();
+  const jobs = slots.map(({ record }) => record!.job!);
+  const signal = interruptSignal();
   await followJobs(jobs, { signal, onUpdate: (statuses) => learn(slots, statuses, { tell: true }) });
   const stuck = slots.filter(({ status }) => isLive(status!));
   if (stuck.length > 0) await cancelJobs(stuck.map(({ record }) => record!.job!), signal);

@@ -41,7 +41,8 @@ function caseOf(
   metric?: Metric,
 ): Case<VariantCall> {
   const jobs = runs.map((run) => {
-    const { suffix, artifact } = run.record, [program = "", ...args] = fillCommand(command, suffix, `./${artifact}`);
+    const { suffix, artifact } = run.record;
+    const [program = "", ...args] = fillCommand(command, suffix, `./${artifact}`);
     const argv = [...launcherOf(run), programIn(run, program, project.root), ...args];
     const env = { PWD: run.tree, KERNEL_SWAP_SUFFIX: suffix, KERNEL_SWAP_ARTIFACT: join(run.tree, artifact) };
     return { sides: [suffix], data: { argv, cwd: run.tree, env, metric } };
@@ -55,10 +56,12 @@ function soundRuns(entrants: readonly Entrant[]): Run[] {
 
 /** Runs the check once for each variant, where the benchmark would run. Those that fail it get a failure. */
 export async function runChecks(request: Request, check: CommandTemplate, entrants: readonly Entrant[]): Promise<void> {
-  const runs = soundRuns(entrants), [first] = runs;
+  const runs = soundRuns(entrants);
+  const [first] = runs;
   if (!first) return;
   request.say(`Checking ${runs.map(({ record }) => record.suffix).join(", ")}...`);
-  const folder = shown(first.folder), sides = runs.map(({ record }) => record.suffix);
+  const folder = shown(first.folder);
+  const sides = runs.map(({ record }) => record.suffix);
   const { measurements } = await runAsAsked(
     { tool: TOOL, cases: [caseOf("check", request, check, runs)], settings: {} },
     { ...runFlagsOf(request.flags), rounds: 1, resume: false, retryFailed: false, detach: false },
@@ -76,15 +79,19 @@ function journalOf({ out }: Request): string {
 
 /** The frozen runs of the benchmark that `--resume` continues, if there is one. The caller holds the project's lock. */
 export async function findResumed(request: Request, { made }: Targets): Promise<Entrant[] | undefined> {
-  const { project, variants } = request, last = recoverJournal(journalOf(request)).runs.at(-1);
+  const { project, variants } = request;
+  const last = recoverJournal(journalOf(request)).runs.at(-1);
   if (last?.tool !== TOOL || !isRecord(last.extra) || !Array.isArray(last.extra.variants)) return undefined;
   const refuse = (cause: string): Error =>
     new UserError(`Cannot resume ${journalOf(request)}: ${cause}. Leave out --resume to start afresh.`);
-  const stored = last.extra.variants.filter(isRecord), names = stored.map(({ name }) => name).join(", ");
+  const stored = last.extra.variants.filter(isRecord);
+  const names = stored.map(({ name }) => name).join(", ");
   if (names !== variants.map(({ name }) => name).join(", ")) throw refuse(`it ranks ${names}`);
-  const survey = surveyProject(project, made), entrants: Entrant[] = [];
+  const survey = surveyProject(project, made);
+  const entrants: Entrant[] = [];
   for (const [i, variant] of variants.entries()) {
-    const { name } = variant, { folder, failure } = stored[i]!;
+    const { name } = variant;
+    const { folder, failure } = stored[i]!;
     const run = failure ? undefined : readRun(project, String(folder));
     if (!failure && !run) throw refuse(`the run folder of ${name} is gone`);
     const isCurrent = !run || run.record.sources === sourcesKey(project, name, overlay(survey, project, variant));
@@ -118,7 +125,8 @@ function warnOfTwins(hashes: Readonly<Record<string, string>>): void {
 function warnIfUnbuilt({ project: { root } }: Request, [program = ""]: CommandTemplate, runs: readonly Run[]): void {
   const own = resolve(root, program);
   if (!staysInside(relative(root, own)) || !statOf(own)?.isFile || !isCompiled(own, () => headOf(own))) return;
-  const hash = hashFile(own), copies = runs.map((run) => programIn(run, program, root));
+  const hash = hashFile(own);
+  const copies = runs.map((run) => programIn(run, program, root));
   if (copies.length < 2 || !copies.every((copy) => statOf(copy)?.isFile && hashFile(copy) === hash)) return;
   warn(`${program} is your own file in every variant's folder. Unless it loads the artifact, benchmark {artifact}.`);
 }
@@ -129,11 +137,14 @@ export async function runBench(
   bench: CommandTemplate,
   entrants: readonly Entrant[],
 ): Promise<ResultSet[]> {
-  const { project: { root, settings }, flags, out } = request, runs = soundRuns(entrants), source = journalOf(request);
+  const { project: { root, settings }, flags, out } = request;
+  const runs = soundRuns(entrants);
+  const source = journalOf(request);
   const { metric, unit } = settings.metric === ""
     ? { metric: undefined, unit: "ms" }
     : defineMetric(settings.metric, settings.unit);
-  const { higherIsBetter } = settings, sides = runs.map(({ record }) => record.suffix);
+  const { higherIsBetter } = settings;
+  const sides = runs.map(({ record }) => record.suffix);
   const hashes = Object.fromEntries(runs.map((run) => [run.record.suffix, confirmedHash(run)]));
   warnOfTwins(hashes);
   warnIfUnbuilt(request, bench, runs);
@@ -144,7 +155,10 @@ export async function runBench(
   const specs = flags.slurm ? undefined : await describeMachine(Number.parseInt(flags.gpus ?? "") || 0, "default");
   const variants = entrants.map(({ name, run, failure }): Json => ({ name, folder: run?.id, failure }));
   const draft = {
-    ...{ tool: TOOL, unit, higherIsBetter, extra: { variants, specs } },
+    tool: TOOL,
+    unit,
+    higherIsBetter,
+    extra: { variants, specs },
     cases: [caseOf("bench", request, bench, runs, metric)],
     settings: {
       "--bench": bench,

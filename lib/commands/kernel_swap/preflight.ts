@@ -62,8 +62,8 @@ export async function checkFlags(
 
 /** The first line, comments aside, that names the project's folder by its full path. */
 function lineNamingRoot(text: string, root: string): number | undefined {
-  const typed = Deno.env.get("PWD"),
-    names = typed && statOf(typed) && Deno.realPathSync(typed) === root ? [root, typed] : [root];
+  const typed = Deno.env.get("PWD");
+  const names = typed && statOf(typed) && Deno.realPathSync(typed) === root ? [root, typed] : [root];
   const escaped = names.map((name) => name.replace(/[^\w/]/g, "\\$&"));
   const form = new RegExp(`(?<!/[\\w.-]*|\\.)(${escaped.join("|")})(?![\\w.+-])`);
   return splitLines(text).findIndex((line) => !/^\s*#/.test(line) && form.test(line)) + 1 || undefined;
@@ -80,7 +80,8 @@ async function checkJobs(
     if (!listing.some(({ path }) => path === file)) {
       throw new UserError(`The job file ${file} is not copied with the project. Check --exclude and --link.`);
     }
-    const text = readText(file), line = lineNamingRoot(text, root);
+    const text = readText(file);
+    const line = lineNamingRoot(text, root);
     if (line) {
       warn(`${file}:${line} names the project's folder, which is not frozen. Use paths from $SLURM_SUBMIT_DIR.`);
     }
@@ -131,7 +132,8 @@ function checkPlace(binary: string): void {
 
 /** Checks the project, its Makefile and its job files. The caller holds the project's lock. */
 export async function checkProject(request: Request): Promise<Targets> {
-  const { project, variants, check, bench } = request, { settings } = project;
+  const { project, variants, check, bench } = request;
+  const { settings } = project;
   for (const step of settings.steps) checkProgram(step, "the build command");
   if (check) checkProgram(check, "the check");
   if (bench) checkProgram(bench, "the benchmark");

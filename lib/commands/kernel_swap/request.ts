@@ -48,7 +48,8 @@ function commandFor(role: "check" | "bench", { settings }: Project): CommandTemp
 function allNames(project: Project): string[] {
   const { variants, patterns } = project.settings;
   const names = listVariants(project).filter((name) => {
-    const folder = withSuffix(variants, name), isEmpty = sortFiles(project, folder).files.length === 0;
+    const folder = withSuffix(variants, name);
+    const isEmpty = sortFiles(project, folder).files.length === 0;
     const fault = nameFault(name) ?? (isEmpty ? `it has no ${patterns.join(" or ")} files` : undefined);
     if (fault) warn(`${folder} is left out: ${fault}.`);
     return !fault;
@@ -73,7 +74,8 @@ export function readRequest(flags: Flags, root: string): Request {
     throw new UserError("Usage: kernel_swap <suffix>... [--test] [--nsys] [--ncu]. See `kernel_swap --help`.");
   }
   const out = flags.out ?? join(STATE_FOLDER, "bench");
-  const project = { root, settings: settle(readChoices(flags.config), flagChoices(flags)) }, { settings } = project;
+  const project = { root, settings: settle(readChoices(flags.config), flagChoices(flags)) };
+  const { settings } = project;
   const bench = flags.bench === undefined ? undefined : commandFor("bench", project);
   const check = flags.check !== undefined || (bench && settings.check) ? commandFor("check", project) : undefined;
   const named = [...bench ? [settings.baseline] : [], ...flags.suffixes];

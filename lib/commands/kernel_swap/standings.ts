@@ -21,7 +21,8 @@ function conclusion({ standings: [best, second], leads, ties }: Ranking): string
 }
 
 function rowOf({ set, figure, judged }: Standing, place: string): string[] {
-  const { speedup = 1, low = 1, high = 1 } = judged ?? {}, start = [place, set.label, formatValue(figure, set.unit)];
+  const { speedup = 1, low = 1, high = 1 } = judged ?? {};
+  const start = [place, set.label, formatValue(figure, set.unit)];
   if (!judged) return [...start, "", "", "", "reference"];
   const verdict = [judged.verdict, remarkOf(judged)].filter(Boolean).join("; ");
   return [...start, formatRatio(speedup), formatInterval({ low, high }), formatP(judged.p), verdict];

@@ -24,7 +24,8 @@ function conclude({ say }: Request, entrants: readonly Entrant[], jobsPassed: bo
 export async function swap(flags: Flags): Promise<number> {
   const root = Deno.realPathSync(".");
   await settleSwap({ root });
-  const request = readRequest(flags, root), { project, check, bench, say } = request;
+  const request = readRequest(flags, root);
+  const { project, check, bench, say } = request;
   const options = compareOptionsOf(flags);
   await checkFlags(request);
   const { targets, resumed } = await withProject(project, async () => {

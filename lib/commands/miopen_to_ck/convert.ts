@@ -14,7 +14,8 @@ import { note, print, printText, stdoutClosed, warn } from "../../system/termina
 import { ckOptionsOf } from "../ck_arguments.ts";
 import type { ConvertFlags } from "./command.ts";
 
-const PREVIEWED = 5, COMMANDS_A_PIECE = 1000;
+const PREVIEWED = 5;
+const COMMANDS_A_PIECE = 1000;
 
 interface Converted {
   lines: readonly string[];
@@ -53,7 +54,8 @@ class Conversion {
   #convert(listed: Listed): Converted {
     const command = orRefusal(() => convCommandOf(listed.command));
     if (command instanceof ConvError) return { lines: [], errors: [command.message] };
-    const results = toCkProfiler(command, this.#options), doubt = loggerDoubt(listed, command.convolution);
+    const results = toCkProfiler(command, this.#options);
+    const doubt = loggerDoubt(listed, command.convolution);
     if (doubt) warn(`${this.#place(listed)}: ${doubt}`);
     if (command.allowsTf32 && (this.#options.type ?? command.convolution.type) === "fp32" && this.#isNew("TF32")) {
       warn(
@@ -71,8 +73,11 @@ class Conversion {
 
   /** The lines that a command adds to the output. */
   #take(listed: Listed): string {
-    const { counts } = this, { unique } = this.#flags, earlier = this.#known.get(listed.command);
-    const converted = earlier ?? this.#convert(listed), { lines, errors } = converted;
+    const { counts } = this;
+    const { unique } = this.#flags;
+    const earlier = this.#known.get(listed.command);
+    const converted = earlier ?? this.#convert(listed);
+    const { lines, errors } = converted;
     if (!earlier) this.#known.set(listed.command, converted);
     counts[errors.length > 0 ? "refused" : "converted"]++;
     counts.lines += lines.length;
@@ -85,7 +90,9 @@ class Conversion {
 
   /** Yields the output in pieces. `onLines` sees each command that adds to it. */
   *run(onLines?: (listed: Listed, text: string) => void): Generator<string> {
-    const { counts } = this, { input } = this.#flags, piece: string[] = [];
+    const { counts } = this;
+    const { input } = this.#flags;
+    const piece: string[] = [];
     for (const listed of readCommands(readLineBlocks(input), inputName(input), this.tally)) {
       const text = this.#take(listed);
       if (text === "") continue;
@@ -104,7 +111,8 @@ class Conversion {
   }
 
   describe(destination: string): string {
-    const { converted, refused, lines, written } = this.counts, repeated = lines - written;
+    const { converted, refused, lines, written } = this.counts;
+    const repeated = lines - written;
     const all = plural(converted + refused, "command");
     return `Converted ${refused > 0 ? `${converted} of ${all}` : all}${this.#describeNoise()}. ` +
       `${destination}: ${plural(written, "line")}${repeated > 0 ? `, without ${plural(repeated, "duplicate")}` : ""}.`;
@@ -127,7 +135,8 @@ function outputOf({ input, output }: ConvertFlags): string {
 }
 
 export async function convertFile(flags: ConvertFlags): Promise<number> {
-  const { input, validate } = flags, conversion = new Conversion(flags);
+  const { input, validate } = flags;
+  const conversion = new Conversion(flags);
   const output = outputOf(flags);
   if (output !== "-" && await wouldOverwrite(output, input)) {
     throw new UserError(`Cannot write ${output}: it is the input. Choose another name with -o.`);

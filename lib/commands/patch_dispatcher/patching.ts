@@ -33,7 +33,8 @@ export interface Prepared {
 
 /** Reads the inputs and refuses what cannot be patched. It writes and prints nothing. */
 export async function prepare({ input, callees, target, skipLeaves, outputs }: Request): Promise<Prepared> {
-  const processor = processorOf(target), calleesFile = inputName(callees);
+  const processor = processorOf(target);
+  const calleesFile = inputName(callees);
   if (input === "-" && callees === "-") throw new UserError("Only one input can be stdin. Name a file for the other.");
   const clash = outputs.find((path) => isSameFile(path, callees));
   if (clash) throw new UserError(`Writing ${clash} would overwrite the callees' figures. Choose another name.`);
@@ -65,7 +66,8 @@ function writeStdout(pieces: Iterable<Uint8Array>): void {
 
 /** Writes the patched assembly, and tells of it through `say`. */
 export function writePatched(prepared: Prepared, output: string, say: (line: string) => void): void {
-  const { plan, input } = prepared, pieces = editedPieces(plan.listing.source, editsOf(plan));
+  const { plan, input } = prepared;
+  const pieces = editedPieces(plan.listing.source, editsOf(plan));
   if (output === "-") writeStdout(pieces);
   // A separate output can be made again, so only the sole copy is worth a wait for the disk.
   else writeAtomic(output, pieces, { durable: isSameFile(input, output) });

@@ -19,7 +19,9 @@ export function readRecordFolder(
   const files = listFolder(folder).filter((name) => !name.startsWith(".") && /\.(json|s)$/i.test(name))
     .map((name) => `${folder.replace(/\/$/, "")}/${name}`)
     .filter((file) => !except.some((other) => isSameFile(file, other)));
-  const records: FunctionRecord[] = [], warnings: string[] = [], bare: { file: string; name: string }[] = [];
+  const records: FunctionRecord[] = [];
+  const warnings: string[] = [];
+  const bare: { file: string; name: string }[] = [];
   for (const file of files) {
     if (/\.json$/i.test(file)) {
       const record = parseRecord(readText(file), file);
@@ -32,7 +34,8 @@ export function readRecordFolder(
     }
   }
   // The extract step strips the metadata from the assembly, and keeps its figures in a record.
-  const named = new Set(records.map(({ name }) => name)), unknown = bare.find(({ name }) => !named.has(name));
+  const named = new Set(records.map(({ name }) => name));
+  const unknown = bare.find(({ name }) => !named.has(name));
   if (unknown) {
     const cause = "there is no kernel metadata and no record to tell what this function needs";
     throw inputError(unknown, cause, "Compile it with its wrapper kernel, or move it out of the folder");

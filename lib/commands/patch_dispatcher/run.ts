@@ -32,8 +32,10 @@ function deliver(path: string, text: string): void {
 
 /** The call with flags. */
 export async function run(flags: Flags): Promise<number> {
-  const { output, check, dryRun, report, json, aggregate } = flags, outputs = outputsOf(flags);
-  const prepared = await prepare({ ...flags, outputs }), { plan } = prepared;
+  const { output, check, dryRun, report, json, aggregate } = flags;
+  const outputs = outputsOf(flags);
+  const prepared = await prepare({ ...flags, outputs });
+  const { plan } = prepared;
   const kernels = check || report || json !== undefined ? reviewKernels(plan) : [];
   const patches = output !== undefined && !check && !dryRun;
   // Text for people makes way for a file on stdout.

@@ -13,7 +13,8 @@ export async function listTestedTokens(program: string, timeoutSeconds: number):
   const argv = [...resolveCommand(program, "the accuracy test"), "--gtest_list_tests"];
   // rocfft-test lists far more than a bench ever prints.
   const result = await runProcess(argv, { timeoutMs: timeoutSeconds * 1000, maxOutputBytes: LIMITS.fileBytes });
-  const failed = processFailure(result), tokens = parseAccuracyList(result.stdout);
+  const failed = processFailure(result);
+  const tokens = parseAccuracyList(result.stdout);
   if (failed) warn(`${program} did not finish listing its tests: ${failed.detail}`);
   if (tokens.size > 0) return tokens;
   warn(`${program} lists no accuracy test, so coverage is not checked.`);

@@ -84,8 +84,8 @@ export async function buildBoth(flags: BuildFlags, workdir: string): Promise<{ b
   if (bench.paths.length === 0) resolveCommand(flags.bench!, "the bench");
   const recipe = await makeRecipe(flags);
   const reference = await resolveCommit(flags.referenceRepository ?? flags.repository, flags.referenceCommit, workdir);
-  const candidate = await resolveCommit(flags.repository, flags.commit, workdir),
-    isSame = reference.id === candidate.id;
+  const candidate = await resolveCommit(flags.repository, flags.commit, workdir);
+  const isSame = reference.id === candidate.id;
   if (isSame) warn(`both refs name ${candidate.id}, so it is compared with itself.`);
   const builds = [reference, candidate].map((commit, i): Built => {
     const short = commit.id.slice(0, shortLength(reference.id, candidate.id));

@@ -47,11 +47,14 @@ function onlyMeasured(set: ResultSet, measurements: readonly Measurement[]): Res
 }
 
 async function judge(flags: Flags, builds: readonly Built[], measured: readonly Measurement[]): Promise<number> {
-  const labels = labelsOf(flags, builds), doc = join(flags.workdir, `doc-${builds[1]!.short}`);
+  const labels = labelsOf(flags, builds);
+  const doc = join(flags.workdir, `doc-${builds[1]!.short}`);
   const stored = builds.map(({ output }, i) => readRunDirectory(output.folder, labels[i]));
   for (const set of stored) writeSummaries(set, flags);
   const sets = stored.map((set) => onlyMeasured(set, measured));
-  const groups = compareRuns(sets, flags), comparison = groups[0]![0]!, status = exitStatusOf([comparison]);
+  const groups = compareRuns(sets, flags);
+  const comparison = groups[0]![0]!;
+  const status = exitStatusOf([comparison]);
   writeSpeedups(groups, doc);
   printText(`\n${formatTerminal(comparison, { colour: stdoutHasColour() })}\n`);
   printText(joinLines(formatCounts(comparison).map(printable)));
@@ -66,7 +69,8 @@ export async function compareCommits(flags: Flags): Promise<number> {
   compareOptionsOf(flags);
   checkRunFlags(flags);
   if (flags.gpus !== undefined) await selectGpus(flags.gpus);
-  const problems = [...await loadSuites(flags.suites, flags.workdir)], devices = arrangeDevices(problems, flags);
+  const problems = [...await loadSuites(flags.suites, flags.workdir)];
+  const devices = arrangeDevices(problems, flags);
 
   const workdir = resolve(flags.workdir);
   makeFolder(workdir);
@@ -75,7 +79,8 @@ export async function compareCommits(flags: Flags): Promise<number> {
     throw new UserError(`Another autoperf is working in ${workdir}. Wait for it, or choose another --workdir.`);
   }
   try {
-    const { builds, benches } = await buildBoth(flags, workdir), trials = flags.trials ?? (flags.static ? 20 : 10);
+    const { builds, benches } = await buildBoth(flags, workdir);
+    const trials = flags.trials ?? (flags.static ? 20 : 10);
     const settings = Object.fromEntries(builds.map(({ output, prefix }) => [`the ${output.side}`, buildId(prefix)]));
     const options = { ...flags, ...devices, benches, trials, settings, device: 0, hipskip: true };
     return await judge(flags, builds, (await timeProblems(problems, options)).measurements);

@@ -29,7 +29,8 @@ export function planCases(
     for (const problem of listed) {
       const before = cases.length;
       for (const variant of variantsOf(problem, spread)) {
-        const { name } = variant, id = `${group}/${name}`;
+        const { name } = variant;
+        const id = `${group}/${name}`;
         if (!tokens.has(id)) cases.push({ id, name, group, jobs: jobsOf(variant) });
         tokens.set(id, name);
       }

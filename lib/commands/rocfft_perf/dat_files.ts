@@ -42,15 +42,16 @@ export class DatFiles implements Companion {
 
   /** Removes rows from those of other runs, and gives them. */
   #take(tag: string, tokens: ReadonlySet<string>): Dat | undefined {
-    const dat = this.#others.get(tag), rows = dat?.rows.filter(({ token }) => tokens.has(token)) ?? [];
+    const dat = this.#others.get(tag);
+    const rows = dat?.rows.filter(({ token }) => tokens.has(token)) ?? [];
     if (!dat || rows.length === 0) return undefined;
     this.#others.set(tag, { meta: dat.meta, rows: dat.rows.filter(({ token }) => !tokens.has(token)) });
     return { meta: dat.meta, rows };
   }
 
   #setAside(tag: string, { meta, rows }: Dat): void {
-    const path = join(this.#asideFolder, `${tag}.dat`),
-      before = statOf(path) ? parseDat(readText(path), path).rows : [];
+    const path = join(this.#asideFolder, `${tag}.dat`);
+    const before = statOf(path) ? parseDat(readText(path), path).rows : [];
     makeFolder(this.#asideFolder);
     writeAtomic(path, formatDat({ meta, rows: [...before, ...rows] }));
   }
@@ -62,9 +63,9 @@ export class DatFiles implements Companion {
   }
 
   #write(tag: string, own: readonly DatRow[]): void {
-    const path = join(this.#folder, `${tag}.dat`),
-      others = this.#others.get(tag),
-      rows = [...others?.rows ?? [], ...own];
+    const path = join(this.#folder, `${tag}.dat`);
+    const others = this.#others.get(tag);
+    const rows = [...others?.rows ?? [], ...own];
     // Rows that no journal holds must reach the disk before the file that had them goes.
     const durable = rows.length > own.length;
     if (rows.length === 0) removeIfPresent(path);
@@ -75,7 +76,8 @@ export class DatFiles implements Companion {
 
   begin({ earlier, resumed, replaced, asideFolder }: Start): Fate {
     this.#asideFolder = asideFolder;
-    const onDisk = readDats(this.#folder), ownRun = resumed ? earlier.runs.at(-1)?.id : undefined;
+    const onDisk = readDats(this.#folder);
+    const ownRun = resumed ? earlier.runs.at(-1)?.id : undefined;
     const caughtUp = catchUp({ dats: onDisk, journal: earlier });
     this.#others = new Map(caughtUp);
     const leaving = new Map(
@@ -97,7 +99,8 @@ export class DatFiles implements Companion {
       this.#setAside(tag, taken);
       replacedRows += new Set(taken.rows.map(({ token }) => token)).size;
     }
-    const specs = join(this.#folder, "specs.txt"), hasSpecs = statOf(specs) !== undefined;
+    const specs = join(this.#folder, "specs.txt");
+    const hasSpecs = statOf(specs) !== undefined;
     if (replacedRows > 0 && hasSpecs) writeAtomic(join(asideFolder, "specs.txt"), readText(specs));
     if (!resumed) { for (const [tag, dat] of this.#others) if (dat !== onDisk.get(tag)) this.#write(tag, []); }
     if (!resumed || !hasSpecs) writeAtomic(specs, this.#specs);

@@ -43,7 +43,8 @@ export class EffdatFiles implements Companion {
 
   /** What the files of `tags` and the summary should hold, by name. */
   #render(tags: readonly string[], metas: Readonly<Record<string, Meta>>): [name: string, text: string | undefined][] {
-    const all = [...this.#measurements.values()], byTag = groupBy(all, ({ group }) => group);
+    const all = [...this.#measurements.values()];
+    const byTag = groupBy(all, ({ group }) => group);
     return [
       ...tags.map((
         tag,
@@ -74,7 +75,8 @@ export class EffdatFiles implements Companion {
     this.#keep(earlier.measurements);
     // A file that the journal does not explain, such as one of the original's, may be the only copy of its rows.
     for (const [name, text] of this.#render(tags, metas)) {
-      const path = join(this.#folder, name), aside = join(asideFolder, name);
+      const path = join(this.#folder, name);
+      const aside = join(asideFolder, name);
       if (!statOf(path) || readText(path) === text || (resumed && onlyLags(name, readText(path), text))) continue;
       makeFolder(asideFolder);
       writeAtomic(aside, statOf(aside) ? readText(aside) + readText(path) : readBytes(path));

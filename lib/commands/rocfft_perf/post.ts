@@ -29,8 +29,10 @@ export function writeSummaries(
 ): void {
   const timed = set.cases.filter(({ observations }) => observations.length > 0);
   for (const [tag, cases] of groupBy(timed, ({ group }) => group!)) {
-    const meta = set.groups!.get(tag)!, summaries = cases.map((result) => summariseToken(result, measure, confidence));
-    const stem = `${set.source}/${tag}`, tracking = formatPtsdat(meta, summaries);
+    const meta = set.groups!.get(tag)!;
+    const summaries = cases.map((result) => summariseToken(result, measure, confidence));
+    const stem = `${set.source}/${tag}`;
+    const tracking = formatPtsdat(meta, summaries);
     writeAtomic(`${stem}.mdat`, formatMdat(meta, summaries), DERIVED);
     if (tracking !== undefined) writeAtomic(`${stem}.ptsdat`, tracking, DERIVED);
     else removeIfPresent(`${stem}.ptsdat`);
@@ -69,7 +71,8 @@ export const post = defineCommand({
     }
     const sets = runs.map((run) => readRunTokens(run));
     for (const set of sets) writeSummaries(set, flags);
-    const groups = compareRuns(sets, flags), comparisons = groups.flat();
+    const groups = compareRuns(sets, flags);
+    const comparisons = groups.flat();
     if (comparisons.length === 0) { for (const warning of sets.flatMap((set) => set.warnings ?? [])) warn(warning); }
     else writeSpeedups(groups, output);
     noteWhatIsLeftOut(comparisons);

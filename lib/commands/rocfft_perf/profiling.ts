@@ -32,7 +32,8 @@ function fillTarget(problems: readonly Problem[], targetGib: number): Problem[] 
 
 /** Prints the kernels, least efficient first. Among equals the longest comes first, since it has most to gain. */
 function printRanking(measurements: readonly Measurement[]): void {
-  const kernels = summariseKernels(measurements), rank = (value: number): number => Number.isNaN(value) ? 1e9 : value;
+  const kernels = summariseKernels(measurements);
+  const rank = (value: number): number => Number.isNaN(value) ? 1e9 : value;
   if (kernels.length === 0) return;
   kernels.sort((a, b) => rank(a.efficiencyPercent) - rank(b.efficiencyPercent) || b.durationMs - a.durationMs);
   const figures = ["efficiency", "time", "kernel"].map((title) => ({ title, align: "right" } as const));
@@ -48,8 +49,10 @@ function printRanking(measurements: readonly Measurement[]): void {
 
 /** Runs each problem with rocFFT's profile log on, and writes the `.effdat` files. Gives the exit status. */
 export async function profileKernels(flags: BweffFlags & GlobalFlags): Promise<number> {
-  const { out, trials, verbose } = flags, problems = fillTarget([...await loadSuites(flags.suites)], flags.targetGib);
-  const bench = resolveCommand(flags.bench, "the bench"), profilePrefix = join(resolve(out), PROFILE_PREFIX);
+  const { out, trials, verbose } = flags;
+  const problems = fillTarget([...await loadSuites(flags.suites)], flags.targetGib);
+  const bench = resolveCommand(flags.bench, "the bench");
+  const profilePrefix = join(resolve(out), PROFILE_PREFIX);
   const planned = planCases(problems, arrangeDevices(problems, flags).spread, ({ name, ...variant }) => {
     if (variant.spread) {
       throw new UserError(`bweff runs on one GPU, and ${describeToken(name)} does not. Leave it out.`);
@@ -69,7 +72,8 @@ export async function profileKernels(flags: BweffFlags & GlobalFlags): Promise<n
     "--target_size": flags.targetGib,
     "ROCFFT_DEVICE_BW": Deno.env.get("ROCFFT_DEVICE_BW"),
   };
-  const extra = metaByTag(planned), transcript = new Transcript(planned.sizes, flags.rounds, flags);
+  const extra = metaByTag(planned);
+  const transcript = new Transcript(planned.sizes, flags.rounds, flags);
   const { measurements } = await runAsAsked(
     { tool: "rocfft_perf bweff", cases: planned.cases, settings, extra },
     flags,

@@ -36,7 +36,8 @@ export const benchProtocol: Protocol<BenchJob> = {
     return { argv: benchArguments(job, device), env: { LC_ALL: "C", ...job.env, ...profile } };
   },
   read(job, result, { env }) {
-    const outcomes = readBenchOutput(result, job), profile = env?.ROCFFT_LOG_PROFILE_PATH;
+    const outcomes = readBenchOutput(result, job);
+    const profile = env?.ROCFFT_LOG_PROFILE_PATH;
     return profile === undefined ? outcomes : [withLaunches(outcomes[0]!, profile)];
   },
 };

@@ -58,8 +58,10 @@ function figsCommand(format: FigsFormat, what: string): Command {
     },
     async run({ output, runs, labels, ...flags }) {
       checkLabels(labels, runs);
-      const names = defaultLabels(runs), sets = runs.map((run, i) => readRunDirectory(run, labels[i] ?? names[i]));
-      const groups = compareRuns(sets, flags), comparisons = groups.flat();
+      const names = defaultLabels(runs);
+      const sets = runs.map((run, i) => readRunDirectory(run, labels[i] ?? names[i]));
+      const groups = compareRuns(sets, flags);
+      const comparisons = groups.flat();
       noteWhatIsLeftOut(comparisons);
       if (comparisons.length === 0) {
         for (const warning of sets.flatMap((set) => set.warnings ?? [])) warn(printable(warning));

@@ -11,7 +11,8 @@ import { statusOf } from "./transcript.ts";
 /** What `run` does unless it only lists. Gives the exit status. */
 export async function runBenches(problems: readonly Problem[], flags: RunCommandFlags & GlobalFlags): Promise<number> {
   const { device = 0, hipskip = true, sequence = 0, accutest } = flags;
-  const benches = arrangeBenches(flags), devices = arrangeDevices(problems, flags);
+  const benches = arrangeBenches(flags);
+  const devices = arrangeDevices(problems, flags);
   if (flags.sequence !== undefined && flags.libraries.length < 2) {
     note("--sequence is not needed: it orders the trials of two or more --lib.");
   }

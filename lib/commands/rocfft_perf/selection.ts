@@ -11,7 +11,8 @@ function lengthFlag(short: string, name: string, fallback: number) {
   return { flags: [`-${short}`, `--${name}`], type: "integer", min: 1, metavar: "N", help } as const satisfies Argument;
 }
 
-const LEAST = 2, GREATEST = 1024;
+const LEAST = 2;
+const GREATEST = 1024;
 
 export const SUITE_ARGUMENT = {
   flags: ["-S", "--suite"],
@@ -95,7 +96,8 @@ function withBatch(problem: Problem, batch: number): Problem {
 }
 
 function* narrow(problems: Iterable<Problem>, filter: Filter, { suites, nbatch }: SelectionFlags): Generator<Problem> {
-  let kept = 0, half = 0;
+  let kept = 0;
+  let half = 0;
   for (const problem of problems) {
     if (!passes(problem, filter)) continue;
     // A Python suite may rely on the original, which drops half precision unless it is asked for.
@@ -115,7 +117,8 @@ function* narrow(problems: Iterable<Problem>, filter: Filter, { suites, nbatch }
 
 /** The problems that the flags choose, in the original's order. Reading them to the end throws if there was none. */
 export async function selectProblems(flags: SelectionFlags): Promise<Generator<Problem>> {
-  const filter = filterOf(flags), { suites, radix } = flags;
+  const filter = filterOf(flags);
+  const { suites, radix } = flags;
   if (suites.length === 0) return narrow(generate(flags, filter), filter, flags);
   if (radix !== undefined) throw new UserError("--radix makes lengths, and a suite has its own. Give one of them.");
   return narrow(await (await import("./suite_files.ts")).loadSuites(suites), filter, flags);

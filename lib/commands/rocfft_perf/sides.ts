@@ -23,7 +23,8 @@ function resolveLibrary(library: string): string {
 export function arrangeBenches(
   given: { benches: readonly string[]; libraries: readonly string[]; outs: readonly string[] },
 ): Bench[] {
-  const { benches } = given, libraries = given.libraries.map(resolveLibrary);
+  const { benches } = given;
+  const libraries = given.libraries.map(resolveLibrary);
   if (benches.length === 0) {
     throw new UserError("No bench is named. Give one with -w, or see the problems with --list.");
   }
@@ -33,7 +34,8 @@ export function arrangeBenches(
     throw new UserError(`${needsLibrary[0]} loads the libraries that it times. Name them with --lib.`);
   }
 
-  const each = Math.max(1, libraries.length), count = benches.length * each;
+  const each = Math.max(1, libraries.length);
+  const count = benches.length * each;
   const folders = given.outs.length > 0 ? given.outs : Array.from({ length: count }, (_, i) => `out${i}`);
   if (folders.length !== count) {
     const sides = `${plural(benches.length, "bench", "benches")} and ${
@@ -50,7 +52,8 @@ export function arrangeBenches(
   const places = paths.map((path) => statOf(path) ? Deno.realPathSync(path) : path);
   const twice = folders.find((_, i) => places.indexOf(places[i]!) < i);
   if (twice !== undefined) throw new UserError(`-o ${twice} is given twice. Give each side its own directory.`);
-  const names = paths.map((path) => basename(path)), unique = new Set(names).size === count;
+  const names = paths.map((path) => basename(path));
+  const unique = new Set(names).size === count;
   const outputs = folders.map((folder, i) => ({ folder, side: unique ? names[i]! : `${names[i]}-${i}` }));
   return commands.map((argv, i) => ({ argv, libraries, outputs: outputs.slice(i * each, (i + 1) * each) }));
 }

@@ -64,7 +64,8 @@ async function locate(given: string, workdir: string): Promise<Source> {
   if (given === "-" || statOf(given)) return { file: given };
   const colon = given.lastIndexOf(":");
   if (colon < 0) return { name: given };
-  const [path, name] = [given.slice(0, colon), given.slice(colon + 1)], file = await findFile(path, workdir);
+  const [path, name] = [given.slice(0, colon), given.slice(colon + 1)];
+  const file = await findFile(path, workdir);
   if (file !== undefined) return { file, name: name || undefined };
   // The original keeps its built-in suites in this file.
   if (/^suites(\.py)?$/.test(path)) return { name };
@@ -84,7 +85,8 @@ async function tokensOfRun(folder: string): Promise<ListedToken[]> {
 
 async function load({ file, name }: Source): Promise<Suite> {
   if (file === undefined) return loadBuiltIn(name!);
-  const shown = inputName(file), isRun = file !== "-" && statOf(file)?.isDirectory;
+  const shown = inputName(file);
+  const isRun = file !== "-" && statOf(file)?.isDirectory;
   const text = isRun ? "" : readText(file);
   if (!isRun && /\.ya?ml$/i.test(file)) {
     return expand((await import("../../fft/suites/yaml_suite.ts")).parseYamlSuite(text, shown, name));
@@ -101,9 +103,11 @@ async function load({ file, name }: Source): Promise<Suite> {
 export async function loadSuites(given: readonly string[], workdir = "."): Promise<Generator<Problem>> {
   const sources = new Map<string, Source>();
   for (const text of given) {
-    const source = await locate(text, workdir), { file, name } = source;
+    const source = await locate(text, workdir);
+    const { file, name } = source;
     // The original knows a suite by its name alone, and the last one of a name wins.
-    const key = file === undefined || file.endsWith(".py") ? `:${name}` : `${file}:${name}`, earlier = sources.get(key);
+    const key = file === undefined || file.endsWith(".py") ? `:${name}` : `${file}:${name}`;
+    const earlier = sources.get(key);
     if (earlier && earlier.file !== file) warn(`${text} replaces the earlier suite of that name.`);
     sources.set(key, source);
   }

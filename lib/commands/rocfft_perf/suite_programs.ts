@@ -58,7 +58,8 @@ async function ask(loader: Loader, file: string, name: string | undefined): Prom
 }
 
 async function loadProgram(loader: Loader, file: string, name: string | undefined): Promise<Problem[]> {
-  const answers = await ask(loader, file, name), { names, error, line } = answers.at(-1) ?? {};
+  const answers = await ask(loader, file, name);
+  const { names, error, line } = answers.at(-1) ?? {};
   if (names) throw noSuchSuite(file, name, names);
   if (error !== undefined) {
     const nextStep = error.startsWith("ModuleNotFound") ? "Install it for the python3 on the PATH" : "Mend the file";
@@ -83,7 +84,8 @@ async function loadProgram(loader: Loader, file: string, name: string | undefine
 /** Loads the export `name` of a TypeScript or JavaScript module. */
 export function loadModuleSuite(file: string, name: string | undefined): Promise<Problem[]> {
   // Asked for the user's file, so that a missing Deno is explained in its name.
-  const deno = scriptCommand(file).slice(0, -1), url = pathToFileURL(resolve(file)).href;
+  const deno = scriptCommand(file).slice(0, -1);
+  const url = pathToFileURL(resolve(file)).href;
   const loader = {
     script: MODULE_LOADER,
     extension: "js",

@@ -13,7 +13,8 @@ import type { GlobalFlags } from "./group.ts";
 
 /** The counts and geometric means, in the original's words. `reading` stands where its verbose output has it. */
 export function formatCounts(comparison: Comparison, reading: readonly string[] = []): string[] {
-  const { counts, cases, reference, candidate } = comparison, judged = cases.filter(isJudged).length;
+  const { counts, cases, reference, candidate } = comparison;
+  const judged = cases.filter(isJudged).length;
   const changed = [...changesOf(comparison, "slower"), ...changesOf(comparison, "faster")];
   return [
     `ncompare: ${judged}`,

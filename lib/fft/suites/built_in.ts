@@ -11,10 +11,14 @@ export interface BuiltInSuite {
 
 type Narrowing = Partial<Rule>;
 
-const COMPLEX: Narrowing = { real: [false] }, REAL: Narrowing = { real: [true] };
-const SINGLE: Narrowing = { precision: ["single"] }, DOUBLE: Narrowing = { precision: ["double"] };
-const FORWARD: Narrowing = { direction: [-1] }, BACKWARD: Narrowing = { direction: [1] };
-const IN_PLACE: Narrowing = { inplace: [true] }, OUT_OF_PLACE: Narrowing = { inplace: [false] };
+const COMPLEX: Narrowing = { real: [false] };
+const REAL: Narrowing = { real: [true] };
+const SINGLE: Narrowing = { precision: ["single"] };
+const DOUBLE: Narrowing = { precision: ["double"] };
+const FORWARD: Narrowing = { direction: [-1] };
+const BACKWARD: Narrowing = { direction: [1] };
+const IN_PLACE: Narrowing = { inplace: [true] };
+const OUT_OF_PLACE: Narrowing = { inplace: [false] };
 
 const LAUNCHER_FIELDS = { mp_exec: "'/usr/bin/mpirun'", ingrid: "[1, 1, 1]", outgrid: "[1, 1, 1]" };
 
@@ -73,14 +77,18 @@ function benchmarks(): Rule[] {
 
 /** Every problem is forward, whatever its tag, caption and strides say. */
 function batchedPair(list: string, kind: Transform): Rule[] {
-  const { length, precision, direction, inplace, real } = kind, [n = 0] = length, half = Math.floor(n / 2) + 1;
+  const { length, precision, direction, inplace, real } = kind;
+  const [n = 0] = length;
+  const half = Math.floor(n / 2) + 1;
   const strides = real ? [inplace ? 2 * half : n, half] : [n, n];
   const [istride = n, ostride = n] = direction < 0 ? strides : strides.reverse();
   const caption = `1D ${precision} ${direction < 0 ? "forward" : "backward"}  ${real ? "real" : "complex"} ` +
     `${inplace ? "in-place" : "out-of-place"}  length $N$ batch size $N$.`;
   const one = (name: string, narrowing: Narrowing): Rule =>
     bySize(name, [length], n, FORWARD, narrowing, {
-      ...{ precision: [precision], inplace: [inplace], real: [real] },
+      precision: [precision],
+      inplace: [inplace],
+      real: [real],
       tag: () => makeTag(`batched_1d_${name}_${list}`, kind),
     });
   return [
@@ -102,8 +110,8 @@ function batched1d(): Rule[] {
 function constantFootprint(): Rule[] {
   const footprints = (kind: Narrowing): Rule[] =>
     range(25, 32).flatMap((power) => {
-      const name = `footprint2exp${power}`,
-        tag = (item: Transform): string => makeTag(name, { ...item, inplace: false });
+      const name = `footprint2exp${power}`;
+      const tag = (item: Transform): string => makeTag(name, { ...item, inplace: false });
       return [IN_PLACE, OUT_OF_PLACE].flatMap((place) =>
         geometric(16, 2 ** power, 2).map((n) => bySize(name, [[n]], 2 ** power / n, COMPLEX, kind, place, { tag }))
       );

@@ -81,7 +81,8 @@ export class FieldReader {
   layout(record: Record<string, unknown>, lengths: readonly Size[]): Rule["layout"] {
     const stride = (key: string): Size | undefined => {
       if (record[key] === undefined || record[key] === null) return undefined;
-      const strides = this.size(key, record[key]), misfit = lengths.find(({ length }) => length !== strides.length);
+      const strides = this.size(key, record[key]);
+      const misfit = lengths.find(({ length }) => length !== strides.length);
       if (misfit) throw this.wrong(key, record[key], `one stride for each axis of ${misfit.join("x")}`);
       return strides;
     };

@@ -43,11 +43,13 @@ export function countProblems(rule: Rule): number {
 }
 
 export function* expandRule(rule: Rule): Generator<Problem> {
-  const choices = choicesOf(rule), { name, layout, meta, record } = rule;
+  const choices = choicesOf(rule);
+  const { name, layout, meta, record } = rule;
   const innermostFirst: readonly (keyof Choices)[] = rule.lengthFirst
     ? ["batch", "real", "inplace", "precision", "direction", "length"]
     : ["batch", "length", "real", "inplace", "direction", "precision"];
-  for (let index = 0, count = countProblems(rule); index < count; index++) {
+  const count = countProblems(rule);
+  for (let index = 0; index < count; index++) {
     const picked: Partial<Record<keyof Choices, unknown>> = {};
     let rest = index;
     for (const field of innermostFirst) {

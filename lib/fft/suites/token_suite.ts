@@ -34,7 +34,8 @@ function respell(token: string): string {
 function tokensInOutput(lines: readonly string[], file: string): ListedToken[] {
   let fate: string | undefined;
   return lines.flatMap((raw, index) => {
-    const line = raw.trim(), token = /^(?:\[')?([^\s']+)(?:', .*\])?$/.exec(line)?.[1];
+    const line = raw.trim();
+    const token = /^(?:\[')?([^\s']+)(?:', .*\])?$/.exec(line)?.[1];
     if (line === "") return [];
     if (HEADINGS.has(line) || token === undefined) fate = HEADINGS.get(line);
     else if (fate) return { token, place: { file, line: index + 1 }, fate };
@@ -47,7 +48,8 @@ function tokensInList(lines: readonly string[], file: string): ListedToken[] {
   const listed: ListedToken[] = [];
   lines.forEach((line, index) => {
     if (/^[\s,;|"]*(#|$)/.test(line)) return;
-    const place = { file, line: index + 1 }, token = TOKEN.exec(line)?.[0];
+    const place = { file, line: index + 1 };
+    const token = TOKEN.exec(line)?.[0];
     if (token !== undefined && TOKEN.test(line.replace(token, ""))) {
       throw inputError(place, "the line holds several tokens", "Put each on a line of its own");
     }
@@ -83,8 +85,8 @@ function toProblem({ token, place, tag, meta }: ListedToken, name: string): Prob
   const parsed = parseToken(token);
   if (!parsed) throw inputError(place, `${quoted(token)} is not a whole rocFFT token`, "Mend or delete it");
   const complain: Complain = (_key, cause, nextStep) => inputError(place, cause, nextStep);
-  const read = new FieldReader(complain),
-    { direction, real, inplace, precision, istride, ostride, idist, odist } = parsed;
+  const read = new FieldReader(complain);
+  const { direction, real, inplace, precision, istride, ostride, idist, odist } = parsed;
   const [length, batch] = [read.size("length", parsed.length), read.count("batch", parsed.batch)];
   const dense: Transform = { length, batch, direction, real, inplace, precision };
   const transform = formatToken(dense) === token ? dense : { ...dense, istride, ostride, idist, odist };

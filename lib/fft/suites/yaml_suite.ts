@@ -15,18 +15,22 @@ const RULE_KEYS = [
   ...["name", "length", "batch", "precision", "direction", "inplace", "real"],
   ...["istride", "ostride", "idist", "odist", "meta"],
 ];
-const RANGE_KEYS = ["from", "to", "step", "times", "primes"], AXES = ["x", "y", "z"];
+const RANGE_KEYS = ["from", "to", "step", "times", "primes"];
+const AXES = ["x", "y", "z"];
 const GREATEST_PRIME = 2 ** 32;
 
 /** The line of a rule's field, or of the nearest thing around it. The parser keeps no positions. */
 function findLine(text: string, suite: string, index: number, key: string): number | undefined {
-  const lines = splitLines(text), start = lines.findIndex((line) => /^["']?(.*?)["']?:/.exec(line)?.[1] === suite);
+  const lines = splitLines(text);
+  const start = lines.findIndex((line) => /^["']?(.*?)["']?:/.exec(line)?.[1] === suite);
   if (start < 0) return undefined;
-  const next = lines.findIndex((line, i) => i > start && /^[^\s#-]/.test(line)), end = next < 0 ? lines.length : next;
+  const next = lines.findIndex((line, i) => i > start && /^[^\s#-]/.test(line));
+  const end = next < 0 ? lines.length : next;
   const body = range(start + 1, end - 1).filter((i) => /^\s*[^\s#]/.test(lines[i]!));
   const dash = /^ *-/.exec(lines[body[0] ?? start]!)?.[0];
   const items = dash ? body.filter((i) => lines[i]!.startsWith(dash)) : [];
-  const first = items[index] ?? start, own = range(first, (items[index + 1] ?? end) - 1);
+  const first = items[index] ?? start;
+  const own = range(first, (items[index + 1] ?? end) - 1);
   return (own.find((i) => lines[i]!.split("#")[0]!.includes(`${key}:`)) ?? first) + 1;
 }
 
@@ -59,8 +63,11 @@ class RuleReader {
   }
 
   #range(item: Record<string, unknown>): number[] {
-    const read = this.#read, from = read.count("from", item.from), to = read.count("to", item.to, from);
-    const primes = read.flag("primes", item.primes ?? false), step = read.count("step", item.step ?? 1);
+    const read = this.#read;
+    const from = read.count("from", item.from);
+    const to = read.count("to", item.to, from);
+    const primes = read.flag("primes", item.primes ?? false);
+    const step = read.count("step", item.step ?? 1);
     if (item.times !== undefined) {
       if (item.step !== undefined || primes) {
         throw read.wrong("times", item.times, "just one of step, times and primes");
@@ -133,7 +140,8 @@ export function parseYamlSuite(text: string, file: string, name: string | undefi
   if (!isRecord(document)) {
     throw inputError({ file, line: 1 }, "expected suites under their names", "Begin with a line such as `mine:`");
   }
-  const { version = VERSION, ...suites } = document, names = Object.keys(suites);
+  const { version = VERSION, ...suites } = document;
+  const names = Object.keys(suites);
   if (version !== VERSION) {
     const place = { file, line: findLine(text, "version", 0, "version") };
     throw inputError(place, `the version is not ${VERSION}`, "Read the file with a newer wavekit");

@@ -21,13 +21,15 @@ function steps(from: number, to: number): number[] {
 }
 
 function linearTicks(min: number, max: number, most: number): number[] {
-  const least = (max - min) / most, power = 10 ** Math.floor(Math.log10(least));
+  const least = (max - min) / most;
+  const power = 10 ** Math.floor(Math.log10(least));
   const step = [1, 2, 5, 10].map((factor) => factor * power).find((size) => size >= least)!;
   return steps(min / step, max / step).map((n) => rounded(n * step));
 }
 
 function logTicks(min: number, max: number, most: number, base: number): number[] {
-  const from = Math.log(min) / Math.log(base), to = Math.log(max) / Math.log(base);
+  const from = Math.log(min) / Math.log(base);
+  const to = Math.log(max) / Math.log(base);
   if (base === 10 && (to - from) * 2 < most) {
     const factors = (to - from) * 3 <= most ? [1, 2, 5] : [1, 3];
     return steps(from - 1, to).flatMap((n) => factors.map((factor) => rounded(factor * 10 ** n)))
@@ -39,26 +41,32 @@ function logTicks(min: number, max: number, most: number, base: number): number[
 
 /** A scale that holds the values, which are positive. It is logarithmic where they span ten times or more. */
 export function scaleOf(values: readonly number[], { fromZero = false, most = 5, base = 10 } = {}): Scale {
-  const ordered = sorted(values), low = ordered[0] ?? 1, high = ordered.at(-1) ?? 1;
+  const ordered = sorted(values);
+  const low = ordered[0] ?? 1;
+  const high = ordered.at(-1) ?? 1;
   if (high >= 10 * low && low > 0) {
-    const room = (high / low) ** 0.05, min = low / (fromZero ? room * 2 : room), max = high * room;
+    const room = (high / low) ** 0.05;
+    const min = low / (fromZero ? room * 2 : room);
+    const max = high * room;
     return { isLog: true, min, max, ticks: logTicks(min, max, most, base) };
   }
-  const room = ((fromZero ? high : high - low) || high) * 0.07,
-    min = fromZero ? 0 : Math.max(0, low - room),
-    max = high + room;
+  const room = ((fromZero ? high : high - low) || high) * 0.07;
+  const min = fromZero ? 0 : Math.max(0, low - room);
+  const max = high + room;
   return { isLog: false, min, max, ticks: linearTicks(min, max, most) };
 }
 
 /** A scale for sizes, batches or devices, with ticks at powers of two where the values are such. */
 export function countScale(counts: readonly number[]): Scale {
   const isBinary = counts.every((count) => Number.isInteger(Math.log2(count)));
-  const scale = scaleOf(counts, { most: 7, base: isBinary ? 2 : 10 }), ticks = [...sorted(distinct(counts))];
+  const scale = scaleOf(counts, { most: 7, base: isBinary ? 2 : 10 });
+  const ticks = [...sorted(distinct(counts))];
   return { ...scale, ticks: ticks.length <= 5 ? ticks : scale.ticks.filter(Number.isInteger) };
 }
 
 export function countLabel(count: number): string {
-  const isBinary = count % 1024 === 0 && count % 1000 !== 0, base = isBinary ? 1024 : 1000;
+  const isBinary = count % 1024 === 0 && count % 1000 !== 0;
+  const base = isBinary ? 1024 : 1000;
   const power = count < 10_000 ? 0 : Math.min(4, Math.floor(Math.log(count) / Math.log(base) + 1e-9));
   if (power === 0) return String(count);
   return `${Number((count / base ** power).toPrecision(3))}${(isBinary ? "KMGT" : "kMGT")[power - 1]}${
@@ -75,7 +83,10 @@ export function valueLabel(value: number, unit: string): string {
 export function axisOf(scale: Scale, gridIndex: number, label?: (tick: number) => string, more: Option = {}): Option {
   const { isLog, min, max, ticks } = scale;
   return {
-    ...{ type: isLog ? "log" : "value", gridIndex, min, max },
+    type: isLog ? "log" : "value",
+    gridIndex,
+    min,
+    max,
     axisLine: { show: false, onZero: false },
     axisTick: { show: false, customValues: ticks },
     axisLabel: label

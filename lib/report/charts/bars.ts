@@ -8,7 +8,10 @@ import { markOf, speedupScale, speedupSeries } from "./speedups.ts";
 import { type Chart, chartOf, colour, FONT, LEGEND_HEIGHT, type Option, runStyle } from "./style.ts";
 
 // In pixels, which are also the units of the vertical axes.
-const NAME_WIDTH = 670, NAME_HEIGHT = 20, BAR_PITCH = 9, BOTTOM = 44;
+const NAME_WIDTH = 670;
+const NAME_HEIGHT = 20;
+const BAR_PITCH = 9;
+const BOTTOM = 44;
 
 function valueTitle({ unit, higherIsBetter }: ResultSet): string {
   return (unit === "ms" ? "time" : unit) + (higherIsBetter ? " (higher is better)" : "");
@@ -16,14 +19,16 @@ function valueTitle({ unit, higherIsBetter }: ResultSet): string {
 
 /** For each case its name, a bar for each run, and beside each bar its speedup. Names stand above, so any length fits. */
 export function barsChart(tracks: readonly Track[], sets: readonly ResultSet[], title = valueTitle(sets[0]!)): Chart {
-  const rowHeight = NAME_HEIGHT + BAR_PITCH * sets.length + 2, height = rowHeight * tracks.length + 4;
+  const rowHeight = NAME_HEIGHT + BAR_PITCH * sets.length + 2;
+  const height = rowHeight * tracks.length + 4;
   const placeOf = (row: number, run: number): number => row * rowHeight + NAME_HEIGHT + BAR_PITCH * (run + 0.5);
   const down: Scale = { isLog: false, min: 0, max: height, ticks: tracks.map((_, row) => row * rowHeight + 11) };
   const values = scaleOf(tracks.flatMap(({ runs }) => runs.flatMap(({ value }) => value ?? [])), { fromZero: true });
   const marks = tracks.flatMap(({ runs }, row) =>
     runs.flatMap(({ entry }, run) => run > 0 ? markOf(entry, placeOf(row, run)) : [])
   );
-  const ratios = speedupScale(marks), hasSpeedups = marks.length > 0;
+  const ratios = speedupScale(marks);
+  const hasSpeedups = marks.length > 0;
 
   const bars = runNames(sets).flatMap((name, run): Option[] => {
     const { color, symbol, itemStyle } = runStyle(run, sets.length);
@@ -38,18 +43,17 @@ export function barsChart(tracks: readonly Track[], sets: readonly ResultSet[], 
     ];
   });
   const names = {
-    ...{
-      ...FONT,
-      color: colour("ink"),
-      inside: true,
-      margin: 0,
-      width: NAME_WIDTH,
-      overflow: "truncate",
-    },
-    ...{ customValues: down.ticks, formatter: tracks.map(({ entry }) => shorten(legible(entry.label), 200)) },
+    ...FONT,
+    color: colour("ink"),
+    inside: true,
+    margin: 0,
+    width: NAME_WIDTH,
+    overflow: "truncate",
+    customValues: down.ticks,
+    formatter: tracks.map(({ entry }) => shorten(legible(entry.label), 200)),
   };
-  const size = { top: LEGEND_HEIGHT, height },
-    shaded = { show: true, backgroundColor: colour("panel"), borderWidth: 0 };
+  const size = { top: LEGEND_HEIGHT, height };
+  const shaded = { show: true, backgroundColor: colour("panel"), borderWidth: 0 };
   const borders = { ...down, ticks: tracks.map((_, row) => (row + 1) * rowHeight + 2) };
   // A label at the very edge would be cut off.
   const ticks = values.ticks.filter((tick) => !values.isLog || tick > values.min * (values.max / values.min) ** 0.08);

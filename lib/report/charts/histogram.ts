@@ -52,7 +52,10 @@ export function histogramChart(cases: readonly CaseComparison[]): Chart {
     };
   });
   const totals = {
-    ...{ type: "scatter", silent: true, symbolSize: 1, itemStyle: { color: "transparent", opacity: 1 } },
+    type: "scatter",
+    silent: true,
+    symbolSize: 1,
+    itemStyle: { color: "transparent", opacity: 1 },
     label: { ...FONT, color: colour("ink"), show: true, position: "top", distance: 3, formatter: "{@[1]}" },
     data: bins.flatMap(({ length }, i) => length > 0 ? [[i + 0.5, length]] : []),
   };

@@ -17,7 +17,11 @@ export interface Placed {
   family: string;
 }
 
-const TOP = LEGEND_HEIGHT + 22, FIRST_PANEL = 150, SPEEDUP_PANEL = 90, GAP = 32, BOTTOM = 44;
+const TOP = LEGEND_HEIGHT + 22;
+const FIRST_PANEL = 150;
+const SPEEDUP_PANEL = 90;
+const GAP = 32;
+const BOTTOM = 44;
 const SIDES = { left: 56, right: 14 } as const;
 
 function valuesOf(points: readonly Placed[]): number[] {
@@ -43,8 +47,8 @@ function runSeries(
         null,
       ];
     });
-    const { color, dash, symbol, itemStyle } = runStyle(run, sets.length),
-      symbolSize = points.length > 60 ? 4 : run === 0 ? 8 : 7;
+    const { color, dash, symbol, itemStyle } = runStyle(run, sets.length);
+    const symbolSize = points.length > 60 ? 4 : run === 0 ? 8 : 7;
     return {
       type: "line",
       name,
@@ -59,9 +63,11 @@ function runSeries(
 
 /** A line for each run, over a panel of speedups for each comparison. `points` are in the order of x. */
 export function linesChart(points: readonly Placed[], sets: readonly ResultSet[], title: string): Chart {
-  const across = countScale(points.map(({ x }) => x)), times = scaleOf(valuesOf(points), { most: 7 });
+  const across = countScale(points.map(({ x }) => x));
+  const times = scaleOf(valuesOf(points), { most: 7 });
   const marks = sets.slice(1).map((_, i) => points.flatMap(({ track, x }) => markOf(track.runs[i + 1]!.entry, x)));
-  const ratios = speedupScale(marks.flat()), last = marks.length;
+  const ratios = speedupScale(marks.flat());
+  const last = marks.length;
   const bottomOf = (panel: number): number => TOP + FIRST_PANEL + panel * (GAP + SPEEDUP_PANEL);
   const speedupTitle = (i: number): string => last > 1 ? `speedup of ${runNames(sets)[i + 1]}` : "speedup";
   return chartOf(bottomOf(last) + BOTTOM, {
@@ -85,12 +91,15 @@ export function linesChart(points: readonly Placed[], sets: readonly ResultSet[]
 
 /** Efficiency against the number of devices. The tracks hold efficiencies for figures. */
 export function efficiencyChart(points: readonly Placed[], sets: readonly ResultSet[]): Chart {
-  const across = countScale(points.map(({ x }) => x)),
-    shares = scaleOf([1, ...valuesOf(points)], { fromZero: true, most: 6 });
+  const across = countScale(points.map(({ x }) => x));
+  const shares = scaleOf([1, ...valuesOf(points)], { fromZero: true, most: 6 });
   const tip = ({ track, x }: Placed, run: number): string =>
     `${sets[run]!.label}: ${formatPercent(track.runs[run]!.value!)} on ${plural(x, "device")}`;
   const ideal = {
-    ...{ type: "line", symbol: "none", silent: true, data: [[across.min, 1], [across.max, 1]] },
+    type: "line",
+    symbol: "none",
+    silent: true,
+    data: [[across.min, 1], [across.max, 1]],
     lineStyle: { color: colour("ink"), width: 1, type: "dotted" },
   };
   return chartOf(TOP + FIRST_PANEL + BOTTOM, {

@@ -10,7 +10,8 @@ export async function rasteriser({ regular, extra }: Fonts): Promise<(svg: strin
   const fontBuffers = extra ? [regular.bytes, extra.bytes] : [regular.bytes];
   const font = { fontBuffers, defaultFontFamily: regular.family, sansSerifFamily: regular.family };
   return (svg) => {
-    const picture = new Resvg(svg, { font, fitTo: { mode: "zoom", value: 2 } }), image = picture.render();
+    const picture = new Resvg(svg, { font, fitTo: { mode: "zoom", value: 2 } });
+    const image = picture.render();
     const png = image.asPng();
     image.free();
     picture.free();

@@ -51,7 +51,8 @@ export function tint(name: Colour): string {
   return colour(name).replace(/[0-9a-f]{2}/g, (hex) => Math.round(255 - (255 - parseInt(hex, 16)) * 0.09).toString(16));
 }
 
-const RUN_COLOURS = ["blue", "purple", "teal", "pink"] as const, RUN_SYMBOLS = ["diamond", "rect", "roundRect", "pin"];
+const RUN_COLOURS = ["blue", "purple", "teal", "pink"] as const;
+const RUN_SYMBOLS = ["diamond", "rect", "roundRect", "pin"];
 
 /** The look of a run. The reference, at index 0, is grey, hollow and dashed, unless it is alone. */
 export function runStyle(

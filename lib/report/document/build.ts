@@ -84,8 +84,10 @@ function methodBlocks(comparisons: readonly Comparison[]): Block[] {
 
 /** Everything that a report says, in the order in which a reader needs it. */
 export function buildReport(results: Results): Report {
-  const lineups = lineUp(results), sets = distinct(lineups.flatMap((lineup) => lineup.sets));
-  const entries = lineups.flatMap((lineup) => lineup.entries), ranked = worstEntriesFirst(entries);
+  const lineups = lineUp(results);
+  const sets = distinct(lineups.flatMap((lineup) => lineup.sets));
+  const entries = lineups.flatMap((lineup) => lineup.entries);
+  const ranked = worstEntriesFirst(entries);
   const sections = lineups.flatMap((lineup) => sectionsOf(lineup, lineups.length > 1));
   return {
     title: `Performance report: ${distinct(sets.map(({ source }) => source)).join(", ")}`,

@@ -8,12 +8,14 @@ import { CASE_FIELD, type Field, VERDICT_FIELD, worstEntriesFirst } from "./tabl
 import type { Block, Column, Entry, Lineup } from "./types.ts";
 import { shortList } from "./verdict.ts";
 
-const LAYERS_SHOWN = 12, SOLVERS_SHOWN = 20;
+const LAYERS_SHOWN = 12;
+const SOLVERS_SHOWN = 20;
 
 /** The cases for which the two sides name different solvers. `entries` are those of one comparison. */
 export function solverChanges(entries: readonly Entry[]): Block[] {
   const changed = entries.filter(({ sides: [first, second] }) => {
-    const before = solverOf(first), after = solverOf(second);
+    const before = solverOf(first);
+    const after = solverOf(second);
     return before !== undefined && after !== undefined && before !== after;
   });
   const solvers = runNames(changed[0]?.sets ?? []).map((label, index): Field<Entry> => ({

@@ -76,7 +76,8 @@ export function lineFigure(tracks: readonly Track[], sets: readonly ResultSet[],
 
 /** Operations for each device, up to a constant: an FFT of N points takes N log N. */
 function loadOf({ entry }: Track): number {
-  const token = parseToken(entry.name)!, points = product(token.length);
+  const token = parseToken(entry.name)!;
+  const points = product(token.length);
   return token.batch * points * Math.log2(Math.max(2, points)) / devicesOf(token);
 }
 
@@ -88,7 +89,8 @@ function efficiencies(family: readonly Placed[]): Placed[] {
   };
   return family.map((point) => {
     const runs = point.track.runs.map(({ entry }, run) => {
-      const own = rate(point, run), base = family.map((other) => rate(other, run)).find(Boolean);
+      const own = rate(point, run);
+      const base = family.map((other) => rate(other, run)).find(Boolean);
       return { entry, value: own && own / base! };
     });
     return { ...point, track: { ...point.track, runs } };
@@ -106,7 +108,8 @@ export function scalingBlocks(name: string, tracks: readonly Track[], sets: read
   const placed = meta.scaling === "strong" || meta.scaling === "weak" ? place(tracks, BY_DEVICES, meta) : undefined;
   const families = [...groupBy(placed ?? [], ({ family }) => family).values()].filter((family) => family.length > 1);
   if (families.length === 0) return [];
-  const timed = families.flat(), points = families.flatMap(efficiencies);
+  const timed = families.flat();
+  const points = families.flatMap(efficiencies);
   const rows = points.map(({ track, x }, i) => ({
     id: track.entry.id,
     cells: [

@@ -33,7 +33,8 @@ function figureBlocks(
 ): Block[] {
   const tracks = tracksOf(entries, sets).filter(({ runs }) => runs.some(({ value }) => value !== undefined));
   if (tracks.length === 0) return [];
-  const lines = lineFigure(tracks, sets, meta), shown = lines ? tracks : mostTelling(tracks, sets);
+  const lines = lineFigure(tracks, sets, meta);
+  const shown = lines ? tracks : mostTelling(tracks, sets);
   const which = sets.length > 1 ? "that changed most" : "with the largest figures";
   const caption = [
     // The original sets captions with LaTeX, so they may hold $N$.
@@ -64,7 +65,8 @@ export function sectionsOf({ sets, entries }: Lineup, isOneOfSeveral: boolean): 
 export function contentsOf(sections: readonly Section[], entries: readonly Entry[]): Block[] {
   if (sections.length < 2) return [];
   const rows = sections.map(({ title, table }, section) => {
-    const own = table.rows.map(({ id }) => entries[id!]!), cases = own.flatMap(({ judged }) => judged ?? []);
+    const own = table.rows.map(({ id }) => entries[id!]!);
+    const cases = own.flatMap(({ judged }) => judged ?? []);
     const count = (verdict: Verdict): number => cases.filter((item) => item.verdict === verdict).length;
     const tally = (verdict: Verdict): string => count(verdict) > 0 ? `${SIGNS[verdict]} ${count(verdict)}` : "";
     // One mean over several runs would let the gain of one hide the loss of another.

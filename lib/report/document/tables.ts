@@ -40,7 +40,8 @@ export const CASE_FIELD: Field<Entry> = { title: "Case", wide: true, text: ({ la
 
 function sideField(index: number, title: string): Field<Entry> {
   return {
-    ...{ title, align: "right" },
+    title,
+    align: "right",
     text: ({ sides, sets }) => formatSide(sides[index], sets[0]!.unit),
     key: ({ sides }) => sides[index]?.centre,
   };
@@ -48,12 +49,16 @@ function sideField(index: number, title: string): Field<Entry> {
 
 const JUDGED_FIELDS: readonly Field<Entry>[] = [
   {
-    ...{ title: "Speedup", align: "right", minor: true },
+    title: "Speedup",
+    align: "right",
+    minor: true,
     text: ({ judged }) => judged?.speedup === undefined ? "" : formatRatio(judged.speedup),
     key: ({ judged }) => judged?.speedup,
   },
   {
-    ...{ title: "95% interval", align: "right", minor: true },
+    title: "95% interval",
+    align: "right",
+    minor: true,
     text: ({ judged }) => judged?.low === undefined ? "" : formatInterval({ low: judged.low, high: judged.high! }),
     key: ({ judged }) => judged?.low,
   },
@@ -62,7 +67,9 @@ const JUDGED_FIELDS: readonly Field<Entry>[] = [
 
 const LONE_FIELDS: readonly Field<Entry>[] = [
   {
-    ...{ title: "Range of samples", align: "right", minor: true },
+    title: "Range of samples",
+    align: "right",
+    minor: true,
     text({ sides, sets }) {
       const samples = sorted(sides[0]!.result.observations.flatMap(({ samples }) => samples));
       return samples.length < 2 ? "" : [0, -1].map((at) => formatValue(samples.at(at)!, sets[0]!.unit)).join(" to ");
@@ -70,7 +77,9 @@ const LONE_FIELDS: readonly Field<Entry>[] = [
     key: ({ sides }) => sides[0]!.centre,
   },
   {
-    ...{ title: "Processes", align: "right", minor: true },
+    title: "Processes",
+    align: "right",
+    minor: true,
     text: ({ sides }) => String(sides[0]!.result.observations.length),
     key: ({ sides }) => sides[0]!.result.observations.length,
   },
@@ -79,8 +88,10 @@ const LONE_FIELDS: readonly Field<Entry>[] = [
 /** The columns that suit these entries. */
 export function fieldsFor(entries: readonly Entry[]): Field<Entry>[] {
   const setsAt = (index: number): ResultSet[] => distinct(entries.map(({ sets }) => sets[index]));
-  const [references, candidates] = [setsAt(0), setsAt(1)], isJudged = candidates.length > 0;
-  const all = distinct([...references, ...candidates]), names = runNames(all, 16);
+  const [references, candidates] = [setsAt(0), setsAt(1)];
+  const isJudged = candidates.length > 0;
+  const all = distinct([...references, ...candidates]);
+  const names = runNames(all, 16);
   const nameOf = (set: ResultSet): string => names[all.indexOf(set)]!;
   const title = (found: ResultSet[], general: string): string => found.length === 1 ? nameOf(found[0]!) : general;
   const run: Field<Entry> = {
@@ -88,7 +99,9 @@ export function fieldsFor(entries: readonly Entry[]): Field<Entry>[] {
     text: ({ sets }) => (references.length > 1 ? [...sets].reverse() : [sets[1]!]).map(nameOf).join(" against "),
   };
   const elements: Field<Entry> = {
-    ...{ title: "Elements", align: "right", minor: true },
+    title: "Elements",
+    align: "right",
+    minor: true,
     text: ({ elements }) => String(elements ?? "").replace(/\B(?=(\d{3})+$)/g, ","),
     key: ({ elements }) => elements,
   };
@@ -106,7 +119,9 @@ export function entryTable(entries: readonly Entry[], fields: readonly Field<Ent
   const rows = entries.map((entry) => ({
     cells: fields.map((field) => field.text(entry)),
     keys: fields.map((field) => field.key?.(entry)),
-    ...{ tone: entry.judged?.verdict, note: entry.note, id: entry.id },
+    tone: entry.judged?.verdict,
+    note: entry.note,
+    id: entry.id,
   }));
   return { kind: "table", columns: columnsOf(fields), rows };
 }

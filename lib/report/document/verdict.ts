@@ -11,7 +11,8 @@ import { nameOfRuns } from "./entries.ts";
 import { CASE_FIELD, entryTable, type Field, fieldsFor, SIGNS, VERDICT_FIELD, worstEntriesFirst } from "./tables.ts";
 import type { Block, Entry, Tile } from "./types.ts";
 
-const SHOWN = 5, FEASIBLE_ROUNDS = 1000;
+const SHOWN = 5;
+const FEASIBLE_ROUNDS = 1000;
 
 const OVERALL: Readonly<Record<Comparison["overall"], { tone: Verdict; word: string }>> = {
   slower: { tone: "slower", word: "Slower" },
@@ -52,7 +53,8 @@ function tilesOf({ counts, cases, geomean }: Comparison): Tile[] {
 function adviceOf({ cases, settings }: Comparison): Block[] {
   const needed = sorted(cases.flatMap(({ roundsNeeded }) => roundsNeeded ?? []));
   if (needed.length === 0 || settings.by === "sample") return [];
-  const rounds = needed[(needed.length - 1) >> 1]!, share = needed[0] === needed.at(-1) ? "" : "half of ";
+  const rounds = needed[(needed.length - 1) >> 1]!;
+  const share = needed[0] === needed.at(-1) ? "" : "half of ";
   const which = `${share}the inconclusive ${needed.length === 1 ? "case" : "cases"}`;
   const text = rounds > FEASIBLE_ROUNDS
     ? `Even ${FEASIBLE_ROUNDS} rounds would not settle ${which}. --threshold widens what counts as the same.`
@@ -73,7 +75,8 @@ export function shortList(
 }
 
 function findings(entries: readonly Entry[]): Block[] {
-  const ranked = worstEntriesFirst(entries), fields = fieldsFor(entries).filter(({ title }) => title !== "Elements");
+  const ranked = worstEntriesFirst(entries);
+  const fields = fieldsFor(entries).filter(({ title }) => title !== "Elements");
   const having = (...verdicts: Verdict[]): Entry[] => ranked.filter(({ judged }) => verdicts.includes(judged!.verdict));
   const causes = [VERDICT_FIELD, CASE_FIELD];
   return [
@@ -95,7 +98,8 @@ function machineDifferences({ reference, candidate }: Comparison): Block[] {
 
 /** The verdict of one comparison, and the reasons for it. `entries` are its own. */
 export function verdictBlocks(comparison: Comparison, entries: readonly Entry[]): Block[] {
-  const { warnings, overall } = comparison, finding = findingOf(comparison);
+  const { warnings, overall } = comparison;
+  const finding = findingOf(comparison);
   const startsWithLabel = overall !== "inconclusive" && overall !== "empty";
   return [
     banner(comparison, startsWithLabel ? finding : finding[0]!.toUpperCase() + finding.slice(1), warnings.length > 0),

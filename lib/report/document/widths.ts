@@ -15,7 +15,7 @@ export function columnWidths(
   );
   const needOf = (wide: boolean): number => sum(needs.filter((_, i) => (columns[i]!.wide ?? false) === wide));
   const squeeze = Math.min(1, (total - Math.min(needOf(true), total / 6)) / needOf(false));
-  const spare = total - squeeze * needOf(false),
-    wides = sum(needs.map((need, i) => columns[i]!.wide ? Math.sqrt(need) : 0));
+  const spare = total - squeeze * needOf(false);
+  const wides = sum(needs.map((need, i) => columns[i]!.wide ? Math.sqrt(need) : 0));
   return needs.map((need, i) => columns[i]!.wide ? spare * Math.sqrt(need) / wides : need * squeeze);
 }

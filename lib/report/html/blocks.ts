@@ -58,8 +58,10 @@ export function blockHtml(block: Block, charts: Chart[]): string {
       return tableHtml(block);
     case "chart": {
       const place = element("div", {
-        ...{ "data-chart": charts.push(block.chart) - 1, style: `height:${block.chart.height}px` },
-        ...{ role: "img", "aria-label": `Chart: ${block.name}` },
+        "data-chart": charts.push(block.chart) - 1,
+        style: `height:${block.chart.height}px`,
+        role: "img",
+        "aria-label": `Chart: ${block.name}`,
       });
       return element("figure", {}, place + (block.caption && textElement("figcaption", block.caption)));
     }

@@ -32,7 +32,8 @@ function dataJson({ cases, entries, sections }: Report, charts: readonly Chart[]
     rows,
     sections: sections.map(({ table }) => table.rows.map(({ id }) => id)),
     charts: charts.map(({ option }) => option),
-    ...{ palette: PALETTE, tones: TONES },
+    palette: PALETTE,
+    tones: TONES,
   };
   return JSON.stringify(data).replaceAll("<", "\\u003c");
 }
@@ -84,7 +85,9 @@ function bodyHtml(report: Report, charts: Chart[]): string {
 
 /** One page that needs no other file. */
 export async function formatHtml(results: Results): Promise<string> {
-  const report = buildReport(results), charts: Chart[] = [], body = bodyHtml(report, charts);
+  const report = buildReport(results);
+  const charts: Chart[] = [];
+  const body = bodyHtml(report, charts);
   const [library, samples] = await Promise.all([chartLibraryText(), packSamples(report.entries)]);
   return `<!doctype html>
 <html lang="en">

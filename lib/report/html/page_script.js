@@ -22,7 +22,8 @@ const echarts = Reflect.get(globalThis, "echarts");
  *   palette: Record<string, [light: string, dark: string]>, tones: Record<string, string> }}
  */
 const data = JSON.parse(byId("data").textContent);
-const FIRST_ROWS = 25, MORE_ROWS = 200;
+const FIRST_ROWS = 25;
+const MORE_ROWS = 200;
 const ranks = new Map(data.rows.map((row, rank) => [row.id, rank]));
 const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 
@@ -61,9 +62,13 @@ function tooltip({ value: [, , tip] }) {
  * @param {object} option @param {Element} place
  */
 function complete(option, place) {
-  const { paper, rule, ink } = data.palette, swaps = new Map(darkScheme.matches ? Object.values(data.palette) : []);
+  const { paper, rule, ink } = data.palette;
+  const swaps = new Map(darkScheme.matches ? Object.values(data.palette) : []);
   const look = {
-    ...{ confine: true, backgroundColor: paper[0], borderColor: rule[0], textStyle: { color: ink[0], fontSize: 12 } },
+    confine: true,
+    backgroundColor: paper[0],
+    borderColor: rule[0],
+    textStyle: { color: ink[0], fontSize: 12 },
     extraCssText: "white-space:normal;max-width:320px",
   };
   const result = JSON.parse(JSON.stringify({ ...option, tooltip: look }), (key, value) => {
@@ -108,7 +113,8 @@ let unpacked;
 /** @param {number} id @returns {Promise<Detail>} */
 async function detailOf(id) {
   if (!unpacked) {
-    const text = atob(byId("samples").textContent), bytes = new Uint8Array(text.length);
+    const text = atob(byId("samples").textContent);
+    const bytes = new Uint8Array(text.length);
     for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
     const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
     unpacked = new Response(stream).text().then((lines) => lines.split("\n"));
@@ -118,12 +124,14 @@ async function detailOf(id) {
 
 /** @param {Detail} detail */
 function samplesOption({ unit, sides }) {
-  const { muted: [color], rule, grey, blue } = data.palette, font = { color, fontSize: 11 };
+  const { muted: [color], rule, grey, blue } = data.palette;
+  const font = { color, fontSize: 11 };
   const axis = { axisLabel: font, nameTextStyle: font, splitLine: { lineStyle: { color: rule[0] } } };
   const last = sides.flatMap(({ rounds }) => rounds).reduce((most, [round]) => Math.max(most, round), 1);
   const series = sides.map(({ label, rounds }, side) => {
     // Each round's samples stand side by side in the order taken, which shows a warm-up.
-    const width = 0.8 / sides.length, start = side * width - 0.4;
+    const width = 0.8 / sides.length;
+    const start = side * width - 0.4;
     const points = rounds.flatMap(([round, , , samples]) =>
       samples.map((value, i) => [
         round + start + width * (0.1 + 0.8 * (i + 0.5) / samples.length),
@@ -146,9 +154,17 @@ function samplesOption({ unit, sides }) {
     legend: { top: 0, right: 0, textStyle: font, itemWidth: 10, itemHeight: 10 },
     grid: { left: 48, right: 8, top: 30, bottom: 38 },
     xAxis: {
-      ...{ ...axis, name: "round", nameLocation: "middle", nameGap: 22, min: 0.5, max: last + 0.5, minInterval: 1 },
-      ...{ axisLabel: { ...font, showMinLabel: false, showMaxLabel: false }, splitLine: { show: false } },
-      ...{ axisTick: { show: false }, splitNumber: 10 },
+      ...axis,
+      name: "round",
+      nameLocation: "middle",
+      nameGap: 22,
+      min: 0.5,
+      max: last + 0.5,
+      minInterval: 1,
+      axisLabel: { ...font, showMinLabel: false, showMaxLabel: false },
+      splitLine: { show: false },
+      axisTick: { show: false },
+      splitNumber: 10,
     },
     yAxis: { ...axis, name: unit, scale: true },
     series,
@@ -182,7 +198,8 @@ async function toggle(line) {
   const { id, name, group, cells } = rowOf(Number(line.dataset.id));
   const cell = make("td", { colspan: [...line.cells].filter(({ offsetWidth }) => offsetWidth > 0).length });
   line.after(make("tr", { class: "detail" }, cell));
-  const detail = await detailOf(id), plot = make("div", { class: "plot" });
+  const detail = await detailOf(id);
+  const plot = make("div", { class: "plot" });
   const minor = data.columns.map((column, i) =>
     column.class.includes("minor") && cells[i] && `${column.title}: ${cells[i]}`
   );
@@ -240,8 +257,10 @@ function orderBy(column, direction) {
 function makeTable(place, rows) {
   /** @type {(row: Row) => boolean} */
   let keeps = () => true;
-  let ordered = rows, shown = FIRST_ROWS;
-  const body = make("tbody", {}), more = make("p", { class: "more", role: "status" });
+  let ordered = rows;
+  let shown = FIRST_ROWS;
+  const body = make("tbody", {});
+  const more = make("p", { class: "more", role: "status" });
   const button = make("button", {}, "Show more");
   /** @param {number} count */
   const show = (count) => {
@@ -276,7 +295,8 @@ function makeTable(place, rows) {
 }
 
 const setFilter = makeTable(byId("cases"), data.rows);
-const filter = byId("filter"), verdict = byId("verdict");
+const filter = byId("filter");
+const verdict = byId("verdict");
 filter.oninput = verdict.oninput = () => {
   const words = filter.value.toLowerCase().split(/\s+/);
   setFilter((row) => {

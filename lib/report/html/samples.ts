@@ -12,7 +12,8 @@ function placeOf({ host, device, solver }: Observation): string {
 
 /** What an opened case shows. page_script.js describes the shape. */
 function detailOf({ sets, sides, judged }: Entry): object {
-  const least = Math.min(...sides.map((side) => side?.centre ?? Infinity)), centre = least < Infinity ? least : 1;
+  const least = Math.min(...sides.map((side) => side?.centre ?? Infinity));
+  const centre = least < Infinity ? least : 1;
   const [size, unit] = sets[0]!.unit === "ms"
     ? TIME_UNITS.find(([size]) => centre >= size) ?? TIME_UNITS[3]
     : [1, sets[0]!.unit];
@@ -33,7 +34,8 @@ export async function packSamples(entries: readonly Entry[]): Promise<string> {
   const bytes = new Uint8Array(
     await new Response(lines.stream().pipeThrough(new CompressionStream("gzip"))).arrayBuffer(),
   );
-  const pieces: string[] = [], step = 3 * 2 ** 12;
+  const pieces: string[] = [];
+  const step = 3 * 2 ** 12;
   for (let at = 0; at < bytes.length; at += step) {
     pieces.push(btoa(String.fromCharCode(...bytes.subarray(at, at + step))));
   }

@@ -10,8 +10,10 @@ import { legible } from "../markup.ts";
 import { lineHeight, MARGIN, Sheet, type TextStyle, WIDTH } from "./sheet.ts";
 import { drawTable, sectionAnchor } from "./table.ts";
 
-const TEXT = { size: 9 } as const, SMALL = { size: 7.5, colour: "muted" } as const;
-const GAP = 6, TILE_HEIGHT = 48;
+const TEXT = { size: 9 } as const;
+const SMALL = { size: 7.5, colour: "muted" } as const;
+const GAP = 6;
+const TILE_HEIGHT = 48;
 
 function drawPanel(sheet: Sheet, tone: Colour, parts: readonly (readonly [string, TextStyle])[]): void {
   const lines = parts.flatMap(([text, style]) =>
@@ -29,9 +31,11 @@ function drawPanel(sheet: Sheet, tone: Colour, parts: readonly (readonly [string
 }
 
 function drawTiles(sheet: Sheet, tiles: readonly Tile[]): void {
-  const label = { size: 8 }, detail = { ...SMALL, size: 6.5 };
+  const label = { size: 8 };
+  const detail = { ...SMALL, size: 6.5 };
   const needs = tiles.map((tile) => Math.max(sheet.widthOf(tile.label, label), sheet.widthOf(tile.detail, detail)));
-  const spare = (WIDTH - sum(needs) - 4 * (tiles.length - 1)) / tiles.length, inset = Math.min(8, spare / 2);
+  const spare = (WIDTH - sum(needs) - 4 * (tiles.length - 1)) / tiles.length;
+  const inset = Math.min(8, spare / 2);
   sheet.reserve(TILE_HEIGHT);
   let x = MARGIN;
   tiles.forEach((tile, i) => {
@@ -89,7 +93,9 @@ function drawBlock(sheet: Sheet, block: Block, next?: Block): void {
 
 /** A4 pages with vector charts, and text that can be selected. */
 export async function formatPdf(results: Results, options: FormatOptions = {}): Promise<Uint8Array> {
-  const report = buildReport(results), fonts = await loadFonts(options), sheet = new Sheet(report.title, fonts);
+  const report = buildReport(results);
+  const fonts = await loadFonts(options);
+  const sheet = new Sheet(report.title, fonts);
   sheet.paragraph(report.title, { ...TEXT, colour: "muted" });
   sheet.y += GAP;
   blocksInOrder(report).forEach((block, i, all) => drawBlock(sheet, block, all[i + 1]));

@@ -7,8 +7,10 @@ import { legible } from "../markup.ts";
 
 // A4, in points.
 const PAGE = { width: 595.28, height: 841.89 } as const;
-export const MARGIN = 40, WIDTH = PAGE.width - 2 * MARGIN;
-const BOTTOM = PAGE.height - 48, LEADING = 1.3;
+export const MARGIN = 40;
+export const WIDTH = PAGE.width - 2 * MARGIN;
+const BOTTOM = PAGE.height - 48;
+const LEADING = 1.3;
 
 export interface TextStyle {
   size: number;
@@ -39,7 +41,8 @@ export class Sheet {
 
   constructor(title: string, fonts: Fonts) {
     // With no font named, pdfkit would read Helvetica's metrics from beside its source.
-    const font = null as unknown as string, info = { Title: legible(title), Creator: "wavekit" };
+    const font = null as unknown as string;
+    const info = { Title: legible(title), Creator: "wavekit" };
     this.pdf = new PdfDocument({
       size: "A4",
       margin: 0,
@@ -73,7 +76,8 @@ export class Sheet {
 
   /** Breaks after a space, an underscore or a slash, and anywhere in a word that fills a line. */
   wrap(raw: string, style: TextStyle, width: number): string[] {
-    const text = legible(raw), face = this.#faceFor(text, style.bold);
+    const text = legible(raw);
+    const face = this.#faceFor(text, style.bold);
     const measure = (part: string): number => this.widthOf(part, style, face);
     if (measure(text) <= width + 0.01) return [text];
     const lines = [""];
@@ -90,7 +94,8 @@ export class Sheet {
   write(text: string, style: TextStyle, x: number, y: number = this.y): void {
     if (text === "") return;
     this.texts.add(text);
-    const face = this.#faceFor(text, style.bold), left = style.align ? x - this.widthOf(text, style, face) : x;
+    const face = this.#faceFor(text, style.bold);
+    const left = style.align ? x - this.widthOf(text, style, face) : x;
     this.pdf.font(face, style.size).fillColor(colour(style.colour ?? "ink"))
       .text(text, left, y + style.size, { lineBreak: false, baseline: "alphabetic" });
   }
@@ -127,7 +132,8 @@ export class Sheet {
   }
 
   #writeFooter(): void {
-    const style = { size: 7, colour: "muted" } as const, [title = ""] = this.wrap(this.#title, style, WIDTH - 60);
+    const style = { size: 7, colour: "muted" } as const;
+    const [title = ""] = this.wrap(this.#title, style, WIDTH - 60);
     this.write(title, style, MARGIN, BOTTOM + 16);
     this.write(String(++this.#pages), { ...style, align: "right" }, MARGIN + WIDTH, BOTTOM + 16);
   }

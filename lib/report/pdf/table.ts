@@ -4,10 +4,11 @@ import type { Row, Table } from "../document/types.ts";
 import { columnWidths } from "../document/widths.ts";
 import { lineHeight, MARGIN, type Sheet, type TextStyle, WIDTH } from "./sheet.ts";
 
-const BODY = { size: 7.5 } as const,
-  STRONG = { ...BODY, bold: true } as const,
-  NOTE = { size: 6.5, colour: "muted" } as const;
-const PAD = { x: 4.5, y: 2 } as const, LINE = lineHeight(BODY);
+const BODY = { size: 7.5 } as const;
+const STRONG = { ...BODY, bold: true } as const;
+const NOTE = { size: 6.5, colour: "muted" } as const;
+const PAD = { x: 4.5, y: 2 } as const;
+const LINE = lineHeight(BODY);
 // A taller row may be split between pages.
 const LINES_KEPT_TOGETHER = 12;
 
@@ -19,7 +20,8 @@ export function sectionAnchor(section: number): string {
 }
 
 export function drawTable(sheet: Sheet, table: Table): void {
-  const { columns, rows } = table, noted = columns.findIndex(({ wide }) => wide);
+  const { columns, rows } = table;
+  const noted = columns.findIndex(({ wide }) => wide);
   const widths = columnWidths(table, WIDTH, (text, isBold) => sheet.widthOf(text, isBold ? STRONG : BODY) + 2 * PAD.x);
   const edges = columns.map(({ align }, i) => MARGIN + sum(widths.slice(0, i)) + (align ? widths[i]! - PAD.x : PAD.x));
   const linesOf = (text: string, style: TextStyle, i: number): Cells[number] =>
@@ -49,7 +51,8 @@ export function drawTable(sheet: Sheet, table: Table): void {
   }
 
   rows.forEach((row, index) => {
-    const cells = cellsOf(row), height = Math.min(heightOf(cells), LINES_KEPT_TOGETHER) * LINE + 2 * PAD.y;
+    const cells = cellsOf(row);
+    const height = Math.min(heightOf(cells), LINES_KEPT_TOGETHER) * LINE + 2 * PAD.y;
     if (sheet.reserve(index === 0 ? height + (heightOf(header) + 2) * LINE : height) || index === 0) drawHeader();
     if (row.section !== undefined) sheet.pdf.goTo(MARGIN, sheet.y, WIDTH, height, sectionAnchor(row.section));
     draw(cells);

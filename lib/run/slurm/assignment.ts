@@ -19,7 +19,11 @@ export const ASSIGNMENT: StoredFormat<Assignment<unknown>> = storedFormat({
   version: 1,
   fields: {
     plan: recordOf({
-      ...{ tool: isText, rounds: isCount, seed: Number.isFinite, timeoutMs: Number.isFinite, devices: listOf(isText) },
+      tool: isText,
+      rounds: isCount,
+      seed: Number.isFinite,
+      timeoutMs: Number.isFinite,
+      devices: listOf(isText),
       cases: listOf(recordOf({ id: isText, jobs: listOf(recordOf({ sides: listOf(isText) })) })),
     }),
     done: listOf(recordOf({ case: isText, side: isText, round: isCount })),

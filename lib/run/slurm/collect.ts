@@ -16,8 +16,10 @@ function supersedes(arrived: Measurement, known: Measurement | undefined): boole
 }
 
 function merged({ output, earlier }: Claimed, run: string, arrived: readonly Measurement[]): Journal {
-  const header = earlier.runs.find(({ id }) => id === run)!, path = journalPath(output);
-  const known = new Slots(earlier.measurements.filter((old) => old.run === run)), added = new Slots<Measurement>();
+  const header = earlier.runs.find(({ id }) => id === run)!;
+  const path = journalPath(output);
+  const known = new Slots(earlier.measurements.filter((old) => old.run === run));
+  const added = new Slots<Measurement>();
   for (const measurement of arrived) {
     if (!header.sides.includes(measurement.side)) continue;
     if (!supersedes(measurement, added.get(measurement) ?? known.get(measurement))) continue;

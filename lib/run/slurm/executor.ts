@@ -41,8 +41,10 @@ async function detach(open: readonly Shard[]): Promise<never> {
 
 async function execute<Data>(work: Work<Data>, session: Session): Promise<void> {
   const { outputs, terms, specs, rejoined } = session;
-  const ledger = rejoined?.ledger ?? Ledger.create(work.run, outputs), open = new Set(rejoined?.open);
-  const follower = new Follower(work, ledger, session.graceMs), adopted = new Set(open);
+  const ledger = rejoined?.ledger ?? Ledger.create(work.run, outputs);
+  const open = new Set(rejoined?.open);
+  const follower = new Follower(work, ledger, session.graceMs);
+  const adopted = new Set(open);
   if (specs && !work.plan.cases.some((item) => tasksOf(item, work.plan.rounds).some(work.isDone))) {
     outputs.forEach(awaitSpecs);
   }
@@ -83,7 +85,8 @@ export async function runOnSlurm<Data>(
   slurm: SlurmOptions,
 ): Promise<RunResult> {
   requireSlurm();
-  const { outputs, resume } = options, terms = await settleTerms(slurm);
+  const { outputs, resume } = options;
+  const terms = await settleTerms(slurm);
   let rejoined: Takeover["rejoined"];
   async function prepare(found: readonly Claimed[]): Promise<readonly Claimed[]> {
     if (resume) await checkResumable(plan, found);

@@ -19,7 +19,9 @@ import { addSpecs } from "./specs.ts";
 import { countStates } from "./survey.ts";
 
 // Files are looked at often while a run is young, and then less.
-const SHORTEST_LOOK_MS = 100, LONGEST_LOOK_MS = 5000, LOOKS_PER_AGE = 100;
+const SHORTEST_LOOK_MS = 100;
+const LONGEST_LOOK_MS = 5000;
+const LOOKS_PER_AGE = 100;
 
 export function explainShard(shard: Shard): Outcome {
   const log = statOf(shard.slurmLog) && readText(shard.slurmLog);
@@ -51,7 +53,9 @@ export class Follower<Data> {
     const jobOf = ({ case: id, side }: Measurement): number =>
       this.#cases.get(id)?.jobs.findIndex(({ sides }) => sides.includes(side)) ?? -1;
     for (const ofTask of groupBy(arrived, (one) => `${one.round} ${jobOf(one)} ${one.case}`).values()) {
-      const first = ofTask[0]!, item = this.#cases.get(first.case), job = item?.jobs[jobOf(first)];
+      const first = ofTask[0]!;
+      const item = this.#cases.get(first.case);
+      const job = item?.jobs[jobOf(first)];
       if (!item || !job) continue;
       const measurements = ofTask.map((one) =>
         one.log ? { ...one, log: bringLog(one.log, this.#outputOf.get(one.side)!, one.run) } : one
@@ -64,7 +68,9 @@ export class Follower<Data> {
   }
 
   #recordLoss(shard: Shard, tasks: readonly Task<Data>[]): void {
-    const { run } = this.#work, outcome = explainShard(shard), [firstOutput] = this.#ledger.outputs;
+    const { run } = this.#work;
+    const outcome = explainShard(shard);
+    const [firstOutput] = this.#ledger.outputs;
     const logs = new Map(this.#ledger.outputs.map((output) => [output, bringLog(shard.slurmLog, output, run)]));
     const facts = { run, ...outcome, host: shard.status?.node ?? "", startedAt: new Date().toISOString(), wallMs: 0 };
     for (const task of tasks) {
@@ -75,7 +81,8 @@ export class Follower<Data> {
       });
       this.#work.record({ task, measurements });
     }
-    const log = logs.get(firstOutput!), where = log ? `; log: ${join(dirname(journalPath(firstOutput!)), log)}` : "";
+    const log = logs.get(firstOutput!);
+    const where = log ? `; log: ${join(dirname(journalPath(firstOutput!)), log)}` : "";
     note(
       `failed: ${plural(tasks.length, "process", "processes")} not run: ${outcome.cause}: ${outcome.detail}${where}`,
     );
@@ -118,9 +125,9 @@ export class Follower<Data> {
 
   /** One query for all the shards. One that seemed to have ended may turn out to be requeued. */
   async #ask(open: ReadonlySet<Shard>, poller: Poller): Promise<void> {
-    const { signal } = this.#work,
-      shards = [...open],
-      statuses = await poller.poll(shards.map(({ job }) => job!), signal);
+    const { signal } = this.#work;
+    const shards = [...open];
+    const statuses = await poller.poll(shards.map(({ job }) => job!), signal);
     if (!statuses) return;
     const stuck: Shard[] = [];
     shards.forEach((shard, i) => {
@@ -140,7 +147,9 @@ export class Follower<Data> {
 
   /** Returns when `open` is empty. `adopted` has the shards that an earlier process submitted. */
   async follow(open: Set<Shard>, adopted: ReadonlySet<Shard>): Promise<void> {
-    const { signal, report } = this.#work, poller = new Poller(), startedAt = performance.now();
+    const { signal, report } = this.#work;
+    const poller = new Poller();
+    const startedAt = performance.now();
     for (this.#look(open, adopted); open.size > 0; this.#look(open, adopted)) {
       signal.throwIfAborted();
       if (poller.waitMs === 0) await this.#ask(open, poller);

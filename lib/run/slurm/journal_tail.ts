@@ -49,11 +49,13 @@ export class JournalTail {
   read(): Measurement[] {
     if (!statOf(this.#path)) return [];
     const bytes = attempt("read", this.#path, () => readFrom(this.#path, this.#offset));
-    const size = bytes.lastIndexOf(LINE_END) + 1, text = new TextDecoder().decode(bytes.subarray(0, size));
+    const size = bytes.lastIndexOf(LINE_END) + 1;
+    const text = new TextDecoder().decode(bytes.subarray(0, size));
     if (size === 0) return [];
     if (this.#offset === 0) this.#header = text.slice(0, text.indexOf("\n"));
     this.#offset += size;
-    const whole = this.#parse(text), parts = whole ? [whole] : splitLines(text).map((line) => this.#parse(line));
+    const whole = this.#parse(text);
+    const parts = whole ? [whole] : splitLines(text).map((line) => this.#parse(line));
     this.damaged += parts.filter((part) => !part).length;
     this.ended ||= parts.some((part) => part?.runs[0]?.ended);
     return parts.flatMap((part) => part?.measurements ?? []);

@@ -40,7 +40,11 @@ export const LEDGER: StoredFormat<Entries> = storedFormat({
     run: isText,
     outputs: listOf(isCount),
     arrays: listOf(recordOf({
-      ...{ name: isText, first: isCount, size: isShardCount, sbatch: listOf(isText), cluster: optional(isText) },
+      name: isText,
+      first: isCount,
+      size: isShardCount,
+      sbatch: listOf(isText),
+      cluster: optional(isText),
       id: optional((value) => typeof value === "string" && /^\d+$/.test(value)),
     })),
   },
@@ -101,7 +105,8 @@ export class Ledger {
     const found = new Map<string, Ledger>();
     for (const output of outputs.filter(hasLink)) {
       const path = linkPath(output);
-      const link = LINK.parse(readText(path), path), folder = resolve(Deno.realPathSync(dirname(path)), link.folder);
+      const link = LINK.parse(readText(path), path);
+      const folder = resolve(Deno.realPathSync(dirname(path)), link.folder);
       const file = join(folder, "run.json");
       if (!statOf(file)) {
         throw new UserError(

@@ -28,7 +28,8 @@ export function explainLoss({ label, status, exitStatus, log }: Evidence): Outco
   if (status.neverStarts) {
     return failure("never_started", `${label} could never start (${status.reason}), and was cancelled; check --sbatch`);
   }
-  const ending = `${label} ended as ${describeStatus(status)}`, cause = CAUSES[status.state];
+  const ending = `${label} ended as ${describeStatus(status)}`;
+  const cause = CAUSES[status.state];
   if (cause === "job_time_limit") return failure(cause, `${ending}; ask for more with --sbatch=--time=MINUTES`);
   if (cause) return failure(cause, ending);
   if (succeeded(status) || exitStatus === 0) {

@@ -60,7 +60,8 @@ export class Shard {
 
   /** A worker has a run id of its own, and names logs from its own folder. */
   #read(): Measurement[] {
-    const measurements = this.#tail.read(), firsts = new Map<string, Measurement>();
+    const measurements = this.#tail.read();
+    const firsts = new Map<string, Measurement>();
     for (const measurement of measurements) {
       // The rounds of a case share one copy of its long names.
       const first = firsts.get(measurement.case) ?? measurement;
@@ -75,7 +76,8 @@ export class Shard {
 
   /** Its new measurements, each with the whole path of its log. One whose log has not shown up yet is held back. */
   readNew(): Measurement[] {
-    const ready: Measurement[] = [], found = [...this.#held, ...this.#read()];
+    const ready: Measurement[] = [];
+    const found = [...this.#held, ...this.#read()];
     this.#held = [];
     for (const measurement of found) {
       (measurement.log && !statOf(measurement.log) ? this.#held : ready).push(measurement);
@@ -102,7 +104,8 @@ export function shardsOf(ledger: Ledger, arrays: readonly ArrayRecord[] = ledger
 /** Copies a log to where a local run would keep it, and gives its path from the journal's folder. */
 export function bringLog(source: string | undefined, output: Output, run: string): string | undefined {
   if (source === undefined || !statOf(source)) return undefined;
-  const folder = join(`${output.prefix}logs`, run), path = join(folder, basename(source));
+  const folder = join(`${output.prefix}logs`, run);
+  const path = join(folder, basename(source));
   try {
     makeFolder(folder);
     writeAtomic(path, readBytes(source), { durable: false });

@@ -58,7 +58,8 @@ export async function settleTerms({ sbatch, shards }: SlurmOptions): Promise<Ter
 
 /** Fails if Slurm would refuse the run's jobs. */
 export async function validateTerms({ sbatch, arraySize }: Omit<Terms, "shards">, prefix = ""): Promise<void> {
-  const script = Deno.makeTempFileSync({ prefix: "wavekit-" }), array = arraySize > 0 ? { size: 1 } : undefined;
+  const script = Deno.makeTempFileSync({ prefix: "wavekit-" });
+  const array = arraySize > 0 ? { size: 1 } : undefined;
   writeAtomic(script, JOB_SCRIPT, { durable: false });
   try {
     await validateJob({ script, title: "the jobs", name: "wavekit", log: `${prefix}slurm/log`, array, sbatch });
@@ -82,9 +83,14 @@ function writeAssignment<Data>(shard: Shard, cases: Case<Data>[], work: Work<Dat
 }
 
 async function submitArray(array: ArrayRecord, ledger: Ledger, signal: AbortSignal): Promise<void> {
-  const { folder } = ledger, { name, first, size, plain, sbatch } = array;
+  const { folder } = ledger;
+  const { name, first, size, plain, sbatch } = array;
   const submission: Submission = {
-    ...{ script: join(folder, "job.sh"), title: "the jobs", name, sbatch, log: arrayLog(folder, array) },
+    script: join(folder, "job.sh"),
+    title: "the jobs",
+    name,
+    sbatch,
+    log: arrayLog(folder, array),
     args: [folder, String(first), ...selfCommand(), WORKER_FLAG],
     array: plain ? undefined : { size },
   };
@@ -107,11 +113,15 @@ export async function submitCases<Data>(
   context: { work: Work<Data>; ledger: Ledger; terms: Terms; specs?: SpecsPart; open: Set<Shard> },
 ): Promise<void> {
   const { work, ledger, terms: { sbatch, shards, arraySize }, specs, open } = context;
-  const dealt = dealCases(cases, shards), step = Math.max(arraySize, 1), queued: Shard[] = [];
+  const dealt = dealCases(cases, shards);
+  const step = Math.max(arraySize, 1);
+  const queued: Shard[] = [];
   writeAtomic(join(ledger.folder, "job.sh"), JOB_SCRIPT);
   for (let at = 0; at < dealt.length; at += step) {
-    const last = ledger.arrays.at(-1), first = last ? last.first + last.size : 0;
-    const size = Math.min(step, dealt.length - at), plain = arraySize === 0 || undefined;
+    const last = ledger.arrays.at(-1);
+    const first = last ? last.first + last.size : 0;
+    const size = Math.min(step, dealt.length - at);
+    const plain = arraySize === 0 || undefined;
     const array = { name: uniqueJobName(work.plan.tool), first, size, plain, sbatch };
     const members = shardsOf(ledger, [array]);
     members.forEach((shard, i) => writeAssignment(shard, dealt[at + i]!, work, specs));

@@ -22,7 +22,8 @@ export function inDoubt(shards: readonly Shard[]): Shard[] {
 
 /** The shards that may write more: those that are live, and those that succeeded but whose files have not shown up. */
 export async function findOpen(shards: readonly Shard[]): Promise<Set<Shard>> {
-  const asked = inDoubt(shards), statuses = await queryJobs(asked.map(({ job }) => job!));
+  const asked = inDoubt(shards);
+  const statuses = await queryJobs(asked.map(({ job }) => job!));
   asked.forEach((shard, i) => shard.status = statuses[i]);
   // One that has just succeeded has written its exit status since the first look.
   return new Set(

@@ -46,7 +46,8 @@ export async function runShard<Data>(stem: string, protocol: Protocol<Data>): Pr
   const files = shardFiles(stem);
   const { plan, done, specs } = ASSIGNMENT.parse(readText(files.assignment), files.assignment) as Assignment<Data>;
   // The job sees its GPU as number 0. Slurm knows which of the node's it is.
-  const host = Deno.env.get("SLURMD_NODENAME") ?? Deno.hostname(), device = Deno.env.get("SLURM_JOB_GPUS");
+  const host = Deno.env.get("SLURMD_NODENAME") ?? Deno.hostname();
+  const device = Deno.env.get("SLURM_JOB_GPUS");
   note(
     `Job ${Deno.env.get("SLURM_JOB_ID")} on ${host}, ${
       device === undefined ? "with no GPU of its own" : `GPU ${device}`
@@ -59,7 +60,8 @@ export async function runShard<Data>(stem: string, protocol: Protocol<Data>): Pr
     measurements: finished.measurements.map((measurement) => ({ ...measurement, host, device })),
   });
   const sides = distinct(plan.cases.flatMap(({ jobs }) => jobs.flatMap((job) => job.sides)));
-  const output = { prefix: files.prefix, sides }, skipped = new Slots(done);
+  const output = { prefix: files.prefix, sides };
+  const skipped = new Slots(done);
   await runPlan(plan, {
     protocol: guarded(protocol, statOf(files.assignment)!.mtime!, device?.includes(",") === false),
     outputs: [output],
