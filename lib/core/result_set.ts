@@ -1,3 +1,5 @@
+import type { StoppingRule } from "./stopping_rule.ts";
+
 /** One process of a case: one observation, however many samples it took. */
 export interface Observation {
   /** Positive values in the set's unit. Never empty. */
@@ -7,6 +9,8 @@ export interface Observation {
   round?: number;
   host?: string;
   device?: string;
+  /** The GPU's UUID or PCI address, which unlike `device` no mask can change. */
+  gpu?: string;
   solver?: string;
 }
 
@@ -18,6 +22,8 @@ export interface Failure {
   detail?: string;
   /** The path of its kept output. */
   log?: string;
+  run?: string;
+  round?: number;
 }
 
 /** Everything that one side measured for one case. */
@@ -34,6 +40,14 @@ export interface CaseResult {
   failures: readonly Failure[];
   /** How often the workload calls the case, where that is known. */
   calls?: number;
+  /** Where it differs from the set's. `ms` for every time. */
+  unit?: string;
+  /** Where it differs from the set's. */
+  higherIsBetter?: boolean;
+  /** The way of timing, where a program has several, such as `queued` or `launch`. */
+  timing?: string;
+  /** Under a stopping rule: how many comparisons, of all cases and candidates, share the rule's significance. */
+  comparisons?: number;
 }
 
 /** The results of one side, whichever format they were read from. */
@@ -53,4 +67,14 @@ export interface ResultSet {
   specs?: string;
   /** What the reader found odd and got past. */
   warnings?: readonly string[];
+  /** What a reader should know that is no reason for doubt, such as how many disturbed rounds were run again. */
+  notes?: readonly string[];
+  /** Present where the run chose its own rounds. */
+  rule?: StoppingRule;
+  /** A whole command line that would add rounds to the run, where one is known. */
+  resumeCommand?: string;
+  /** When it was measured, in ISO 8601, where that is known. */
+  startedAt?: string;
+  /** The full hash of the commit that was measured, where that is known. */
+  commit?: string;
 }
