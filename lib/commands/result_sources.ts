@@ -3,7 +3,7 @@ import type { ResultSet } from "../core/result_set.ts";
 import { parseResults } from "../results/detect.ts";
 import { mergeRounds } from "../results/rounds.ts";
 import { inputName, listFolder, readText, statOf } from "../system/files.ts";
-import { readRunDirectory } from "./run_directory.ts";
+import { readRunDirectory } from "../experiment/run_directory.ts";
 
 /** What one argument of `compare` names. */
 export interface Source {

@@ -1,7 +1,7 @@
 import { type Arguments, defineCommand, type Values } from "../../cli/command.ts";
 import { JUDGE_ARGUMENTS } from "../judging.ts";
 import { RUN_ARGUMENTS } from "../running.ts";
-import type { GlobalFlags } from "./group.ts";
+import type { GlobalOptions } from "../../workloads/fft/options.ts";
 import { CONFIDENCE_ARGUMENT } from "./post.ts";
 import { SPECS_ARGUMENT } from "./run.ts";
 import { SUITE_ARGUMENT } from "./selection.ts";
@@ -74,7 +74,7 @@ export const autoperf = defineCommand({
     "    --workdir /tmp/perf --static --bench myfft-bench --cxx_compiler g++ --cmake_option BUILD_BENCH=ON",
   ],
   arguments: ARGUMENTS,
-  async run(flags, globals: GlobalFlags) {
+  async run(flags, globals: GlobalOptions) {
     return await (await import("./autoperf_steps.ts")).compareCommits({ ...flags, ...globals });
   },
 });

@@ -10,20 +10,20 @@ import { selectGpus } from "../../system/gpus.ts";
 import { tryLock } from "../../system/lock.ts";
 import { printText, stdoutHasColour } from "../../system/terminal.ts";
 import { compareOptionsOf, exitStatusOf, warnOfDoubts } from "../judging.ts";
-import { readRunDirectory } from "../run_directory.ts";
+import { readRunDirectory } from "../../experiment/run_directory.ts";
 import { checkRunFlags } from "../running.ts";
 import type { AutoperfFlags } from "./autoperf.ts";
 import { buildBoth, type Built } from "./autoperf_builds.ts";
 import { compareRuns } from "./comparing.ts";
 import { arrangeDevices } from "./devices.ts";
-import type { GlobalFlags } from "./group.ts";
-import { writeSpeedups, writeSummaries } from "./post.ts";
+import type { GlobalOptions } from "../../workloads/fft/options.ts";
+import { writeSpeedups, writeSummaries } from "../../workloads/fft/analysis/post_files.ts";
 import { writeFigs } from "./report.ts";
-import { loadSuites } from "./suite_files.ts";
-import { formatCounts } from "./test.ts";
+import { loadSuites } from "../../workloads/fft/suites/load.ts";
+import { formatCounts } from "../../workloads/fft/analysis/counts.ts";
 import { timeProblems } from "./timing.ts";
 
-type Flags = AutoperfFlags & GlobalFlags;
+type Flags = AutoperfFlags & GlobalOptions;
 
 function labelsOf(flags: Flags, builds: readonly Built[]): string[] {
   const names = [flags.referenceCommit, flags.commit].map((ref, i) =>

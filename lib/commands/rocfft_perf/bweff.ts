@@ -1,7 +1,7 @@
 import { type Arguments, defineCommand, type Values } from "../../cli/command.ts";
 import { UserError } from "../../core/errors.ts";
 import { RUN_ARGUMENTS } from "../running.ts";
-import type { GlobalFlags } from "./group.ts";
+import type { GlobalOptions } from "../../workloads/fft/options.ts";
 import { SUITE_ARGUMENT } from "./selection.ts";
 import { SPREAD_ARGUMENTS } from "./spread_arguments.ts";
 
@@ -42,7 +42,7 @@ export const bweff = defineCommand({
     "Exit status: 0 all done; 1 some processes failed; 2 bad usage, or the run could not go on.",
   examples: ["rocfft_perf bweff -S large1d -w rocfft-bench -o bandwidth --target_size 2"],
   arguments: ARGUMENTS,
-  async run(flags, globals: GlobalFlags) {
+  async run(flags, globals: GlobalOptions) {
     if (flags.ngpus > 1 || flags.ranks > 1) {
       throw new UserError(
         "bweff runs on one GPU, since rocFFT's profile log does not say which device ran a kernel. " +

@@ -6,7 +6,7 @@ import { catchUp, rowOf, startsWith } from "../../results/fft_run.ts";
 import type { Companion, Fate, Start } from "../../run/output.ts";
 import { makeFolder, readText, removeIfPresent, statOf, writeAtomic } from "../../system/files.ts";
 import { note } from "../../system/terminal.ts";
-import { readDats } from "../run_directory.ts";
+import { readDats } from "../../experiment/run_directory.ts";
 
 /** One tag of a run: its `# key: value` lines, and each case's id with the token that it should get. */
 export interface PlannedTag {

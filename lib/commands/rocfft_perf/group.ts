@@ -1,5 +1,6 @@
-import type { Arguments, CommandGroup, Values } from "../../cli/command.ts";
+import type { Arguments, CommandGroup } from "../../cli/command.ts";
 
+/** The flags that stand before the command. Each command gets their values as `GlobalOptions`. */
 const GLOBAL_ARGUMENTS = {
   verbose: { flags: ["-v", "--verbose"], type: "switch", help: "show each bench command, and name the changed tokens" },
   logfile: {
@@ -10,9 +11,6 @@ const GLOBAL_ARGUMENTS = {
     help: "where each bench command and its output are appended",
   },
 } as const satisfies Arguments;
-
-/** The flags that stand before the command. */
-export type GlobalFlags = Values<typeof GLOBAL_ARGUMENTS>;
 
 export const rocfftPerf: CommandGroup = {
   description: "Times FFT problems with rocfft-bench or a program like it, and says whether a change made them slower.",

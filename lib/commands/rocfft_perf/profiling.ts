@@ -16,9 +16,9 @@ import type { BweffFlags } from "./bweff.ts";
 import { metaByTag, planCases } from "./cases.ts";
 import { arrangeDevices } from "./devices.ts";
 import { EffdatFiles, PROFILE_PREFIX, SUMMARY } from "./effdat_files.ts";
-import type { GlobalFlags } from "./group.ts";
+import type { GlobalOptions } from "../../workloads/fft/options.ts";
 import { benchProtocol } from "./protocol.ts";
-import { loadSuites } from "./suite_files.ts";
+import { loadSuites } from "../../workloads/fft/suites/load.ts";
 import { statusOf, Transcript } from "./transcript.ts";
 
 const SIDE = "bweff";
@@ -48,7 +48,7 @@ function printRanking(measurements: readonly Measurement[]): void {
 }
 
 /** Runs each problem with rocFFT's profile log on, and writes the `.effdat` files. Gives the exit status. */
-export async function profileKernels(flags: BweffFlags & GlobalFlags): Promise<number> {
+export async function profileKernels(flags: BweffFlags & GlobalOptions): Promise<number> {
   const { out, trials, verbose } = flags;
   const problems = fillTarget([...await loadSuites(flags.suites)], flags.targetGib);
   const bench = resolveCommand(flags.bench, "the bench");

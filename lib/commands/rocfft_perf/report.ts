@@ -6,9 +6,9 @@ import { makeFolder } from "../../system/files.ts";
 import { printText, warn } from "../../system/terminal.ts";
 import { JUDGE_ARGUMENTS, type JudgeFlags, nothingToCompare } from "../judging.ts";
 import { CHART_ARGUMENTS, checkReportPaths, type ReportFlags, writeReports } from "../reporting.ts";
-import { readRunDirectory } from "../run_directory.ts";
+import { readRunDirectory } from "../../experiment/run_directory.ts";
 import { checkLabels, compareRuns, COMPARING_ARGUMENTS, noteWhatIsLeftOut } from "./comparing.ts";
-import { formatCounts } from "./test.ts";
+import { formatFindings } from "../../workloads/fft/analysis/counts.ts";
 
 type FigsFormat = "html" | "pdf" | "docx";
 
@@ -30,16 +30,6 @@ export async function writeFigs(
 function defaultLabels(runs: readonly string[]): readonly string[] {
   const names = runs.map((run) => run.split("/").findLast((part) => /[^.]/.test(part)) ?? run);
   return new Set(names).size === names.length ? names : runs;
-}
-
-function formatFindings(comparison: Comparison, isOneOfSeveral: boolean): string[] {
-  const { reference, candidate, cases } = comparison;
-  const regressed = cases.filter(({ verdict }) => verdict === "slower").map(({ name }) => name);
-  return [
-    ...(isOneOfSeveral ? [`${candidate.label} against ${reference.label}:`] : []),
-    ...formatCounts(comparison),
-    ...(regressed.length > 0 ? ["regressed tokens:", ...regressed] : []),
-  ].map(printable);
 }
 
 function figsCommand(format: FigsFormat, what: string): Command {

@@ -5,8 +5,9 @@ import { formatProblemJson, formatProblemRecord } from "../../fft/listing.ts";
 import type { Problem } from "../../fft/problem.ts";
 import { printText, stdoutClosed } from "../../system/terminal.ts";
 import { RUN_ARGUMENTS } from "../running.ts";
-import type { GlobalFlags } from "./group.ts";
-import { SELECTION_ARGUMENTS, selectProblems } from "./selection.ts";
+import type { GlobalOptions } from "../../workloads/fft/options.ts";
+import { selectProblems } from "../../workloads/fft/suites/select.ts";
+import { SELECTION_ARGUMENTS } from "./selection.ts";
 import { SPREAD_ARGUMENTS } from "./spread_arguments.ts";
 
 export const SPECS_ARGUMENT = {
@@ -95,7 +96,7 @@ export const run = defineCommand({
     "rocfft_perf run --rounds 10 -w dyna-rocfft-bench -i old/librocfft.so -i new/librocfft.so",
   ],
   arguments: ARGUMENTS,
-  async run(flags, globals: GlobalFlags) {
+  async run(flags, globals: GlobalOptions) {
     if (flags.json && !flags.list) throw new UserError("--json says how --list prints. Add --list, or leave it out.");
     const problems = await selectProblems(flags);
     if (!flags.list) {

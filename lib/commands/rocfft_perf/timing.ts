@@ -11,12 +11,12 @@ import { warnOfUntested } from "./accutest.ts";
 import { metaByTag, planCases } from "./cases.ts";
 import { DatFiles } from "./dat_files.ts";
 import type { Devices } from "./devices.ts";
-import type { GlobalFlags } from "./group.ts";
+import type { GlobalOptions } from "../../workloads/fft/options.ts";
 import { benchProtocol } from "./protocol.ts";
 import type { Bench } from "./sides.ts";
 import { Transcript } from "./transcript.ts";
 
-export interface TimingOptions extends RunFlags, GlobalFlags, Devices {
+export interface TimingOptions extends RunFlags, GlobalOptions, Devices {
   benches: readonly Bench[];
   trials: number;
   device: number;

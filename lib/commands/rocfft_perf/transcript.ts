@@ -10,7 +10,7 @@ import type { RunOptions } from "../../run/runner.ts";
 import { formatProcessLog } from "../../run/store.ts";
 import { attempt } from "../../system/file_errors.ts";
 import { note, print, printText, terminalWidth, warn, writeAllSync } from "../../system/terminal.ts";
-import type { GlobalFlags } from "./group.ts";
+import type { GlobalOptions } from "../../workloads/fft/options.ts";
 
 function markOf(measurements: readonly Measurement[]): string {
   if (measurements.some(({ status }) => status === "failed")) return "x";
@@ -19,7 +19,7 @@ function markOf(measurements: readonly Measurement[]): string {
 
 /** What the original shows of a run: a heading for each tag, a mark for each process, and the log file. */
 export class Transcript {
-  readonly #flags: GlobalFlags;
+  readonly #flags: GlobalOptions;
   readonly #headings: ReadonlyMap<string, string>;
   readonly #rounds: number;
   readonly #problems: number;
@@ -30,7 +30,7 @@ export class Transcript {
   readonly #onTerminal = Deno.stdout.isTerminal();
 
   /** `sizes` has the number of problems of each tag, in order. */
-  constructor(sizes: ReadonlyMap<string, number>, rounds: number, flags: GlobalFlags) {
+  constructor(sizes: ReadonlyMap<string, number>, rounds: number, flags: GlobalOptions) {
     this.#flags = flags;
     this.#rounds = rounds;
     this.#problems = sum(sizes.values());

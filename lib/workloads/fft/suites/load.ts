@@ -1,15 +1,15 @@
 // Finds and loads what -S names. Each form's reader is loaded only when it is needed.
-import { UserError } from "../../core/errors.ts";
-import { LIMITS } from "../../core/limits.ts";
-import { sum } from "../../core/numbers.ts";
-import { suggest } from "../../core/suggest.ts";
-import { quoted } from "../../core/text.ts";
-import type { Problem } from "../../fft/problem.ts";
-import { BUILT_IN } from "../../fft/suites/built_in.ts";
-import { countProblems, expandRule, type Rule } from "../../fft/suites/rule.ts";
-import type { ListedToken } from "../../fft/suites/token_suite.ts";
-import { inputName, readText, statOf } from "../../system/files.ts";
-import { warn } from "../../system/terminal.ts";
+import { UserError } from "../../../core/errors.ts";
+import { LIMITS } from "../../../core/limits.ts";
+import { sum } from "../../../core/numbers.ts";
+import { suggest } from "../../../core/suggest.ts";
+import { quoted } from "../../../core/text.ts";
+import type { Problem } from "../../../fft/problem.ts";
+import { BUILT_IN } from "../../../fft/suites/built_in.ts";
+import { countProblems, expandRule, type Rule } from "../../../fft/suites/rule.ts";
+import type { ListedToken } from "../../../fft/suites/token_suite.ts";
+import { inputName, readText, statOf } from "../../../system/files.ts";
+import { warn } from "../../../system/terminal.ts";
 
 /** A built-in suite, or one in a file. */
 interface Source {
@@ -51,7 +51,7 @@ async function findFile(file: string, workdir: string): Promise<string | undefin
   if (file === "-" || statOf(file)?.isDirectory === false) return file;
   const [{ basename, dirname, join }, { isCompiled }] = await Promise.all([
     import("node:path"),
-    import("../../system/programs.ts"),
+    import("../../../system/programs.ts"),
   ]);
   const self = isCompiled() ? Deno.execPath() : decodeURIComponent(new URL(Deno.mainModule).pathname);
   const python = `${file.replace(/\.py$/, "")}.py`;
@@ -73,7 +73,7 @@ async function locate(given: string, workdir: string): Promise<Source> {
 }
 
 async function tokensOfRun(folder: string): Promise<ListedToken[]> {
-  const { cases, groups } = (await import("../run_directory.ts")).readRunDirectory(folder);
+  const { cases, groups } = (await import("../../../experiment/run_directory.ts")).readRunDirectory(folder);
   return cases.map(({ name, group, observations, failures }) => ({
     token: name,
     place: { file: folder },
@@ -89,13 +89,13 @@ async function load({ file, name }: Source): Promise<Suite> {
   const isRun = file !== "-" && statOf(file)?.isDirectory;
   const text = isRun ? "" : readText(file);
   if (!isRun && /\.ya?ml$/i.test(file)) {
-    return expand((await import("../../fft/suites/yaml_suite.ts")).parseYamlSuite(text, shown, name));
+    return expand((await import("../../../fft/suites/yaml_suite.ts")).parseYamlSuite(text, shown, name));
   }
-  if (!isRun && /\.m?[jt]s$/i.test(file)) return (await import("./suite_programs.ts")).loadModuleSuite(file, name);
+  if (!isRun && /\.m?[jt]s$/i.test(file)) return (await import("./programs.ts")).loadModuleSuite(file, name);
   if (!isRun && file !== "-" && (/\.py$/i.test(file) || /^def \w+\(/m.test(text))) {
-    return (await import("./suite_programs.ts")).loadPythonSuite(file, text, name);
+    return (await import("./programs.ts")).loadPythonSuite(file, text, name);
   }
-  const { findTokens, tokenProblems } = await import("../../fft/suites/token_suite.ts");
+  const { findTokens, tokenProblems } = await import("../../../fft/suites/token_suite.ts");
   return tokenProblems(isRun ? await tokensOfRun(file) : findTokens(text, shown), shown, name);
 }
 

@@ -1,18 +1,18 @@
 // Suites that are programs. Each runs in a process of its own, under a loader that writes its problems as JSON.
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { inputError } from "../../core/errors.ts";
-import { LIMITS } from "../../core/limits.ts";
-import { processFailure } from "../../core/process_result.ts";
-import { plural, printable, shorten, splitLines } from "../../core/text.ts";
-import type { Problem, RecordStyle } from "../../fft/problem.ts";
-import { BUILT_IN } from "../../fft/suites/built_in.ts";
-import { noSuchSuite, readProblem, tooManyProblems } from "../../fft/suites/fields.ts";
-import { SIZES } from "../../fft/suites/sizes.ts";
-import { readText, removeIfPresent, statOf, writeAtomic } from "../../system/files.ts";
-import { runProcess } from "../../system/process.ts";
-import { requireProgram, scriptCommand, selfCommand } from "../../system/programs.ts";
-import { warn } from "../../system/terminal.ts";
+import { inputError } from "../../../core/errors.ts";
+import { LIMITS } from "../../../core/limits.ts";
+import { processFailure } from "../../../core/process_result.ts";
+import { plural, printable, shorten, splitLines } from "../../../core/text.ts";
+import type { Problem, RecordStyle } from "../../../fft/problem.ts";
+import { BUILT_IN } from "../../../fft/suites/built_in.ts";
+import { noSuchSuite, readProblem, tooManyProblems } from "../../../fft/suites/fields.ts";
+import { SIZES } from "../../../fft/suites/sizes.ts";
+import { readText, removeIfPresent, statOf, writeAtomic } from "../../../system/files.ts";
+import { runProcess } from "../../../system/process.ts";
+import { requireProgram, scriptCommand, selfCommand } from "../../../system/programs.ts";
+import { warn } from "../../../system/terminal.ts";
 import { MODULE_LOADER } from "./module_loader.ts";
 import { PYTHON_LOADER } from "./python_loader.ts";
 
