@@ -1,6 +1,5 @@
 import { type Arguments, defineCommand, type Values } from "../cli/command.ts";
-import { JUDGE_ARGUMENTS, LABELS_ARGUMENT } from "./judging.ts";
-import { REPORT_ARGUMENTS } from "./reporting.ts";
+import { CONCLUDE_ARGUMENTS } from "./judging.ts";
 
 const ARGUMENTS = {
   paths: {
@@ -11,15 +10,7 @@ const ARGUMENTS = {
     help: "the reference, then what to judge, or one journal with several sides; - is stdin. The files of a " +
       "folder, of a list such as a.json,b.json or of a quoted pattern with * are the rounds of one set",
   },
-  labels: LABELS_ARGUMENT,
-  filter: {
-    flags: ["--filter"],
-    type: "text",
-    metavar: "REGEX",
-    help: "keep only the cases whose name or tag matches",
-  },
-  ...JUDGE_ARGUMENTS,
-  ...REPORT_ARGUMENTS,
+  ...CONCLUDE_ARGUMENTS,
 } as const satisfies Arguments;
 
 export type CompareFlags = Values<typeof ARGUMENTS>;

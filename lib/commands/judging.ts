@@ -1,11 +1,16 @@
 import type { Argument, Arguments, Values } from "../cli/command.ts";
-import { VERDICTS } from "../compare/compare.ts";
-import type { CompareOptions, Comparison } from "../compare/types.ts";
-import { UserError } from "../core/errors.ts";
+import { STRICTER_GATES, type StricterGate } from "../compare/gate.ts";
+import type { CompareOptions } from "../compare/types.ts";
+import { messageOf, UserError } from "../core/errors.ts";
 import { parseNumber } from "../core/numbers.ts";
-import { printable, quoted } from "../core/text.ts";
+import { quoted } from "../core/text.ts";
 import { formatPercent } from "../core/units.ts";
-import { note, warn } from "../system/terminal.ts";
+import type { ConcludeOptions } from "../experiment/conclude.ts";
+import { note } from "../system/terminal.ts";
+import { REPORT_ARGUMENTS } from "./reporting.ts";
+
+export { warnOfDoubts } from "../experiment/conclude.ts";
+export { exitStatusOf, nothingToCompare } from "../experiment/exit_status.ts";
 
 /** The flags of every command that gives verdicts. */
 export const JUDGE_ARGUMENTS = {
@@ -52,6 +57,28 @@ export const LABELS_ARGUMENT = {
   help: "a name for each set of results, in order",
 } as const satisfies Argument;
 
+/** The flags of a command that ends as `compare` does: which cases, how to judge them, the gate and the reports. */
+export const CONCLUDE_ARGUMENTS = {
+  labels: LABELS_ARGUMENT,
+  filter: {
+    flags: ["--filter"],
+    type: "text",
+    metavar: "REGEX",
+    help: "keep only the cases whose name or tag matches",
+  },
+  ...JUDGE_ARGUMENTS,
+  failOn: {
+    flags: ["--fail-on"],
+    type: "text",
+    many: "repeat",
+    metavar: "WHAT",
+    help: "also exit 1 if a case is missing from the new side, or inconclusive: missing,inconclusive",
+  },
+  ...REPORT_ARGUMENTS,
+} as const satisfies Arguments;
+
+export type ConcludeFlags = Values<typeof CONCLUDE_ARGUMENTS>;
+
 export type JudgeFlags = Values<typeof JUDGE_ARGUMENTS>;
 
 function parseThreshold(text: string): number {
@@ -77,24 +104,31 @@ export function compareOptionsOf(
   };
 }
 
-export function warnOfDoubts(comparisons: readonly Comparison[]): void {
-  for (const warning of new Set(comparisons.flatMap(({ warnings }) => warnings))) warn(printable(warning));
+export function parseFilter(pattern: string): RegExp {
+  try {
+    return new RegExp(pattern);
+  } catch (error) {
+    const cause = messageOf(error).replace(/^.*: /s, "").toLowerCase();
+    throw new UserError(
+      `--filter ${quoted(pattern)} is no regular expression (${cause}). Put \\ before a literal ( [ * or +.`,
+    );
+  }
 }
 
-/** The error for a comparison in which no case could be judged. */
-export function nothingToCompare({ reference, candidate, counts }: Comparison): UserError {
-  const found = VERDICTS.filter((verdict) => counts[verdict] > 0).map((verdict) => `${counts[verdict]} ${verdict}`);
-  return new UserError(
-    `Nothing to compare: no case has a figure in both ${reference.source} and ${candidate.source} ` +
-      `(${found.join(", ") || "no cases"}). ${
-        counts.failed > 0 ? "Mend the failures" : "Run the same cases on both sides"
-      }.`,
-  );
+function parseGate(word: string): StricterGate {
+  const gate = STRICTER_GATES.find((name) => name === word.trim());
+  if (gate) return gate;
+  throw new UserError(`--fail-on: cannot read ${quoted(word)}. Give missing, inconclusive, or both with a comma.`);
 }
 
-/** 1 if a case is slower or now fails, else 0. Throws if a comparison is empty. */
-export function exitStatusOf(comparisons: readonly Comparison[]): number {
-  const empty = comparisons.find(({ overall }) => overall === "empty");
-  if (empty) throw nothingToCompare(empty);
-  return comparisons.some(({ overall }) => overall === "slower" || overall === "failed") ? 1 : 0;
+/** Reads whichever of these flags a command has. Call it once, before any work: it fails on a bad value. */
+export function concludeOptionsOf(flags: Partial<ConcludeFlags>): ConcludeOptions {
+  const { labels, filter, failOn = [] } = flags;
+  return {
+    labels,
+    filter: filter === undefined ? undefined : parseFilter(filter),
+    compare: compareOptionsOf(flags),
+    failOn: [...new Set(failOn.flatMap((list) => list.split(",")).map(parseGate))],
+    reports: flags,
+  };
 }

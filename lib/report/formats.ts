@@ -1,3 +1,4 @@
+import type { StricterGate } from "../compare/gate.ts";
 import type { Comparison } from "../compare/types.ts";
 import type { ResultSet } from "../core/result_set.ts";
 import type { Measure } from "../stats/summary.ts";
@@ -9,6 +10,8 @@ export interface Results {
   sets?: readonly ResultSet[];
   /** The centre of the sets that are in no comparison. */
   measure?: Measure;
+  /** What else counts as a failed test, beside slower and now failing cases. */
+  failOn?: readonly StricterGate[];
 }
 
 export interface FormatOptions {
@@ -25,7 +28,7 @@ type Writer = (results: Results, options: FormatOptions) => Promise<string | Uin
 export const FORMATS: Readonly<Record<Format, Writer>> = {
   json: async ({ comparisons }) => (await import("./json.ts")).formatJson(...comparisons),
   csv: async ({ comparisons }) => (await import("./csv.ts")).formatComparisonCsv(comparisons),
-  junit: async ({ comparisons }) => (await import("./junit.ts")).formatJunit(comparisons),
+  junit: async ({ comparisons, failOn }) => (await import("./junit.ts")).formatJunit(comparisons, failOn),
   markdown: async (results) => (await import("./markdown.ts")).formatMarkdown(results),
   html: async (results) => (await import("./html/page.ts")).formatHtml(results),
   pdf: async (results, options) => (await import("./pdf/pages.ts")).formatPdf(results, options),

@@ -1,3 +1,4 @@
+import { failsGate, type StricterGate } from "../compare/gate.ts";
 import type { CaseComparison, Comparison } from "../compare/types.ts";
 import { joinLines } from "../core/text.ts";
 import { element, escapeMarkup } from "./markup.ts";
@@ -6,13 +7,13 @@ import { describeCase, headline } from "./wording.ts";
 type Outcome = "failure" | "skipped" | "passed";
 
 /** A failure is what makes the exit status 1. A case that was broken before is not this change's failure. */
-function outcomeOf({ verdict, nowFails }: CaseComparison): Outcome {
-  if (verdict === "slower" || nowFails) return "failure";
+function outcomeOf(item: CaseComparison, failOn: readonly StricterGate[]): Outcome {
+  if (failsGate(item, failOn)) return "failure";
+  const { verdict } = item;
   return verdict === "failed" || verdict === "skipped" || verdict === "unmatched" ? "skipped" : "passed";
 }
 
-function testCase(item: CaseComparison, comparison: Comparison, suite: string): string {
-  const outcome = outcomeOf(item);
+function testCase(item: CaseComparison, comparison: Comparison, suite: string, outcome: Outcome): string {
   const message = describeCase(item, comparison);
   const body = outcome === "passed"
     ? element("system-out", {}, escapeMarkup(message))
@@ -22,12 +23,12 @@ function testCase(item: CaseComparison, comparison: Comparison, suite: string): 
   return element("testcase", { classname: item.group ? `${suite}.${item.group}` : suite, name: item.name }, body);
 }
 
-function testSuite(comparison: Comparison): string {
+function testSuite(comparison: Comparison, failOn: readonly StricterGate[]): string {
   const { reference, candidate, cases, warnings, overall } = comparison;
   const name = `${candidate.label} against ${reference.label}`;
   const verdict = headline(comparison);
-  const count = (outcome: Outcome): number => cases.filter((item) => outcomeOf(item) === outcome).length;
-  const tests = cases.map((item) => testCase(item, comparison, name));
+  const count = (outcome: Outcome): number => cases.filter((item) => outcomeOf(item, failOn) === outcome).length;
+  const tests = cases.map((item) => testCase(item, comparison, name, outcomeOf(item, failOn)));
   const errors = overall === "empty" ? 1 : 0;
   // Without this, CI would show a comparison of nothing as a pass.
   if (errors) {
@@ -42,7 +43,11 @@ function testSuite(comparison: Comparison): string {
 }
 
 /** A suite for each comparison, and a test for each case. */
-export function formatJunit(comparisons: readonly Comparison[]): string {
-  const suites = element("testsuites", { name: "wavekit" }, "\n" + joinLines(comparisons.map(testSuite)));
+export function formatJunit(comparisons: readonly Comparison[], failOn: readonly StricterGate[] = []): string {
+  const suites = element(
+    "testsuites",
+    { name: "wavekit" },
+    "\n" + joinLines(comparisons.map((comparison) => testSuite(comparison, failOn))),
+  );
   return joinLines(['<?xml version="1.0" encoding="UTF-8"?>', suites]);
 }

@@ -1,7 +1,10 @@
 import { worstFirst } from "../compare/compare.ts";
 import type { CaseComparison, Comparison } from "../compare/types.ts";
+import type { ResultSet } from "../core/result_set.ts";
 import { type Column, formatTable } from "../core/table.ts";
-import { joinLines, printable } from "../core/text.ts";
+import { joinLines, plural, printable } from "../core/text.ts";
+import type { Measure } from "../stats/summary.ts";
+import { describeFailure, formatSampleRange, summariseAlone } from "./baseline.ts";
 import { runNames } from "./run_names.ts";
 import {
   describeCounts,
@@ -17,6 +20,10 @@ import {
 
 const COLOURS: Readonly<Record<string, string>> = { slower: "31", failed: "31", faster: "32", inconclusive: "33" };
 
+function right(title: string): Column {
+  return { title, align: "right" };
+}
+
 function rowOf(item: CaseComparison, unit: string): string[] {
   const { verdict, speedup, low = NaN, high = NaN, reference, candidate } = item;
   const figures = [reference, candidate].map((side) => formatSide(side, unit));
@@ -30,7 +37,6 @@ export function formatTerminal(comparison: Comparison, { colour = false }: { col
   const { reference, candidate, settings } = comparison;
   const paint = (text: string, code?: string): string => colour && code ? `\x1b[${code}m${text}\x1b[0m` : text;
   const cases = worstFirst(comparison.cases);
-  const right = (title: string): Column => ({ title, align: "right" });
   const [header = "", ...rows] = formatTable(
     [
       ...[{ title: "verdict" }, { title: "case" }],
@@ -48,4 +54,30 @@ export function formatTerminal(comparison: Comparison, { colour = false }: { col
     "",
     describeMethod(settings),
   ]);
+}
+
+/** A set that is compared with nothing: each of its cases, in its own order. */
+export function formatBaseline(
+  set: ResultSet,
+  { colour = false, measure }: { colour?: boolean; measure?: Measure } = {},
+): string {
+  const bold = (text: string): string => colour ? `\x1b[1m${text}\x1b[0m` : text;
+  const timed = set.cases.filter(({ observations }) => observations.length > 0).length;
+  const [header = "", ...rows] = formatTable(
+    [{ title: "case" }, ...["result", "range of samples", "n"].map(right), { title: "" }],
+    set.cases.map((result) => {
+      const unit = result.unit ?? set.unit;
+      const figure = formatSide(summariseAlone(result, measure), unit);
+      const processes = String(result.observations.length);
+      return [
+        result.label ?? result.name,
+        figure,
+        formatSampleRange(result, unit),
+        processes,
+        describeFailure(result) ?? "",
+      ];
+    }),
+  );
+  const title = `BASELINE: ${set.label} has figures for ${timed} of ${plural(set.cases.length, "case")}`;
+  return joinLines([bold(printable(title)), "", bold(header), ...rows]);
 }

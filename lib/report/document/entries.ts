@@ -1,9 +1,9 @@
-import { summariseSide } from "../../compare/evidence.ts";
-import type { Comparison, Settings } from "../../compare/types.ts";
+import type { Comparison } from "../../compare/types.ts";
 import { distinct, groupBy } from "../../core/collections.ts";
 import { product } from "../../core/numbers.ts";
 import type { ResultSet } from "../../core/result_set.ts";
 import { parseToken } from "../../fft/token.ts";
+import { describeFailure, summariseAlone } from "../baseline.ts";
 import type { Results } from "../formats.ts";
 import type { Entry, Lineup } from "./types.ts";
 
@@ -25,18 +25,9 @@ function comparedEntries({ cases, reference, candidate }: Comparison): Draft[] {
 }
 
 function loneEntries(set: ResultSet, measure: Results["measure"]): Draft[] {
-  const settings: Settings = {
-    by: "process",
-    method: "log-t",
-    measure,
-    correction: "none",
-    significance: 1,
-    threshold: 0,
-  };
   return set.cases.map((result) => {
-    const { name, label = name, group, failures: [failure] } = result;
-    const note = failure && `${failure.status} (${[failure.cause, failure.detail].filter(Boolean).join(": ")})`;
-    return { name, label, group, note, sets: [set], sides: [summariseSide(result, settings)] };
+    const { name, label = name, group } = result;
+    return { name, label, group, note: describeFailure(result), sets: [set], sides: [summariseAlone(result, measure)] };
   });
 }
 

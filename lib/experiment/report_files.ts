@@ -1,0 +1,111 @@
+import { UserError } from "../core/errors.ts";
+import { chartFiles, type Format, type FormatOptions, FORMATS, type Results } from "../report/formats.ts";
+import { checkWritable, isSameFile, makeFolder, readBytes, statOf, writeAtomic } from "../system/files.ts";
+import { wouldOverwrite } from "../system/stdin.ts";
+import { note, printText, warn } from "../system/terminal.ts";
+
+const FONT_SIGNATURES = ["\0\x01\0\0", "true", "OTTO", "ttcf"];
+
+/** The file that each format goes to, where `-` is stdout. The values of the report flags fit as they are. */
+export interface ReportPaths extends Partial<Record<Format, string>> {
+  /** The folder for the charts. */
+  svg?: string;
+  /** A font to embed in place of the built-in one. */
+  font?: string;
+}
+
+interface Output {
+  format: Format;
+  flag: string;
+  path: string;
+}
+
+function outputsOf(reports: ReportPaths): Output[] {
+  return (Object.keys(FORMATS) as Format[]).flatMap((format) => {
+    const path = reports[format];
+    return path === undefined ? [] : [{ format, flag: `--${format}`, path }];
+  });
+}
+
+/** Whether a report goes to stdout, which the command must then leave to it. */
+export function reportsToStdout(reports: ReportPaths): boolean {
+  return outputsOf(reports).some(({ path }) => path === "-");
+}
+
+function splitPath(path: string): { folder: string; name: string } {
+  const nameStart = path.lastIndexOf("/") + 1;
+  return { folder: path.slice(0, nameStart) || ".", name: path.slice(nameStart) };
+}
+
+/** Also true of two names for a file that is not there yet. */
+function isSamePlace(first: string, second: string): boolean {
+  if (first === second || isSameFile(first, second)) return true;
+  const one = splitPath(first);
+  const other = splitPath(second);
+  return one.name === other.name && isSameFile(one.folder, other.folder);
+}
+
+function fontOf({ font }: ReportPaths): FormatOptions["font"] {
+  if (font === undefined) return undefined;
+  const bytes = readBytes(font);
+  if (FONT_SIGNATURES.includes(String.fromCharCode(...bytes.subarray(0, 4)))) return { file: font, bytes };
+  throw new UserError(`--font ${font} is not a font. Give a .ttf, .otf or .ttc file.`);
+}
+
+function refusal({ flag, path }: Output, cause: string): UserError {
+  return new UserError(`${flag} ${path} ${cause}. Choose another name.`);
+}
+
+function checkOutput(output: Output, earlier: readonly Output[], inputs: readonly string[]): void {
+  const { format, path } = output;
+  const rival = earlier.find((other) => isSamePlace(other.path, path));
+  if (rival) throw refusal(output, `is also where ${rival.flag} goes`);
+  if (path === "") throw refusal(output, "names no file");
+  if (path === "-") {
+    if (format === "pdf" || format === "docx") throw refusal(output, "is stdout, which takes only text");
+    return;
+  }
+  if (inputs.some((input) => isSamePlace(input, path))) throw refusal(output, "would overwrite an input");
+  checkWritable(path);
+}
+
+/** Fails now if a report could not be written, or would replace another or one of `inputs`. */
+export function checkReportPaths(reports: ReportPaths, inputs: readonly string[]): void {
+  const outputs = outputsOf(reports);
+  const files = [...inputs, reports.font ?? "-"].filter((input) => input !== "-");
+  outputs.forEach((output, index) => checkOutput(output, outputs.slice(0, index), files));
+  if (reports.svg === "") throw new UserError("--svg is empty. Name a folder.");
+  if (reports.svg !== undefined && statOf(reports.svg)?.isDirectory === false) {
+    throw new UserError(`--svg ${reports.svg} is a file. Name a folder.`);
+  }
+  fontOf(reports);
+}
+
+/** Fails if a report would replace the file that the shell's `<` gave as stdin. */
+export async function checkStdinIsKept(reports: ReportPaths): Promise<void> {
+  for (const output of outputsOf(reports)) {
+    if (output.path === "-" || !await wouldOverwrite(output.path, "-")) continue;
+    throw refusal(output, "would overwrite an input");
+  }
+}
+
+/** Writes each report that `reports` names. */
+export async function writeReportFiles(results: Results, reports: ReportPaths): Promise<void> {
+  const options = { font: fontOf(reports), warn };
+  for (const { format, flag, path } of outputsOf(reports)) {
+    if (results.comparisons.length === 0 && ["json", "csv", "junit"].includes(format)) {
+      warn(`${flag} shows only comparisons, and there is none. --html and --markdown show a single set.`);
+    }
+    const content = await FORMATS[format](results, options);
+    if (path === "-" && typeof content === "string") {
+      printText(content);
+    } else {
+      writeAtomic(path, content);
+      note(`wrote ${path}`);
+    }
+  }
+  if (reports.svg === undefined) return;
+  makeFolder(reports.svg);
+  for (const [name, svg] of await chartFiles(results)) writeAtomic(`${reports.svg}/${name}`, svg, { durable: false });
+  note(`wrote the charts into ${reports.svg}`);
+}
