@@ -10,7 +10,7 @@ import {
   noiseOf,
   pOfStep,
 } from "../../stats/levels.ts";
-import { type Point, setOutliersAside } from "./outliers.ts";
+import { type Cleaned, type Point, setOutliersAside } from "./outliers.ts";
 
 /** What counts as a change. */
 export interface ChangePointOptions {
@@ -124,12 +124,14 @@ function findUnconfirmed({ logs, kept, levels, noise, leastStep }: Fit, alpha: n
 }
 
 /** Joins the levels that noise alone could have set apart, allowing for all the places where a step was sought. */
-function significantLevels(levels: readonly Level[], alpha: number): Level[] {
-  const count = levels.at(-1)?.end ?? 0;
+function significantLevels({ kept, levels }: Cleaned, count: number, alpha: number): Level[] {
   return joinLevels(levels, contrast, (first, second, all) => {
     // A level in the middle was chosen by both of its ends, and so from more possibilities.
     const places = all.length > 2 ? count * Math.min(count, 2 * (lengthOf(first) + lengthOf(second))) / 4 : count;
-    return pOfStep(first, second, noiseOf(all)) < alpha / places;
+    // Each outlier and each further step was picked to leave little noise, which flatters a short series.
+    const picks = count - kept.length + all.length - 2;
+    const { deviation, freedom } = noiseOf(all);
+    return pOfStep(first, second, { deviation, freedom: Math.max(1, freedom - picks) }) < alpha / places;
   });
 }
 
@@ -154,7 +156,7 @@ export function findChangePoints(figures: readonly number[], options: ChangePoin
   const alpha = significance / cases;
 
   const cleaned = setOutliersAside(logs, leastStep, alpha);
-  const significant = significantLevels(cleaned.levels, alpha);
+  const significant = significantLevels(cleaned, logs.length, alpha);
   // A real step under the threshold is not called, but it is no noise either.
   const noise = noiseOf(significant);
   const stepOf = (first: Level, second: Level): number => Math.abs(second.mean - first.mean);

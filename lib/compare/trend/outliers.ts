@@ -28,6 +28,8 @@ const PENALTY_FACTOR = 2;
 const OUTLIER_SIGNIFICANCE = 0.05;
 // With fewer outliers than this, nothing is known of how often they come.
 const HABITUAL_OUTLIERS = 3;
+// A level this short counts as one outlier when their frequency is judged.
+const LONGEST_BURST = 3;
 
 function proposeLevels(points: readonly Point[], deviation: number): Level[] {
   const penalty = PENALTY_FACTOR * Math.log(points.length) * deviation ** 2;
@@ -57,7 +59,9 @@ function findChanceLevel(levels: readonly Level[], outliers: readonly Point[], a
   const count = (levels.at(-1)?.end ?? 0) + outliers.length;
   const couldBeChance = (level: Level, beside: Level): boolean => {
     const step = level.mean - beside.mean;
-    const alike = outliers.filter(({ value }) => (value - beside.mean) / step > 0.5).length;
+    const shortLevels = levels.filter((other) => other !== level && lengthOf(other) <= LONGEST_BURST);
+    const excursions = [...outliers.map(({ value }) => value), ...shortLevels.map(({ mean }) => mean)];
+    const alike = excursions.filter((value) => (value - beside.mean) / step > 0.5).length;
     if (alike < HABITUAL_OUTLIERS || lengthOf(level) >= lengthOf(beside)) return false;
     return count * (alike / count) ** lengthOf(level) > alpha;
   };
