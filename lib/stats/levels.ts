@@ -105,7 +105,9 @@ export function joinLevels(
 ): Level[] {
   const left = [...levels];
   while (left.length > 1) {
-    const [first, second] = neighbours(left).reduce((best, pair) => distance(...pair) < distance(...best) ? pair : best);
+    const [first, second] = neighbours(left).reduce((best, pair) =>
+      distance(...pair) < distance(...best) ? pair : best
+    );
     if (staysApart(first, second, left)) break;
     left.splice(left.indexOf(first), 2, joined(first, second));
   }

@@ -9,7 +9,7 @@ const near = (centre, count = 20) => Array.from({ length: count }, (_, i) => cen
 const countsOf = ({ stdout }) =>
   ["faster", "slower"].map((word) => Number(new RegExp(`^${word} \\(.*: (\\d+)`, "m").exec(stdout)[1]));
 
-test("F8: test prints what the original does, and the right counts where that is wrong", async () => {
+test("test prints what the original does, and the right counts where that is wrong", async () => {
   for (
     const [file, args, status, faster, slower, rightFaster, rightSlower] of rowsOf(`${GOLDEN}/test/index.tsv`).slice(1)
   ) {
@@ -23,7 +23,7 @@ test("F8: test prints what the original does, and the right counts where that is
   }
 });
 
-test("F3, F9, F11: post writes the original's files, and the same ones each time", async (folder) => {
+test("post writes the original's files, and the same ones each time", async (folder) => {
   for (const side of ["ref", "new"]) {
     cpSync(`${GOLDEN}/${side}`, `${folder}/${side}`, {
       recursive: true,
@@ -64,7 +64,7 @@ test("F3, F9, F11: post writes the original's files, and the same ones each time
   assert.deepEqual(contents(), first);
 });
 
-test("F9, F19: post takes mixed dimensions, foreign tokens, and ranks on 1D bricks", async (folder) => {
+test("post takes mixed dimensions, foreign tokens, and ranks on 1D bricks", async (folder) => {
   const bricks = [0, 1, 2, 3].map((k) =>
     `brick_lower_0_${2 * k}_upper_1_${2 * k + 2}_stride_2_1${k ? `_rank_${k}` : ""}_dev_0`
   ).join("_");
@@ -86,7 +86,7 @@ test("F9, F19: post takes mixed dimensions, foreign tokens, and ranks on 1D bric
   ]);
 });
 
-test("F15: post keeps every comparison of three runs, and of groups", async (folder) => {
+test("post keeps every comparison of three runs, and of groups", async (folder) => {
   for (const ms of [1, 2, 4, 8]) writeFiles(folder, { [`r${ms}/t.dat`]: dat({ x: [ms, ms] }) });
   const speedups = async (doc, ...args) => {
     await perf(folder, ["post", doc, ...args]);
@@ -101,7 +101,7 @@ test("F15: post keeps every comparison of three runs, and of groups", async (fol
   });
 });
 
-test("F7, F8, F20: ties, a lone change, equal medians and --measure", async (folder) => {
+test("test copes with ties and equal medians, finds a lone change, and obeys --measure", async (folder) => {
   const verdict = async (a, b, ...args) => {
     writeFiles(folder, { "a/t.dat": dat({ x: a }), "b/t.dat": dat({ x: b }) });
     return await perf(folder, ["test", "a", "b", ...args]);
@@ -116,7 +116,7 @@ test("F7, F8, F20: ties, a lone change, equal medians and --measure", async (fol
   assert.match((await verdict([1, 1, 4], [1, 1, 1], "--measure", "mean")).stdout, /^geomean: 2\.0$/m);
 });
 
-test("F16, F24: bad input gives one message and status 2", async (folder) => {
+test("bad input gives one message and status 2", async (folder) => {
   writeFiles(folder, {
     "a/t.dat": dat({ x: [1] }),
     "b/t.dat": dat({ y: [1] }),

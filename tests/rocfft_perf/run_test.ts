@@ -36,7 +36,7 @@ test("run sends the original's arguments, and prints and stores what it does", a
   assert.match(read(folder, "rocfft-perf.log"), /--length 4 .*SKIPPED: too big/s);
 });
 
-test("F18, F23: libraries decide that a bench is dyna, and each gets its own line of times", async (folder) => {
+test("libraries decide that a bench is dyna, and each gets its own line of times", async (folder) => {
   writeFiles(folder, { "dynamo/bench": read(STAND_IN), "a.so": "", "b.so": "" });
   assert.equal((await perf(folder, ["run", ...oneTag(2), "-w", "dynamo/bench", "-o", "static"])).code, 0);
   const args = ["run", ...oneTag(4), "-w", "dynamo/bench", "-i", "a.so", "-i", "b.so", "-N", 1];
@@ -49,7 +49,7 @@ test("F18, F23: libraries decide that a bench is dyna, and each gets its own lin
   );
 });
 
-test("F17: a failure before the token names the problem", async (folder) => {
+test("a failure before the token names the problem", async (folder) => {
   const { code, stdout } = await perf(folder, ["run", ...oneTag(2), "-w", "false"]);
   assert.equal(code, 1);
   assert.match(stdout, /failed tokens:\ncomplex_forward_len_2_single_ip_batch_1_/);
@@ -64,7 +64,7 @@ test("an empty -o, or two names of one directory, is refused", async (folder) =>
   }
 });
 
-test("F6: the radix generator gives the original's 160 problems, and 2D, 3D and half ones", async (folder) => {
+test("the radix generator gives the original's 160 problems, and 2D, 3D and half ones", async (folder) => {
   const list = async (...args) => (await perf(folder, ["run", "--list", ...args])).stdout.trimEnd().split("\n");
   const lengths = (lines) => lines.map((line) => /length=(\[.*?\])/.exec(line)[1]);
   assert.equal((await list()).length, 160);
@@ -78,7 +78,7 @@ test("F6: the radix generator gives the original's 160 problems, and 2D, 3D and 
   );
 });
 
-test("F22: specs works on any host, and reads both vendors' tools", async (folder) => {
+test("specs works on any host, and reads both vendors' tools", async (folder) => {
   const specs = async (tools, ...args) => {
     writeFiles(folder, tools);
     return (await perf(folder, ["specs", ...args], { PATH: `${folder}/bin:${Deno.env.get("PATH")}` })).stdout;

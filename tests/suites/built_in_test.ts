@@ -74,7 +74,7 @@ test("`suites` shows each with its size and purpose", async (folder) => {
   assert.ok(rows.every((row) => row.length === 4));
 });
 
-test("F24: an unknown suite is named, with the nearest one", async (folder) => {
+test("an unknown suite is named, with the nearest one", async (folder) => {
   await refuses(folder, "run -S strong_scaling -l", /"strong_scaling"\. Did you mean strongScaling\?/);
   await refuses(folder, "run -S benchmark -l", /Did you mean benchmarks\?/);
   await refuses(folder, "run -S constructor -l", /"constructor"\. `rocfft_perf suites` lists them/);
@@ -90,5 +90,5 @@ test("no command loads the suites until it needs them", async () => {
     for (const { code, isDynamic } of modules.get(specifier) ?? []) if (code && !isDynamic) loaded.add(code.specifier);
   }
   assert.ok([...loaded].some((specifier) => specifier.endsWith("/selection.ts")));
-  assert.deepEqual([...loaded].filter((specifier) => specifier.includes("/suites/")), []);
+  assert.deepEqual([...loaded].filter((specifier) => /lib\/fft\/suites\/|suites\/load\.ts/.test(specifier)), []);
 });

@@ -19,7 +19,7 @@ const BWEFF = "bweff -S s.yaml -w BENCH --target_size 1";
 const env = { PROFILE };
 const rows = (...path) => read(...path).trim().split("\n").map((line) => line.replace(/^\w+_len_(\d+)\w+/, "$1"));
 
-test("F4, F5: bweff takes the median of each column, sends no grids, and a batch of at least 1", async (folder) => {
+test("bweff takes the median of each column, sends no grids, and a batch of at least 1", async (folder) => {
   writeFiles(folder, SUITE);
   const { args, stdout } = await succeeds(folder, BWEFF, { env });
   assert.deepEqual(args, [

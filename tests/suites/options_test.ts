@@ -8,7 +8,7 @@ const FEW = "-S short_test -f single -D -1 -I -X 32";
 const token = (n) =>
   formatToken({ length: [n], batch: 1, direction: -1, real: false, inplace: true, precision: "single" });
 
-test("F21: strides, distances, --no-hipskip and -b reach the bench", async (folder) => {
+test("strides, distances, --no-hipskip and -b reach the bench", async (folder) => {
   const strided = await succeeds(folder, "run -w BENCH -S batched_1d -X 6561 -f single -C -O --no-hipskip");
   assert.deepEqual(strided.args.slice(0, 2), [
     "--no-ignore_runtime_failures --length 6561 -N 20 -b 6561 -o --precision single --device 0 -t 0",
@@ -24,7 +24,7 @@ test("F21: strides, distances, --no-hipskip and -b reach the bench", async (fold
   ]);
 });
 
-test("F21: a flag that can have no effect is refused, or said to have none", async (folder) => {
+test("a flag that can have no effect is refused, or said to have none", async (folder) => {
   await refuses(folder, "run -w BENCH -S batched_1d -b 2", /-b cannot change the batch/);
   await refuses(folder, "run -w BENCH -S md -r 3", /--radix/);
   await refuses(folder, "run -w BENCH -Y 64", /Add -d 2/);

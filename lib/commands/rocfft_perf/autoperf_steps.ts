@@ -14,11 +14,12 @@ import { readRunDirectory } from "../../experiment/run_directory.ts";
 import { checkRunFlags } from "../running.ts";
 import type { AutoperfFlags } from "./autoperf.ts";
 import { buildBoth, type Built } from "./autoperf_builds.ts";
-import { compareRuns } from "./comparing.ts";
+import { judgeRuns } from "../../workloads/fft/analysis/judging.ts";
 import { arrangeDevices } from "./devices.ts";
 import type { GlobalOptions } from "../../workloads/fft/options.ts";
 import { writeSpeedups, writeSummaries } from "../../workloads/fft/analysis/post_files.ts";
-import { writeFigs } from "./report.ts";
+import { prepareFigs } from "../../workloads/fft/analysis/figs.ts";
+import { writeReportFiles } from "../../experiment/report_files.ts";
 import { loadSuites } from "../../workloads/fft/suites/load.ts";
 import { formatCounts } from "../../workloads/fft/analysis/counts.ts";
 import { timeProblems } from "./timing.ts";
@@ -52,14 +53,15 @@ async function judge(flags: Flags, builds: readonly Built[], measured: readonly 
   const stored = builds.map(({ output }, i) => readRunDirectory(output.folder, labels[i]));
   for (const set of stored) writeSummaries(set, flags);
   const sets = stored.map((set) => onlyMeasured(set, measured));
-  const groups = compareRuns(sets, flags);
+  const { groups } = judgeRuns(sets, { compare: compareOptionsOf(flags) });
   const comparison = groups[0]![0]!;
   const status = exitStatusOf([comparison]);
   writeSpeedups(groups, doc);
   printText(`\n${formatTerminal(comparison, { colour: stdoutHasColour() })}\n`);
   printText(joinLines(formatCounts(comparison).map(printable)));
   warnOfDoubts([comparison]);
-  for (const format of new Set(["html", ...flags.formats] as const)) await writeFigs(format, doc, sets, groups, flags);
+  const reports = prepareFigs(doc, ["html", ...flags.formats]);
+  await writeReportFiles({ sets, comparisons: [comparison], measure: flags.measure }, reports);
   return status;
 }
 

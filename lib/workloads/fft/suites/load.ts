@@ -2,6 +2,7 @@
 import { UserError } from "../../../core/errors.ts";
 import { LIMITS } from "../../../core/limits.ts";
 import { sum } from "../../../core/numbers.ts";
+import type { CaseResult } from "../../../core/result_set.ts";
 import { suggest } from "../../../core/suggest.ts";
 import { quoted } from "../../../core/text.ts";
 import type { Problem } from "../../../fft/problem.ts";
@@ -12,10 +13,7 @@ import { inputName, readText, statOf } from "../../../system/files.ts";
 import { warn } from "../../../system/terminal.ts";
 
 /** A built-in suite, or one in a file. */
-interface Source {
-  file?: string;
-  name?: string;
-}
+type Source = { file?: undefined; name: string } | { file: string; name?: string };
 
 /** A suite's problems. Those of rules are made only as they are read, so that a listing needs little memory. */
 interface Suite extends Iterable<Problem> {
@@ -38,24 +36,19 @@ function* chain(suites: readonly Suite[]): Generator<Problem> {
 function loadBuiltIn(name: string): Suite {
   const suite = BUILT_IN.get(name);
   if (suite) return expand(suite.rules());
-  const near = suggest(name, [...BUILT_IN.keys()]);
-  throw new UserError(
-    `There is no suite or file ${quoted(name)}. ${
-      near ? `Did you mean ${near}? ` : ""
-    }\`rocfft_perf suites\` lists them.`,
-  );
+  const nearest = suggest(name, [...BUILT_IN.keys()]);
+  const hint = nearest ? `Did you mean ${nearest}? ` : "";
+  throw new UserError(`There is no suite or file ${quoted(name)}. ${hint}\`rocfft_perf suites\` lists them.`);
 }
 
 /** As the original does, tries the file as given and with `.py`, then in `workdir` and beside the script. */
 async function findFile(file: string, workdir: string): Promise<string | undefined> {
   if (file === "-" || statOf(file)?.isDirectory === false) return file;
-  const [{ basename, dirname, join }, { isCompiled }] = await Promise.all([
-    import("node:path"),
-    import("../../../system/programs.ts"),
-  ]);
-  const self = isCompiled() ? Deno.execPath() : decodeURIComponent(new URL(Deno.mainModule).pathname);
+  const { basename, dirname, join } = await import("node:path");
+  const { isCompiled } = await import("../../../system/programs.ts");
+  const script = isCompiled() ? Deno.execPath() : decodeURIComponent(new URL(Deno.mainModule).pathname);
   const python = `${file.replace(/\.py$/, "")}.py`;
-  const elsewhere = [join(workdir, file), join(workdir, python), join(dirname(self), basename(python))];
+  const elsewhere = [join(workdir, file), join(workdir, python), join(dirname(script), basename(python))];
   return [python, file, ...elsewhere].find((path) => statOf(path));
 }
 
@@ -64,7 +57,8 @@ async function locate(given: string, workdir: string): Promise<Source> {
   if (given === "-" || statOf(given)) return { file: given };
   const colon = given.lastIndexOf(":");
   if (colon < 0) return { name: given };
-  const [path, name] = [given.slice(0, colon), given.slice(colon + 1)];
+  const path = given.slice(0, colon);
+  const name = given.slice(colon + 1);
   const file = await findFile(path, workdir);
   if (file !== undefined) return { file, name: name || undefined };
   // The original keeps its built-in suites in this file.
@@ -72,31 +66,49 @@ async function locate(given: string, workdir: string): Promise<Source> {
   throw new UserError(`Cannot read the suite file ${quoted(path)}: no such file. Check the path.`);
 }
 
-async function tokensOfRun(folder: string): Promise<ListedToken[]> {
-  const { cases, groups } = (await import("../../../experiment/run_directory.ts")).readRunDirectory(folder);
-  return cases.map(({ name, group, observations, failures }) => ({
-    token: name,
+function outcomeOf({ failures, observations }: CaseResult): ListedToken["fate"] {
+  if (failures.some(({ status }) => status === "failed")) return "failed";
+  return observations.length > 0 ? "ok" : "skipped";
+}
+
+async function loadRunDirectory(folder: string, name: string | undefined): Promise<Suite> {
+  const { readRunTokens } = await import("../../../experiment/run_directory.ts");
+  const { tokenProblems } = await import("../../../fft/suites/token_suite.ts");
+  const { cases, groups } = readRunTokens(folder);
+  const tokens = cases.map((result): ListedToken => ({
+    token: result.name,
     place: { file: folder },
-    fate: failures.some(({ status }) => status === "failed") ? "failed" : observations.length > 0 ? "ok" : "skipped",
-    tag: group,
-    meta: groups?.get(group!),
+    fate: outcomeOf(result),
+    tag: result.group,
+    meta: groups?.get(result.group ?? ""),
   }));
+  return tokenProblems(tokens, folder, name);
+}
+
+async function loadFile(file: string, name: string | undefined): Promise<Suite> {
+  const text = readText(file);
+  const shownName = inputName(file);
+  if (/\.ya?ml$/i.test(file)) {
+    const { parseYamlSuite } = await import("../../../fft/suites/yaml_suite.ts");
+    return expand(parseYamlSuite(text, shownName, name));
+  }
+  if (/\.m?[jt]s$/i.test(file)) {
+    const { loadModuleSuite } = await import("./programs.ts");
+    return await loadModuleSuite(file, name);
+  }
+  const isPython = /\.py$/i.test(file) || /^def \w+\(/m.test(text);
+  if (isPython && file !== "-") {
+    const { loadPythonSuite } = await import("./programs.ts");
+    return await loadPythonSuite(file, text, name);
+  }
+  const { findTokens, tokenProblems } = await import("../../../fft/suites/token_suite.ts");
+  return tokenProblems(findTokens(text, shownName), shownName, name);
 }
 
 async function load({ file, name }: Source): Promise<Suite> {
-  if (file === undefined) return loadBuiltIn(name!);
-  const shown = inputName(file);
-  const isRun = file !== "-" && statOf(file)?.isDirectory;
-  const text = isRun ? "" : readText(file);
-  if (!isRun && /\.ya?ml$/i.test(file)) {
-    return expand((await import("../../../fft/suites/yaml_suite.ts")).parseYamlSuite(text, shown, name));
-  }
-  if (!isRun && /\.m?[jt]s$/i.test(file)) return (await import("./programs.ts")).loadModuleSuite(file, name);
-  if (!isRun && file !== "-" && (/\.py$/i.test(file) || /^def \w+\(/m.test(text))) {
-    return (await import("./programs.ts")).loadPythonSuite(file, text, name);
-  }
-  const { findTokens, tokenProblems } = await import("../../../fft/suites/token_suite.ts");
-  return tokenProblems(isRun ? await tokensOfRun(file) : findTokens(text, shown), shown, name);
+  if (file === undefined) return loadBuiltIn(name);
+  const isFolder = file !== "-" && statOf(file)?.isDirectory;
+  return isFolder ? await loadRunDirectory(file, name) : await loadFile(file, name);
 }
 
 /** The problems of the suites that `-S` names, in order. A suite that is named twice counts once. */
@@ -114,8 +126,10 @@ export async function loadSuites(given: readonly string[], workdir = "."): Promi
   const suites: Suite[] = [];
   for (const source of sources.values()) {
     suites.push(await load(source));
-    if (sum(suites.map(({ length }) => length)) <= LIMITS.cases) continue;
-    throw new UserError(`The suites have more problems than the limit of ${LIMITS.cases}. Name fewer.`);
+    const problemCount = sum(suites.map(({ length }) => length));
+    if (problemCount > LIMITS.cases) {
+      throw new UserError(`The suites have more problems than the limit of ${LIMITS.cases}. Name fewer.`);
+    }
   }
   return chain(suites);
 }

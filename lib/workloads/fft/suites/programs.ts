@@ -1,7 +1,7 @@
 // Suites that are programs. Each runs in a process of its own, under a loader that writes its problems as JSON.
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { inputError } from "../../../core/errors.ts";
+import { inputError, type UserError } from "../../../core/errors.ts";
 import { LIMITS } from "../../../core/limits.ts";
 import { processFailure } from "../../../core/process_result.ts";
 import { plural, printable, shorten, splitLines } from "../../../core/text.ts";
@@ -36,15 +36,17 @@ interface Loader {
   request: object;
 }
 
-async function ask(loader: Loader, file: string, name: string | undefined): Promise<Answer[]> {
+async function runLoader(loader: Loader, file: string, name: string | undefined): Promise<Answer[]> {
   const folder = Deno.makeTempDirSync({ prefix: "wavekit-suite-" });
   try {
-    const [script = "", request = "", output = ""] = [`loader.${loader.extension}`, "request.json", "answers.jsonl"]
-      .map((part) => join(folder, part));
+    const script = join(folder, `loader.${loader.extension}`);
+    const request = join(folder, "request.json");
+    const output = join(folder, "answers.jsonl");
     writeAtomic(script, loader.script, { durable: false });
     const most = LIMITS.cases + 1;
     writeAtomic(request, JSON.stringify({ ...loader.request, name: name ?? null, most, output }), { durable: false });
-    const failed = processFailure(await runProcess([...loader.command(script), request], { timeoutMs: TIME_LIMIT_MS }));
+    const ended = await runProcess([...loader.command(script), request], { timeoutMs: TIME_LIMIT_MS });
+    const failed = processFailure(ended);
     const lines = !failed && statOf(output) ? splitLines(readText(output)) : [];
     // A suite that exits by itself must not pass for a shorter one.
     if (lines.pop() !== "end") {
@@ -57,28 +59,24 @@ async function ask(loader: Loader, file: string, name: string | undefined): Prom
   }
 }
 
+function suiteError(file: string, error: string, line: number | undefined): UserError {
+  const cause = printable(shorten(error, 400)).replace(/\.$/, "");
+  const nextStep = error.startsWith("ModuleNotFound") ? "Install it for the python3 on the PATH" : "Mend the file";
+  return inputError({ file, line }, cause, nextStep);
+}
+
 async function loadProgram(loader: Loader, file: string, name: string | undefined): Promise<Problem[]> {
-  const answers = await ask(loader, file, name);
+  const answers = await runLoader(loader, file, name);
   const { names, error, line } = answers.at(-1) ?? {};
-  if (names) throw noSuchSuite(file, name, names);
-  if (error !== undefined) {
-    const nextStep = error.startsWith("ModuleNotFound") ? "Install it for the python3 on the PATH" : "Mend the file";
-    throw inputError(
-      { file, line: line ?? undefined },
-      printable(shorten(error, 400)).replace(/\.$/, ""),
-      nextStep,
-    );
-  }
+  if (error !== undefined) throw suiteError(file, error, line ?? undefined);
+  if (names || name === undefined) throw noSuchSuite(file, name, names ?? []);
   if (answers.length === 0) throw inputError({ file }, `${name} gives no problem`, "Check the suite");
-  return answers.map(({ problem, record, line }, index) => ({
-    ...readProblem(
-      problem,
-      name!,
-      (_key, cause, nextStep) =>
-        inputError({ file, line: line ?? undefined }, `in problem ${index + 1} of ${name}, ${cause}`, nextStep),
-    ),
-    record,
-  }));
+  return answers.map((answer, index) => {
+    const place = { file, line: answer.line ?? undefined };
+    const errorIn = (_field: unknown, cause: string, nextStep: string): UserError =>
+      inputError(place, `in problem ${index + 1} of ${name}, ${cause}`, nextStep);
+    return { ...readProblem(answer.problem, name, errorIn), record: answer.record };
+  });
 }
 
 /** Loads the export `name` of a TypeScript or JavaScript module. */

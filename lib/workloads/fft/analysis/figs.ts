@@ -1,0 +1,49 @@
+// The report commands, which write figs.html, figs.pdf or figs.docx into a folder.
+import { joinLines } from "../../../core/text.ts";
+import { type Findings, present } from "../../../experiment/conclude.ts";
+import { refuseEmpty } from "../../../experiment/exit_status.ts";
+import { checkReportPaths, type ReportPaths } from "../../../experiment/report_files.ts";
+import { readRunDirectory } from "../../../experiment/run_directory.ts";
+import { makeFolder } from "../../../system/files.ts";
+import { formatFindings } from "./counts.ts";
+import { checkLabels, judgeRuns, noteUnjudgedCases, type RunsOptions } from "./judging.ts";
+
+export type FigsFormat = "html" | "pdf" | "docx";
+
+export interface FigsOptions extends RunsOptions, Pick<ReportPaths, "svg" | "font"> {
+  format: FigsFormat;
+  /** The folder for the report. */
+  output: string;
+}
+
+/** Makes `folder`, and gives the paths of the reports in it. */
+export function prepareFigs(folder: string, formats: readonly FigsFormat[]): ReportPaths {
+  makeFolder(folder);
+  const stem = `${folder.replace(/\/+$/, "")}/figs`;
+  return Object.fromEntries(formats.map((format) => [format, `${stem}.${format}`]));
+}
+
+/** The directories' names, or their whole paths where the names would not tell them apart. */
+function defaultLabels(runs: readonly string[]): readonly string[] {
+  const names = runs.map((run) => run.split("/").findLast((part) => /[^.]/.test(part)) ?? run);
+  return new Set(names).size === names.length ? names : runs;
+}
+
+function formatAll({ comparisons }: Findings): string {
+  if (comparisons.length === 0) return "ncompare: 0\n";
+  return comparisons.map((comparison) => joinLines(formatFindings(comparison, comparisons.length > 1))).join("\n");
+}
+
+/** Prints the counts of each comparison, and writes the report. */
+export async function reportRuns(options: FigsOptions): Promise<void> {
+  const { runs, labels = [], compare, svg, font } = options;
+  checkLabels(options);
+  const names = defaultLabels(runs);
+  const sets = runs.map((run, index) => readRunDirectory(run, labels[index] ?? names[index]));
+  const findings = judgeRuns(sets, options);
+  noteUnjudgedCases(findings.comparisons);
+  const reports = { ...prepareFigs(options.output, [options.format]), svg, font };
+  checkReportPaths(reports, []);
+  await present(findings, { compare, reports, format: formatAll });
+  refuseEmpty(findings.comparisons);
+}

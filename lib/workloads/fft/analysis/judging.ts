@@ -1,0 +1,40 @@
+// How `post`, `test`, the report commands and `autoperf` compare run directories.
+import { isJudged } from "../../../compare/compare.ts";
+import type { CompareOptions, Comparison } from "../../../compare/types.ts";
+import { UserError } from "../../../core/errors.ts";
+import type { ResultSet } from "../../../core/result_set.ts";
+import { plural, printable } from "../../../core/text.ts";
+import { judge } from "../../../experiment/conclude.ts";
+import { note } from "../../../system/terminal.ts";
+
+/** Which run directories to compare, and how. */
+export interface RunsOptions {
+  /** The reference comes first. */
+  runs: readonly string[];
+  labels?: readonly string[];
+  /** Cuts the runs into groups of this many, each led by its own reference. */
+  groupSize?: number;
+  compare: CompareOptions;
+}
+
+export function checkLabels({ labels = [], runs }: RunsOptions): void {
+  if (labels.length <= runs.length) return;
+  throw new UserError(
+    `--label is given ${labels.length} times for ${plural(runs.length, "run")}. Give at most one for each.`,
+  );
+}
+
+/** Compares each group of runs with its first. With one process a case, it decides as the original does. */
+export function judgeRuns(
+  sets: readonly ResultSet[],
+  { compare, groupSize }: Pick<RunsOptions, "compare" | "groupSize">,
+): ReturnType<typeof judge> {
+  return judge(sets, { groupSize, compare: { ...compare, by: "auto", withinGroups: true } });
+}
+
+/** Names the cases that were not judged in full on stderr, since the original's output has no place for them. */
+export function noteUnjudgedCases(comparisons: readonly Comparison[]): void {
+  for (const item of comparisons.flatMap(({ cases }) => cases)) {
+    if (!isJudged(item) || item.note !== undefined) note(printable(`${item.verdict}: ${item.name}: ${item.note}`));
+  }
+}
