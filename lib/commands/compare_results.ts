@@ -4,7 +4,7 @@ import { checkConclusion, conclude } from "../experiment/conclude.ts";
 import { note } from "../system/terminal.ts";
 import type { CompareFlags } from "./compare.ts";
 import { concludeOptionsOf } from "./judging.ts";
-import { filesOf, findSource, readSource } from "./result_sources.ts";
+import { filesOf, findSource, readSource } from "../experiment/result_sources.ts";
 
 /** Reads the sets, prints the verdicts and writes the reports. Gives the exit status. */
 export async function compareResults({ paths, ...flags }: CompareFlags): Promise<number> {

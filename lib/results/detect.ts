@@ -1,44 +1,72 @@
 import { inputError, UserError } from "../core/errors.ts";
 import { parseJson } from "../core/json.ts";
 import type { ResultSet } from "../core/result_set.ts";
-import { looksLikeGoogleBenchmark, readGoogleBenchmark, withoutBareNumbers } from "./google_benchmark.ts";
-import { looksLikeHyperfine, readHyperfine } from "./hyperfine.ts";
+import { withoutBareNumbers } from "./formats/embedded_json.ts";
+import type { Input } from "./formats/reader.ts";
 import { looksLikeJournal, parseJournal } from "./journal.ts";
 import { setsOfJournal } from "./journal_sets.ts";
+import { type Reading, readKnownFormat, type ReadOptions } from "./program_output.ts";
 
-const KNOWN = "Give a run directory, a wavekit journal, batch_exec's CSV, or the JSON of hyperfine or Google Benchmark";
+const KNOWN = "Give a run directory, a journal, the output of a program that --help lists, or a case,value,unit table";
+
+/** How to read a file of results. */
+export interface ParseOptions extends ReadOptions {
+  /** Gives the bytes of a file that the results name, such as nvbench's samples, or undefined if there is none. */
+  readNamedFile?: Input["readNamedFile"];
+  /** Makes each command of a hyperfine file a set of its own, so that the commands can be compared. */
+  commandsAsSets?: boolean;
+}
 
 /** The convolution readers bring a CSV library, which other formats need not wait for. */
 function convReaders(): Promise<typeof import("./conv_results.ts")> {
   return import("./conv_results.ts");
 }
 
-async function parseSets(text: string, file: string): Promise<ResultSet[]> {
+function setsOfReading(reading: Reading, file: string, options: ParseOptions): ResultSet[] {
+  const { cases, specs, warnings, startedAt, commit } = reading;
+  const { unit = "ms", higherIsBetter = false } = cases[0] ?? {};
+  const set: ResultSet = {
+    label: file,
+    source: file,
+    kind: "other",
+    unit,
+    higherIsBetter,
+    cases,
+    specs,
+    warnings,
+    startedAt,
+    commit,
+  };
+  if (reading.format !== "hyperfine" || !options.commandsAsSets) return [set];
+  return cases.map((command) => ({ ...set, label: command.name, cases: [command] }));
+}
+
+async function parseSets(text: string, file: string, options: ParseOptions): Promise<ResultSet[]> {
   if (looksLikeJournal(text)) {
     const journal = parseJournal(text, file);
     return journal.runs.at(-1)?.tool === "batch_exec"
       ? (await convReaders()).convSetsOfJournal(journal, file)
       : setsOfJournal(journal, file);
   }
-  if (/^\s*([[{]|$)/.test(text)) {
-    const json = parseJson(withoutBareNumbers(text), file);
-    if (looksLikeGoogleBenchmark(json)) return [readGoogleBenchmark(json, file)];
-    if (looksLikeHyperfine(json)) {
-      return [{ label: file, source: file, kind: "other", unit: "ms", cases: readHyperfine(json, file) }];
-    }
-  } else {
+  const isJson = /^\s*([[{]|$)/.test(text);
+  if (!isJson && options.format === undefined) {
     const { looksLikeBatchCsv, parseBatchCsv } = await convReaders();
     if (looksLikeBatchCsv(text)) return [parseBatchCsv(text, file)];
-    if (/^\{\s*"(context|results)"/m.test(text)) {
-      throw inputError({ file, line: 1 }, "other text stands before the JSON", "Delete it");
-    }
+  }
+  const { readNamedFile } = options;
+  const reading = await readKnownFormat({ text, source: file, options, origin: "file", readNamedFile });
+  if (reading) return setsOfReading(reading, file, options);
+  if (isJson) {
+    // This names the line of a fault in JSON that is too broken to show its format.
+    const json = parseJson(withoutBareNumbers(text), file);
+    if (/"(benchmarks|results)":\[\]/.test(JSON.stringify(json))) return [];
   }
   throw inputError({ file }, "these are not results that wavekit knows", KNOWN);
 }
 
 /** Reads a file of results, telling its format from its content. A journal gives a set for each of its sides. */
-export async function parseResults(text: string, file: string): Promise<ResultSet[]> {
-  const sets = await parseSets(text, file);
+export async function parseResults(text: string, file: string, options: ParseOptions = {}): Promise<ResultSet[]> {
+  const sets = await parseSets(text, file, options);
   if (sets.some(({ cases }) => cases.length > 0)) return sets;
   const [why] = sets.flatMap(({ warnings = [] }) => warnings);
   if (why) throw new UserError(`${file} holds no case. ${why}`);

@@ -1,13 +1,9 @@
 import assert from "node:assert/strict";
-import { parseJson } from "../../lib/core/json.ts";
 import { decodeText } from "../../lib/core/text.ts";
 import { parseResults } from "../../lib/results/detect.ts";
-import {
-  looksLikeGoogleBenchmark,
-  readGoogleBenchmark,
-  withoutBareNumbers,
-} from "../../lib/results/google_benchmark.ts";
-import { looksLikeHyperfine, readHyperfine } from "../../lib/results/hyperfine.ts";
+import { withoutBareNumbers } from "../../lib/results/formats/embedded_json.ts";
+import { readGoogleBenchmarkJson } from "../../lib/results/formats/google_benchmark_json.ts";
+import { readHyperfine } from "../../lib/results/formats/hyperfine.ts";
 import { parseJournal } from "../../lib/results/journal.ts";
 import { setsOfJournal } from "../../lib/results/journal_sets.ts";
 import { mergeRounds } from "../../lib/results/rounds.ts";
@@ -113,7 +109,6 @@ Deno.test("what is no result is refused with its cause", async () => {
       ["hello\n", /not results that wavekit knows/],
       ['{"benchmarks": []}', /holds no case/],
       [GOOGLE.slice(0, 2000), /f:\d+: not valid JSON/],
-      [`Running ./bench\n${GOOGLE}`, /f:1: other text stands before the JSON/],
     ]
   ) await assert.rejects(parseResults(text, "f"), cause);
 });
@@ -124,16 +119,9 @@ Deno.test("damaged files give usable samples or a clear error", () => {
       assert.ok(samples.length > 0 && samples.every((time) => time >= 0 && time < Infinity));
     }
   };
-  const parse = (text) => {
-    const json = parseJson(withoutBareNumbers(text), "f");
-    return looksLikeGoogleBenchmark(json)
-      ? readGoogleBenchmark(json, "f").cases
-      : looksLikeHyperfine(json)
-      ? readHyperfine(json, "f")
-      : [];
-  };
-  survivesDamage(GOOGLE, parse, check);
-  survivesDamage(hyperfineJson({ a: 1, b: 2 }), parse, check);
+  const parse = (reader) => (text) => reader({ text, source: "f", options: {}, origin: "file" })?.cases ?? [];
+  survivesDamage(GOOGLE, parse(readGoogleBenchmarkJson), check);
+  survivesDamage(hyperfineJson({ a: 1, b: 2 }), parse(readHyperfine), check);
   survivesDamage(
     journalText({ a: 1, b: 2 }),
     (text) => setsOfJournal(parseJournal(text, "f"), "f").flatMap(({ cases }) => cases),

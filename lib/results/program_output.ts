@@ -1,0 +1,74 @@
+import { inputError, UserError } from "../core/errors.ts";
+import type { CaseResult } from "../core/result_set.ts";
+import { quoted } from "../core/text.ts";
+import { FORMAT_NAMES } from "./format_names.ts";
+import { FORMATS } from "./formats/known.ts";
+import type { Input, ReadOptions } from "./formats/reader.ts";
+
+export type { ReadOptions };
+
+/** The results in one output of a benchmark program. */
+export interface Reading {
+  /** The format's name for `--format`. */
+  format: string;
+  /** The format's name for people. */
+  title: string;
+  /** Each has its own `unit` and `higherIsBetter`, and one observation for each process. */
+  cases: readonly CaseResult[];
+  /** `name: value` lines about the machine. */
+  specs?: string;
+  warnings: readonly string[];
+  /** When it was measured, in ISO 8601, where the output shows that. */
+  startedAt?: string;
+  /** The commit that was measured, where the output shows that. */
+  commit?: string;
+}
+
+/** Removes what a terminal or an editor adds: a byte order mark and colours. */
+function plainText(text: string): string {
+  // deno-lint-ignore no-control-regex
+  return text.replace(/^\ufeff/, "").replace(/\x1b\[[\d;]*m/g, "");
+}
+
+/** Asks each format's reader in turn. The reading may have no case. */
+export async function readKnownFormat(input: Input): Promise<Reading | undefined> {
+  const forced = input.options.format;
+  const formats = FORMATS.filter(({ name }) => forced === undefined || name === forced);
+  if (formats.length === 0) {
+    throw new UserError(
+      `No format is called ${quoted(forced ?? "")}. Give --format one of ${FORMAT_NAMES.join(", ")}.`,
+    );
+  }
+  const text = plainText(input.text);
+  for (const { name, title, marks, load } of formats) {
+    if (forced === undefined && !marks.every((mark) => mark.test(text))) continue;
+    const read = await load();
+    const findings = read({ ...input, text });
+    if (findings) return { ...findings, format: name, title, warnings: [...new Set(findings.warnings)] };
+  }
+  if (forced === undefined) return undefined;
+  const cause = text.trim() === "" ? "it is empty" : `this is not ${formats.map(({ title }) => title).join(" or ")}`;
+  throw inputError({ file: input.source }, cause, "Check what the program printed, or leave out --format");
+}
+
+/**
+ * Reads what a benchmark program printed or wrote. Other text may stand before, among and after the results. If a crash
+ * cut the text short, the results that are whole are given, with a warning.
+ *
+ * @param source Names the text in errors and warnings.
+ * @returns Undefined where the text is in no known format.
+ * @throws {UserError} Where it is in a known format, or `options.format` says so, and gives no case.
+ */
+export async function readProgramOutput(
+  text: string,
+  source: string,
+  options: ReadOptions = {},
+): Promise<Reading | undefined> {
+  const reading = await readKnownFormat({ text, source, options, origin: "output" });
+  if (reading?.cases.length !== 0) return reading;
+  throw inputError(
+    { file: source },
+    `this is ${reading.title}, but it holds no case`,
+    "Check what the program printed",
+  );
+}
