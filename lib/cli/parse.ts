@@ -5,6 +5,7 @@ import { quoted } from "../core/text.ts";
 import { VERSION } from "../core/version.ts";
 import { printText, terminalWidth } from "../system/terminal.ts";
 import type { Argument, Arguments, Command, CommandGroup } from "./command.ts";
+import { releasedMeaning } from "./released_flags.ts";
 
 /** Thrown once `--help` or `--version` has been answered. */
 export class Answered extends Error {}
@@ -76,12 +77,21 @@ function makeParser(
   return parser;
 }
 
-/** Lets `--cmd-list` stand for `--cmd_list` and the reverse, without making abbreviations ambiguous. */
-function respell(argv: readonly string[], all: Arguments): string[] {
+/**
+ * Writes out the long flags among the first `end` words. `--cmd-list` stands for `--cmd_list` and the reverse, and a
+ * released abbreviation keeps its meaning when a newer flag starts with the same letters.
+ */
+function respell(name: string, argv: readonly string[], all: Arguments, end: number): string[] {
   const plain = (flag: string): string => flag.replaceAll("_", "-");
   const known = new Map(Object.values(all).flatMap(({ flags }) => flags.map((flag) => [plain(flag), flag])));
-  const end = argv.includes("--") ? argv.indexOf("--") : argv.length;
-  return argv.map((word, i) => i < end ? word.replace(/^--[^=]+/, (flag) => known.get(plain(flag)) ?? flag) : word);
+  const spell = (flag: string): string => known.get(plain(flag)) ?? releasedMeaning(name, flag) ?? flag;
+  return argv.map((word, i) => i < end ? word.replace(/^--[^=]+/, spell) : word);
+}
+
+/** How many words stand before the first of `stops`. */
+function countBefore(argv: readonly string[], stops: readonly string[]): number {
+  const index = argv.findIndex((word) => stops.includes(word));
+  return index < 0 ? argv.length : index;
 }
 
 function parseValues(
@@ -107,20 +117,21 @@ export async function parseCommandLine(
   argv: readonly string[],
   globals: Record<string, unknown> = {},
 ): Promise<Invocation> {
-  if (argv.includes("--version")) {
+  const names = "run" in script ? [] : Object.keys(script.commands);
+  const words = respell(name, argv, script.arguments, countBefore(argv, ["--", ...names]));
+  if (words.slice(0, countBefore(words, ["--"])).includes("--version")) {
     printText(`${name.split(" ")[0]} (wavekit) ${VERSION}\n`);
     throw new Answered();
   }
   if ("run" in script) {
-    const values = parseValues(makeParser(name, script), script.arguments, respell(argv, script.arguments), true);
+    const values = parseValues(makeParser(name, script), script.arguments, words, true);
     return () => script.run(values as never, globals as never);
   }
-  const names = Object.keys(script.commands);
   const width = Math.max(...names.map((command) => command.length));
   const list = names.map((command) => `  ${command.padEnd(width)}  ${script.commands[command]!.summary}\n`).join("");
   const parser = makeParser(name, script, `commands:\n${list}\n`);
   parser.add_argument("command", { nargs: argparse.PARSER, choices: names, metavar: "COMMAND", help: "see below" });
-  const { command, ...values } = parseValues(parser, script.arguments, [...argv], false);
+  const { command, ...values } = parseValues(parser, script.arguments, words, false);
   const [chosen = "", ...rest] = command as string[];
   return parseCommandLine(`${name} ${chosen}`, await script.commands[chosen]!.load(), rest, values);
 }
