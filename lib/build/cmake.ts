@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { attempt } from "../system/file_errors.ts";
 import { listFolder, makeFolder, removeIfPresent, statOf } from "../system/files.ts";
-import { askTool } from "../system/gpus.ts";
+import { askTool } from "../system/tools.ts";
 import { fingerprint } from "../system/fingerprint.ts";
 import { findProgram, requireProgram } from "../system/programs.ts";
 import { note } from "../system/terminal.ts";

@@ -1,0 +1,83 @@
+import { isRecord } from "../../core/json.ts";
+import type { Gpu, GpuFacts } from "../../core/machine.ts";
+import { toolOutput, UnreadableAnswer } from "../tools.ts";
+import type { VendorTool } from "./vendor_tool.ts";
+
+const PROGRAM = "amd-smi";
+
+type Entry = Record<string, unknown>;
+
+/** The object of each GPU in an answer: versions give a list, a list under `gpu_data`, or one bare object. */
+function parseEntries(text: string): Entry[] {
+  let answer: unknown;
+  try {
+    // A warning about the user's groups can come first.
+    answer = JSON.parse(text.slice(text.search(/^[[{]/m)));
+  } catch {
+    throw new UnreadableAnswer(PROGRAM, text);
+  }
+  const entries = [valueAt(answer, "gpu_data") ?? answer].flat();
+  if (entries.every((entry): entry is Entry => isRecord(entry) && typeof entry.gpu === "number")) return entries;
+  throw new UnreadableAnswer(PROGRAM, text);
+}
+
+/** Follows a path such as `clock.gfx_0.clk`. */
+function valueAt(start: unknown, path: string): unknown {
+  return path.split(".").reduce((value, key) => isRecord(value) ? value[key] : undefined, start);
+}
+
+function textAt(entry: unknown, path: string): string | undefined {
+  const value = valueAt(entry, path);
+  return typeof value === "string" && value !== "N/A" ? value : undefined;
+}
+
+/** A figure is `{value, unit}` from ROCm 6.1, and a number or a text such as `500 MHz` before. */
+function numberAt(entry: unknown, path: string): number | undefined {
+  const figure = Number.parseFloat(String(valueAt(entry, `${path}.value`) ?? valueAt(entry, path)));
+  return Number.isFinite(figure) ? figure : undefined;
+}
+
+/** amd-smi spreads the chip's serial number over its UUID, and a mask names the GPU by that number. */
+function maskNameOf(uuid: string | undefined): string | undefined {
+  const serial = /^(\w\w)\w{6}-\w{4}-\w{4}-\w\w(\w\w)-(\w{12})$/.exec(uuid ?? "")?.slice(1).join("");
+  return serial && /[^0]/.test(serial) ? `GPU-${serial}` : undefined;
+}
+
+export function parseAmdList(text: string): Gpu[] {
+  // The runtime counts GPUs in the order of the driver's nodes, and amd-smi in that of their addresses.
+  const entries = parseEntries(text).sort((a, b) => (numberAt(a, "node_id") ?? 0) - (numberAt(b, "node_id") ?? 0));
+  return entries.map((entry) => {
+    const uuid = textAt(entry, "uuid");
+    // The partitions of one card can share a UUID.
+    const isUnique = entries.filter((other) => other.uuid === uuid).length === 1;
+    const id = isUnique ? uuid : textAt(entry, "bdf");
+    return { vendor: "amd", toolIndex: Number(entry.gpu), id, maskName: maskNameOf(uuid) };
+  });
+}
+
+async function askAbout(gpu: string, command: string, ...flags: string[]): Promise<Entry> {
+  const text = await toolOutput([PROGRAM, command, "--gpu", gpu, ...flags, "--json"]);
+  const entry = parseEntries(text).find((candidate) => String(candidate.gpu) === gpu);
+  if (!entry) throw new UnreadableAnswer(PROGRAM, text);
+  return entry;
+}
+
+async function describe(gpu: string): Promise<GpuFacts> {
+  const [fixed, current] = await Promise.all([askAbout(gpu, "static"), askAbout(gpu, "metric")]);
+  const mebibytes = numberAt(fixed, "vram.size") ?? numberAt(current, "mem_usage.total_vram");
+  return {
+    model: textAt(fixed, "asic.market_name"),
+    // ROCm 7 renamed the section.
+    vbios: textAt(fixed, "vbios.part_number") ?? textAt(fixed, "ifwi.part_number"),
+    memoryBytes: mebibytes && mebibytes * 2 ** 20,
+    performanceLevel: textAt(current, "perf_level")?.replace("AMDSMI_DEV_PERF_LEVEL_", "").toLowerCase(),
+    clockMhz: numberAt(current, "clock.gfx_0.clk"),
+    memoryClockMhz: numberAt(current, "clock.mem_0.clk"),
+  };
+}
+
+export const AMD_SMI: VendorTool = {
+  program: PROGRAM,
+  list: async () => parseAmdList(await toolOutput([PROGRAM, "list", "--json"])),
+  describe,
+};
