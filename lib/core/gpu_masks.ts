@@ -105,9 +105,9 @@ export function maskForOne(device: number, masks: Masks, gpus: readonly Gpu[]): 
   const entryIn = (view: View): string => view ? view[device]?.entry ?? "-1" : String(device);
   const entry = entryIn(visibleGpus(masks, gpus));
   // Some programs insist that both masks agree, so they differ only where either runtime might be the one in use.
-  if (gpus.length > 0) return { HIP_VISIBLE_DEVICES: entry, CUDA_VISIBLE_DEVICES: entry };
+  const isOneRuntime = gpus.length > 0 || masks.CUDA_VISIBLE_DEVICES === undefined;
   return {
-    HIP_VISIBLE_DEVICES: masks.HIP_VISIBLE_DEVICES ? entryIn(seenByHip(masks, gpus)) : entry,
-    CUDA_VISIBLE_DEVICES: masks.CUDA_VISIBLE_DEVICES === undefined ? entry : entryIn(seenByCuda(masks, gpus)),
+    HIP_VISIBLE_DEVICES: isOneRuntime ? entry : entryIn(seenByHip(masks, gpus)),
+    CUDA_VISIBLE_DEVICES: isOneRuntime ? entry : entryIn(seenByCuda(masks, gpus)),
   };
 }
