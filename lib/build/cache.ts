@@ -1,46 +1,23 @@
-import { join } from "node:path";
-import { UserError } from "../core/errors.ts";
+import { join, relative } from "node:path";
 import { isRecord } from "../core/json.ts";
-import { makeFolder, readText, removeIfPresent, statOf, writeAtomic } from "../system/files.ts";
+import { isText } from "../core/stored.ts";
+import { readText, removeIfPresent, statOf, writeAtomic } from "../system/files.ts";
 import { hashFile } from "../system/fingerprint.ts";
-import { note } from "../system/terminal.ts";
-import { buildWithCmake, type Recipe } from "./cmake.ts";
-import { checkOut, type Commit } from "./git.ts";
-import { Steps } from "./steps.ts";
+import { findProduct, type Recipe, type Source } from "./recipe.ts";
+
+// A build's folder gets a stamp only once the build has finished, so one that was cut short is never reused.
 
 const FORMAT = "wavekit-build";
 const VERSION = 1;
-const STAMP = "build.json";
+export const STAMP = "build.json";
 
-/** A file that a build may yield, under any of some paths within its folder. */
-export interface Product {
-  paths: readonly string[];
-  /** What to do if there is none. Left out, the build is complete without it. */
-  advice?: string;
+/** Names a finished build by its source, recipe and products, so that `--resume` never pools the times of two. */
+export function buildId(folder: string): string {
+  return hashFile(join(folder, STAMP)).slice(0, 16);
 }
 
-export interface BuildOrder {
-  commit: Commit;
-  recipe: Recipe;
-  /** Where the source is cloned. */
-  clone: string;
-  /** Where it is installed. */
-  prefix: string;
-  products: readonly Product[];
-  /** An unfinished run may depend on the build that is there, so it must not be replaced. */
-  isInUse: boolean;
-}
-
-export function findProduct(prefix: string, { paths }: Product): string | undefined {
-  return paths.map((path) => join(prefix, path)).find((path) => statOf(path)?.isFile);
-}
-
-/** Names a finished build by its commit, recipe and products, so that `--resume` never pools the times of two. */
-export function buildId(prefix: string): string {
-  return hashFile(join(prefix, STAMP)).slice(0, 16);
-}
-
-function readStamp(path: string): Record<string, unknown> | undefined {
+function readStamp(folder: string): Record<string, unknown> | undefined {
+  const path = join(folder, STAMP);
   try {
     const stamp: unknown = statOf(path) && JSON.parse(readText(path));
     return isRecord(stamp) && stamp.format === FORMAT && stamp.version === VERSION ? stamp : undefined;
@@ -50,49 +27,42 @@ function readStamp(path: string): Record<string, unknown> | undefined {
   }
 }
 
-/** Whether the stamp, which is written only after a build has finished, vouches for what is there now. */
-function isCached({ commit, recipe, prefix, products }: BuildOrder, stamp: Record<string, unknown>): boolean {
-  const hashes = isRecord(stamp.products) ? stamp.products : {};
-  const isIntact = ([path, hash]: [string, unknown]): boolean =>
-    statOf(join(prefix, path))?.isFile === true && hashFile(join(prefix, path)) === hash;
-  return stamp.commit === commit.id && JSON.stringify(stamp.recipe) === JSON.stringify(recipe) &&
-    Object.entries(hashes).every(isIntact) &&
-    products.every((product) => product.advice === undefined || findProduct(prefix, product));
+/** Whether a folder holds a finished build, of whatever source. */
+export function hasBuild(folder: string): boolean {
+  return readStamp(folder) !== undefined;
 }
 
-/** Builds a commit, unless a finished build of it by the same recipe is there. Results in its folder are kept. */
-export async function ensureBuilt(order: BuildOrder): Promise<void> {
-  const { commit, recipe, clone, prefix, products } = order;
-  const path = join(prefix, STAMP);
-  const stamp = readStamp(path);
-  if (stamp && isCached(order, stamp)) return note(`Using the build of ${commit.id} in ${prefix}.`);
-  if (stamp && order.isInUse) {
-    throw new UserError(
-      `The build in ${prefix} has changed, or was made with other options or compilers (${STAMP} lists them). ` +
-        "Repeat the first run's arguments, or start afresh without --resume.",
-    );
-  }
-  makeFolder(prefix);
-  removeIfPresent(path);
-  // CMake would keep an installed file whose time looks right, and a build that no longer makes one must not inherit it.
-  const paths = products.flatMap((product) => product.paths);
-  for (const stale of ["lib", "lib64", "bin", ...paths]) removeIfPresent(join(prefix, stale), { recursive: true });
-  const log = join(prefix, "build.log");
-  const steps = new Steps(log, `build ${commit.id}`);
-  note(`Building ${commit.id}; its log is ${log}.`);
-  await checkOut(commit, clone, steps);
-  await buildWithCmake(clone, prefix, recipe, steps);
-  const missing = products.find((product) => product.advice !== undefined && !findProduct(prefix, product));
-  if (missing) throw steps.error(`it left no ${missing.paths[0]} in ${prefix}. ${missing.advice}`);
-  const hashes = paths.filter((name) => statOf(join(prefix, name))?.isFile).map((
-    name,
-  ) => [name, hashFile(join(prefix, name))]);
-  const finished = {
+export function forgetBuild(folder: string): void {
+  removeIfPresent(join(folder, STAMP));
+}
+
+/** The folder of the products, if `folder` holds an intact build of this source by this recipe. */
+export function findCached(folder: string, { identity }: Source, recipe: Recipe): string | undefined {
+  const stamp = readStamp(folder);
+  if (!stamp || !identity) return undefined;
+  const isSameSource = Object.entries(identity).every(([name, value]) => stamp[name] === value);
+  if (!isSameSource || JSON.stringify(stamp.recipe) !== JSON.stringify(recipe.identity)) return undefined;
+
+  const tree = isText(stamp.tree) ? join(folder, stamp.tree) : folder;
+  const hashes = Object.entries(isRecord(stamp.products) ? stamp.products : {});
+  const isIntact = hashes.every(([path, hash]) =>
+    statOf(join(tree, path))?.isFile && hashFile(join(tree, path)) === hash
+  );
+  const isComplete = recipe.products.every((product) => product.advice === undefined || findProduct(tree, product));
+  return statOf(tree) && isIntact && isComplete ? tree : undefined;
+}
+
+/** Records a finished build, whose products are in `tree`. */
+export function writeStamp(folder: string, { identity }: Source, recipe: Recipe, tree: string): void {
+  if (!identity) return;
+  const paths = recipe.products.flatMap(({ paths }) => paths).filter((path) => statOf(join(tree, path))?.isFile);
+  const stamp = {
     format: FORMAT,
     version: VERSION,
-    commit: commit.id,
-    recipe,
-    products: Object.fromEntries(hashes),
+    ...identity,
+    recipe: recipe.identity,
+    tree: relative(folder, tree) || undefined,
+    products: Object.fromEntries(paths.map((path) => [path, hashFile(join(tree, path))])),
   };
-  writeAtomic(path, JSON.stringify(finished, null, 2) + "\n");
+  writeAtomic(join(folder, STAMP), JSON.stringify(stamp, null, 2) + "\n");
 }

@@ -5,6 +5,7 @@ import { askTool } from "../system/tools.ts";
 import { fingerprint } from "../system/fingerprint.ts";
 import { findProgram, requireProgram } from "../system/programs.ts";
 import { note } from "../system/terminal.ts";
+import { findProduct, type Product, type Recipe } from "./recipe.ts";
 import type { Steps } from "./steps.ts";
 
 /** What the user says about a build. */
@@ -17,12 +18,12 @@ export interface BuildChoices {
 }
 
 /** All that decides what a commit builds to. */
-export interface Recipe {
+export type CmakeSettings = {
   sourceDir?: string;
   options: readonly string[];
   /** The compilers' fingerprints, and the variables that CMake reads. */
   environment: Readonly<Record<string, string | undefined>>;
-}
+};
 
 const ROCFFT_OPTIONS = ["-DBUILD_CLIENTS_BENCH=ON", "-DROCFFT_CALLBACKS_ENABLED=OFF", "-DSINGLELIB=ON"];
 const VARIABLES = ["CC", "CXX", "CFLAGS", "CXXFLAGS", "HIPFLAGS", "CUDAFLAGS", "LDFLAGS", "CMAKE_PREFIX_PATH"];
@@ -39,7 +40,7 @@ function chooseCompilers({ cxxCompiler, cCompiler, cmakeOptions }: BuildChoices)
 }
 
 /** The user's options come last, and so win. */
-export async function makeRecipe(choices: BuildChoices): Promise<Recipe> {
+export async function makeRecipe(choices: BuildChoices): Promise<CmakeSettings> {
   const compilers = chooseCompilers(choices);
   const target = /amdgcn-amd-amdhsa--(\S+)/.exec(await askTool(["rocminfo"]) ?? "")?.[1] ?? "";
   return {
@@ -58,7 +59,7 @@ export async function makeRecipe(choices: BuildChoices): Promise<Recipe> {
   };
 }
 
-function findSource(clone: string, { sourceDir }: Recipe, steps: Steps): string {
+function findSource(clone: string, { sourceDir }: CmakeSettings, steps: Steps): string {
   const source = (sourceDir === undefined ? ["projects/rocfft", "."] : [sourceDir]).map((part) => join(clone, part))
     .find((folder) => statOf(join(folder, "CMakeLists.txt")));
   if (source !== undefined) return source;
@@ -66,7 +67,7 @@ function findSource(clone: string, { sourceDir }: Recipe, steps: Steps): string 
 }
 
 /** Builds a clone from nothing, and installs it into `prefix` with the benches that rocFFT only stages. */
-export async function buildWithCmake(clone: string, prefix: string, recipe: Recipe, steps: Steps): Promise<void> {
+async function buildWithCmake(clone: string, prefix: string, recipe: CmakeSettings, steps: Steps): Promise<void> {
   requireProgram("cmake", "the program");
   const source = findSource(clone, recipe, steps);
   const tree = join(clone, "autoperf-build");
@@ -86,4 +87,22 @@ export async function buildWithCmake(clone: string, prefix: string, recipe: Reci
     const [from, to] = [join(staging, name), join(prefix, name)];
     if (statOf(from)?.isFile) attempt("write", to, () => Deno.copyFileSync(from, to));
   }
+}
+
+/** The recipe that builds with CMake and installs into `prefix`. */
+export function cmakeRecipe(settings: CmakeSettings, prefix: string, products: readonly Product[]): Recipe {
+  return {
+    identity: settings,
+    products,
+    async run({ tree }, steps) {
+      // CMake would keep an installed file whose time looks right, and a build that no longer makes one must not
+      // inherit it.
+      const stale = ["lib", "lib64", "bin", ...products.flatMap(({ paths }) => paths)];
+      for (const path of stale) removeIfPresent(join(prefix, path), { recursive: true });
+      await buildWithCmake(tree, prefix, settings, steps);
+      const missing = products.find((product) => product.advice !== undefined && !findProduct(prefix, product));
+      if (missing) throw steps.error(`it left no ${missing.paths[0]} in ${prefix}. ${missing.advice}`);
+      return prefix;
+    },
+  };
 }

@@ -5,6 +5,7 @@ import { attempt } from "../system/file_errors.ts";
 import { makeFolder, removeIfPresent, statOf } from "../system/files.ts";
 import { sha256 } from "../system/fingerprint.ts";
 import { requireProgram } from "../system/programs.ts";
+import type { Source } from "./recipe.ts";
 import { Steps } from "./steps.ts";
 
 /** A commit, and where to get it. */
@@ -91,4 +92,15 @@ export async function checkOut({ id, origin, holder }: Commit, folder: string, s
   await steps.must(["git", "checkout", "--quiet", "--detach", id], partial);
   await steps.must(["git", "submodule", "update", "--init", "--recursive"], partial);
   attempt("create", folder, () => Deno.renameSync(partial, folder));
+}
+
+/** A commit as the source of a build, which clones it into `folder`. */
+export function commitSource(commit: Commit, folder: string): Source {
+  return {
+    identity: { commit: commit.id },
+    async prepare(steps) {
+      await checkOut(commit, folder, steps);
+      return { tree: folder };
+    },
+  };
 }

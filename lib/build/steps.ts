@@ -1,5 +1,5 @@
 import { UserError } from "../core/errors.ts";
-import { processFailure, type ProcessResult } from "../core/process_result.ts";
+import { lastWords, processFailure, type ProcessResult } from "../core/process_result.ts";
 import { printable, shorten, splitLines } from "../core/text.ts";
 import { joinWords } from "../core/words.ts";
 import { attempt } from "../system/file_errors.ts";
@@ -15,55 +15,121 @@ const ENVIRONMENT = {
   GIT_TERMINAL_PROMPT: "0",
 };
 
+type Stream = "stdout" | "stderr";
+
+/** Where and how commands run. */
+export interface CommandPlace {
+  /** The working folder. */
+  tree: string;
+  /** Words that go before each command, such as a guard. */
+  prefix?: readonly string[];
+  env?: Readonly<Record<string, string>>;
+}
+
+/** Who hears of a build as it goes. */
+export interface Listeners {
+  /** Gets each command of {@link Steps.must} before it starts. */
+  onCommand?(command: string): void;
+  onLine?(line: string, stream: Stream): void;
+}
+
+/** Shows each command as the original `rocfft-perf` does. */
+export const SHOW_COMMANDS: Listeners = { onCommand: (command) => print(`local: ${command}`) };
+
+/** A fetch or a build went wrong, and its log says more. */
+export class StepError extends UserError {
+  /** A phrase, such as "`make` failed with exit status 2". */
+  readonly detail: string;
+  /** The exit status of the command that failed, or 1. */
+  readonly code: number;
+
+  constructor(message: string, detail: string, code: number) {
+    super(message);
+    this.detail = detail;
+    this.code = code;
+  }
+}
+
 /** A build's last words are mostly those of `make`. The first error says more. */
-function causeOf(result: ProcessResult): string {
-  const first = splitLines(`${result.stderr}\n${result.stdout}`).find((line) => /\b(error|fatal)( at |:)/i.test(line));
-  return first === undefined
-    ? processFailure(result)!.detail!
-    : printable(shorten(first.trim(), 300)).replace(/[.:]$/, "");
+function firstError({ stdout, stderr }: ProcessResult): string | undefined {
+  const line = splitLines(`${stderr}\n${stdout}`).find((line) => /\b(error|fatal)( at |:)/i.test(line));
+  return line && printable(shorten(line.trim(), 300)).replace(/[.:]$/, "");
+}
+
+/** Says how a command ended and why, such as "exit status 2: a.c:1: error: no such type". */
+export function describeFailure(result: ProcessResult): string {
+  const said = firstError(result) ?? lastWords(result);
+  const detail = processFailure({ ...result, stderr: said })?.detail ?? said;
+  return detail.replace(/\.$/, "");
+}
+
+/** Joins the pieces of one stream into lines. Call it with no piece at the stream's end. */
+function lineSplitter(onLine: (line: string) => void): (piece?: Uint8Array) => void {
+  const decoder = new TextDecoder();
+  let partial = "";
+  return (piece) => {
+    const lines = (partial + decoder.decode(piece, { stream: piece !== undefined })).split("\n");
+    partial = lines.pop() ?? "";
+    for (const line of lines) onLine(line);
+    if (piece === undefined && partial !== "") onLine(partial);
+  };
 }
 
 /** Runs the commands of a fetch or a build, keeping all their output in one log file. */
 export class Steps {
   readonly #log: string;
   readonly #goal: string;
+  readonly #listeners: Listeners;
 
   /** Starts the log afresh. `goal` completes "Cannot ...". */
-  constructor(log: string, goal: string) {
+  constructor(log: string, goal: string, listeners: Listeners = SHOW_COMMANDS) {
     this.#log = log;
     this.#goal = goal;
+    this.#listeners = listeners;
     attempt("write", log, () => Deno.writeTextFileSync(log, ""));
   }
 
-  async #run(argv: readonly string[], cwd: string): Promise<ProcessResult> {
+  /** Runs a command, and leaves it to the caller to look at how it ended. */
+  async run(argv: readonly string[], { tree, prefix = [], env }: CommandPlace): Promise<ProcessResult> {
     const signal = interruptSignal();
     const file = attempt("write", this.#log, () => Deno.openSync(this.#log, { append: true, create: true }));
     const append = (bytes: Uint8Array): void => attempt("write", this.#log, () => writeAllSync(file, bytes));
+    const splitters = {
+      stdout: lineSplitter((line) => this.#listeners.onLine?.(line, "stdout")),
+      stderr: lineSplitter((line) => this.#listeners.onLine?.(line, "stderr")),
+    };
+    const onOutput = (piece: Uint8Array, stream: Stream): void => {
+      append(piece);
+      splitters[stream](piece);
+    };
     try {
       append(new TextEncoder().encode(`$ ${joinWords(argv)}\n`));
-      return await runProcess(argv, { cwd, env: ENVIRONMENT, signal, onOutput: append });
+      const options = { cwd: tree, env: { ...ENVIRONMENT, ...env }, signal, onOutput };
+      const result = await runProcess([...prefix, ...argv], options);
+      signal.throwIfAborted();
+      return result;
     } finally {
+      splitters.stdout();
+      splitters.stderr();
       file.close();
       if (signal.aborted) note(`Stopped, so it will start afresh next time. Its log is ${this.#log}.`);
     }
   }
 
-  error(cause: string): UserError {
-    return new UserError(`Cannot ${this.#goal}: ${cause}. See ${this.#log}.`);
+  error(detail: string, code = 1): StepError {
+    return new StepError(`Cannot ${this.#goal}: ${detail}. See ${this.#log}.`, detail, code);
   }
 
-  /** Runs a command that must succeed, and shows it as the original does. */
+  /** Runs a command that must succeed. */
   async must(argv: readonly string[], cwd: string): Promise<void> {
-    print(`local: ${joinWords(argv)}`);
-    const result = await this.#run(argv, cwd);
-    interruptSignal().throwIfAborted();
-    if (result.code !== 0) throw this.error(causeOf(result));
+    this.#listeners.onCommand?.(joinWords(argv));
+    const result = await this.run(argv, { tree: cwd });
+    if (result.code !== 0) throw this.error(firstError(result) ?? describeFailure(result), result.code);
   }
 
   /** What a command prints, or `undefined` if it fails. */
   async ask(argv: readonly string[], cwd: string): Promise<string | undefined> {
-    const { code, stdout } = await this.#run(argv, cwd);
-    interruptSignal().throwIfAborted();
+    const { code, stdout } = await this.run(argv, { tree: cwd });
     return code === 0 ? stdout.trim() : undefined;
   }
 }

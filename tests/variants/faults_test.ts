@@ -6,7 +6,7 @@ import { isAlive, read, scriptArgv, test, writeFiles } from "../support/harness.
 import { BUILDS, exists, kernel, makeProject, MODES, snapshot } from "./project.ts";
 
 for (const [mode, flags] of MODES) {
-  test(`F1 a variant's own file reaches neither kernels/ nor the next variant, ${mode}`, async (folder) => {
+  test(`a variant's own file reaches neither kernels/ nor the next variant, ${mode}`, async (folder) => {
     const project = makeProject(folder, { "kernels_a/extra.cuh": '#define EXTRA "+extra"\n' });
     const before = project.files();
     const { code, stdout } = await project.swap(["a", "b", ...flags]);
@@ -16,7 +16,7 @@ for (const [mode, flags] of MODES) {
     assert.deepEqual(project.files(), before);
   }, BUILDS);
 
-  test(`F2 after a SIGKILL the next run starts from the user's kernels, ${mode}`, async (folder) => {
+  test(`after a SIGKILL the next run starts from the user's kernels, ${mode}`, async (folder) => {
     const project = makeProject(folder, { "kernels_a/other.cuh": '#define OTHER "+a"\n' });
     const before = project.files();
     const builds = project.holdBuilds();
@@ -33,7 +33,7 @@ for (const [mode, flags] of MODES) {
     assert.ok(!exists(project.at("build/test_gpt2_a")));
   }, BUILDS);
 
-  test(`F3 a closed pipe stops neither the build nor the restoring, ${mode}`, async (folder) => {
+  test(`a closed pipe stops neither the build nor the restoring, ${mode}`, async (folder) => {
     const project = makeProject(folder);
     const before = project.files();
     const pipeline = ["bash", "-o", "pipefail", "-c", '"$@" 2>&1 | head -1', "bash", ...scriptArgv("kernel_swap")];
@@ -42,7 +42,7 @@ for (const [mode, flags] of MODES) {
     assert.deepEqual(project.files(), before);
   }, BUILDS);
 
-  test(`F4 SIGTERM ends the build before anything is restored, ${mode}`, async (folder) => {
+  test(`SIGTERM ends the build before anything is restored, ${mode}`, async (folder) => {
     const project = makeProject(folder);
     const before = snapshot(project.root);
     const builds = project.holdBuilds();
@@ -54,7 +54,7 @@ for (const [mode, flags] of MODES) {
     assert.deepEqual(snapshot(project.root), before);
   }, BUILDS);
 
-  test(`F5 F6 runs at once, of one suffix or two, each get their own code, ${mode}`, async (folder) => {
+  test(`runs at once, of one suffix or two, each get their own code, ${mode}`, async (folder) => {
     const project = makeProject(folder);
     const before = project.files();
     const builds = project.holdBuilds();
@@ -69,7 +69,7 @@ for (const [mode, flags] of MODES) {
     assert.deepEqual(project.files(), before);
   }, BUILDS);
 
-  test(`F7 an edit during the build stays, and a linked kernel's target is never written, ${mode}`, async (folder) => {
+  test(`an edit during the build stays, and a linked kernel's target is never written, ${mode}`, async (folder) => {
     const project = makeProject(folder);
     const builds = project.holdBuilds();
     const target = join(folder, "shared.cuh");
@@ -86,7 +86,7 @@ for (const [mode, flags] of MODES) {
     assert.equal(Deno.readLinkSync(project.at("kernels/k.cuh")), target);
   }, BUILDS);
 
-  test(`F8 the user's objects and a variant's never mix, ${mode}`, async (folder) => {
+  test(`the user's objects and a variant's never mix, ${mode}`, async (folder) => {
     const project = makeProject(folder);
     const times = { times: true, skip: /^build(\/test_gpt2_a)?$/ };
     await project.run(["make", "test_gpt2", "mine"]);
@@ -104,7 +104,7 @@ for (const [mode, flags] of MODES) {
     assert.equal(await project.says("again"), "base");
   }, BUILDS);
 
-  test(`F12 a Makefile that knows no suffix fails cleanly, and works with --build, ${mode}`, async (folder) => {
+  test(`a Makefile that knows no suffix fails cleanly, and works with --build, ${mode}`, async (folder) => {
     const project = makeProject(folder, { Makefile: "test_gpt2:\n\tcc -o $@ main.c\n.PHONY: test_gpt2\n" });
     const before = snapshot(project.root);
     const plain = await project.swap(["a", ...flags]);
@@ -119,7 +119,7 @@ for (const [mode, flags] of MODES) {
   }, BUILDS);
 }
 
-test("F7 a swapped kernel that is edited in place is kept, with its original, and gives no binary", async (folder) => {
+test("a swapped kernel that is edited in place is kept, with its original, and gives no binary", async (folder) => {
   const project = makeProject(folder);
   project.onBuild("echo '// edited' >> kernels/k.cuh");
   const { code, stderr } = await project.swap(["a", "--in-place"]);
@@ -129,15 +129,15 @@ test("F7 a swapped kernel that is edited in place is kept, with its original, an
   assert.ok(!exists(project.at("build/test_gpt2_a")));
 }, BUILDS);
 
-test("F10 a backup that lost a file is kept and named, and the run fails until that is mended", async (folder) => {
+test("a backup that lost a file is kept and named, and the run fails until that is mended", async (folder) => {
   const project = makeProject(folder, { "kernels_a/other.cuh": '#define OTHER "+a"\n' });
   const before = project.files();
-  project.onBuild("rm .kernel_swap/swap/backup/kernels/k.cuh");
+  project.onBuild(`rm .kernel_swap/swap/backup/kernels/k.cuh ${folder}/state/wavekit/swap-*/backup/kernels/k.cuh`);
   for (const args of [["a", "--in-place"], ["b"]]) {
     const { code, stdout, stderr } = await project.swap(args);
     assert.equal(code, 1);
     assert.doesNotMatch(stdout, /Restoration complete/);
-    assert.match(stderr, /Cannot restore kernels\/k.cuh .* stay in .kernel_swap\/swap\/backup/);
+    assert.match(stderr, /Cannot restore kernels\/k.cuh .* stay in .kernel_swap\/swap and /);
   }
   assert.ok(exists(project.at(".kernel_swap/swap/backup/kernels/other.cuh")));
   project.write({ "kernels/k.cuh": kernel("base") });
@@ -145,7 +145,7 @@ test("F10 a backup that lost a file is kept and named, and the run fails until t
   assert.deepEqual(project.files(), before);
 }, BUILDS);
 
-test("F11 names that make or the file system would misread are refused before any build", async (folder) => {
+test("names that make or the file system would misread are refused before any build", async (folder) => {
   const cases = {
     "a/": /holds a slash/,
     "x/y": /holds a slash/,
@@ -175,7 +175,7 @@ test("F11 names that make or the file system would misread are refused before an
   assert.deepEqual(snapshot(project.root), before);
 }, BUILDS);
 
-test("F13 missing and empty folders are named before anything is touched", async (folder) => {
+test("missing and empty folders are named before anything is touched", async (folder) => {
   const project = makeProject(folder, { "kernels_none/notes.txt": "" });
   const refuses = async (args, message) => {
     const { code, stdout, stderr } = await project.swap(args);
@@ -204,7 +204,7 @@ test("jobs are submitted with just an sbatch that answers in words, and an squeu
   assert.match(read(folder, "calls"), /^--parsable .*verify.slurm a\n--parsable .*afterok:42 .*verify_ncu.slurm a\n$/m);
 }, BUILDS);
 
-test("F16 a build needs neither Slurm nor $USER, and mistakes in the flags are named", async (folder) => {
+test("a build needs neither Slurm nor $USER, and mistakes in the flags are named", async (folder) => {
   const project = makeProject(folder, { "verify.slurm": "#!/bin/sh\n" });
   const bin = join(folder, "bin");
   Deno.mkdirSync(bin);

@@ -17,7 +17,7 @@ function tableOf(stdout) {
 const stateOf = async (cluster, id) =>
   (await cluster.run(["squeue", "-h", "-t", "all", "-o", "%T", "-j", id])).stdout.trim();
 
-test("F9 a queued job keeps its sources, binary and log, and --clean spares it", async (folder, cluster) => {
+test("a queued job keeps its sources, binary and log, and --clean spares it", async (folder, cluster) => {
   const project = makeProject(folder, { "verify.slurm": job("cat kernels/k.cuh") }, cluster.env);
   const rows = [];
   for (const version of ["a1", "a2"]) {
@@ -37,7 +37,7 @@ test("F9 a queued job keeps its sources, binary and log, and --clean spares it",
   assert.ok(!exists(project.at(rows[0].log)));
 }, BUILDS);
 
-test("F14 --wait profiles only after a pass, and fails if a job does", async (folder, cluster) => {
+test("--wait profiles only after a pass, and fails if a job does", async (folder, cluster) => {
   const project = makeProject(folder, { ...JOBS, ...FAILING }, cluster.env);
   const { code, stdout } = await project.swap(["a", "b", "--ncu", "--test", "--nsys", "--wait"]);
   const rows = tableOf(stdout);
@@ -49,14 +49,14 @@ test("F14 --wait profiles only after a pass, and fails if a job does", async (fo
   assert.deepEqual(rows.slice(0, 4).map(({ log }) => read(project.at(log))), ["a\n", "nsys\na\n", "ncu\na\n", "b\n"]);
 }, BUILDS);
 
-test("F14 without --wait, Slurm cancels the profiler of a failed test", async (folder, cluster) => {
+test("without --wait, Slurm cancels the profiler of a failed test", async (folder, cluster) => {
   const project = makeProject(folder, { ...JOBS, ...FAILING }, cluster.env);
   const [, profiler] = tableOf((await project.swap(["b", "--test", "--nsys"])).stdout);
   await waitFor(async () => await stateOf(cluster, profiler.id) === "CANCELLED");
   assert.ok(!exists(project.at(profiler.log)));
 }, BUILDS);
 
-test("F15 a missing or refused job file stops everything before the first build", async (folder, cluster) => {
+test("a missing or refused job file stops everything before the first build", async (folder, cluster) => {
   const project = makeProject(
     folder,
     { "verify.slurm": job(), "verify_ncu.slurm": job().replace("--output", "-p") },
@@ -77,7 +77,7 @@ test("F15 a missing or refused job file stops everything before the first build"
   assert.equal(await queue(), before);
 }, BUILDS);
 
-test("F15 Ctrl-C while waiting names the jobs that go on", async (folder, cluster) => {
+test("Ctrl-C while waiting names the jobs that go on", async (folder, cluster) => {
   const project = makeProject(folder, { "verify.slurm": job(`touch ${folder}/started; exec sleep 600`) }, cluster.env);
   const { child, done } = project.start(["a", "--test", "--wait"]);
   await waitFor(() => exists(folder, "started"));

@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import { seededRandom } from "../../lib/core/random.ts";
 import { decodeText } from "../../lib/core/text.ts";
-import { globMatcher } from "../../lib/variants/glob.ts";
+import { globMatcher } from "../../lib/build/glob.ts";
 import { defineMetric, readFigure } from "../../lib/variants/metric.ts";
-import { nameFault, suffixIn, withSuffix } from "../../lib/variants/names.ts";
-import { rank } from "../../lib/variants/ranking.ts";
-import { readRun } from "../../lib/variants/runs.ts";
-import { parseChoices, settle } from "../../lib/variants/settings.ts";
-import { planRebuild } from "../../lib/variants/staleness.ts";
+import { nameFault, suffixIn, withSuffix } from "../../lib/workloads/variants/names.ts";
+import { rank } from "../../lib/workloads/variants/ranking.ts";
+import { readRun } from "../../lib/workloads/variants/runs.ts";
+import { parseChoices, settle } from "../../lib/workloads/variants/settings.ts";
+import { planRebuild } from "../../lib/build/staleness.ts";
 import { read, ROOT, savedForms, test, writeFiles } from "../support/harness.ts";
 import { fc, forAll, survivesDamage } from "../support/property.ts";
 

@@ -92,7 +92,11 @@ export function makeProject(folder, files = {}, env = {}) {
     "kernels_b/k.cuh": kernel("b"),
     ...files,
   });
-  const options = (more) => ({ cwd: root, ...more, env: { ...env, ...more?.env } });
+  const options = (more) => ({
+    cwd: root,
+    ...more,
+    env: { XDG_STATE_HOME: join(folder, "state"), ...env, ...more?.env },
+  });
   return {
     root,
     at: (...parts) => join(root, ...parts),

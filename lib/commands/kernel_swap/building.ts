@@ -1,28 +1,29 @@
 import { basename, join } from "node:path";
+import { build, type Built, type Failed } from "../../build/build.ts";
+import { findWritable } from "../../build/guard.ts";
+import { awaitLock } from "../../build/locks.ts";
+import { prepareCopy, type PrivateCopy } from "../../build/private_copy.ts";
+import type { Recipe, Workplace } from "../../build/recipe.ts";
+import { isBelowLink, linkedData, placeEntry, readMakefiles, type Survey, surveyProject } from "../../build/survey.ts";
+import { copyTree, placeCopy } from "../../build/tree.ts";
 import { listSome } from "../../core/text.ts";
-import { makeFolder, readText, removeIfPresent, statOf } from "../../system/files.ts";
+import { readText, removeIfPresent, statOf } from "../../system/files.ts";
 import type { Lock } from "../../system/lock.ts";
 import { note, warn } from "../../system/terminal.ts";
-import { type BuildFailure, type BuildPlace, publish, runBuild } from "../../variants/build.ts";
-import { findWritable, writeGuard } from "../../variants/guard.ts";
-import { awaitLock, buildLockPath } from "../../variants/locks.ts";
-import type { Targets } from "../../variants/make_targets.ts";
-import { withSuffix } from "../../variants/names.ts";
-import { prepareCopy, type PrivateCopy } from "../../variants/private_copy.ts";
-import { statePath, type Variant } from "../../variants/project.ts";
-import { freeze, launcherOf, type Run, shown } from "../../variants/runs.ts";
-import {
-  isBelowLink,
-  isVariantBinary,
-  linkedData,
-  overlay,
-  placeEntry,
-  type Survey,
-  surveyProject,
-} from "../../variants/survey.ts";
-import { type Restored, swapBack, swapFolder, swapIn } from "../../variants/swap_journal.ts";
-import { copyTree, placeCopy } from "../../variants/tree.ts";
-import { swapLockPath, tellOfEdits, withProject } from "./recovery.ts";
+import { makeBackupFolders, swapFolder } from "../../workloads/variants/backup_folders.ts";
+import { copyRulesOf, isVariantBinary, overlay, rivalFolderOf } from "../../workloads/variants/copies.ts";
+import { buildLockPath } from "../../workloads/variants/locks.ts";
+import type { Targets } from "../../workloads/variants/make_targets.ts";
+import { withSuffix } from "../../workloads/variants/names.ts";
+import { findProducts } from "../../workloads/variants/products.ts";
+import { shown, statePath, type Variant } from "../../workloads/variants/project.ts";
+import { publish } from "../../workloads/variants/publish.ts";
+import { recipeOf } from "../../workloads/variants/recipe.ts";
+import { buildersLockIn, ownerLockIn, tellOfEdits, withProject } from "../../workloads/variants/recovery.ts";
+import { freeze, launcherOf, type Run } from "../../workloads/variants/runs.ts";
+import { type Restored, swapBack } from "../../workloads/variants/swap_back.ts";
+import { scopeOf, swapIn } from "../../workloads/variants/swap_in.ts";
+import type { SwapJournal } from "../../workloads/variants/swap_journal.ts";
 import type { Request } from "./request.ts";
 
 /** A variant after its build. */
@@ -47,23 +48,18 @@ function announce({ say, project: { settings } }: Request, { name, folder }: Var
   );
 }
 
-async function build(request: Request, name: string, place: Omit<BuildPlace, "onOutput">): Promise<Entrant> {
+function buildAloud(request: Request, name: string, place: Workplace, recipe: Recipe): Promise<Built | Failed> {
   const { project, say } = request;
-  const partial = { stdout: "", stderr: "" };
   say(`Building ${basename(withSuffix(project.settings.binary, name))}...`);
-  const onOutput = (text: string, stream: "stdout" | "stderr"): void => {
-    const lines = (partial[stream] + text).split("\n");
-    partial[stream] = lines.pop()!;
-    for (const line of lines) (stream === "stdout" ? say : note)(line);
-  };
-  const failure = await runBuild(project, name, { ...place, onOutput });
-  for (const stream of ["stdout", "stderr"] as const) if (partial[stream] !== "") onOutput("\n", stream);
-  return failure ? failed(name, failure, place.log) : { name };
+  return build({ prepare: () => place }, recipe, {
+    folder: statePath(project, "builds", name),
+    onLine: (line, stream) => (stream === "stdout" ? say : note)(line),
+  });
 }
 
-function failed(name: string, failure: BuildFailure, log: string): Entrant {
-  note(`kernel_swap: ${name}: ${failure.detail}. Log: ${shown(log)}`);
-  return { name, failure: { cause: "build", ...failure, log: shown(log) } };
+function failed(name: string, { detail, code, log }: Omit<Failed, "kind">): Entrant {
+  note(`kernel_swap: ${name}: ${detail}. Log: ${shown(log)}`);
+  return { name, failure: { cause: "build", detail, code, log: shown(log) } };
 }
 
 async function warnIfExposed({ jobs }: Request, guard: readonly string[], survey: Survey): Promise<void> {
@@ -90,25 +86,27 @@ async function buildPrivately(request: Request, { made }: Targets): Promise<Entr
     }
     // All are copied before any is built, so that an edit made meanwhile reaches none of them.
     const prepared = await withProject(project, async () => {
-      const common = surveyProject(project, made);
-      const all: { variant: Variant; survey: Survey; copy: PrivateCopy }[] = [];
+      const common = surveyProject(copyRulesOf(project), made);
+      const all: { variant: Variant; survey: Survey; recipe: Recipe; copy: PrivateCopy }[] = [];
       for (const variant of variants) {
         const survey = overlay(common, project, variant);
-        all.push({ variant, survey, copy: await prepareCopy(project, variant.name, survey) });
+        const recipe = recipeOf(project, variant.name, readMakefiles(survey));
+        const folder = statePath(project, "builds", variant.name);
+        const idleFolderOf = (path: string): string | undefined => rivalFolderOf(path, project, variant.name);
+        all.push({ variant, survey, recipe, copy: await prepareCopy(survey, { folder, recipe, idleFolderOf }) });
       }
       return all;
     });
-    for (const { variant, survey, copy } of prepared) {
+    for (const { variant, survey, recipe, copy } of prepared) {
       const { name } = variant;
-      const { folder, tree } = copy;
-      const prefix = writeGuard(folder, linkedData(survey));
+      const { tree, prefix } = copy;
       if (variant === variants[0]) await warnIfExposed(request, prefix, survey);
       announce(request, variant, " in a private copy");
       if (copy.afreshFor) note(`${name} is built from nothing, since ${copy.afreshFor}.`);
-      const entrant = await build(request, name, { tree, prefix, log: join(folder, "build.log") });
+      const result = await buildAloud(request, name, copy, recipe);
+      const entrant: Entrant = result.kind === "failed" ? failed(name, result) : { name };
       entrants.push(entrant);
       if (entrant.failure) continue;
-      copy.keep();
       if (needsRuns(request)) entrant.run = await freeze(project, name, survey, (to) => copyTree(tree, to));
       const artifact = join(tree, withSuffix(project.settings.artifact, name));
       await withProject(project, () => publish(project, name, artifact));
@@ -137,31 +135,42 @@ async function buildInPlace(request: Request, variant: Variant, { made }: Target
   const folder = statePath(project, "builds", name);
   const log = join(folder, "build.log");
   const kept = join(folder, "artifact");
-  const survey = needsRuns(request) ? overlay(surveyProject(project, made), project, variant) : undefined;
+  const survey = needsRuns(request) ? overlay(surveyProject(copyRulesOf(project), made), project, variant) : undefined;
   let entrant: Entrant;
   let restored: Restored | undefined;
-  makeFolder(folder);
+  let journal: SwapJournal | undefined;
   announce(request, variant, "");
+  const scope = scopeOf(project, name, made);
+  const spare = makeBackupFolders(project);
+  const owner = await awaitLock(ownerLockIn(spare), "another kernel_swap that is using this project");
   try {
-    say(`Backing up current kernel files to ${shown(swapFolder(project))}`);
-    const listProducts = swapIn(project, variant, made);
-    entrant = await build(request, name, { tree: root, prefix: ["flock", "--shared", swapLockPath(project)], log });
+    say(`Backing up current kernel files to ${shown(swapFolder(project))} and ${spare}`);
+    journal = swapIn(project, variant, scope, spare);
+    const prefix = [swapFolder(project), spare].flatMap((folder) => ["flock", "--shared", buildersLockIn(folder)]);
+    const result = await buildAloud(request, name, { tree: root, prefix }, recipeOf(project, name));
+    entrant = result.kind === "failed" ? failed(name, result) : { name };
     if (!entrant.failure) placeCopy(join(root, withSuffix(settings.artifact, name)), kept);
     if (!entrant.failure && survey) {
-      const built = surveyProject(project, made);
-      const fill = (tree: string): void => copyBuilt(request, name, built, listProducts(), tree);
+      const built = surveyProject(copyRulesOf(project), made);
+      const fill = (tree: string): void => copyBuilt(request, name, built, findProducts(project, scope).files, tree);
       entrant.run = await freeze(project, name, survey, fill);
       if (variant === request.variants[0]) await warnIfExposed(request, launcherOf(entrant.run), survey);
     }
   } finally {
     say("Restoring original kernel files from backup...");
-    restored = swapBack(project, { recovering: false });
-    if (restored) tellOfEdits(restored, project);
+    restored = await swapBack(project, journal).finally(() => owner.release());
+    if (restored) tellOfEdits(restored);
   }
   if (restored?.edited.length) {
-    return failed(name, { detail: "a kernel was edited during the build, so its binary is not used", code: 1 }, log);
+    return failed(name, { detail: "a kernel was edited during the build, so its binary is not used", code: 1, log });
   }
   say("Restoration complete.");
+  if (restored?.reverted.length) {
+    const detail = `the build put git's version of ${
+      listSome(restored.reverted)
+    } over the variant's. Leave out --in-place`;
+    return failed(name, { detail, code: 1, log });
+  }
   if (!entrant.failure) publish(project, name, kept);
   removeIfPresent(kept);
   return entrant;
@@ -170,9 +179,10 @@ async function buildInPlace(request: Request, variant: Variant, { made }: Target
 /** Builds each variant, puts its binary in the project, and freezes it if something is to run. */
 export async function buildAll(request: Request, targets: Targets): Promise<Entrant[]> {
   if (!request.project.settings.inPlace) return await buildPrivately(request, targets);
-  return await withProject(request.project, async () => {
-    const entrants: Entrant[] = [];
-    for (const variant of request.variants) entrants.push(await buildInPlace(request, variant, targets));
-    return entrants;
-  });
+  const entrants: Entrant[] = [];
+  // The lock is taken anew each time, since a build may delete it.
+  for (const variant of request.variants) {
+    entrants.push(await withProject(request.project, () => buildInPlace(request, variant, targets)));
+  }
+  return entrants;
 }

@@ -7,7 +7,7 @@ const FILE = { type: "text", metavar: "FILE" } as const;
 const COMMAND = { type: "text", metavar: "CMD" } as const;
 const PATTERNS = { type: "text", many: "repeat", metavar: "GLOB" } as const;
 
-/** The flags that the YAML file can set too. Their defaults are in `lib/variants/settings.ts`. */
+/** The flags that the YAML file can set too. Their defaults are in `lib/workloads/variants/settings.ts`. */
 export const SETTING_ARGUMENTS = {
   build: { ...COMMAND, flags: ["--build"], help: "how to build; join steps with && [make test_gpt2 {suffix}]" },
   artifact: { ...FILE, flags: ["--artifact"], help: "what the build makes [build/test_gpt2_{suffix}]" },

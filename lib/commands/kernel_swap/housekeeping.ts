@@ -10,15 +10,20 @@ import { findJobs } from "../../slurm/submit.ts";
 import { listFolder, removeIfPresent, statOf } from "../../system/files.ts";
 import { tryLock } from "../../system/lock.ts";
 import { note, print, warn } from "../../system/terminal.ts";
-import { buildLockPath } from "../../variants/locks.ts";
-import { statePath } from "../../variants/project.ts";
-import { type JobRecord, listRunIds, readRun, type Run, runFolder, runLockPath, shown } from "../../variants/runs.ts";
+import { buildLockPath } from "../../workloads/variants/locks.ts";
+import { type Root, shown, statePath } from "../../workloads/variants/project.ts";
+import {
+  type JobRecord,
+  listRunIds,
+  readRun,
+  type Run,
+  runFolder,
+  runLockPath,
+} from "../../workloads/variants/runs.ts";
 import type { Flags } from "./command.ts";
-import { settleSwap, withProject } from "./recovery.ts";
+import { settleSwap, withProject } from "../../workloads/variants/recovery.ts";
 
 const DAY_MS = 86_400_000;
-
-type Root = { root: string };
 
 /** A job's state, and whether it may still use its folder. */
 type JobState = { text: string; mayRun: boolean };

@@ -8,9 +8,10 @@ import { attempt } from "../../system/file_errors.ts";
 import { readText, writeAtomic } from "../../system/files.ts";
 import { interruptSignal } from "../../system/signals.ts";
 import { note } from "../../system/terminal.ts";
-import { jobWrapper } from "../../variants/guard.ts";
-import { type JobKind, jobLog, type JobRecord, launcherOf, type Run, saveRun, shown } from "../../variants/runs.ts";
-import { placeCopy } from "../../variants/tree.ts";
+import { jobWrapper } from "../../build/guard.ts";
+import { type JobKind, jobLog, type JobRecord, launcherOf, type Run, saveRun } from "../../workloads/variants/runs.ts";
+import { shown } from "../../workloads/variants/project.ts";
+import { placeCopy } from "../../build/tree.ts";
 import type { Entrant } from "./building.ts";
 import type { Request } from "./request.ts";
 

@@ -9,14 +9,15 @@ import { selectGpus } from "../../system/gpus.ts";
 import { requireProgram } from "../../system/programs.ts";
 import { interruptSignal } from "../../system/signals.ts";
 import { warn } from "../../system/terminal.ts";
-import type { CommandTemplate } from "../../variants/command_text.ts";
-import { isRecipe, isSource } from "../../variants/file_kinds.ts";
-import { findTargets, type Targets } from "../../variants/make_targets.ts";
+import type { Command } from "../../build/command_text.ts";
+import { isRecipe, isSource } from "../../build/file_kinds.ts";
+import { findTargets, type Targets } from "../../workloads/variants/make_targets.ts";
 import { defineMetric } from "../../variants/metric.ts";
-import { withSuffix } from "../../variants/names.ts";
-import { statePath } from "../../variants/project.ts";
-import { listProject } from "../../variants/survey.ts";
-import type { Found } from "../../variants/tree.ts";
+import { withSuffix } from "../../workloads/variants/names.ts";
+import { statePath } from "../../workloads/variants/project.ts";
+import { copyRulesOf } from "../../workloads/variants/copies.ts";
+import { listProject } from "../../build/survey.ts";
+import type { Found } from "../../build/tree.ts";
 import { checkReportPaths, REPORT_ARGUMENTS } from "../reporting.ts";
 import { checkCluster, checkRunFlags } from "../running.ts";
 import type { Flags } from "./command.ts";
@@ -110,7 +111,7 @@ function checkMovable({ project: { root, settings } }: Request, listing: readonl
 }
 
 /** A program in the project, or one that a build makes, can only be looked for later. */
-function checkProgram([program = ""]: CommandTemplate, role: string): void {
+function checkProgram([program = ""]: Command, role: string): void {
   if (!/[/{]/.test(program) && !statOf(program)?.isFile) requireProgram(program, role);
 }
 
@@ -138,7 +139,7 @@ export async function checkProject(request: Request): Promise<Targets> {
   if (check) checkProgram(check, "the check");
   if (bench) checkProgram(bench, "the benchmark");
   if (settings.inPlace) requireProgram("flock", "what --in-place needs,");
-  const listing = listProject(project);
+  const listing = listProject(copyRulesOf(project));
   if (!settings.inPlace) checkMovable(request, listing);
   const targets = await findTargets(project, listing, statePath(project, "probe"));
   for (const { name, folder } of variants) {

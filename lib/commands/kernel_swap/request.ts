@@ -3,11 +3,18 @@ import { distinct } from "../../core/collections.ts";
 import { UserError } from "../../core/errors.ts";
 import { inputName, readText, statOf } from "../../system/files.ts";
 import { note, print, warn } from "../../system/terminal.ts";
-import { type CommandTemplate, parseCommand } from "../../variants/command_text.ts";
-import { checkName, nameFault, withSuffix } from "../../variants/names.ts";
-import { hasFolder, listVariants, type Project, readVariant, sortFiles, type Variant } from "../../variants/project.ts";
-import type { JobKind } from "../../variants/runs.ts";
-import { BASELINE, type Choices, parseChoices, settle, STATE_FOLDER } from "../../variants/settings.ts";
+import { type Command, parseCommand } from "../../build/command_text.ts";
+import { checkName, nameFault, withSuffix } from "../../workloads/variants/names.ts";
+import {
+  hasFolder,
+  listVariants,
+  type Project,
+  readVariant,
+  sortFiles,
+  type Variant,
+} from "../../workloads/variants/project.ts";
+import type { JobKind } from "../../workloads/variants/runs.ts";
+import { BASELINE, type Choices, parseChoices, settle, STATE_FOLDER } from "../../workloads/variants/settings.ts";
 import { reportsToStdout } from "../reporting.ts";
 import type { RunFlags } from "../running.ts";
 import { type Flags, SETTING_ARGUMENTS } from "./command.ts";
@@ -20,8 +27,8 @@ export interface Request {
   variants: readonly Variant[];
   /** The job files, in the order of submission. */
   jobs: readonly { kind: JobKind; file: string }[];
-  check?: CommandTemplate;
-  bench?: CommandTemplate;
+  check?: Command;
+  bench?: Command;
   /** The folder of the benchmark's journal. */
   out: string;
   /** Prints a line of the transcript, which leaves stdout to a report that goes there. */
@@ -39,7 +46,7 @@ function flagChoices(flags: Flags): Partial<Choices> {
   return Object.fromEntries(given.filter(([, value]) => value !== undefined && String(value) !== ""));
 }
 
-function commandFor(role: "check" | "bench", { settings }: Project): CommandTemplate {
+function commandFor(role: "check" | "bench", { settings }: Project): Command {
   if (settings[role] !== "") return parseCommand(settings[role], role);
   throw new UserError(`--${role} needs a command. Give one, or set \`${role}:\` in kernel_swap.yaml.`);
 }

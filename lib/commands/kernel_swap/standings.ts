@@ -2,7 +2,7 @@ import { type Column, formatTable } from "../../core/table.ts";
 import { plural, printable } from "../../core/text.ts";
 import { formatValue } from "../../core/units.ts";
 import { describeMethod, formatInterval, formatP, formatRatio, remarkOf } from "../../report/wording.ts";
-import type { Ranking, Standing } from "../../variants/ranking.ts";
+import type { Ranking, Standing } from "../../workloads/variants/ranking.ts";
 
 const FAILURES: Readonly<Record<string, string>> = { build: "its build failed", test: "its test failed" };
 

@@ -1,6 +1,6 @@
 import { UserError } from "../../core/errors.ts";
 import { note } from "../../system/terminal.ts";
-import { rank } from "../../variants/ranking.ts";
+import { rank } from "../../workloads/variants/ranking.ts";
 import { compareOptionsOf, warnOfDoubts } from "../judging.ts";
 import { writeReports } from "../reporting.ts";
 import { buildAll, type Entrant } from "./building.ts";
@@ -8,7 +8,7 @@ import type { Flags } from "./command.ts";
 import { runJobs } from "./jobs.ts";
 import { findResumed, runBench, runChecks } from "./measuring.ts";
 import { checkFlags, checkProject } from "./preflight.ts";
-import { settleSwap, withProject } from "./recovery.ts";
+import { settleSwap, withProject } from "../../workloads/variants/recovery.ts";
 import { readRequest, type Request } from "./request.ts";
 import { formatRanking } from "./standings.ts";
 

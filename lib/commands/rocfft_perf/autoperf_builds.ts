@@ -1,5 +1,6 @@
 import { isAbsolute, join, normalize } from "node:path";
-import { ensureBuilt, findProduct, type Product } from "../../build/cache.ts";
+import { ensureBuilt } from "../../build/installed.ts";
+import { findProduct, type Product } from "../../build/recipe.ts";
 import { type BuildChoices, makeRecipe } from "../../build/cmake.ts";
 import { type Commit, resolveCommit } from "../../build/git.ts";
 import { UserError } from "../../core/errors.ts";

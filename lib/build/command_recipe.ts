@@ -1,0 +1,50 @@
+import { dirname, join } from "node:path";
+import { joinWords } from "../core/words.ts";
+import { makeFolder, statOf } from "../system/files.ts";
+import type { Command } from "./command_text.ts";
+import type { Recipe, Workplace } from "./recipe.ts";
+import { describeFailure, type Steps } from "./steps.ts";
+import { toolchainKey } from "./toolchain.ts";
+
+export interface CommandRecipeOptions {
+  /** The file that the commands must make, from the source's top folder. */
+  artifact?: string;
+  /** The text of the Makefiles. Any variable of the environment that they name counts as part of the recipe. */
+  makefiles?: readonly string[];
+  /** Advice to add to a failure whose stderr fits a pattern. */
+  hints?: readonly (readonly [sign: RegExp, advice: string])[];
+}
+
+function artifactFault(tree: string, artifact: string): string | undefined {
+  const info = statOf(join(tree, artifact));
+  if (!info) return `the build made no ${artifact}. Name what it makes with --artifact`;
+  if (info.isFile && info.size > 0) return undefined;
+  return `the build left ${artifact} ${info.isFile ? "empty" : "a folder"}. Check the build command`;
+}
+
+/** The recipe of a user's own commands, which run one after another in the source's top folder. */
+export function commandRecipe(commands: readonly Command[], options: CommandRecipeOptions = {}): Recipe {
+  const { artifact, makefiles = [], hints = [] } = options;
+
+  async function run({ tree, prefix = [], env }: Workplace, steps: Steps): Promise<string> {
+    // `env` looks for a relative program from the tree, and says so plainly if there is none.
+    const place = { tree, prefix: [...prefix, "env", "--"], env: { PWD: tree, ...env } };
+    if (artifact !== undefined) makeFolder(dirname(join(tree, artifact)));
+    for (const command of commands) {
+      const result = await steps.run(command, place);
+      if (result.code === 0) continue;
+      const advice = hints.filter(([sign]) => sign.test(result.stderr)).map(([, advice]) => advice);
+      const detail = `\`${joinWords(command)}\` failed with ${describeFailure(result)}`;
+      throw steps.error([detail, ...advice].join(". "), result.code);
+    }
+    const fault = artifact === undefined ? undefined : artifactFault(tree, artifact);
+    if (fault) throw steps.error(fault);
+    return tree;
+  }
+
+  return {
+    identity: { commands, artifact, toolchain: toolchainKey(makefiles) },
+    products: artifact === undefined ? [] : [{ paths: [artifact], advice: "Name what it makes with --artifact" }],
+    run,
+  };
+}

@@ -1,0 +1,159 @@
+import { dirname, join } from "node:path";
+import { distinct } from "../../core/collections.ts";
+import { UserError } from "../../core/errors.ts";
+import { isRecord } from "../../core/json.ts";
+import type { SlurmJob } from "../../slurm/status.ts";
+import { isText, listOf, storedFormat } from "../../core/stored.ts";
+import { attempt } from "../../system/file_errors.ts";
+import { listFolder, makeFolder, statOf } from "../../system/files.ts";
+import { type Lock, tryLock } from "../../system/lock.ts";
+import { hashFile, sha256 } from "../../system/fingerprint.ts";
+import { isRecipe, isSource } from "../../build/file_kinds.ts";
+import { writeGuard } from "../../build/guard.ts";
+import { withSuffix } from "./names.ts";
+import { type Project, type Root, shown, statePath } from "./project.ts";
+import { newId, readRecord, writeRecord } from "../../build/records.ts";
+import { linkedData, type Survey } from "../../build/survey.ts";
+import { rivalFolderOf } from "./copies.ts";
+import { walk } from "../../build/tree.ts";
+
+export type JobKind = "test" | "nsys" | "ncu";
+
+export interface JobRecord {
+  kind: JobKind;
+  /** Stored before the job is submitted, so that it can be found even if we never learn its id. */
+  name: string;
+  job?: SlurmJob;
+  /** How it ended, once we have seen that. */
+  ended?: string;
+}
+
+export interface RunRecord {
+  suffix: string;
+  createdAt: string;
+  /** From the run's tree. */
+  artifact: string;
+  /** The SHA-256 of the artifact. */
+  hash: string;
+  /** A hash of the sources and Makefiles. */
+  sources: string;
+  /** The folders of the tree that hold shared libraries of this build. */
+  libraries: string[];
+  jobs: JobRecord[];
+  /** The journal of the benchmark that uses it, from the project's folder. */
+  journal?: string;
+}
+
+const RUN = storedFormat<RunRecord>({
+  name: "kernel_swap-run",
+  version: 1,
+  fields: {
+    suffix: isText,
+    createdAt: isText,
+    artifact: isText,
+    hash: isText,
+    sources: isText,
+    libraries: listOf(isText),
+    jobs: listOf((job) => isRecord(job) && isText(job.kind) && isText(job.name)),
+    journal: (value) => value === undefined || isText(value),
+  },
+  advice: "Delete its folder",
+});
+
+/** One build of one variant, frozen: no later edit or build reaches it. */
+export interface Run {
+  id: string;
+  /** Holds the tree, the record and the logs. */
+  folder: string;
+  tree: string;
+  record: RunRecord;
+}
+
+export function runFolder(project: Root, id: string): string {
+  return statePath(project, "runs", id);
+}
+
+export function runLockPath(folder: string): string {
+  return join(folder, "lock");
+}
+
+/** Oldest first. */
+export function listRunIds(project: Root): string[] {
+  const folder = statePath(project, "runs");
+  return statOf(folder)
+    ? listFolder(folder).filter((id) => !id.startsWith(".") && statOf(join(folder, id))?.isDirectory)
+    : [];
+}
+
+/** Gives `undefined` for a run that is gone, or that was never finished. */
+export function readRun(project: Root, id: string): Run | undefined {
+  const folder = runFolder(project, id);
+  const record = readRecord(join(folder, "run.json"), RUN);
+  return record && { id, folder, tree: join(folder, "tree"), record };
+}
+
+export function saveRun({ folder, record }: Run): void {
+  writeRecord(join(folder, "run.json"), RUN, record);
+}
+
+// A lock whose file is collected as garbage would be released.
+const held: Lock[] = [];
+
+/** Keeps `--clean` away from a run until this process ends. */
+export async function holdRun(folder: string): Promise<void> {
+  const lock = await tryLock(runLockPath(folder));
+  if (!lock) throw new UserError(`Another kernel_swap is using ${shown(folder)}. Wait for it to end.`);
+  held.push(lock);
+}
+
+export function sourcesKey(project: Project, name: string, survey: Survey): string {
+  const sources = [...survey].filter(([path]) =>
+    (isSource(path) || isRecipe(path)) && !rivalFolderOf(path, project, name)
+  );
+  return sha256(JSON.stringify([project.settings.steps, sources.map(([path, { key }]) => [path, key]).sort()]));
+}
+
+/** Makes a new run of a variant that was built from `survey`. `fill` copies the built project to the run's tree. */
+export async function freeze(
+  project: Project,
+  name: string,
+  survey: Survey,
+  fill: (tree: string) => void,
+): Promise<Run> {
+  const id = newId(name);
+  const folder = runFolder(project, id);
+  const tree = join(folder, "tree");
+  makeFolder(dirname(folder));
+  attempt("create the folder", folder, () => Deno.mkdirSync(folder));
+  await holdRun(folder);
+  fill(tree);
+  const artifact = withSuffix(project.settings.artifact, name);
+  const libraries = walk(tree, ({ isLink }) => isLink ? "skip" : "enter").map(({ path }) => path)
+    .filter((path) => /\.so(\.\d+)*$/.test(path) && !survey.get(path)?.key.startsWith(hashFile(join(tree, path))));
+  writeGuard(folder, linkedData(survey));
+  const record: RunRecord = {
+    suffix: name,
+    createdAt: new Date().toISOString(),
+    artifact,
+    hash: hashFile(join(tree, artifact)),
+    sources: sourcesKey(project, name, survey),
+    libraries: distinct(libraries.map(dirname)),
+    jobs: [],
+  };
+  const run = { id, folder, tree, record };
+  saveRun(run);
+  return run;
+}
+
+/** The words that go before a command of the run: they guard the user's data, and find the run's own libraries. */
+export function launcherOf({ folder, tree, record }: Run): string[] {
+  const guard = statOf(join(folder, "guard.sh")) ? ["/bin/sh", join(folder, "guard.sh")] : [];
+  if (record.libraries.length === 0) return guard;
+  // A binary's own search path names the folder where it was built, which later builds change.
+  const script = 'export LD_LIBRARY_PATH="$0${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"; exec "$@"';
+  return [...guard, "/bin/sh", "-c", script, record.libraries.map((path) => join(tree, path)).join(":")];
+}
+
+export function jobLog({ folder }: Run, kind: JobKind): string {
+  return join(folder, `${kind}.log`);
+}

@@ -1,0 +1,64 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { build } from "../../lib/build/build.ts";
+import { cmakeRecipe } from "../../lib/build/cmake.ts";
+import { commandRecipe } from "../../lib/build/command_recipe.ts";
+import { parseCommand, parseSteps } from "../../lib/build/command_text.ts";
+import { commitSource } from "../../lib/build/git.ts";
+import { joinWords } from "../../lib/core/words.ts";
+import { fixture, read, run, test, writeFiles } from "../support/harness.ts";
+import { fc, forAll } from "../support/property.ts";
+
+function builder(folder) {
+  const tree = join(folder, "tree");
+  return (text, command = "cp in out") => {
+    const prepare = () => {
+      writeFiles(tree, { in: text });
+      return { tree };
+    };
+    const recipe = commandRecipe(parseSteps(command, "build"), { artifact: "out" });
+    return build({ identity: { files: text }, prepare }, recipe, { folder });
+  };
+}
+
+test("a build is reused only while its source, its recipe and its product are the same", async (folder) => {
+  const buildOf = builder(folder);
+  const isCached = async (...args) => (await buildOf(...args)).isCached;
+  assert.deepEqual([await isCached("a"), await isCached("a"), await isCached("b")], [false, true, false]);
+  writeFiles(folder, { "tree/out": "damaged" });
+  assert.deepEqual([await isCached("b"), read(folder, "tree/out")], [false, "b"]);
+  assert.equal(await isCached("b", "cp -p in out"), false);
+});
+
+test("a failed build is a result with its first error and its log, and is tried again", async (folder) => {
+  const buildOf = builder(folder);
+  const command = `cp in out && sh -c 'echo "a.c:1: error: no type" >&2; echo "make: giving up" >&2; exit 3'`;
+  for (let i = 0; i < 2; i++) {
+    const { kind, detail, code, log } = await buildOf("a", command);
+    assert.deepEqual([kind, code], ["failed", 3]);
+    assert.match(detail, /failed with exit status 3: a.c:1: error: no type$/);
+    assert.match(read(log), /^\$ cp in out\n[^]*giving up\n$/);
+  }
+  assert.match((await buildOf("a", "rm out")).detail, /the build made no out/);
+});
+
+test("a build that the first release finished is reused", async (folder) => {
+  const prefix = join(folder, "prefix");
+  await run(["cp", "-r", fixture("formats/build-1"), prefix]);
+  const stamp = JSON.parse(read(prefix, "build.json"));
+  const source = commitSource({ id: stamp.commit, origin: "", holder: "" }, join(folder, "clone"));
+  const recipe = cmakeRecipe(stamp.recipe, prefix, [{ paths: ["bin/bench"], advice: "" }]);
+  const { isCached, tree } = await build(source, recipe, { folder: prefix });
+  assert.deepEqual([isCached, tree], [true, prefix]);
+});
+
+Deno.test("a shell's operator is refused, unless quotes make it an argument", () => {
+  assert.deepEqual(parseCommand(`x '>5' "|" \\; --min='2>1'`, "bench"), ["x", ">5", "|", ";", "--min=2>1"]);
+  assert.deepEqual(parseSteps("a '&&' b && c", "build"), [["a", "&&", "b"], ["c"]]);
+  for (const text of ["x >5", "x '' 2>'a b'", "x 'a' | y", "x && y"]) {
+    assert.throws(() => parseCommand(text, "bench"), /no shell runs it/, text);
+  }
+  forAll(fc.array(fc.string({ unit: fc.constantFrom(...`a2>|&;< '"$`) })), (words) => {
+    assert.deepEqual(parseSteps(joinWords(["x", ...words]), "build"), [["x", ...words]]);
+  });
+});
