@@ -22,6 +22,12 @@ export const REPORT_ARGUMENTS = {
   junit: { ...FILE, flags: ["--junit"], help: "write JUnit XML for CI; - is stdout" },
   csv: { ...FILE, flags: ["--csv"], help: "write the comparison as CSV; - is stdout" },
   json: { ...FILE, flags: ["--json"], help: "write the comparison as JSON; - is stdout" },
+  bencher: { ...FILE, flags: ["--bencher"], help: "write the figures in Bencher Metric Format; - is stdout" },
+  "github-benchmark": {
+    ...FILE,
+    flags: ["--github-benchmark"],
+    help: "write the figures for github-action-benchmark; - is stdout",
+  },
   ...CHART_ARGUMENTS,
 } as const satisfies Arguments;
 

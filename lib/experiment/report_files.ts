@@ -1,5 +1,6 @@
 import { UserError } from "../core/errors.ts";
-import { chartFiles, type Format, type FormatOptions, FORMATS, type Results } from "../report/formats.ts";
+import { chartFiles, type Format, FORMATS } from "../report/formats.ts";
+import type { FormatOptions, Results } from "../report/results.ts";
 import { checkWritable, isSameFile, makeFolder, readBytes, statOf, writeAtomic } from "../system/files.ts";
 import { wouldOverwrite } from "../system/stdin.ts";
 import { note, printText, warn } from "../system/terminal.ts";
@@ -92,10 +93,7 @@ export async function checkStdinIsKept(reports: ReportPaths): Promise<void> {
 /** Writes each report that `reports` names. */
 export async function writeReportFiles(results: Results, reports: ReportPaths): Promise<void> {
   const options = { font: fontOf(reports), warn };
-  for (const { format, flag, path } of outputsOf(reports)) {
-    if (results.comparisons.length === 0 && ["json", "csv", "junit"].includes(format)) {
-      warn(`${flag} shows only comparisons, and there is none. --html and --markdown show a single set.`);
-    }
+  for (const { format, path } of outputsOf(reports)) {
     const content = await FORMATS[format](results, options);
     if (path === "-" && typeof content === "string") {
       printText(content);

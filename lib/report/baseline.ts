@@ -1,6 +1,7 @@
 import { summariseSide } from "../compare/evidence.ts";
 import type { Settings, Side } from "../compare/types.ts";
-import type { CaseResult } from "../core/result_set.ts";
+import type { CaseResult, ResultSet } from "../core/result_set.ts";
+import { plural } from "../core/text.ts";
 import { formatValue } from "../core/units.ts";
 import type { Measure } from "../stats/summary.ts";
 
@@ -36,4 +37,14 @@ export function describeFailure({ failures, observations }: CaseResult): string 
   const often = observations.length > 0 ? ` in ${failures.length} of ${processes} processes` : "";
   const cause = first.detail ? `${first.cause}: ${first.detail}` : first.cause;
   return `${first.status}${often} (${cause}${first.log ? `; log: ${first.log}` : ""})`;
+}
+
+/** How many of a set's cases were timed, as a sentence without its full stop. */
+export function describeTimed({ label, cases }: ResultSet): string {
+  const timed = cases.filter(({ observations }) => observations.length > 0).length;
+  return `${label} has figures for ${timed} of ${plural(cases.length, "case")}`;
+}
+
+export function baselineHeadline(set: ResultSet): string {
+  return `BASELINE: ${describeTimed(set)}`;
 }

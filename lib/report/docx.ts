@@ -7,7 +7,7 @@ import { blocksInOrder, buildReport } from "./document/build.ts";
 import type { Block, Row, Table, Tile } from "./document/types.ts";
 import { columnWidths } from "./document/widths.ts";
 import { loadFonts, warnOfBoxes } from "./fonts.ts";
-import type { FormatOptions, Results } from "./formats.ts";
+import type { FormatOptions, Results } from "./results.ts";
 import { legible } from "./markup.ts";
 
 // Lengths are in twentieths of a point, type sizes in half points, and pictures in pixels.

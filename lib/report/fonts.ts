@@ -3,7 +3,7 @@ import * as fontkit from "npm:fontkit@3.1.1";
 import { inputError } from "../core/errors.ts";
 import { listSome } from "../core/text.ts";
 import { fontBytes } from "./assets.ts";
-import type { FormatOptions } from "./formats.ts";
+import type { FormatOptions } from "./results.ts";
 
 export interface Face {
   bytes: Uint8Array;

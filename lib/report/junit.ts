@@ -1,10 +1,42 @@
 import { failsGate, type StricterGate } from "../compare/gate.ts";
 import type { CaseComparison, Comparison } from "../compare/types.ts";
+import type { CaseResult, ResultSet } from "../core/result_set.ts";
 import { joinLines } from "../core/text.ts";
+import type { Measure } from "../stats/summary.ts";
+import { baselineHeadline, describeFailure, summariseAlone } from "./baseline.ts";
 import { element, escapeMarkup } from "./markup.ts";
-import { describeCase, headline } from "./wording.ts";
+import type { Results } from "./results.ts";
+import { describeCase, formatSide, headline, notesOf } from "./wording.ts";
 
-type Outcome = "failure" | "skipped" | "passed";
+type Outcome = "failure" | "error" | "skipped" | "passed";
+
+interface Test {
+  name: string;
+  group?: string;
+  outcome: Outcome;
+  /** The kind of failure. */
+  type?: string;
+  message: string;
+}
+
+function bodyOf({ outcome, message, type }: Test): string {
+  if (outcome === "passed") return element("system-out", {}, escapeMarkup(message));
+  if (outcome === "failure") return element("failure", { message, type }, escapeMarkup(message));
+  return element(outcome, { message });
+}
+
+function suiteXml(name: string, tests: readonly Test[], output: readonly string[]): string {
+  const count = (outcome: Outcome): number => tests.filter((test) => test.outcome === outcome).length;
+  const lines = tests.map((test) =>
+    element("testcase", { classname: test.group ? `${name}.${test.group}` : name, name: test.name }, bodyOf(test))
+  );
+  lines.push(element("system-out", {}, output.map(escapeMarkup).join("\n")));
+  return element(
+    "testsuite",
+    { name, tests: tests.length, failures: count("failure"), errors: count("error"), skipped: count("skipped") },
+    "\n" + joinLines(lines.map((line) => `  ${line}`)),
+  );
+}
 
 /** A failure is what makes the exit status 1. A case that was broken before is not this change's failure. */
 function outcomeOf(item: CaseComparison, failOn: readonly StricterGate[]): Outcome {
@@ -13,41 +45,43 @@ function outcomeOf(item: CaseComparison, failOn: readonly StricterGate[]): Outco
   return verdict === "failed" || verdict === "skipped" || verdict === "unmatched" ? "skipped" : "passed";
 }
 
-function testCase(item: CaseComparison, comparison: Comparison, suite: string, outcome: Outcome): string {
-  const message = describeCase(item, comparison);
-  const body = outcome === "passed"
-    ? element("system-out", {}, escapeMarkup(message))
-    : outcome === "failure"
-    ? element("failure", { message, type: item.verdict }, escapeMarkup(message))
-    : element("skipped", { message });
-  return element("testcase", { classname: item.group ? `${suite}.${item.group}` : suite, name: item.name }, body);
-}
-
-function testSuite(comparison: Comparison, failOn: readonly StricterGate[]): string {
+function comparisonSuite(comparison: Comparison, failOn: readonly StricterGate[]): string {
   const { reference, candidate, cases, warnings, overall } = comparison;
-  const name = `${candidate.label} against ${reference.label}`;
   const verdict = headline(comparison);
-  const count = (outcome: Outcome): number => cases.filter((item) => outcomeOf(item, failOn) === outcome).length;
-  const tests = cases.map((item) => testCase(item, comparison, name, outcomeOf(item, failOn)));
-  const errors = overall === "empty" ? 1 : 0;
+  const tests = cases.map((item): Test => ({
+    name: item.name,
+    group: item.group,
+    outcome: outcomeOf(item, failOn),
+    type: item.verdict,
+    message: describeCase(item, comparison),
+  }));
   // Without this, CI would show a comparison of nothing as a pass.
-  if (errors) {
-    tests.push(element("testcase", { classname: name, name: "comparison" }, element("error", { message: verdict })));
-  }
-  const output = element("system-out", {}, [verdict, ...warnings].map(escapeMarkup).join("\n"));
-  return element(
-    "testsuite",
-    { name, tests: tests.length, failures: count("failure"), errors, skipped: count("skipped") },
-    "\n" + joinLines([...tests, output].map((line) => `  ${line}`)),
-  );
+  if (overall === "empty") tests.push({ name: "comparison", outcome: "error", message: verdict });
+  const output = [verdict, ...warnings, ...notesOf([reference, candidate])];
+  return suiteXml(`${candidate.label} against ${reference.label}`, tests, output);
 }
 
-/** A suite for each comparison, and a test for each case. */
-export function formatJunit(comparisons: readonly Comparison[], failOn: readonly StricterGate[] = []): string {
-  const suites = element(
-    "testsuites",
-    { name: "wavekit" },
-    "\n" + joinLines(comparisons.map((comparison) => testSuite(comparison, failOn))),
-  );
-  return joinLines(['<?xml version="1.0" encoding="UTF-8"?>', suites]);
+function outcomeAlone({ failures, observations }: CaseResult): Outcome {
+  if (failures.some(({ status }) => status === "failed")) return "failure";
+  return observations.length > 0 ? "passed" : "skipped";
+}
+
+function baselineSuite(set: ResultSet, measure: Measure | undefined): string {
+  const tests = set.cases.map((result): Test => ({
+    name: result.name,
+    group: result.group,
+    outcome: outcomeAlone(result),
+    type: "failed",
+    message: describeFailure(result) ?? formatSide(summariseAlone(result, measure), set.unit),
+  }));
+  return suiteXml(set.label, tests, [baselineHeadline(set), ...set.warnings ?? [], ...notesOf([set])]);
+}
+
+/** A suite for each comparison, or without one for each set, and a test for each case. */
+export function formatJunit({ comparisons, sets = [], measure, failOn = [] }: Results): string {
+  const suites = comparisons.length > 0
+    ? comparisons.map((comparison) => comparisonSuite(comparison, failOn))
+    : sets.map((set) => baselineSuite(set, measure));
+  const root = element("testsuites", { name: "wavekit" }, "\n" + joinLines(suites));
+  return joinLines(['<?xml version="1.0" encoding="UTF-8"?>', root]);
 }

@@ -1,7 +1,7 @@
 import { joinLines, plural, shorten } from "../core/text.ts";
 import { buildReport } from "./document/build.ts";
 import type { Block, Row, Table } from "./document/types.ts";
-import type { Results } from "./formats.ts";
+import type { Results } from "./results.ts";
 import { legible } from "./markup.ts";
 
 // GitHub refuses a comment of more than 65,536 characters. The rest is left for the user's own words.

@@ -1,6 +1,7 @@
 import type { CaseComparison, Comparison, Settings, Side, Speedup } from "../compare/types.ts";
 import { VERDICTS } from "../compare/compare.ts";
 import { distinct } from "../core/collections.ts";
+import type { ResultSet } from "../core/result_set.ts";
 import { plural } from "../core/text.ts";
 import { formatPercent, formatValue } from "../core/units.ts";
 
@@ -73,8 +74,14 @@ export function describeChange({ verdict, speedup = 1, nowFails }: CaseCompariso
   return `${factor < 1.9995 ? formatPercent(factor - 1) : `${factor.toFixed(factor < 100 ? 1 : 0)}×`} ${verdict}`;
 }
 
+/** A side's figure. `unit` is its set's, which the case's own replaces. */
 export function formatSide(side: Side | undefined, unit: string): string {
-  return side?.centre === undefined ? "-" : formatValue(side.centre, unit);
+  return side?.centre === undefined ? "-" : formatValue(side.centre, side.result.unit ?? unit);
+}
+
+/** What the sets tell a reader that is no reason for doubt, each sentence once. */
+export function notesOf(sets: readonly ResultSet[]): string[] {
+  return distinct(sets.flatMap(({ notes = [] }) => notes));
 }
 
 /** A whole case in one sentence. */

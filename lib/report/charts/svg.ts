@@ -2,7 +2,7 @@
 import * as echarts from "npm:echarts@6.1.0/dist/echarts.esm.min.mjs";
 import { safeFileName } from "../../core/text.ts";
 import { blocksInOrder, buildReport } from "../document/build.ts";
-import type { Results } from "../formats.ts";
+import type { Results } from "../results.ts";
 import { type Chart, colour } from "./style.ts";
 
 /** The width at which charts are drawn for paper, in pixels. */

@@ -2,7 +2,7 @@ import type { Comparison } from "../../compare/types.ts";
 import { distinct, groupBy } from "../../core/collections.ts";
 import type { ResultSet } from "../../core/result_set.ts";
 import { plural, splitLines } from "../../core/text.ts";
-import type { Results } from "../formats.ts";
+import type { Results } from "../results.ts";
 import { describeMethod } from "../wording.ts";
 import { solverChanges, timeByLayer } from "./convolutions.ts";
 import { lineUp, nameOfRuns } from "./entries.ts";

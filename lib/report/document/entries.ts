@@ -4,7 +4,7 @@ import { product } from "../../core/numbers.ts";
 import type { ResultSet } from "../../core/result_set.ts";
 import { parseToken } from "../../fft/token.ts";
 import { describeFailure, summariseAlone } from "../baseline.ts";
-import type { Results } from "../formats.ts";
+import type { Results } from "../results.ts";
 import type { Entry, Lineup } from "./types.ts";
 
 type Draft = Omit<Entry, "id" | "elements">;

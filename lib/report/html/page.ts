@@ -5,7 +5,7 @@ import { rounded } from "../charts/axes.ts";
 import { type Chart, PALETTE, TONES } from "../charts/style.ts";
 import { buildReport } from "../document/build.ts";
 import type { Block, Report } from "../document/types.ts";
-import type { Results } from "../formats.ts";
+import type { Results } from "../results.ts";
 import { element } from "../markup.ts";
 import { blockHtml, classOf, textElement } from "./blocks.ts";
 import script from "./page_script.js" with { type: "text" };

@@ -5,7 +5,7 @@ import { CHART_WIDTH, renderSvg } from "../charts/svg.ts";
 import { blocksInOrder, buildReport } from "../document/build.ts";
 import type { Block, Tile } from "../document/types.ts";
 import { loadFonts, warnOfBoxes } from "../fonts.ts";
-import type { FormatOptions, Results } from "../formats.ts";
+import type { FormatOptions, Results } from "../results.ts";
 import { legible } from "../markup.ts";
 import { lineHeight, MARGIN, Sheet, type TextStyle, WIDTH } from "./sheet.ts";
 import { drawTable, sectionAnchor } from "./table.ts";
