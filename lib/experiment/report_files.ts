@@ -90,17 +90,21 @@ export async function checkStdinIsKept(reports: ReportPaths): Promise<void> {
   }
 }
 
+/** Writes one report, where `-` is stdout. */
+export function writeReport(path: string, content: string | Uint8Array): void {
+  if (path === "-" && typeof content === "string") {
+    printText(content);
+  } else {
+    writeAtomic(path, content);
+    note(`wrote ${path}`);
+  }
+}
+
 /** Writes each report that `reports` names. */
 export async function writeReportFiles(results: Results, reports: ReportPaths): Promise<void> {
   const options = { font: fontOf(reports), warn };
   for (const { format, path } of outputsOf(reports)) {
-    const content = await FORMATS[format](results, options);
-    if (path === "-" && typeof content === "string") {
-      printText(content);
-    } else {
-      writeAtomic(path, content);
-      note(`wrote ${path}`);
-    }
+    writeReport(path, await FORMATS[format](results, options));
   }
   if (reports.svg === undefined) return;
   makeFolder(reports.svg);

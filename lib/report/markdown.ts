@@ -5,7 +5,7 @@ import type { Results } from "./results.ts";
 import { legible } from "./markup.ts";
 
 // GitHub refuses a comment of more than 65,536 characters. The rest is left for the user's own words.
-const MOST_BYTES = 60_000;
+export const MOST_COMMENT_BYTES = 60_000;
 const LAST_LINES_BYTES = 300;
 
 /** An empty comment after `@` and `#` keeps a name from calling a user or linking an issue. */
@@ -36,7 +36,8 @@ function tableLines(table: Table): string[] {
   ];
 }
 
-function linesOf(block: Block): string[] {
+/** The lines of one block. A chart has none. */
+export function blockMarkdown(block: Block): string[] {
   switch (block.kind) {
     case "heading":
       return [`${"#".repeat(block.level + 1)} ${escape(block.text)}`];
@@ -73,12 +74,12 @@ function withoutCharts(blocks: readonly Block[]): Block[] {
 export function formatMarkdown(results: Results): string {
   const { opening, cases, closing } = buildReport(results);
   const encoder = new TextEncoder();
-  const method = results.comparisons.length > 0 ? [...linesOf(closing.at(-1)!), ""] : [];
-  let room = MOST_BYTES - LAST_LINES_BYTES - encoder.encode(method.join("\n")).length;
+  const method = results.comparisons.length > 0 ? [...blockMarkdown(closing.at(-1)!), ""] : [];
+  let room = MOST_COMMENT_BYTES - LAST_LINES_BYTES - encoder.encode(method.join("\n")).length;
   const fitting = (lines: readonly string[]): string[] =>
     lines.filter((text) => (room -= encoder.encode(text).length + 1) >= 0);
 
-  const summary = fitting(withoutCharts(opening).flatMap((block) => [...linesOf(block), ""]));
+  const summary = fitting(withoutCharts(opening).flatMap((block) => [...blockMarkdown(block), ""]));
   const table = fitting(tableLines(cases));
   const left = cases.rows.length - Math.max(0, table.length - 2);
   return joinLines([

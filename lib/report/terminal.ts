@@ -20,6 +20,11 @@ import {
 
 const COLOURS: Readonly<Record<string, string>> = { slower: "31", failed: "31", faster: "32", inconclusive: "33" };
 
+/** A line in bold, and in the colour of its verdict. */
+export function paintHeading(text: string, verdict: string | undefined, colour: boolean): string {
+  return colour ? `\x1b[1;${COLOURS[verdict ?? ""] ?? "39"}m${printable(text)}\x1b[0m` : printable(text);
+}
+
 function right(title: string): Column {
   return { title, align: "right" };
 }
@@ -46,7 +51,7 @@ export function formatTerminal(comparison: Comparison, { colour = false }: { col
     cases.map((item) => rowOf(item, reference.unit)),
   );
   return joinLines([
-    paint(printable(headline(comparison)), `1;${COLOURS[comparison.overall] ?? "39"}`),
+    paintHeading(headline(comparison), comparison.overall, colour),
     [describeCounts(comparison), describeGeomean(comparison)].filter(Boolean).join("; "),
     "",
     paint(header, "1"),

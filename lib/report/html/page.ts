@@ -10,16 +10,7 @@ import { element } from "../markup.ts";
 import { blockHtml, classOf, textElement } from "./blocks.ts";
 import script from "./page_script.js" with { type: "text" };
 import { packSamples } from "./samples.ts";
-import style from "./style.css" with { type: "text" };
-
-// Whatever a label holds, the page can reach nothing outside itself.
-const POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:";
-
-function paletteCss(): string {
-  const variables = (ground: number): string =>
-    `:root{${Object.entries(PALETTE).map(([name, pair]) => `--${name}:${pair[ground]}`).join(";")}}`;
-  return `${variables(0)}\n@media screen and (prefers-color-scheme:dark){${variables(1)}}\n`;
-}
+import { wholePage } from "./shell.ts";
 
 /** What page_script.js works from; it describes the shape. */
 function dataJson({ cases, entries, sections }: Report, charts: readonly Chart[]): string {
@@ -89,23 +80,11 @@ export async function formatHtml(results: Results): Promise<string> {
   const charts: Chart[] = [];
   const body = bodyHtml(report, charts);
   const [library, samples] = await Promise.all([chartLibraryText(), packSamples(report.entries)]);
-  return `<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="${POLICY}">
-<link rel="icon" href="data:,">
-${textElement("title", report.title)}
-<style>${paletteCss()}${style}</style>
-</head>
-<body>
-<main>${body}</main>
-<script type="application/json" id="data">${dataJson(report, charts)}</script>
-<script type="text/plain" id="samples">${samples}</script>
-<script>${library}</script>
-<script type="module">${script}</script>
-</body>
-</html>
-`;
+  const scripts = [
+    `<script type="application/json" id="data">${dataJson(report, charts)}</script>`,
+    `<script type="text/plain" id="samples">${samples}</script>`,
+    `<script>${library}</script>`,
+    `<script type="module">${script}</script>`,
+  ];
+  return wholePage({ title: report.title, body, scripts: scripts.join("\n") });
 }
