@@ -3,6 +3,16 @@ export const FORMAT_NAMES = [
   "table",
   "google-benchmark",
   "hyperfine",
+  "nvbench",
+  "pytest-benchmark",
+  "rocblas-bench",
+  "hipblaslt-bench",
+  "nccl-tests",
+  "cutlass",
+  "triton",
+  "rocprof",
+  "nsys",
+  "llama-bench",
 ] as const;
 
 export type FormatName = typeof FORMAT_NAMES[number];

@@ -66,6 +66,8 @@ export function numberRepeats(cases: readonly CaseResult[]): CaseResult[] {
     let number = (lastNumber.get(item.name) ?? 0) + 1;
     while (number > 1 && given.has(`${item.name} (${number})`)) number++;
     lastNumber.set(item.name, number);
-    return number === 1 ? item : { ...item, name: `${item.name} (${number})` };
+    if (number === 1) return item;
+    const numbered = { ...item, name: `${item.name} (${number})` };
+    return item.label === undefined ? numbered : { ...numbered, label: `${item.label} (${number})` };
   });
 }

@@ -1,7 +1,7 @@
 import { inputError } from "../../core/errors.ts";
 import { provesDecimalComma } from "../../core/numbers.ts";
 import { quoted, splitLines } from "../../core/text.ts";
-import type { Input } from "./reader.ts";
+import { cutShortWarning, type Input } from "./reader.ts";
 
 export interface CsvLine {
   /** Counts from 1. */
@@ -92,4 +92,36 @@ export function findTables(input: Input, hint: RegExp, isHeader: (names: string[
 /** A row's cells by the names of their columns. */
 export function byColumn(header: readonly string[], cells: readonly string[]): Map<string, string> {
   return new Map(header.map((name, i) => [name, cells[i] ?? ""]));
+}
+
+/** A row of a table, with its cells by the names of their columns. */
+export interface CsvRecord {
+  line: number;
+  cells: ReadonlyMap<string, string>;
+}
+
+/**
+ * The rows of a table from a program that ends every line. `isRow` tells them from other text. A row that cannot be
+ * trusted to be whole is left out, with a warning.
+ */
+export function wholeRows(
+  { header, lines }: CsvTable,
+  { source, origin }: Input,
+  isRow: (cells: ReadonlyMap<string, string>) => boolean,
+): { rows: CsvRecord[]; warnings: string[] } {
+  const rows: CsvRecord[] = [];
+  const warnings: string[] = [];
+  for (const { line, cells, isOpen } of lines) {
+    const named = byColumn(header, cells);
+    const fits = cells.length === header.length;
+    if (isOpen && (origin === "output" || !fits)) warnings.push(cutShortWarning(source));
+    else if (!isRow(named)) continue;
+    else if (!fits) warnings.push(`${source}:${line}: the row does not fit its header, and was left out.`);
+    else {
+      // Editors drop the last line end too.
+      if (isOpen) warnings.push(`${source}:${line}: the last row has no line end. Check that it is not cut short.`);
+      rows.push({ line, cells: named });
+    }
+  }
+  return { rows, warnings };
 }

@@ -81,10 +81,6 @@ export function findDocuments(input: Input, key: string): JsonObject[] {
   return documents;
 }
 
-export function cutShortWarning(source: string): string {
-  return `${source} is cut short or broken, as after a crash. Only its whole results were read.`;
-}
-
 /** The objects of a JSON list. Anything else has none. */
 export function objectsIn(list: unknown): JsonObject[] {
   return Array.isArray(list) ? list.filter(isRecord) : [];

@@ -15,6 +15,7 @@ export interface Entry {
   /** Such as `median` or `BigO`. Absent for a repetition. */
   aggregate?: string;
   failure?: Failure;
+  iterations?: unknown;
   timeUnit: string;
   /** `real_time`, `cpu_time` and the counters. */
   values: Readonly<Record<string, unknown>>;
@@ -26,16 +27,18 @@ export const WRITE_AGAIN = "Write the results again with --benchmark_out=FILE";
 const TIME_UNITS = ["ns", "us", "ms", "s"];
 
 /**
- * Marks the aggregates where only a suffix shows them. A benchmark's own name may end in `_mean`, so a mean or median
- * counts only beside the standard deviation that always comes with it.
+ * Marks the aggregates where only a suffix shows them. A benchmark's own name may end in `_mean`, so a suffix counts
+ * only beside a mean and a standard deviation, and all of them must give the same count of iterations.
  */
 export function markAggregates(entries: readonly Entry[]): Entry[] {
   const names = new Set(entries.map(({ name }) => name));
+  const counted = new Set(entries.map(({ name, iterations }) => `${name} ${iterations}`));
   return entries.map((entry) => {
-    const [, stem = "", suffix] = /^(.*)_(mean|median|stddev|cv|BigO|RMS)$/s.exec(entry.name) ?? [];
-    if (suffix === undefined) return entry;
-    const isSummary = names.has(`${stem}_mean`) && (names.has(`${stem}_stddev`) || names.has(`${stem}_median`));
-    const isFit = suffix === "BigO" || (suffix === "RMS" && names.has(`${stem}_BigO`));
+    const cut = entry.name.lastIndexOf("_");
+    const stem = entry.name.slice(0, Math.max(cut, 0));
+    const suffix = entry.name.slice(cut + 1);
+    const isSummary = ["mean", "stddev"].every((other) => counted.has(`${stem}_${other} ${entry.iterations}`));
+    const isFit = ["BigO", "RMS"].includes(suffix) && names.has(`${stem}_BigO`);
     return isSummary || isFit ? { ...entry, name: stem, aggregate: suffix } : entry;
   });
 }

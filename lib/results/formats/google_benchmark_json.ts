@@ -2,9 +2,9 @@ import { inputError } from "../../core/errors.ts";
 import { isRecord } from "../../core/json.ts";
 import type { Failure } from "../../core/result_set.ts";
 import { failed, skipped } from "./cases.ts";
-import { cutShortWarning, fieldsOf, findJson, type JsonObject, refuseBroken } from "./embedded_json.ts";
+import { fieldsOf, findJson, type JsonObject, objectsIn, refuseBroken } from "./embedded_json.ts";
 import { casesOfEntries, type Entry, markAggregates, WRITE_AGAIN } from "./google_benchmark.ts";
-import { type Findings, formatSpecs, type Input, isoTime, textOf } from "./reader.ts";
+import { cutShortWarning, type Findings, formatSpecs, type Input, isoTime, textOf } from "./reader.ts";
 
 const BOOKKEEPING = /index$|^(threads|repetitions|iterations)$/;
 
@@ -28,6 +28,7 @@ function entryOf(run: unknown, index: number, file: string): Entry {
     instance: JSON.stringify([run.family_index, run.per_family_instance_index]),
     aggregate: isAggregate ? textOf(run.aggregate_name) ?? suffix ?? "other" : undefined,
     failure: failureOf(run),
+    iterations: run.iterations,
     timeUnit: run.time_unit === undefined ? "ns" : textOf(run.time_unit) ?? "",
     values: Object.fromEntries(values),
   };
@@ -46,6 +47,8 @@ function specsOf(context: JsonObject, hasThreadedTimes: boolean): string | undef
   return formatSpecs({
     "hostname": context.host_name,
     "cpus": context.num_cpus,
+    "cpu clock": typeof context.mhz_per_cpu === "number" ? `${context.mhz_per_cpu} MHz` : undefined,
+    "cpu caches": objectsIn(context.caches).map(({ level, size }) => `L${level} ${Number(size) / 1024} KiB`).join(", "),
     "cpu scaling": context.cpu_scaling_enabled,
     "threaded times": hasThreadedTimes ? threadedTimes(context) : undefined,
   });

@@ -5,7 +5,7 @@ import { quoted } from "../../core/text.ts";
 import { failed, numberRepeats } from "./cases.ts";
 import { fieldsOf, findDocuments, type JsonObject } from "./embedded_json.ts";
 import { type Findings, type Input, textOf, unknownValue } from "./reader.ts";
-import { knownScale, type Scale, SECONDS } from "./scales.ts";
+import { knownScale, type Scale, scaleOf, SECONDS } from "./scales.ts";
 
 const WRITE_AGAIN = "Write the file again with `hyperfine --export-json`";
 const WALL_TIME = "time_wall_clock";
@@ -13,7 +13,7 @@ const WALL_TIME = "time_wall_clock";
 /** One process that hyperfine timed. */
 interface Run {
   value: unknown;
-  scale: Scale | undefined;
+  scale: Scale;
   /** Null after a signal. Undefined in files from before hyperfine kept it. */
   exitCode: unknown;
 }
@@ -26,8 +26,16 @@ function runsOf(result: JsonObject, input: Input): Run[] {
       if (field !== undefined && !isRecord(measurement[field])) {
         throw unknownValue(input, Object.keys(measurement).filter((name) => isRecord(measurement[name])));
       }
-      const { value, unit } = fieldsOf(measurement[field ?? WALL_TIME]);
-      return { value, scale: knownScale(textOf(unit) ?? ""), exitCode: measurement.exit_code };
+      const name = field ?? WALL_TIME;
+      const { value, unit } = fieldsOf(measurement[name]);
+      // A counter, such as `instructions`, is its own unit.
+      const scale = scaleOf(
+        textOf(unit) ?? (knownScale(name) ? name : ""),
+        input.options,
+        { file: input.source },
+        name,
+      );
+      return { value, scale, exitCode: measurement.exit_code };
     });
   }
   if (field !== undefined && field !== "times") throw unknownValue(input, []);
@@ -59,7 +67,7 @@ function nameOf(result: JsonObject, isShared: boolean): string {
 
 function caseOfResult(result: JsonObject, name: string, input: Input): CaseResult {
   const runs = runsOf(result, input);
-  const figureOf = ({ value, scale }: Run): number => typeof value === "number" && scale ? value * scale.factor : NaN;
+  const figureOf = ({ value, scale }: Run): number => typeof value === "number" ? value * scale.factor : NaN;
   const scale = runs[0]?.scale;
   if (!scale || !runs.map(figureOf).every((figure) => figure >= 0 && figure < Infinity)) {
     const field = "measurements" in result ? "measurements" : "times";

@@ -13,10 +13,82 @@ export interface Format {
 /** The formats of other programs, in the order in which they are tried. */
 export const FORMATS: readonly Format[] = [
   {
+    name: "nvbench",
+    title: "nvbench's JSON",
+    marks: [/"benchmarks"\s*:\s*\[|"nvbench"\s*:/, /"(states|sm_version|nvbench)"\s*:/],
+    load: async () => (await import("./nvbench.ts")).readNvbench,
+  },
+  {
+    name: "pytest-benchmark",
+    title: "pytest-benchmark's JSON",
+    marks: [/"machine_info"\s*:/, /"(benchmarks|commit_info)"\s*:/],
+    load: async () => (await import("./pytest_benchmark.ts")).readPytestBenchmark,
+  },
+  {
     name: "google-benchmark",
     title: "Google Benchmark's JSON",
     marks: [/"benchmarks"\s*:\s*\[/, /"(real_time|num_cpus|run_type)"\s*:/],
     load: async () => (await import("./google_benchmark_json.ts")).readGoogleBenchmarkJson,
+  },
+  {
+    name: "google-benchmark",
+    title: "Google Benchmark's table",
+    marks: [/Benchmark +Time +CPU +Iterations/],
+    load: async () => (await import("./google_benchmark_text.ts")).readGoogleBenchmarkConsole,
+  },
+  {
+    name: "google-benchmark",
+    title: "Google Benchmark's CSV",
+    marks: [/iterations\W{1,4}real_time/],
+    load: async () => (await import("./google_benchmark_text.ts")).readGoogleBenchmarkCsv,
+  },
+  {
+    name: "llama-bench",
+    title: "llama-bench's JSON",
+    marks: [/"n_prompt"\s*:/, /"(avg_ts|build_commit)"\s*:/],
+    load: async () => (await import("./llama_bench.ts")).readLlamaBench,
+  },
+  {
+    name: "nccl-tests",
+    title: "the JSON of nccl-tests",
+    marks: [/"nccl_version"\s*:/, /"results"\s*:/],
+    load: async () => (await import("./nccl_json.ts")).readNcclJson,
+  },
+  {
+    name: "nccl-tests",
+    title: "the table of nccl-tests",
+    marks: [/algbw\s+busbw/],
+    load: async () => (await import("./nccl_table.ts")).readNcclTable,
+  },
+  {
+    name: "hipblaslt-bench",
+    title: "hipblaslt-bench's output",
+    marks: [/hipblaslt-Gflops|^hipBLASLt version:/m],
+    load: async () => (await import("./blas_bench.ts")).readHipblasltBench,
+  },
+  {
+    name: "rocblas-bench",
+    title: "rocblas-bench's output",
+    marks: [/rocblas-(Gflops|GB\/s)/],
+    load: async () => (await import("./blas_bench.ts")).readRocblasBench,
+  },
+  {
+    name: "cutlass",
+    title: "the CUTLASS profiler's CSV",
+    marks: [/Provider\W{1,4}OperationKind/],
+    load: async () => (await import("./cutlass.ts")).readCutlass,
+  },
+  {
+    name: "rocprof",
+    title: "rocprof's CSV",
+    marks: [/TotalDurationNs|Start_Timestamp/],
+    load: async () => (await import("./rocprof.ts")).readRocprof,
+  },
+  {
+    name: "nsys",
+    title: "the CSV of nsys",
+    marks: [/Total Time|Duration \(/],
+    load: async () => (await import("./nsys.ts")).readNsys,
   },
   {
     name: "hyperfine",
@@ -29,5 +101,18 @@ export const FORMATS: readonly Format[] = [
     title: "a case,value,unit table",
     marks: [/(^|[,;\t])[ "]{0,9}case[ "]{0,9}([,;\t]|$)|"(case|unit)"\s*:/im],
     load: async () => (await import("./table.ts")).readTable,
+  },
+  // These have no mark of their own, so they come last.
+  {
+    name: "triton",
+    title: "Triton's table",
+    marks: [/^0 /m],
+    load: async () => (await import("./triton_text.ts")).readTritonPrinted,
+  },
+  {
+    name: "triton",
+    title: "Triton's CSV",
+    marks: [/\d\.\d|\)"?\s*$/m, /[,;\t]/],
+    load: async () => (await import("./triton_text.ts")).readTritonCsv,
   },
 ];

@@ -71,3 +71,7 @@ export function unknownValue({ source, options }: Input, choices: readonly strin
   if (choices.length === 0) return inputError({ file: source }, cause, "Leave out --value");
   return inputError({ file: source }, cause, `Give --value one of ${printable(listSome(choices, 12))}`);
 }
+
+export function cutShortWarning(source: string): string {
+  return `${source} is cut short or broken, as after a crash. Only its whole results were read.`;
+}

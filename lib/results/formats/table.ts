@@ -4,8 +4,8 @@ import { listSome, quoted } from "../../core/text.ts";
 import type { CaseResult } from "../../core/result_set.ts";
 import { caseOf, isNumeric, poolRepeats } from "./cases.ts";
 import { byColumn, type CsvLine, findTables } from "./embedded_csv.ts";
-import { cutShortWarning, findJson, type JsonObject, objectsIn, refuseBroken } from "./embedded_json.ts";
-import { type Findings, type Input, textOf, unknownValue } from "./reader.ts";
+import { findJson, type JsonObject, objectsIn, refuseBroken } from "./embedded_json.ts";
+import { cutShortWarning, type Findings, type Input, textOf, unknownValue } from "./reader.ts";
 import { knownScale, type Scale, scaleOf } from "./scales.ts";
 
 /** One row of the plain `case,value,unit` table. */

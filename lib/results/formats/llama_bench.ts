@@ -1,0 +1,60 @@
+import { distinct, groupBy } from "../../core/collections.ts";
+import { caseOf, poolRepeats } from "./cases.ts";
+import { findJson, type JsonObject, refuseBroken } from "./embedded_json.ts";
+import { formatSettings, type Settings, varyingSettings } from "./names.ts";
+import { cutShortWarning, type Findings, formatSpecs, type Input, isoTime, textOf, unknownValue } from "./reader.ts";
+import { NANOSECONDS, rate } from "./scales.ts";
+
+const SCALES = new Map([
+  ["avg_ts", rate("t/s")],
+  ["samples_ts", rate("t/s")],
+  ["avg_ns", NANOSECONDS],
+  ["samples_ns", NANOSECONDS],
+]);
+/** What was measured, where and when, and what the start of a name already says. */
+const NO_SETTING = /^(avg|stddev|samples|build|model)_|^(test_time|cpu_info|gpu_info|backends|n_prompt|n_gen|n_depth)$/;
+
+/** As in llama-bench's own table: `pp512`, `tg128` or `pp512+tg128 @ d1024`. */
+function testName({ n_prompt: prompt, n_gen: generated, n_depth: depth }: JsonObject): string {
+  const parts = [Number(prompt) > 0 ? `pp${prompt}` : "", Number(generated) > 0 ? `tg${generated}` : ""];
+  return parts.filter(Boolean).join("+") + (Number(depth) > 0 ? ` @ d${depth}` : "");
+}
+
+/** The model's type, or its file where two files are of one type. */
+function modelNamer(tests: readonly JsonObject[]): (test: JsonObject) => string {
+  const byType = [...groupBy(tests, (test) => test.model_type).values()];
+  const isTypeEnough = byType.every((own) => distinct(own.map((test) => test.model_filename)).length <= 1);
+  return (test) => textOf(isTypeEnough ? test.model_type : test.model_filename) ?? "";
+}
+
+function settingsOf(test: JsonObject): Settings {
+  const settings = Object.entries(test).filter(([name]) => !NO_SETTING.test(name));
+  return new Map(settings.map(([name, value]) => [name, textOf(value) ?? JSON.stringify(value)]));
+}
+
+/** Reads `-o json` and `-o jsonl`. After a failure the list is left open, and its finished tests still count. */
+export function readLlamaBench(input: Input): Findings | undefined {
+  const { objects, broken } = findJson(input.text);
+  const tests = objects.filter((object) => "n_prompt" in object && "avg_ts" in object);
+  const [first] = tests;
+  if (!first) return broken[0] === undefined ? undefined : refuseBroken(input, broken[0]);
+  const field = input.options.value ?? "avg_ts";
+  const scale = SCALES.get(field);
+  if (!scale) throw unknownValue(input, [...SCALES.keys()]);
+
+  // Only the settings that vary are named, since new builds add settings, and two sides may differ in one on purpose.
+  const varying = varyingSettings(tests.map(settingsOf));
+  const modelOf = modelNamer(tests);
+  const cases = tests.map((test) => {
+    const settings = formatSettings([...settingsOf(test)].filter(([name]) => varying.has(name)));
+    return caseOf(`${modelOf(test)} ${testName(test)} ${settings}`.trim(), [test[field]].flat(), scale);
+  });
+  const isOpenList = /^\[\s*\{/m.test(input.text) && !/\}\s*\]|^\]/m.test(input.text);
+  return {
+    cases: poolRepeats(cases),
+    specs: formatSpecs({ "cpu info": first.cpu_info, "device": first.gpu_info, "backends": first.backends }),
+    startedAt: isoTime(first.test_time),
+    commit: /^[0-9a-f]{7,64}$/.exec(textOf(first.build_commit) ?? "")?.[0],
+    warnings: broken.length > 0 || isOpenList ? [cutShortWarning(input.source)] : [],
+  };
+}

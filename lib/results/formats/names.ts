@@ -1,0 +1,42 @@
+import { groupBy } from "../../core/collections.ts";
+import type { CaseResult } from "../../core/result_set.ts";
+import { listSome, printable, shorten } from "../../core/text.ts";
+
+/** The arguments that make a case what it is, in the order of their columns. */
+export type Settings = ReadonlyMap<string, string>;
+
+/** `m=1024 n=512`, without the empty ones. */
+export function formatSettings(settings: Iterable<readonly [string, string]>): string {
+  return [...settings].filter(([, value]) => value !== "").map(([name, value]) => `${name}=${value}`).join(" ");
+}
+
+/** The names of the settings that are not the same in all. */
+export function varyingSettings(all: readonly Settings[]): Set<string> {
+  const names = new Set(all.flatMap((settings) => [...settings.keys()]));
+  return new Set([...names].filter((name) => all.some((settings) => settings.get(name) !== all[0]?.get(name))));
+}
+
+/** For each of several long lists of settings, a short one: those that `main` matches, and any that tell it apart. */
+export function shortSettings(all: readonly Settings[], main: RegExp): string[] {
+  const mainOf = (settings: Settings): string => formatSettings([...settings].filter(([name]) => main.test(name)));
+  const varying = new Map([...groupBy(all, mainOf)].map(([key, alike]) => [key, varyingSettings(alike)]));
+  return all.map((settings) => {
+    const needed = varying.get(mainOf(settings));
+    return formatSettings([...settings].filter(([name]) => main.test(name) || needed?.has(name)));
+  });
+}
+
+/** A warning if cases share a name, though they may be different work. */
+export function warnOfLookAlikes(cases: readonly CaseResult[], source: string, advice: string): string[] {
+  const repeated = [...groupBy(cases, ({ name }) => name)].filter(([, own]) => own.length > 1);
+  if (repeated.length === 0) return [];
+  const names = listSome(repeated.map(([name]) => printable(shorten(name, 60))), 2);
+  return [`${source} has cases that look alike (${names}), so they are numbered and matched in order. ${advice}.`];
+}
+
+/** Labels kernels without their return type and parameters, wherever that leaves them apart. */
+export function labelKernels(cases: readonly CaseResult[]): CaseResult[] {
+  const shortOf = ({ name }: CaseResult): string => name.replace(/^void /, "").replace(/(?<=[\w>])\([^()]*\)$/, "");
+  const byLabel = groupBy(cases, shortOf);
+  return cases.map((item) => byLabel.get(shortOf(item))?.length === 1 ? { ...item, label: shortOf(item) } : item);
+}

@@ -1,0 +1,136 @@
+import { distinct } from "../../core/collections.ts";
+import { inputError } from "../../core/errors.ts";
+import type { CaseResult } from "../../core/result_set.ts";
+import { quoted } from "../../core/text.ts";
+import { caseOf, caseWithout, failed, numberOf, numberRepeats, skipped } from "./cases.ts";
+import { fieldsOf, findDocuments, type JsonObject, objectsIn } from "./embedded_json.ts";
+import { type Findings, formatSpecs, type Input, textOf, unknownValue } from "./reader.ts";
+import { rate, type Scale, scaleOf, SECONDS } from "./scales.ts";
+
+const COLD_TIME = "nv/cold/time/gpu/mean";
+const CPU_ONLY_TIME = "nv/cpu_only/time/cpu/mean";
+/** The `--value` that takes each launch's time from the files of `--jsonbin`. */
+const SAMPLES = "samples";
+
+/** The layout of 2021 has titles where later ones have tags. */
+const TAG_OF_TITLE = new Map([
+  ["Average GPU Time (Cold)", COLD_TIME],
+  ["Average CPU Time (Cold)", "nv/cold/time/cpu/mean"],
+  ["Average GPU Time (Batch)", "nv/batch/time/gpu/mean"],
+]);
+const SCALE_OF_HINT = new Map<unknown, Scale>([
+  ["duration", SECONDS],
+  ["item_rate", rate("items/s")],
+  ["byte_rate", rate("B/s")],
+]);
+
+interface Summary {
+  hint: unknown;
+  /** Such as `value`, or `filename` and `size`. */
+  data: JsonObject;
+}
+
+interface State {
+  benchmark: string;
+  name: string;
+  fields: JsonObject;
+  summaries: Map<string, Summary>;
+}
+
+/** The items of a list by their `key`. In the layout of 2021 the list is an object with those keys. */
+function keyed(list: unknown, key: string): [string, JsonObject][] {
+  if (Array.isArray(list)) return objectsIn(list).map((item) => [textOf(item[key]) ?? "", item]);
+  return Object.entries(fieldsOf(list)).map(([name, item]) => [name, fieldsOf(item)]);
+}
+
+function summariesOf(state: JsonObject): Map<string, Summary> {
+  return new Map(
+    keyed(state.summaries, "tag").map(([tag, summary]) => {
+      const data = Object.fromEntries(keyed(summary.data ?? summary, "name").map(([name, { value }]) => [name, value]));
+      return [TAG_OF_TITLE.get(tag) ?? tag, { hint: data.hint ?? summary.hint, data }];
+    }),
+  );
+}
+
+function statesOf(benchmark: JsonObject): State[] {
+  return keyed(benchmark.states, "name").map(([name, fields]) => ({
+    benchmark: textOf(benchmark.name) ?? "",
+    name,
+    fields,
+    summaries: summariesOf(fields),
+  }));
+}
+
+/** Each launch's time in seconds, from the file of little-endian floats that the state names. */
+function samplesOf({ summaries }: State, name: string, input: Input): number[] {
+  const { filename, size } = [...summaries.values()].find(({ hint }) => hint === "file/sample_times")?.data ?? {};
+  const path = textOf(filename);
+  const place = { file: input.source };
+  if (!input.readNamedFile) {
+    throw inputError(place, "its samples can be read only from saved files", "Leave out --value");
+  }
+  if (path === undefined) {
+    throw inputError(
+      place,
+      `${quoted(name)} has no samples`,
+      "Run the program with --jsonbin FILE, or leave out --value",
+    );
+  }
+  const bytes = input.readNamedFile(path);
+  if (bytes?.length !== 4 * numberOf(size)) {
+    const cause = `the samples in ${quoted(path)} are missing or of another size`;
+    throw inputError(place, cause, "Keep that folder beside the JSON, or leave out --value");
+  }
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  return Array.from({ length: bytes.length / 4 }, (_, i) => view.getFloat32(4 * i, true));
+}
+
+function caseOfState(state: State, name: string, scale: Scale, input: Input): CaseResult {
+  const { fields, summaries } = state;
+  if (fields.is_skipped === true) {
+    // nvbench stores an exception as a skip.
+    const reason = textOf(fields.skip_reason);
+    return caseWithout(name, reason?.startsWith("Unexpected error") ? failed("error", reason) : skipped(reason), scale);
+  }
+  const { value } = input.options;
+  const usual = summaries.has(CPU_ONLY_TIME) ? CPU_ONLY_TIME : COLD_TIME;
+  const tag = value === undefined || value === SAMPLES ? usual : TAG_OF_TITLE.get(value) ?? value;
+  const summary = summaries.get(tag);
+  if (!summary) {
+    if (summaries.has(usual)) return caseWithout(name, skipped(`it has no ${tag}`), scale);
+    const isThrottled = numberOf(summaries.get("nv/cold/sample_size")?.data.value) === 0;
+    const detail = isThrottled ? "the GPU was throttled in every trial" : "nvbench gives it no time";
+    return caseWithout(name, failed("no_time", detail), scale);
+  }
+  return caseOf(name, value === SAMPLES ? samplesOf(state, name, input) : [summary.data.value], scale);
+}
+
+function scaleOfValue(states: readonly State[], input: Input): Scale {
+  const { value } = input.options;
+  if (value === undefined || value === SAMPLES) return SECONDS;
+  const tag = TAG_OF_TITLE.get(value) ?? value;
+  const [summary] = states.flatMap(({ summaries }) => summaries.get(tag) ?? []);
+  if (summary) return SCALE_OF_HINT.get(summary.hint) ?? scaleOf("", input.options, { file: input.source }, tag);
+  const figures = states.flatMap(({ summaries }) => [...summaries]).filter(([, { hint }]) => SCALE_OF_HINT.has(hint));
+  if (figures.length === 0) return SECONDS;
+  throw unknownValue(input, [SAMPLES, ...distinct(figures.map(([name]) => name))]);
+}
+
+export function readNvbench(input: Input): Findings | undefined {
+  const documents = findDocuments(input, "benchmarks");
+  const benchmarks = documents.flatMap((document) => objectsIn(document.benchmarks));
+  if (documents.length === 0 || !benchmarks.every((benchmark) => "states" in benchmark)) return undefined;
+  const states = benchmarks.flatMap(statesOf);
+  const scale = scaleOfValue(states, input);
+  const used = distinct(states.map(({ fields }) => typeof fields.device === "number" ? fields.device : undefined));
+  const cases = states.map((state) => {
+    // The number of a lone GPU is where the case ran, and no part of what it is.
+    const axes = used.length > 1 ? state.name : state.name.replace(/^Device=\d+ ?/, "");
+    return caseOfState(state, `${state.benchmark} ${axes}`.trim(), scale, input);
+  });
+  const devices = objectsIn(documents[0]?.devices).filter(({ id }) => used.some((device) => device === id));
+  return {
+    cases: numberRepeats(cases),
+    specs: formatSpecs({ device: distinct(devices.map(({ name }) => textOf(name))).join(", ") }),
+  };
+}
