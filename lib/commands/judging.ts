@@ -31,9 +31,8 @@ export const JUDGE_ARGUMENTS = {
     type: "number",
     min: 1e-12,
     max: 1,
-    default: 0.05,
     metavar: "ALPHA",
-    help: "the chance of calling any change where there is none",
+    help: "the chance of calling any change where there is none [0.05]",
   },
   multitest: {
     flags: ["--multitest"],
@@ -100,7 +99,7 @@ export function compareOptionsOf(
     measure,
     significance,
     correction: multitest,
-    threshold: threshold === undefined ? 0 : parseThreshold(threshold),
+    threshold: threshold === undefined ? undefined : parseThreshold(threshold),
   };
 }
 

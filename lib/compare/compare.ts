@@ -1,86 +1,146 @@
-import { groupBy } from "../core/collections.ts";
 import { UserError } from "../core/errors.ts";
-import type { ResultSet } from "../core/result_set.ts";
+import { sum } from "../core/numbers.ts";
+import type { CaseResult, ResultSet } from "../core/result_set.ts";
+import { testChosenRounds } from "./chosen_rounds.ts";
 import { findDoubts } from "./doubts.ts";
-import { summariseSide, weigh } from "./evidence.ts";
-import { geomeanOf } from "./geomean.ts";
-import { type Pair, pairCases } from "./pairing.ts";
-import type { CaseComparison, CompareOptions, Comparison, Settings, Side, Verdict } from "./types.ts";
-import { findSignificant, judge, roundsToSettle, speedupOf } from "./verdict.ts";
+import { testFixedRounds } from "./fixed_rounds.ts";
+import { geomeanOf, isNoiseUnknown } from "./geomean.ts";
+import { SAME_WITHIN } from "./limits.ts";
+import { isJudged, VERDICTS } from "./order.ts";
+import { pairCases } from "./pairing.ts";
+import { settingsOf } from "./settings.ts";
+import { describeStragglers, findStragglers } from "./stragglers.ts";
+import { isTestable, type Sets, triage } from "./triage.ts";
+import type {
+  CaseComparison,
+  CompareOptions,
+  Comparison,
+  Finding,
+  MeasuredCase,
+  Settings,
+  Testable,
+  Verdict,
+} from "./types.ts";
 
-/** Every verdict, worst first. */
-export const VERDICTS: readonly Verdict[] = [
-  "failed",
-  "slower",
-  "inconclusive",
-  "faster",
-  "same",
-  "skipped",
-  "unmatched",
-];
+export { isJudged, VERDICTS, worstFirst } from "./order.ts";
 
-/** Whether a case got one of the four verdicts on a change. */
-export function isJudged({ verdict }: CaseComparison): boolean {
-  return verdict !== "failed" && verdict !== "skipped" && verdict !== "unmatched";
+/** One candidate's cases, before any is tested. */
+interface Draft {
+  sets: Sets;
+  settings: Settings;
+  cases: readonly CaseComparison[];
+  testable: readonly (CaseComparison & Testable)[];
 }
 
-function settle(options: CompareOptions, pairs: readonly Pair[]): Settings {
-  const hasRounds = ({ reference, candidate }: Pair): boolean =>
-    !!reference && !!candidate &&
-    [reference, candidate].some(({ observations, failures }) => observations.length + failures.length > 1);
-  const by = options.by === "auto" ? (pairs.some(hasRounds) ? "process" : "sample") : options.by ?? "process";
-  return {
-    by,
-    method: options.method ?? (by === "sample" ? "moods" : "log-t"),
-    measure: options.measure,
-    correction: options.correction ?? (by === "sample" ? "bonferroni" : "bh-by-direction"),
-    significance: options.significance ?? 0.05,
-    threshold: options.threshold ?? 0,
-  };
+/** Refuses two sets that differ in unit or direction as a whole. Cases with their own are checked one by one. */
+function checkAlike([reference, candidate]: Sets): void {
+  const sameDirection = (reference.higherIsBetter ?? false) === (candidate.higherIsBetter ?? false);
+  if (reference.unit === candidate.unit && sameDirection) return;
+  const hasOwnScale = ({ unit, higherIsBetter }: CaseResult): boolean =>
+    unit !== undefined || higherIsBetter !== undefined;
+  if (reference.cases.some(hasOwnScale) || candidate.cases.some(hasOwnScale)) return;
+  throw new UserError(`${reference.source} and ${candidate.source} measure different things. Compare like with like.`);
 }
 
-function fails(side: Side | undefined): boolean {
-  return side?.result.failures.some(({ status }) => status === "failed") ?? false;
+function draftOf(sets: Sets, options: CompareOptions): Draft {
+  checkAlike(sets);
+  const pairs = pairCases(sets[0].cases, sets[1].cases, options);
+  const settings = settingsOf(sets, pairs, options);
+  const cases = pairs.map((pair) => triage(pair, sets, settings));
+  return { sets, settings, cases, testable: cases.filter((item) => isTestable(item, sets)) };
 }
 
-/** Says how each side failed. Sides that failed alike share a phrase, with the candidate's log. */
-function describeFailures(sides: readonly (Side | undefined)[], sets: readonly ResultSet[]): string[] {
-  const found = sides.flatMap((side, i) => {
-    const { failures = [], observations = [] } = side?.result ?? {};
-    const first = failures.find(({ status }) => status === "failed") ?? failures[0];
-    const often = observations.length > 0
-      ? ` in ${failures.length} of ${failures.length + observations.length} processes`
-      : "";
-    return first ? [{ ...first, where: sets[i]!.label + often }] : [];
-  });
-  return [...groupBy(found, ({ cause, detail }) => detail ? `${cause}: ${detail}` : cause)].map(([why, alike]) => {
-    const { status, log } = alike.at(-1)!;
-    return `${status} in ${alike.map(({ where }) => where).join(" and ")} (${why}${log ? `; log: ${log}` : ""})`;
-  });
+/** Writes a test's finding into its case. */
+function record(item: CaseComparison & Testable, finding: Finding, { sets, settings }: Draft): void {
+  const { by, margin = SAME_WITHIN } = settings;
+  const { reference, candidate, higherIsBetter } = item;
+  Object.assign(item, finding);
+  if (item.nowFails) {
+    item.verdict = "failed";
+    item.roundsNeeded = undefined;
+    return;
+  }
+  const stragglers = by === "process" && findStragglers(reference.values, candidate.values, { margin, higherIsBetter });
+  if (stragglers) {
+    const remark = describeStragglers(stragglers, sets[stragglers.side === "reference" ? 0 : 1].label);
+    item.note = item.note ? `${item.note}; ${remark}` : remark;
+    // The stopping rule has looked for stragglers itself, and its verdict stands whatever later rounds held.
+    if (item.verdict === "same" && finding.rounds === undefined) item.verdict = "inconclusive";
+  }
+  // The interval is of the usual process, so it rules nothing out beside stragglers.
+  if (item.verdict === "inconclusive" && by === "process" && !finding.noiseUnknown && !stragglers) {
+    item.changeAtMost = Math.max(finding.high, 1 / finding.low) - 1;
+  }
 }
 
-/** Sorts out the cases that have nothing to judge. The others stay `inconclusive` for now. */
-function triage(pair: Pair, sets: readonly [ResultSet, ResultSet], settings: Settings): CaseComparison {
-  const reference = pair.reference && summariseSide(pair.reference, settings);
-  const candidate = pair.candidate && summariseSide(pair.candidate, settings);
-  const { name, label = name, group } = (pair.reference ?? pair.candidate)!;
-  const ran = reference?.centre !== undefined;
-  const runs = candidate?.centre !== undefined;
-  const nowFails = ran && fails(candidate) && (!runs || !fails(reference));
-  const notes = describeFailures([reference, candidate], sets);
-  let verdict: Verdict = "inconclusive";
-  if (!reference || !candidate) {
-    verdict = "unmatched";
-    notes.unshift(`only in ${sets[reference ? 0 : 1].label}`);
-  } else if (nowFails) verdict = "failed";
-  else if (!ran || !runs) verdict = fails(reference) || fails(candidate) ? "failed" : "skipped";
-  if (runs && candidate.result.name !== name) notes.unshift(`against ${candidate.result.name}`);
-  return { name, label, group, verdict, reference, candidate, nowFails, note: notes.join("; ") || undefined };
+/**
+ * The settings with this candidate's share of the significance. Each is corrected within its share, so that one that
+ * is really slower cannot lower the bar for the others.
+ */
+function withOwnShare({ settings, testable }: Draft, comparisons: number): Settings {
+  if (settings.correction === "none" || testable.length === comparisons) return settings;
+  return { ...settings, significance: settings.significance * testable.length / comparisons };
+}
+
+function testCases(draft: Draft, comparisons: number, { intervals = true }: CompareOptions): void {
+  const { rule } = draft.settings;
+  const unpaired: (CaseComparison & Testable)[] = [];
+  for (const item of draft.testable) {
+    const finding = rule && testChosenRounds(item, rule, comparisons);
+    if (finding) record(item, finding, draft);
+    else unpaired.push(item);
+  }
+  for (const [item, finding] of testFixedRounds(unpaired, withOwnShare(draft, comparisons), { intervals })) {
+    record(item, finding, draft);
+  }
 }
 
 function overallOf(cases: readonly CaseComparison[], counts: Comparison["counts"]): Comparison["overall"] {
   if (cases.some(({ nowFails }) => nowFails)) return counts.slower > 0 ? "slower" : "failed";
   return (["slower", "faster", "inconclusive", "same"] as const).find((verdict) => counts[verdict] > 0) ?? "empty";
+}
+
+function isMeasured(item: CaseComparison): item is MeasuredCase {
+  return item.speedup !== undefined;
+}
+
+/** Sums up a draft whose cases have been tested. */
+function summarise(draft: Draft, comparisons: number, options: CompareOptions): Comparison {
+  const { sets, settings, cases } = draft;
+  const counts = Object.fromEntries(VERDICTS.map((verdict) => [verdict, 0])) as Record<Verdict, number>;
+  for (const { verdict } of cases) counts[verdict]++;
+  const measured = cases.filter(isMeasured);
+  const judged = measured.filter(isJudged);
+  const comparison: Comparison = {
+    reference: sets[0],
+    candidate: sets[1],
+    settings,
+    cases,
+    counts,
+    overall: overallOf(cases, counts),
+    geomean: geomeanOf(judged, settings),
+    warnings: findDoubts({ sets, cases, measured, settings, options, comparisons }),
+  };
+  if (isNoiseUnknown(judged)) comparison.noiseUnknown = true;
+  return comparison;
+}
+
+/**
+ * Compares each candidate with the reference. They share one significance, so that more candidates bring no more false
+ * alarms. Sets of one run that chose its own rounds get the verdicts of its stopping rule.
+ */
+export function compareAll(
+  reference: ResultSet,
+  candidates: readonly ResultSet[],
+  options: CompareOptions = {},
+): Comparison[] {
+  const drafts = candidates.map((candidate) => draftOf([reference, candidate], options));
+  const comparisons = sum(drafts.map(({ testable }) => testable.length));
+  return drafts.map((draft) => {
+    if (drafts.length > 1) draft.settings.candidates = drafts.length;
+    testCases(draft, comparisons, options);
+    return summarise(draft, comparisons, options);
+  });
 }
 
 /**
@@ -101,43 +161,5 @@ function overallOf(cases: readonly CaseComparison[], counts: Comparison["counts"
  * ```
  */
 export function compareSets(reference: ResultSet, candidate: ResultSet, options: CompareOptions = {}): Comparison {
-  const { unit, higherIsBetter = false } = reference;
-  const { intervals = true } = options;
-  if (unit !== candidate.unit || higherIsBetter !== (candidate.higherIsBetter ?? false)) {
-    throw new UserError(
-      `${reference.source} and ${candidate.source} measure different things. Compare like with like.`,
-    );
-  }
-  const sets = [reference, candidate] as const;
-  const pairs = pairCases(reference.cases, candidate.cases, options);
-  const settings = settle(options, pairs);
-  const cases = pairs.map((pair) => triage(pair, sets, settings));
-
-  const measured = cases.filter((item) => item.reference?.centre !== undefined && item.candidate?.centre !== undefined);
-  const evidence = measured.map((item) => weigh(item.reference!, item.candidate!, settings, { unit, intervals }));
-  const significant = findSignificant(evidence, settings);
-  measured.forEach((item, i) => {
-    const weighed = evidence[i]!;
-    const speedup = speedupOf(weighed, higherIsBetter);
-    Object.assign(item, speedup, { p: weighed.test?.p });
-    if (item.nowFails) return;
-    item.verdict = judge(weighed, { ...speedup, isSignificant: significant[i]!, higherIsBetter }, settings);
-    if (item.verdict !== "inconclusive") return;
-    const rounds = Math.min(item.reference!.values.length, item.candidate!.values.length);
-    item.roundsNeeded = roundsToSettle(weighed, { rounds, cases: measured.length }, settings);
-  });
-
-  const counts = Object.fromEntries(VERDICTS.map((verdict) => [verdict, 0])) as Record<Verdict, number>;
-  for (const { verdict } of cases) counts[verdict]++;
-  const geomean = geomeanOf(cases.filter(isJudged), settings);
-  const warnings = findDoubts(sets, cases, settings);
-  return { reference, candidate, settings, cases, counts, overall: overallOf(cases, counts), geomean, warnings };
-}
-
-/** Orders cases for a reader: by verdict, then the largest loss or gain first. */
-export function worstFirst(cases: readonly CaseComparison[]): CaseComparison[] {
-  const rank = (item: CaseComparison): number =>
-    item.verdict === "failed" && !item.nowFails ? VERDICTS.indexOf("skipped") - 0.5 : VERDICTS.indexOf(item.verdict);
-  const loss = ({ verdict, speedup = 1 }: CaseComparison): number => verdict === "faster" ? speedup : -speedup;
-  return [...cases].sort((a, b) => rank(a) - rank(b) || loss(b) - loss(a));
+  return compareAll(reference, [candidate], options)[0]!;
 }

@@ -1,119 +1,207 @@
-import { groupBy } from "../core/collections.ts";
-import type { Observation, ResultSet } from "../core/result_set.ts";
-import { listSome, plural, splitLines } from "../core/text.ts";
-import { BEYOND_NOISE, leastP, loneAlpha } from "./evidence.ts";
-import { pairRounds } from "./pairing.ts";
-import type { CaseComparison, Settings } from "./types.ts";
+// The reasons to doubt a comparison. Each function looks for one, and gives a sentence or nothing.
+import { distinct, groupBy } from "../core/collections.ts";
+import { sum } from "../core/numbers.ts";
+import type { CaseResult, ResultSet } from "../core/result_set.ts";
+import { listSome, plural, quoted } from "../core/text.ts";
+import { contextOf } from "./chosen_rounds.ts";
+import { gapBetween, leastP, loneAlpha } from "./evidence.ts";
+import { BEYOND_NOISE } from "./limits.ts";
+import { differentDevices } from "./machines.ts";
+import { pairSides } from "./pairing.ts";
+import { fewestRoundsForChange, RULE_NAME } from "./stopping.ts";
+import { isMismatched, type Sets } from "./triage.ts";
+import type { CaseComparison, CompareOptions, MeasuredCase, Settings } from "./types.ts";
 
-/** A line of `specs.txt` on which two sets disagree. */
-export interface SpecDifference {
-  name: string;
-  reference: string;
-  candidate: string;
+export { type SpecDifference, specDifferences } from "./machines.ts";
+
+const MORE_ROUNDS = "Run both sides in turn, 10 times or more.";
+
+/** A comparison whose cases have their verdicts. */
+export interface Findings {
+  sets: Sets;
+  cases: readonly CaseComparison[];
+  /** Those of the cases that have a speedup. */
+  measured: readonly MeasuredCase[];
+  settings: Settings;
+  options: CompareOptions;
+  /** How many cases were tested, over all candidates. */
+  comparisons: number;
 }
 
-function specsOf(set: ResultSet): Map<string, string> {
-  return new Map(
-    splitLines(set.specs ?? "").flatMap((line) => {
-      const colon = line.indexOf(":");
-      const value = line.slice(colon + 1).trim();
-      return colon > 0 && value !== "" && value !== "None" ? [[line.slice(0, colon).trim(), value]] : [];
-    }),
+/** Words such as " in 3 of 24 cases". None where it is all of them. */
+function shareOf(some: readonly unknown[], { measured }: Findings): string {
+  return some.length === measured.length ? "" : ` in ${some.length} of ${plural(measured.length, "case")}`;
+}
+
+function adviceOf({ options }: Findings): string {
+  return options.moreRounds ?? MORE_ROUNDS;
+}
+
+/** The cases that the test of fixed rounds judged. */
+function withFixedRounds({ measured }: Findings): MeasuredCase[] {
+  return measured.filter(({ rounds }) => rounds === undefined);
+}
+
+function oneProcess(findings: Findings): string | undefined {
+  if (findings.settings.by === "sample" && findings.measured.length > 0) {
+    return "With one process a case, this test cannot tell a change from noise between processes, and often calls " +
+      `unchanged code slower. ${adviceOf(findings)}`;
+  }
+  const single = withFixedRounds(findings).filter(({ p }) => p === undefined);
+  if (single.length === 0) return undefined;
+  const { factor, shortFactor, shortMs } = BEYOND_NOISE;
+  const short = single.some(({ unit }) => unit === "ms") ? ` (${shortFactor} times under ${shortMs * 1000} µs)` : "";
+  return `A side has only one process${shareOf(single, findings)}, so noise between processes is unknown, and only a ` +
+    `change of ${factor} times or more${short} is called. ${adviceOf(findings)}`;
+}
+
+function sizesOf({ reference, candidate }: MeasuredCase): [number, number] {
+  return [reference.values.length, candidate.values.length];
+}
+
+function tooFewForRanks(findings: Findings): string | undefined {
+  const { settings, measured, comparisons } = findings;
+  const { by, method } = settings;
+  if (method === "log-t") return undefined;
+  const alpha = loneAlpha(settings, comparisons);
+  const bySizes = groupBy(measured.filter(({ p }) => p !== undefined), (item) => String(sizesOf(item)));
+  const blind = [...bySizes.values()].filter(([item]) => item && leastP(method, ...sizesOf(item)) >= alpha).flat();
+  if (blind.length === 0) return undefined;
+  const what = by === "sample" ? "samples" : "processes";
+  const advice = by === "sample" ? "Take more" : "Run more rounds, or leave out --method";
+  return `With so few ${what}${shareOf(blind, findings)}, the ${method} test cannot find a lone change significant, ` +
+    `however large it is. ${advice}.`;
+}
+
+/** The highest chance that noise of two levels puts all of the reference on one, and all of the candidate on the other. */
+function chanceOfSplit(item: MeasuredCase): number {
+  const [first, second] = sizesOf(item);
+  const share = first / (first + second);
+  return share ** first * (1 - share) ** second;
+}
+
+/** A few processes that split between two levels look just like a change, so no test can tell them from one. */
+function tooFewForLevels(findings: Findings): string | undefined {
+  const { settings, measured, comparisons } = findings;
+  if (settings.by === "sample") return undefined;
+  const tested = withFixedRounds(findings).filter(({ p }) => p !== undefined);
+  const byChance = sum(tested.map(chanceOfSplit)) * comparisons / measured.length;
+  const doubtful = ["slower", "faster"].flatMap((verdict) => {
+    const called = tested.filter((item) => item.verdict === verdict);
+    if (byChance <= called.length * settings.significance / 2) return [];
+    return called.filter(({ reference, candidate }) =>
+      gapBetween(reference.values, candidate.values) < BEYOND_NOISE.shortFactor
+    );
+  });
+  if (doubtful.length === 0) return undefined;
+  const names = listSome(doubtful.map(({ label }) => quoted(label)));
+  return `The change in ${names} cannot be trusted yet: so few processes can differ like this by chance, if they ` +
+    `settle at two levels or the timer is coarse. ${adviceOf(findings)}`;
+}
+
+function stoppedEarly(findings: Findings): string | undefined {
+  const { settings: { rule }, measured, comparisons } = findings;
+  if (!rule) return undefined;
+  const fewestFor = (item: MeasuredCase): number => fewestRoundsForChange(contextOf(item, rule, comparisons));
+  const early = measured.filter((item) =>
+    item.verdict === "inconclusive" && item.rounds !== undefined && item.rounds < fewestFor(item)
   );
+  const [first] = early;
+  if (!first) return undefined;
+  return `The run ended too soon${shareOf(early, findings)}: its stopping rule calls no change, however large, in ` +
+    `fewer than ${fewestFor(first)} rounds.`;
 }
 
-/** The machine facts that both sets state, and state differently. */
-export function specDifferences(reference: ResultSet, candidate: ResultSet): SpecDifference[] {
-  const others = specsOf(candidate);
-  return [...specsOf(reference)].map(([name, value]) => ({
-    name,
-    reference: value,
-    candidate: others.get(name) ?? value,
-  }))
-    .filter((difference) => difference.reference !== difference.candidate);
-}
-
-function placesOf(observations: readonly Observation[]): string {
-  const known = observations.filter(({ host }) => host !== undefined);
-  const places = known.map(({ host, device }) => device === undefined ? host : `${host} GPU ${device}`);
-  return [...new Set(places)].sort().join(" and ");
-}
-
-function differentDevices(sets: readonly [ResultSet, ResultSet], judged: readonly CaseComparison[]): string[] {
-  const found = new Set<string>();
-  for (const { name, reference, candidate } of specDifferences(...sets)) {
-    if (["hostname", "cpu info", "device"].includes(name)) found.add(`${reference} against ${candidate}`);
+function otherRule({ sets, settings: { rule } }: Findings): string | undefined {
+  const stored = sets[1].rule;
+  if (!rule || !stored) return undefined;
+  if (stored.name !== RULE_NAME) {
+    return `This version does not know the run's stopping rule, ${quoted(stored.name)}, and used its own. The ` +
+      "verdicts are valid, but may differ from the run's. Upgrade wavekit to get those.";
   }
-  for (const { reference, candidate } of judged) {
-    const here = placesOf(reference!.result.observations);
-    const there = placesOf(candidate!.result.observations);
-    if (here && there && here !== there) found.add(`${here} against ${there}`);
-  }
-  return [...found];
+  const changed = (["threshold", "significance", "measure"] as const).filter((key) => rule[key] !== stored[key]);
+  if (changed.length === 0) return undefined;
+  return `The run chose its rounds under another ${changed.map((key) => `--${key}`).join(" and ")}. These verdicts ` +
+    "are valid, but may differ from the run's, and a case that it stopped may be open again.";
 }
 
-/** The cases with too few observations for the test to find them changed on their own. */
-function beyondReach(judged: readonly CaseComparison[], settings: Settings): CaseComparison[] {
-  const sizes = (
-    { reference, candidate }: CaseComparison,
-  ): [number, number] => [reference!.values.length, candidate!.values.length];
-  const alike = groupBy(judged.filter(({ p }) => p !== undefined), (item) => String(sizes(item)));
-  const alpha = loneAlpha(settings, judged.length);
-  return [...alike.values()].filter(([item]) => leastP(settings.method, ...sizes(item!)) >= alpha).flat();
+function unusedOptions({ settings, options }: Findings): string | undefined {
+  if (!settings.rule) return undefined;
+  const unused: string[] = [];
+  if (options.method !== undefined) unused.push(`--method ${options.method}`);
+  if ((options.correction ?? "bonferroni") !== "bonferroni") unused.push(`--multitest ${options.correction}`);
+  if (unused.length === 0) return undefined;
+  return `${unused.join(" and ")} ${unused.length > 1 ? "were" : "was"} not used. The run chose its own rounds, and ` +
+    "only its stopping rule allows for that. Other tests need a run with a fixed number of rounds.";
 }
 
-/** The reasons to doubt a comparison of these cases, as sentences. */
-export function findDoubts(
-  sets: readonly [ResultSet, ResultSet],
-  cases: readonly CaseComparison[],
-  settings: Settings,
-): string[] {
-  const doubts = [...new Set(sets.flatMap((set) => set.warnings ?? []))];
-  const judged = cases.filter(({ speedup }) => speedup !== undefined);
-  const share = (some: readonly unknown[]): string =>
-    some.length === judged.length ? "" : ` in ${some.length} of ${plural(judged.length, "case")}`;
-
-  const single = judged.filter(({ p }) => p === undefined);
-  if (settings.by === "sample" && judged.length > 0) {
-    doubts.push(
-      "With one process a case, this test cannot tell a change from noise between processes, and often calls " +
-        "unchanged code slower. Run both sides together with --rounds 10.",
-    );
-  } else if (single.length > 0) {
-    const { factor, shortFactor, shortMs } = BEYOND_NOISE;
-    const short = sets[0].unit === "ms" ? ` (${shortFactor} times under ${shortMs * 1000} µs)` : "";
-    doubts.push(
-      `A side has only one process${share(single)}, so noise between processes is unknown, and only a change of ` +
-        `${factor} times or more${short} is called. Run both sides together with --rounds 10.`,
-    );
-  }
-  const blind = beyondReach(judged, settings);
-  if (blind.length > 0) {
-    const [what, advice] = settings.by === "sample"
-      ? ["samples", "Take more"]
-      : ["processes", "Run more rounds, or leave out --method"];
-    doubts.push(
-      `With so few ${what}${
-        share(blind)
-      }, the ${settings.method} test cannot find a lone change significant, however large it is. ${advice}.`,
-    );
-  }
-  const apart = judged.filter(({ reference, candidate }) =>
-    pairRounds(reference!.result.observations, candidate!.result.observations).length === 0
+function notInterleaved(findings: Findings): string | undefined {
+  if (findings.settings.by === "sample") return undefined;
+  const apart = withFixedRounds(findings).filter(({ reference, candidate }) =>
+    pairSides(reference, candidate).positions.length === 0
   );
-  if (settings.by === "process" && apart.length > 0) {
-    doubts.push(
-      `The sides were not interleaved${share(apart)}, as far as their files show, so drift in the machine can pass ` +
-        "for a change.",
-    );
-  }
-  const devices = differentDevices(sets, judged);
-  if (devices.length > 0) {
-    doubts.push(`The sides ran on different devices (${listSome(devices)}), so a change may be the machine's.`);
-  }
+  if (apart.length === 0) return undefined;
+  return `The sides were not interleaved${shareOf(apart, findings)}, as far as their files show, so drift in the ` +
+    "machine can pass for a change.";
+}
+
+function otherDevices({ sets, measured }: Findings): string | undefined {
+  const devices = differentDevices(sets, measured);
+  if (devices.length === 0) return undefined;
+  return `The sides ran on different devices (${listSome(devices)}), so a change may be the machine's.`;
+}
+
+/** An FFT that was stored without its way of timing included the launch. */
+function timingOf({ timing }: CaseResult, { kind }: ResultSet): string | undefined {
+  return timing ?? (kind === "fft" ? "launch" : undefined);
+}
+
+function otherTimings(findings: Findings): string | undefined {
+  const [before, after] = findings.sets;
+  const differences = findings.measured.flatMap(({ reference, candidate }) => {
+    const first = timingOf(reference.result, before);
+    const second = timingOf(candidate.result, after);
+    if (first === undefined || second === undefined || first === second) return [];
+    return [`${first} in ${before.label}, ${second} in ${after.label}`];
+  });
+  if (differences.length === 0) return undefined;
+  return `The sides were timed in different ways${shareOf(differences, findings)} (${
+    distinct(differences).join("; ")
+  }), ` +
+    "which alone can double a short time. Time both in the same way.";
+}
+
+function otherUnits({ sets, cases }: Findings): string | undefined {
+  const mismatched = cases.filter((item) => item.speedup === undefined && isMismatched(item, sets));
+  if (mismatched.length === 0) return undefined;
+  const names = listSome(mismatched.map(({ label }) => quoted(label)));
+  return `${sets[0].label} and ${
+    sets[1].label
+  } differ in the unit or direction of ${names}, so no change was judged there.`;
+}
+
+function newlySkipped({ sets, cases }: Findings): string | undefined {
   const dropped = cases.filter(({ verdict, reference }) => verdict === "skipped" && reference?.centre !== undefined);
-  if (dropped.length > 0) {
-    doubts.push(`${sets[1].label} skipped ${plural(dropped.length, "case")} that ran in ${sets[0].label}.`);
-  }
-  return doubts;
+  if (dropped.length === 0) return undefined;
+  return `${sets[1].label} skipped ${plural(dropped.length, "case")} that ran in ${sets[0].label}.`;
+}
+
+const CHECKS: readonly ((findings: Findings) => string | undefined)[] = [
+  oneProcess,
+  tooFewForRanks,
+  tooFewForLevels,
+  stoppedEarly,
+  otherRule,
+  unusedOptions,
+  notInterleaved,
+  otherDevices,
+  otherTimings,
+  otherUnits,
+  newlySkipped,
+];
+
+/** The readers' warnings and the comparison's own, as sentences. */
+export function findDoubts(findings: Findings): string[] {
+  const ofReaders = findings.sets.flatMap(({ warnings = [] }) => warnings);
+  return distinct([...ofReaders, ...CHECKS.map((check) => check(findings))]);
 }

@@ -1,19 +1,17 @@
+// What the data of one case says under the test of fixed rounds.
 import type { CaseResult } from "../core/result_set.ts";
 import { bootstrapRatioInterval, type Interval } from "../stats/intervals.ts";
 import { estimateShift, type Shift, shiftMargin, shiftP, trimmedMean } from "../stats/shift.ts";
 import { centreOf } from "../stats/summary.ts";
 import { mannWhitneyTest, moodsTest, studentTest, type TestResult } from "../stats/tests.ts";
-import { pairRounds } from "./pairing.ts";
-import type { Settings, Side } from "./types.ts";
+import { BEYOND_NOISE, INTERVAL_ALPHA, LEAST_NOISE, TRIM } from "./limits.ts";
+import { type PairedValues, pairSides } from "./pairing.ts";
+import type { Settings, Side, Testable } from "./types.ts";
 
-// docs/method.md gives the reasons for these.
-const TRIM = 0.1;
+/** With fewer rounds, pairing costs more degrees of freedom than it gains by cancelling drift. */
 const LEAST_PAIRS = 8;
-const LEAST_DEVIATION = 0.001;
+/** With fewer processes on a side, a change far beyond real noise is called without a test. */
 const FEW_PROCESSES = 4;
-export const INTERVAL_ALPHA = 0.05;
-/** What a change must exceed with few processes. Unchanged code on an H200 differed by up to 1.10 and 2.09 times. */
-export const BEYOND_NOISE = { factor: 1.4, shortFactor: 2.5, shortMs: 0.04 } as const;
 
 const TESTS = { moods: moodsTest, ttest: studentTest, mwu: mannWhitneyTest } as const;
 
@@ -41,14 +39,16 @@ export interface Evidence {
   beyondNoise: boolean;
 }
 
+function valuesOf({ observations }: CaseResult, { by, measure = "median" }: Settings): readonly number[] {
+  if (by === "process") return observations.map(({ samples }) => centreOf(samples, measure));
+  const [first, second] = observations;
+  return first && !second ? first.samples : observations.flatMap(({ samples }) => samples);
+}
+
 /** Reduces one side of a case to the values that are tested, and their centre. */
-export function summariseSide(result: CaseResult, { by, measure, method }: Settings): Side {
-  const { observations } = result;
-  const values = by === "process"
-    ? observations.map(({ samples }) => centreOf(samples, measure ?? "median"))
-    : observations.length === 1
-    ? observations[0]!.samples
-    : observations.flatMap(({ samples }) => samples);
+export function summariseSide(result: CaseResult, settings: Settings): Side {
+  const { measure, method } = settings;
+  const values = valuesOf(result, settings);
   if (values.length === 0) return { result, values };
   const isPlain = measure !== undefined || method !== "log-t" || values.length === 1;
   const centre = isPlain ? centreOf(values, measure ?? "median") : Math.exp(trimmedMean(values.map(Math.log), TRIM));
@@ -56,56 +56,62 @@ export function summariseSide(result: CaseResult, { by, measure, method }: Setti
 }
 
 /** Compares the logarithms of per-process figures, round by round where enough rounds were interleaved. */
-export function logShift(
-  a: readonly number[],
-  b: readonly number[],
-  pairs: readonly (readonly [number, number])[],
-): Shift {
-  const paired = pairs.length >= LEAST_PAIRS;
-  const first = (paired ? pairs.map(([i]) => a[i]!) : a).map(Math.log);
-  const second = (paired ? pairs.map(([, j]) => b[j]!) : b).map(Math.log);
-  const shift = estimateShift(first, second, { trim: TRIM, paired });
-  // A coarse timer repeats itself exactly, which would make any difference look certain.
-  const least = LEAST_DEVIATION * Math.sqrt(1 / first.length + 1 / second.length);
-  return { ...shift, standardError: Math.max(shift.standardError, least) };
+export function logShift(a: readonly number[], b: readonly number[], pairs: PairedValues): Shift {
+  const paired = pairs.positions.length >= LEAST_PAIRS;
+  const first = (paired ? pairs.reference : a).map(Math.log);
+  const second = (paired ? pairs.candidate : b).map(Math.log);
+  const { difference, standardError, df } = estimateShift(first, second, { trim: TRIM, paired, atLeastPooled: true });
+  const leastError = LEAST_NOISE * Math.sqrt(1 / first.length + 1 / second.length);
+  return { difference, standardError: Math.max(standardError, leastError), df };
 }
 
-function rangeOf(values: readonly number[]): Interval {
-  return { low: values.reduce((x, y) => Math.min(x, y)), high: values.reduce((x, y) => Math.max(x, y)) };
+function leastOf(values: readonly number[]): number {
+  return values.reduce((least, value) => Math.min(least, value));
 }
 
-function weighProcesses(reference: Side, candidate: Side, settings: Settings, unit: string): Evidence {
+function mostOf(values: readonly number[]): number {
+  return values.reduce((most, value) => Math.max(most, value));
+}
+
+/** Every value of one list is at least this many times every value of the other. At most 1 where they overlap. */
+export function gapBetween(a: readonly number[], b: readonly number[]): number {
+  return Math.max(leastOf(a) / mostOf(b), leastOf(b) / mostOf(a));
+}
+
+/** The factor by which real noise is taken to move a case, where its own processes are too few to tell. */
+export function assumedNoise({ reference, candidate, unit }: Testable): number {
+  const shortest = Math.min(leastOf(reference.values), leastOf(candidate.values));
+  return unit === "ms" && shortest < BEYOND_NOISE.shortMs ? BEYOND_NOISE.shortFactor : BEYOND_NOISE.factor;
+}
+
+function around(ratio: number, reach: number): Interval {
+  return { low: ratio / reach, high: ratio * reach };
+}
+
+function weighProcesses(item: Testable, { method, measure }: Settings): Evidence {
+  const { reference, candidate } = item;
   const a = reference.values;
   const b = candidate.values;
   const fewest = Math.min(a.length, b.length);
-  const first = rangeOf(a);
-  const second = rangeOf(b);
-  const isShort = unit === "ms" && Math.min(first.low, second.low) < BEYOND_NOISE.shortMs;
-  const factor = isShort ? BEYOND_NOISE.shortFactor : BEYOND_NOISE.factor;
-  const beyondNoise = fewest < FEW_PROCESSES && Math.max(first.low / second.high, second.low / first.high) >= factor;
-  const ofCentres = reference.centre! / candidate.centre!;
-  const around = (ratio: number, reach: number): Interval => ({ low: ratio / reach, high: ratio * reach });
-  if (fewest < 2) return { ratio: ofCentres, interval: around(ofCentres, factor), beyondNoise };
+  const noise = assumedNoise(item);
+  const beyondNoise = fewest < FEW_PROCESSES && gapBetween(a, b) >= noise;
+  const ofCentres = reference.centre / candidate.centre;
+  if (fewest < 2) return { ratio: ofCentres, interval: around(ofCentres, noise), beyondNoise };
 
-  const shift = logShift(a, b, pairRounds(reference.result.observations, candidate.result.observations));
-  const { method, measure } = settings;
+  const shift = logShift(a, b, pairSides(reference, candidate));
   const ratio = method === "log-t" && measure === undefined ? Math.exp(-shift.difference) : ofCentres;
   const test = method === "log-t" ? { p: shiftP(shift), direction: Math.sign(shift.difference) } : TESTS[method](a, b);
   const reach = Math.exp(shiftMargin(shift, INTERVAL_ALPHA));
-  return { ratio, interval: around(ratio, beyondNoise ? Math.min(reach, factor) : reach), test, shift, beyondNoise };
+  return { ratio, interval: around(ratio, beyondNoise ? Math.min(reach, noise) : reach), test, shift, beyondNoise };
 }
 
-/** Weighs a case whose sides both have a figure. */
-export function weigh(
-  reference: Side,
-  candidate: Side,
-  settings: Settings,
-  { unit, intervals }: { unit: string; intervals: boolean },
-): Evidence {
+/** Weighs a case. By sample, `intervals: false` saves the bootstrap. */
+export function weigh(item: Testable, settings: Settings, { intervals }: { intervals: boolean }): Evidence {
   const { by, method, measure = "median" } = settings;
-  if (by === "process" || method === "log-t") return weighProcesses(reference, candidate, settings, unit);
+  if (by === "process" || method === "log-t") return weighProcesses(item, settings);
+  const { reference, candidate } = item;
   return {
-    ratio: reference.centre! / candidate.centre!,
+    ratio: reference.centre / candidate.centre,
     interval: intervals ? bootstrapRatioInterval(reference.values, candidate.values, measure) : { low: NaN, high: NaN },
     test: TESTS[method](reference.values, candidate.values),
     beyondNoise: false,

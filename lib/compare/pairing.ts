@@ -1,11 +1,22 @@
-import { groupBy } from "../core/collections.ts";
 import type { CaseResult, Observation } from "../core/result_set.ts";
-import type { CompareOptions } from "./types.ts";
+import type { CompareOptions, Side } from "./types.ts";
 
-/** At least one side is present. */
-export interface Pair {
-  reference?: CaseResult;
-  candidate?: CaseResult;
+/** One case on both sides, or on the one side that has it. */
+export type Pair =
+  | { reference: CaseResult; candidate?: CaseResult }
+  | { reference?: undefined; candidate: CaseResult };
+
+/** The cases by key. A key that several share gives `undefined`. */
+function uniqueBy(
+  results: Iterable<CaseResult>,
+  keyOf: (result: CaseResult) => string,
+): Map<string, CaseResult | undefined> {
+  const unique = new Map<string, CaseResult | undefined>();
+  for (const result of results) {
+    const key = keyOf(result);
+    unique.set(key, unique.has(key) ? undefined : result);
+  }
+  return unique;
 }
 
 /**
@@ -18,24 +29,25 @@ export function pairCases(
   { withinGroups, pairSingles }: CompareOptions,
 ): Pair[] {
   if (pairSingles && references.length === 1 && candidates.length === 1) {
-    return [{ reference: references[0], candidate: candidates[0] }];
+    return references.map((reference) => ({ reference, candidate: candidates[0] }));
   }
   const partners = new Map<CaseResult, CaseResult>();
   const free = new Set(candidates);
+  const unpaired = (): CaseResult[] => references.filter((result) => !partners.has(result));
   const keys = [(result: CaseResult): string => `${result.group ?? ""}\n${result.name}`];
   if (!withinGroups) keys.push((result) => result.name);
   for (const keyOf of keys) {
-    const offered = groupBy(free, keyOf);
-    for (const [key, [reference, rival]] of groupBy(references.filter((result) => !partners.has(result)), keyOf)) {
-      const [candidate, other] = offered.get(key) ?? [];
-      if (!candidate || rival || other) continue;
-      partners.set(reference!, candidate);
+    const offered = uniqueBy(free, keyOf);
+    for (const [key, reference] of uniqueBy(unpaired(), keyOf)) {
+      const candidate = offered.get(key);
+      if (!reference || !candidate) continue;
+      partners.set(reference, candidate);
       free.delete(candidate);
     }
   }
   const byId = new Map([...free].map((candidate) => [candidate.id, candidate]));
-  for (const reference of references.filter((result) => result.id !== undefined && !partners.has(result))) {
-    const candidate = byId.get(reference.id);
+  for (const reference of unpaired()) {
+    const candidate = reference.id === undefined ? undefined : byId.get(reference.id);
     if (!candidate || (reference.observations.length > 0 && candidate.observations.length > 0)) continue;
     if (free.delete(candidate)) partners.set(reference, candidate);
   }
@@ -45,12 +57,68 @@ export function pairCases(
   ];
 }
 
-/** The indices of the observations that were made side by side, in one round of one run. */
-export function pairRounds(reference: readonly Observation[], candidate: readonly Observation[]): [number, number][] {
-  const keyOf = ({ run, round }: Observation): string => `${round} ${run}`;
-  const indices = new Map(candidate.map((observation, index) => [keyOf(observation), index]));
-  return reference.flatMap((observation, index): [number, number][] => {
-    const partner = observation.run === undefined ? undefined : indices.get(keyOf(observation));
-    return partner === undefined ? [] : [[index, partner]];
+/** Where a process stands in its run. */
+export type Position = Pick<Observation, "run" | "round">;
+
+/** The values of the rounds that both sides have. `reference[i]` and `candidate[i]` were measured side by side. */
+export interface PairedValues {
+  reference: readonly number[];
+  candidate: readonly number[];
+  positions: readonly Position[];
+}
+
+/** A value for each of a side's processes. */
+export interface Series {
+  positions: readonly Position[];
+  values: readonly number[];
+}
+
+/** Whether both lists hold the same rounds of one run, in rising order, as nearly all do. */
+function areAligned(a: readonly Position[], b: readonly Position[]): boolean {
+  const run = a[0]?.run;
+  if (run === undefined || a.length !== b.length) return false;
+  return a.every((own, i) => {
+    const other = b[i];
+    const rises = i === 0 || (own.round ?? 0) > (a[i - 1]?.round ?? 0);
+    return rises && own.run === run && other?.run === run && other.round === own.round;
   });
+}
+
+/** The values by run and round. Of a round that was repeated, the last counts. */
+function byRunAndRound({ positions, values }: Series): Map<string, Map<number, number>> {
+  const runs = new Map<string, Map<number, number>>();
+  values.forEach((value, i) => {
+    const { run, round = 0 } = positions[i] ?? {};
+    if (run === undefined) return;
+    const rounds = runs.get(run) ?? new Map<number, number>();
+    runs.set(run, rounds.set(round, value));
+  });
+  return runs;
+}
+
+/** Pairs the values that were measured in one round of one run, in the order of the rounds. */
+export function pairRounds(a: Series, b: Series): PairedValues {
+  if (areAligned(a.positions, b.positions)) return { reference: a.values, candidate: b.values, positions: a.positions };
+  const reference: number[] = [];
+  const candidate: number[] = [];
+  const positions: Position[] = [];
+  const partners = byRunAndRound(b);
+  for (const [run, rounds] of byRunAndRound(a)) {
+    for (const [round, value] of [...rounds].sort(([first], [second]) => first - second)) {
+      const partner = partners.get(run)?.get(round);
+      if (partner === undefined) continue;
+      reference.push(value);
+      candidate.push(partner);
+      positions.push({ run, round });
+    }
+  }
+  return { reference, candidate, positions };
+}
+
+/** Pairs the figures of two sides that were summarised by process. */
+export function pairSides(reference: Side, candidate: Side): PairedValues {
+  return pairRounds(
+    { positions: reference.result.observations, values: reference.values },
+    { positions: candidate.result.observations, values: candidate.values },
+  );
 }

@@ -1,4 +1,5 @@
 import type { CaseResult, ResultSet } from "../core/result_set.ts";
+import type { StoppingRule } from "../core/stopping_rule.ts";
 import type { Correction } from "../stats/corrections.ts";
 import type { Measure } from "../stats/summary.ts";
 
@@ -18,9 +19,9 @@ export interface CompareOptions {
   measure?: Measure;
   /** Default: Benjamini-Hochberg within each direction by process, `bonferroni` by sample. */
   correction?: Correction;
-  /** Default: 0.05. */
+  /** Default: that of the sets' stopping rule, or 0.05. */
   significance?: number;
-  /** The least change that is called, as a fraction. Default: 0. */
+  /** The least change that is called, as a fraction. Default: that of the sets' stopping rule, or 0. */
   threshold?: number;
   /** By sample, `false` saves the bootstrap: intervals are NaN, and no case is called the same. Default: true. */
   intervals?: boolean;
@@ -28,6 +29,8 @@ export interface CompareOptions {
   withinGroups?: boolean;
   /** Two sets of one case each are a pair, whatever their names. */
   pairSingles?: boolean;
+  /** A sentence that tells this user how to get more rounds, for warnings. The default names no flag. */
+  moreRounds?: string;
 }
 
 /** The settings that a comparison used. */
@@ -38,6 +41,12 @@ export interface Settings {
   correction: Correction | "bh-by-direction";
   significance: number;
   threshold: number;
+  /** `same` means within this fraction. Every comparison gives it. */
+  margin?: number;
+  /** Present where a stopping rule made the verdicts, in place of `method`. */
+  rule?: StoppingRule;
+  /** How many candidates share the significance, where there are several. */
+  candidates?: number;
 }
 
 /** The first four judge a change. The others say why there is none to judge. */
@@ -55,7 +64,7 @@ export interface Side {
   result: CaseResult;
   /** The observations that were tested: a figure for each process, or the samples. Empty if every process failed. */
   values: readonly number[];
-  /** Their centre, in the set's unit. */
+  /** Their centre, in the case's unit. */
   centre?: number;
 }
 
@@ -66,6 +75,10 @@ export interface CaseComparison extends Partial<Speedup> {
   label: string;
   group?: string;
   verdict: Verdict;
+  /** The case's own, or else its set's. Every comparison gives it. */
+  unit?: string;
+  /** The case's own, or else its set's. Every comparison gives it. */
+  higherIsBetter?: boolean;
   reference?: Side;
   candidate?: Side;
   /** Two-sided, before the correction. Absent with one process on a side. */
@@ -74,6 +87,12 @@ export interface CaseComparison extends Partial<Speedup> {
   nowFails: boolean;
   /** For `inconclusive`: about how many rounds in all would settle it. */
   roundsNeeded?: number;
+  /** For `inconclusive`: the data rules out a change above this fraction, either way. Absent if it rules out none. */
+  changeAtMost?: number;
+  /** Under a stopping rule: how many rounds the verdict, the speedup and its interval rest on. */
+  rounds?: number;
+  /** There are too few processes to measure their noise, so `low` and `high` are no 95% interval to show to people. */
+  noiseUnknown?: boolean;
   /** What a reader should know about this case, such as the cause of its failure. */
   note?: string;
 }
@@ -90,6 +109,29 @@ export interface Comparison {
   overall: "slower" | "failed" | "faster" | "inconclusive" | "same" | "empty";
   /** Of the judged cases' speedups. */
   geomean?: Speedup;
+  /** Most cases have `noiseUnknown`, so the geometric mean has no 95% interval to show to people either. */
+  noiseUnknown?: boolean;
   /** Reasons to doubt the verdict. */
   warnings: readonly string[];
+}
+
+/** A side with a figure. */
+export interface MeasuredSide extends Side {
+  centre: number;
+}
+
+/** A case with a figure on both sides, and so with a speedup. */
+export type MeasuredCase = CaseComparison & Speedup & { reference: MeasuredSide; candidate: MeasuredSide };
+
+/** What a test found for one case. */
+export interface Finding extends Speedup, Pick<CaseComparison, "p" | "roundsNeeded" | "rounds" | "noiseUnknown"> {
+  verdict: "slower" | "faster" | "same" | "inconclusive";
+}
+
+/** A case that is ready for a test: both sides have a figure, in one unit and direction. */
+export interface Testable {
+  reference: MeasuredSide;
+  candidate: MeasuredSide;
+  unit: string;
+  higherIsBetter: boolean;
 }

@@ -6,4 +6,6 @@ export interface StoppingRule {
   significance: number;
   /** As `--threshold` gave it, as a fraction; 0 where it was not given. */
   threshold: number;
+  /** How a process's samples become its figure. Default: `median`. */
+  measure?: "median" | "mean";
 }

@@ -3,9 +3,10 @@
 const EPSILON = 1e-15;
 const TINY = 1e-300;
 const MAX_TERMS = 10_000;
+const MAX_CACHED_LEVELS = 64;
 
 /** Stirling's series, after shifting the argument up to where it is accurate. */
-function logGamma(x: number): number {
+export function logGamma(x: number): number {
   let shift = 1;
   for (; x < 15; x++) shift *= x;
   const r = 1 / (x * x);
@@ -56,8 +57,7 @@ export function studentTwoSided(t: number, df: number): number {
   return square === Infinity ? 0 : incompleteBeta(df / 2, 0.5, df / (df + square), square / (df + square));
 }
 
-/** The t whose two-sided p-value is `p`. */
-export function studentCritical(p: number, df: number): number {
+function findCritical(p: number, df: number): number {
   const logScale = logGamma((df + 1) / 2) - logGamma(df / 2) - 0.5 * Math.log(df * Math.PI);
   // The tail is convex, so Newton's steps from 0 rise to the root without passing it.
   let t = 0;
@@ -67,5 +67,18 @@ export function studentCritical(p: number, df: number): number {
     t += step;
     if (!(step > 1e-10 * t)) break;
   }
+  return t;
+}
+
+/** By p, then by whole degrees of freedom. The cases of a comparison mostly ask for the same few. */
+const criticalValues = new Map<number, Map<number, number>>();
+
+/** The t whose two-sided p-value is `p`. */
+export function studentCritical(p: number, df: number): number {
+  if (!Number.isInteger(df)) return findCritical(p, df);
+  if (criticalValues.size > MAX_CACHED_LEVELS) criticalValues.clear();
+  const byDf = criticalValues.get(p) ?? new Map<number, number>();
+  const t = byDf.get(df) ?? findCritical(p, df);
+  criticalValues.set(p, byDf.set(df, t));
   return t;
 }

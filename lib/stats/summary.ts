@@ -3,12 +3,22 @@ import { sum } from "../core/numbers.ts";
 /** How a list of values is reduced to one. */
 export type Measure = "median" | "mean";
 
-export function sorted(values: ArrayLike<number>): Float64Array {
-  return new Float64Array(values).sort();
-}
+/** Up to this length, sorting by insertion is quicker than making a typed array. */
+const SHORT_LIST = 32;
 
-function medianOfSorted(values: ArrayLike<number>): number {
-  return (values[(values.length - 1) >> 1]! + values[values.length >> 1]!) / 2;
+/** A copy in rising order. NaN sorts last. */
+export function sorted(values: readonly number[]): number[] | Float64Array {
+  if (values.length > SHORT_LIST) return new Float64Array(values).sort();
+  const order = values.slice();
+  for (let i = 1; i < order.length; i++) {
+    const value = order[i]!;
+    let place = i;
+    for (; place > 0 && (order[place - 1]! > value || Number.isNaN(order[place - 1])); place--) {
+      order[place] = order[place - 1]!;
+    }
+    order[place] = value;
+  }
+  return order;
 }
 
 /**
@@ -21,7 +31,8 @@ function medianOfSorted(values: ArrayLike<number>): number {
  * ```
  */
 export function median(values: readonly number[]): number {
-  return medianOfSorted(sorted(values));
+  const order = values.length > 2 ? sorted(values) : values;
+  return (order[(order.length - 1) >> 1]! + order[order.length >> 1]!) / 2;
 }
 
 /** The arithmetic mean. */
@@ -37,9 +48,10 @@ export function geometricMean(values: readonly number[]): number {
 /** The sample variance; 0 for a single value. */
 export function variance(values: readonly number[]): number {
   // Shifting by a member makes the variance of constant values exactly 0.
-  const shifted = values.map((value) => value - values[0]!);
-  const centre = mean(shifted);
-  return sum(shifted.map((value) => (value - centre) ** 2)) / Math.max(1, values.length - 1);
+  const origin = values[0] ?? 0;
+  const centre = values.reduce((total, value) => total + (value - origin), 0) / values.length;
+  const squares = values.reduce((total, value) => total + (value - origin - centre) ** 2, 0);
+  return squares / Math.max(1, values.length - 1);
 }
 
 export function centreOf(values: readonly number[], measure: Measure): number {

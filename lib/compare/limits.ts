@@ -1,0 +1,13 @@
+// The constants that the tests share. docs/method.md gives the reasons for them.
+
+export const DEFAULT_SIGNIFICANCE = 0.05;
+/** Intervals are 95% intervals. */
+export const INTERVAL_ALPHA = 0.05;
+/** Without a threshold, `same` needs the whole interval within this fraction. */
+export const SAME_WITHIN = 0.02;
+/** The share of figures that is set aside at each end. */
+export const TRIM = 0.1;
+/** A coarse timer repeats itself exactly, so the noise between processes is taken to be at least this fraction. */
+export const LEAST_NOISE = 0.001;
+/** What a change must exceed with few processes. Unchanged code on an H200 differed by up to 1.10 and 2.09 times. */
+export const BEYOND_NOISE = { factor: 1.4, shortFactor: 2.5, shortMs: 0.04 } as const;

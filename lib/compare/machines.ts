@@ -1,0 +1,66 @@
+// How the machines of two sides differ.
+import { distinct } from "../core/collections.ts";
+import type { Observation, ResultSet } from "../core/result_set.ts";
+import { splitLines } from "../core/text.ts";
+import type { Sets } from "./triage.ts";
+import type { MeasuredCase } from "./types.ts";
+
+/** The lines of `specs.txt` that say which machine it was. The others, such as a driver, may be what is compared. */
+const IDENTIFYING_SPECS = ["hostname", "cpu info", "device"];
+
+/** A line of `specs.txt` on which two sets disagree. */
+export interface SpecDifference {
+  name: string;
+  reference: string;
+  candidate: string;
+}
+
+function specsOf(set: ResultSet): Map<string, string> {
+  return new Map(
+    splitLines(set.specs ?? "").flatMap((line) => {
+      const colon = line.indexOf(":");
+      const value = line.slice(colon + 1).trim();
+      return colon > 0 && value !== "" && value !== "None" ? [[line.slice(0, colon).trim(), value]] : [];
+    }),
+  );
+}
+
+/** The machine facts that both sets state, and state differently. */
+export function specDifferences(reference: ResultSet, candidate: ResultSet): SpecDifference[] {
+  const others = specsOf(candidate);
+  return [...specsOf(reference)]
+    .map(([name, value]) => ({ name, reference: value, candidate: others.get(name) ?? value }))
+    .filter((difference) => difference.reference !== difference.candidate);
+}
+
+/** A PCI address names a GPU only within its host. A mask can give any GPU any `device` number. */
+function placeOf({ host, device, gpu }: Observation, byGpu: boolean): string | undefined {
+  if (byGpu) return host === undefined ? gpu : `${host} ${gpu}`;
+  return host === undefined || device === undefined ? host : `${host} GPU ${device}`;
+}
+
+function placesOf(observations: readonly Observation[], byGpu: boolean): string {
+  return distinct(observations.map((observation) => placeOf(observation, byGpu))).sort().join(" and ");
+}
+
+function isSamePlace(a: Observation, b: Observation | undefined): boolean {
+  return a.host === b?.host && a.device === b?.device && a.gpu === b?.gpu;
+}
+
+/** Each way in which the sides' machines differ, as "this against that". */
+export function differentDevices(sets: Sets, cases: readonly MeasuredCase[]): string[] {
+  const found = new Set<string>();
+  for (const { name, reference, candidate } of specDifferences(...sets)) {
+    if (IDENTIFYING_SPECS.includes(name)) found.add(`${reference} against ${candidate}`);
+  }
+  for (const { reference, candidate } of cases) {
+    const a = reference.result.observations;
+    const b = candidate.result.observations;
+    if (a.length === b.length && a.every((observation, i) => isSamePlace(observation, b[i]))) continue;
+    const byGpu = [...a, ...b].every(({ gpu }) => gpu !== undefined);
+    const here = placesOf(a, byGpu);
+    const there = placesOf(b, byGpu);
+    if (here && there && here !== there) found.add(`${here} against ${there}`);
+  }
+  return [...found];
+}

@@ -1,0 +1,156 @@
+// The rule of `--rounds auto`. It may look after every round, and the first verdict that it reaches stands.
+import type { CaseResult } from "../core/result_set.ts";
+import type { StoppingRule } from "../core/stopping_rule.ts";
+import type { Interval } from "../stats/intervals.ts";
+import { fewestValues, sequentialInterval, sequentialP, Tally, tReach } from "../stats/sequential.ts";
+import { trimmedMeanOfSorted } from "../stats/shift.ts";
+import { centreOf } from "../stats/summary.ts";
+import { firstEnough } from "./advised_rounds.ts";
+import { DEFAULT_SIGNIFICANCE, INTERVAL_ALPHA, LEAST_NOISE, SAME_WITHIN, TRIM } from "./limits.ts";
+import { type PairedValues, pairRounds, type Series } from "./pairing.ts";
+import { findStragglers } from "./stragglers.ts";
+import type { CompareOptions, Speedup } from "./types.ts";
+
+/** Stored runs keep their verdicts, so a change to this file's test, or to the one that it calls, needs a new name. */
+export const RULE_NAME = "sequential-t-and-sign";
+/** Real noise is not normal, so only this share of the significance is spent. */
+const SPENT = 0.5;
+/** A few rounds that agree say little about a process that is only sometimes slow. */
+export const FEWEST_ROUNDS_FOR_SAME = 10;
+
+/** What the rule needs to know beside a case's results. */
+export interface SettleContext {
+  rule: StoppingRule;
+  /** How many comparisons, of all cases and candidates, share the rule's significance. */
+  comparisons: number;
+  /** The set's direction. A case's own comes first. */
+  higherIsBetter?: boolean;
+}
+
+/** Where a case stands under the rule. The 95% interval is valid at any stop; early on it runs from 0 to infinity. */
+export interface Settlement extends Speedup {
+  /** `inconclusive` means that the case is still open. */
+  verdict: "slower" | "faster" | "same" | "inconclusive";
+  /** How many rounds with both sides it took to reach the verdict. For an open case, how many there are. */
+  rounds: number;
+  /** Two-sided, before the correction, and valid at any stop. */
+  p: number;
+}
+
+/** The rule for a run with these options. */
+export function stoppingRuleOf(options: CompareOptions = {}): StoppingRule {
+  const { significance = DEFAULT_SIGNIFICANCE, threshold = 0, measure } = options;
+  const rule = { name: RULE_NAME, significance, threshold };
+  return measure === "mean" ? { ...rule, measure } : rule;
+}
+
+/** Under the rule, `same` means within this fraction. */
+export function marginOf({ threshold }: StoppingRule): number {
+  return threshold > 0 ? threshold : SAME_WITHIN;
+}
+
+function changeAlpha({ rule, comparisons }: SettleContext): number {
+  return SPENT * rule.significance / Math.max(1, comparisons);
+}
+
+/** No change is called in fewer rounds than this, however large it is. */
+export function fewestRoundsForChange(context: SettleContext): number {
+  return fewestValues(Math.min(changeAlpha(context), INTERVAL_ALPHA));
+}
+
+/** The logarithm of each round's speedup. */
+export function gainsOf({ reference, candidate }: PairedValues, higherIsBetter: boolean = false): number[] {
+  const sign = higherIsBetter ? -1 : 1;
+  return reference.map((value, i) => sign * (Math.log(value) - Math.log(candidate[i] ?? NaN)));
+}
+
+/** Widens an interval until it holds the estimate, and the least noise around that. */
+function around({ low, high }: Interval, estimate: number): Interval {
+  return { low: Math.min(low, estimate - LEAST_NOISE), high: Math.max(high, estimate + LEAST_NOISE) };
+}
+
+/** The verdict that two intervals of the gain allow: one at the level for a change, and the 95% interval. */
+function verdictOf(strict: Interval, usual: Interval, rounds: number, rule: StoppingRule): Settlement["verdict"] {
+  const threshold = Math.log1p(rule.threshold);
+  if (strict.low > 0 && usual.low > threshold) return "faster";
+  if (strict.high < 0 && usual.high < -threshold) return "slower";
+  const isWithinMargin = Math.max(-usual.low, usual.high) <= Math.log1p(marginOf(rule));
+  return isWithinMargin && rounds >= FEWEST_ROUNDS_FOR_SAME ? "same" : "inconclusive";
+}
+
+/** Looks at the rounds that are in `tally`, which are the first of `paired`. */
+function look(tally: Tally, paired: PairedValues, context: SettleContext): Settlement["verdict"] {
+  const { rule, higherIsBetter = false } = context;
+  const rounds = tally.values.length;
+  const strict = sequentialInterval(tally, changeAlpha(context));
+  const usual = sequentialInterval(tally, INTERVAL_ALPHA);
+  // Most looks end here. The slower steps below can only take a verdict away.
+  if (verdictOf(strict, usual, rounds, rule) === "inconclusive") return "inconclusive";
+  const estimate = trimmedMeanOfSorted(tally.values, TRIM);
+  const verdict = verdictOf(strict, around(usual, estimate), rounds, rule);
+  if (verdict !== "same") return verdict;
+  const reference = paired.reference.slice(0, rounds);
+  const candidate = paired.candidate.slice(0, rounds);
+  return findStragglers(reference, candidate, { margin: marginOf(rule), higherIsBetter }) ? "inconclusive" : "same";
+}
+
+/** Walks the rounds in order, up to the first verdict. */
+export function settleRounds(paired: PairedValues, context: SettleContext): Settlement {
+  const tally = new Tally();
+  let verdict: Settlement["verdict"] = "inconclusive";
+  for (const gain of gainsOf(paired, context.higherIsBetter)) {
+    tally.add(gain);
+    verdict = look(tally, paired, context);
+    if (verdict !== "inconclusive") break;
+  }
+  const rounds = tally.values.length;
+  if (rounds === 0) return { verdict, rounds, speedup: 1, low: 0, high: Infinity, p: 1 };
+  const estimate = trimmedMeanOfSorted(tally.values, TRIM);
+  const { low, high } = around(sequentialInterval(tally, INTERVAL_ALPHA), estimate);
+  const p = sequentialP(tally);
+  return { verdict, rounds, speedup: Math.exp(estimate), low: Math.exp(low), high: Math.exp(high), p };
+}
+
+/** A figure for each process of a case. */
+export function seriesOf({ observations }: CaseResult, { measure = "median" }: StoppingRule): Series {
+  return { positions: observations, values: observations.map(({ samples }) => centreOf(samples, measure)) };
+}
+
+/**
+ * Judges one case by the rounds that both sides have. Later rounds never change a verdict, so a run may call this
+ * after each round, and stop the case once it is no longer `inconclusive`.
+ *
+ * @example
+ * ```ts
+ * import assert from "node:assert/strict";
+ * const side = (timesMs: number[]) => ({
+ *   name: "gemm",
+ *   observations: timesMs.map((time, round) => ({ samples: [time], run: "today", round })),
+ *   failures: [],
+ * });
+ * const before = side([10.0, 10.1, 9.9, 10.0, 10.1, 10.0]);
+ * const after = side([12.0, 12.1, 11.9, 12.1, 12.0, 11.9]);
+ * const { verdict, rounds } = settleCase(before, after, { rule: stoppingRuleOf(), comparisons: 1 });
+ * assert.deepEqual([verdict, rounds], ["slower", 4]);
+ * ```
+ */
+export function settleCase(reference: CaseResult, candidate: CaseResult, context: SettleContext): Settlement {
+  const { rule, comparisons } = context;
+  const higherIsBetter = reference.higherIsBetter ?? context.higherIsBetter;
+  const paired = pairRounds(seriesOf(reference, rule), seriesOf(candidate, rule));
+  return settleRounds(paired, { rule, comparisons, higherIsBetter });
+}
+
+/** About how many rounds in all would settle an open case, if its mean and its noise stay as they are. */
+export function roundsToSettleByRule(paired: PairedValues, context: SettleContext): number {
+  const tally = new Tally();
+  for (const gain of gainsOf(paired)) tally.add(gain);
+  const intervalAt = (rounds: number, alpha: number): Interval => {
+    const reach = tReach(rounds, alpha) * Math.max(tally.deviation, LEAST_NOISE);
+    return { low: tally.mean - reach, high: tally.mean + reach };
+  };
+  return firstEnough(tally.values.length, (rounds) => {
+    const strict = intervalAt(rounds, changeAlpha(context));
+    return verdictOf(strict, intervalAt(rounds, INTERVAL_ALPHA), rounds, context.rule) !== "inconclusive";
+  });
+}
