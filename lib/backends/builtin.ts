@@ -17,19 +17,22 @@ export function builtinBackend(name: keyof typeof PLANNERS): Backend<HostStage> 
     title: name,
     place: "javascript",
     // The optimising compiler works on another thread, and must be done before the trials.
-    warmupMs: 40,
+    warmup: { firstMs: 40, laterMs: 40 },
     hostBytes(transform) {
       const { length, batch } = transform;
       const { input, total } = bufferBytes(transform);
       const lines = sum(length.map((n) => batch * product(length) / n));
-      return total + (rearrangesInPlace(transform) ? input : 0) + TABLE_BYTES_PER_POINT * sum(length) + 8 * lines;
+      const inputCopies = rearrangesInPlace(transform) ? 2 : 1;
+      return total + inputCopies * input + TABLE_BYTES_PER_POINT * sum(length) + 8 * lines;
     },
     createStage: (transform) => new HostStage(transform),
-    plan(transform, { input, output }) {
+    plan(transform, stage) {
+      const { input, output } = stage;
       if (Math.max(input.length, output.length) >= 2 ** 31 || Math.max(...transform.length) > 2 ** 27) {
         throw new Skipped("Problem size is beyond the 32-bit indices of the built-in FFTs");
       }
-      return planTransform(transform, PLANNERS[name], input, output);
+      const execute = planTransform(transform, PLANNERS[name], input, output);
+      return { time: () => stage.time(execute), free() {} };
     },
   };
 }

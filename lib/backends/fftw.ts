@@ -3,7 +3,7 @@ import { layoutOf, type Transform } from "../fft/problem.ts";
 import { type Backend, Skipped } from "./backend.ts";
 import { bufferBytes } from "./geometry.ts";
 import { HostStage } from "./host.ts";
-import { addressOf, bind, canLoad, hasSymbol } from "./library.ts";
+import { addressOf, bind, canLoad, hasSymbol, tryBind } from "./library.ts";
 
 /** FFTW's planner flags, by the value of `--plan`. */
 const FLAGS = { estimate: 64, measure: 0, patient: 32 };
@@ -14,7 +14,9 @@ const SIGNATURES = {
   plan_guru64_dft_r2c: { parameters: [...PROBLEM, "u32"], result: "pointer" },
   plan_guru64_dft_c2r: { parameters: [...PROBLEM, "u32"], result: "pointer" },
   execute: { parameters: ["pointer"], result: "void" },
+  destroy_plan: { parameters: ["pointer"], result: "void" },
 } as const;
+const WISDOM = { forget_wisdom: { parameters: [], result: "void" } } as const;
 
 // Twiddle factors and buffers, at their largest for a prime length.
 const TABLE_NUMBERS_PER_POINT = 16;
@@ -54,14 +56,19 @@ export function fftwBackend(
   const library = libraryFor(path, prefix);
   if (!library) throw new Skipped(`${path} has no ${precision} precision, nor has a library beside it`);
   const fftw = bind(library, prefix, SIGNATURES);
+  // Libraries that only imitate FFTW have no wisdom.
+  const wisdom = tryBind(library, prefix, WISDOM);
   const flags = FLAGS[planning];
   keepFreedMemory();
   return {
     title: `fftw, ${library}, plan ${planning}`,
     place: "host",
-    warmupMs: 10,
-    hostBytes: (transform) =>
-      bufferBytes(transform).total + TABLE_NUMBERS_PER_POINT * (precision === "double" ? 8 : 4) * sum(transform.length),
+    warmup: { firstMs: 10, laterMs: 10 },
+    hostBytes(transform) {
+      const { input, total } = bufferBytes(transform);
+      const tables = TABLE_NUMBERS_PER_POINT * (precision === "double" ? 8 : 4) * sum(transform.length);
+      return total + input + tables;
+    },
     createStage: (transform) => new HostStage(transform, addressOf),
     plan(transform, stage) {
       const { length, batch, real, direction } = transform;
@@ -75,7 +82,15 @@ export function fftwBackend(
         : (direction < 0 ? fftw.plan_guru64_dft_r2c : fftw.plan_guru64_dft_c2r)(...problem, flags);
       if (plan === null) throw new Skipped(`${library} has no plan for this layout`);
       const { execute } = fftw;
-      return () => execute(plan);
+      const run = (): void => execute(plan);
+      return {
+        time: () => stage.time(run),
+        free() {
+          fftw.destroy_plan(plan);
+          // Otherwise a plan would depend on which problems came before it.
+          wisdom?.forget_wisdom();
+        },
+      };
     },
   };
 }

@@ -3,8 +3,10 @@ import type { Transform } from "../fft/problem.ts";
 import { type Backend, Skipped } from "./backend.ts";
 import { floatsFor, gridOf } from "./geometry.ts";
 import { type Embedding, embeddingsOf } from "./gpu_layout.ts";
-import { Gpu, GpuStage, outValue } from "./gpu_runtime.ts";
-import { bind, findLibrary, hasSymbol } from "./library.ts";
+import { GpuClock } from "./gpu_clock.ts";
+import { Gpu } from "./gpu_runtime.ts";
+import { GpuStage } from "./gpu_stage.ts";
+import { bind, findLibrary, hasSymbol, outValue } from "./library.ts";
 
 // A plan is a pointer in hipFFT on AMD, and an int elsewhere. Both travel in one little-endian 64-bit register.
 const PLAN = "u64";
@@ -16,6 +18,7 @@ const REAL = { parameters: [PLAN, "u64", "u64"], result: "i32" } as const;
 const FFT_SIGNATURES = {
   GetVersion: { parameters: ["buffer"], result: "i32" },
   Create: { parameters: ["buffer"], result: "i32" },
+  Destroy: { parameters: [PLAN], result: "i32" },
   SetAutoAllocation: { parameters: [PLAN, "i32"], result: "i32" },
   MakePlanMany64: {
     parameters: [PLAN, "i32", "buffer", ...EMBEDDING, ...EMBEDDING, "i32", "i64", "buffer"],
@@ -65,12 +68,11 @@ function layoutArguments({ embed, stride, dist }: Embedding): [BigInt64Array<Arr
   return [embed ? longs(embed) : null, BigInt(stride), BigInt(dist)];
 }
 
-/** Where each of `count` launches finds its transform. */
-function launchAddresses(stage: GpuStage, end: "input" | "output", count: number): bigint[] {
-  const { step } = gridOf(stage.transform, end).axes[0]!;
-  const size = floatsFor(stage.transform).BYTES_PER_ELEMENT;
-  if (count > 1 && step % 2 !== 0) throw new Skipped("a looped plan needs an even distance between real arrays");
-  return Array.from({ length: count }, (_, i) => stage[end] + BigInt(i * step * size));
+/** The bytes from one transform of the batch to the next. */
+function distanceOf(transform: Transform, end: "input" | "output", launches: number): bigint {
+  const step = gridOf(transform, end).axes[0]?.step ?? 0;
+  if (launches > 1 && step % 2 !== 0) throw new Skipped("a looped plan needs an even distance between real arrays");
+  return BigInt(step * floatsFor(transform).BYTES_PER_ELEMENT);
 }
 
 export interface GpuOptions {
@@ -89,35 +91,55 @@ export function gpuBackend(name: "cufft" | "hipfft", path: string, options: GpuO
     if (status in REFUSALS) throw new Skipped(`${name}${call} refuses this problem: ${REFUSALS[status]}`);
     throw new UserError(`${path}: ${name}${call} failed with status ${status}. See ${name}Result in its header.`);
   }
+
+  /** Makes a plan for a part of the batch, and gives the call that launches it. */
+  function prepare(plan: bigint, stage: GpuStage, batch: number): (from: bigint, to: bigint) => void {
+    const { transform } = stage;
+    const { length, direction } = transform;
+    const type = typeOf(transform);
+    const [input, output] = embeddingsOf(transform);
+    const shape = [length.length, longs(length), ...layoutArguments(input), ...layoutArguments(output)] as const;
+    // With the work area in our hands, a lack of memory cannot pass for an internal error.
+    check("SetAutoAllocation", fft.SetAutoAllocation(plan, 0));
+    const workBytes = outValue((cell) =>
+      check("MakePlanMany64", fft.MakePlanMany64(plan, ...shape, TYPES[type], BigInt(batch), cell))
+    );
+    if (workBytes > 0n) check("SetWorkArea", fft.SetWorkArea(plan, stage.allocate(Number(workBytes))));
+    const call = `Exec${type}` as const;
+    if (call === "ExecC2C" || call === "ExecZ2Z") {
+      return (from, to) => check(call, fft[call](plan, from, to, direction));
+    }
+    return (from, to) => check(call, fft[call](plan, from, to));
+  }
+
   const version = outValue((cell) => check("GetVersion", fft.GetVersion(cell)));
+  const clock = new GpuClock(gpu);
   return {
     title: `${name} ${version}, ${path}, plan ${planning}, ${gpu.prefix} device ${device}`,
     place: gpu.prefix,
-    warmupMs: 25,
+    // The first problem raises the GPU's clocks, and they stay up.
+    warmup: { firstMs: 25, laterMs: 0 },
     hostBytes: () => 0,
-    createStage: (transform) => new GpuStage(gpu, transform),
+    createStage: (transform, timing) => new GpuStage(clock, transform, timing),
     plan(transform, stage) {
-      const { length, batch, direction } = transform;
-      const type = typeOf(transform);
-      const call = `Exec${type}` as const;
-      const [input, output] = embeddingsOf(transform);
-      const launches = planning === "looped" ? batch : 1;
-      const inputs = launchAddresses(stage, "input", launches);
-      const outputs = launchAddresses(stage, "output", launches);
+      const launches = planning === "looped" ? transform.batch : 1;
+      const inputDistance = distanceOf(transform, "input", launches);
+      const outputDistance = distanceOf(transform, "output", launches);
       const plan = outValue((cell) => check("Create", fft.Create(cell)));
-      // With the work area in our hands, a lack of memory cannot pass for an internal error.
-      check("SetAutoAllocation", fft.SetAutoAllocation(plan, 0));
-      const shape = [length.length, longs(length), ...layoutArguments(input), ...layoutArguments(output)] as const;
-      const workBytes = outValue((cell) =>
-        check("MakePlanMany64", fft.MakePlanMany64(plan, ...shape, TYPES[type], BigInt(batch / launches), cell))
-      );
-      if (workBytes > 0n) check("SetWorkArea", fft.SetWorkArea(plan, gpu.allocate(Number(workBytes))));
-      const launch: (from: bigint, to: bigint) => number = call === "ExecC2C" || call === "ExecZ2Z"
-        ? (from, to) => fft[call](plan, from, to, direction)
-        : (from, to) => fft[call](plan, from, to);
-      return () => {
-        for (let i = 0; i < launches; i++) check(call, launch(inputs[i]!, outputs[i]!));
-      };
+      const free = (): void => void fft.Destroy(plan);
+      try {
+        const execute = prepare(plan, stage, transform.batch / launches);
+        const calls = Array.from({ length: launches }, (_, i) => {
+          const from = stage.input + BigInt(i) * inputDistance;
+          const to = stage.output + BigInt(i) * outputDistance;
+          return () => execute(from, to);
+        });
+        return { time: stage.timer(calls), free };
+      } catch (error) {
+        free();
+        gpu.forgetError();
+        throw error;
+      }
     },
   };
 }

@@ -1,10 +1,14 @@
 import { UserError } from "../core/errors.ts";
 import type { Transform } from "../fft/problem.ts";
-import type { Floats, Stage } from "./backend.ts";
+import type { Floats, Plan, Stage } from "./backend.ts";
 import { bufferLengths, floatsFor, overwritesInput } from "./geometry.ts";
+import { makeInput } from "./input.ts";
 
 const ALIGNMENT = 64;
 const CLOCK_READINGS = 30_000;
+const LARGE_BYTES = 16 << 20;
+
+let isClockReady = false;
 
 export function freeHostBytes(): number {
   const { available, free } = Deno.systemMemoryInfo();
@@ -14,16 +18,27 @@ export function freeHostBytes(): number {
 
 /** Reads the clock until the compiler has made that cheap. Deno 1 rounds it to 2 ms unless it is allowed not to. */
 function prepareClock(): void {
-  let fine = false;
-  for (let i = 0; i < CLOCK_READINGS; i++) if (!Number.isInteger(performance.now())) fine = true;
-  if (fine) return;
+  if (isClockReady) return;
+  for (let i = 0; i < CLOCK_READINGS; i++) {
+    if (!Number.isInteger(performance.now())) isClockReady = true;
+  }
+  if (isClockReady) return;
   throw new UserError("The clock is too coarse to time anything. Run it again with Deno's --allow-hrtime flag.");
+}
+
+/**
+ * Gives a large array's memory back at once, so that the next problem finds it free. A small one is left to the garbage
+ * collector, because the first buffer that is freed by hand makes all later JavaScript on typed arrays a little slower.
+ */
+export function freeFloats({ buffer }: Floats): void {
+  if (buffer.byteLength >= LARGE_BYTES) buffer.transfer(0);
 }
 
 /** Buffers in the host's memory, timed by its clock. */
 export class HostStage implements Stage {
   readonly input: Floats;
   readonly output: Floats;
+  readonly #transform: Transform;
   readonly #restores: boolean;
   #original: Floats = new Float32Array();
 
@@ -38,6 +53,7 @@ export class HostStage implements Stage {
     };
     this.input = allocate(lengths.input);
     this.output = transform.inplace ? this.input : allocate(lengths.output);
+    this.#transform = transform;
     this.#restores = overwritesInput(transform);
   }
 
@@ -46,6 +62,11 @@ export class HostStage implements Stage {
     this.input.set(input);
   }
 
+  loadNoise(): void {
+    this.load(makeInput(this.#transform));
+  }
+
+  /** Restores the input, then gives the milliseconds that `execute` took. */
   time(execute: () => void): number {
     if (this.#restores) this.input.set(this.#original);
     const start = performance.now();
@@ -53,9 +74,13 @@ export class HostStage implements Stage {
     return performance.now() - start;
   }
 
-  outputOf(execute: () => void): Floats {
+  outputOf(plan: Plan): Floats {
     this.output.fill(NaN);
-    this.time(execute);
+    plan.time();
     return this.output;
+  }
+
+  free(): void {
+    for (const floats of [this.input, this.output, this.#original]) freeFloats(floats);
   }
 }

@@ -48,6 +48,23 @@ export function bind<const S extends Record<string, Deno.ForeignFunction>>(
   return Deno.dlopen(path, Object.fromEntries(named) as S).symbols;
 }
 
+/** As {@link bind}, but gives `undefined` if the library or one of the functions is absent. */
+export function tryBind<const S extends Record<string, Deno.ForeignFunction>>(
+  path: string,
+  prefix: string,
+  signatures: S,
+): Deno.DynamicLibrary<S>["symbols"] | undefined {
+  const isWhole = canLoad(path) && Object.keys(signatures).every((key) => hasSymbol(path, prefix + key));
+  return isWhole ? bind(path, prefix, signatures) : undefined;
+}
+
+/** Gives what a C function writes through its pointer argument. */
+export function outValue(call: (cell: BigUint64Array<ArrayBuffer>) => void): bigint {
+  const cell = new BigUint64Array(1);
+  call(cell);
+  return cell[0] ?? 0n;
+}
+
 export function addressOf(buffer: ArrayBuffer): bigint {
   return BigInt(Deno.UnsafePointer.value(Deno.UnsafePointer.of(buffer)));
 }

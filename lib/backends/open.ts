@@ -50,14 +50,17 @@ export function copiesToGpu({ kind, path }: Source): boolean {
   return kind === "fftw" && ["cufftCreate", "rocfft_setup"].some((symbol) => hasSymbol(path, symbol));
 }
 
+export function isOnGpu({ kind }: Source): boolean {
+  return kind === "cufft" || kind === "hipfft";
+}
+
 export interface OpenOptions {
-  transform: Transform;
   device: number;
   /** One of the source's `PLANS`. */
   plan?: PlanName;
 }
 
-export async function openBackend(source: Source, { transform, device, plan }: OpenOptions): Promise<Backend> {
+async function openBackend(source: Source, transform: Transform, { device, plan }: OpenOptions): Promise<Backend> {
   if (source.path === undefined) return (await import("./builtin.ts")).builtinBackend(source.kind);
   if (source.kind === "fftw") {
     const planning = plan === "measure" || plan === "patient" ? plan : "estimate";
@@ -65,4 +68,23 @@ export async function openBackend(source: Source, { transform, device, plan }: O
   }
   const planning = plan === "looped" ? plan : "batched";
   return (await import("./gpu_fft.ts")).gpuBackend(source.kind, source.path, { device, planning });
+}
+
+/** Gives the call that finds each source's back end for a transform. A back end is opened once, when first needed. */
+export function backendOpener(
+  sources: readonly Source[],
+  options: OpenOptions,
+): (transform: Transform) => Promise<Backend[]> {
+  const opened = new Map<string, Backend>();
+  return async (transform) => {
+    const backends: Backend[] = [];
+    for (const [index, source] of sources.entries()) {
+      // FFTW has a library for each precision.
+      const key = source.kind === "fftw" ? `${index} ${transform.precision}` : `${index}`;
+      const backend = opened.get(key) ?? await openBackend(source, transform, options);
+      opened.set(key, backend);
+      backends.push(backend);
+    }
+    return backends;
+  };
 }

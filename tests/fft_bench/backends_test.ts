@@ -4,7 +4,7 @@ import { fftwBackend } from "../../lib/backends/fftw.ts";
 import { gridOf, offsetOf, overlaps } from "../../lib/backends/geometry.ts";
 import { makeInput } from "../../lib/backends/input.ts";
 import { accuracyOf } from "../../lib/backends/reference.ts";
-import { trialOrder, warmUp } from "../../lib/commands/fft_bench/trials.ts";
+import { trialOrder, warmUp } from "../../lib/workloads/fft/bench/trials.ts";
 import { seededRandom } from "../../lib/core/random.ts";
 import { test } from "../support/harness.ts";
 import { fc, forAll } from "../support/property.ts";
@@ -100,7 +100,7 @@ Deno.test("overlaps() is true exactly when two elements have one address", () =>
 });
 
 Deno.test("the three sequences give each library the same number of trials", () => {
-  const order = (sequence) => trialOrder(2, 4, sequence, seededRandom(1)).join("");
+  const order = (sequence) => trialOrder([0, 1], 4, sequence, seededRandom(1)).join("");
   assert.equal(order(1), "01010101");
   assert.equal(order(2), "00001111");
   assert.equal([...order(0)].sort().join(""), order(2));

@@ -2,31 +2,13 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { gpuBackend } from "../../lib/backends/gpu_fft.ts";
-import { ROOT, run, test, writeFiles } from "../support/harness.ts";
-import { bench, checkOutput, everyKind, STRIDED, timesOf } from "./support.ts";
+import { makeInput } from "../../lib/backends/input.ts";
+import { canLoad } from "../../lib/backends/library.ts";
+import { test, writeFiles } from "../support/harness.ts";
+import { compile, cufft, fft, hipfft } from "./stand_ins.ts";
+import { bench, checkOutput, everyKind, STRIDED, timesOf, tokensFor } from "./support.ts";
 
 const NEEDS = { needs: ["cc"] };
-
-async function compile(folder, library, source, ...flags) {
-  const link = [`-L${folder}`, `-Wl,-rpath,${folder}`, "-Wl,--no-as-needed", ...flags, "-lm"];
-  const { code, stderr } = await run(["cc", "-shared", "-fPIC", source, ...link, "-o", join(folder, library)]);
-  assert.equal(code, 0, stderr);
-  return join(folder, library);
-}
-
-const source = (name) => join(ROOT, "tests/fft_bench", `stand_in_${name}.c`);
-const runtime = (folder, name, prefix) => compile(folder, name, source("runtime"), `-DRT=${prefix}`);
-const fft = (folder, name, prefix, ...flags) => compile(folder, name, source("fft"), `-DFFT=${prefix}`, ...flags);
-
-async function cufft(folder) {
-  await runtime(folder, "libcudart.so", "cuda");
-  return fft(folder, "libcufft.so", "cufft", "-DCOST=0.25", "-lcudart");
-}
-
-async function hipfft(folder) {
-  await runtime(folder, "libamdhip64.so", "hip");
-  return fft(folder, "libhipfft.so", "hipfft", "-DCOST=0.5", "-DPOINTER_PLANS", "-lamdhip64");
-}
 
 for (const [name, build] of Object.entries({ cufft, hipfft })) {
   test(`${name} is given the right plan and buffers for every kind of transform`, async (folder) => {
@@ -74,7 +56,7 @@ test("--verify withholds all times when a library leaves another's output in the
 test("what a GPU library cannot do is skipped, and a failing GPU is reported", async (folder) => {
   const library = `--lib ${await cufft(folder)}`;
   const skips = {
-    "--length 4096 -b 4096": /Problem size .* free on GPU 0/,
+    "--length 4096 -b 65536": /Problem size .* free on GPU 0/,
     "--length 127": /does not support/,
     "--length 4 4 --istride 1 4 -o": /multiple of the next/,
     "--length 8 --istride 2": /in place/,
@@ -94,4 +76,64 @@ test("what a GPU library cannot do is skipped, and a failing GPU is reported", a
   const absent = await bench(`${library} --length 8 --device 2 --ignore_runtime_failures`);
   assert.match(absent.stderr, /Cannot use GPU 2: invalid device ordinal/);
   assert.deepEqual([failed.code, absent.code], [1, 1]);
+}, NEEDS);
+
+const waysOf = ({ stdout }) => [...stdout.matchAll(/^Timing: (.*)/gm)].map((match) => match[1]);
+
+test("a GPU's time leaves out the launch unless asked, and says which way it was taken", async (folder) => {
+  const problem = `--lib ${await cufft(folder)} --lib ${await hipfft(folder)} --length 16 -o -N 2 --verify --warmup 0`;
+  const expected = { "": ["queued", 0], " --timing launch": ["launch", 3], " --timing cold": ["cold", 8] };
+  for (const [flag, [way, more]] of Object.entries(expected)) {
+    const result = await bench(problem + flag, { env: { STAND_IN_LATENCY: "3" } });
+    assert.deepEqual(timesOf(result), [0.25, 0.5].map((cost) => [cost + more, cost + more]));
+    assert.deepEqual([waysOf(result), result.stderr], [[way, way], ""]);
+  }
+}, NEEDS);
+
+test("thousands of launches are all timed while held, though the queue takes only a thousand", async (folder) => {
+  const words = `--lib ${await cufft(folder)} --length 2 -b 5000 --plan looped --warmup 0 --verify`;
+  const result = await bench(words, { env: { STAND_IN_LATENCY: "3" } });
+  assert.deepEqual([timesOf(result), waysOf(result)], [[[1250]], ["queued"]]);
+}, NEEDS);
+
+test("where the stream cannot be held, nothing deadlocks and the times are called launch", async (folder) => {
+  const problems = `--lib ${await cufft(folder)} ${tokensFor([8], [16])} --warmup 0`;
+  const check = async (env, reason) => {
+    const result = await bench(problems, { env: { STAND_IN_LATENCY: "3", ...env } });
+    assert.deepEqual([timesOf(result), waysOf(result)], [[[3.25], [3.25]], ["launch", "launch"]]);
+    assert.match(result.stderr, /^warning: the times include the launch, because .*\n$/);
+    assert.match(result.stderr, reason);
+  };
+  await check({ STAND_IN_QUEUE: "0" }, /a launch waits for the GPU/);
+  await check({ STAND_IN_NO_WAIT: "1" }, /refuses .*error 801/);
+  const cold = await bench(`${problems} --timing cold`, { env: { STAND_IN_NO_WAIT: "1" } });
+  assert.deepEqual([cold.code, timesOf(cold)], [1, []]);
+  await cufft(folder, { canWait: false });
+  // A machine with NVIDIA's driver would lend the stand-in the real call.
+  if (!canLoad("libcuda.so.1")) await check({}, /has no call/);
+}, NEEDS);
+
+test("memory and plans are freed between problems, also after one that is skipped", async (folder) => {
+  // The stand-in holds four plans, and memory for one problem with a flush buffer.
+  const lengths = [[8], [127], [127], [127], [127], [9], [10], [11], [12]];
+  const result = await bench(`--lib ${await cufft(folder)} ${tokensFor(...lengths)} --timing cold --verify`);
+  assert.deepEqual([result.code, timesOf(result).length], [0, 5]);
+  assert.equal(result.stdout.match(/^SKIPPED: .*does not support/gm).length, 4);
+}, NEEDS);
+
+test("a GPU that faults ends the list, since every later problem would fail too", async (folder) => {
+  const words = `--lib ${await cufft(folder)} ${tokensFor([8], [9], [10])} --ignore_runtime_failures`;
+  const { stdout, stderr } = await bench(words, { env: { STAND_IN_FAULT: "1" } });
+  assert.equal(stdout.match(/^Token: /gm).length, 1);
+  assert.match(stderr, /2 problems not started/);
+}, NEEDS);
+
+test("the noise that a GPU makes for itself is the host's", async (folder) => {
+  const [transform] = everyKind({ length: [200_003], real: false });
+  const backend = gpuBackend("cufft", await cufft(folder), { device: 0, planning: "batched" });
+  const stage = backend.createStage(transform, "queued");
+  stage.loadNoise();
+  const restoreOnly = { time: stage.timer([]) };
+  assert.deepEqual(stage.outputOf(restoreOnly), makeInput(transform));
+  stage.free();
 }, NEEDS);

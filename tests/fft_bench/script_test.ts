@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { readRequest } from "../../lib/commands/fft_bench/request.ts";
+import { requestFromToken } from "../../lib/workloads/fft/bench/request.ts";
 import { read, run, runScript, scriptPath, test, writeFiles } from "../support/harness.ts";
 import { survivesDamage } from "../support/property.ts";
-import { bench, FFTW, timesOf } from "./support.ts";
+import { bench, FFTW, timesOf, tokenOf, tokensFor } from "./support.ts";
 
 const END = "ioffset_0_0_ooffset_0_0";
 const PLAIN = `complex_forward_len_64_single_ip_batch_10_istride_1_CI_ostride_1_CI_idist_64_odist_64_${END}`;
@@ -29,6 +29,21 @@ test("a driver's arguments, or their token, give that token and N verified times
       assert.deepEqual(timesOf(result).map((times) => times.filter((timeMs) => timeMs > 0).length), [3]);
     }
   }));
+
+test("a list of problems is answered in order, past one that is skipped and up to one that is bad", async () => {
+  const half = PLAIN.replace("single", "half");
+  const result = await bench(`${tokensFor([12])} --token ${half} ${tokensFor([4, 6])} --token x --verify --warmup 0`);
+  const answers = result.stdout.split(/^Token: /m).slice(1);
+  assert.deepEqual(answers.map((answer) => answer.split("\n")[0]), [tokenOf([12]), half, tokenOf([4, 6])]);
+  assert.deepEqual(answers.map((answer) => /^(Verified|SKIPPED)/m.exec(answer)[1]), [
+    "Verified",
+    "SKIPPED",
+    "Verified",
+  ]);
+  assert.doesNotMatch(result.stdout, /^Timing/m);
+  assert.match(result.stderr, /"x" is not the token/);
+  assert.deepEqual([result.code, timesOf(result).length], [1, 2]);
+});
 
 test("in-place data is still right after thousands of trials", async () => {
   const result = await bench("--backend builtin-radix2 --length 256 -N 3000 --verify");
@@ -64,6 +79,7 @@ test("bad arguments exit 105, and a bad token or library 1, with one line and no
     "--length 8 -t 2 --itype 0": [105, /--itype 0 does not suit -t 2/],
     "--length 8 8 --ingrid 2 1": [105, /--ngpus/],
     "--length 8 --plan measure": [105, /not for builtin/],
+    "--length 8 --timing cold": [105, /cold is for a GPU/],
     [`--token ${PLAIN} -b 2`]: [105, /leave out -b/],
     "--token complex_forward": [1, /is not the token of an FFT/],
     "--length 8 --lib /absent/libfftw3.so": [1, /\/absent\/libfftw3.so: .*No such file/],
@@ -89,7 +105,7 @@ test("a missing permission is named", async () => {
 });
 
 Deno.test("a damaged token gives a request or a clear error", () => {
-  survivesDamage(PLAIN, (token) => readRequest({ token }), ({ transform }) => assert.ok(transform.batch >= 1));
+  survivesDamage(PLAIN, (token) => requestFromToken(token, false), ({ transform }) => assert.ok(transform.batch >= 1));
 });
 
 test("FFTW is recognised, and the other precision is taken from beside it or skipped", async (folder) => {

@@ -1,24 +1,26 @@
 /*
  * A stand-in for cuFFT (-DFFT=cufft) or hipFFT (-DFFT=hipfft): a plain DFT in the memory of stand_in_runtime.c.
  * A launch "takes" COST ms. Plans are ints, or pointers with -DPOINTER_PLANS. With -DIDLE a launch writes nothing.
+ * It holds four plans at a time. Planning the length STAND_IN_CRASH aborts, and the length STAND_IN_HANG never ends.
  */
 #include <complex.h>
 #include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define JOIN(a, b) a##b
 #define NAMED(a, b) JOIN(a, b)
 #define API(name) int NAMED(FFT, name)
 
-void stand_in_spend(double ms);
+void stand_in_launch(double ms);
 int stand_in_holds(const void *address, size_t size);
 
 enum { INVALID_PLAN = 1, INVALID_VALUE = 4, EXEC_FAILED = 6, INVALID_SIZE = 8, NO_WORKSPACE = 13, WORK = 4096 };
 
 typedef struct { long long embed[3], stride, dist; int given; } End;
 typedef struct { long long n[3], batch; End in, out; int type; void *work; } Plan;
-static Plan plans[256];
-static int count;
+static Plan plans[4];
+static int taken[4];
 
 #ifdef POINTER_PLANS
 typedef Plan *Handle;
@@ -31,7 +33,14 @@ typedef int Handle;
 #endif
 
 API(GetVersion)(int *version) { return *version = 12345, 0; }
-API(Create)(Handle *plan) { return *plan = HANDLE(count++), 0; }
+API(Create)(Handle *plan) {
+  for (int i = 0; i < 4; i++) {
+    if (!taken[i]) return taken[i] = 1, *plan = HANDLE(i), 0;
+  }
+  return INVALID_PLAN;
+}
+
+API(Destroy)(Handle plan) { return taken[PLAN(plan) - plans] = 0; }
 API(SetAutoAllocation)(Handle plan, int automatic) { return plan && !automatic ? 0 : INVALID_VALUE; }
 API(SetWorkArea)(Handle plan, void *work) { return PLAN(plan)->work = work, 0; }
 
@@ -44,6 +53,8 @@ API(MakePlanMany64)(Handle handle, int rank, long long *n, long long *inembed, l
     if (inembed) plan->in.embed[at] = inembed[i];
     if (onembed) plan->out.embed[at] = onembed[i];
   }
+  if (getenv("STAND_IN_CRASH") && atoi(getenv("STAND_IN_CRASH")) == n[0]) abort();
+  if (getenv("STAND_IN_HANG") && atoi(getenv("STAND_IN_HANG")) == n[0]) pause();
   *work = WORK;
   return n[0] == 127 ? INVALID_SIZE : 0;
 }
@@ -69,7 +80,7 @@ static int launch(const Plan *plan, int type, char *from, char *to, int sign) {
   const int size = type & 0x40 ? 8 : 4, r2c = (type & 15) == 10, c2r = (type & 15) == 12;
   const End in = layout(plan, plan->in, r2c ? padded : c2r ? half : n[2]);
   const End out = layout(plan, plan->out, c2r ? padded : r2c ? half : n[2]);
-  stand_in_spend(COST);
+  stand_in_launch(COST);
 #ifdef IDLE
   return 0;
 #endif

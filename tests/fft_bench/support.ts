@@ -35,18 +35,27 @@ export const STRIDED = [
 
 /** Runs a transform a few times, then checks its output. Gives false if the back end skips it. */
 export function checkOutput(backend, transform) {
-  const stage = backend.createStage(transform);
+  const stage = backend.createStage(transform, "queued");
   const input = makeInput(transform);
-  let execute;
+  let plan;
   try {
-    execute = backend.plan(transform, stage);
+    plan = backend.plan(transform, stage);
+    stage.load(input);
+    plan.time();
+    const { error, tolerance } = accuracyOf(transform, input, stage.outputOf(plan));
+    assert.ok(error <= tolerance, `${backend.title}: error ${error} in ${formatToken(transform)}`);
+    return true;
   } catch (error) {
     if (error instanceof Skipped) return false;
     throw error;
+  } finally {
+    plan?.free();
+    stage.free();
   }
-  stage.load(input);
-  stage.time(execute);
-  const { error, tolerance } = accuracyOf(transform, input, stage.outputOf(execute));
-  assert.ok(error <= tolerance, `${backend.title}: error ${error} in ${formatToken(transform)}`);
-  return true;
 }
+
+/** The token of a forward, complex, single transform in place. */
+export const tokenOf = (length) => formatToken(everyKind({ length })[0]);
+
+/** The flags that ask for a list of problems. */
+export const tokensFor = (...lengths) => lengths.map((length) => `--token ${tokenOf(length)}`).join(" ");

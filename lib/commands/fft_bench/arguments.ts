@@ -1,30 +1,23 @@
 import { BACKEND_NAMES, PLAN_NAMES } from "../../backends/names.ts";
-import type { Arguments, Values } from "../../cli/command.ts";
-import { UserError } from "../../core/errors.ts";
+import type { Arguments } from "../../cli/command.ts";
 import { PRECISIONS } from "../../fft/problem.ts";
+import { TIMINGS } from "../../fft/timing.ts";
 
-/** rocfft-bench exits with 100 to 114 for bad arguments; this is its status for a value that it refuses. */
-export const USAGE_STATUS = 105;
-
-export function usageError(message: string): UserError {
-  return new UserError(`${message}. See \`fft_bench --help\`.`, { exitCode: USAGE_STATUS });
-}
+export { USAGE_STATUS } from "../../workloads/fft/bench/options.ts";
 
 const COUNT = { type: "integer", min: 1, metavar: "N" } as const;
 const COUNTS = { ...COUNT, many: "list" } as const;
 const ARRAY_TYPE = { type: "integer", choices: [0, 1, 2, 3, 4] } as const;
+const KIND = { type: "integer", choices: [0, 1, 2, 3] } as const;
+const KINDS = "0 complex forward, 1 complex inverse, 2 real forward, 3 real inverse";
+const TOKENS = { type: "text", many: "repeat", metavar: "TOKEN" } as const;
 const SKIPS = "accepted from drivers; the problem is skipped";
 
 /** The flags that a token stands for. They have no defaults, so that one given beside `--token` is noticed. */
 export const PROBLEM_ARGUMENTS = {
   length: { ...COUNTS, flags: ["--length"], help: "1 to 3 lengths, slowest axis first" },
   batch: { ...COUNT, flags: ["-b", "--batchSize"], help: "transforms in the batch [1]" },
-  transformType: {
-    type: "integer",
-    choices: [0, 1, 2, 3],
-    flags: ["-t", "--transformType"],
-    help: "0 complex forward, 1 complex inverse, 2 real forward, 3 real inverse [0]",
-  },
+  transformType: { ...KIND, flags: ["-t", "--transformType"], help: `${KINDS} [0]` },
   outOfPlace: { type: "switch", flags: ["-o", "--notInPlace"], help: "out of place" },
   precision: { type: "text", choices: PRECISIONS, flags: ["--precision"], help: "half is skipped [single]" },
   double: { type: "switch", flags: ["--double"], help: "the same as --precision double" },
@@ -42,12 +35,7 @@ export const PROBLEM_ARGUMENTS = {
 } as const satisfies Arguments;
 
 export const ARGUMENTS = {
-  backend: {
-    type: "text",
-    choices: BACKEND_NAMES,
-    flags: ["--backend"],
-    help: "the FFT to time [builtin, or what each --lib turns out to be]",
-  },
+  backend: { type: "text", choices: BACKEND_NAMES, flags: ["--backend"], help: "the FFT [builtin, or that of --lib]" },
   libraries: {
     type: "text",
     many: "repeat",
@@ -75,13 +63,16 @@ export const ARGUMENTS = {
     max: 60_000,
     flags: ["--warmup"],
     metavar: "MS",
-    help: "warm up until the best time has stood this long [builtin 40, FFTW 10, GPU 25]",
+    help: "warm up until the best time has stood this long [builtin 40, FFTW 10, GPU 25 once]",
   },
-  verify: {
-    type: "switch",
-    flags: ["--verify"],
-    help: "check the output against a plain DFT; print no times if wrong",
+  timing: {
+    type: "text",
+    choices: TIMINGS,
+    default: "queued",
+    flags: ["--timing"],
+    help: "a GPU's time: queued leaves out the launch, launch includes it, cold is queued with a flushed cache",
   },
+  verify: { type: "switch", flags: ["--verify"], help: "check the output with a plain DFT; print no times if wrong" },
   device: { ...COUNT, min: 0, max: 2 ** 31 - 1, default: 0, flags: ["--device"], help: "the GPU; a CPU ignores it" },
   ignoreFailures: {
     type: "toggle",
@@ -89,9 +80,7 @@ export const ARGUMENTS = {
     help: "report a failed call to the GPU's runtime on stdout, and exit with 0",
   },
   verbose: { type: "text", bare: "1", flags: ["--verbose"], metavar: "LEVEL", help: "also print the warm-up's length" },
-  token: { type: "text", flags: ["--token"], help: "a rocFFT token, in place of the flags from --length on" },
+  tokens: { ...TOKENS, flags: ["--token"], help: "a problem, in place of the flags from --length on; may be repeated" },
   benchmark: { type: "switch", flags: ["--benchmark"], help: `for MPI: ${SKIPS}` },
   ...PROBLEM_ARGUMENTS,
 } as const satisfies Arguments;
-
-export type Options = Values<typeof ARGUMENTS>;

@@ -1,15 +1,13 @@
-import { type Random, shuffled } from "../../core/random.ts";
+import { type Random, shuffled } from "../../../core/random.ts";
 
 /** Which library runs in each trial: 0 shuffled, 1 alternating, 2 one library after another. */
-export function trialOrder(libraries: number, trials: number, sequence: 0 | 1 | 2, random: Random): number[] {
-  const order = Array.from(
-    { length: libraries * trials },
-    (_, i) => sequence === 2 ? Math.floor(i / trials) : i % libraries,
-  );
-  return sequence === 0 ? shuffled(order, random) : order;
+export function trialOrder<T>(libraries: readonly T[], trials: number, sequence: 0 | 1 | 2, random: Random): T[] {
+  if (sequence === 2) return libraries.flatMap((library) => Array<T>(trials).fill(library));
+  const alternating = Array.from({ length: trials }, () => libraries).flat();
+  return sequence === 0 ? shuffled(alternating, random) : alternating;
 }
 
-/** A gain smaller than this is noise, not warming. */
+/** A time counts as a new best only below this share of the last one. A smaller gain may be mere noise. */
 const GAIN = 0.95;
 
 /** Repeats a trial until its best time has stood for `steadyMs` of the clock. Gives the number of runs. */
