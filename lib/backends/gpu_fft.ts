@@ -118,7 +118,7 @@ export function gpuBackend(name: "cufft" | "hipfft", path: string, options: GpuO
     title: `${name} ${version}, ${path}, plan ${planning}, ${gpu.prefix} device ${device}`,
     place: gpu.prefix,
     // The first problem raises the GPU's clocks, and they stay up.
-    warmup: { firstMs: 25, laterMs: 0 },
+    warmup: { firstMs: 10, laterMs: 0 },
     hostBytes: () => 0,
     createStage: (transform, timing) => new GpuStage(clock, transform, timing),
     plan(transform, stage) {

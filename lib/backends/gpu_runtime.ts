@@ -1,6 +1,6 @@
 import { UserError } from "../core/errors.ts";
 import { requireMemory, RuntimeFailure, Skipped } from "./backend.ts";
-import { bind, outValue } from "./library.ts";
+import { bind, outValue, tryBind } from "./library.ts";
 
 /**
  * The calls that CUDA and HIP share, but for the prefix. Device addresses, events and streams are held as 64-bit
@@ -26,12 +26,23 @@ const OUT_OF_MEMORY = 2;
 
 export const DEFAULT_STREAM = 0n;
 
+/**
+ * CUDA opens eight queues to the GPU unless told otherwise, and all our work goes through one. On an H200 the others
+ * added a tenth to the life of a process, and changed no time. A value that the user has set stays.
+ */
+function askForOneQueue(): void {
+  const libc = tryBind("libc.so.6", "", { setenv: { parameters: ["buffer", "buffer", "i32"], result: "i32" } });
+  const cString = (text: string): Uint8Array<ArrayBuffer> => new TextEncoder().encode(`${text}\0`);
+  libc?.setenv(cString("CUDA_DEVICE_MAX_CONNECTIONS"), cString("1"), 0);
+}
+
 /** One GPU, through the runtime of CUDA or HIP. */
 export class Gpu {
   readonly api: Deno.DynamicLibrary<typeof RUNTIME_SIGNATURES>["symbols"];
 
   constructor(readonly library: string, readonly prefix: "cuda" | "hip", readonly device: number) {
     this.api = bind(library, prefix, RUNTIME_SIGNATURES);
+    if (prefix === "cuda") askForOneQueue();
     const code = this.api.SetDevice(device);
     if (code === 0) return;
     throw new UserError(`Cannot use GPU ${device}: ${this.#explain(code)}. Check --device and the GPU's driver.`);

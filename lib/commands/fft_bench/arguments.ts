@@ -63,7 +63,7 @@ export const ARGUMENTS = {
     max: 60_000,
     flags: ["--warmup"],
     metavar: "MS",
-    help: "warm up until the best time has stood this long [builtin 40, FFTW 10, GPU 25 once]",
+    help: "warm up until the best time has stood this long [builtin 40, FFTW 10, GPU 10 once]",
   },
   timing: {
     type: "text",
