@@ -8,12 +8,24 @@ export interface Needs {
   vgprs: number;
   plainVgprs: number;
   agprs: number;
+  /** The registers above the descriptor's `accum_offset`. The code may use any of them as AGPRs. */
+  agprRoom: number;
   /** With the reserved SGPRs. */
   sgprs: number;
   frameBytes: number;
+  /** The scratch size that the descriptor has already, and keeps. */
+  keptScratchBytes: number;
 }
 
-export const NO_NEEDS: Needs = { vgprs: 0, plainVgprs: 0, agprs: 0, sgprs: 0, frameBytes: 0 };
+export const NO_NEEDS: Needs = {
+  vgprs: 0,
+  plainVgprs: 0,
+  agprs: 0,
+  agprRoom: 0,
+  sgprs: 0,
+  frameBytes: 0,
+  keptScratchBytes: 0,
+};
 
 /** Enough for a kernel and for any of its callees. */
 export function allocate(own: Needs, callees: Required<Resources>, processor: Processor): Allocation {
@@ -21,7 +33,9 @@ export function allocate(own: Needs, callees: Required<Resources>, processor: Pr
   const agprs = Math.max(callees.agpr_count, own.agprs);
   const sgprs = Math.max(callees.sgpr_count, own.sgprs);
   const accumOffset = roundUp(Math.max(4, callees.accum_offset, own.plainVgprs), 4);
-  const withAgprs = unified ? Math.max(callees.next_free_vgpr, agprs > 0 ? accumOffset + agprs : 0) : agprs;
+  const aboveOffset = Math.max(agprs, own.agprRoom);
+  const endOfAgprs = aboveOffset > 0 ? accumOffset + aboveOffset : 0;
+  const withAgprs = unified ? Math.max(callees.next_free_vgpr, endOfAgprs) : agprs;
   return {
     vgprs: Math.max(callees.vgpr_count, own.vgprs, withAgprs),
     agprs,
@@ -29,7 +43,7 @@ export function allocate(own: Needs, callees: Required<Resources>, processor: Pr
     sgprs,
     numberedSgprs: Math.min(sgprs, processor.maxSgprs),
     // A callee's stack starts above the kernel's frame.
-    scratchBytes: callees.private_segment_fixed_size + own.frameBytes,
+    scratchBytes: Math.max(callees.private_segment_fixed_size + own.frameBytes, own.keptScratchBytes),
   };
 }
 

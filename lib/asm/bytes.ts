@@ -10,6 +10,15 @@ export interface Span {
   end: number;
 }
 
+/** A change at one line: the bytes from `start` up to `end` become `text`, which may hold whole new lines. */
+export interface Edit {
+  /** Counts from 1. */
+  line: number;
+  start: number;
+  end: number;
+  text: string;
+}
+
 const decoder = new TextDecoder();
 
 export function textOf(bytes: Uint8Array, { start, end }: Span): string {

@@ -2,25 +2,54 @@
 import { textOf } from "./bytes.ts";
 import type { Descriptor, Listing } from "./listing.ts";
 
-/** The text from a kernel's label to its descriptor, or `undefined` if the file is not laid out so. */
-export function codeOf({ source }: Listing, { name, before }: Descriptor): string | undefined {
-  const text = "\n" + textOf(source, before);
-  const label = Math.max(text.lastIndexOf(`\n${name}:`), text.lastIndexOf(`\n"${name}":`));
-  return label < 0 ? undefined : text.slice(text.indexOf(":", label + name.length) + 1);
+function labelIn(text: string, name: string): number {
+  return Math.max(text.lastIndexOf(`\n${name}:`), text.lastIndexOf(`\n"${name}":`));
 }
 
-function* statementsOf(code: string): Generator<string> {
-  for (const [, text] of code.matchAll(/^([^;\n]*).*/gm)) {
-    const statement = text!.trim();
-    if (statement) yield statement;
+const BOUNDARY = /^[ \t]*(?:"?([\w.$]+)"?:|\.amdhsa_kernel\s|\.amdgpu_metadata\b)/gm;
+const codeByListing = new WeakMap<Listing, Map<string, string>>();
+
+/** Each kernel's text, from its label to the next kernel, descriptor or metadata. */
+function findAllCode(listing: Listing): Map<string, string> {
+  const text = textOf(listing.source, { start: 0, end: listing.source.length });
+  const names = new Set(listing.descriptors.map(({ name }) => name));
+  const code = new Map<string, string>();
+  let open: { name: string; start: number } | undefined;
+  for (const match of text.matchAll(BOUNDARY)) {
+    const [boundary, name] = match;
+    if (name !== undefined && !names.has(name)) continue;
+    if (open) code.set(open.name, text.slice(open.start, match.index));
+    open = name === undefined ? undefined : { name, start: match.index + boundary.length };
   }
+  if (open) code.set(open.name, text.slice(open.start));
+  return code;
+}
+
+/** A kernel's instructions, or `undefined` if its label is not found. */
+export function codeOf(listing: Listing, { name, before, vgprComment }: Descriptor): string | undefined {
+  // A compiler puts the code just before the descriptor. People put it anywhere.
+  if (vgprComment !== undefined || listing.functions.has(name)) {
+    const text = "\n" + textOf(listing.source, before);
+    const label = labelIn(text, name);
+    if (label >= 0) return text.slice(text.indexOf(":", label + name.length) + 1);
+  }
+  const code = codeByListing.get(listing) ?? findAllCode(listing);
+  codeByListing.set(listing, code);
+  return code.get(name);
+}
+
+const COMMENT = /(?:;|\/\/).*|\/\*[^]*?(?:\*\/|$)/g;
+
+function statementsOf(code: string): string[] {
+  const lines = code.replace(COMMENT, " ").split("\n");
+  return lines.map((line) => line.trim()).filter((statement) => statement !== "");
 }
 
 const LABEL = /^[\w.$]+:$/;
 const BRANCH = /^s_(?:branch|cbranch_\w+)\s+(.*)/;
 const JUMP = /^s_(swap_?pc|set_?pc|add_?pc|call|rfe|cbranch_(._fork|join)|subvector)/i;
 const INSTRUCTION = /^((s|v|ds|lds|flat|global|scratch|t?buffer|image|tensor|cluster)_\w+|exp|export)(\s|$)/;
-const NO_CODE = /^\.(p2align|loc|file|cfi_\w+|section\s+\.rodata)\b/;
+const NO_CODE = /^\.(p2align|loc|file|cfi_\w+|rodata|section\s+\.rodata)\b/;
 
 /** Whether control provably stays in this code. Raw words, macros and anything unfamiliar count as calls. */
 export function callsNothing(code: string | undefined): boolean {
@@ -37,18 +66,36 @@ export function callsNothing(code: string | undefined): boolean {
   return targets.every((target) => labels.has(target));
 }
 
-const REGISTER = /(?<![\w.$@])([vas])(?:(\d{1,4})|\[\d{1,4}:(\d{1,4})\])(?![\w.$@])/g;
+const REGISTER = /(?<![\w.$@])(v|s|a|acc)(?:(\d{1,4})|\[(?:\d{1,4}:)?(\d{1,4})\])(?![\w.$@])/g;
+const RAW_WORDS = /^\.(?:long|int|4byte)\s+(0x[\da-f]{8})(?:\s*,\s*(0x[\da-f]{1,8}))?/i;
 
-/** One past the highest VGPR, AGPR and SGPR that the instructions name. */
+// The upper halves of the first words of matrix instructions, on gfx908 to gfx950.
+const ACCVGPR_READ = 0xd3d8;
+const ACCVGPR_WRITE = 0xd3d9;
+const FIRST_MFMA = 0xd3c0;
+const LAST_MFMA = 0xd3ff;
+const RESULT_IN_AGPRS = 0x8000;
+
+/** The AGPRs that an instruction given as raw words needs at least. hipBLASLt ships whole kernels in this form. */
+function agprsInWords(first: number, second: number): number {
+  const opcode = first >>> 16;
+  if (opcode === ACCVGPR_READ) return (second & 0xff) + 1;
+  const isMfmaToAgprs = opcode >= FIRST_MFMA && opcode <= LAST_MFMA && (first & RESULT_IN_AGPRS) !== 0;
+  return opcode === ACCVGPR_WRITE || isMfmaToAgprs ? (first & 0xff) + 1 : 0;
+}
+
+/** One past the highest VGPR, AGPR and SGPR that the instructions name by number. */
 export function registersNamed(code: string): Record<"v" | "a" | "s", number> {
   const counts = { v: 0, a: 0, s: 0 };
   for (const statement of statementsOf(code)) {
+    const words = RAW_WORDS.exec(statement);
+    if (words) counts.a = Math.max(counts.a, agprsInWords(Number(words[1]), Number(words[2] ?? 0)));
     if (!INSTRUCTION.test(statement) || BRANCH.test(statement)) continue;
     // On an image instruction, a16 is a modifier.
     const operands = statement.startsWith("image_") ? statement.replace(/ a16\b/g, "") : statement;
-    for (const [, kind, single, last] of operands.matchAll(REGISTER)) {
-      const key = kind as keyof typeof counts;
-      counts[key] = Math.max(counts[key], Number(single ?? last) + 1);
+    for (const [, prefix, single, last] of operands.matchAll(REGISTER)) {
+      const kind = prefix === "v" || prefix === "s" ? prefix : "a";
+      counts[kind] = Math.max(counts[kind], Number(single ?? last) + 1);
     }
   }
   return counts;

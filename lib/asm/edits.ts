@@ -1,36 +1,38 @@
-import { isDigit, skipBlanks, spells } from "./bytes.ts";
+import { amendmentsOf } from "./amendments.ts";
+import { type Edit, isDigit, skipBlanks, spells } from "./bytes.ts";
 import { evaluatorOf } from "./expressions.ts";
 import type { Plan } from "./plan.ts";
-
-/** A change within one line: the bytes from `start` up to `end` become `text`. */
-export interface Edit {
-  /** Counts from 1. */
-  line: number;
-  start: number;
-  end: number;
-  text: string;
-}
 
 function startsLiteral(source: Uint8Array, at: number): boolean {
   return isDigit(source[at]!) || spells(source, at, at + 4, "true") || spells(source, at, at + 5, "false");
 }
 
+/** The edits that follow from no rule, in the file's order. */
+function otherEdits({ listing, processor, kernels }: Plan): Edit[] {
+  // The assembler warns unless all `.file` lines have a checksum or none has.
+  const checksums = listing.checksums.some(({ usual }) => usual) ? listing.checksums : [];
+  const edits = checksums.map(({ line, start, end }) => ({ line, start, end, text: "" }));
+  for (const kernel of kernels) {
+    if (kernel.allocation) edits.push(...amendmentsOf(listing, processor, kernel, kernel.allocation));
+  }
+  return edits.sort((a, b) => a.start - b.start);
+}
+
 /** Applies the rules. Gives the edits in the file's order, and none for a line that is right already. */
-export function* editsOf({ listing, processor, shared, kernels }: Plan): Generator<Edit> {
+export function* editsOf(plan: Plan): Generator<Edit> {
+  const { listing, processor, shared, kernels } = plan;
   const { source, sites } = listing;
   const evaluate = evaluatorOf(listing, processor);
   const kernelsByName = new Map(kernels.map((kernel) => [kernel.name, kernel]));
-  // The assembler warns unless all `.file` lines have a checksum or none has.
-  const checksums = listing.checksums.some(({ usual }) => usual) ? listing.checksums : [];
-  let dropped = 0;
-  const dropChecksum = (): Edit => {
-    const { line, start, end } = checksums[dropped++]!;
-    return { line, start, end, text: "" };
-  };
+  const others = otherEdits(plan);
+  const takenLines = new Set(others.map(({ line }) => line));
+  const waiting = others.filter(({ start, end, text }) => !spells(source, start, end, text));
+  let next = 0;
   for (let i = 0; i < sites.length; i++) {
     const site = sites.at(i);
     const { rule, line, end } = site;
-    while (dropped < checksums.length && checksums[dropped]!.line < line) yield dropChecksum();
+    while (next < waiting.length && waiting[next]!.line < line) yield waiting[next++]!;
+    if (rule.place === "descriptor" && takenLines.has(line)) continue;
     const kernel = rule.place === "maximum" ? undefined : kernelsByName.get(site.group.name);
     const allocation = kernel ? kernel.allocation : shared;
     if (!allocation || rule.value === undefined || (rule.onlyIf === "zero" && evaluate(site) !== 0)) continue;
@@ -42,7 +44,7 @@ export function* editsOf({ listing, processor, shared, kernels }: Plan): Generat
     const text = `${inColumn ? "" : " "}${value}${end === source.length ? "\n" : ""}`;
     if (!spells(source, start, end, text)) yield { line, start, end, text };
   }
-  while (dropped < checksums.length) yield dropChecksum();
+  yield* waiting.slice(next);
 }
 
 const PIECE_BYTES = 2 ** 18;

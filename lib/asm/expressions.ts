@@ -3,6 +3,7 @@ import { type Span, spells, textOf } from "./bytes.ts";
 import { type Listing, literalOf, unquoted, valueAt } from "./listing.ts";
 import { type Processor, roundUp } from "./processors.ts";
 import type { RuleName } from "./rules.ts";
+import { assignedSymbols } from "./symbols.ts";
 
 /** The value of the expression in a span, or `undefined` where it cannot be told. */
 export type Evaluate = (span: Span) => number | undefined;
@@ -44,15 +45,29 @@ function call(name: string, values: readonly number[], processor: Processor): nu
   }
 }
 
-/** Evaluates the expressions that LLVM 22 writes for resource counts, following the file's `.set` symbols. */
+/** The least that a count can be whose expression cannot be evaluated: N for `max(…, N)`, and otherwise 0. */
+export function floorOf(expression: string): number {
+  const [, inner = "", floor = "0"] = /^max\((.*), (\d+)\)$/.exec(expression) ?? [];
+  let depth = 0;
+  for (const character of inner) {
+    if (character === "(") depth++;
+    // The first bracket closes early in `max(a, 1)-max(b, 2)`.
+    if (character === ")" && --depth < 0) return 0;
+  }
+  return Number(floor);
+}
+
+/** Evaluates the expressions of resource counts, following the file's symbols. */
 export function evaluatorOf(listing: Listing, processor: Processor): Evaluate {
   const known = new Map<string, number>();
+  // Finding these means reading the file again, which a compiler's expressions do not call for.
+  let otherSymbols: Map<string, Span | undefined> | undefined;
 
   function symbol(name: string, depth: number): number {
     if (!known.has(name)) {
       const dot = name.lastIndexOf(".");
       const span = listing.sites.find(listing.functions.get(name.slice(0, dot)), name.slice(dot + 1) as RuleName) ??
-        listing.otherSymbols.get(name);
+        (otherSymbols ??= assignedSymbols(listing.source)).get(name);
       // A symbol that refers to itself finds this, and so ends.
       known.set(name, NaN);
       if (span) known.set(name, evaluate(span, depth));

@@ -2,15 +2,24 @@ import { inputError } from "../core/errors.ts";
 import { quoted } from "../core/text.ts";
 import type { Needs } from "./allocation.ts";
 import { callsNothing, codeOf } from "./code.ts";
+import { evaluatorOf } from "./expressions.ts";
 import { countOf, damageAt, type Descriptor, type Listing, literalAt, valueAt } from "./listing.ts";
+import { MAX_AGPRS, type Processor } from "./processors.ts";
+import { hasCompilerSymbols, isPadding, type Requests, requestsOf } from "./requests.ts";
 import { type RuleName, RULES } from "./rules.ts";
-import type { Group } from "./sites.ts";
+import type { Group, Site } from "./sites.ts";
 
 /** A descriptor with its metadata item. */
-export interface Kernel {
+interface Entry {
   name: string;
   descriptor: Descriptor;
   item: Group;
+  requests: Requests;
+  /** Whether it bears a compiler's marks. */
+  compiled: boolean;
+}
+
+export interface Kernel extends Entry {
   own: Needs;
 }
 
@@ -22,46 +31,63 @@ const REQUIRED = RULES.filter((rule) => rule.required);
 /** Whether the compiler saw every callee, so that a large scratch size holds no guess. Patching does not alter this. */
 function calleesAreKnown(listing: Listing, descriptor: Descriptor): boolean {
   // A compiler that writes `.set` symbols gives the comment as an expression if a callee is unknown.
-  if (listing.functions.has(descriptor.name) && descriptor.hasVgprComment) return true;
+  if (listing.functions.has(descriptor.name) && descriptor.vgprComment === "number") return true;
   return callsNothing(codeOf(listing, descriptor));
 }
 
-// The comment comes first because patching leaves it alone, so that a second run does not add the callees again.
-function frameOf(listing: Listing, descriptor: Descriptor, item: Group): number {
-  const size = descriptor.scratchComment ?? countOf(listing, item, ".private_segment_fixed_size");
-  if (size === undefined) {
-    throw damageAt(listing, item.line, `the metadata of ${quoted(item.name)} has no .private_segment_fixed_size`);
-  }
-  const guessed = listing.codeObjectVersion === 4 && size >= GUESSED_STACK && !calleesAreKnown(listing, descriptor);
-  return guessed ? size - GUESSED_STACK : size;
+/** The scratch size before any patch. */
+function statedScratchOf(listing: Listing, { descriptor, item, requests }: Entry): number {
+  const inDescriptor = requests.scratchBytes ?? 0;
+  const inMetadata = countOf(listing, item, ".private_segment_fixed_size");
+  if (descriptor.scratchComment === undefined) return Math.max(inDescriptor, inMetadata ?? 0);
+  // A patch leaves the comment alone, and gives the other two one size. If they differ, a person raised the descriptor.
+  const isRaised = inDescriptor > (inMetadata ?? inDescriptor);
+  return Math.max(descriptor.scratchComment, isRaised ? inDescriptor : 0);
 }
 
 /** Whether the guess was taken off a kernel that may hold none: without `.set` symbols, known callees look unknown. */
-export function mayLackGuess(listing: Listing, { name, descriptor, item, own }: Kernel): boolean {
-  if (listing.codeObjectVersion !== 4 || listing.functions.has(name)) return false;
-  return own.frameBytes !== (descriptor.scratchComment ?? countOf(listing, item, ".private_segment_fixed_size"));
+export function mayLackGuess(listing: Listing, kernel: Kernel): boolean {
+  if (listing.codeObjectVersion !== 4 || listing.functions.has(kernel.name)) return false;
+  return kernel.own.frameBytes !== statedScratchOf(listing, kernel);
 }
 
-function needsOf(listing: Listing, descriptor: Descriptor, item: Group): Needs {
-  const literal = (name: RuleName): number | undefined => {
-    const site = listing.sites.find(descriptor, name);
-    return site && literalAt(listing.source, site);
-  };
-  const vgprs = countOf(listing, item, ".vgpr_count")!;
-  const agprs = countOf(listing, item, ".agpr_count") ?? 0;
-  // An earlier patch may have left spare registers above the AGPRs. They must not push the offset up.
-  const offset = literal(".amdhsa_next_free_vgpr") === vgprs ? literal(".amdhsa_accum_offset") : undefined;
-  return {
-    vgprs,
-    plainVgprs: Math.min(vgprs - agprs, offset ?? Infinity),
-    agprs,
-    sgprs: countOf(listing, item, ".sgpr_count")!,
-    frameBytes: frameOf(listing, descriptor, item),
-  };
+/** The line that turns scratch on or off, in either spelling. */
+export function scratchSwitchIn({ sites }: Listing, descriptor: Descriptor): Site | undefined {
+  return sites.find(descriptor, ".amdhsa_enable_private_segment") ??
+    sites.find(descriptor, ".amdhsa_system_sgpr_private_segment_wavefront_offset");
+}
+
+/** Whether scratch is turned off in a kernel that may use it. A compiler that saw every callee knows best. */
+export function lacksScratch(listing: Listing, { descriptor, compiled, own }: Kernel): boolean {
+  const site = scratchSwitchIn(listing, descriptor);
+  if (site && literalAt(listing.source, site) === 1) return false;
+  return !(site && compiled && own.frameBytes === 0 && calleesAreKnown(listing, descriptor));
+}
+
+/** The larger of what the metadata counts and what the descriptor asks for. */
+function needsOf(listing: Listing, entry: Entry): Needs {
+  const { descriptor, item, requests, compiled } = entry;
+  const largerOf = (counted: number, asked: number, kind: "VGPRs" | "SGPRs"): number =>
+    asked > counted && !isPadding(listing, descriptor, kind, asked) ? asked : counted;
+  const vgprs = largerOf(countOf(listing, item, ".vgpr_count") ?? 0, requests.vgprs ?? 0, "VGPRs");
+  const sgprs = largerOf(countOf(listing, item, ".sgpr_count") ?? 0, requests.sgprs ?? 0, "SGPRs");
+
+  const offset = requests.accumOffset;
+  const askedVgprs = Math.min(vgprs, requests.vgprs ?? 0);
+  const agprRoom = Math.min(MAX_AGPRS, Math.max(0, askedVgprs - (offset ?? askedVgprs)));
+  const agprs = countOf(listing, item, ".agpr_count") ?? agprRoom;
+  // Spare registers above the AGPRs, as an earlier patch may leave, must not push the offset up.
+  const plainVgprs = offset !== undefined && requests.vgprs === vgprs ? offset : Math.max(offset ?? 0, vgprs - agprs);
+
+  const stated = statedScratchOf(listing, entry);
+  const mayHoldGuess = compiled && listing.codeObjectVersion === 4 && stated >= GUESSED_STACK;
+  const frameBytes = mayHoldGuess && !calleesAreKnown(listing, descriptor) ? stated - GUESSED_STACK : stated;
+  const keptScratchBytes = requests.scratchBytes === stated ? 0 : requests.scratchBytes ?? 0;
+  return { vgprs, plainVgprs, agprs, agprRoom, sgprs, frameBytes, keptScratchBytes };
 }
 
 /** Pairs each descriptor with its metadata, and refuses a file in which a patch could not take effect. */
-export function kernelsOf(listing: Listing): Kernel[] {
+export function kernelsOf(listing: Listing, processor: Processor): Kernel[] {
   const { file, source, descriptors } = listing;
   if (descriptors.length === 0) {
     const cause = source.length === 0
@@ -72,16 +98,24 @@ export function kernelsOf(listing: Listing): Kernel[] {
     throw inputError({ file }, `no kernel to patch: ${cause}`, "Give the dispatcher's assembly, compiled with -S");
   }
   const items = new Map(listing.items.map((item) => [item.name, item]));
+  const evaluate = evaluatorOf(listing, processor);
   return descriptors.map((descriptor) => {
     const { name, line } = descriptor;
     const item = name ? items.get(name) : undefined;
     if (!item) throw damageAt(listing, line, `the kernel ${quoted(name)} has no item in .amdgpu_metadata`);
     for (const rule of REQUIRED) {
       const group = rule.place === "metadata" ? item : descriptor;
-      if (listing.sites.find(group, rule.name as RuleName)) continue;
+      if (listing.sites.has(group, rule.name as RuleName)) continue;
       throw damageAt(listing, group.line, `the ${rule.place} of ${quoted(name)} has no ${rule.name}`);
     }
-    return { name, descriptor, item, own: needsOf(listing, descriptor, item) };
+    const compiled = listing.signed || descriptor.vgprComment !== undefined || hasCompilerSymbols(listing, descriptor);
+    // The assembler has a default for this one, but a compiler never leaves it out.
+    if (compiled && !listing.sites.has(descriptor, ".amdhsa_private_segment_fixed_size")) {
+      throw damageAt(listing, line, `the descriptor of ${quoted(name)} has no .amdhsa_private_segment_fixed_size`);
+    }
+    const requests = requestsOf(listing, descriptor, evaluate);
+    const own = needsOf(listing, { name, descriptor, item, requests, compiled });
+    return { name, descriptor, item, requests, compiled, own };
   });
 }
 

@@ -8,10 +8,12 @@ import type { Group, Sites } from "./sites.ts";
 export interface Descriptor extends Group {
   /** From the previous descriptor up to this one. The compiler puts the kernel's code at the end of it. */
   before: Span;
-  /** The number in the compiler's `; ScratchSize:` comment. */
+  /** Where its `.end_amdhsa_kernel` line starts. */
+  closing: { line: number; start: number };
+  /** The number in the `; ScratchSize:` comment, which the compiler or an earlier patch wrote. */
   scratchComment: number | undefined;
-  /** Whether the compiler's `; NumVgprs:` comment is a number. */
-  hasVgprComment: boolean;
+  /** What the compiler's `; NumVgprs:` comment holds. */
+  vgprComment: "number" | "expression" | undefined;
 }
 
 /** What a scan finds in an assembly file. Lists are in the file's order. */
@@ -25,8 +27,8 @@ export interface Listing {
   items: Group[];
   /** The `.set` lines of each function. */
   functions: Map<string, Group>;
-  /** The expressions of `.set` lines that no rule knows. */
-  otherSymbols: Map<string, Span>;
+  /** Whether the file has an `.ident` line, with which a compiler signs its output. */
+  signed: boolean;
   /** The ` md5 0x…` of `.file` lines. `usual` marks an indented line with a folder and a name. */
   checksums: (Span & { line: number; usual: boolean })[];
 }
@@ -35,7 +37,7 @@ export interface Listing {
 export function valueAt(source: Uint8Array, span: Span): string {
   const text = textOf(source, span).trim();
   const close = text[0] === '"' || text[0] === "'" ? text.lastIndexOf(text[0]) : 0;
-  const comment = text.slice(close).search(/;|\/\/|\s#/);
+  const comment = text.slice(close).search(/;|\/[/*]|\s#/);
   return comment < 0 ? text : text.slice(0, close + comment).trimEnd();
 }
 
@@ -64,7 +66,7 @@ export function unquoted(text: string): string {
 
 /** The error for assembly that no compiler would write. */
 export function damageAt({ file }: Listing, line: number, cause: string): UserError {
-  return inputError({ file, line }, cause, "The file may be cut short or edited: compile it again");
+  return inputError({ file, line }, cause, "The file may be cut short or edited: mend it, or compile it again");
 }
 
 /** A count from a metadata item, if it has the key. */

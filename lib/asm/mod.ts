@@ -4,7 +4,7 @@
  *
  * @module
  */
-export type { Edit } from "./edits.ts";
+export type { Edit } from "./bytes.ts";
 export { applyEdits, type Patch, patchAssembly, type PatchedKernel, type PatchOptions } from "./patch.ts";
 export type { Resources } from "./resources.ts";
 export type { Allocation } from "./rules.ts";

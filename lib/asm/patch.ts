@@ -1,5 +1,5 @@
-import { cleanAssembly } from "./bytes.ts";
-import { type Edit, editedPieces, editsOf } from "./edits.ts";
+import { cleanAssembly, type Edit } from "./bytes.ts";
+import { editedPieces, editsOf } from "./edits.ts";
 import { planPatch, warningsOf } from "./plan.ts";
 import { processorOf } from "./processors.ts";
 import { checkResources, type Resources } from "./resources.ts";

@@ -1,9 +1,10 @@
 import { inputError } from "../core/errors.ts";
 import { listSome, printable, quoted } from "../core/text.ts";
 import { allocate, excessOf, NO_NEEDS } from "./allocation.ts";
+import { textOf } from "./bytes.ts";
 import { GUESSED_STACK, isLeaf, type Kernel, kernelsOf, mayLackGuess } from "./kernels.ts";
 import { checkTarget, countOf, type Listing } from "./listing.ts";
-import { type Processor, roundUp } from "./processors.ts";
+import { hasArchitectedScratch, type Processor, roundUp } from "./processors.ts";
 import type { Resources } from "./resources.ts";
 import type { Allocation } from "./rules.ts";
 import { scanAssembly } from "./scan.ts";
@@ -41,9 +42,9 @@ export function planPatch(source: Uint8Array, callees: Required<Resources>, opti
   if (excess) {
     throw inputError({ file: calleesFile }, `the callees need ${excess}`, "Check that the figures are for this target");
   }
-  const kernels = kernelsOf(listing).map((kernel): PlannedKernel => {
-    const { name, descriptor, item, own } = kernel;
-    if (skipLeaves && isLeaf(listing, kernel)) return { name, descriptor, item, own, allocation: undefined };
+  const kernels = kernelsOf(listing, processor).map((kernel): PlannedKernel => {
+    const { name, descriptor, item, requests, compiled, own } = kernel;
+    if (skipLeaves && isLeaf(listing, kernel)) return { ...kernel, allocation: undefined };
     const allocation = allocate(own, callees, processor);
     const excess = excessOf(allocation, processor);
     if (excess) {
@@ -55,9 +56,19 @@ export function planPatch(source: Uint8Array, callees: Required<Resources>, opti
       const cause = `accum_offset ${accumOffset} lies beyond the ${vgprs} VGPRs of the kernel ${quoted(name)}`;
       throw inputError({ file: calleesFile }, cause, "Mend it, or write the file again");
     }
-    return { name, descriptor, item, own, allocation };
+    return { name, descriptor, item, requests, compiled, own, allocation };
   });
   return { listing, processor, callees, shared, kernels };
+}
+
+const SCRATCH_ADDRESS = /^\s*\.amdhsa_user_sgpr_(?:private_segment_buffer|flat_scratch_init)\s+(?!0\b)\S/m;
+
+/** Whether a kernel that may call lacks the SGPRs that point to scratch. Adding them would renumber others. */
+function lacksScratchAddress(listing: Listing, processor: Processor, kernel: Kernel): boolean {
+  if (hasArchitectedScratch(processor)) return false;
+  const { before, closing } = kernel.descriptor;
+  const directives = textOf(listing.source, { start: before.end, end: closing.start });
+  return !SCRATCH_ADDRESS.test(directives) && !isLeaf(listing, kernel);
 }
 
 /** What may still be wrong after the patch, one line for each kind. */
@@ -76,7 +87,8 @@ export function warningsOf({ listing, processor, callees, kernels }: Plan): stri
       "LDS is not patched: reserve it in the kernel or at the launch.",
   );
   warnOf(
-    ({ descriptor, own }) => descriptor.scratchComment === undefined && stack > 0 && own.frameBytes >= stack,
+    ({ descriptor, own, compiled }) =>
+      compiled && descriptor.scratchComment === undefined && stack > 0 && own.frameBytes >= stack,
     (names) =>
       `no "; ScratchSize:" number follows ${names}, so the present scratch size counts as the kernel's own frame ` +
       "and grows with every patch. Patch the compiler's output, or compile with -fverbose-asm.",
@@ -89,7 +101,13 @@ export function warningsOf({ listing, processor, callees, kernels }: Plan): stri
       "Compile with -mcode-object-version=5 or later.",
   );
   warnOf(
-    ({ descriptor }) => unified && !listing.sites.find(descriptor, ".amdhsa_accum_offset"),
+    (kernel) => stack > 0 && !kernel.compiled && lacksScratchAddress(listing, processor, kernel),
+    (names) =>
+      `nothing tells ${names} where scratch lies, so the callees cannot reach their stack on ${processor.name}. ` +
+      "Add .amdhsa_user_sgpr_private_segment_buffer 1, which moves the kernel's other user SGPRs up by four.",
+  );
+  warnOf(
+    ({ descriptor }) => unified && !listing.sites.has(descriptor, ".amdhsa_accum_offset"),
     (names) => `.amdhsa_accum_offset is missing from ${names}, and the assembler requires it on ${processor.name}.`,
   );
   if (unified && vgpr_count - agpr_count > roundUp(callees.accum_offset, 4)) {

@@ -1,5 +1,6 @@
 import { UserError } from "../core/errors.ts";
 import { quoted } from "../core/text.ts";
+import type { RuleName } from "./rules.ts";
 
 /** What a processor offers a kernel. */
 export interface Processor {
@@ -64,6 +65,18 @@ export function processorOf(target: string): Processor {
     `Unknown processor in the target ${quoted(target)}. ` +
       "Give the --offload-arch of the compile, from gfx900 to gfx1251, such as gfx942 or gfx11-generic.",
   );
+}
+
+/** Whether the hardware sets up scratch by itself. Before gfx940, and on gfx10, the kernel's code does. */
+export function hasArchitectedScratch({ name }: Processor): boolean {
+  return !name.startsWith("gfx90") && !name.startsWith("gfx10") && name !== "gfx9-generic";
+}
+
+/** The directive that turns scratch on. Both set the same bit, and a processor takes only one of them. */
+export function scratchSwitchOf(processor: Processor): RuleName {
+  return hasArchitectedScratch(processor)
+    ? ".amdhsa_enable_private_segment"
+    : ".amdhsa_system_sgpr_private_segment_wavefront_offset";
 }
 
 export function roundUp(value: number, multiple: number): number {

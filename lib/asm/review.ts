@@ -1,8 +1,8 @@
 import { allocate, type Needs } from "./allocation.ts";
 import { codeOf, registersNamed } from "./code.ts";
-import { type Evaluate, evaluatorOf } from "./expressions.ts";
-import { isLeaf, type Kernel } from "./kernels.ts";
-import { countOf } from "./listing.ts";
+import { type Evaluate, evaluatorOf, floorOf } from "./expressions.ts";
+import { isLeaf, type Kernel, lacksScratch, scratchSwitchIn } from "./kernels.ts";
+import { countOf, valueAt } from "./listing.ts";
 import { type Occupancy, occupancyOf } from "./occupancy.ts";
 import type { Plan, PlannedKernel } from "./plan.ts";
 import type { Resources } from "./resources.ts";
@@ -55,11 +55,12 @@ function leastFor({ listing, processor }: Plan, kernel: Kernel, callees: Require
   const { own } = kernel;
   const named = registersNamed(codeOf(listing, kernel.descriptor) ?? "");
   const needs: Needs = {
+    ...own,
     vgprs: Math.max(own.vgprs, named.v),
     plainVgprs: Math.max(own.plainVgprs, named.v),
     agprs: Math.max(own.agprs, processor.agprs === "none" ? 0 : named.a),
     sgprs: Math.max(own.sgprs - RESERVED_SGPRS, named.s),
-    frameBytes: own.frameBytes,
+    keptScratchBytes: 0,
   };
   return allocate(needs, callees, processor);
 }
@@ -69,7 +70,8 @@ function reviewKernel(plan: Plan, kernel: PlannedKernel, evaluate: Evaluate): Ke
   const { name, descriptor, item, own, allocation } = kernel;
   const asked = (directive: RuleName): number | null => {
     const site = listing.sites.find(descriptor, directive);
-    return (site && evaluate(site)) ?? null;
+    if (!site) return null;
+    return evaluate(site) ?? (floorOf(valueAt(listing.source, site)) || null);
   };
   const waveSize = asked(".amdhsa_wavefront_size32") === 0 ? 64 : processor.waveSize;
   const usageOf = ({ vgprs, agprs, sgprs, scratchBytes }: Omit<Usage, keyof Occupancy>): Usage => {
@@ -78,7 +80,10 @@ function reviewKernel(plan: Plan, kernel: PlannedKernel, evaluate: Evaluate): Ke
   };
 
   // The descriptor and the metadata both state the scratch size, and it counts only if scratch is turned on.
-  const fixed = asked(".amdhsa_enable_private_segment") === 0 ? 0 : asked(".amdhsa_private_segment_fixed_size");
+  const hasSize = listing.sites.has(descriptor, ".amdhsa_private_segment_fixed_size");
+  const scratchSwitch = scratchSwitchIn(listing, descriptor);
+  const isOn = scratchSwitch !== undefined && evaluate(scratchSwitch) !== 0;
+  const fixed = hasSize && isOn ? asked(".amdhsa_private_segment_fixed_size") : 0;
   const scratchBytes = fixed && Math.min(fixed, countOf(listing, item, ".private_segment_fixed_size") ?? fixed);
   const before = usageOf({ ...own, vgprs: asked(".amdhsa_next_free_vgpr"), scratchBytes });
 
@@ -87,11 +92,12 @@ function reviewKernel(plan: Plan, kernel: PlannedKernel, evaluate: Evaluate): Ke
   const unified = processor.agprs === "unified";
   const offset = asked(".amdhsa_accum_offset");
   const endOfAgprs = unified && least.agprs > 0 ? (offset ?? 0) + least.agprs : 0;
+  const isRightlyOff = !isOn && !lacksScratch(listing, kernel);
   const compared: Shortfall[] = [
     { resource: "VGPRs", asks: before.vgprs, needs: Math.max(least.vgprs, endOfAgprs) },
     { resource: "accum_offset", asks: offset, needs: unified ? least.accumOffset : 0 },
     { resource: "numbered SGPRs", asks: asked(".amdhsa_next_free_sgpr"), needs: least.numberedSgprs },
-    { resource: "bytes of scratch", asks: scratchBytes, needs: least.scratchBytes },
+    { resource: "bytes of scratch", asks: scratchBytes, needs: isRightlyOff ? 0 : least.scratchBytes },
   ];
   return {
     name,

@@ -45,13 +45,15 @@ const TABLE = [
   { place: "maximum", name: "max_num_vgpr", value: "vgprs", onlyIf: "literal" },
   { place: "maximum", name: "max_num_agpr", value: "agprs", onlyIf: "literal" },
   { place: "maximum", name: "max_num_sgpr", value: "numberedSgprs", onlyIf: "literal" },
+  { place: "maximum", name: "max_num_named_barrier" },
 
   { place: "descriptor", name: ".amdhsa_next_free_vgpr", value: "vgprs", required: true },
   { place: "descriptor", name: ".amdhsa_next_free_sgpr", value: "numberedSgprs", required: true },
-  { place: "descriptor", name: ".amdhsa_private_segment_fixed_size", value: "scratchBytes", required: true },
+  { place: "descriptor", name: ".amdhsa_private_segment_fixed_size", value: "scratchBytes" },
   { place: "descriptor", name: ".amdhsa_accum_offset", value: "accumOffset" },
   { place: "descriptor", name: ".amdhsa_uses_dynamic_stack", value: 1 },
   { place: "descriptor", name: ".amdhsa_enable_private_segment", value: 1 },
+  { place: "descriptor", name: ".amdhsa_system_sgpr_private_segment_wavefront_offset" },
   { place: "descriptor", name: ".amdhsa_wavefront_size32" },
 
   { place: "metadata", name: ".vgpr_count", value: "vgprs", onlyIf: "literal", required: true },

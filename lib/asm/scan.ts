@@ -28,6 +28,7 @@ const findMetadataRule = finderOf(rulesOf("metadata"));
 const DIRECTIVES = [
   ".set",
   ".file",
+  ".ident",
   ".amdgcn_target",
   ".amdhsa_code_object_version",
   ".amdhsa_kernel",
@@ -66,7 +67,7 @@ class Scanner {
       descriptors: [],
       items: [],
       functions: new Map(),
-      otherSymbols: new Map(),
+      signed: false,
       checksums: [],
     };
   }
@@ -97,6 +98,9 @@ class Scanner {
         return this.#readSet(skipBlanks(this.#bytes, wordEnd, this.#now.end));
       case ".file":
         return this.#readFile(at, wordEnd);
+      case ".ident":
+        listing.signed = true;
+        return;
       case ".amdgcn_target":
         listing.targets.push({ text: unquoted(this.#rest(wordEnd)), line });
         return;
@@ -111,13 +115,16 @@ class Scanner {
           line,
           last: -1,
           before: { start: listing.descriptors.at(-1)?.before.end ?? 0, end: this.#now.start },
+          closing: { line, start: this.#now.start },
           scratchComment: undefined,
-          hasVgprComment: false,
+          vgprComment: undefined,
         };
         listing.descriptors.push(this.#openDescriptor);
         return;
       case ".end_amdhsa_kernel":
-        this.#commented = this.#openDescriptor;
+        if (this.#openDescriptor) this.#openDescriptor.closing = { line, start: this.#now.start };
+        // A patch's note of the frame lies within the descriptor, and comes before any comment after it.
+        this.#commented = this.#openDescriptor?.scratchComment === undefined ? this.#openDescriptor : undefined;
         this.#openDescriptor = undefined;
         return;
       case ".amdgpu_metadata":
@@ -142,8 +149,6 @@ class Scanner {
     const rule = dot > at && comma === nameEnd ? findSymbolRule(bytes, dot + 1, nameEnd) : undefined;
     if (rule && (RULES[rule.index]!.place === "symbol" || spells(bytes, at, dot, "amdgpu"))) {
       this.#addSite(rule, this.#functionNamed(at, dot), comma + 1);
-    } else {
-      this.listing.otherSymbols.set(unquoted(textOf(bytes, { start: at, end: nameEnd })), { start: comma + 1, end });
     }
   }
 
@@ -167,11 +172,11 @@ class Scanner {
 
   #readComment(at: number): void {
     const bytes = this.#bytes;
-    const kernel = this.#commented;
+    const kernel = this.#openDescriptor ?? this.#commented;
     if (!kernel) return;
     const wordEnd = endOfWord(bytes, at, this.#now.end);
     if (spells(bytes, at, wordEnd, "NumVgprs")) {
-      kernel.hasVgprComment = this.#literal(wordEnd + 1) !== undefined;
+      kernel.vgprComment = this.#literal(wordEnd + 1) === undefined ? "expression" : "number";
     } else if (spells(bytes, at, wordEnd, "ScratchSize")) {
       kernel.scratchComment = this.#literal(wordEnd + 1);
       this.#commented = undefined;

@@ -65,12 +65,28 @@ export class Sites {
     };
   }
 
+  /** A group's lines, from the last to the first. */
+  of(group: Group): Site[] {
+    const sites: Site[] = [];
+    for (let index = group.last; index >= 0; index = this.#cells[index * WIDTH + PREVIOUS]!) sites.push(this.at(index));
+    return sites;
+  }
+
+  has(group: Group | undefined, name: RuleName): boolean {
+    return this.#indexOf(group, name) >= 0;
+  }
+
   /** A group's last line for a rule. */
   find(group: Group | undefined, name: RuleName): Site | undefined {
+    const index = this.#indexOf(group, name);
+    return index < 0 ? undefined : this.at(index);
+  }
+
+  #indexOf(group: Group | undefined, name: RuleName): number {
     const cells = this.#cells;
     for (let index = group?.last ?? -1; index >= 0; index = cells[index * WIDTH + PREVIOUS]!) {
-      if (RULES[cells[index * WIDTH + RULE]!]!.name === name) return this.at(index);
+      if (RULES[cells[index * WIDTH + RULE]!]!.name === name) return index;
     }
-    return undefined;
+    return -1;
   }
 }

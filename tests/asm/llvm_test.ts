@@ -3,33 +3,9 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { processorOf, PROCESSORS } from "../../lib/asm/processors.ts";
 import { aggregate, recordsInAssembly } from "../../lib/asm/records.ts";
-import { fixture, run, test, writeFiles } from "../support/harness.ts";
+import { fixture, test, writeFiles } from "../support/harness.ts";
+import { assemble, compile, LLVM } from "./llvm.ts";
 import { asm, encode, figures, patched, reviewed, ZERO } from "./support.ts";
-
-const LLVM = { needs: ["clang-22", "llvm-mc-22", "llvm-objdump-22"] };
-
-async function quietly(argv, stdin) {
-  const { code, stdout, stderr } = await run(argv, { stdin });
-  assert.deepEqual({ code, stderr }, { code: 0, stderr: "" }, argv.join(" "));
-  return stdout;
-}
-
-function compile(source, target, flags = []) {
-  const hip = "-x hip --offload-device-only --no-gpu-bundle-output -nogpulib -nogpuinc -O2 -S -o -".split(" ");
-  return quietly(["clang-22", ...hip, `--offload-arch=${target}`, ...flags, source]);
-}
-
-/** Assembles without a warning, and gives a function that reads a kernel's descriptor from the object. */
-async function assemble(folder, text, target, features = "") {
-  const object = join(folder, "out.o");
-  const cpu = `-mcpu=${target.split(":")[0]}`;
-  const options = ["-triple=amdgcn-amd-amdhsa", cpu, `-mattr=${features}`, "-filetype=obj", "-o", object];
-  await quietly(["llvm-mc-22", ...options], text);
-  return async (kernel) => {
-    const dump = await quietly(["llvm-objdump-22", "-D", `--disassemble-symbols=${kernel}.kd`, object]);
-    return Object.fromEntries([...dump.matchAll(/\.amdhsa_(\w+) (\d+)/g)].map(([, key, value]) => [key, +value]));
-  };
-}
 
 const DISPATCHER = fixture("asm", "dispatcher.hip");
 
@@ -78,14 +54,14 @@ for (
   }, LLVM);
 }
 
-test("F8 a named barrier is still in the object", async (folder) => {
+test("a named barrier is still in the object", async (folder) => {
   const output = patched(await compile(DISPATCHER, "gfx1250", ["-DBARRIER"]), figures("gfx1250"), "gfx1250");
   const descriptor = await assemble(folder, output, "gfx1250");
   assert.equal((await descriptor("run_barrier")).named_barrier_count, 1);
   assert.equal((await descriptor("run_one")).named_barrier_count, 0);
 }, LLVM);
 
-test("F10 mixed .file lines assemble without a warning", async (folder) => {
+test("mixed .file lines assemble without a warning", async (folder) => {
   const md5 = `md5 0x${"1a".repeat(16)}`;
   const files = `\t.file 0 "a.hip" ${md5}\n\t.file 1 "." "b.h" ${md5}\n`;
   const descriptor = await assemble(folder, patched(files + asm("gfx942.s"), figures("gfx942"), "gfx942"), "gfx942");
@@ -132,4 +108,17 @@ test("waves agree with the compiler's Occupancy comments on every processor and 
       assert.deepEqual(reviewed(text, ZERO, name).map(({ before }) => before.waves), expected, `${name} ${flags}`);
     }));
   }
+}, LLVM);
+
+test("a compiler's spare registers and unused scratch are replaced or left as the original does", async (folder) => {
+  writeFiles(folder, {
+    "few.hip": `extern "C" __attribute__((global, amdgpu_flat_work_group_size(1, 64), amdgpu_waves_per_eu(1, 1)))
+      void few(float *p) { *p = 1; }`,
+  });
+  const input = await compile(join(folder, "few.hip"), "gfx90a");
+  assert.match(input, /next_free_vgpr 257\n/);
+  const output = patched(input, figures("gfx942"), "gfx90a");
+  assert.match(output, /next_free_vgpr 84\n.*next_free_sgpr 96\n/);
+  assert.match(output, /wavefront_offset 0\n/);
+  assert.deepEqual(reviewed(output, figures("gfx942"), "gfx90a")[0].shortfalls, []);
 }, LLVM);

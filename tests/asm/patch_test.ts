@@ -26,14 +26,14 @@ Deno.test("gives the original's bytes where the original is right, and a second 
   }
 });
 
-Deno.test("F1 suffixed and generic unified targets get room for the AGPRs, whatever the aggregate says", () => {
+Deno.test("suffixed and generic unified targets get room for the AGPRs, whatever the aggregate says", () => {
   for (const target of ["gfx942:sramecc+:xnack-", "gfx9-4-generic", "gfx940", "gfx941"]) {
     const output = patched(retarget(asm("gfx942.s"), target), { ...CDNA, next_free_vgpr: 58 }, target);
     assert.equal(output, retarget(asm("gfx942.expected.s"), target));
   }
 });
 
-Deno.test("F2 F3 a heavy kernel keeps its own registers, and its frame adds to the callees' stack", () => {
+Deno.test("a heavy kernel keeps its own registers, and its frame adds to the callees' stack", () => {
   const output = patched(asm("gfx942-heavy.s"), CDNA, "gfx942");
   const names = ["next_free_vgpr", "accum_offset", "next_free_sgpr", "private_segment_fixed_size"];
   assert.deepEqual(names.map((name) => directive(output, "run_heavy", name)), [144, 120, 102, 1440]);
@@ -42,7 +42,7 @@ Deno.test("F2 F3 a heavy kernel keeps its own registers, and its frame adds to t
   assert.equal(patched(output, CDNA, "gfx942"), output);
 });
 
-Deno.test("F3 without its own ScratchSize number the frame comes from the metadata, with a warning", () => {
+Deno.test("without its own ScratchSize number the frame comes from the metadata, with a warning", () => {
   for (const comment of ["", "; ScratchSize: 8+max(x)\n", "; Function info:\n; ScratchSize: 8\n"]) {
     const text = asm("gfx942-heavy.s").replace("; ScratchSize: 1040\n", comment);
     const { kernels, warnings } = patchAssembly(text, CDNA, { target: "gfx942" });
@@ -51,7 +51,7 @@ Deno.test("F3 without its own ScratchSize number the frame comes from the metada
   }
 });
 
-Deno.test("F4 generic targets from gfx10 on are patched", () => {
+Deno.test("generic targets from gfx10 on are patched", () => {
   for (const target of ["gfx10-1-generic", "gfx10-3-generic", "gfx11-generic", "gfx12-generic"]) {
     assert.equal(
       patched(retarget(asm("gfx1100.s"), target), RDNA, target),
@@ -60,24 +60,24 @@ Deno.test("F4 generic targets from gfx10 on are patched", () => {
   }
 });
 
-Deno.test("F5 a wrong or unknown target is refused, and so are AGPRs where there are none", () => {
+Deno.test("a wrong or unknown target is refused, and so are AGPRs where there are none", () => {
   refuses(asm("gfx942.s"), RDNA, "gfx1100", /:1: .*compiled for "gfx942", but the target is gfx1100/);
   refuses(asm("gfx942.s"), CDNA, "gfx999", /Unknown processor .*gfx999/);
   refuses(asm("gfx1100.s"), CDNA, "gfx1100", /24 AGPRs, but gfx1100 has none/);
 });
 
-Deno.test("F6 with all-zero figures a kernel keeps its own", () => {
+Deno.test("with all-zero figures a kernel keeps its own", () => {
   const output = patched(asm("gfx942.s"), ZERO, "gfx942");
   assert.equal(directive(output, "run_list", "next_free_vgpr"), 42);
   assert.equal(directive(output, "run_list", "accum_offset"), 44);
 });
 
-Deno.test("F7 on gfx908 the larger of the two banks sets the count", () => {
+Deno.test("on gfx908 the larger of the two banks sets the count", () => {
   const output = patched(asm("gfx908.s"), { ...figures("gfx908"), agpr_count: 100 }, "gfx908");
   assert.equal(directive(output, "run_one", "next_free_vgpr"), 100);
 });
 
-Deno.test("F8 a barrier count becomes 0 only if it evaluates to 0", () => {
+Deno.test("a barrier count becomes 0 only if it evaluates to 0", () => {
   assert.equal(patched(asm("gfx1250-barrier.s"), figures("gfx1250"), "gfx1250"), asm("gfx1250-barrier.fixed.s"));
   const cases = {
     "max(0, none)": true,
@@ -97,7 +97,7 @@ Deno.test("F8 a barrier count becomes 0 only if it evaluates to 0", () => {
   }
 });
 
-Deno.test("F9 any key may come first in a metadata item", () => {
+Deno.test("any key may come first in a metadata item", () => {
   for (const key of ["vgpr_count", "sgpr_count", "private_segment_fixed_size", "uses_dynamic_stack", "symbol"]) {
     const pattern = new RegExp(`  - (\\.args:[^]*?)    (\\.${key}:.*\n)`, "g");
     const moved = (text) => text.replace(pattern, "  - $2    $1");
@@ -106,7 +106,7 @@ Deno.test("F9 any key may come first in a metadata item", () => {
   }
 });
 
-Deno.test("F10 one-string .file lines lose their checksums together with two-string ones, and only then", () => {
+Deno.test("one-string .file lines lose their checksums together with two-string ones, and only then", () => {
   const one = '\t.file\t0 "é.hip" md5 0x1a1a ; kept\n';
   const two = '\t.file\t1 "." "b.h"  md5 0x2B2b\n';
   const [input, expected] = [asm("gfx1100.s"), asm("gfx1100.expected.s")];
@@ -117,7 +117,7 @@ Deno.test("F10 one-string .file lines lose their checksums together with two-str
   );
 });
 
-Deno.test("F11 a file in which a patch could not take effect is refused", () => {
+Deno.test("a file in which a patch could not take effect is refused", () => {
   const text = asm("gfx942.s");
   const upTo = (mark) => text.slice(0, text.indexOf(mark));
   for (
@@ -138,7 +138,7 @@ Deno.test("F11 a file in which a patch could not take effect is refused", () => 
   ) refuses(input, CDNA, "gfx942", cause);
 });
 
-Deno.test("F12 figures that no processor could take are refused", () => {
+Deno.test("figures that no processor could take are refused", () => {
   for (
     const [change, cause] of [
       [{ sgpr_count: null }, /sgpr_count is null/],
@@ -154,20 +154,20 @@ Deno.test("F12 figures that no processor could take are refused", () => {
   refuses(asm("gfx942.s").replace(/(\.vgpr_count: +)32/, "$1300"), CDNA, "gfx942", /"run_one" needs an accum_offset/);
 });
 
-Deno.test("F13 a missing key is named if it is needed, and otherwise ignored", () => {
+Deno.test("a missing key is named if it is needed, and otherwise ignored", () => {
   const { accum_offset: _offset, next_free_vgpr: _next, ...few } = RDNA;
   assert.equal(patched(asm("gfx1100.s"), { ...few, note: [] }, "gfx1100"), asm("gfx1100.expected.s"));
   refuses(asm("gfx942.s"), few, "gfx942", /accum_offset is missing/);
   refuses(asm("gfx1100.s"), { ...RDNA, sgpr_count: "92" }, "gfx1100", /sgpr_count is "92"/);
 });
 
-Deno.test("F14 bytes that are not UTF-8 pass through", () => {
+Deno.test("bytes that are not UTF-8 pass through", () => {
   const withComment = (name) => new Uint8Array([59, 32, 0xe9, 0xff, 0x8a, 10, ...encode(asm(name))]);
   const output = applyEdits(patchAssembly(withComment("gfx1100.s"), RDNA, { target: "gfx1100" }));
   assert.deepEqual(output, withComment("gfx1100.expected.s"));
 });
 
-Deno.test("F17 on request a kernel that calls nothing stays as it is, but any doubt patches it", () => {
+Deno.test("on request a kernel that calls nothing stays as it is, but any doubt patches it", () => {
   const text = asm("gfx942-leaf.s");
   const options = { target: "gfx942", skipLeaves: true };
   const skipped = (input) =>

@@ -42,7 +42,7 @@ test("bad usage exits 1", async (folder) => {
   assertRefused(await patch(folder, [INPUT, MAX, "gfx942", "--skip-leaves"]), /Expected IN OUT/);
 });
 
-test("F12 a refusal is one line, and no file is touched", async (folder) => {
+test("a refusal is one line, and no file is touched", async (folder) => {
   const files = { "in.s": asm("gfx942.s"), "out.s": "earlier", "max.json": asm("gfx942.json") };
   writeFiles(folder, { ...files, "float.json": asm("gfx942.json").replace("400", "400.0"), "list.json": "[]" });
   for (
@@ -60,15 +60,17 @@ test("F12 a refusal is one line, and no file is touched", async (folder) => {
   for (const [name, text] of Object.entries(files)) assert.equal(read(folder, name), text);
 });
 
-test("F15 a write that fails in place leaves the input whole", async (folder) => {
+test("a write that fails in place leaves the input whole", async (folder) => {
   writeFiles(folder, { "in.s": asm("gfx942.s") });
+  // Deno writes its own caches on a first run, which the limit would stop.
+  assert.equal((await patch(folder, ["in.s", "-", MAX, "gfx942"])).code, 0);
   const limited = ["bash", "-c", 'ulimit -f 8; exec "$@"', "bash", ...scriptArgv("patch_dispatcher")];
   assertRefused(await run([...limited, "in.s", "in.s", MAX, "gfx942"], { cwd: folder }), /Cannot write in\.s/);
   assert.equal(read(folder, "in.s"), asm("gfx942.s"));
   assert.deepEqual(readdirSync(folder), ["in.s"]);
 });
 
-test("F16 too little LDS gives the same bytes and a warning", async (folder) => {
+test("too little LDS gives the same bytes and a warning", async (folder) => {
   writeFiles(folder, { "max.json": withFigures({ group_segment_fixed_size: 256 }) });
   const { code, stderr } = await patch(folder, [INPUT, "out.s", "max.json", "gfx942"]);
   assert.equal(code, 0);

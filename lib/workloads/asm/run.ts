@@ -3,12 +3,28 @@ import { reviewKernels } from "../../asm/review.ts";
 import { UserError } from "../../core/errors.ts";
 import { checkWritable, isSameFile, writeAtomic } from "../../system/files.ts";
 import { note, printText, warn } from "../../system/terminal.ts";
-import type { Flags } from "./command.ts";
 import { prepare, writePatched } from "./patching.ts";
 import { formatCheck, formatEdits, formatReport, formatReportJson } from "./report.ts";
 
+/** A path may be `-`, for stdin or stdout. */
+export interface PatchRun {
+  input: string;
+  output: string | undefined;
+  /** The aggregate file, or a folder of records. */
+  callees: string;
+  target: string;
+  skipLeaves: boolean;
+  check: boolean;
+  dryRun: boolean;
+  report: boolean;
+  /** Where the report goes as JSON. */
+  json: string | undefined;
+  /** Where the callees' merged figures go. */
+  aggregate: string | undefined;
+}
+
 /** The files that the flags name as results. Refuses a call that would do nothing, or lose one file to another. */
-function outputsOf({ input, output, check, dryRun, report, json, aggregate }: Flags): string[] {
+function outputsOf({ input, output, check, dryRun, report, json, aggregate }: PatchRun): string[] {
   if (output === undefined && !check && !dryRun && !report && json === undefined && aggregate === undefined) {
     throw new UserError("Expected IN OUT MAX TARGET. See `patch_dispatcher --help`.");
   }
@@ -18,8 +34,9 @@ function outputsOf({ input, output, check, dryRun, report, json, aggregate }: Fl
   const extras = [json, aggregate].filter((path) => path !== undefined);
   const outputs = output === undefined ? extras : [output, ...extras];
   const same = (a: string, b: string): boolean => resolve(a) === resolve(b) || isSameFile(a, b);
-  const clash = extras.find((path) => path !== "-" && same(path, input)) ??
-    outputs.find((path, i) => outputs.slice(0, i).some((other) => same(path, other)));
+  const overInput = extras.find((path) => path !== "-" && same(path, input));
+  const namedTwice = outputs.find((path, i) => outputs.slice(0, i).some((other) => same(path, other)));
+  const clash = overInput ?? namedTwice;
   if (clash) throw new UserError(`${clash === "-" ? "stdout" : clash} is named for two things. Choose another name.`);
   for (const path of extras) if (path !== "-") checkWritable(path);
   return outputs;
@@ -30,11 +47,11 @@ function deliver(path: string, text: string): void {
   else writeAtomic(path, text);
 }
 
-/** The call with flags. */
-export async function run(flags: Flags): Promise<number> {
-  const { output, check, dryRun, report, json, aggregate } = flags;
-  const outputs = outputsOf(flags);
-  const prepared = await prepare({ ...flags, outputs });
+/** Patches, checks or reports, and gives the exit status. */
+export async function runPatch(options: PatchRun): Promise<number> {
+  const { output, check, dryRun, report, json, aggregate } = options;
+  const outputs = outputsOf(options);
+  const prepared = await prepare({ ...options, outputs });
   const { plan } = prepared;
   const kernels = check || report || json !== undefined ? reviewKernels(plan) : [];
   const patches = output !== undefined && !check && !dryRun;

@@ -9,8 +9,9 @@ import { fileError } from "../../system/file_errors.ts";
 import { inputName, isSameFile, readText, statOf, writeAtomic } from "../../system/files.ts";
 import { note, print, warn, writeAllSync } from "../../system/terminal.ts";
 import { readAssembly } from "./read_assembly.ts";
+import type { RecordFolder } from "./record_folder.ts";
 
-export interface Request {
+export interface PatchInputs {
   input: string;
   /** The aggregate file, or a folder of records. */
   callees: string;
@@ -32,26 +33,31 @@ export interface Prepared {
 }
 
 /** Reads the inputs and refuses what cannot be patched. It writes and prints nothing. */
-export async function prepare({ input, callees, target, skipLeaves, outputs }: Request): Promise<Prepared> {
+export async function prepare({ input, callees, target, skipLeaves, outputs }: PatchInputs): Promise<Prepared> {
   const processor = processorOf(target);
   const calleesFile = inputName(callees);
   if (input === "-" && callees === "-") throw new UserError("Only one input can be stdin. Name a file for the other.");
   const clash = outputs.find((path) => isSameFile(path, callees));
   if (clash) throw new UserError(`Writing ${clash} would overwrite the callees' figures. Choose another name.`);
-  const folder = callees !== "-" && statOf(callees)?.isDirectory
-    ? (await import("./record_folder.ts")).readRecordFolder(callees, { processor, except: [input, ...outputs] })
-    : undefined;
+  let folder: RecordFolder | undefined;
+  if (callees !== "-" && statOf(callees)?.isDirectory) {
+    const { readRecordFolder } = await import("./record_folder.ts");
+    folder = readRecordFolder(callees, { processor, except: [input, ...outputs] });
+  }
   const figures = folder?.figures ?? parseFigures(readText(callees), calleesFile);
   const resources = checkResources(figures, processor, calleesFile);
   const source = readAssembly(input);
   const plan = planPatch(source, resources, { processor, file: inputName(input), calleesFile, skipLeaves });
-  return { input, plan, figures, records: folder?.records, warnings: [...folder?.warnings ?? [], ...warningsOf(plan)] };
+  const warnings = [...folder?.warnings ?? [], ...warningsOf(plan)];
+  return { input, plan, figures, records: folder?.records, warnings };
 }
+
+const IN_PYTHON = new Map<unknown, string>([[null, "None"], [true, "True"], [false, "False"]]);
 
 function summaryOf({ plan: { callees, shared }, figures }: Prepared): string {
   // Where accum_offset is not needed it may be anything. The original prints it as Python does.
   const given = figures.accum_offset === undefined ? callees.accum_offset : figures.accum_offset;
-  const offset = given === null ? "None" : given === true ? "True" : given === false ? "False" : given;
+  const offset = IN_PYTHON.get(given) ?? given;
   return `Max resources: VGPR=${callees.vgpr_count}, AGPR=${callees.agpr_count}, SGPR=${callees.sgpr_count}, ` +
     `scratch=${callees.private_segment_fixed_size}, accum_offset=${offset}, next_free_vgpr=${shared.vgprs}`;
 }

@@ -1,4 +1,4 @@
-import { defineCommand, type Values } from "../../cli/command.ts";
+import { defineCommand } from "../cli/command.ts";
 
 const ARGUMENTS = {
   input: { flags: ["IN"], type: "text", required: true, help: "the dispatcher's assembly; - is stdin" },
@@ -27,8 +27,6 @@ const ARGUMENTS = {
   skipLeaves: { flags: ["--skip-leaves"], type: "switch", help: "leave kernels that surely call nothing as they are" },
 } as const;
 
-export type Flags = Values<typeof ARGUMENTS>;
-
 export const patchDispatcher = defineCommand({
   description:
     "Gives each kernel in AMDGPU assembly enough registers and stack for its separately compiled callees.\n" +
@@ -39,5 +37,5 @@ export const patchDispatcher = defineCommand({
     "patch_dispatcher --check patched.s max.json gfx942",
   ],
   arguments: ARGUMENTS,
-  run: async (flags) => (await import("./run.ts")).run(flags),
+  run: async (flags) => (await import("../workloads/asm/run.ts")).runPatch(flags),
 });
