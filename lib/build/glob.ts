@@ -1,16 +1,27 @@
-const WILDCARDS: Readonly<Record<string, string>> = { "**/": "(.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]" };
+import { compileGlob } from "../core/glob.ts";
 
-function toRegExp(pattern: string, anywhere: boolean): RegExp {
-  const trimmed = pattern.replace(/\/$/, "");
-  const body = trimmed.replace(/^\.?\//, "").replace(/\*{3,}/g, "**")
-    .replace(/\*\*\/?|[*?]|[.+^${}()|[\]\\]/g, (token) => WILDCARDS[token] ?? `\\${token}`);
-  return new RegExp(`${anywhere && !trimmed.includes("/") ? "(^|/)" : "^"}${body}$`, "s");
+/** A `**` within a name, as in `**.cuh`, reaches across folders too. These are the plain patterns that it stands for. */
+function spellOut(pattern: string): string[] {
+  const crossing = /(?<=[^/*])\*\*|\*\*(?=[^/*])/.exec(pattern);
+  if (!crossing) return [pattern];
+  const before = pattern.slice(0, crossing.index);
+  const after = pattern.slice(crossing.index + 2);
+  const middles = after.startsWith("/") ? ["", "*/**/"] : ["*", "*/**/*"];
+  const rest = after.replace(/^\//, "");
+  return middles.flatMap((middle) => spellOut(rest).map((end) => before + middle + end));
 }
 
-/**
- * Tests relative paths against patterns with `*`, `?` and `**`. With `anywhere`, one without a slash fits any depth.
- */
+function matcherOf(pattern: string, anywhere: boolean): (path: string) => boolean {
+  const trimmed = pattern.replace(/\/$/, "").replace(/\*{3,}/g, "**");
+  const start = anywhere && !trimmed.includes("/") ? "**/" : "";
+  // `data/**` means what is in the folder, and not the folder itself.
+  const forms = spellOut(trimmed.replace(/^\.?\//, ""))
+    .map((form) => compileGlob(start + form.replace(/\/\*\*$/, "/**/*")));
+  return (path) => forms.some((fits) => fits(path));
+}
+
+/** Tests relative paths against patterns with `*`, `?` and `**`. With `anywhere`, one without a slash fits any depth. */
 export function globMatcher(patterns: readonly string[], { anywhere = false } = {}): (path: string) => boolean {
-  const forms = patterns.map((pattern) => toRegExp(pattern, anywhere));
-  return (path) => forms.some((form) => form.test(path));
+  const matchers = patterns.map((pattern) => matcherOf(pattern, anywhere));
+  return (path) => matchers.some((fits) => fits(path));
 }

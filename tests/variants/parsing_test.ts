@@ -53,6 +53,8 @@ Deno.test("a pattern reaches into folders only where it says so", () => {
   assert.deepEqual(fitting("?.h", { anywhere: true }), ["k.h", "d/k.h"]);
   assert.deepEqual(fitting("/k.h", { anywhere: true }), ["k.h"]);
   assert.deepEqual(fitting("d/"), ["d"]);
+  assert.deepEqual(fitting("**.h"), ["k.h", "d/k.h"]);
+  assert.deepEqual(fitting("d/**"), ["d/k.h"]);
 });
 
 function figure(pattern, stdout, { unit = "", ...more } = {}) {
