@@ -6,7 +6,7 @@ import { read, ROOT } from "./support/harness.ts";
 
 const LAYERS = [
   ["core"],
-  ["stats", "conv", "fft", "asm", "system"],
+  ["stats", "conv", "fft", "asm", "sweep", "system"],
   ["results", "compare", "slurm", "backends"],
   ["report", "run", "variants", "build"],
   ["experiment"],
@@ -14,7 +14,7 @@ const LAYERS = [
   ["cli"],
   ["commands"],
 ];
-const PURE = ["core", "stats", "conv", "fft", "asm", "results", "compare", "report"];
+const PURE = ["core", "stats", "conv", "fft", "asm", "sweep", "results", "compare", "report"];
 // The one place where reports reach outside: their font, their WebAssembly and the chart library's text.
 const IMPURE_FILES = ["lib/report/assets.ts"];
 

@@ -83,10 +83,14 @@ export async function readSweep(text: SweepText, reserved: readonly string[]): P
 /** The combination that `--baseline T=32,U=1` names. What it leaves out takes the first value that fits. */
 export function findBaseline({ combinations }: Sweep, text: string): Combination {
   const wanted = text.split(/[, ]+(?=\w+=)/).map((part) => part.trim().split(/=(.*)/s));
-  const found = combinations.find((values) => wanted.every(([name = "", value]) => value !== undefined && values[name] === value));
+  const found = combinations.find((values) =>
+    wanted.every(([name = "", value]) => value !== undefined && values[name] === value)
+  );
   if (found) return found;
   throw new UserError(
-    `--baseline ${quoted(text)} is none of the combinations. Write one such as ${quoted(nameOf(combinations[0] ?? {}))}.`,
+    `--baseline ${quoted(text)} is none of the combinations. Write one such as ${
+      quoted(nameOf(combinations[0] ?? {}))
+    }.`,
   );
 }
 
