@@ -1,5 +1,6 @@
-import { type Arguments, defineCommand, type Values } from "../cli/command.ts";
-import { CONCLUDE_ARGUMENTS } from "./judging.ts";
+import { type Arguments, defineCommand } from "../cli/command.ts";
+import { CONCLUDE_ARGUMENTS, concludeOptionsOf } from "./judging.ts";
+import { READ_ARGUMENTS } from "./reading.ts";
 
 const ARGUMENTS = {
   paths: {
@@ -7,24 +8,32 @@ const ARGUMENTS = {
     type: "text",
     many: "list",
     required: true,
-    help: "the reference, then what to judge, or one journal with several sides; - is stdin. The files of a " +
+    help:
+      "the reference, then what to judge, or one journal or hyperfine file with several sides; - is stdin. The files of a " +
       "folder, of a list such as a.json,b.json or of a quoted pattern with * are the rounds of one set",
   },
+  paired: {
+    flags: ["--paired"],
+    type: "switch",
+    help: "take the i-th files of the sets as one round, in which they ran side by side",
+  },
+  ...READ_ARGUMENTS,
   ...CONCLUDE_ARGUMENTS,
 } as const satisfies Arguments;
 
-export type CompareFlags = Values<typeof ARGUMENTS>;
-
 export const compare = defineCommand({
   description: "Says whether each later set of results is faster than the first, slower or the same.\n" +
-    "Reads run directories, wavekit's journals, batch_exec's CSV, and the JSON of hyperfine and Google Benchmark.\n" +
+    "Reads run directories, wavekit's journals, batch_exec's CSV, and the formats listed under --format.\n" +
     "Exit status: 0 nothing slower; 1 a case is slower or now fails; 2 bad input, or nothing to compare.",
   examples: [
     "compare out-old out-new --html report.html",
     "compare old.json new.json --threshold 3% --markdown comment.md --junit junit.xml",
-    "compare 'old-*.json' 'new-*.json' -l main -l patched --filter gemm",
+    "compare --paired 'old-*.json' 'new-*.json' -l main -l patched --filter gemm",
     "compare results.journal.jsonl",
   ],
   arguments: ARGUMENTS,
-  run: async (flags) => (await import("./compare_results.ts")).compareResults(flags),
+  run: async ({ paths, paired, format, value, unit, higherIsBetter, ...flags }) => {
+    const { compareFiles } = await import("../experiment/compare_files.ts");
+    return compareFiles(paths, { ...concludeOptionsOf(flags), paired, read: { format, value, unit, higherIsBetter } });
+  },
 });

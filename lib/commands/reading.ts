@@ -8,7 +8,7 @@ export const READ_ARGUMENTS = {
     type: "text",
     choices: FORMAT_NAMES,
     metavar: "FORMAT",
-    help: "the format of the results [recognised from their text]",
+    help: `the format of the results: ${FORMAT_NAMES.join(", ")} [recognised from their text]`,
   },
   value: {
     flags: ["--value"],

@@ -6,7 +6,7 @@ import { listSome, plural, quoted } from "../core/text.ts";
 import { contextOf } from "./chosen_rounds.ts";
 import { gapBetween, leastP, loneAlpha } from "./evidence.ts";
 import { BEYOND_NOISE } from "./limits.ts";
-import { differentDevices } from "./machines.ts";
+import { differentDevices, specDifferences } from "./machines.ts";
 import { pairSides } from "./pairing.ts";
 import { fewestRoundsForChange, RULE_NAME } from "./stopping.ts";
 import { isMismatched, type Sets } from "./triage.ts";
@@ -151,6 +151,12 @@ function otherDevices({ sets, measured }: Findings): string | undefined {
   return `The sides ran on different devices (${listSome(devices)}), so a change may be the machine's.`;
 }
 
+function otherThreadedTimes({ sets }: Findings): string | undefined {
+  if (!specDifferences(...sets).some(({ name }) => name === "threaded times")) return undefined;
+  return "The sides use versions of Google Benchmark from before and after 1.9.0, which stopped dividing a threaded " +
+    "benchmark's time by its threads. Equal code then differs by that factor. Build both with one version.";
+}
+
 /** An FFT that was stored without its way of timing included the launch. */
 function timingOf({ timing }: CaseResult, { kind }: ResultSet): string | undefined {
   return timing ?? (kind === "fft" ? "launch" : undefined);
@@ -195,6 +201,7 @@ const CHECKS: readonly ((findings: Findings) => string | undefined)[] = [
   unusedOptions,
   notInterleaved,
   otherDevices,
+  otherThreadedTimes,
   otherTimings,
   otherUnits,
   newlySkipped,

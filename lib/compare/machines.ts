@@ -7,6 +7,10 @@ import type { MeasuredCase } from "./types.ts";
 
 /** The lines of `specs.txt` that say which machine it was. The others, such as a driver, may be what is compared. */
 const IDENTIFYING_SPECS = ["hostname", "cpu info", "device"];
+/** More such lines, from other programs' files. Their values mean nothing without their names. */
+const SIZE_SPECS = ["cpus", "cpu caches", "gpus"];
+/** One processor's clock varies with its load, so only a ratio above this suggests another machine. */
+const CLOCK_RATIO = 1.5;
 
 /** A line of `specs.txt` on which two sets disagree. */
 export interface SpecDifference {
@@ -47,11 +51,18 @@ function isSamePlace(a: Observation, b: Observation | undefined): boolean {
   return a.host === b?.host && a.device === b?.device && a.gpu === b?.gpu;
 }
 
+function isOtherClock({ name, reference, candidate }: SpecDifference): boolean {
+  const ratio = parseFloat(reference) / parseFloat(candidate);
+  return name === "cpu clock" && Math.max(ratio, 1 / ratio) > CLOCK_RATIO;
+}
+
 /** Each way in which the sides' machines differ, as "this against that". */
 export function differentDevices(sets: Sets, cases: readonly MeasuredCase[]): string[] {
   const found = new Set<string>();
-  for (const { name, reference, candidate } of specDifferences(...sets)) {
+  for (const difference of specDifferences(...sets)) {
+    const { name, reference, candidate } = difference;
     if (IDENTIFYING_SPECS.includes(name)) found.add(`${reference} against ${candidate}`);
+    if (SIZE_SPECS.includes(name) || isOtherClock(difference)) found.add(`${name}: ${reference} against ${candidate}`);
   }
   for (const { reference, candidate } of cases) {
     const a = reference.result.observations;

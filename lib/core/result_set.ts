@@ -75,6 +75,8 @@ export interface ResultSet {
   resumeCommand?: string;
   /** When it was measured, in ISO 8601, where that is known. */
   startedAt?: string;
-  /** The full hash of the commit that was measured, where that is known. */
+  /** The hash of the commit that was measured, where that is known. It is whole unless the file shortens it. */
   commit?: string;
+  /** Where it was read from another program's output: that format's name for `--format`. */
+  format?: string;
 }

@@ -23,7 +23,7 @@ function convReaders(): Promise<typeof import("./conv_results.ts")> {
 }
 
 function setsOfReading(reading: Reading, file: string, options: ParseOptions): ResultSet[] {
-  const { cases, specs, warnings, startedAt, commit } = reading;
+  const { format, cases, specs, warnings, startedAt, commit } = reading;
   const { unit = "ms", higherIsBetter = false } = cases[0] ?? {};
   const set: ResultSet = {
     label: file,
@@ -36,8 +36,9 @@ function setsOfReading(reading: Reading, file: string, options: ParseOptions): R
     warnings,
     startedAt,
     commit,
+    format,
   };
-  if (reading.format !== "hyperfine" || !options.commandsAsSets) return [set];
+  if (format !== "hyperfine" || !options.commandsAsSets) return [set];
   return cases.map((command) => ({ ...set, label: command.name, cases: [command] }));
 }
 

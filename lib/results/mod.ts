@@ -15,5 +15,6 @@
  */
 export type { Measurement } from "../core/measurement.ts";
 export { type Dat, type DatRow, parseDat } from "./dat.ts";
-export { parseResults } from "./detect.ts";
+export { type ParseOptions, parseResults } from "./detect.ts";
 export { type Journal, type JournalRun, parseJournal } from "./journal.ts";
+export { type Reading, type ReadOptions, readProgramOutput } from "./program_output.ts";

@@ -66,9 +66,6 @@ export async function readProgramOutput(
 ): Promise<Reading | undefined> {
   const reading = await readKnownFormat({ text, source, options, origin: "output" });
   if (reading?.cases.length !== 0) return reading;
-  throw inputError(
-    { file: source },
-    `this is ${reading.title}, but it holds no case`,
-    "Check what the program printed",
-  );
+  const [why = "Check what the program printed."] = reading.warnings;
+  throw new UserError(`${source} is ${reading.title}, but holds no case. ${why}`);
 }

@@ -1,42 +1,91 @@
 import { distinct, groupBy } from "../core/collections.ts";
 import { UserError } from "../core/errors.ts";
 import type { CaseResult, ResultSet } from "../core/result_set.ts";
-import { listSome, plural, printable } from "../core/text.ts";
+import { listSome, plural, printable, quoted } from "../core/text.ts";
 
-function mergeCase(parts: readonly CaseResult[]): CaseResult {
-  const observations = parts.flatMap((part) => part.observations);
-  return { ...parts[0]!, observations, failures: parts.flatMap(({ failures }) => failures) };
+/** Makes a file one round of a run that the user interleaved. If it holds several processes, they count as one. */
+export function asRound(set: ResultSet, round: number): ResultSet {
+  const place = { run: "paired", round };
+  const cases = set.cases.map((item) => {
+    const samples = item.observations.flatMap((observation) => observation.samples);
+    return {
+      ...item,
+      observations: item.observations.slice(0, 1).map((first) => ({ ...first, ...place, samples })),
+      failures: item.failures.map((failure) => ({ ...failure, ...place })),
+    };
+  });
+  return { ...set, cases, rule: undefined };
+}
+
+/** A case of one file. */
+interface Part {
+  item: CaseResult;
+  set: ResultSet;
+}
+
+function cannotJoin(first: ResultSet, second: ResultSet, what: string): UserError {
+  return new UserError(
+    `${first.source} and ${second.source} ${what}, so they cannot be rounds of one set. Name files of one kind.`,
+  );
+}
+
+function measureOf({ item, set }: Part): string {
+  return `${item.unit ?? set.unit} ${item.higherIsBetter ?? set.higherIsBetter ?? false}`;
+}
+
+function mergeCase(parts: readonly Part[]): CaseResult[] {
+  const timed = parts.filter(({ item }) => item.observations.length > 0);
+  const first = timed[0] ?? parts[0];
+  if (!first) return [];
+  const odd = timed.find((part) => measureOf(part) !== measureOf(first));
+  if (odd) throw cannotJoin(first.set, odd.set, `give ${quoted(first.item.name)} in different units`);
+  return [{
+    ...first.item,
+    observations: parts.flatMap(({ item }) => item.observations),
+    failures: parts.flatMap(({ item }) => item.failures),
+  }];
+}
+
+/** Whether two files can be rounds. Cases that have their own units are checked one by one. */
+function isOfOneKind(first: ResultSet, second: ResultSet): boolean {
+  if (first.kind !== second.kind) return false;
+  if (first.format !== undefined && second.format !== undefined) return first.format === second.format;
+  return first.unit === second.unit && (first.higherIsBetter ?? false) === (second.higherIsBetter ?? false);
 }
 
 /** Joins the results of several files of one side, so that each file adds its processes to each case. */
 export function mergeRounds(sets: readonly ResultSet[], source: string): ResultSet {
-  const first = sets[0]!;
+  const [first] = sets;
+  if (!first) throw new RangeError("There are no sets to merge");
   if (sets.length === 1) return first;
-  const measures = ({ kind, unit, higherIsBetter = false }: ResultSet): string => `${kind} ${unit} ${higherIsBetter}`;
-  const odd = sets.find((set) => measures(set) !== measures(first));
-  if (odd) {
-    throw new UserError(
-      `${first.source} and ${odd.source} measure different things, so they cannot be rounds of one set. Name files of one kind.`,
-    );
-  }
-  const byCase = [
-    ...groupBy(sets.flatMap(({ cases }) => cases), ({ group = "", name }) => `${group}\n${name}`).values(),
-  ];
-  const patchy = byCase.filter(({ length }) => length < sets.length).map(([part]) =>
-    printable(part!.label ?? part!.name)
-  );
+  const odd = sets.find((set) => !isOfOneKind(first, set));
+  if (odd) throw cannotJoin(first, odd, "measure different things");
+
+  const parts = sets.flatMap((set) => set.cases.map((item) => ({ item, set })));
+  const byCase = [...groupBy(parts, ({ item }) => `${item.group ?? ""}\n${item.name}`).values()];
+  const patchy = byCase.filter(({ length }) => length < sets.length).flatMap(mergeCase)
+    .map(({ label, name }) => printable(label ?? name));
   const warnings = sets.flatMap((set) => set.warnings ?? []);
   if (patchy.length > 0) {
-    warnings.push(
-      `Not every file of ${source} has every case: ${plural(patchy.length, "is", "are")} missing from some (${
-        listSome(patchy)
-      }).`,
-    );
+    const count = plural(patchy.length, "is", "are");
+    warnings.push(`Not every file of ${source} has every case: ${count} missing from some (${listSome(patchy)}).`);
   }
-  const machines = distinct(sets.map(({ specs }) => specs));
+  // A processor's clock changes from one moment to the next.
+  const machines = distinct(sets.map(({ specs }) => specs?.replace(/^cpu clock:.*\n/m, "")));
   if (machines.length > 1) {
     warnings.push(`The files of ${source} describe ${machines.length} different machines. The first is shown.`);
   }
-  const groups = new Map(sets.flatMap((set) => [...set.groups ?? []]));
-  return { ...first, label: source, source, cases: byCase.map(mergeCase), groups, specs: machines[0], warnings };
+  const commits = distinct(sets.map(({ commit }) => commit));
+  if (commits.length > 1) warnings.push(`The files of ${source} were measured at ${commits.length} different commits.`);
+  return {
+    ...first,
+    label: source,
+    source,
+    cases: byCase.flatMap(mergeCase),
+    groups: new Map(sets.flatMap((set) => [...set.groups ?? []])),
+    specs: sets.find(({ specs }) => specs !== undefined)?.specs,
+    warnings,
+    startedAt: distinct(sets.map(({ startedAt }) => startedAt)).sort()[0],
+    commit: commits.length === 1 ? commits[0] : undefined,
+  };
 }

@@ -1,0 +1,106 @@
+import { compileGlob } from "../core/glob.ts";
+import { UserError } from "../core/errors.ts";
+import { decodeText } from "../core/text.ts";
+import { inputName, listFolder, readChunks, statOf } from "../system/files.ts";
+
+/** What one argument of `compare` names. */
+export interface Source {
+  argument: string;
+  /** Files, or folders that are read as a whole. Several are the rounds of one set. */
+  parts: readonly string[];
+}
+
+/** A folder gives the files of the first of these kinds that it has. */
+const FILE_KINDS = [
+  // A CSV beside a journal is made from it, and would count its processes twice.
+  /\.jsonl$/i,
+  // A profiler writes other tables of the same process beside that of the kernels.
+  /(kernel_stats|cuda_gpu_kern_sum|gpukernsum|\.stats)\.csv$/i,
+  /\.(json|csv)$/i,
+  /\.(txt|log|out)$/i,
+];
+
+export function isFolder(path: string): boolean {
+  return path !== "-" && (statOf(path)?.isDirectory ?? false);
+}
+
+/** The names that are not hidden, with 2 before 10. */
+function namesIn(folder: string): string[] {
+  const padded = (name: string): string => name.replace(/\d+/g, (digits) => digits.padStart(20, "0"));
+  return listFolder(folder).filter((name) => !name.startsWith(".")).sort((a, b) => padded(a) < padded(b) ? -1 : 1);
+}
+
+function pathsIn(folder: string, names: readonly string[]): string[] {
+  return names.map((name) => `${folder.replace(/\/+$/, "")}/${name}`);
+}
+
+function isJournalOfFfts(path: string): boolean {
+  for (const head of readChunks(path)) return /"tool":\s*"rocfft_perf"/.test(decodeText(head));
+  return true;
+}
+
+/** Whether `rocfft_perf run` or the original wrote the folder. If no case got a time, it has no `.dat` file. */
+export function isRunDirectory(folder: string): boolean {
+  const names = namesIn(folder);
+  if (names.some((name) => name.endsWith(".dat"))) return true;
+  if (!names.includes("specs.txt")) return false;
+  return !names.includes("journal.jsonl") || isJournalOfFfts(`${folder}/journal.jsonl`);
+}
+
+/** The files of Triton's `save_path`: one process writes a CSV and a picture for each plot. Other folders have none. */
+export function plotFilesIn(folder: string): string[] {
+  const names = namesIn(folder);
+  const tables = names.filter((name) => name.endsWith(".csv"));
+  const hasPictures = tables.every((name) => names.includes(name.replace(/csv$/, "png")));
+  return hasPictures && names.includes("results.html") ? pathsIn(folder, tables) : [];
+}
+
+function inFolder(folder: string): string[] {
+  if (isRunDirectory(folder) || plotFilesIn(folder).length > 0) return [folder];
+  const names = namesIn(folder);
+  const files = FILE_KINDS.map((kind) => names.filter((name) => kind.test(name))).find(({ length }) => length > 0);
+  if (files) return pathsIn(folder, files);
+  const advice = pathsIn(folder, names).some(isFolder)
+    ? `Name one of its folders, or make them rounds with '${pathsIn(folder, ["*/"])}'`
+    : "Name a directory with .dat, .json, .jsonl, .csv, .txt or .log files";
+  throw new UserError(`${folder} holds no results. ${advice}.`);
+}
+
+/** The paths under `base`, which is empty or ends in a slash, that fit the rest of a pattern, name by name. */
+function matchesUnder(base: string, [first, ...rest]: readonly string[]): string[] {
+  if (first === undefined) return [];
+  const isLiteral = !first.includes("*") || statOf(base + first) !== undefined;
+  const names = isLiteral ? [first] : namesIn(base || ".").filter(compileGlob(first));
+  if (rest.length === 0) return names.map((name) => base + name).filter((path) => statOf(path));
+  return names.map((name) => `${base}${name}/`).filter(isFolder).flatMap((folder) => matchesUnder(folder, rest));
+}
+
+function expand(path: string): string[] {
+  if (path === "-" || statOf(path)) return isFolder(path) ? inFolder(path) : [path];
+  if (path.includes(",")) return path.split(",").filter(Boolean).flatMap(expand);
+  if (!path.includes("*")) return [path];
+  const found = matchesUnder("", path.split("/"));
+  if (found.length === 0) throw new UserError(`No file matches ${path}. Check the pattern.`);
+  return found.flatMap(expand);
+}
+
+/** Finds the files of a folder, of a list with commas, or of a pattern with `*`. A name that exists is taken as it is. */
+export function findSource(argument: string): Source {
+  const parts = expand(argument);
+  if (parts.length === 0) throw new UserError(`${argument} names no file. Check the name.`);
+  const places = parts.map((path) => statOf(path)).map((info, i) => info ? `${info.dev} ${info.ino}` : parts[i]);
+  const twice = parts.find((_, i) => places.indexOf(places[i]) < i);
+  if (twice) {
+    throw new UserError(
+      `${argument} names ${inputName(twice)} twice, which would pass for two processes. Name it once.`,
+    );
+  }
+  return { argument, parts };
+}
+
+/** Every file that reading a source opens. */
+export function filesOf({ parts }: Source): string[] {
+  const inRun = (folder: string): string[] =>
+    pathsIn(folder, namesIn(folder).filter((name) => /\.dat$|^(specs\.txt|journal\.jsonl)$/.test(name)));
+  return parts.flatMap((path) => isFolder(path) ? [...inRun(path), ...plotFilesIn(path)] : path);
+}
