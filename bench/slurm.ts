@@ -4,8 +4,10 @@ import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { joinLines } from "../lib/core/text.ts";
 import { journalPieces, parseJournal } from "../lib/results/journal.ts";
+import { placeInPlan } from "../lib/run/accounting.ts";
 import { journalPath } from "../lib/run/output.ts";
-import { ASSIGNMENT, slotOf, tasksOf } from "../lib/run/slurm/assignment.ts";
+import { knownTasks } from "../lib/run/schedule.ts";
+import { ASSIGNMENT } from "../lib/run/slurm/assignment.ts";
 import { Ledger } from "../lib/run/slurm/ledger.ts";
 import { type Shard, shardsOf } from "../lib/run/slurm/shard.ts";
 import { conclude, type Cost, type Figure, measure, scratchFolder, script } from "./support.ts";
@@ -89,22 +91,15 @@ function finish({ files }: Shard, trials: number): void {
   const { plan } = ASSIGNMENT.parse(Deno.readTextFileSync(files.assignment), files.assignment);
   const startedAt = new Date().toISOString();
   const samples = Array.from({ length: trials }, (_, i) => (1_234_567 + i) / 1e7);
-  const measurements = plan.cases.flatMap((item) => tasksOf(item, plan.rounds)).map((task) => ({
-    run: "made-up",
-    ...slotOf(task),
-    name: task.case.name,
-    group: task.case.group,
-    status: "ok" as const,
-    samples,
-    host: "n1",
-    device: "0",
-    startedAt,
-    wallMs: 250,
-  }));
+  const processes = plan.work.flatMap((work) => knownTasks(plan, work, [])).map((task) => {
+    const { id, name, group } = task.work;
+    const results = task.job.sides.map((side) => ({ case: id, side, name, group, status: "ok" as const, samples }));
+    return { run: "made-up", ...placeInPlan(task), host: "n1", device: "0", startedAt, wallMs: 250, results };
+  });
   const run = { id: "made-up", tool: plan.tool, startedAt, sides: [], planned: 0, unit: "ms", settings: {} };
   Deno.writeTextFileSync(
     journalPath(files),
-    [...journalPieces({ runs: [{ ...run, ended: true }], measurements })].join(""),
+    [...journalPieces({ runs: [{ ...run, ended: true }], processes })].join(""),
   );
   Deno.writeTextFileSync(files.exit, "0\n");
 }

@@ -1,13 +1,14 @@
 // The least script that can stand on the runner: 100,000 cases of one job each, with no list to read and no report.
 import { defineCommand } from "../../lib/cli/command.ts";
 import { runnerMain } from "../../lib/cli/runner_main.ts";
-import { RUN_ARGUMENTS, runAsAsked } from "../../lib/commands/running.ts";
+import { RUN_ARGUMENTS } from "../../lib/commands/running.ts";
 import { processFailure } from "../../lib/core/process_result.ts";
-import type { Protocol } from "../../lib/run/plan.ts";
+import { measure } from "../../lib/experiment/measure.ts";
+import { type Protocol, singleCase } from "../../lib/run/protocol.ts";
 
 const protocol: Protocol<readonly string[]> = {
-  launch: (argv) => ({ argv }),
-  read: (_argv, result) => [processFailure(result) ?? { status: "ok", samples: [result.wallMs] }],
+  launch: ({ job }) => ({ argv: job.data }),
+  read: (task, result) => singleCase(task, [processFailure(result) ?? { status: "ok", samples: [result.wallMs] }]),
 };
 
 const command = defineCommand({
@@ -15,12 +16,12 @@ const command = defineCommand({
   examples: [],
   arguments: RUN_ARGUMENTS,
   async run(flags) {
-    const cases = Array.from({ length: 100_000 }, (_, n) => {
+    const work = Array.from({ length: 100_000 }, (_, n) => {
       const id = `conv -n ${n} -c 64 -H 56 -W 56 -k 64 -y 3 -x 3 -F 1`;
       return { id, jobs: [{ sides: ["only"], data: ["true", ...id.split(" ")] }] };
     });
     const outputs = [{ prefix: "results/bare.", sides: ["only"] }];
-    await runAsAsked({ tool: "bare_runner", cases, settings: {} }, flags, { protocol, outputs });
+    await measure({ tool: "bare_runner", work, settings: {} }, flags, { protocol, outputs });
     return 0;
   },
 });

@@ -20,13 +20,22 @@ export type Argument =
     /** The value when the flag stands alone. */
     bare?: string;
   }
-  | Common & { type: "integer" | "number"; choices?: readonly number[]; default?: number; min?: number; max?: number };
+  | Common & {
+    type: "integer" | "number";
+    choices?: readonly number[];
+    /** A word that may stand in place of a number. */
+    or?: string;
+    default?: number | string;
+    min?: number;
+    max?: number;
+  };
 
 /** Arguments by the name that the program knows them by. */
 export type Arguments = Readonly<Record<string, Argument>>;
 
 type One<A> = A extends { choices: readonly (infer Choice)[] } ? Choice
   : A extends { type: "text" } ? string
+  : A extends { or: infer Word } ? number | Word
   : A extends { type: "integer" | "number" } ? number
   : boolean;
 

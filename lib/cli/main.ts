@@ -1,4 +1,5 @@
 import { UserError } from "../core/errors.ts";
+import { rememberInvocation } from "../system/invocation.ts";
 import type { Command, CommandGroup } from "./command.ts";
 import { commandLine } from "./command_line.ts";
 import { exitAfter } from "./exit.ts";
@@ -18,6 +19,7 @@ export function main(
   script: Command | CommandGroup,
   { usage = 2, error = 2 }: ErrorStatuses = {},
 ): Promise<never> {
+  rememberInvocation([...name.split(" "), ...Deno.args]);
   return exitAfter(name, async () => {
     try {
       return await (await parseCommandLine(name, script, commandLine()))();

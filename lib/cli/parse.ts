@@ -20,14 +20,16 @@ class Formatter extends argparse.RawDescriptionHelpFormatter {
   }
 }
 
-function numberReader(argument: Extract<Argument, { type: "integer" | "number" }>): (text: string) => number {
+function numberReader(argument: Extract<Argument, { type: "integer" | "number" }>): (text: string) => number | string {
   const { type, min = -Infinity, max = Infinity } = argument;
   return (text) => {
+    if (text === argument.or) return text;
     const value = type === "integer" ? parseInteger(text) : parseNumber(text);
     if (value !== undefined && value >= min && value <= max) return value;
     const range = max < Infinity ? ` from ${min} to ${max}` : min > -Infinity ? ` of at least ${min}` : "";
     const kind = type === "integer" ? "a whole number" : "a number";
-    throw new argparse.ArgumentTypeError(`expected ${kind}${range}, not ${quoted(text)}`);
+    const word = argument.or ? ` or ${argument.or}` : "";
+    throw new argparse.ArgumentTypeError(`expected ${kind}${range}${word}, not ${quoted(text)}`);
   };
 }
 

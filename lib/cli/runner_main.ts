@@ -1,4 +1,4 @@
-import type { Protocol } from "../run/plan.ts";
+import type { Protocol } from "../run/protocol.ts";
 import { WORKER_FLAG } from "../run/slurm/worker_flag.ts";
 import type { Command, CommandGroup } from "./command.ts";
 import { exitAfter } from "./exit.ts";

@@ -14,3 +14,12 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
 export function distinct<T>(items: Iterable<T | undefined>): T[] {
   return [...new Set(items)].filter((item): item is T => item !== undefined);
 }
+
+/** Gives a function that swaps a text for the first equal one that it saw, so that many records hold one copy. */
+export function sharedTexts(): <Text extends string | undefined>(text: Text) => Text {
+  const known = new Map<string | undefined, string | undefined>();
+  return <Text extends string | undefined>(text: Text): Text => {
+    if (!known.has(text)) known.set(text, text);
+    return known.get(text) as Text;
+  };
+}

@@ -11,6 +11,7 @@ export const LIMITS = {
   nesting: 100,
   /** Problems in a suite, or cases in a run. */
   cases: 1_000_000,
+  rounds: 10_000,
   /** What is kept of each output stream of a process. */
   outputBytes: 8 * MIB,
 } as const;

@@ -6,8 +6,14 @@ export type Status = "ok" | "skipped" | "failed";
 /** What one process says about one side of its case. */
 export interface Outcome {
   status: Status;
-  /** Times in ms, unless the run names another unit. Empty unless the status is `ok`. */
+  /** Empty unless the status is `ok`. */
   samples: readonly number[];
+  /** Where it differs from the run's. Times are always in `ms`. */
+  unit?: string;
+  /** Where it differs from the run's. */
+  higherIsBetter?: boolean;
+  /** The way of timing, where the program has several. */
+  timing?: string;
   /** One word, such as `timeout` or `crash`, when the status is not `ok`. */
   cause?: string;
   /** A phrase for people that explains the cause. */
@@ -19,11 +25,11 @@ export interface Outcome {
   extra?: { readonly [key: string]: Json | undefined };
 }
 
-/** One finished process: the record that every script stores and every comparison starts from. */
+/** One result, together with the facts of the process that gave it. */
 export interface Measurement extends Outcome {
   /** The id of the run, which ties together the sides that were interleaved. */
   run: string;
-  /** The id of the case, known before it runs. */
+  /** The id of the case. */
   case: string;
   side: string;
   /** Counts from 0. */
@@ -33,6 +39,8 @@ export interface Measurement extends Outcome {
   host: string;
   /** The GPU's index on its host. */
   device?: string;
+  /** The GPU's UUID or PCI address, which unlike `device` no mask can change. */
+  gpu?: string;
   /** ISO 8601. */
   startedAt: string;
   wallMs: number;

@@ -9,3 +9,23 @@ export interface StoppingRule {
   /** How a process's samples become its figure. Default: `median`. */
   measure?: "median" | "mean";
 }
+
+/** Every case gets the same number of rounds. */
+export interface FixedRounds {
+  kind: "fixed";
+  count: number;
+}
+
+/** Each case gets rounds until it has a verdict, or a limit is reached. */
+export interface AutoRounds {
+  kind: "auto";
+  stopping: StoppingRule;
+  /** Cases times candidates. Work whose cases are not listed counts as one, and divides its share among them. */
+  comparisons: number;
+  maxRounds: number;
+  /** No round starts after this much time at work. */
+  maxTimeMs?: number;
+}
+
+/** How a run decides on its rounds. It is plain JSON, so a resumed run and a Slurm worker decide alike. */
+export type Rounds = FixedRounds | AutoRounds;

@@ -46,20 +46,35 @@ export interface StoredFormat<T> {
   parse(text: string, file: string): T;
 }
 
-/** `advice` says what to do about a damaged file. */
-export function storedFormat<T extends object>(
-  { name, version, fields, advice }: { name: string; version: number; fields: Fields; advice: string },
-): StoredFormat<T> {
+/** An earlier version of a format, and how to make today's value of it. */
+export interface OlderVersion<T> {
+  fields: Fields;
+  upgrade(value: never): T;
+}
+
+export interface FormatDefinition<T> {
+  name: string;
+  version: number;
+  fields: Fields;
+  /** What to do about a damaged file. */
+  advice: string;
+  /** By their numbers. */
+  older?: ReadonlyMap<unknown, OlderVersion<T>>;
+}
+
+export function storedFormat<T extends object>(definition: FormatDefinition<T>): StoredFormat<T> {
+  const { name, version, fields, advice, older } = definition;
   return {
     format: (value) => JSON.stringify({ format: name, version, ...value }) + "\n",
     parse(text, file) {
       const parsed = parseJson(text, file);
       if (!isRecord(parsed) || parsed.format !== name) throw inputError({ file }, `it is no ${name} file`, advice);
       const { format: _format, version: found, ...value } = parsed;
-      checkVersion(found, version, { file });
-      const wrong = wrongField(value, fields);
+      const earlier = older?.get(found);
+      if (!earlier) checkVersion(found, version, { file });
+      const wrong = wrongField(value, earlier?.fields ?? fields);
       if (wrong) throw inputError({ file }, `the file is damaged: "${wrong}" is missing or wrong`, advice);
-      return value as T;
+      return earlier ? earlier.upgrade(value as never) : value as T;
     },
   };
 }

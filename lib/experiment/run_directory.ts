@@ -3,7 +3,7 @@ import type { ResultSet } from "../core/result_set.ts";
 import { describeToken } from "../fft/token.ts";
 import { type Dat, parseDat } from "../results/dat.ts";
 import { toFftSet } from "../results/fft_run.ts";
-import { parseJournal } from "../results/journal.ts";
+import { parseProcesses } from "../results/journal.ts";
 import { listFolder, readText, statOf } from "../system/files.ts";
 
 /** The `.dat` files of a run directory by tag, sorted. Hidden files, such as the `._` ones of macOS, are not results. */
@@ -19,7 +19,7 @@ export function readRunTokens(path: string, label: string = path): ResultSet {
   const folder = path.replace(/(?<=.)\/+$/, "");
   const optional = (name: string): string | undefined => statOf(`${folder}/${name}`) && readText(`${folder}/${name}`);
   const dats = readDats(folder);
-  const journal = parseJournal(optional("journal.jsonl") ?? "", `${folder}/journal.jsonl`);
+  const journal = parseProcesses(optional("journal.jsonl") ?? "", `${folder}/journal.jsonl`);
   const set = toFftSet({ dats, journal, specs: optional("specs.txt") }, folder, label);
   if (set.cases.length > 0) return set;
   throw new UserError(

@@ -1,67 +1,13 @@
 import { findCommand } from "../conv/command_line.ts";
 import { caseLabel, caseName, type Operation, operationOf, type Part } from "../conv/operation.ts";
 import { ConvError, DIRECTIONS, orRefusal } from "../conv/problem.ts";
-import { distinct, groupBy } from "../core/collections.ts";
-import { inputError } from "../core/errors.ts";
-import { isRecord, type Json } from "../core/json.ts";
-import type { Measurement } from "../core/measurement.ts";
+import { groupBy } from "../core/collections.ts";
 import { sum } from "../core/numbers.ts";
 import type { CaseResult, Failure, Observation, ResultSet } from "../core/result_set.ts";
 import { listSome, plural } from "../core/text.ts";
 import { type DirectionCells, findBatchHeader, parseBatchRows, PENDING, type ReadRow } from "./conv_csv.ts";
-import { type Journal, journalWarnings, toCaseResult } from "./journal.ts";
 
 export const BATCH_TOOL = "batch_exec";
-
-/** What a journal's header says of each case, in the list's order. */
-export interface CaseFacts {
-  id: string;
-  label: string;
-  calls: number;
-}
-
-export function formatCaseFacts(cases: readonly CaseFacts[]): Json {
-  return { cases: cases.map(({ id, label, calls }) => [id, label, calls]) };
-}
-
-function readCaseFacts(extra: unknown): CaseFacts[] {
-  const entries: unknown[] = isRecord(extra) && Array.isArray(extra.cases) ? extra.cases : [];
-  return entries.flatMap((entry) => {
-    const [id, label, calls]: unknown[] = Array.isArray(entry) ? entry : [];
-    return typeof id === "string" && typeof label === "string" && typeof calls === "number" ? { id, label, calls } : [];
-  });
-}
-
-/** One set for each side of one run, whose journal is `file`. */
-export function convSetsOfRun(
-  { sides, cases, measurements }: {
-    sides: readonly string[];
-    cases: readonly CaseFacts[];
-    measurements: readonly Measurement[];
-  },
-  file: string,
-): ResultSet[] {
-  const facts = new Map(cases.map((item) => [item.id, item]));
-  const folder = file.includes("/") ? file.slice(0, file.lastIndexOf("/")) : ".";
-  return sides.map((side) => {
-    const byCase = groupBy(measurements.filter((item) => item.side === side), (measurement) => measurement.case);
-    const results = distinct([...facts.keys(), ...byCase.keys()]).filter((id) => byCase.has(id)).map((id) => ({
-      ...toCaseResult(byCase.get(id)!, folder),
-      label: facts.get(id)?.label,
-      calls: facts.get(id)?.calls,
-    }));
-    return { label: sides.length > 1 ? side : file, source: file, kind: "conv", unit: "ms", cases: results };
-  });
-}
-
-/** One set for each side of the journal's last run, which is the run that the CSV beside it shows. */
-export function convSetsOfJournal(journal: Journal, file: string): ResultSet[] {
-  const run = journal.runs.at(-1);
-  if (!run) throw inputError({ file }, "the journal holds no run", "Run batch_exec again");
-  const measurements = journal.measurements.filter((item) => item.run === run.id);
-  return convSetsOfRun({ sides: run.sides, cases: readCaseFacts(run.extra), measurements }, file)
-    .map((set) => ({ ...set, warnings: journalWarnings(journal, file) }));
-}
 
 /** Whether the text has the header of batch_exec's CSV, ours or the original's. */
 export function looksLikeBatchCsv(text: string): boolean {

@@ -2,7 +2,7 @@ import { inputError, type Place } from "../core/errors.ts";
 import { checkLineLength } from "../core/limits.ts";
 import { formatPythonFloat, parseInteger, parseNumber, provesDecimalComma } from "../core/numbers.ts";
 import { joinLines, listSome, plural, printable, quoted, splitLines } from "../core/text.ts";
-import { usableSamples } from "./journal.ts";
+import { usableSamples } from "../core/samples.ts";
 
 export type Meta = Readonly<Record<string, string>>;
 

@@ -1,10 +1,11 @@
 import { inputError, UserError } from "../core/errors.ts";
 import { parseJson } from "../core/json.ts";
 import type { ResultSet } from "../core/result_set.ts";
+import { splitLines } from "../core/text.ts";
 import { withoutBareNumbers } from "./formats/embedded_json.ts";
 import type { Input } from "./formats/reader.ts";
-import { looksLikeJournal, parseJournal } from "./journal.ts";
-import { setsOfJournal } from "./journal_sets.ts";
+import { looksLikeJournal } from "./journal_lines.ts";
+import { setsOfJournalLines } from "./journal_sets.ts";
 import { type Reading, readKnownFormat, type ReadOptions } from "./program_output.ts";
 
 const KNOWN = "Give a run directory, a journal, the output of a program that --help lists, or a case,value,unit table";
@@ -43,12 +44,7 @@ function setsOfReading(reading: Reading, file: string, options: ParseOptions): R
 }
 
 async function parseSets(text: string, file: string, options: ParseOptions): Promise<ResultSet[]> {
-  if (looksLikeJournal(text)) {
-    const journal = parseJournal(text, file);
-    return journal.runs.at(-1)?.tool === "batch_exec"
-      ? (await convReaders()).convSetsOfJournal(journal, file)
-      : setsOfJournal(journal, file);
-  }
+  if (looksLikeJournal(text)) return setsOfJournalLines(splitLines(text), file);
   const isJson = /^\s*([[{]|$)/.test(text);
   if (!isJson && options.format === undefined) {
     const { looksLikeBatchCsv, parseBatchCsv } = await convReaders();

@@ -4,13 +4,14 @@ import type { Measurement } from "../core/measurement.ts";
 import type { CaseResult, ResultSet } from "../core/result_set.ts";
 import { plural } from "../core/text.ts";
 import type { Dat, DatRow, Meta } from "./dat.ts";
-import { type Journal, journalWarnings, toCaseResult } from "./journal.ts";
+import { type Journal, type ProcessJournal, toJournal } from "./journal.ts";
+import { setsOfJournal } from "./journal_sets.ts";
 
 /** What a run directory holds. The original writes no journal. */
 export interface FftRunFiles {
   /** By tag, which is the file's name without `.dat`. */
   dats: ReadonlyMap<string, Dat>;
-  journal: Journal;
+  journal: ProcessJournal;
   specs?: string;
 }
 
@@ -26,13 +27,13 @@ export function startsWith(all: readonly number[], part: readonly number[]): boo
   return part.length <= all.length && part.every((time, i) => Math.abs(time - all[i]!) <= 1e-5 * time);
 }
 
-function metaInJournal({ runs }: Journal, tag: string): Meta {
+function metaInJournal({ runs }: Pick<Journal, "runs">, tag: string): Meta {
   const found = runs.map(({ extra }) => isRecord(extra) ? extra[tag] : undefined).findLast(isRecord) ?? {};
   return { title: tag, ...Object.fromEntries(Object.entries(found).map(([key, value]) => [key, String(value)])) };
 }
 
 /** The files as they would be had no run been killed: with the rows that only the journal has in full. */
-export function catchUp({ dats, journal }: FftRunFiles): Map<string, Dat> {
+export function catchUp({ dats, journal }: { dats: FftRunFiles["dats"]; journal: Journal }): Map<string, Dat> {
   const open = new Set(journal.runs.filter(({ ended }) => !ended).map(({ id }) => id));
   const result = new Map(dats);
   const pending = journal.measurements.filter(({ run, status }) => open.has(run) && status === "ok");
@@ -53,14 +54,18 @@ export function catchUp({ dats, journal }: FftRunFiles): Map<string, Dat> {
 
 /** Joins the `.dat` files, which say what the results are, with the journal, which says which process gave which. */
 export function toFftSet(files: FftRunFiles, source: string, label: string): ResultSet {
-  const dats = catchUp(files);
+  const { runs, processes } = files.journal;
+  const open = new Set(runs.filter(({ ended }) => !ended).map(({ id }) => id));
+  const lagging = toJournal({ runs, processes: processes.filter(({ run }) => open.has(run)) });
+  const dats = catchUp({ dats: files.dats, journal: lagging });
+  const [stored] = runs.length > 0 ? setsOfJournal(files.journal, `${source}/journal.jsonl`, { labels: false }) : [];
   const cases: CaseResult[] = [];
   const groups = new Map<string, Meta>();
   const warnings = [
-    ...journalWarnings(files.journal, source),
+    ...stored?.warnings ?? [],
     ...[...dats.values()].flatMap((dat) => dat.warnings ?? []),
   ];
-  const recorded = groupBy(files.journal.measurements, ({ group = "" }) => group);
+  const recorded = groupBy(stored?.cases ?? [], ({ group = "" }) => group);
   let repeated = 0;
   let edited = 0;
   let removed = 0;
@@ -69,8 +74,7 @@ export function toFftSet(files: FftRunFiles, source: string, label: string): Res
     groups.set(tag, meta);
     const latest = new Map(rows.map((row) => [row.token, row.timesMs]));
     repeated += rows.length - latest.size;
-    const ofCases = [...groupBy(recorded.get(tag) ?? [], (measurement) => measurement.case).values()];
-    const known = new Map(ofCases.map((ofCase) => toCaseResult(ofCase, source)).map((result) => [result.name, result]));
+    const known = new Map(recorded.get(tag)?.map((result) => [result.name, result]));
     for (const [name, samples] of latest) {
       const result = known.get(name);
       const all = result?.observations.flatMap((observation) => observation.samples) ?? [];
@@ -100,5 +104,5 @@ export function toFftSet(files: FftRunFiles, source: string, label: string): Res
       `The .dat files of ${source} lack ${plural(removed, "case")} of its journal. \`run --resume\` writes them again.`,
     );
   }
-  return { label, source, kind: "fft", unit: "ms", cases, groups, specs: files.specs, warnings };
+  return { ...stored, label, source, kind: "fft", unit: "ms", cases, groups, specs: files.specs, warnings };
 }

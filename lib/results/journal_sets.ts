@@ -1,25 +1,133 @@
-import { groupBy } from "../core/collections.ts";
 import { inputError } from "../core/errors.ts";
+import { isRecord, type Json } from "../core/json.ts";
+import type { ProcessRecord } from "../core/process_record.ts";
 import type { ResultSet } from "../core/result_set.ts";
 import { describeToken } from "../fft/token.ts";
-import { type Journal, journalWarnings, toCaseResult } from "./journal.ts";
+import type { ProcessJournal } from "./journal.ts";
+import { CaseGatherer, type JournalCase } from "./journal_cases.ts";
+import { JournalReader, type JournalRun } from "./journal_lines.ts";
+import { incompleteness, Remarks, resumeCommandOf } from "./journal_remarks.ts";
 
-/** One set for each side of a journal's last run. In an FFT run directory, earlier runs add their other cases. */
-export function setsOfJournal(journal: Journal, file: string): ResultSet[] {
-  const last = journal.runs.at(-1);
-  if (!last) throw inputError({ file }, "the journal holds no run", "Run the benchmark again");
-  const { tool, unit, higherIsBetter, sides } = last;
-  const kind = tool === "rocfft_perf" ? "fft" : "other";
-  // Other tools rebuild their sides between runs, so that their earlier results are of other code.
-  const runs = new Set((kind === "fft" ? journal.runs : [last]).map(({ id }) => id));
-  const folder = file.includes("/") ? file.slice(0, file.lastIndexOf("/")) : ".";
-  return sides.map((side) => {
-    const own = journal.measurements.filter((item) => runs.has(item.run) && (sides.length === 1 || item.side === side));
-    const cases = [...groupBy(own, (item) => `${item.group}\n${item.case}`).values()].map((all) => {
-      const result = toCaseResult(all.filter(({ run }) => run === all.at(-1)!.run), folder);
-      return kind === "fft" ? { ...result, label: describeToken(result.name) } : result;
-    });
-    const label = sides.length > 1 ? side : file;
-    return { label, source: file, kind, unit, higherIsBetter, cases, warnings: journalWarnings(journal, file) };
+const KINDS: Readonly<Record<string, ResultSet["kind"]>> = { rocfft_perf: "fft", batch_exec: "conv" };
+
+/** What the header of a run of convolutions says of each case, in the list's order. */
+export interface CaseFacts {
+  id: string;
+  label: string;
+  calls: number;
+}
+
+export function formatCaseFacts(cases: readonly CaseFacts[]): Json {
+  return { cases: cases.map(({ id, label, calls }) => [id, label, calls]) };
+}
+
+function readCaseFacts(extra: unknown): CaseFacts[] {
+  const entries: unknown[] = isRecord(extra) && Array.isArray(extra.cases) ? extra.cases : [];
+  return entries.flatMap((entry) => {
+    const [id, label, calls]: unknown[] = Array.isArray(entry) ? entry : [];
+    return typeof id === "string" && typeof label === "string" && typeof calls === "number" ? { id, label, calls } : [];
   });
+}
+
+/** Puts the cases in the list's order, with their labels and calls. */
+function withFacts(cases: readonly JournalCase[], facts: readonly CaseFacts[]): JournalCase[] {
+  const byId = new Map(cases.map((item) => [item.id, item]));
+  const listed = facts.flatMap(({ id, label, calls }) => {
+    const item = byId.get(id);
+    byId.delete(id);
+    return item ? { ...item, label, calls } : [];
+  });
+  return [...listed, ...byId.values()];
+}
+
+interface Gathered {
+  cases: CaseGatherer;
+  remarks: Remarks;
+}
+
+export interface SetOptions {
+  /** `false` saves describing each FFT token, for output that shows the tokens. */
+  labels?: boolean;
+}
+
+/** Makes the sets of a journal from its processes, which it does not keep. All sets of our own runs are made here. */
+export class SetMaker {
+  readonly #file: string;
+  readonly #byRun = new Map<string, Gathered>();
+
+  constructor(file: string) {
+    this.#file = file;
+  }
+
+  #of(run: string): Gathered {
+    let gathered = this.#byRun.get(run);
+    if (!gathered) {
+      const folder = this.#file.includes("/") ? this.#file.slice(0, this.#file.lastIndexOf("/")) : ".";
+      gathered = { cases: new CaseGatherer(folder), remarks: new Remarks() };
+      this.#byRun.set(run, gathered);
+    }
+    return gathered;
+  }
+
+  add(record: ProcessRecord): void {
+    const { cases, remarks } = this.#of(record.run);
+    cases.add(record);
+    remarks.add(record);
+  }
+
+  /** The cases of one side. Where several runs have one, the latest counts: runs are never pooled. */
+  #casesOf(runs: readonly JournalRun[], side: string | undefined): JournalCase[] {
+    const byId = new Map<string, JournalCase>();
+    for (const run of runs) {
+      const { cases } = this.#of(run.id);
+      const shared = run.rounds?.kind === "auto" ? run.rounds.comparisons : undefined;
+      for (const item of (side === undefined ? cases.sides : [side]).flatMap((name) => cases.cases(name))) {
+        item.comparisons ??= shared;
+        byId.set(item.id, item);
+      }
+    }
+    return [...byId.values()];
+  }
+
+  /** One set for each side of the last run. In an FFT run directory, earlier runs add their other cases. */
+  sets(runs: readonly JournalRun[], { labels = true }: SetOptions = {}): ResultSet[] {
+    const source = this.#file;
+    const last = runs.at(-1);
+    if (!last) throw inputError({ file: source }, "the journal holds no run", "Run the benchmark again");
+    const { sides, unit, higherIsBetter, startedAt, rounds, specs } = last;
+    const kind = Object.hasOwn(KINDS, last.tool) ? KINDS[last.tool] ?? "other" : "other";
+    // Other tools rebuild their sides between runs, so that their earlier results are of other code.
+    const shown = kind === "fft" ? runs : [last];
+    const { cases: gatherer, remarks } = this.#of(last.id);
+    const warnings = [...incompleteness(last, gatherer.count(), source), ...remarks.warnings()];
+    const rule = rounds?.kind === "auto" ? rounds.stopping : undefined;
+    const resumeCommand = resumeCommandOf(last);
+    const common = { source, kind, unit, higherIsBetter, specs, startedAt, rule, resumeCommand, warnings };
+
+    return sides.map((side) => {
+      // A directory's only side may have had another name in an earlier run.
+      let cases = this.#casesOf(shown, sides.length === 1 ? undefined : side);
+      if (kind === "conv") cases = withFacts(cases, readCaseFacts(last.extra));
+      if (kind === "fft" && labels) { for (const item of cases) item.label = describeToken(item.name); }
+      const label = sides.length > 1 ? side : source;
+      return { ...common, label, cases, notes: remarks.notes(), commit: last.commits?.[side] };
+    });
+  }
+}
+
+export function setsOfJournal({ runs, processes }: ProcessJournal, file: string, options?: SetOptions): ResultSet[] {
+  const maker = new SetMaker(file);
+  for (const record of processes) maker.add(record);
+  return maker.sets(runs, options);
+}
+
+/** As {@link setsOfJournal}, for a journal of any size. */
+export function setsOfJournalLines(lines: Iterable<string>, file: string): ResultSet[] {
+  const reader = new JournalReader(file);
+  const maker = new SetMaker(file);
+  for (const line of lines) {
+    const record = reader.read(line);
+    if (record) maker.add(record);
+  }
+  return maker.sets(reader.runs);
 }

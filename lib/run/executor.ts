@@ -1,31 +1,38 @@
 import { UserError } from "../core/errors.ts";
-import type { Measurement } from "../core/measurement.ts";
+import type { ProcessRecord } from "../core/process_record.ts";
 import type { ProcessResult } from "../core/process_result.ts";
-import type { Launch, Plan, Protocol, Task } from "./plan.ts";
+import type { Builds } from "./builds.ts";
+import type { History } from "./history.ts";
+import type { Plan, Task } from "./plan.ts";
+import type { Answer, Launch, Protocol } from "./protocol.ts";
 
-/** A finished process. */
-export interface Finished<Data> {
-  task: Task<Data>;
-  /** One for each of the job's sides. */
-  measurements: readonly Measurement[];
+/** What a process was given and what it printed. */
+export interface ProcessOutput {
+  launch: Launch;
+  result: ProcessResult;
+  kept?: Answer["kept"];
+}
+
+export interface FinishedProcess {
+  record: ProcessRecord;
   /** Absent where the process ran on another machine. */
-  process?: { launch: Launch; result: ProcessResult };
+  process?: ProcessOutput;
 }
 
 /** What an executor is given. */
-export interface Work<Data> {
+export interface ActiveRun<Data> {
+  id: string;
   plan: Plan<Data>;
   protocol: Protocol<Data>;
-  /** The id of the run. */
-  run: string;
+  /** The records that count as done. {@link record} adds to it. */
+  history: History;
+  /** The programs and libraries that the run began with. */
+  builds: Builds;
   /** Aborts on Ctrl-C. */
   signal: AbortSignal;
-  isDone(task: Task<Data>): boolean;
-  /** The device that a case's earlier processes ran on. */
-  deviceOf(caseId: string): string | undefined;
   started(task: Task<Data>, launch: Launch): void;
-  /** Stores a result. Throws if the run cannot go on, as on a full disk. */
-  record(finished: Finished<Data>): void;
+  /** Stores a process. Throws if the run cannot go on, as on a full disk. */
+  record(finished: FinishedProcess): void;
   /** Adds to the line of progress. `queued` says that nothing runs yet, so that the wait is not taken for work. */
   report(status: string, queued: boolean): void;
 }
@@ -37,5 +44,5 @@ export class LeftAsAsked extends UserError {
   }
 }
 
-/** Runs every task that is not done, here or elsewhere. After an abort it stops its work and throws the reason. */
-export type Executor = <Data>(work: Work<Data>) => Promise<void>;
+/** Runs what the schedule asks for, here or elsewhere. After an abort it stops its work and throws the reason. */
+export type Executor = <Data>(run: ActiveRun<Data>) => Promise<void>;

@@ -1,10 +1,10 @@
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { messageOf, UserError } from "../core/errors.ts";
 import { hashText } from "../core/random.ts";
-import { type Journal, parseJournal } from "../results/journal.ts";
+import { parseProcesses, type ProcessJournal } from "../results/journal.ts";
 import { attempt, fileError } from "../system/file_errors.ts";
-import { readText, removeIfPresent, statOf, surviveFileSizeLimit } from "../system/files.ts";
+import { makeFolder, readText, removeIfPresent, statOf, surviveFileSizeLimit, writeAtomic } from "../system/files.ts";
 import { note, writeAllSync } from "../system/terminal.ts";
 
 // Freed when the disk fills up, to make room for the result in hand.
@@ -19,26 +19,37 @@ function rescuePath(path: string, run: string): string {
 }
 
 /** Reads a journal, with any lines that were rescued from a full disk. A missing one is empty. */
-export function recoverJournal(path: string): Journal {
-  if (!statOf(path)) return { runs: [], measurements: [] };
+export function recoverJournal(path: string): ProcessJournal {
+  if (!statOf(path)) return { runs: [], processes: [] };
   const text = readText(path);
-  const journal = parseJournal(text, path);
+  const journal = parseProcesses(text, path);
   const rescued = journal.runs.map(({ id }) => rescuePath(path, id)).filter((file) => statOf(file)?.uid === Deno.uid());
   if (rescued.length === 0) return journal;
   const whole = journal.torn ? text.slice(0, text.trimEnd().lastIndexOf("\n")) : text;
-  return parseJournal([whole, ...rescued.map((file) => readText(file).replace(/[^\n]+$/, ""))].join("\n"), path);
+  return parseProcesses([whole, ...rescued.map((file) => readText(file).replace(/[^\n]+$/, ""))].join("\n"), path);
 }
 
 /** Call once what {@link recoverJournal} read is safe in the journal itself. */
-export function forgetRescued(path: string, { runs }: Journal): void {
+export function forgetRescued(path: string, { runs }: ProcessJournal): void {
   for (const { id } of runs) removeIfPresent(rescuePath(path, id));
+}
+
+function openJournal(path: string): Deno.FsFile {
+  return attempt("write", path, () => Deno.openSync(path, { read: true, append: true, create: true }));
+}
+
+function* contentOf(file: Deno.FsFile): Generator<Uint8Array> {
+  const buffer = new Uint8Array(2 ** 18);
+  file.seekSync(0, Deno.SeekMode.Start);
+  for (let size = file.readSync(buffer); size !== null; size = file.readSync(buffer)) yield buffer.subarray(0, size);
 }
 
 /** Appends whole lines to a journal that ends in one. */
 export class JournalWriter {
-  readonly #path: string;
+  #path: string;
   readonly #run: string;
-  readonly #file: Deno.FsFile;
+  #file: Deno.FsFile;
+  #inode: number | null;
   #size: number;
   #syncedAt = performance.now();
 
@@ -46,7 +57,8 @@ export class JournalWriter {
     surviveFileSizeLimit();
     this.#path = path;
     this.#run = run;
-    this.#file = attempt("write", path, () => Deno.openSync(path, { append: true, create: true }));
+    this.#file = openJournal(path);
+    this.#inode = this.#file.statSync().ino;
     this.#size = this.#file.statSync().size;
     try {
       Deno.writeFileSync(`${path}.reserve`, crypto.getRandomValues(new Uint8Array(RESERVE_BYTES)));
@@ -84,13 +96,34 @@ export class JournalWriter {
     const bytes = encoder.encode(line + "\n");
     try {
       this.#write(bytes);
-      if (performance.now() - this.#syncedAt < SYNC_EVERY_MS) return;
-      this.#file.syncDataSync();
-      this.#syncedAt = performance.now();
+      if (performance.now() - this.#syncedAt >= SYNC_EVERY_MS) {
+        this.#file.syncDataSync();
+        this.#syncedAt = performance.now();
+      }
     } catch (error) {
       this.#rescue(bytes);
       throw new UserError(messageOf(fileError(error, "write", this.#path)));
     }
+    this.checkInPlace();
+  }
+
+  /** If the journal was removed or replaced, writes it out again from the file that is still open, and throws. */
+  checkInPlace(): void {
+    const lost = this.#path;
+    const found = statOf(lost);
+    if (found?.ino === this.#inode) return;
+    // What stands there now may be another run's.
+    this.#path = found ? `${lost}.${this.#run}` : lost;
+    makeFolder(dirname(this.#path));
+    writeAtomic(this.#path, contentOf(this.#file));
+    this.#file.close();
+    this.#file = openJournal(this.#path);
+    this.#inode = this.#file.statSync().ino;
+    throw new UserError(
+      found
+        ? `${lost} was replaced during the run. This run's journal is now ${this.#path}: rename it before --resume.`
+        : `${lost} was removed during the run. It has been written again, with every result.`,
+    );
   }
 
   close(): void {

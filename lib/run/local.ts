@@ -1,10 +1,17 @@
-import { failure, type Measurement, type Outcome } from "../core/measurement.ts";
-import type { ProcessResult } from "../core/process_result.ts";
-import { usableSamples } from "../results/journal.ts";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { ProcessRecord } from "../core/process_record.ts";
+import { processFailure, type ProcessResult } from "../core/process_result.ts";
+import { attempt } from "../system/file_errors.ts";
+import { removeIfPresent } from "../system/files.ts";
+import { gpuNumber, identifyGpu } from "../system/gpus.ts";
 import { runProcess } from "../system/process.ts";
 import { sleep } from "../system/signals.ts";
-import type { Finished, Work } from "./executor.ts";
-import { jobsInOrder, type Task } from "./plan.ts";
+import { accountFor, placeInPlan } from "./accounting.ts";
+import { drive } from "./drive.ts";
+import type { ActiveRun, FinishedProcess } from "./executor.ts";
+import type { Job, Task } from "./plan.ts";
+import type { Answer, Launch, Seat } from "./protocol.ts";
 
 const KILLED_BY_SIGTERM = 143;
 
@@ -17,93 +24,137 @@ function signalLagMs({ code, timedOut, wallMs }: ProcessResult): number {
   return wallMs < 1000 ? 0 : Math.min(wallMs / 200, 200);
 }
 
-/** Whatever a protocol says, no zero or negative figure is stored as a result. */
-function vetted(outcome: Outcome): Outcome {
-  if (outcome.status !== "ok" || usableSamples(outcome.samples)) return outcome;
-  return {
-    ...outcome,
-    ...failure("bad_time", `reported ${outcome.samples.slice(0, 3).join(", ") || "nothing"}, which is no measurement`),
-  };
-}
-
-/** Where and how a task runs. */
-interface Seat {
-  host: string;
-  device: string | undefined;
-  signal: AbortSignal;
-  /** Inside a Slurm job, whose signals reach our children too. Ctrl-C does not: they have their own sessions. */
-  isScheduled: boolean;
-}
-
-async function runTask<Data>(
-  work: Work<Data>,
-  task: Task<Data>,
-  { host, device, signal, isScheduled }: Seat,
-): Promise<Finished<Data>> {
-  const { protocol, plan, run } = work;
-  const { job, round, case: { id, name, group } } = task;
-  const launch = protocol.launch(job.data, device);
-  const startedAt = new Date().toISOString();
-  signal.throwIfAborted();
-  work.started(task, launch);
-  const result = await runProcess(launch.argv, { env: launch.env, cwd: launch.cwd, timeoutMs: plan.timeoutMs, signal });
-  const lagMs = isScheduled ? signalLagMs(result) : 0;
-  if (lagMs > 0) await sleep(lagMs, signal);
-  if (isScheduled || result.code !== 0) signal.throwIfAborted();
-  const outcomes = protocol.read(job.data, result, launch);
-  const wallMs = Math.round(result.wallMs * 1000) / 1000;
-  const measurements = job.sides.map((side, i): Measurement => {
-    const outcome = vetted(outcomes[i] ?? outcomes[0]!);
-    return {
-      run,
-      case: id,
-      side,
-      round,
-      group,
-      ...outcome,
-      name: outcome.name ?? name,
-      host,
-      device,
-      startedAt,
-      wallMs,
-    };
+function writeScratch(scratch: string, files: NonNullable<Launch["files"]>): void {
+  attempt("write", scratch, () => {
+    Deno.mkdirSync(scratch, { mode: 0o700 });
+    for (const [name, text] of Object.entries(files)) {
+      if (name.endsWith("/")) Deno.mkdirSync(join(scratch, name));
+      else Deno.writeTextFileSync(join(scratch, name), text);
+    }
   });
-  return { task, measurements, process: { launch, result } };
 }
 
-/** Runs the tasks on this machine, one at a time on each device. A case stays on the device that first takes it. */
-export async function executeLocally<Data>(work: Work<Data>): Promise<void> {
-  const { cases, rounds, seed, devices } = work.plan;
-  const host = Deno.hostname();
-  const isScheduled = Deno.env.get("SLURM_JOB_ID") !== undefined;
-  const stop = new AbortController();
-  const forward = (): void => stop.abort(work.signal.reason);
-  work.signal.throwIfAborted();
-  work.signal.addEventListener("abort", forward);
-  const owners = new Map<string, string | undefined>();
-  for (const { id } of cases) if (devices.includes(work.deviceOf(id) ?? "")) owners.set(id, work.deviceOf(id));
+/** A process that has ended, and what its protocol made of it. */
+interface Ended {
+  launch: Launch;
+  result: ProcessResult;
+  answer: Answer;
+  startedAt: string;
+}
 
-  async function serve(device: string | undefined): Promise<void> {
-    for (let round = 0; round < rounds; round++) {
-      for (const item of cases) {
-        if (!owners.has(item.id)) owners.set(item.id, device);
-        if (owners.get(item.id) !== device) continue;
-        for (const job of jobsInOrder(item, round, seed)) {
-          const task = { case: item, job, round };
-          if (!work.isDone(task)) {
-            work.record(await runTask(work, task, { host, device, signal: stop.signal, isScheduled }));
-          }
-        }
+/** Runs the tasks of one run as processes of this machine. */
+class LocalProcesses<Data> {
+  readonly #run: ActiveRun<Data>;
+  readonly #signal: AbortSignal;
+  readonly #host = Deno.hostname();
+  readonly #temporary = tmpdir();
+  /** Inside a Slurm job, whose signals reach our children too. Ctrl-C does not: they have their own sessions. */
+  readonly #isScheduled = Deno.env.get("SLURM_JOB_ID") !== undefined;
+  readonly #clockStartMs: number;
+  readonly #warmed = new Set<Job<Data>>();
+
+  constructor(run: ActiveRun<Data>, signal: AbortSignal) {
+    this.#run = run;
+    this.#signal = signal;
+    this.#clockStartMs = performance.now() - run.history.clockMs;
+  }
+
+  async #spawn(argv: readonly string[], { env, cwd, renewsLimit }: Launch): Promise<ProcessResult> {
+    const signal = this.#signal;
+    const result = await runProcess(argv, { env, cwd, renewsLimit, timeoutMs: this.#run.plan.timeoutMs, signal });
+    const lagMs = this.#isScheduled ? signalLagMs(result) : 0;
+    if (lagMs > 0) await sleep(lagMs, signal);
+    if (this.#isScheduled || result.code !== 0) signal.throwIfAborted();
+    return result;
+  }
+
+  async #launch(task: Task<Data>, launch: Launch, seat: Seat): Promise<Ended> {
+    const { protocol, builds } = this.#run;
+    if (launch.prepare) {
+      const startedAt = new Date().toISOString();
+      const result = await this.#spawn(launch.prepare, launch);
+      const failed = processFailure(result);
+      const failure = { cause: "prepare", detail: `--prepare failed: ${failed?.detail}` };
+      if (failed) {
+        return { launch: { ...launch, argv: launch.prepare }, result, answer: { results: [], failure }, startedAt };
       }
+    }
+    builds.check(task.job);
+    const startedAt = new Date().toISOString();
+    const result = await this.#spawn(launch.argv, launch);
+    // A program can load its code at any time while it runs.
+    builds.check(task.job);
+    return { launch, result, answer: await protocol.read(task, result, { ...seat, launch }), startedAt };
+  }
+
+  async #runOnce(task: Task<Data>, device: string | undefined, onStart?: (launch: Launch) => void): Promise<Ended> {
+    const seat = { device, scratch: join(this.#temporary, `wavekit-${crypto.randomUUID()}`) };
+    const launch = this.#run.protocol.launch(task, seat);
+    this.#signal.throwIfAborted();
+    onStart?.(launch);
+    if (!launch.files) return await this.#launch(task, launch, seat);
+    try {
+      writeScratch(seat.scratch, launch.files);
+      return await this.#launch(task, launch, seat);
+    } finally {
+      removeIfPresent(seat.scratch, { recursive: true });
     }
   }
 
+  async #warmUp(task: Task<Data>, device: string | undefined): Promise<void> {
+    const { warmup = 0 } = this.#run.plan;
+    if (warmup === 0 || this.#warmed.has(task.job)) return;
+    this.#warmed.add(task.job);
+    for (let done = 0; done < warmup; done++) {
+      // The timed process will show the failure.
+      if ((await this.#runOnce(task, device)).result.code !== 0) return;
+    }
+  }
+
+  async run(task: Task<Data>, device: string | undefined): Promise<FinishedProcess> {
+    const { id, plan, history } = this.#run;
+    await this.#warmUp(task, device);
+    const onStart = (launch: Launch): void => this.#run.started(task, launch);
+    const { launch, result, answer, startedAt } = await this.#runOnce(task, device, onStart);
+    const { results, failure } = accountFor(task, answer, {
+      reference: plan.sides[0],
+      records: history.of(task.work.id),
+    });
+    const number = await gpuNumber(device, launch.env) ?? device;
+    const record: ProcessRecord = {
+      run: id,
+      ...placeInPlan(task),
+      host: this.#host,
+      device: number,
+      seat: number === device ? undefined : device,
+      gpu: await identifyGpu(device, launch.env),
+      startedAt,
+      wallMs: Math.round(result.wallMs * 1000) / 1000,
+      clockMs: plan.rounds.kind === "fixed" ? undefined : Math.round(performance.now() - this.#clockStartMs),
+      exit: result.code || undefined,
+      failure,
+      format: answer.format,
+      warnings: answer.warnings?.length ? answer.warnings : undefined,
+      results,
+    };
+    return { record, process: { launch, result, kept: answer.kept } };
+  }
+}
+
+/** Runs a plan on this machine. An error on one device stops the others. */
+export async function executeLocally<Data>(run: ActiveRun<Data>): Promise<void> {
+  const stop = new AbortController();
+  const forward = (): void => stop.abort(run.signal.reason);
+  run.signal.throwIfAborted();
+  run.signal.addEventListener("abort", forward);
+  const processes = new LocalProcesses(run, stop.signal);
   let failed = false;
   const halt = (error: unknown): void => {
     failed = true;
     stop.abort(error);
   };
-  await Promise.all((devices.length > 0 ? devices : [undefined]).map((device) => serve(device).catch(halt)));
-  work.signal.removeEventListener("abort", forward);
+  const devices = drive(run.plan, run.history, async (task, device) => run.record(await processes.run(task, device)));
+  await Promise.all(devices.map((served) => served.catch(halt)));
+  run.signal.removeEventListener("abort", forward);
   if (failed) throw stop.signal.reason;
 }

@@ -1,15 +1,17 @@
 import { basename, dirname, join, relative } from "node:path";
 import { UserError } from "../core/errors.ts";
 import type { Measurement } from "../core/measurement.ts";
+import { sum } from "../core/numbers.ts";
 import { plural } from "../core/text.ts";
-import { type Journal, journalPieces, type RunHeader } from "../results/journal.ts";
-import { checkWritable, makeFolder, writeAtomic } from "../system/files.ts";
+import { type Journal, journalPieces, type ProcessJournal, toJournal } from "../results/journal.ts";
+import type { RunHeader } from "../results/journal_lines.ts";
+import { checkWritable, makeFolder, readBytes, statOf, writeAtomic } from "../system/files.ts";
 import { type Lock, tryLock } from "../system/lock.ts";
-import { note } from "../system/terminal.ts";
+import { note, warn } from "../system/terminal.ts";
 import { forgetRescued, JournalWriter, recoverJournal } from "./journal_file.ts";
 
 /** How many cases of earlier runs a new run replaces, and how many stay. */
-export interface Fate {
+export interface EarlierCases {
   replaced: number;
   kept: number;
 }
@@ -25,9 +27,9 @@ export interface Start {
 }
 
 /** The files that are made from a journal, such as the originals' CSV and `.dat`. */
-export interface Companion {
+export interface DerivedFiles {
   /** Called under the lock, before any job. Sets aside what will be replaced, and may correct the counts. */
-  begin(start: Start): Fate | void;
+  begin(start: Start): EarlierCases | void;
   /**
    * Rewrites the files with this run's measurements since the last call. It is called at the start with those that a
    * resumed run has, soon after each result, and at the end. A later one for the same case, side and round wins.
@@ -40,17 +42,36 @@ export interface Output {
   /** Begins the names `journal.jsonl`, `logs` and `replaced`: a folder with its slash, or a stem such as `results.`. */
   prefix: string;
   sides: readonly string[];
-  companion?: Companion;
+  derived?: DerivedFiles;
 }
 
 export function journalPath({ prefix }: Pick<Output, "prefix">): string {
   return `${prefix}journal.jsonl`;
 }
 
+export function logFolder({ prefix }: Output, run: string): string {
+  return join(`${prefix}logs`, run);
+}
+
+/** Copies a log from another machine to where a local run would keep it, and gives its path from the journal's folder. */
+export function bringLog(source: string, output: Output, run: string): string | undefined {
+  if (!statOf(source)) return undefined;
+  const path = join(logFolder(output, run), basename(source));
+  try {
+    makeFolder(dirname(path));
+    writeAtomic(path, readBytes(source), { durable: false });
+    return relative(dirname(journalPath(output)), path);
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    warn(error.message);
+    return undefined;
+  }
+}
+
 /** An output that this process alone may write. */
 export interface Claimed {
   output: Output;
-  earlier: Journal;
+  earlier: ProcessJournal;
   lock: Lock;
 }
 
@@ -73,26 +94,43 @@ export async function claim(output: Output): Promise<Claimed> {
   }
 }
 
-function part(journal: Journal, keep: (measurement: Measurement) => boolean): Journal {
-  const measurements = journal.measurements.filter(keep);
-  const used = new Set(measurements.map(({ run }) => run));
-  return { runs: journal.runs.filter(({ id }) => used.has(id)), measurements };
+/** The part of a journal with the results that `keep` chooses. */
+function part(journal: ProcessJournal, keep: (id: string) => boolean): ProcessJournal {
+  const processes = journal.processes.flatMap((record) => {
+    if (record.unlisted) return keep(record.work) ? record : [];
+    const results = record.results.filter((result) => keep(result.case));
+    if (results.length === 0) return [];
+    return results.length === record.results.length ? record : { ...record, results };
+  });
+  const used = new Set(processes.map(({ run }) => run));
+  return { runs: journal.runs.filter(({ id }) => used.has(id)), processes };
 }
 
-function setAside(replaced: Journal, path: string, folder: string): void {
-  const measurements = replaced.measurements.map((measurement) =>
-    measurement.log ? { ...measurement, log: relative(folder, join(dirname(path), measurement.log)) } : measurement
+function setAside(replaced: ProcessJournal, path: string, folder: string): void {
+  const processes = replaced.processes.map((record) =>
+    record.log ? { ...record, log: relative(folder, join(dirname(path), record.log)) } : record
   );
   makeFolder(folder);
-  writeAtomic(join(folder, basename(path)), journalPieces({ ...replaced, measurements }));
+  writeAtomic(join(folder, basename(path)), journalPieces({ ...replaced, processes }));
 }
 
-function describeFate({ replaced, kept }: Fate, folder: string): string {
-  return [
-    replaced > 0 && `the earlier results of ${plural(replaced, "case")} are replaced, and set aside in ${folder}`,
-    kept > 0 &&
-    `those of ${plural(kept, "other case")} stay`.replace("those", replaced > 0 ? "those" : "the earlier results"),
-  ].filter(Boolean).join("; ");
+function describeEarlier({ replaced, kept }: EarlierCases, folder: string): string {
+  const moved = `the earlier results of ${plural(replaced, "case")} are replaced, and set aside in ${folder}`;
+  const others = plural(kept, "other case");
+  if (replaced === 0) return `the earlier results of ${others} stay`;
+  return kept === 0 ? moved : `${moved}; those of ${others} stay`;
+}
+
+/** The ids of a journal's cases, by the id under which a plan would list each. */
+function casesByPlannedId({ processes }: ProcessJournal): Map<string, Set<string>> {
+  const found = new Map<string, Set<string>>();
+  for (const { unlisted, work, results } of processes) {
+    for (const { case: id } of results) {
+      const planned = unlisted ? work : id;
+      found.set(planned, (found.get(planned) ?? new Set<string>()).add(id));
+    }
+  }
+  return found;
 }
 
 /**
@@ -103,18 +141,20 @@ export function begin({ output, earlier }: Claimed, header: RunHeader, cases: Re
   const path = journalPath(output);
   const asideFolder = join(`${output.prefix}replaced`, header.id);
   const resumed = earlier.runs.at(-1)?.id === header.id;
-  const known = new Set(earlier.measurements.map((measurement) => measurement.case));
-  const replaced = new Set(resumed ? [] : [...known].filter((id) => cases.has(id)));
-  const fate = output.companion?.begin({ earlier, resumed, replaced, asideFolder }) ??
-    { replaced: replaced.size, kept: known.size - replaced.size };
-  if (replaced.size > 0) setAside(part(earlier, (measurement) => replaced.has(measurement.case)), path, asideFolder);
+  const known = resumed ? new Map<string, Set<string>>() : casesByPlannedId(earlier);
+  const replaced = new Set([...known.keys()].filter((id) => cases.has(id)));
+  const count = (isReplaced: boolean): number =>
+    sum([...known].map(([id, { size }]) => replaced.has(id) === isReplaced ? size : 0));
+  const counts = output.derived?.begin({ earlier: toJournal(earlier), resumed, replaced, asideFolder }) ??
+    { replaced: count(true), kept: count(false) };
+  if (replaced.size > 0) setAside(part(earlier, (id) => replaced.has(id)), path, asideFolder);
 
-  const kept = part(earlier, (measurement) => !replaced.has(measurement.case));
+  const kept = part(earlier, (id) => !replaced.has(id));
   const runs = [...kept.runs.filter(({ id }) => id !== header.id), { ...header, ended: false }];
-  writeAtomic(path, journalPieces({ runs, measurements: kept.measurements }));
+  writeAtomic(path, journalPieces({ runs, processes: kept.processes }));
   forgetRescued(path, earlier);
-  if (!resumed && fate.replaced + fate.kept > 0) {
-    note(`${output.prefix.slice(0, -1)}: ${describeFate(fate, asideFolder)}.`);
+  if (!resumed && counts.replaced + counts.kept > 0) {
+    note(`${output.prefix.slice(0, -1)}: ${describeEarlier(counts, asideFolder)}.`);
   }
   return new JournalWriter(path, header.id);
 }

@@ -1,9 +1,8 @@
 import type { Json } from "../core/json.ts";
-import type { Outcome } from "../core/measurement.ts";
-import type { ProcessResult } from "../core/process_result.ts";
-import { seededRandom, shuffled } from "../core/random.ts";
+import type { ProcessRecord } from "../core/process_record.ts";
+import type { Rounds } from "../core/stopping_rule.ts";
 
-/** What one process of a case does, in every round. */
+/** What one process of a work does, in every round. */
 export interface Job<Data> {
   /** One side, or several where one process times them all, as a dyna bench does. */
   sides: readonly string[];
@@ -11,61 +10,71 @@ export interface Job<Data> {
   data: Data;
 }
 
-export interface Case<Data> {
+export interface PlannedCase {
   /** Unique in the plan, and the same from run to run: it decides which earlier results are replaced. */
   id: string;
   /** Stands in for the program's own name for the case, should it fail before giving one. */
   name?: string;
   group?: string;
+}
+
+/** Jobs that take turns on one GPU, round after round. Left at that, it is a single case with the work's id. */
+export interface Work<Data> extends PlannedCase {
+  /** Several cases that each process runs, or `unlisted` where only the program can tell what its cases are. */
+  cases?: readonly PlannedCase[] | "unlisted";
   jobs: readonly Job<Data>[];
 }
 
 /** All the work of a run, as plain JSON. */
 export interface Plan<Data> {
   tool: string;
-  cases: readonly Case<Data>[];
-  rounds: number;
+  /** The first is the reference. */
+  sides: readonly string[];
+  work: readonly Work<Data>[];
+  rounds: Rounds;
   seed: number;
   /** For each process; 0 means no limit. */
   timeoutMs: number;
+  /** Untimed processes of each job, before its first timed one. Default: 0. */
+  warmup?: number;
   /** The GPUs to use at once. With none, jobs run one at a time and no GPU is chosen for them. */
   devices: readonly string[];
   /** Whatever else `--resume` must find unchanged, by the name that users know it by. */
   settings: Readonly<Record<string, Json | undefined>>;
-  /** Default: `ms`. */
+  /** Of the results that name none of their own. Default: `ms`. */
   unit?: string;
   higherIsBetter?: boolean;
-  /** Kept in the journal's header for the tool's own readers. */
+  /** These three are only kept in the journal's header: see there. */
+  specs?: string;
+  commits?: Readonly<Record<string, string>>;
   extra?: Json;
-}
-
-export interface Launch {
-  argv: readonly string[];
-  env?: Readonly<Record<string, string | undefined>>;
-  cwd?: string;
-}
-
-/** How to talk to one kind of program. It holds no state, so that a worker can use it on the jobs' data alone. */
-export interface Protocol<Data> {
-  launch(data: Data, device: string | undefined): Launch;
-  /** One outcome for each of the job's sides, or one for them all. */
-  read(data: Data, result: ProcessResult, launch: Launch): readonly Outcome[];
 }
 
 /** One process to run. */
 export interface Task<Data> {
-  case: Case<Data>;
+  work: Work<Data>;
   job: Job<Data>;
   round: number;
+  /** How often this round has been run before, and found disturbed. */
+  repeat: number;
+  /** The ids of the cases that are wanted, in the order to run them. Absent where unlisted work is to run them all. */
+  cases?: readonly string[];
+  /** The job's process in the round before. */
+  before?: ProcessRecord;
+  /** To be stored with the process: see {@link ProcessRecord.comparisons}. */
+  comparisons?: number;
 }
 
-/**
- * The jobs of a case in the order of one round. Each block of as many rounds as there are jobs rotates one shuffle, so
- * that every side takes every place equally often.
- */
-export function jobsInOrder<Data>({ id, jobs }: Case<Data>, round: number, seed: number): readonly Job<Data>[] {
-  if (jobs.length < 2) return jobs;
-  const order = shuffled(jobs, seededRandom(`${seed} ${Math.floor(round / jobs.length)} ${id}`));
-  const turn = round % jobs.length;
-  return [...order.slice(turn), ...order.slice(0, turn)];
+/** The cases that the plan knows of. Unlisted work has one, which stands for its process as a whole. */
+export function casesOf(work: Work<unknown>): readonly PlannedCase[] {
+  return typeof work.cases === "object" ? work.cases : [work];
+}
+
+export function isUnlisted(work: Work<unknown>): boolean {
+  return work.cases === "unlisted";
+}
+
+/** The most rounds that any case can get. */
+export function mostRounds(rounds: Rounds): number {
+  return rounds.kind === "fixed" ? rounds.count : rounds.maxRounds;
 }

@@ -1,25 +1,62 @@
-import type { Measurement } from "../core/measurement.ts";
-import { printable, shorten } from "../core/text.ts";
+import { groupBy } from "../core/collections.ts";
+import type { ProcessRecord } from "../core/process_record.ts";
+import { plural, printable, shorten } from "../core/text.ts";
 import { formatDuration } from "../core/units.ts";
 import { note, showStatus } from "../system/terminal.ts";
+import type { Forecast } from "./outlook.ts";
 
 const REDRAW_MS = 200;
 const LOG_LINE_MS = 10_000;
 
-/** The line that tells of a failed process. Its side and round are named only where the run has several. */
-export function describeFailure(
-  { case: id, name = id, side, round, cause, detail }: Measurement,
-  { sides, rounds, log }: { sides: number; rounds: number; log?: string },
-): string {
-  const where = [sides > 1 && side, rounds > 1 && `round ${round + 1}`].filter(Boolean).join(", ");
-  return printable(
-    `failed: ${shorten(name, 200)}${where && ` (${where})`}: ${cause}: ${detail}${log ? `; log: ${log}` : ""}`,
-  );
+/** Tells of failures as they come. The same failure in a later round is only counted. */
+export class FailureNotes {
+  readonly #told = new Set<string>();
+  readonly #sizes: { sides: number; hasRounds: boolean };
+
+  /** A failure's side and round are named only where the run has several. */
+  constructor(sizes: { sides: number; hasRounds: boolean }) {
+    this.#sizes = sizes;
+  }
+
+  #isNew(kind: string): boolean {
+    return this.#told.size < this.#told.add(kind).size;
+  }
+
+  #tell(
+    record: ProcessRecord,
+    what: string,
+    why: { side: string; cause?: string; detail?: string },
+    log?: string,
+  ): void {
+    const { sides, hasRounds } = this.#sizes;
+    const where = [sides > 1 && why.side, hasRounds && `round ${record.round + 1}`].filter(Boolean).join(", ");
+    const line = `failed: ${what}${where && ` (${where})`}: ${why.cause}: ${why.detail}${log ? `; log: ${log}` : ""}`;
+    note(printable(line));
+  }
+
+  /** `log` is the path of the process's log. */
+  tell(record: ProcessRecord, log: string | undefined): void {
+    // The executor that lost a batch of processes tells of them in one line.
+    if (record.unfinished) return;
+    const { failure, work, sides: [side = ""] } = record;
+    if (failure && this.#isNew(`${failure.cause}\n${side}\n${work}`)) {
+      this.#tell(record, "the process, after it gave its results", { ...failure, side }, log);
+    }
+    const fresh = record.results.filter((result) =>
+      result.status === "failed" && this.#isNew(`${result.cause}\n${side}\n${result.case}`)
+    );
+    for (const alike of groupBy(fresh, ({ cause, detail }) => `${cause}\n${detail}`).values()) {
+      const [first = "", ...others] = new Set(alike.map((result) => result.name ?? result.case));
+      const more = others.length > 0 ? ` and ${plural(others.length, "more case")}` : "";
+      if (alike[0]) this.#tell(record, shorten(first, 200) + more, alike[0], log);
+    }
+  }
 }
 
 /** Counts and time left: one line that is redrawn on a terminal, and a plain line now and then in a log. */
 export class Progress {
-  readonly #total: number;
+  /** The number of processes in all, or a forecast where the run chooses its own rounds. */
+  readonly #extent: number | Forecast;
   readonly #doneBefore: number;
   readonly #startedAt = performance.now();
   readonly #onTerminal = Deno.stderr.isTerminal();
@@ -31,24 +68,35 @@ export class Progress {
   #status = "";
   #logged = "";
 
-  constructor(total: number, done: number) {
-    this.#total = total;
-    this.#done = this.#doneBefore = done;
+  constructor(extent: number | Forecast, done: number) {
+    this.#extent = extent;
+    this.#done = done;
+    this.#doneBefore = done;
     this.#timer = setInterval(() => this.#show(), this.#onTerminal ? REDRAW_MS : LOG_LINE_MS);
   }
 
   #counts(): string {
-    return `${this.#done}/${this.#total} processes done${this.#failed > 0 ? `, ${this.#failed} failed` : ""}`;
+    // Repeated rounds and restarts come on top of what was planned.
+    const total = typeof this.#extent === "number" ? `/${Math.max(this.#extent, this.#done)}` : "";
+    return `${this.#done}${total} processes done${this.#failed > 0 ? `, ${this.#failed} failed` : ""}`;
+  }
+
+  #whatIsLeft(elapsedMs: number): string {
+    if (typeof this.#extent !== "number") {
+      const { openCases, longestMs } = this.#extent.outlook;
+      if (longestMs === undefined) return ", in the first round";
+      return `, ${plural(openCases, "case")} open, at most ${formatDuration(longestMs)} more`;
+    }
+    const finished = this.#done - this.#doneBefore;
+    if (finished === 0) return "";
+    const eachMs = (this.#lastDoneAt - this.#queuedFor) / finished;
+    const leftMs = eachMs * (this.#extent - this.#done) - Math.min(eachMs, elapsedMs - this.#lastDoneAt);
+    return `, about ${formatDuration(Math.max(0, leftMs))} left`;
   }
 
   #show(): void {
-    const elapsed = performance.now() - this.#startedAt;
-    const finished = this.#done - this.#doneBefore;
-    const each = (this.#lastDoneAt - this.#queuedFor) / finished;
-    const left = each * (this.#total - this.#done) - Math.min(each, elapsed - this.#lastDoneAt);
-    const line = `${this.#counts()}, ${formatDuration(elapsed)} so far${
-      finished > 0 ? `, about ${formatDuration(left)} left` : ""
-    }${this.#status}`;
+    const elapsedMs = performance.now() - this.#startedAt;
+    const line = `${this.#counts()}, ${formatDuration(elapsedMs)} so far${this.#whatIsLeft(elapsedMs)}${this.#status}`;
     if (this.#onTerminal) showStatus(line);
     else if (this.#counts() + this.#status !== this.#logged) note(line);
     this.#logged = this.#counts() + this.#status;
@@ -59,10 +107,11 @@ export class Progress {
     if (queued && this.#done === this.#doneBefore) this.#queuedFor = performance.now() - this.#startedAt;
   }
 
-  advance(failed: boolean): void {
+  advance(work: string, failed: boolean): void {
     this.#done++;
     this.#lastDoneAt = performance.now() - this.#startedAt;
     if (failed) this.#failed++;
+    if (typeof this.#extent !== "number") this.#extent.forget(work);
   }
 
   /** Stops showing, and gives the closing line. */

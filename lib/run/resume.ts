@@ -1,49 +1,78 @@
 import { UserError } from "../core/errors.ts";
-import { shorten } from "../core/text.ts";
-import type { JournalRun, RunHeader } from "../results/journal.ts";
+import { listSome, shorten } from "../core/text.ts";
+import type { JournalRun, RunHeader } from "../results/journal_lines.ts";
 import { sha256 } from "../system/fingerprint.ts";
+import type { Fingerprints } from "./builds.ts";
 import { type Claimed, journalPath } from "./output.ts";
-import type { Plan } from "./plan.ts";
+import { casesOf, type Plan } from "./plan.ts";
 
-/** Everything that must be unchanged for a run to be resumed. */
-export function settingsOf<Data>(plan: Plan<Data>, sides: readonly string[]): RunHeader["settings"] {
-  const digest = sha256(plan.cases.map(({ id }) => id).join("\n")).slice(0, 12);
+export type Settings = RunHeader["settings"];
+
+/** What must be unchanged for a run to be resumed. */
+export interface Identity {
+  settings: Settings;
+  builds: Fingerprints;
+  /** Gives what a journal of version 1 has in its settings besides, or in their place. */
+  settingsOfVersion1?(): Settings;
+}
+
+/** The limits of `--rounds auto` are not among the settings, since a resumed run may raise them. */
+export function settingsOf(plan: Plan<unknown>): Settings {
+  const { rounds } = plan;
+  const ids = plan.work.flatMap(casesOf).map(({ id }) => id);
+  const stopping = rounds.kind === "fixed" ? undefined : rounds.stopping;
   return {
     ...plan.settings,
     "the script": plan.tool,
-    "the sides": sides,
-    "the list of cases": `${plan.cases.length} cases, hash ${digest}`,
-    "--rounds": plan.rounds,
+    "the sides": plan.sides,
+    "the list of cases": `${ids.length} cases, hash ${sha256(ids.join("\n")).slice(0, 12)}`,
+    "--rounds": rounds.kind === "fixed" ? rounds.count : rounds.kind,
+    "the stopping rule": stopping?.name,
+    "--significance": stopping?.significance,
+    "--threshold": stopping?.threshold,
+    "--measure": stopping?.measure,
     "--seed": plan.seed,
     "--timeout": plan.timeoutMs / 1000,
     "the GPUs": plan.devices,
   };
 }
 
-function differences(before: RunHeader["settings"], now: RunHeader["settings"]): string[] {
+function changedSettings(before: Settings, now: Settings): string[] {
   const show = (value: unknown): string => JSON.stringify(value) ?? "not given";
   return [...new Set([...Object.keys(before), ...Object.keys(now)])]
     .filter((name) => show(before[name]) !== show(now[name]))
     .map((name) => `${name} was ${shorten(show(before[name]), 300)} and is now ${shorten(show(now[name]), 300)}`);
 }
 
+function differences(earlier: JournalRun, now: Identity): string[] {
+  const { builds } = earlier;
+  if (!builds) return changedSettings(earlier.settings, { ...now.settings, ...now.settingsOfVersion1?.() });
+  const changed = changedSettings(earlier.settings, now.settings);
+  if (changed.length > 0) return changed;
+  const rebuilt = Object.keys(builds).filter((path) => builds[path] !== now.builds[path]);
+  return rebuilt.length > 0 ? [`${listSome(rebuilt)} changed, and two builds must not be pooled`] : [];
+}
+
 /** The run that `--resume` continues, or `undefined` if there is none. Refuses one that was started differently. */
-export function findResumable(claimed: readonly Claimed[], settings: RunHeader["settings"]): JournalRun | undefined {
-  const lasts = claimed.map(({ earlier }) => earlier.runs.at(-1));
-  const newest = lasts.filter((run) => run !== undefined).sort((a, b) => a.id < b.id ? -1 : 1).at(-1);
+export function findResumable(claimed: readonly Claimed[], now: Identity): JournalRun | undefined {
+  const lasts = claimed.flatMap((item) => item.earlier.runs.slice(-1).map((run) => ({ item, run })));
+  const newest = lasts.sort((a, b) => a.run.id < b.run.id ? -1 : 1).at(-1);
   if (!newest) return undefined;
-  const refuse = (index: number, cause: string): Error =>
+  const refuse = ({ output }: Claimed, cause: string): Error =>
     new UserError(
-      `Cannot resume ${journalPath(claimed[index]!.output)}: ${cause}. ` +
+      `Cannot resume ${journalPath(output)}: ${cause}. ` +
         "Repeat the first run's arguments, or leave out --resume to start afresh.",
     );
-  const changed = differences(newest.settings, settings);
-  if (changed.length > 0) throw refuse(lasts.indexOf(newest), changed.join("; "));
-  const stranger = lasts.findIndex((run, i) =>
-    run?.id !== newest.id || String(run.sides) !== String(claimed[i]!.output.sides)
-  );
-  if (stranger < 0) return newest;
+  const { id } = newest.run;
+  const changed = differences(newest.run, now);
+  const holder = claimed.find(({ earlier }) => earlier.runs.at(-1)?.id === id) ?? newest.item;
+  if (changed.length > 0) throw refuse(holder, changed.join("; "));
+  const stranger = claimed.find(({ earlier, output }) => {
+    const last = earlier.runs.at(-1);
+    return last?.id !== id || String(last.sides) !== String(output.sides);
+  });
+  if (!stranger) return newest.run;
   // Killed while it was opening its outputs.
-  if (!claimed.some(({ earlier }) => earlier.measurements.some(({ run }) => run === newest.id))) return undefined;
+  if (!claimed.some(({ earlier }) => earlier.processes.some(({ run }) => run === id))) return undefined;
   throw refuse(stranger, "it does not hold the same run as the other outputs");
 }

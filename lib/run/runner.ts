@@ -1,43 +1,51 @@
 import { UserError } from "../core/errors.ts";
-import type { Measurement } from "../core/measurement.ts";
+import { sum } from "../core/numbers.ts";
+import { hasFailed, onSides, type ProcessRecord } from "../core/process_record.ts";
 import { plural } from "../core/text.ts";
-import { type RunHeader, slotKey } from "../results/journal.ts";
+import type { ProcessJournal } from "../results/journal.ts";
+import type { RunHeader } from "../results/journal_lines.ts";
 import { interruptSignal } from "../system/signals.ts";
 import { note } from "../system/terminal.ts";
-import { type Executor, type Finished, LeftAsAsked, type Work } from "./executor.ts";
+import { Builds, RebuiltError } from "./builds.ts";
+import { type ActiveRun, type Executor, type FinishedProcess, LeftAsAsked } from "./executor.ts";
+import { finishedRecords, History } from "./history.ts";
 import { executeLocally } from "./local.ts";
+import { Forecast } from "./outlook.ts";
 import { begin, claim, type Claimed, type Output } from "./output.ts";
-import type { Launch, Plan, Protocol, Task } from "./plan.ts";
-import { describeFailure, Progress } from "./progress.ts";
-import { findResumable, settingsOf } from "./resume.ts";
-import { type Slot, Slots } from "./slots.ts";
+import { casesOf, isUnlisted, mostRounds, type Plan, type Task } from "./plan.ts";
+import { FailureNotes, Progress } from "./progress.ts";
+import type { Launch, Protocol } from "./protocol.ts";
+import { findResumable, type Identity, settingsOf } from "./resume.ts";
+import { knownTasks } from "./schedule.ts";
 import { Store } from "./store.ts";
 
-export interface RunOptions<Data> {
+export interface RunOptions<Data> extends Pick<Identity, "settingsOfVersion1"> {
   protocol: Protocol<Data>;
   /** Between them they must hold every side of the plan. */
   outputs: readonly Output[];
+  /** The script's name and arguments, so that reports can say how to go on. */
+  command?: readonly string[];
   /** Continue the outputs' last run. */
   resume?: boolean;
   /** When resuming, run failed processes again too. */
   retryFailed?: boolean;
   /** Default: this machine. */
   executor?: Executor;
-  /** Tasks that were done elsewhere, and are no part of this run. */
-  skip?(task: Task<Data>): boolean;
+  /** Processes that ran elsewhere. The schedule counts them, but they are not stored here. */
+  doneElsewhere?: readonly ProcessRecord[];
   /** Called with the outputs locked and still as they were found. It may refuse, or add to what they hold. */
-  prepare?(claimed: readonly Claimed[]): Promise<readonly Claimed[]>;
+  prepare?(claimed: readonly Claimed[], identity: Identity): Promise<readonly Claimed[]>;
   /** Called once the outputs are ready, before the first job. */
   onReady?(): void;
   onStart?(task: Task<Data>, launch: Launch): void;
-  /** Called once the result is stored. */
-  onFinish?(finished: Finished<Data>): void;
+  /** Called once the process is stored. */
+  onFinish?(finished: FinishedProcess): void;
 }
 
-export interface RunResult {
-  id: string;
-  /** Every measurement of the run, also those from before it was resumed. */
-  measurements: readonly Measurement[];
+/** What one output holds of a run, also from before it was resumed. */
+export interface StoredRun {
+  output: Output;
+  journal: ProcessJournal;
 }
 
 /** Sorts by time, and differs between runs that start together. */
@@ -45,27 +53,36 @@ function newRunId(startedAt: string): string {
   return `${startedAt.replace(/[-:.Z]/g, "")}-${crypto.randomUUID().slice(0, 6)}`;
 }
 
+/** How many results some sides will have, or 0 where only running can tell. */
+function countPlanned({ work: all, rounds }: Plan<unknown>, sides: readonly string[]): number {
+  if (rounds.kind !== "fixed" || all.some(isUnlisted)) return 0;
+  const inRound = all.map((work) => {
+    const timed = work.jobs.flatMap((job) => job.sides).filter((side) => sides.includes(side));
+    return timed.length * casesOf(work).length;
+  });
+  return rounds.count * sum(inRound);
+}
+
 function openStores<Data>(
   plan: Plan<Data>,
   claimed: readonly Claimed[],
-  resume: boolean,
-): { id: string; stores: Store[]; found: Measurement[] } {
-  const settings = settingsOf(plan, claimed.flatMap(({ output }) => output.sides));
-  const earlier = resume ? findResumable(claimed, settings) : undefined;
+  { identity, resume, command }: Pick<RunOptions<Data>, "resume" | "command"> & { identity: Identity },
+): { id: string; stores: Store[] } {
+  const earlier = resume ? findResumable(claimed, identity) : undefined;
   if (resume && !earlier) note("There is no earlier run to resume, so this one starts from the beginning.");
-  const { tool, unit = "ms", higherIsBetter, extra } = plan;
   const startedAt = earlier?.startedAt ?? new Date().toISOString();
   const id = earlier?.id ?? newRunId(startedAt);
-  const ids = new Set(plan.cases.map((item) => item.id));
-  const allSides = plan.cases.flatMap(({ jobs }) => jobs.flatMap((job) => job.sides));
-  const found = claimed.map((item) => item.earlier.measurements.filter(({ run }) => run === id));
-  const stores = claimed.map((item, i) => {
+  const { tool, unit = "ms", higherIsBetter, rounds, specs, commits, extra } = plan;
+  const { settings, builds } = identity;
+  const ids = new Set(plan.work.flatMap(casesOf).map((item) => item.id));
+  const stores = claimed.map((item) => {
     const { sides } = item.output;
-    const planned = plan.rounds * allSides.filter((side) => sides.includes(side)).length;
-    const header: RunHeader = { id, tool, startedAt, sides, planned, unit, higherIsBetter, settings, extra };
-    return new Store(item.output, begin(item, header, ids), found[i]!);
+    const facts = { id, tool, startedAt, sides, planned: countPlanned(plan, sides), unit, higherIsBetter };
+    const header: RunHeader = { ...facts, settings, rounds, builds, command, specs, commits, extra };
+    const resumed = item.earlier.processes.filter(({ run }) => run === id);
+    return new Store(item.output, { header, writer: begin(item, header, ids), resumed });
   });
-  return { id, stores, found: found.flat() };
+  return { id, stores };
 }
 
 /** Calls `action` on every item, even after an error, and then throws the first error. */
@@ -81,101 +98,100 @@ function tryEach<T>(items: readonly T[], action: (item: T) => void): void {
   if (errors.length > 0) throw errors[0];
 }
 
-async function runClaimed<Data>(
-  plan: Plan<Data>,
-  options: RunOptions<Data>,
-  claimed: readonly Claimed[],
-): Promise<RunResult> {
-  const signal = interruptSignal();
-  const { id, stores, found } = openStores(plan, claimed, options.resume ?? false);
-  const storeOf = new Map(stores.flatMap((store) => store.output.sides.map((side) => [side, store])));
-  const stands = ({ unfinished, status }: Measurement): boolean =>
-    !unfinished && !(options.retryFailed && status === "failed");
-  const latest = new Slots(found);
-  const outdated = new Set(found.filter((measurement) => !stands(measurement)));
-  let devices: ReadonlyMap<string, string | undefined> | undefined;
-  function isFilled(slot: Slot): boolean {
-    const measurement = latest.get(slot);
-    return measurement !== undefined && !outdated.has(measurement);
+function startProgress(plan: Plan<unknown>, history: History, doneBefore: number): Progress {
+  if (plan.rounds.kind !== "fixed") {
+    if (doneBefore > 0) note(`Resuming: ${plural(doneBefore, "process", "processes")} had finished.`);
+    return new Progress(new Forecast(plan, history), doneBefore);
   }
-  const isDone = (task: Task<Data>): boolean =>
-    task.job.sides.every((side) => isFilled({ case: task.case.id, side, round: task.round })) ||
-    (options.skip?.(task) ?? false);
-
-  let total = 0;
-  let done = 0;
-  for (let round = 0; round < plan.rounds; round++) {
-    for (const item of plan.cases) {
-      total += item.jobs.length;
-      for (const job of item.jobs) if (isDone({ case: item, job, round })) done++;
-    }
-  }
+  const total = plan.rounds.count * sum(plan.work.map(({ jobs }) => jobs.length));
+  if (doneBefore === 0) return new Progress(total, 0);
+  const done = total - sum(plan.work.map((work) => knownTasks(plan, work, history.of(work.id)).length));
   if (done > 0) note(`Resuming: ${done} of ${plural(total, "process", "processes")} had finished.`);
-  options.onReady?.();
-  const progress = new Progress(total, done);
-  const told = new Set<string>();
+  return new Progress(total, done);
+}
 
-  function record(finished: Finished<Data>): void {
-    const measurements = finished.measurements.filter((measurement) => !isFilled(measurement))
-      .map((measurement) => storeOf.get(measurement.side)!.withLog(measurement, finished));
-    if (measurements.length === 0) return;
-    const failed = measurements.find(({ status }) => status === "failed");
-    progress.advance(failed !== undefined);
-    tryEach(measurements, (measurement) => {
-      latest.set(measurement);
-      storeOf.get(measurement.side)!.add(measurement);
-    });
-    options.onFinish?.({ ...finished, measurements });
-    // The executor that lost a batch of processes tells of them in one line.
-    if (!failed || failed.unfinished) return;
-    // The same failure in a later round is only counted.
-    const kind = `${failed.cause} ${slotKey({ ...failed, round: 0 })}`;
-    if (told.has(kind)) return;
-    told.add(kind);
-    const log = storeOf.get(failed.side)!.logOf(failed);
-    note(describeFailure(failed, { sides: storeOf.size, rounds: plan.rounds, log }));
-  }
-
-  const work: Work<Data> = {
-    plan,
-    protocol: options.protocol,
-    run: id,
-    signal,
-    isDone,
-    record,
-    deviceOf: (caseId) => (devices ??= new Map(found.map(({ case: id, device }) => [id, device]))).get(caseId),
-    started: (task, launch) => options.onStart?.(task, launch),
-    report: (status, queued) => progress.report(status, queued),
-  };
-  let stopped: { error: unknown } | undefined;
-  await (options.executor ?? executeLocally)(work).catch((error: unknown) => stopped = { error });
-  const summary = progress.finish();
+/** Closes the stores whatever became of the work, says where things stand, and throws what stopped the run. */
+function finish(stores: readonly Store[], summary: string, stop: { error: unknown } | undefined): void {
+  let stopped = stop;
   try {
-    tryEach(stores, (store) => store.close(stopped ? undefined : id));
+    tryEach(stores, (store) => store.close(stop === undefined));
   } catch (error) {
     if (!stopped || stopped.error instanceof LeftAsAsked) stopped = { error };
   }
-  if (stopped?.error instanceof LeftAsAsked) throw stopped.error;
-  note(
-    stopped
-      ? `Stopped with ${summary}. Their results are saved: run the same command with --resume to go on.`
-      : summary,
-  );
-  if (stopped) throw stopped.error;
-  return { id, measurements: latest.items };
+  if (!stopped) return note(summary);
+  if (stopped.error instanceof LeftAsAsked) throw stopped.error;
+  const advice = stopped.error instanceof RebuiltError ? "" : ": run the same command with --resume to go on";
+  note(`Stopped with ${summary}. Their results are saved${advice}.`);
+  throw stopped.error;
+}
+
+async function runClaimed<Data>(
+  plan: Plan<Data>,
+  options: RunOptions<Data>,
+  { claimed, builds, identity }: { claimed: readonly Claimed[]; builds: Builds; identity: Identity },
+): Promise<StoredRun[]> {
+  const { protocol, retryFailed = false, doneElsewhere = [], executor = executeLocally } = options;
+  const signal = interruptSignal();
+  const { id, stores } = openStores(plan, claimed, { ...options, identity });
+  const done = [...doneElsewhere, ...finishedRecords(stores.flatMap((store) => store.processes), retryFailed)];
+  const history = new History(done);
+  const progress = startProgress(plan, history, done.length);
+  const failures = new FailureNotes({ sides: plan.sides.length, hasRounds: mostRounds(plan.rounds) > 1 });
+
+  function record(finished: FinishedProcess): void {
+    const { record, process } = finished;
+    const failed = hasFailed(record);
+    history.add(record);
+    progress.advance(record.work, failed);
+    tryEach(stores, (store) => {
+      const part = onSides(record, store.output.sides);
+      if (!part) return;
+      const log = store.add(part, process);
+      if (failed) failures.tell(part, log);
+    });
+    options.onFinish?.(finished);
+  }
+
+  const run: ActiveRun<Data> = {
+    id,
+    plan,
+    protocol,
+    history,
+    builds,
+    signal,
+    record,
+    started: (task, launch) => options.onStart?.(task, launch),
+    report: (status, queued) => progress.report(status, queued),
+  };
+  let stop: { error: unknown } | undefined;
+  try {
+    options.onReady?.();
+    await executor(run);
+  } catch (error) {
+    stop = { error };
+  }
+  finish(stores, progress.finish(), stop);
+  return stores.map(({ output, header, processes }) => ({
+    output,
+    journal: { runs: [{ ...header, ended: true }], processes },
+  }));
 }
 
 /**
- * Runs a plan and stores each result as it comes. A job's failure is a result. What stops the run itself, such as Ctrl-C
+ * Runs a plan and stores each process as it ends. A job's failure is a result. What stops the run itself, such as Ctrl-C
  * or a full disk, is thrown once everything finished has been saved.
  */
-export async function runPlan<Data>(plan: Plan<Data>, options: RunOptions<Data>): Promise<RunResult> {
-  if (plan.cases.length === 0) throw new UserError("There is nothing to run. Check the selection.");
-  const claimed: Claimed[] = [];
+export async function runPlan<Data>(plan: Plan<Data>, options: RunOptions<Data>): Promise<StoredRun[]> {
+  if (plan.work.length === 0) throw new UserError("There is nothing to run. Check the selection.");
+  const builds = Builds.of(plan, options.protocol);
+  const { settingsOfVersion1 } = options;
+  const identity = { settings: settingsOf(plan), builds: builds.fingerprints, settingsOfVersion1 };
+  const found: Claimed[] = [];
   try {
-    for (const output of options.outputs) claimed.push(await claim(output));
-    return await runClaimed(plan, options, await options.prepare?.(claimed) ?? claimed);
+    for (const output of options.outputs) found.push(await claim(output));
+    const claimed = await options.prepare?.(found, identity) ?? found;
+    return await runClaimed(plan, options, { claimed, builds, identity });
   } finally {
-    for (const { lock } of claimed) lock.release();
+    for (const { lock } of found) lock.release();
   }
 }

@@ -1,80 +1,103 @@
 import { dirname, join, relative } from "node:path";
 import { UserError } from "../core/errors.ts";
 import type { Measurement } from "../core/measurement.ts";
+import type { ProcessRecord } from "../core/process_record.ts";
 import { hashText } from "../core/random.ts";
 import { safeFileName } from "../core/text.ts";
 import { joinWords } from "../core/words.ts";
-import { formatEndLine, formatMeasurementLine, slotKey } from "../results/journal.ts";
+import { measurementsOf, toMeasurement } from "../results/journal.ts";
+import { formatEndLine, formatProcessLine, type RunHeader } from "../results/journal_lines.ts";
 import { makeFolder, writeAtomic } from "../system/files.ts";
 import { warn } from "../system/terminal.ts";
-import type { Finished } from "./executor.ts";
+import type { ProcessOutput } from "./executor.ts";
 import type { JournalWriter } from "./journal_file.ts";
-import { journalPath, type Output } from "./output.ts";
+import { bringLog, journalPath, logFolder, type Output } from "./output.ts";
 
-// Companion files may take up one part in this many of the run's time.
+// Derived files may take up one part in this many of the run's time.
 const UPDATE_SHARE = 50;
 
 /** A process's command, ending and output, as a log shows them. */
-export function formatProcessLog({ launch, result }: NonNullable<Finished<unknown>["process"]>): string {
-  const settings = Object.entries(launch.env ?? {}).flatMap(([name, value]) =>
-    value === undefined ? [] : `${name}=${value}`
-  );
+export function formatProcessLog({ launch, result, kept }: ProcessOutput): string {
+  const variables = Object.entries(launch.env ?? {});
+  const settings = variables.flatMap(([name, value]) => value === undefined ? [] : `${name}=${value}`);
   const ending = result.timedOut ? "killed at the time limit" : result.signal ?? `exit status ${result.code}`;
-  const section = (name: "stdout" | "stderr"): string =>
-    result[name] && `--- ${name}\n${result[name].replace(/\n$/, "")}\n`;
+  const texts = Object.entries({ stdout: result.stdout, stderr: result.stderr, ...kept });
+  const sections = texts.map(([title, text]) => text && `--- ${title}\n${text.replace(/\n$/, "")}\n`);
   return `$ ${joinWords([...settings, ...launch.argv])}\n${ending}, after ${(result.wallMs / 1000).toFixed(3)} s\n` +
-    section("stdout") + section("stderr");
+    sections.join("");
 }
 
-/** One output during a run: its journal at once, its logs, and its companion files soon after. */
+/** One output during a run: its journal at once, its logs, and its derived files soon after. */
 export class Store {
   readonly output: Output;
+  readonly header: RunHeader;
+  /** This run's, also from before it was resumed. */
+  readonly processes: ProcessRecord[];
   readonly #writer: JournalWriter;
+  /** By the path that each came from. Many processes share the log of a lost Slurm job. */
+  readonly #broughtLogs = new Map<string, string | undefined>();
   #pending: Measurement[];
   #nextUpdateAt = 0;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(output: Output, writer: JournalWriter, resumed: readonly Measurement[]) {
+  constructor(output: Output, run: { header: RunHeader; writer: JournalWriter; resumed: ProcessRecord[] }) {
     this.output = output;
-    this.#writer = writer;
-    this.#pending = [...resumed];
+    this.header = run.header;
+    this.processes = run.resumed;
+    this.#writer = run.writer;
+    this.#pending = output.derived ? measurementsOf(run.resumed) : [];
     this.#update();
   }
 
-  /** The path of a measurement's log, from the current folder. */
-  logOf({ log }: Measurement): string | undefined {
-    return log && join(dirname(journalPath(this.output)), log);
-  }
-
-  /** Keeps the output of a process that did not succeed, and gives the measurement that points to it. */
-  withLog(measurement: Measurement, { process }: Pick<Finished<unknown>, "process">): Measurement {
-    if (measurement.status === "ok" || !process) return measurement;
-    const { run, name = measurement.case, round } = measurement;
-    const folder = join(`${this.output.prefix}logs`, run);
-    const path = join(folder, `${safeFileName(name)}-${hashText(slotKey(measurement)).toString(16)}-round${round}.log`);
+  /** Keeps the output of a process that did not wholly succeed, and gives its path from the journal's folder. */
+  #writeLog(record: ProcessRecord, process: ProcessOutput): string | undefined {
+    const { run, round, repeat = 0, results } = record;
+    const subject = results.find(({ status }) => status !== "ok") ?? (record.failure && results[0]);
+    if (!subject) return undefined;
+    const folder = logFolder(this.output, run);
+    const hash = hashText(`${round} ${repeat}\n${subject.side}\n${subject.case}`).toString(16);
+    const path = join(folder, `${safeFileName(subject.name ?? subject.case)}-${hash}-round${round}.log`);
     try {
       makeFolder(folder);
       writeAtomic(path, formatProcessLog(process), { durable: false });
-      return { ...measurement, log: relative(dirname(journalPath(this.output)), path) };
+      return relative(dirname(journalPath(this.output)), path);
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       warn(error.message);
-      return measurement;
+      return undefined;
     }
   }
 
-  add(measurement: Measurement): void {
-    this.#pending.push(measurement);
-    this.#writer.append(formatMeasurementLine(measurement));
-    if (this.#timer !== undefined || !this.output.companion) return;
-    const wait = this.#nextUpdateAt - performance.now();
-    if (wait <= 0) this.#tryUpdate();
-    else this.#timer = setTimeout(() => this.#tryUpdate(), wait);
+  #bringLog({ run, log, unfinished }: ProcessRecord): string | undefined {
+    if (log === undefined) return undefined;
+    if (!unfinished || !this.#broughtLogs.has(log)) this.#broughtLogs.set(log, bringLog(log, this.output, run));
+    return this.#broughtLogs.get(log);
+  }
+
+  /**
+   * Stores a process, and gives the path of its log if it has one. One from another machine comes without `process`,
+   * and with the whole path of its log.
+   */
+  add(given: ProcessRecord, process: ProcessOutput | undefined): string | undefined {
+    const log = process ? this.#writeLog(given, process) : this.#bringLog(given);
+    const record = log === given.log ? given : { ...given, log };
+    this.processes.push(record);
+    if (this.output.derived) { for (const result of record.results) this.#pending.push(toMeasurement(record, result)); }
+    this.#writer.append(formatProcessLine(record));
+    this.#updateSoon();
+    return log && join(dirname(journalPath(this.output)), log);
+  }
+
+  #updateSoon(): void {
+    if (this.#timer !== undefined || !this.output.derived) return;
+    const waitMs = this.#nextUpdateAt - performance.now();
+    if (waitMs <= 0) this.#tryUpdate();
+    else this.#timer = setTimeout(() => this.#tryUpdate(), waitMs);
   }
 
   #update(): void {
     const started = performance.now();
-    this.output.companion?.update(this.#pending);
+    this.output.derived?.update(this.#pending);
     this.#pending = [];
     this.#nextUpdateAt = performance.now() + (performance.now() - started) * UPDATE_SHARE;
   }
@@ -90,12 +113,13 @@ export class Store {
     }
   }
 
-  /** Brings the companion files up to date. `endedRun` names the run if all its work is done. */
-  close(endedRun: string | undefined): void {
+  /** Brings the derived files up to date. `isDone` says that all the run's work is done. */
+  close(isDone: boolean): void {
     clearTimeout(this.#timer);
     try {
+      this.#writer.checkInPlace();
       this.#update();
-      if (endedRun) this.#writer.append(formatEndLine(endedRun));
+      if (isDone) this.#writer.append(formatEndLine(this.header.id));
     } finally {
       this.#writer.close();
     }

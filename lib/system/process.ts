@@ -8,6 +8,8 @@ import { endGroup, releaseGroup, spawnGroup, startFailure } from "./process_grou
 export interface ProcessOptions {
   /** 0 or absent means no limit. */
   timeoutMs?: number;
+  /** Text on stdout that starts the time limit afresh. */
+  renewsLimit?: string;
   /** Added to our own environment; `undefined` removes a variable. */
   env?: Readonly<Record<string, string | undefined>>;
   cwd?: string;
@@ -62,6 +64,16 @@ async function collect(
     (firstBreak < 0 ? "\n" : end.slice(firstBreak));
 }
 
+/** Says of each chunk of a stream whether it completes `text`, which may straddle two chunks. */
+function watchFor(text: string): (chunk: Uint8Array) => boolean {
+  let tail = "";
+  return (chunk) => {
+    const seen = tail + decoder.decode(chunk);
+    tail = seen.slice(Math.max(0, seen.length - text.length + 1));
+    return seen.includes(text);
+  };
+}
+
 function environment(changes: ProcessOptions["env"] = {}): Pick<Deno.CommandOptions, "env" | "clearEnv"> {
   const clearEnv = Object.values(changes).includes(undefined);
   const entries = Object.entries(clearEnv ? { ...Deno.env.toObject(), ...changes } : changes);
@@ -94,19 +106,25 @@ export async function runProcess(argv: readonly string[], options: ProcessOption
     timedOut = ending === undefined;
     end();
   };
-  const limit = timeoutMs ? setTimeout(expire, Math.min(timeoutMs, LONGEST_TIMER_MS)) : undefined;
+  let limit = timeoutMs ? setTimeout(expire, Math.min(timeoutMs, LONGEST_TIMER_MS)) : undefined;
+  const isRenewal = options.renewsLimit === undefined ? undefined : watchFor(options.renewsLimit);
+  const see = (chunk: Uint8Array, stream: "stdout" | "stderr"): void => {
+    onOutput?.(chunk, stream);
+    if (limit === undefined || stream !== "stdout" || !isRenewal?.(chunk)) return;
+    clearTimeout(limit);
+    limit = setTimeout(expire, Math.min(timeoutMs ?? 0, LONGEST_TIMER_MS));
+  };
   signal?.addEventListener("abort", end);
   const readers = { stdout: child.stdout.getReader(), stderr: child.stderr.getReader() };
   const output = Promise.all(
-    (["stdout", "stderr"] as const).map((name) =>
-      collect(readers[name], maxOutputBytes, (chunk) => onOutput?.(chunk, name))
-    ),
+    (["stdout", "stderr"] as const).map((name) => collect(readers[name], maxOutputBytes, (chunk) => see(chunk, name))),
   );
   output.catch(end);
 
   const status = await child.status;
   const wallMs = performance.now() - started;
   clearTimeout(limit);
+  limit = undefined;
   signal?.removeEventListener("abort", end);
   await ending;
   releaseGroup(child);

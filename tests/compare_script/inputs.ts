@@ -17,22 +17,21 @@ export const googleJson = (...benchmarks) => JSON.stringify({ context: {}, bench
 
 /** A journal of ten rounds, from `{ side: figure }`. */
 export function journalText(sides, header = {}) {
-  const measurements = Object.entries(sides).flatMap(([side, value]) =>
+  const processes = Object.entries(sides).flatMap(([side, value]) =>
     Array.from({ length: 10 }, (_, round) => ({
       run: "r",
-      case: "gemm",
-      side,
+      work: "gemm",
+      sides: [side],
       round,
       host: "node",
-      status: "ok",
       startedAt: "",
       wallMs: 1,
-      samples: [value * (1 + round / 5000)],
+      results: [{ case: "gemm", side, status: "ok", samples: [value * (1 + round / 5000)] }],
     }))
   );
   const run = { id: "r", tool: "kernel_swap", startedAt: "", unit: "ms", settings: {}, ended: true, ...header };
   return [
-    ...journalPieces({ runs: [{ ...run, sides: Object.keys(sides), planned: measurements.length }], measurements }),
+    ...journalPieces({ runs: [{ ...run, sides: Object.keys(sides), planned: processes.length }], processes }),
   ].join("");
 }
 

@@ -4,7 +4,7 @@ import { parseResults } from "../../lib/results/detect.ts";
 import { withoutBareNumbers } from "../../lib/results/formats/embedded_json.ts";
 import { readGoogleBenchmarkJson } from "../../lib/results/formats/google_benchmark_json.ts";
 import { readHyperfine } from "../../lib/results/formats/hyperfine.ts";
-import { parseJournal } from "../../lib/results/journal.ts";
+import { parseProcesses } from "../../lib/results/journal.ts";
 import { setsOfJournal } from "../../lib/results/journal_sets.ts";
 import { mergeRounds } from "../../lib/results/rounds.ts";
 import { fixture, read, savedForms } from "../support/harness.ts";
@@ -124,7 +124,7 @@ Deno.test("damaged files give usable samples or a clear error", () => {
   survivesDamage(hyperfineJson({ a: 1, b: 2 }), parse(readHyperfine), check);
   survivesDamage(
     journalText({ a: 1, b: 2 }),
-    (text) => setsOfJournal(parseJournal(text, "f"), "f").flatMap(({ cases }) => cases),
+    (text) => setsOfJournal(parseProcesses(text, "f"), "f").flatMap(({ cases }) => cases),
     check,
   );
 });

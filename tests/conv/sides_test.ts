@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
-import { convSetsOfJournal, looksLikeBatchCsv, parseBatchCsv } from "../../lib/results/conv_results.ts";
-import { parseJournal } from "../../lib/results/journal.ts";
+import { looksLikeBatchCsv, parseBatchCsv } from "../../lib/results/conv_results.ts";
+import { parseProcesses } from "../../lib/results/journal.ts";
+import { setsOfJournal } from "../../lib/results/journal_sets.ts";
 import { read, test, writeFiles } from "../support/harness.ts";
 import { survivesDamage } from "../support/property.ts";
 import { batch, csvRows, LOGGED, STAND_IN, starts } from "./support.ts";
@@ -80,7 +81,7 @@ test("the journal and the CSV give the same cases", async (folder) => {
     "2 pool -n 8",
     ck,
   ]);
-  const [set, ...others] = convSetsOfJournal(parseJournal(read(folder, "results.journal.jsonl"), "j"), "j");
+  const [set, ...others] = setsOfJournal(parseProcesses(read(folder, "results.journal.jsonl"), "j"), "j");
   const byName = (cases) => cases.sort((a, b) => a.name.localeCompare(b.name));
   assert.deepEqual(byName(gist(parseBatchCsv(read(folder, "results.csv"), "c"))), byName(gist(set)));
   assert.deepEqual([others, set.cases.length, set.cases[0].name, set.cases[0].calls], [[], 11, "conv -n 63 -F 1", 4]);

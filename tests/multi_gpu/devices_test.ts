@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
+import { measurementsIn } from "../support/fft_runs.ts";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { isAlive, read, waitFor, writeFiles } from "../support/harness.ts";
 import { perf, refuses, succeeds, test, tokensIn } from "./support.ts";
 
 const ONE_3D = "-d 3 -O -D -1 -x 128 -X 128 -N 3";
-const journal = (folder) =>
-  read(folder, "journal.jsonl").trim().split("\n").map((line) => JSON.parse(line)).filter((line) => line.case);
+const journal = measurementsIn;
 
 function assertTokensForeseen(folder, count) {
   const measurements = journal(folder);

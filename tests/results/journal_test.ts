@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { toFftSet } from "../../lib/results/fft_run.ts";
-import { journalPieces, parseJournal } from "../../lib/results/journal.ts";
+import { journalPieces, parseJournal, parseProcesses } from "../../lib/results/journal.ts";
 import { fixture, read } from "../support/harness.ts";
 import { survivesDamage } from "../support/property.ts";
 
@@ -9,12 +9,16 @@ const TEXT = read(fixture("formats/journal-1.jsonl"));
 const journal = parseJournal(TEXT, "j");
 const TAG = journal.measurements[0].group;
 
-Deno.test("a version 1 journal opens whole, and is written back unchanged", () => {
+Deno.test("a version 1 journal opens whole, and loses nothing when it is written as version 2", () => {
   assert.deepEqual(journal.measurements.map(({ name, round, status }) => `${name} ${round} ${status}`), [
     ...["len_2_single_0 0 ok", "len_4_single_0 0 failed", "len_2_single_0 1 ok", "len_4_single_0 1 failed"],
   ]);
   assert.deepEqual(journal.measurements[0].samples, [1, 1.001]);
-  assert.equal([...journalPieces(journal)].join(""), TEXT);
+  const lines = TEXT.trim().split("\n").map((line) => JSON.parse(line)).filter(({ type }) => type === "measurement");
+  assert.deepEqual(journal.measurements, lines.map(({ type: _type, ...measurement }) => measurement));
+  const rewritten = [...journalPieces(parseProcesses(TEXT, "j"))].join("");
+  assert.match(rewritten, /"version":2.*\n\{"type":"process"/);
+  assert.deepEqual(parseJournal(rewritten, "j"), journal);
 });
 
 Deno.test("a journal cut anywhere keeps every whole line", () => {
@@ -31,8 +35,8 @@ Deno.test("a journal cut anywhere keeps every whole line", () => {
 Deno.test("other damage, and a later version, are refused with the line", () => {
   assert.throws(() => parseJournal(TEXT.replace('"samples":[1,', '"samples":[,'), "j"), /j:2: the journal is damaged/);
   assert.throws(() => parseJournal(TEXT.replace('"samples":[1,', '"samples":[-1,'), "j"), /j:2: .*a sample is no time/);
-  assert.throws(() => parseJournal(TEXT.replace('"version":1', '"version":2'), "j"), /j:1: .*newer wavekit/);
-  survivesDamage(TEXT, (text) => toFftSet({ dats: new Map(), journal: parseJournal(text, "j") }, "run", "run"));
+  assert.throws(() => parseJournal(TEXT.replace('"version":1', '"version":3'), "j"), /j:1: .*newer wavekit/);
+  survivesDamage(TEXT, (text) => toFftSet({ dats: new Map(), journal: parseProcesses(text, "j") }, "run", "run"));
 });
 
 function readWith(rows, text = TEXT) {
@@ -40,7 +44,7 @@ function readWith(rows, text = TEXT) {
     meta: { title: TAG },
     rows: rows.map((timesMs) => ({ token: "len_2_single_0", timesMs })),
   }]]);
-  const { cases, warnings } = toFftSet({ dats, journal: parseJournal(text, "j") }, "run", "run");
+  const { cases, warnings } = toFftSet({ dats, journal: parseProcesses(text, "j") }, "run", "run");
   const processes = cases.find(({ name }) => name === "len_2_single_0")?.observations.map(({ samples }) => samples);
   return { processes, warnings: warnings.join() };
 }
@@ -60,7 +64,7 @@ Deno.test("a process that a lost job never ran leaves the run incomplete", () =>
   assert.match(readWith([[1, 1.001, 1, 1.001]], lost).warnings, /it has 3 of 4 results/);
 });
 
-Deno.test("F10: a row that the original appended later is not pooled with ours, and the reader says so", () => {
+Deno.test("a row that the original appended later is not pooled with ours, and the reader says so", () => {
   const { processes, warnings } = readWith([[1, 1.001, 1, 1.001], [2, 2]]);
   assert.deepEqual(processes, [[2, 2]]);
   assert.match(warnings, /Only the last row.*counts as one process/);

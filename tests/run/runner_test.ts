@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { groupBy } from "../../lib/core/collections.ts";
-import { jobsInOrder } from "../../lib/run/plan.ts";
+import { jobsInOrder } from "../../lib/run/order.ts";
 import { linesOf, measurementsIn, oneTag, perf, rowsOf, STAND_IN, TAG } from "../support/fft_runs.ts";
 import { read, run, scriptArgv, test, writeFiles } from "../support/harness.ts";
 import { fc, forAll } from "../support/property.ts";

@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { formatEndLine, formatMeasurementLine, formatRunLine } from "../../lib/results/journal.ts";
-import { ASSIGNMENT, dealCases } from "../../lib/run/slurm/assignment.ts";
+import { formatEndLine, formatProcessLine, formatRunLine } from "../../lib/results/journal_lines.ts";
+import { History } from "../../lib/run/history.ts";
+import { knownTasks } from "../../lib/run/schedule.ts";
+import { ASSIGNMENT, dealWork } from "../../lib/run/slurm/assignment.ts";
 import { JournalTail } from "../../lib/run/slurm/journal_tail.ts";
 import { LEDGER } from "../../lib/run/slurm/ledger.ts";
 import { parseClusterFacts } from "../../lib/slurm/cluster.ts";
@@ -60,7 +62,7 @@ Deno.test("a cluster's limits come from its configuration, or are Slurm's defaul
 Deno.test("every case goes to exactly one shard, and shards differ by at most one", () => {
   forAll(fc.integer({ min: 1, max: 60 }), fc.integer({ min: 1, max: 80 }), (count, wanted) => {
     const cases = [...Array(count).keys()];
-    const shards = dealCases(cases, wanted);
+    const shards = dealWork(cases, wanted);
     const sizes = shards.map(({ length }) => length);
     assert.equal(shards.length, Math.min(count, wanted));
     assert.deepEqual(shards.flat().sort((a, b) => a - b), cases);
@@ -76,17 +78,18 @@ const SHARD_V1 = `{"format":"wavekit-slurm-shard","version":1,"plan":{"tool":"t"
 
 Deno.test("files of version 1 open, a later version is refused by name, and damage never crashes", () => {
   assert.equal(LEDGER.parse(RUN_V1, "f").arrays[0].id, "12");
-  assert.equal(ASSIGNMENT.parse(SHARD_V1, "f").plan.cases[0].id, "c");
-  assert.throws(() => ASSIGNMENT.parse(SHARD_V1.replace('"version":1', '"version":2'), "f"), /version 2, not 1/);
+  const { plan, done } = ASSIGNMENT.parse(SHARD_V1, "f");
+  const left = knownTasks(plan, plan.work[0], new History(done).of("c"));
+  assert.deepEqual(left.map(({ work, job, round }) => [work.id, job.sides, round]), [["c", ["a"], 1]]);
+  assert.throws(() => ASSIGNMENT.parse(SHARD_V1.replace('"version":1', '"version":3'), "f"), /version 3, not 2/);
   survivesDamage(RUN_V1, (text) => LEDGER.parse(text, "f"), ({ arrays }) => assert.ok(Array.isArray(arrays)));
-  survivesDamage(SHARD_V1, (text) => ASSIGNMENT.parse(text, "f"), ({ plan }) => assert.ok(Array.isArray(plan.cases)));
+  survivesDamage(SHARD_V1, (text) => ASSIGNMENT.parse(text, "f"), ({ plan }) => assert.ok(Array.isArray(plan.work)));
   survivesDamage(SQUEUE, parseSqueue, (rows) => rows.forEach(summary));
   survivesDamage(SACCT, parseSacct, (rows) => rows.forEach(summary));
 });
 
 test("a growing journal gives each whole line once, however it is cut, and damage costs one line", (folder) => {
-  const line = (id) =>
-    formatMeasurementLine({ run: "r", case: id, side: "a", round: 0, host: "n", status: "ok", samples: [1] });
+  const line = (id) => formatProcessLine({ run: "r", work: id, sides: ["a"], round: 0, host: "n", results: [] });
   const header = formatRunLine({ id: "r", tool: "t", unit: "ms", planned: 3, settings: {}, sides: ["a"] });
   const text = [header, line("µ"), "\0".repeat(9) + line("x").slice(9), line("z"), formatEndLine("r"), ""].join("\n");
   const bytes = new TextEncoder().encode(text);
@@ -97,7 +100,7 @@ test("a growing journal gives each whole line once, however it is cut, and damag
       Deno.writeFileSync(path, bytes.subarray(0, size));
       return tail.read();
     });
-    assert.deepEqual([read.map((measurement) => measurement.case), tail.damaged, tail.ended], [["µ", "z"], 1, true]);
+    assert.deepEqual([read.map(({ work }) => work), tail.damaged, tail.ended], [["µ", "z"], 1, true]);
   });
 });
 

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { parseJournal } from "../../lib/results/journal.ts";
 import { read, ROOT, runScript } from "./harness.ts";
 
 export const STAND_IN = join(ROOT, "tests/support/stand_in_bench.sh");
@@ -11,8 +12,7 @@ export const perf = (cwd, args, env) => runScript("rocfft_perf", args, { cwd, en
 
 export const linesOf = (...path) => read(...path).split("\n").filter(Boolean);
 
-export const measurementsIn = (...folder) =>
-  linesOf(...folder, "journal.jsonl").map((line) => JSON.parse(line)).filter(({ type }) => type === "measurement");
+export const measurementsIn = (...folder) => parseJournal(read(...folder, "journal.jsonl"), "journal").measurements;
 
 /** The cells of a table's rows, without its `#` lines. */
 export const rowsOf = (path, separator = "\t") =>

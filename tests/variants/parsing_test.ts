@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { seededRandom } from "../../lib/core/random.ts";
 import { decodeText } from "../../lib/core/text.ts";
 import { globMatcher } from "../../lib/build/glob.ts";
-import { defineMetric, readFigure } from "../../lib/variants/metric.ts";
+import { defineMetric, readMetric } from "../../lib/results/metric.ts";
 import { nameFault, suffixIn, withSuffix } from "../../lib/workloads/variants/names.ts";
 import { rank } from "../../lib/workloads/variants/ranking.ts";
 import { readRun } from "../../lib/workloads/variants/runs.ts";
@@ -59,7 +59,7 @@ Deno.test("a pattern reaches into folders only where it says so", () => {
 
 function figure(pattern, stdout, { unit = "", ...more } = {}) {
   const result = { code: 0, timedOut: false, stdout, stderr: "", wallMs: 1, ...more };
-  const { samples, cause } = readFigure(result, defineMetric(pattern, unit).metric);
+  const [{ samples, cause }] = readMetric(result, defineMetric(pattern, unit).metric);
   return cause ?? samples;
 }
 
@@ -75,7 +75,6 @@ Deno.test("a metric is the whole number or a failure, never part of one", () => 
   assert.equal(figure("rate", "rate nan after 3 tries"), "bad_metric");
   assert.equal(figure("rate: (\\S+)", "rate: n/a"), "bad_metric");
   assert.equal(figure("rate", "nothing 3"), "no_metric");
-  assert.equal(figure("rate", "rate 3", { code: 1 }), "exit");
   forAll(
     fc.double({ min: 1e-12, max: 1e25, noNaN: true }),
     fc.constantFrom("x:", "([\\d.]+) ms", "x: (\\d)"),

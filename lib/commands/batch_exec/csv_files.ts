@@ -3,7 +3,7 @@ import { formatCsv } from "../../core/csv.ts";
 import type { Measurement } from "../../core/measurement.ts";
 import { sum } from "../../core/numbers.ts";
 import { BATCH_HEADER, batchCells, type BatchRow } from "../../results/conv_csv.ts";
-import type { Companion, Fate, Start } from "../../run/output.ts";
+import type { DerivedFiles, EarlierCases, Start } from "../../run/output.ts";
 import { makeFolder, readChunks, statOf, writeAtomic } from "../../system/files.ts";
 import { readLineBlocks } from "../../system/lines.ts";
 import { note } from "../../system/terminal.ts";
@@ -28,7 +28,7 @@ function* formatRows(rows: readonly Row[], figures: Figures): Generator<string> 
 }
 
 /** Keeps each side's CSV in step with the journal. */
-export class CsvFiles implements Companion {
+export class CsvFiles implements DerivedFiles {
   readonly #rows: readonly Row[];
   readonly #sides: readonly Figures[];
 
@@ -49,7 +49,7 @@ export class CsvFiles implements Companion {
     }
   }
 
-  begin({ resumed, asideFolder }: Start): Fate {
+  begin({ resumed, asideFolder }: Start): EarlierCases {
     this.setAside(asideFolder, resumed);
     // Earlier runs may stay in the journal, but never in the CSV, so there is nothing more to tell.
     return { replaced: 0, kept: 0 };

@@ -3,8 +3,8 @@ import type { Command } from "../../conv/command_line.ts";
 import { caseLabel, caseName, type Operation, type Part } from "../../conv/operation.ts";
 import { ConvError } from "../../conv/problem.ts";
 import { type CkOptions, toCkProfiler } from "../../conv/to_ck.ts";
-import type { CaseFacts } from "../../results/conv_results.ts";
-import type { Case } from "../../run/plan.ts";
+import type { CaseFacts } from "../../results/journal_sets.ts";
+import type { Work } from "../../run/plan.ts";
 import { sha256 } from "../../system/fingerprint.ts";
 import type { Programs } from "./programs.ts";
 import type { Call } from "./protocol.ts";
@@ -12,7 +12,7 @@ import type { Side } from "./sides.ts";
 import type { Problem } from "./workload.ts";
 
 /** One part of one problem. */
-export interface BatchCase extends Case<Call>, CaseFacts {
+export interface BatchCase extends Work<Call>, CaseFacts {
   name: string;
   problem: Problem;
   part: Part;

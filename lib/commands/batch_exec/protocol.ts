@@ -1,7 +1,7 @@
 import type { Command } from "../../conv/command_line.ts";
 import type { Part } from "../../conv/operation.ts";
 import { readCkOutput, readConvOutput, readOtherOutput } from "../../conv/output.ts";
-import type { Protocol } from "../../run/plan.ts";
+import { type Protocol, singleCase } from "../../run/protocol.ts";
 import { gpuMask } from "../../system/gpus.ts";
 
 /** One process of MIOpenDriver or ckProfiler. */
@@ -15,9 +15,10 @@ export interface Call {
 
 export const convProtocol: Protocol<Call> = {
   // The runner's choice of GPU beats a line's, or two jobs could share one.
-  launch: ({ argv, env }, device) => ({ argv, env: { ...env, ...gpuMask(device) } }),
-  read({ tool, part, verifies }, result) {
-    if (tool === "ck") return [readCkOutput(result)];
-    return [part === "other" ? readOtherOutput(result) : readConvOutput(result, part, verifies)];
+  launch: ({ job: { data: { argv, env } } }, { device }) => ({ argv, env: { ...env, ...gpuMask(device) } }),
+  read(task, result) {
+    const { tool, part, verifies } = task.job.data;
+    if (tool === "ck") return singleCase(task, [readCkOutput(result)]);
+    return singleCase(task, [part === "other" ? readOtherOutput(result) : readConvOutput(result, part, verifies)]);
   },
 };

@@ -2,7 +2,8 @@ import { ConvError } from "../../conv/problem.ts";
 import { formatPlace, UserError } from "../../core/errors.ts";
 import { plural, printable } from "../../core/text.ts";
 import { joinWords } from "../../core/words.ts";
-import { BATCH_TOOL, formatCaseFacts } from "../../results/conv_results.ts";
+import { BATCH_TOOL } from "../../results/conv_results.ts";
+import { formatCaseFacts } from "../../results/journal_sets.ts";
 import { journalPath } from "../../run/output.ts";
 import type { Plan } from "../../run/plan.ts";
 import { checkWritable, inputName } from "../../system/files.ts";
@@ -11,7 +12,7 @@ import { note, print, warn } from "../../system/terminal.ts";
 import { ckOptionsOf } from "../ck_arguments.ts";
 import { compareOptionsOf } from "../judging.ts";
 import { checkReportPaths } from "../reporting.ts";
-import { runAsAsked } from "../running.ts";
+import { measure } from "../../experiment/measure.ts";
 import type { BatchFlags } from "./command.ts";
 import { CsvFiles } from "./csv_files.ts";
 import { Figures } from "./figures.ts";
@@ -48,10 +49,9 @@ function describePlan({ commands, problems, noise }: Workload, cases: readonly B
     `${plural(problems.length, "distinct problem")}, ${plural(processes, "process", "processes")}.`;
 }
 
-function settingsOf(flags: BatchFlags, sides: readonly Side[], programs: Programs): Plan<never>["settings"] {
+function settingsOf(flags: BatchFlags, sides: readonly Side[]): Plan<never>["settings"] {
   const inherited = Object.entries(Deno.env.toObject()).filter(([name]) => /^MIOPEN_(FIND|DEBUG)_/.test(name));
   return {
-    "the programs and their builds": programs.builds(),
     "--env": sides.map(({ env }) => env),
     "MIOpen's variables": inherited.map((entry) => entry.join("=")).sort(),
     "--no-verify": flags.noVerify,
@@ -62,7 +62,9 @@ function settingsOf(flags: BatchFlags, sides: readonly Side[], programs: Program
 }
 
 export async function runBatch(flags: BatchFlags): Promise<number> {
-  const { ck, noVerify, rounds, dryRun } = flags;
+  const { ck, noVerify, dryRun } = flags;
+  // Every case is sure of one round.
+  const rounds = flags.rounds === "auto" ? 1 : flags.rounds;
   const sides = arrangeSides(flags);
   const programs = new Programs(flags.drivers[0], ck);
   const unique = flags.unique || ck !== undefined;
@@ -104,14 +106,17 @@ export async function runBatch(flags: BatchFlags): Promise<number> {
   }
   const draft = {
     tool: BATCH_TOOL,
-    cases: cases.map(({ id, name, group, jobs }) => ({ id, name, group, jobs })),
-    settings: settingsOf(flags, sides, programs),
+    work: cases.map(({ id, name, group, jobs }) => ({ id, name, group, jobs })),
+    settings: settingsOf(flags, sides),
     extra: formatCaseFacts(cases),
   };
-  const outputs = [{ prefix, sides: sides.map(({ name }) => name), companion }];
-  const { measurements } = await runAsAsked(draft, flags, { protocol: convProtocol, outputs });
+  const outputs = [{ prefix, sides: sides.map(({ name }) => name), derived: companion }];
+  const settingsOfVersion1 = (): Plan<never>["settings"] => ({ "the programs and their builds": programs.builds() });
+  const options = { protocol: convProtocol, outputs, compare: compareOptions, settingsOfVersion1 };
+  const measured = await measure(draft, flags, options);
+  const measurements = measured.measurements();
   const troubled = measurements.filter(({ status, detail }) => status === "ok" && detail !== undefined);
   for (const { name, detail } of troubled) warn(printable(`${name} has its time, but: ${detail}`));
-  const slower = await summarise({ cases, figures, measurements, journal, compareOptions }, flags);
+  const slower = await summarise({ cases, figures, sets: measured.sets(), compareOptions }, flags);
   return refused || slower || troubled.length > 0 || measurements.some(({ status }) => status !== "ok") ? 1 : 0;
 }

@@ -1,9 +1,8 @@
 import { compareSets } from "../../compare/compare.ts";
 import type { CompareOptions } from "../../compare/types.ts";
-import type { Measurement } from "../../core/measurement.ts";
+import type { ResultSet } from "../../core/result_set.ts";
 import { joinLines } from "../../core/text.ts";
 import { formatTerminal } from "../../report/terminal.ts";
-import { convSetsOfRun } from "../../results/conv_results.ts";
 import { printText, stdoutHasColour } from "../../system/terminal.ts";
 import { warnOfDoubts } from "../judging.ts";
 import { reportsToStdout, writeReports } from "../reporting.ts";
@@ -16,17 +15,15 @@ import { formatVersus } from "./versus.ts";
 export interface Finished {
   cases: readonly BatchCase[];
   figures: readonly Figures[];
-  measurements: readonly Measurement[];
-  journal: string;
+  sets: readonly ResultSet[];
   compareOptions: CompareOptions;
 }
 
 /** Prints the rankings and any verdicts, and writes the reports. Says whether a verdict is `slower`. */
 export async function summarise(
-  { cases, figures, measurements, journal, compareOptions }: Finished,
+  { cases, figures, sets, compareOptions }: Finished,
   flags: BatchFlags,
 ): Promise<boolean> {
-  const sets = convSetsOfRun({ sides: figures.map(({ side }) => side.name), cases, measurements }, journal);
   const { top, measure } = flags;
   const versus = flags.ck !== undefined;
   const comparisons = sets.slice(1).map((set) => compareSets(sets[0]!, set, compareOptions));

@@ -3,10 +3,9 @@ import { groupBy } from "../../core/collections.ts";
 import { UserError } from "../../core/errors.ts";
 import { isRecord, type Json } from "../../core/json.ts";
 import type { ResultSet } from "../../core/result_set.ts";
-import { toCaseResult } from "../../results/journal.ts";
 import { recoverJournal } from "../../run/journal_file.ts";
 import { journalPath } from "../../run/output.ts";
-import type { Case } from "../../run/plan.ts";
+import type { Work } from "../../run/plan.ts";
 import { statOf } from "../../system/files.ts";
 import { hashFile } from "../../system/fingerprint.ts";
 import { describeMachine } from "../../system/specs.ts";
@@ -16,13 +15,13 @@ import { fillCommand } from "../../workloads/variants/names.ts";
 import { isCompiled } from "../../build/file_kinds.ts";
 import { staysInside } from "../../build/paths.ts";
 import type { Targets } from "../../workloads/variants/make_targets.ts";
-import { defineMetric, type Metric } from "../../variants/metric.ts";
+import { defineMetric, type Metric } from "../../results/metric.ts";
 import { holdRun, launcherOf, readRun, type Run, saveRun, sourcesKey } from "../../workloads/variants/runs.ts";
 import { shown } from "../../workloads/variants/project.ts";
 import { copyRulesOf, overlay } from "../../workloads/variants/copies.ts";
 import { surveyProject } from "../../build/survey.ts";
 import { headOf } from "../../build/tree.ts";
-import { runAsAsked } from "../running.ts";
+import { measure } from "../../experiment/measure.ts";
 import type { Entrant } from "./building.ts";
 import { type VariantCall, variantProtocol } from "./protocol.ts";
 import { type Request, runFlagsOf } from "./request.ts";
@@ -42,7 +41,7 @@ function caseOf(
   command: CommandTemplate,
   runs: readonly Run[],
   metric?: Metric,
-): Case<VariantCall> {
+): Work<VariantCall> {
   const jobs = runs.map((run) => {
     const { suffix, artifact } = run.record;
     const [program = "", ...args] = fillCommand(command, suffix, `./${artifact}`);
@@ -65,11 +64,20 @@ export async function runChecks(request: Request, check: CommandTemplate, entran
   request.say(`Checking ${runs.map(({ record }) => record.suffix).join(", ")}...`);
   const folder = shown(first.folder);
   const sides = runs.map(({ record }) => record.suffix);
-  const { measurements } = await runAsAsked(
-    { tool: TOOL, cases: [caseOf("check", request, check, runs)], settings: {} },
-    { ...runFlagsOf(request.flags), rounds: 1, resume: false, retryFailed: false, detach: false },
+  const measured = await measure(
+    { tool: TOOL, work: [caseOf("check", request, check, runs)], settings: {} },
+    {
+      ...runFlagsOf(request.flags),
+      rounds: 1,
+      maxRounds: undefined,
+      maxTime: undefined,
+      resume: false,
+      retryFailed: false,
+      detach: false,
+    },
     { protocol: variantProtocol, outputs: [{ prefix: join(folder, "check."), sides }] },
   );
+  const measurements = measured.measurements();
   for (const entrant of entrants.filter(({ name }) => sides.includes(name))) {
     const { status, detail = "it gave no result", log } = measurements.find(({ side }) => side === entrant.name) ?? {};
     if (status !== "ok") entrant.failure = { cause: "test", detail, log: log && join(folder, log) };
@@ -162,24 +170,24 @@ export async function runBench(
     unit,
     higherIsBetter,
     extra: { variants, specs },
-    cases: [caseOf("bench", request, bench, runs, metric)],
+    work: [caseOf("bench", request, bench, runs, metric)],
     settings: {
       "--bench": bench,
       "--metric": [settings.metric, settings.unit, higherIsBetter],
       "the binaries": hashes,
     },
   };
-  const { measurements } = runs.length === 0
-    ? { measurements: [] }
-    : await runAsAsked(draft, runFlagsOf(request.flags), {
-      protocol: variantProtocol,
-      outputs: [{ prefix: join(out, "/"), sides }],
-      onReady: () => request.say(`Benchmarking ${sides.join(", ")} in ${flags.rounds} rounds...`),
-    });
+  const measured = runs.length === 0 ? undefined : await measure(draft, runFlagsOf(request.flags), {
+    protocol: variantProtocol,
+    outputs: [{ prefix: join(out, "/"), sides }],
+    onReady: () => request.say(`Benchmarking ${sides.join(", ")} in ${flags.rounds} rounds...`),
+  });
+  const sets = measured?.sets() ?? [];
   return entrants.map(({ name, failure }) => {
-    const result = failure
-      ? { name: settings.bench, observations: [], failures: [{ status: "failed" as const, ...failure }] }
-      : toCaseResult(measurements.filter(({ side }) => side === name), out);
-    return { label: name, source, kind: "other", unit, higherIsBetter, specs, cases: [result] };
+    const set = sets[sides.indexOf(name)];
+    if (set && !failure) return { ...set, label: name, specs };
+    const failures = failure ? [{ status: "failed" as const, ...failure }] : [];
+    const cases = [{ name: settings.bench, observations: [], failures }];
+    return { label: name, source, kind: "other", unit, higherIsBetter, specs, cases };
   });
 }

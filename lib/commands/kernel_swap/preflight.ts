@@ -12,14 +12,15 @@ import { warn } from "../../system/terminal.ts";
 import type { Command } from "../../build/command_text.ts";
 import { isRecipe, isSource } from "../../build/file_kinds.ts";
 import { findTargets, type Targets } from "../../workloads/variants/make_targets.ts";
-import { defineMetric } from "../../variants/metric.ts";
+import { defineMetric } from "../../results/metric.ts";
 import { withSuffix } from "../../workloads/variants/names.ts";
 import { statePath } from "../../workloads/variants/project.ts";
 import { copyRulesOf } from "../../workloads/variants/copies.ts";
 import { listProject } from "../../build/survey.ts";
 import type { Found } from "../../build/tree.ts";
 import { checkReportPaths, REPORT_ARGUMENTS } from "../reporting.ts";
-import { checkCluster, checkRunFlags } from "../running.ts";
+import { checkCluster } from "../../experiment/measure.ts";
+import { checkRunSettings } from "../../experiment/run_settings.ts";
 import type { Flags } from "./command.ts";
 import { type Request, runFlagsOf } from "./request.ts";
 
@@ -38,7 +39,7 @@ export async function checkFlags(
   if (flags.slurm && !bench && !check) {
     throw new UserError("--slurm needs --bench or --check. --test submits a job file.");
   }
-  checkRunFlags(runFlagsOf(flags));
+  checkRunSettings(runFlagsOf(flags));
   // Only a command that waits may have to cancel.
   if (flags.slurm || (jobs.length > 0 && (flags.wait || bench))) requireSlurm();
   else if (jobs.length > 0) requireSlurm(["sbatch", "squeue"]);

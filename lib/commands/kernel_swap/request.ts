@@ -16,7 +16,7 @@ import {
 import type { JobKind } from "../../workloads/variants/runs.ts";
 import { BASELINE, type Choices, parseChoices, settle, STATE_FOLDER } from "../../workloads/variants/settings.ts";
 import { reportsToStdout } from "../reporting.ts";
-import type { RunFlags } from "../running.ts";
+import type { RunSettings } from "../../experiment/run_settings.ts";
 import { type Flags, SETTING_ARGUMENTS } from "./command.ts";
 
 /** What the user asked for, from the flags and the YAML file. */
@@ -100,6 +100,6 @@ export function readRequest(flags: Flags, root: string): Request {
 }
 
 /** The flags for the runner. Without `--slurm`, `--sbatch` is meant for the job files alone. */
-export function runFlagsOf(flags: Flags): RunFlags {
+export function runFlagsOf(flags: Flags): RunSettings {
   return flags.slurm || !(flags.test || flags.nsys || flags.ncu) ? flags : { ...flags, sbatch: [] };
 }

@@ -6,10 +6,11 @@ import { type Commit, resolveCommit } from "../../build/git.ts";
 import { UserError } from "../../core/errors.ts";
 import { resolveCommand } from "../../system/programs.ts";
 import { warn } from "../../system/terminal.ts";
-import { checkCluster, type RunFlags } from "../running.ts";
+import { checkCluster } from "../../experiment/measure.ts";
+import type { RunSettings } from "../../experiment/run_settings.ts";
 import type { Bench } from "./sides.ts";
 
-export interface BuildFlags extends BuildChoices, RunFlags {
+export interface BuildFlags extends BuildChoices, RunSettings {
   repository: string;
   referenceRepository?: string;
   commit: string;

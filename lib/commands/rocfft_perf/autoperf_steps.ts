@@ -11,7 +11,7 @@ import { tryLock } from "../../system/lock.ts";
 import { printText, stdoutHasColour } from "../../system/terminal.ts";
 import { compareOptionsOf, exitStatusOf, warnOfDoubts } from "../judging.ts";
 import { readRunDirectory } from "../../experiment/run_directory.ts";
-import { checkRunFlags } from "../running.ts";
+import { checkRunSettings } from "../../experiment/run_settings.ts";
 import type { AutoperfFlags } from "./autoperf.ts";
 import { buildBoth, type Built } from "./autoperf_builds.ts";
 import { judgeRuns } from "../../workloads/fft/analysis/judging.ts";
@@ -69,7 +69,7 @@ async function judge(flags: Flags, builds: readonly Built[], measured: readonly 
 export async function compareCommits(flags: Flags): Promise<number> {
   // Mistakes must show now, not after an hour of building.
   compareOptionsOf(flags);
-  checkRunFlags(flags);
+  checkRunSettings(flags);
   if (flags.gpus !== undefined) await selectGpus(flags.gpus);
   const problems = [...await loadSuites(flags.suites, flags.workdir)];
   const devices = arrangeDevices(problems, flags);
@@ -85,7 +85,7 @@ export async function compareCommits(flags: Flags): Promise<number> {
     const trials = flags.trials ?? (flags.static ? 20 : 10);
     const settings = Object.fromEntries(builds.map(({ output, prefix }) => [`the ${output.side}`, buildId(prefix)]));
     const options = { ...flags, ...devices, benches, trials, settings, device: 0, hipskip: true };
-    return await judge(flags, builds, (await timeProblems(problems, options)).measurements);
+    return await judge(flags, builds, (await timeProblems(problems, options)).measurements());
   } finally {
     lock.release();
   }

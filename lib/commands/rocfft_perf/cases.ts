@@ -4,13 +4,13 @@ import { LIMITS } from "../../core/limits.ts";
 import type { Spread } from "../../fft/bricks.ts";
 import type { Problem } from "../../fft/problem.ts";
 import { type Variant, variantsOf } from "../../fft/spreading.ts";
-import type { Case, Job } from "../../run/plan.ts";
+import type { Job, Work } from "../../run/plan.ts";
 import type { PlannedTag } from "./dat_files.ts";
 import type { BenchJob } from "./protocol.ts";
 
 /** What a list of problems comes to. */
 export interface Planned {
-  cases: Case<BenchJob>[];
+  cases: Work<BenchJob>[];
   tags: Map<string, PlannedTag>;
   /** The number of distinct problems of each tag. One of a scaling suite has several cases. */
   sizes: Map<string, number>;

@@ -3,7 +3,7 @@ import { groupBy } from "../../core/collections.ts";
 import type { Measurement } from "../../core/measurement.ts";
 import { type Dat, type DatRow, formatDat, type Meta, parseDat } from "../../results/dat.ts";
 import { catchUp, rowOf, startsWith } from "../../results/fft_run.ts";
-import type { Companion, Fate, Start } from "../../run/output.ts";
+import type { DerivedFiles, EarlierCases, Start } from "../../run/output.ts";
 import { makeFolder, readText, removeIfPresent, statOf, writeAtomic } from "../../system/files.ts";
 import { note } from "../../system/terminal.ts";
 import { readDats } from "../../experiment/run_directory.ts";
@@ -24,7 +24,7 @@ function unexplained(rows: readonly DatRow[], measurements: readonly Measurement
 }
 
 /** Keeps the `.dat` files and `specs.txt` of a run directory in step with its journal. */
-export class DatFiles implements Companion {
+export class DatFiles implements DerivedFiles {
   readonly #folder: string;
   readonly #planned: ReadonlyMap<string, PlannedTag>;
   readonly #specs: string;
@@ -74,7 +74,7 @@ export class DatFiles implements Companion {
       });}
   }
 
-  begin({ earlier, resumed, replaced, asideFolder }: Start): Fate {
+  begin({ earlier, resumed, replaced, asideFolder }: Start): EarlierCases {
     this.#asideFolder = asideFolder;
     const onDisk = readDats(this.#folder);
     const ownRun = resumed ? earlier.runs.at(-1)?.id : undefined;

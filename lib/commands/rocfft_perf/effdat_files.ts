@@ -5,8 +5,7 @@ import type { Measurement } from "../../core/measurement.ts";
 import { splitLines } from "../../core/text.ts";
 import type { Meta } from "../../results/dat.ts";
 import { formatEffdat, formatMedianValues } from "../../results/effdat.ts";
-import { slotKey } from "../../results/journal.ts";
-import type { Companion, Start } from "../../run/output.ts";
+import type { DerivedFiles, Start } from "../../run/output.ts";
 import {
   listFolder,
   makeFolder,
@@ -30,7 +29,7 @@ function onlyLags(name: string, found: string, text = ""): boolean {
 }
 
 /** Keeps the `.effdat` files of a folder in step with its journal. */
-export class EffdatFiles implements Companion {
+export class EffdatFiles implements DerivedFiles {
   readonly #folder: string;
   readonly #planned: Readonly<Record<string, Meta>>;
   /** Those of earlier runs that stay, then this run's. */
@@ -62,7 +61,8 @@ export class EffdatFiles implements Companion {
 
   #keep(measurements: readonly Measurement[]): void {
     for (const measurement of measurements) {
-      this.#measurements.set(`${measurement.run} ${slotKey(measurement)}`, measurement);
+      const { run, round, side, case: id } = measurement;
+      this.#measurements.set(`${run} ${round}\n${side}\n${id}`, measurement);
     }
   }
 

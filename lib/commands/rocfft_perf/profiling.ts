@@ -11,7 +11,7 @@ import { summariseKernels } from "../../results/effdat.ts";
 import { fingerprint } from "../../system/fingerprint.ts";
 import { resolveCommand } from "../../system/programs.ts";
 import { note, print, printText, warn } from "../../system/terminal.ts";
-import { runAsAsked } from "../running.ts";
+import { measure } from "../../experiment/measure.ts";
 import type { BweffFlags } from "./bweff.ts";
 import { metaByTag, planCases } from "./cases.ts";
 import { arrangeDevices } from "./devices.ts";
@@ -67,23 +67,24 @@ export async function profileKernels(flags: BweffFlags & GlobalOptions): Promise
   }
   const settings = {
     "--bench": bench,
-    "the bench's build": fingerprint(bench),
     "--ntrial": trials,
     "--target_size": flags.targetGib,
     "ROCFFT_DEVICE_BW": Deno.env.get("ROCFFT_DEVICE_BW"),
   };
   const extra = metaByTag(planned);
   const transcript = new Transcript(planned.sizes, flags.rounds, flags);
-  const { measurements } = await runAsAsked(
-    { tool: "rocfft_perf bweff", cases: planned.cases, settings, extra },
+  const measured = await measure(
+    { tool: "rocfft_perf bweff", work: planned.cases, settings, extra },
     flags,
     {
       protocol: benchProtocol,
       // A journal of its own, so that `run` can share the folder.
-      outputs: [{ prefix: join(out, `${SIDE}.`), sides: [SIDE], companion: new EffdatFiles(out, extra) }],
+      outputs: [{ prefix: join(out, `${SIDE}.`), sides: [SIDE], derived: new EffdatFiles(out, extra) }],
+      settingsOfVersion1: () => ({ "the bench's build": fingerprint(bench) }),
       ...transcript.listeners(problems.length),
     },
   );
+  const measurements = measured.measurements();
   print();
   printRanking(measurements);
   transcript.listFailures(measurements);

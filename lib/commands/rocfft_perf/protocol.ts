@@ -3,7 +3,7 @@ import { failure, type Outcome } from "../../core/measurement.ts";
 import { benchArguments, type BenchCall } from "../../fft/bench_arguments.ts";
 import { readBenchOutput } from "../../fft/bench_output.ts";
 import { parseProfileLog } from "../../fft/profile_log.ts";
-import type { Protocol } from "../../run/plan.ts";
+import { type Protocol, singleCase } from "../../run/protocol.ts";
 import { readText, removeIfPresent, statOf } from "../../system/files.ts";
 
 /** One process of a bench. */
@@ -28,16 +28,16 @@ function withLaunches(outcome: Outcome, path: string): Outcome {
 }
 
 export const benchProtocol: Protocol<BenchJob> = {
-  launch(job, device) {
+  launch({ job: { data: job } }, { device }) {
     const profile = job.profilePrefix === undefined
       ? {}
       : { ROCFFT_LAYER: "4", ROCFFT_LOG_PROFILE_PATH: job.profilePrefix + crypto.randomUUID() };
     // Times must have a decimal point in any locale, and each process starts sooner with none to load.
     return { argv: benchArguments(job, device), env: { LC_ALL: "C", ...job.env, ...profile } };
   },
-  read(job, result, { env }) {
-    const outcomes = readBenchOutput(result, job);
+  read(task, result, { launch: { env } }) {
+    const outcomes = readBenchOutput(result, task.job.data);
     const profile = env?.ROCFFT_LOG_PROFILE_PATH;
-    return profile === undefined ? outcomes : [withLaunches(outcomes[0]!, profile)];
+    return singleCase(task, profile === undefined ? outcomes : outcomes.map((one) => withLaunches(one, profile)));
   },
 };

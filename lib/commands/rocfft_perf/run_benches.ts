@@ -21,5 +21,5 @@ export async function runBenches(
   }
   const tested = accutest === undefined ? undefined : await listTestedTokens(accutest, flags.timeout);
   const options = { ...flags, ...devices, benches, device, hipskip, sequence, tested };
-  return statusOf((await timeProblems(problems, options)).measurements);
+  return statusOf((await timeProblems(problems, options)).measurements());
 }

@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { distinct } from "../../core/collections.ts";
 import type { Problem } from "../../fft/problem.ts";
-import type { RunResult } from "../../run/runner.ts";
 import { statOf } from "../../system/files.ts";
 import { fingerprint, hashFile } from "../../system/fingerprint.ts";
 import { describeMachine, type SpecsPart } from "../../system/specs.ts";
 import { print } from "../../system/terminal.ts";
-import { runAsAsked, type RunFlags } from "../running.ts";
+import { measure, type Measured } from "../../experiment/measure.ts";
+import type { RunSettings } from "../../experiment/run_settings.ts";
 import { warnOfUntested } from "./accutest.ts";
 import { metaByTag, planCases } from "./cases.ts";
 import { DatFiles } from "./dat_files.ts";
@@ -16,7 +16,7 @@ import { benchProtocol } from "./protocol.ts";
 import type { Bench } from "./sides.ts";
 import { Transcript } from "./transcript.ts";
 
-export interface TimingOptions extends RunFlags, GlobalOptions, Devices {
+export interface TimingOptions extends RunSettings, GlobalOptions, Devices {
   benches: readonly Bench[];
   trials: number;
   device: number;
@@ -30,7 +30,7 @@ export interface TimingOptions extends RunFlags, GlobalOptions, Devices {
 }
 
 /** Times problems into the benches' run directories, printing what the original prints. */
-export async function timeProblems(problems: readonly Problem[], options: TimingOptions): Promise<RunResult> {
+export async function timeProblems(problems: readonly Problem[], options: TimingOptions): Promise<Measured> {
   const { benches, device, trials, sequence, hipskip, verbose, launcher, spread, tested } = options;
   const planned = planCases(
     problems,
@@ -44,9 +44,7 @@ export async function timeProblems(problems: readonly Problem[], options: Timing
   const libraries = distinct(benches.flatMap((bench) => bench.libraries));
   const settings = {
     "--bench": benches.map(({ argv }) => argv),
-    "the benches' builds": benches.map(({ argv }) => fingerprint(argv)),
     "--lib": libraries,
-    "the libraries' builds": libraries.map((path) => statOf(path) ? hashFile(path).slice(0, 16) : "unknown"),
     "--ntrial": trials,
     "--sequence": sequence,
     "--hipskip": hipskip,
@@ -61,19 +59,29 @@ export async function timeProblems(problems: readonly Problem[], options: Timing
   const outputs = benches.flatMap((bench) => bench.outputs).map(({ side, folder }) => ({
     prefix: join(folder, "/"),
     sides: [side],
-    companion: new DatFiles(folder, planned.tags, specs),
+    derived: new DatFiles(folder, planned.tags, specs),
   }));
   const transcript = new Transcript(planned.sizes, options.rounds, options);
-  const { cases } = planned;
-  const draft = { tool: "rocfft_perf", cases, devices: [String(device)], settings, extra: metaByTag(planned) };
-  const result = await runAsAsked(draft, options, {
+  const draft = {
+    tool: "rocfft_perf",
+    work: planned.cases,
+    devices: [String(device)],
+    settings,
+    extra: metaByTag(planned),
+  };
+  const result = await measure(draft, options, {
     protocol: benchProtocol,
     outputs,
     specs: options.specsType,
+    settingsOfVersion1: () => ({
+      "the benches' builds": benches.map(({ argv }) => fingerprint(argv)),
+      "the libraries' builds": libraries.map((path) => statOf(path) ? hashFile(path).slice(0, 16) : "unknown"),
+    }),
     ...transcript.listeners(problems.length),
   });
+  const measurements = result.measurements();
   print();
-  if (tested) warnOfUntested(result.measurements, tested, transcript, options.logfile);
-  transcript.listFailures(result.measurements);
+  if (tested) warnOfUntested(measurements, tested, transcript, options.logfile);
+  transcript.listFailures(measurements);
   return result;
 }

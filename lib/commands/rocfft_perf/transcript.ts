@@ -1,18 +1,19 @@
 import { distinct } from "../../core/collections.ts";
 import { UserError } from "../../core/errors.ts";
-import type { Measurement } from "../../core/measurement.ts";
+import type { Measurement, Outcome } from "../../core/measurement.ts";
 import { sum } from "../../core/numbers.ts";
 import { plural } from "../../core/text.ts";
 import { joinWords } from "../../core/words.ts";
-import type { Finished } from "../../run/executor.ts";
-import type { Launch, Task } from "../../run/plan.ts";
+import type { FinishedProcess } from "../../run/executor.ts";
+import type { Task } from "../../run/plan.ts";
+import type { Launch } from "../../run/protocol.ts";
 import type { RunOptions } from "../../run/runner.ts";
 import { formatProcessLog } from "../../run/store.ts";
 import { attempt } from "../../system/file_errors.ts";
 import { note, print, printText, terminalWidth, warn, writeAllSync } from "../../system/terminal.ts";
 import type { GlobalOptions } from "../../workloads/fft/options.ts";
 
-function markOf(measurements: readonly Measurement[]): string {
+function markOf(measurements: readonly Outcome[]): string {
   if (measurements.some(({ status }) => status === "failed")) return "x";
   return measurements[0]!.status === "ok" ? "." : measurements[0]!.cause === "hip" ? "h" : "s";
 }
@@ -21,7 +22,7 @@ function markOf(measurements: readonly Measurement[]): string {
 export class Transcript {
   readonly #flags: GlobalOptions;
   readonly #headings: ReadonlyMap<string, string>;
-  readonly #rounds: number;
+  readonly #rounds: number | "auto";
   readonly #problems: number;
   #log: Pick<Deno.FsFile, "writeSync"> | undefined;
   #heading = "";
@@ -30,7 +31,7 @@ export class Transcript {
   readonly #onTerminal = Deno.stdout.isTerminal();
 
   /** `sizes` has the number of problems of each tag, in order. */
-  constructor(sizes: ReadonlyMap<string, number>, rounds: number, flags: GlobalOptions) {
+  constructor(sizes: ReadonlyMap<string, number>, rounds: number | "auto", flags: GlobalOptions) {
     this.#flags = flags;
     this.#rounds = rounds;
     this.#problems = sum(sizes.values());
@@ -41,8 +42,9 @@ export class Transcript {
     this.#log = flags.logfile === "-" ? Deno.stdout : attempt("write", flags.logfile, open);
   }
 
-  #enter({ case: { group }, round }: Task<unknown>): void {
-    const heading = this.#headings.get(group!) + (this.#rounds > 1 ? `, round ${round + 1} of ${this.#rounds}` : "");
+  #enter(tag: string | undefined, round: number): void {
+    const total = this.#rounds === "auto" ? "" : ` of ${this.#rounds}`;
+    const heading = this.#headings.get(tag ?? "") + (this.#rounds === 1 ? "" : `, round ${round + 1}${total}`);
     if (heading === this.#heading) return;
     print(`\n${heading}`);
     this.#heading = heading;
@@ -78,16 +80,16 @@ export class Transcript {
 
   #started(task: Task<unknown>, { argv }: Launch): void {
     // With several GPUs a heading waits for its first mark, so that marks stand under their own tag.
-    if (this.#running++ === 0) this.#enter(task);
+    if (this.#running++ === 0) this.#enter(task.work.group, task.round);
     if (this.#flags.verbose) print(`running: ${joinWords(argv)}`);
   }
 
-  #finished({ task, measurements, process }: Finished<unknown>): void {
+  #finished({ record, process }: FinishedProcess): void {
     this.#running = Math.max(0, this.#running - 1);
-    this.#enter(task);
+    this.#enter(record.results[0]?.group, record.round);
     if (process) this.log(formatProcessLog(process));
     if (process && this.#flags.verbose) print(`finished: ${joinWords(process.launch.argv)}`);
-    this.#mark(markOf(measurements));
+    this.#mark(markOf(record.results));
   }
 
   /** What the runner calls. `listed` counts the problems before repeats were dropped. */

@@ -1,52 +1,70 @@
-import type { SpecsPart } from "../../system/specs.ts";
-import type { Case, Plan, Task } from "../plan.ts";
-import type { Slot } from "../slots.ts";
+import { distinct } from "../../core/collections.ts";
+import { isRecord } from "../../core/json.ts";
+import type { ProcessRecord } from "../../core/process_record.ts";
 import { isCount, isText, listOf, optional, recordOf, type StoredFormat, storedFormat } from "../../core/stored.ts";
+import { isRounds, PROCESS_FIELDS } from "../../results/journal_lines.ts";
+import type { SpecsPart } from "../../system/specs.ts";
+import type { Fingerprints } from "../builds.ts";
+import type { Plan, Work } from "../plan.ts";
 
 /** What a worker is to do. */
 export interface Assignment<Data> {
   plan: Plan<Data>;
-  /** The tasks that were done before this shard was made. */
-  done: readonly Slot[];
+  /** The processes of its work that had finished before this shard was made. */
+  done: readonly ProcessRecord[];
+  /** The programs and libraries as they were when the job was submitted. */
+  builds: Fingerprints;
   /** What to tell of the node, where the outputs describe their machine. */
   specs?: SpecsPart;
 }
 
+interface AssignmentOfVersion1 {
+  plan: Omit<Plan<unknown>, "sides" | "work" | "rounds"> & { cases: readonly Work<unknown>[]; rounds: number };
+  /** Each task is named by its first side. */
+  done: readonly { case: string; side: string; round: number }[];
+  specs?: SpecsPart;
+}
+
+function fromVersion1({ plan: { cases, rounds, ...rest }, done, specs }: AssignmentOfVersion1): Assignment<unknown> {
+  const sides = distinct(cases.flatMap(({ jobs }) => jobs.flatMap((job) => job.sides)));
+  const jobsOf = new Map(cases.map(({ id, jobs }) => [id, jobs]));
+  // Fixed rounds ask only whether a process has ended, not what it found.
+  const records = done.map(({ case: id, side, round }): ProcessRecord => {
+    const own = jobsOf.get(id)?.find((job) => job.sides[0] === side)?.sides ?? [];
+    const results = own.map((side) => ({ case: id, side, status: "skipped" as const, samples: [] }));
+    return { run: "", work: id, sides: own, round, host: "", startedAt: "", wallMs: 0, results };
+  });
+  const plan: Plan<unknown> = { ...rest, sides, work: cases, rounds: { kind: "fixed", count: rounds } };
+  return { plan, done: records, builds: {}, specs };
+}
+
 export const IF_DAMAGED = "Mend it, or cancel its jobs with scancel and delete it";
+
+const PLAN_FIELDS = { tool: isText, seed: Number.isFinite, timeoutMs: Number.isFinite, devices: listOf(isText) };
+const isWorkList = listOf(recordOf({ id: isText, jobs: listOf(recordOf({ sides: listOf(isText) })) }));
+const FIELDS_OF_VERSION_1 = {
+  plan: recordOf({ ...PLAN_FIELDS, rounds: isCount, cases: isWorkList }),
+  done: listOf(recordOf({ case: isText, side: isText, round: isCount })),
+  specs: optional(isText),
+};
 
 export const ASSIGNMENT: StoredFormat<Assignment<unknown>> = storedFormat({
   name: "wavekit-slurm-shard",
-  version: 1,
+  version: 2,
   fields: {
-    plan: recordOf({
-      tool: isText,
-      rounds: isCount,
-      seed: Number.isFinite,
-      timeoutMs: Number.isFinite,
-      devices: listOf(isText),
-      cases: listOf(recordOf({ id: isText, jobs: listOf(recordOf({ sides: listOf(isText) })) })),
-    }),
-    done: listOf(recordOf({ case: isText, side: isText, round: isCount })),
+    plan: recordOf({ ...PLAN_FIELDS, rounds: isRounds, sides: listOf(isText), work: isWorkList }),
+    done: listOf(recordOf(PROCESS_FIELDS)),
+    builds: isRecord,
     specs: optional(isText),
   },
   advice: IF_DAMAGED,
+  older: new Map([[1, { fields: FIELDS_OF_VERSION_1, upgrade: fromVersion1 }]]),
 });
 
-/** Names a task by its first side. */
-export function slotOf({ case: item, job, round }: Task<unknown>): Slot {
-  return { case: item.id, side: job.sides[0]!, round };
-}
-
-export function tasksOf<Data>(item: Case<Data>, rounds: number): Task<Data>[] {
-  const tasks: Task<Data>[] = [];
-  for (let round = 0; round < rounds; round++) for (const job of item.jobs) tasks.push({ case: item, job, round });
-  return tasks;
-}
-
-/** Deals whole cases to at most `count` shards. Neighbours in a list tend to cost alike, so each goes to another. */
-export function dealCases<T>(cases: readonly T[], count: number): T[][] {
-  const shards = Array.from({ length: Math.min(count, cases.length) }, (): T[] => []);
-  cases.forEach((item, i) => shards[i % shards.length]!.push(item));
+/** Deals whole works to at most `count` shards. Neighbours in a list tend to cost alike, so each goes to another. */
+export function dealWork<T>(all: readonly T[], count: number): T[][] {
+  const shards = Array.from({ length: Math.min(count, all.length) }, (): T[] => []);
+  all.forEach((work, i) => shards[i % shards.length]?.push(work));
   return shards;
 }
 

@@ -5,7 +5,7 @@ import { warn } from "../../system/terminal.ts";
 import { LeftAsAsked } from "../executor.ts";
 import type { Claimed } from "../output.ts";
 import type { Plan } from "../plan.ts";
-import { findResumable, settingsOf } from "../resume.ts";
+import { findResumable, type Identity } from "../resume.ts";
 import { type RunOptions, runPlan } from "../runner.ts";
 import { Ledger } from "./ledger.ts";
 import { shardsOf } from "./shard.ts";
@@ -28,9 +28,9 @@ export async function cancelRun<Data>(plan: Plan<Data>, options: RunOptions<Data
   );
 
   // Resuming the run for a moment brings the files made from its journal up to date.
-  async function prepare(found: readonly Claimed[]): Promise<readonly Claimed[]> {
+  async function prepare(found: readonly Claimed[], identity: Identity): Promise<readonly Claimed[]> {
     const { claimed } = await takeOver(found, "cancelled");
-    if (!findResumable(claimed, settingsOf(plan, options.outputs.flatMap(({ sides }) => sides)))) throw done;
+    if (!findResumable(claimed, identity)) throw done;
     return claimed;
   }
   try {

@@ -1,43 +1,35 @@
 import { dirname, join } from "node:path";
-import type { Measurement } from "../../core/measurement.ts";
+import { sum } from "../../core/numbers.ts";
+import { onSides, type ProcessRecord } from "../../core/process_record.ts";
 import { plural } from "../../core/text.ts";
-import type { Journal } from "../../results/journal.ts";
+import type { ProcessJournal } from "../../results/journal.ts";
+import type { JournalRun } from "../../results/journal_lines.ts";
 import { note, warn } from "../../system/terminal.ts";
-import { type Claimed, journalPath } from "../output.ts";
-import { describeFailure } from "../progress.ts";
-import { Slots } from "../slots.ts";
+import { History } from "../history.ts";
+import { bringLog, type Claimed, journalPath } from "../output.ts";
+import { FailureNotes } from "../progress.ts";
 import type { Ledger } from "./ledger.ts";
-import { bringLog, type Shard } from "./shard.ts";
+import type { Shard } from "./shard.ts";
 import { addSpecs } from "./specs.ts";
 
-/** A shard's journal is read again by every `--resume`, and its old failure must not undo a retry. */
-function supersedes(arrived: Measurement, known: Measurement | undefined): boolean {
-  return !known || known.unfinished === true || (known.status === "failed" && known.startedAt < arrived.startedAt);
-}
-
-function merged({ output, earlier }: Claimed, run: string, arrived: readonly Measurement[]): Journal {
-  const header = earlier.runs.find(({ id }) => id === run)!;
+function merged({ output, earlier }: Claimed, header: JournalRun, arrived: readonly ProcessRecord[]): ProcessJournal {
   const path = journalPath(output);
-  const known = new Slots(earlier.measurements.filter((old) => old.run === run));
-  const added = new Slots<Measurement>();
-  for (const measurement of arrived) {
-    if (!header.sides.includes(measurement.side)) continue;
-    if (!supersedes(measurement, added.get(measurement) ?? known.get(measurement))) continue;
-    added.set(measurement.log ? { ...measurement, log: bringLog(measurement.log, output, run) } : measurement);
+  const history = new History(earlier.processes.filter(({ run }) => run === header.id));
+  const added: ProcessRecord[] = [];
+  for (const whole of arrived) {
+    const record = onSides(whole, header.sides);
+    if (!record || !history.isNews(record)) continue;
+    history.add(record);
+    added.push(record.log ? { ...record, log: bringLog(record.log, output, header.id) } : record);
   }
-  if (added.items.length === 0) return earlier;
+  if (added.length === 0) return earlier;
 
-  const kept = earlier.measurements.filter((old) => old.run !== run || !added.get(old));
+  note(`Collected ${plural(sum(added.map(({ results }) => results.length)), "result")} of Slurm jobs into ${path}.`);
+  const failures = new FailureNotes({ sides: header.sides.length, hasRounds: header.settings["--rounds"] !== 1 });
+  for (const record of added) failures.tell(record, record.log && join(dirname(path), record.log));
   // An open run tells readers that the files made from the journal lag behind it.
   const runs = earlier.runs.map((other) => other === header ? { ...header, ended: false } : other);
-  const journal = { runs, measurements: [...kept, ...added.items] };
-  note(`Collected ${plural(added.items.length, "result")} of Slurm jobs into ${path}.`);
-  const sizes = { sides: header.sides.length, rounds: Number(header.settings["--rounds"]) };
-  for (const measurement of added.items) {
-    if (measurement.status !== "failed") continue;
-    note(describeFailure(measurement, { ...sizes, log: measurement.log && join(dirname(path), measurement.log) }));
-  }
-  return journal;
+  return { runs, processes: [...earlier.processes, ...added] };
 }
 
 /**
@@ -51,9 +43,10 @@ export function collect(
   const arrived = shards.flatMap((shard) => open.has(shard) ? shard.readNew() : shard.readRest());
   return claimed.map((item) => {
     if (!ledger.outputs.includes(item.output)) return item;
-    if (item.earlier.runs.some(({ id }) => id === ledger.run)) {
+    const header = item.earlier.runs.find(({ id }) => id === ledger.run);
+    if (header) {
       addSpecs(shards, [item.output]);
-      return { ...item, earlier: merged(item, ledger.run, arrived) };
+      return { ...item, earlier: merged(item, header, arrived) };
     }
     if (open.size === 0 && arrived.length > 0) {
       warn(`${journalPath(item.output)} has lost the run whose results are in ${ledger.folder}. They stay there.`);

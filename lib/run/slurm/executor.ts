@@ -2,30 +2,30 @@ import { UserError } from "../../core/errors.ts";
 import { requireSlurm } from "../../slurm/commands.ts";
 import { queryJobs } from "../../slurm/query.ts";
 import { note } from "../../system/terminal.ts";
-import { LeftAsAsked, type Work } from "../executor.ts";
+import { type ActiveRun, LeftAsAsked } from "../executor.ts";
 import type { Claimed, Output } from "../output.ts";
-import type { Case, Plan } from "../plan.ts";
-import { findResumable, settingsOf } from "../resume.ts";
-import { type RunOptions, runPlan, type RunResult } from "../runner.ts";
-import { tasksOf } from "./assignment.ts";
+import type { Plan, Work } from "../plan.ts";
+import { findResumable, type Identity } from "../resume.ts";
+import { type RunOptions, runPlan, type StoredRun } from "../runner.ts";
+import { nextTasks } from "../schedule.ts";
 import { Follower } from "./follow.ts";
 import { Ledger } from "./ledger.ts";
 import type { Shard } from "./shard.ts";
 import { awaitSpecs } from "./specs.ts";
-import { settleTerms, type SlurmOptions, submitCases, type Terms, validateTerms } from "./submission.ts";
+import { fitToCluster, type JobOptions, type SlurmOptions, submitWork, validateJobOptions } from "./submission.ts";
 import { countStates, nameArrays } from "./survey.ts";
 import { type Takeover, takeOver } from "./takeover.ts";
 
 interface Session extends SlurmOptions {
   outputs: readonly Output[];
-  terms: Terms;
+  jobOptions: JobOptions;
   rejoined: Takeover["rejoined"];
 }
 
-/** The cases with work left that no open shard has. A case is never in two shards at once. */
-function unassigned<Data>({ plan, isDone }: Work<Data>, open: ReadonlySet<Shard>): Case<Data>[] {
-  const taken = new Set([...open].flatMap((shard) => shard.caseIds()));
-  return plan.cases.filter((item) => !taken.has(item.id) && !tasksOf(item, plan.rounds).every(isDone));
+/** The work that is not done and that no open shard has. A work is never in two shards at once. */
+function unassigned<Data>({ plan, history }: ActiveRun<Data>, open: ReadonlySet<Shard>): Work<Data>[] {
+  const taken = new Set([...open].flatMap((shard) => shard.workIds()));
+  return plan.work.filter((work) => !taken.has(work.id) && nextTasks(plan, work, history.of(work.id)).length > 0);
 }
 
 function describeOpen(open: readonly Shard[]): string {
@@ -39,20 +39,18 @@ async function detach(open: readonly Shard[]): Promise<never> {
   throw new LeftAsAsked(describeOpen(open));
 }
 
-async function execute<Data>(work: Work<Data>, session: Session): Promise<void> {
-  const { outputs, terms, specs, rejoined } = session;
-  const ledger = rejoined?.ledger ?? Ledger.create(work.run, outputs);
+async function execute<Data>(run: ActiveRun<Data>, session: Session): Promise<void> {
+  const { outputs, jobOptions, specs, rejoined } = session;
+  const ledger = rejoined?.ledger ?? Ledger.create(run.id, outputs);
   const open = new Set(rejoined?.open);
-  const follower = new Follower(work, ledger, session.graceMs);
+  const follower = new Follower(run, ledger, session.graceMs);
   const adopted = new Set(open);
-  if (specs && !work.plan.cases.some((item) => tasksOf(item, work.plan.rounds).some(work.isDone))) {
-    outputs.forEach(awaitSpecs);
-  }
+  if (specs && run.plan.work.every(({ id }) => run.history.of(id).length === 0)) outputs.forEach(awaitSpecs);
   if (open.size > 0) note(`Picking up Slurm ${nameArrays([...open])} (${countStates([...open])}).`);
   try {
-    // A second pass retries the failures in the cases that adopted shards held.
-    for (let cases = unassigned(work, open); cases.length + open.size > 0; cases = unassigned(work, open)) {
-      if (cases.length > 0) await submitCases(cases, { work, ledger, terms, specs, open });
+    // A second pass goes on with the work that adopted shards held: its retries, or rounds beyond their limit.
+    for (let left = unassigned(run, open); left.length + open.size > 0; left = unassigned(run, open)) {
+      if (left.length > 0) await submitWork(left, { run, ledger, jobOptions, specs, open });
       if (session.detach) await detach([...open]);
       await follower.follow(open, adopted);
     }
@@ -67,9 +65,9 @@ async function execute<Data>(work: Work<Data>, session: Session): Promise<void> 
 }
 
 /** A run that cannot go on, as after a rebuild, still gets the results that its jobs have finished. */
-async function checkResumable<Data>(plan: Plan<Data>, found: readonly Claimed[]): Promise<void> {
+async function checkResumable(found: readonly Claimed[], identity: Identity): Promise<void> {
   try {
-    findResumable(found, settingsOf(plan, found.flatMap(({ output }) => output.sides)));
+    findResumable(found, identity);
   } catch (error) {
     await takeOver(found, "other").catch((other) => {
       if (!(other instanceof UserError)) throw other;
@@ -83,19 +81,19 @@ export async function runOnSlurm<Data>(
   plan: Plan<Data>,
   options: RunOptions<Data>,
   slurm: SlurmOptions,
-): Promise<RunResult> {
+): Promise<StoredRun[]> {
   requireSlurm();
   const { outputs, resume } = options;
-  const terms = await settleTerms(slurm);
+  const jobOptions = await fitToCluster(slurm);
   let rejoined: Takeover["rejoined"];
-  async function prepare(found: readonly Claimed[]): Promise<readonly Claimed[]> {
-    if (resume) await checkResumable(plan, found);
+  async function prepare(found: readonly Claimed[], identity: Identity): Promise<readonly Claimed[]> {
+    if (resume) await checkResumable(found, identity);
     const takeover = await takeOver(found, resume ? "rejoin" : "other");
     rejoined = takeover.rejoined;
     // A new run sets earlier results aside, so first make sure that it can start.
-    if (!resume) await validateTerms(terms, outputs[0]!.prefix);
+    if (!resume) await validateJobOptions(jobOptions, outputs[0]!.prefix);
     return takeover.claimed;
   }
-  const executor = <D>(work: Work<D>): Promise<void> => execute(work, { ...slurm, outputs, terms, rejoined });
+  const executor = <D>(run: ActiveRun<D>): Promise<void> => execute(run, { ...slurm, outputs, jobOptions, rejoined });
   return await runPlan(plan, { ...options, prepare, executor });
 }

@@ -1,6 +1,6 @@
-import { basename, dirname, join } from "node:path";
-import { groupBy } from "../../core/collections.ts";
-import type { Measurement, Outcome } from "../../core/measurement.ts";
+import { basename, join } from "node:path";
+import type { Outcome } from "../../core/measurement.ts";
+import type { ProcessRecord } from "../../core/process_record.ts";
 import { plural } from "../../core/text.ts";
 import { cancelJobs } from "../../slurm/cancel.ts";
 import { isSettled, Poller } from "../../slurm/query.ts";
@@ -8,13 +8,14 @@ import { isLive, UNKNOWN } from "../../slurm/status.ts";
 import { listFolder, readText, statOf } from "../../system/files.ts";
 import { sleep } from "../../system/signals.ts";
 import { note } from "../../system/terminal.ts";
-import type { Work } from "../executor.ts";
-import { journalPath, type Output } from "../output.ts";
-import type { Case, Task } from "../plan.ts";
-import { tasksOf } from "./assignment.ts";
+import { failedResults, placeInPlan } from "../accounting.ts";
+import type { ActiveRun } from "../executor.ts";
+import { journalPath, logFolder } from "../output.ts";
+import type { Task, Work } from "../plan.ts";
+import { knownTasks } from "../schedule.ts";
 import type { Ledger } from "./ledger.ts";
 import { explainLoss } from "./loss.ts";
-import { bringLog, type Shard } from "./shard.ts";
+import type { Shard } from "./shard.ts";
 import { addSpecs } from "./specs.ts";
 import { countStates } from "./survey.ts";
 
@@ -32,35 +33,24 @@ export function explainShard(shard: Shard): Outcome {
 export class Follower<Data> {
   /** Whether a shard ended with work undone. */
   hasLosses = false;
-  readonly #work: Work<Data>;
+  readonly #run: ActiveRun<Data>;
   readonly #ledger: Ledger;
   readonly #graceMs: number;
-  readonly #cases: ReadonlyMap<string, Case<Data>>;
-  readonly #outputOf: ReadonlyMap<string, Output>;
+  readonly #workById: ReadonlyMap<string, Work<Data>>;
   /** When Slurm's word on a shard became final. */
   readonly #endedAt = new Map<Shard, number>();
   readonly #described = new Set<Shard>();
 
-  constructor(work: Work<Data>, ledger: Ledger, graceMs: number) {
-    this.#work = work;
+  constructor(run: ActiveRun<Data>, ledger: Ledger, graceMs: number) {
+    this.#run = run;
     this.#ledger = ledger;
     this.#graceMs = graceMs;
-    this.#cases = new Map(work.plan.cases.map((item) => [item.id, item]));
-    this.#outputOf = new Map(ledger.outputs.flatMap((output) => output.sides.map((side) => [side, output])));
+    this.#workById = new Map(run.plan.work.map((work) => [work.id, work]));
   }
 
-  #record(shard: Shard, arrived: readonly Measurement[]): void {
-    const jobOf = ({ case: id, side }: Measurement): number =>
-      this.#cases.get(id)?.jobs.findIndex(({ sides }) => sides.includes(side)) ?? -1;
-    for (const ofTask of groupBy(arrived, (one) => `${one.round} ${jobOf(one)} ${one.case}`).values()) {
-      const first = ofTask[0]!;
-      const item = this.#cases.get(first.case);
-      const job = item?.jobs[jobOf(first)];
-      if (!item || !job) continue;
-      const measurements = ofTask.map((one) =>
-        one.log ? { ...one, log: bringLog(one.log, this.#outputOf.get(one.side)!, one.run) } : one
-      );
-      this.#work.record({ task: { case: item, job, round: first.round }, measurements });
+  #record(shard: Shard, arrived: readonly ProcessRecord[]): void {
+    for (const record of arrived) {
+      if (this.#workById.has(record.work) && this.#run.history.isNews(record)) this.#run.record({ record });
     }
     if (arrived.length === 0 || this.#described.has(shard)) return;
     this.#described.add(shard);
@@ -68,24 +58,17 @@ export class Follower<Data> {
   }
 
   #recordLoss(shard: Shard, tasks: readonly Task<Data>[]): void {
-    const { run } = this.#work;
-    const outcome = explainShard(shard);
-    const [firstOutput] = this.#ledger.outputs;
-    const logs = new Map(this.#ledger.outputs.map((output) => [output, bringLog(shard.slurmLog, output, run)]));
-    const facts = { run, ...outcome, host: shard.status?.node ?? "", startedAt: new Date().toISOString(), wallMs: 0 };
+    const { id } = this.#run;
+    const { cause = "lost", detail = "" } = explainShard(shard);
+    const log = statOf(shard.slurmLog) && shard.slurmLog;
+    const facts = { run: id, host: shard.status?.node ?? "", startedAt: new Date().toISOString(), wallMs: 0, log };
     for (const task of tasks) {
-      const { case: { id, name, group }, job, round } = task;
-      const measurements = job.sides.map((side): Measurement => {
-        const log = logs.get(this.#outputOf.get(side)!);
-        return { ...facts, case: id, side, round, name, group, log, unfinished: true };
-      });
-      this.#work.record({ task, measurements });
+      const results = failedResults(task, { cause, detail });
+      this.#run.record({ record: { ...facts, ...placeInPlan(task), unfinished: true, results } });
     }
-    const log = logs.get(firstOutput!);
-    const where = log ? `; log: ${join(dirname(journalPath(firstOutput!)), log)}` : "";
-    note(
-      `failed: ${plural(tasks.length, "process", "processes")} not run: ${outcome.cause}: ${outcome.detail}${where}`,
-    );
+    const [output] = this.#ledger.outputs;
+    const where = log && output ? `; log: ${join(logFolder(output, id), basename(log))}` : "";
+    note(`failed: ${plural(tasks.length, "process", "processes")} not run: ${cause}: ${detail}${where}`);
     this.hasLosses = true;
   }
 
@@ -104,10 +87,9 @@ export class Follower<Data> {
     addSpecs([shard], this.#ledger.outputs);
     // It did all that it was given. Failures from before its time may now be due for a retry, in another shard.
     if (isAdopted && shard.complete) return;
-    const { plan: { rounds }, isDone } = this.#work;
-    const undone = shard.caseIds().flatMap((id) =>
-      tasksOf(this.#cases.get(id)!, rounds).filter((task) => !isDone(task))
-    );
+    const { plan, history } = this.#run;
+    const own = shard.workIds().flatMap((id) => this.#workById.get(id) ?? []);
+    const undone = own.flatMap((work) => knownTasks(plan, work, history.of(work.id)));
     if (undone.length > 0) this.#recordLoss(shard, undone);
   }
 
@@ -125,7 +107,7 @@ export class Follower<Data> {
 
   /** One query for all the shards. One that seemed to have ended may turn out to be requeued. */
   async #ask(open: ReadonlySet<Shard>, poller: Poller): Promise<void> {
-    const { signal } = this.#work;
+    const { signal } = this.#run;
     const shards = [...open];
     const statuses = await poller.poll(shards.map(({ job }) => job!), signal);
     if (!statuses) return;
@@ -147,7 +129,7 @@ export class Follower<Data> {
 
   /** Returns when `open` is empty. `adopted` has the shards that an earlier process submitted. */
   async follow(open: Set<Shard>, adopted: ReadonlySet<Shard>): Promise<void> {
-    const { signal, report } = this.#work;
+    const { signal, report } = this.#run;
     const poller = new Poller();
     const startedAt = performance.now();
     for (this.#look(open, adopted); open.size > 0; this.#look(open, adopted)) {

@@ -1,7 +1,7 @@
 import { UserError } from "../../core/errors.ts";
-import type { Measurement } from "../../core/measurement.ts";
+import type { ProcessRecord } from "../../core/process_record.ts";
 import { splitLines } from "../../core/text.ts";
-import { type Journal, parseJournal } from "../../results/journal.ts";
+import { parseProcesses, type ProcessJournal } from "../../results/journal.ts";
 import { attempt } from "../../system/file_errors.ts";
 import { statOf } from "../../system/files.ts";
 
@@ -35,9 +35,9 @@ export class JournalTail {
     this.#path = path;
   }
 
-  #parse(lines: string): Journal | undefined {
+  #parse(lines: string): ProcessJournal | undefined {
     try {
-      const journal = parseJournal(`${this.#header}\n${lines}`, this.#path);
+      const journal = parseProcesses(`${this.#header}\n${lines}`, this.#path);
       return journal.torn ? undefined : journal;
     } catch (error) {
       if (error instanceof UserError) return undefined;
@@ -45,8 +45,8 @@ export class JournalTail {
     }
   }
 
-  /** The measurements in the whole lines that are new. A damaged line, as a crashed node leaves it, costs no other. */
-  read(): Measurement[] {
+  /** The processes in the whole lines that are new. A damaged line, as a crashed node leaves it, costs no other. */
+  read(): ProcessRecord[] {
     if (!statOf(this.#path)) return [];
     const bytes = attempt("read", this.#path, () => readFrom(this.#path, this.#offset));
     const size = bytes.lastIndexOf(LINE_END) + 1;
@@ -58,7 +58,7 @@ export class JournalTail {
     const parts = whole ? [whole] : splitLines(text).map((line) => this.#parse(line));
     this.damaged += parts.filter((part) => !part).length;
     this.ended ||= parts.some((part) => part?.runs[0]?.ended);
-    return parts.flatMap((part) => part?.measurements ?? []);
+    return parts.flatMap((part) => part?.processes ?? []);
   }
 
   /** Starts over. Over NFS a line can read as zeros for a moment, and a requeued worker rewrites its journal. */

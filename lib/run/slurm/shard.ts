@@ -1,10 +1,10 @@
-import { basename, dirname, join, relative } from "node:path";
-import { UserError } from "../../core/errors.ts";
-import type { Measurement } from "../../core/measurement.ts";
+import { dirname, join } from "node:path";
+import { sharedTexts } from "../../core/collections.ts";
+import type { ProcessRecord } from "../../core/process_record.ts";
 import { jobLabel, type JobStatus, type SlurmJob } from "../../slurm/status.ts";
-import { makeFolder, readBytes, readText, statOf, writeAtomic } from "../../system/files.ts";
+import { readText, statOf } from "../../system/files.ts";
 import { warn } from "../../system/terminal.ts";
-import { journalPath, type Output } from "../output.ts";
+import { journalPath } from "../output.ts";
 import { ASSIGNMENT, type ShardFiles, shardFiles } from "./assignment.ts";
 import { JournalTail } from "./journal_tail.ts";
 import type { ArrayRecord, Ledger } from "./ledger.ts";
@@ -25,7 +25,7 @@ export class Shard {
   status: JobStatus | undefined;
   readonly #run: string;
   readonly #tail: JournalTail;
-  #held: Measurement[] = [];
+  #held: ProcessRecord[] = [];
 
   constructor({ folder, run }: Ledger, array: ArrayRecord, task: number) {
     this.array = array;
@@ -54,39 +54,39 @@ export class Shard {
     return statOf(this.files.exit) && Number.parseInt(readText(this.files.exit));
   }
 
-  caseIds(): string[] {
-    return ASSIGNMENT.parse(readText(this.files.assignment), this.files.assignment).plan.cases.map(({ id }) => id);
+  workIds(): string[] {
+    return ASSIGNMENT.parse(readText(this.files.assignment), this.files.assignment).plan.work.map(({ id }) => id);
   }
 
   /** A worker has a run id of its own, and names logs from its own folder. */
-  #read(): Measurement[] {
-    const measurements = this.#tail.read();
-    const firsts = new Map<string, Measurement>();
-    for (const measurement of measurements) {
-      // The rounds of a case share one copy of its long names.
-      const first = firsts.get(measurement.case) ?? measurement;
-      firsts.set(measurement.case = first.case, first);
-      if (measurement.name === first.name) measurement.name = first.name;
-      if (measurement.group === first.group) measurement.group = first.group;
-      measurement.run = this.#run;
-      if (measurement.log) measurement.log = join(dirname(this.files.prefix), measurement.log);
+  #read(): ProcessRecord[] {
+    const records = this.#tail.read();
+    // The rounds of a case share one copy of its long names.
+    const shared = sharedTexts();
+    for (const record of records) {
+      record.run = this.#run;
+      record.work = shared(record.work);
+      if (record.log) record.log = join(dirname(this.files.prefix), record.log);
+      for (const result of record.results) {
+        result.case = shared(result.case);
+        if (result.name) result.name = shared(result.name);
+        if (result.group) result.group = shared(result.group);
+      }
     }
-    return measurements;
+    return records;
   }
 
-  /** Its new measurements, each with the whole path of its log. One whose log has not shown up yet is held back. */
-  readNew(): Measurement[] {
-    const ready: Measurement[] = [];
+  /** Its new processes, each with the whole path of its log. One whose log has not shown up yet is held back. */
+  readNew(): ProcessRecord[] {
+    const ready: ProcessRecord[] = [];
     const found = [...this.#held, ...this.#read()];
     this.#held = [];
-    for (const measurement of found) {
-      (measurement.log && !statOf(measurement.log) ? this.#held : ready).push(measurement);
-    }
+    for (const record of found) (record.log && !statOf(record.log) ? this.#held : ready).push(record);
     return ready;
   }
 
   /** All that {@link readNew} has not given, for a shard that will write no more. It may repeat some that it has. */
-  readRest(): Measurement[] {
+  readRest(): ProcessRecord[] {
     const read = this.readNew();
     if (this.#tail.damaged === 0) return [...read, ...this.#held.splice(0)];
     this.#tail.rewind();
@@ -99,20 +99,4 @@ export class Shard {
 
 export function shardsOf(ledger: Ledger, arrays: readonly ArrayRecord[] = ledger.arrays): Shard[] {
   return arrays.flatMap((array) => Array.from({ length: array.size }, (_, task) => new Shard(ledger, array, task)));
-}
-
-/** Copies a log to where a local run would keep it, and gives its path from the journal's folder. */
-export function bringLog(source: string | undefined, output: Output, run: string): string | undefined {
-  if (source === undefined || !statOf(source)) return undefined;
-  const folder = join(`${output.prefix}logs`, run);
-  const path = join(folder, basename(source));
-  try {
-    makeFolder(folder);
-    writeAtomic(path, readBytes(source), { durable: false });
-    return relative(dirname(journalPath(output)), path);
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    warn(error.message);
-    return undefined;
-  }
 }

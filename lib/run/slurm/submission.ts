@@ -7,9 +7,9 @@ import { removeIfPresent, writeAtomic } from "../../system/files.ts";
 import { selfCommand } from "../../system/programs.ts";
 import type { SpecsPart } from "../../system/specs.ts";
 import { note, warn } from "../../system/terminal.ts";
-import type { Work } from "../executor.ts";
-import type { Case } from "../plan.ts";
-import { ASSIGNMENT, dealCases, JOB_SCRIPT, slotOf, tasksOf } from "./assignment.ts";
+import type { ActiveRun } from "../executor.ts";
+import { casesOf, isUnlisted, type Work } from "../plan.ts";
+import { ASSIGNMENT, dealWork, JOB_SCRIPT } from "./assignment.ts";
 import type { ArrayRecord, Ledger } from "./ledger.ts";
 import { arrayLog, type Shard, shardsOf } from "./shard.ts";
 import { nameArrays } from "./survey.ts";
@@ -29,7 +29,7 @@ export interface SlurmOptions {
 }
 
 /** The user's options, fitted to the cluster. */
-export interface Terms {
+export interface JobOptions {
   sbatch: readonly string[];
   shards: number;
   /** 0 where the cluster has no arrays. */
@@ -45,7 +45,7 @@ function withGpu(sbatch: readonly string[], hasGpus: boolean): readonly string[]
   return hasGpus && !asksForGpus(sbatch) ? ["--gres=gpu:1", ...sbatch] : sbatch;
 }
 
-export async function settleTerms({ sbatch, shards }: SlurmOptions): Promise<Terms> {
+export async function fitToCluster({ sbatch, shards }: SlurmOptions): Promise<JobOptions> {
   const { arraySize, jobCount, hasGpus } = await readClusterFacts(clustersOf(sbatch)[0]);
   if (!hasGpus && !sbatch.some((word) => word.startsWith("--exclusive"))) {
     warn("this cluster does not hand out GPUs, so jobs on one node may share one. Add --sbatch=--exclusive.");
@@ -57,7 +57,10 @@ export async function settleTerms({ sbatch, shards }: SlurmOptions): Promise<Ter
 }
 
 /** Fails if Slurm would refuse the run's jobs. */
-export async function validateTerms({ sbatch, arraySize }: Omit<Terms, "shards">, prefix = ""): Promise<void> {
+export async function validateJobOptions(
+  { sbatch, arraySize }: Omit<JobOptions, "shards">,
+  prefix = "",
+): Promise<void> {
   const script = Deno.makeTempFileSync({ prefix: "wavekit-" });
   const array = arraySize > 0 ? { size: 1 } : undefined;
   writeAtomic(script, JOB_SCRIPT, { durable: false });
@@ -72,14 +75,13 @@ export async function validateTerms({ sbatch, arraySize }: Omit<Terms, "shards">
 export async function validateOptions(sbatch: readonly string[]): Promise<void> {
   requireSlurm();
   const { arraySize, hasGpus } = await readClusterFacts(clustersOf(sbatch)[0]);
-  await validateTerms({ sbatch: withGpu(sbatch, hasGpus), arraySize });
+  await validateJobOptions({ sbatch: withGpu(sbatch, hasGpus), arraySize });
 }
 
-function writeAssignment<Data>(shard: Shard, cases: Case<Data>[], work: Work<Data>, specs?: SpecsPart): void {
-  const { tool, rounds, seed, timeoutMs, devices, unit, higherIsBetter } = work.plan;
-  const plan = { tool, cases, rounds, seed, timeoutMs, devices, unit, higherIsBetter, settings: {} };
-  const done = cases.flatMap((item) => tasksOf(item, rounds).filter(work.isDone).map(slotOf));
-  writeAtomic(shard.files.assignment, ASSIGNMENT.format({ plan, done, specs }));
+function writeAssignment<Data>(shard: Shard, work: Work<Data>[], run: ActiveRun<Data>, specs?: SpecsPart): void {
+  const plan = { ...run.plan, work, settings: {}, specs: undefined, extra: undefined };
+  const done = work.flatMap(({ id }) => run.history.recordsOf(id));
+  writeAtomic(shard.files.assignment, ASSIGNMENT.format({ plan, done, builds: run.builds.fingerprints, specs }));
 }
 
 async function submitArray(array: ArrayRecord, ledger: Ledger, signal: AbortSignal): Promise<void> {
@@ -107,13 +109,13 @@ async function submitArray(array: ArrayRecord, ledger: Ledger, signal: AbortSign
   }
 }
 
-/** Queues some cases as arrays that fit the cluster. Each array's shards join `open` as soon as it is queued. */
-export async function submitCases<Data>(
-  cases: readonly Case<Data>[],
-  context: { work: Work<Data>; ledger: Ledger; terms: Terms; specs?: SpecsPart; open: Set<Shard> },
+/** Queues some work as arrays that fit the cluster. Each array's shards join `open` as soon as it is queued. */
+export async function submitWork<Data>(
+  work: readonly Work<Data>[],
+  context: { run: ActiveRun<Data>; ledger: Ledger; jobOptions: JobOptions; specs?: SpecsPart; open: Set<Shard> },
 ): Promise<void> {
-  const { work, ledger, terms: { sbatch, shards, arraySize }, specs, open } = context;
-  const dealt = dealCases(cases, shards);
+  const { run, ledger, jobOptions: { sbatch, shards, arraySize }, specs, open } = context;
+  const dealt = dealWork(work, shards);
   const step = Math.max(arraySize, 1);
   const queued: Shard[] = [];
   writeAtomic(join(ledger.folder, "job.sh"), JOB_SCRIPT);
@@ -122,15 +124,14 @@ export async function submitCases<Data>(
     const first = last ? last.first + last.size : 0;
     const size = Math.min(step, dealt.length - at);
     const plain = arraySize === 0 || undefined;
-    const array = { name: uniqueJobName(work.plan.tool), first, size, plain, sbatch };
+    const array = { name: uniqueJobName(run.plan.tool), first, size, plain, sbatch };
     const members = shardsOf(ledger, [array]);
-    members.forEach((shard, i) => writeAssignment(shard, dealt[at + i]!, work, specs));
-    await submitArray(array, ledger, work.signal);
+    members.forEach((shard, i) => writeAssignment(shard, dealt[at + i]!, run, specs));
+    await submitArray(array, ledger, run.signal);
     for (const shard of members) open.add(shard);
     queued.push(...members);
   }
   const why = dealt.length === 1 && shards > 1 ? " All sides and rounds of a case stay on one GPU." : "";
-  note(
-    `Submitted ${plural(cases.length, "case")} in ${plural(dealt.length, "shard")}: Slurm ${nameArrays(queued)}.${why}`,
-  );
+  const what = plural(work.flatMap(casesOf).length, work.some(isUnlisted) ? "benchmark" : "case");
+  note(`Submitted ${what} in ${plural(dealt.length, "shard")}: Slurm ${nameArrays(queued)}.${why}`);
 }

@@ -1,0 +1,60 @@
+import { type Arguments, defineCommand } from "../cli/command.ts";
+import { FORMAT_NAMES } from "../results/format_names.ts";
+import { CONCLUDE_ARGUMENTS, concludeOptionsOf, LABELS_ARGUMENT } from "./judging.ts";
+import { READ_ARGUMENTS } from "./reading.ts";
+import { RUN_ARGUMENTS } from "./running.ts";
+
+const EACH = { type: "text", many: "repeat" } as const;
+
+const ARGUMENTS = {
+  commands: {
+    flags: ["COMMAND"],
+    type: "text",
+    many: "list",
+    required: true,
+    help: "the reference, then what to judge. No shell runs them. {out} stands for a file to write the results to",
+  },
+  envs: { ...EACH, flags: ["--env"], metavar: "'A=1 B=2'", help: "variables; with one command, each --env is a side" },
+  cwds: { ...EACH, flags: ["--cwd"], metavar: "DIR", help: "where to run; with one command, each --cwd is a side" },
+  cases: { ...EACH, flags: ["--case"], metavar: "NAME=A,B", help: "run once for each value, which replaces {NAME}" },
+  out: { flags: ["-o", "--out"], type: "text", default: "versus-results", metavar: "DIR", help: "where results go" },
+  prepares: { ...EACH, flags: ["--prepare"], metavar: "COMMAND", help: "run this, untimed, before each process" },
+  warmup: {
+    flags: ["--warmup"],
+    type: "integer",
+    min: 0,
+    default: 0,
+    metavar: "N",
+    help: "untimed processes of each command, before its first timed one",
+  },
+  metric: {
+    flags: ["--metric"],
+    type: "text",
+    metavar: "REGEX",
+    help: "take the number after this text, or its group (?<value>...); a group (?<case>...) names the case",
+  },
+  ...READ_ARGUMENTS,
+  format: {
+    ...READ_ARGUMENTS.format,
+    choices: [...FORMAT_NAMES, "wall"],
+    help: "the format of the output, or wall for wall time [recognised from the text, or else wall]",
+  },
+  ...RUN_ARGUMENTS,
+  rounds: { ...RUN_ARGUMENTS.rounds, default: "auto" },
+  ...CONCLUDE_ARGUMENTS,
+  labels: { ...LABELS_ARGUMENT, help: "a name for each side, in order" },
+} as const satisfies Arguments;
+
+export const versus = defineCommand({
+  description: "Runs benchmarks in interleaved rounds, and says whether each later one is faster than the first, " +
+    "slower or the same.\nOne command alone is timed and stored as a baseline.\n" +
+    "Exit status: 0 nothing slower; 1 a case is slower or now fails; 2 bad input, or nothing to compare.",
+  examples: [
+    "versus old/bench new/bench --markdown comment.md",
+    "versus --env TILE=64 --env TILE=128 'python bench.py'",
+    "versus --case N=1024,4096 'old/mm {N}' 'new/mm {N}' --metric 'GFLOP/s:' --higher-is-better",
+    "versus 'old/nv --json {out}' 'new/nv --json {out}' --html report.html",
+  ],
+  arguments: ARGUMENTS,
+  run: async (flags) => (await import("../workloads/command/versus.ts")).runVersus(flags, concludeOptionsOf(flags)),
+});

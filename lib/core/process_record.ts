@@ -1,0 +1,75 @@
+import type { Json } from "./json.ts";
+import type { Outcome } from "./measurement.ts";
+
+/** What one process says about one case on one side. */
+export interface Result extends Outcome {
+  /** The id of the case. It equals the id of the work where the result is that of the process as a whole. */
+  case: string;
+  side: string;
+  /** The tag or other heading that the case stands under. */
+  group?: string;
+}
+
+/** Why something failed: one word, and a phrase for people. */
+export interface Cause {
+  cause: string;
+  detail: string;
+}
+
+/** One process that has ended: what ran, where and when, and its results. It is one line of a journal. */
+export interface ProcessRecord {
+  /** The id of the run, which ties together the sides that were interleaved. */
+  run: string;
+  /** The id of the plan's work that it did. */
+  work: string;
+  /** The plan does not list the cases of this work: the program names them. */
+  unlisted?: boolean;
+  sides: readonly string[];
+  /** Counts from 0. */
+  round: number;
+  /** How often this round had been run before, and found disturbed. */
+  repeat?: number;
+  host: string;
+  /** The GPU's number on its machine, after all masks. */
+  device?: string;
+  /** The number by which the plan knows that GPU, where a mask makes it differ. */
+  seat?: string;
+  /** The GPU's UUID or PCI address. */
+  gpu?: string;
+  /** Clock, temperature and the like, while the process ran. */
+  gpuState?: Json;
+  /** What disturbed the GPU while the process ran, as a phrase for people. */
+  disturbed?: string;
+  /** ISO 8601. */
+  startedAt: string;
+  wallMs: number;
+  /** Under `--max-time`: how long the run had been at work when the process ended. */
+  clockMs?: number;
+  /** The exit status, where it is not 0. */
+  exit?: number;
+  /** A failure that none of the results accounts for, and that therefore casts doubt on them all. */
+  failure?: Cause;
+  /** The kept output of a process that did not wholly succeed, relative to the journal's folder. */
+  log?: string;
+  /** The process never got to finish, as in a lost Slurm shard, so `--resume` runs it again. */
+  unfinished?: boolean;
+  /** The format that its output was read as. */
+  format?: string;
+  /** What the reader of its output found odd. */
+  warnings?: readonly string[];
+  /** For unlisted work under a stopping rule: how many comparisons share the rule's significance. */
+  comparisons?: number;
+  results: readonly Result[];
+}
+
+export function hasFailed({ failure, results }: ProcessRecord): boolean {
+  return failure !== undefined || results.some(({ status }) => status === "failed");
+}
+
+/** The part of a record that concerns some sides, or `undefined` if none does. */
+export function onSides(record: ProcessRecord, wanted: readonly string[]): ProcessRecord | undefined {
+  const sides = record.sides.filter((side) => wanted.includes(side));
+  if (sides.length === record.sides.length) return record;
+  if (sides.length === 0) return undefined;
+  return { ...record, sides, results: record.results.filter(({ side }) => sides.includes(side)) };
+}

@@ -1,0 +1,107 @@
+import { failure } from "../core/measurement.ts";
+import type { Cause, ProcessRecord, Result } from "../core/process_record.ts";
+import { usableSamples } from "../core/samples.ts";
+import { listSome, quoted } from "../core/text.ts";
+import type { RecordsByRound } from "./history.ts";
+import { casesOf, isUnlisted, type Task } from "./plan.ts";
+import type { Answer } from "./protocol.ts";
+
+type Account = Pick<ProcessRecord, "results" | "failure">;
+
+/** What else is known of a task's work. */
+export interface Context {
+  reference: string | undefined;
+  records: RecordsByRound;
+}
+
+/** Whatever a protocol says, no zero or negative figure is stored as a result. */
+function vetted(result: Result): Result {
+  if (result.status !== "ok" || usableSamples(result.samples)) return result;
+  const shown = result.samples.slice(0, 3).join(", ") || "nothing";
+  return { ...result, ...failure("bad_time", `reported ${shown}, which is no measurement`) };
+}
+
+function withPlannedNames({ work }: Task<unknown>, results: readonly Result[]): Result[] {
+  const planned = new Map(casesOf(work).map((item) => [item.id, item]));
+  return results.map((result) => {
+    const item = planned.get(result.case);
+    return item ? { ...result, name: result.name ?? item.name, group: result.group ?? item.group } : result;
+  });
+}
+
+/** The fields of a record that say which task it is of. */
+export function placeInPlan(
+  { work, job, round, repeat, comparisons }: Task<unknown>,
+): Pick<ProcessRecord, "work" | "unlisted" | "sides" | "round" | "repeat" | "comparisons"> {
+  const unlisted = isUnlisted(work) || undefined;
+  return { work: work.id, unlisted, sides: job.sides, round, repeat: repeat || undefined, comparisons };
+}
+
+/** The results of a task that failed as a whole. */
+export function failedResults(task: Task<unknown>, { cause, detail }: Cause): Result[] {
+  const { work, job, cases = [] } = task;
+  const ids = isUnlisted(work) ? [work.id] : cases;
+  const results = job.sides.flatMap((side) => ids.map((id) => ({ case: id, side, ...failure(cause, detail) })));
+  return withPlannedNames(task, results);
+}
+
+/** The cases that a process of unlisted work must have: those of the reference, and those that its own side had. */
+function expectedCases({ work, job, round, cases }: Task<unknown>, { reference, records }: Context): Result[] {
+  // A lost case is recorded as failed, so each round passes it on to the next.
+  const recent = [...records[round - 1] ?? [], ...records[round] ?? []].flatMap(({ results }) => results);
+  const asked = cases && new Set(cases);
+  const expected = new Map<string, Result>();
+  for (const result of recent) {
+    const isBinding = result.side === reference || job.sides.includes(result.side);
+    const isCase = result.status === "ok" || (result.status === "failed" && result.case !== work.id);
+    if (isBinding && isCase && (asked?.has(result.case) ?? true)) expected.set(result.case, result);
+  }
+  return [...expected.values()];
+}
+
+function explainMissing(strangers: readonly Result[]): Cause {
+  const names = strangers.map(({ name, case: id }) => quoted(name ?? id));
+  const hint = names.length > 0 ? `; it has ${listSome(names)}, which may be its new name` : "";
+  return { cause: "missing", detail: `the output lacks this case${hint}` };
+}
+
+function accountForUnlisted(task: Task<unknown>, answer: Account, context: Context): Account {
+  const { work, job } = task;
+  const expected = expectedCases(task, context);
+  const expectedIds = new Set(expected.map((result) => result.case));
+  // A program that has stopped printing its cases must not be judged by its wall time instead.
+  const hasNamedCases = expected.length > 0 && !expectedIds.has(work.id);
+  const whole = answer.results.find((result) => result.case === work.id);
+  const given = hasNamedCases ? answer.results.filter((result) => result !== whole) : answer.results;
+  const ofWhole = whole?.status === "failed" ? { cause: whole.cause ?? "", detail: whole.detail ?? "" } : undefined;
+  const processFailure = answer.failure ?? (hasNamedCases ? ofWhole : undefined);
+
+  const givenIds = new Set(given.map((result) => result.case));
+  const earlier = context.records[0]?.filter(({ sides }) => sides[0] === context.reference) ?? [];
+  const knownIds = new Set([...expectedIds, ...earlier.flatMap(({ results }) => results.map((result) => result.case))]);
+  const { cause, detail } = processFailure ?? explainMissing(given.filter((result) => !knownIds.has(result.case)));
+  const lost = expected.filter((result) => !givenIds.has(result.case)).flatMap((model) => {
+    const { case: id, name, group, unit, higherIsBetter } = model;
+    return job.sides.map((side) => ({ case: id, side, name, group, unit, higherIsBetter, ...failure(cause, detail) }));
+  });
+  const results = [...given, ...lost];
+  if (!processFailure || lost.length > 0) return { results };
+  if (results.length === 0) return { results: failedResults(task, processFailure) };
+
+  // A program that crashes at a case goes on doing so after the schedule has given that case up.
+  const isBlamed = (record: ProcessRecord): boolean =>
+    record.results.some((result) => job.sides.includes(result.side) && result.cause === processFailure.cause);
+  const wasBlamed = context.records.some((ofRound) => ofRound?.some(isBlamed));
+  return { results, failure: wasBlamed ? undefined : processFailure };
+}
+
+/** Completes what a protocol read from a process, so that no failure is left as a silent gap. */
+export function accountFor(task: Task<unknown>, answer: Answer, context: Context): Account {
+  const results = withPlannedNames(task, answer.results).map(vetted);
+  if (isUnlisted(task.work)) return accountForUnlisted(task, { results, failure: answer.failure }, context);
+  // Cases without a result get a new process, so each process must finish at least one on all its sides.
+  const isAnswered = (id: string): boolean =>
+    task.job.sides.every((side) => results.some((result) => result.case === id && result.side === side));
+  if (task.cases?.some(isAnswered)) return { results, failure: answer.failure };
+  return { results: failedResults(task, answer.failure ?? { cause: "no_result", detail: "it gave no result" }) };
+}

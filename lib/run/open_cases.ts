@@ -1,0 +1,70 @@
+import { settleCase } from "../compare/stopping.ts";
+import type { CaseResult } from "../core/result_set.ts";
+import type { AutoRounds } from "../core/stopping_rule.ts";
+import { CaseGatherer } from "../results/journal_cases.ts";
+import type { RecordsByRound } from "./history.ts";
+import { isUnlisted, type Plan, type Work } from "./plan.ts";
+
+/** What a work with nothing to compare gets, such as a baseline. */
+const ROUNDS_ALONE = 10;
+/** A case is given up once a side has had no figure for this many rounds in a row. */
+const MOST_BARREN_ROUNDS = 3;
+
+/** What a round has to run. What is left out means all. */
+export interface Due {
+  cases?: readonly string[];
+  sides?: ReadonlySet<string>;
+  comparisons?: number;
+}
+
+/** Whether more rounds can be expected to give figures. One hang is proof enough, since each costs the time limit. */
+function stillRuns(result: CaseResult | undefined, roundsDone: number): result is CaseResult {
+  if (!result) return false;
+  const { observations, failures } = result;
+  const hopeless = failures.some(({ status, cause }) => status === "skipped" || cause === "timeout");
+  if (hopeless && observations.length === 0) return false;
+  const lastFigure = Math.max(-1, ...observations.map(({ round = 0 }) => round));
+  return roundsDone - 1 - lastFigure < MOST_BARREN_ROUNDS;
+}
+
+function gather(records: RecordsByRound, sides: readonly string[]): Map<string, CaseResult>[] {
+  const gatherer = new CaseGatherer();
+  for (const record of records.flatMap((ofRound) => ofRound ?? [])) gatherer.add(record);
+  return sides.map((side) => new Map(gatherer.cases(side).map((result) => [result.id, result])));
+}
+
+/** Unlisted work divides its share of the significance among the cases of its first round. */
+function comparisonsOf(work: Work<unknown>, rule: AutoRounds, records: RecordsByRound, cases: number): number {
+  if (!isUnlisted(work)) return rule.comparisons;
+  return records[1]?.[0]?.comparisons ?? rule.comparisons * Math.max(1, cases);
+}
+
+/** The cases and sides of a work that are still open after its first `round` rounds, or `undefined` if none is. */
+export function findOpen(
+  plan: Plan<unknown>,
+  work: Work<unknown>,
+  { rule, records, round }: { rule: AutoRounds; records: RecordsByRound; round: number },
+): Due | undefined {
+  const sides = plan.sides.filter((side) => work.jobs.some((job) => job.sides.includes(side)));
+  const [reference = new Map<string, CaseResult>(), ...candidates] = gather(records.slice(0, round), sides);
+  if (candidates.length === 0 || sides[0] !== plan.sides[0]) {
+    const runs = [...reference.values()].some((result) => stillRuns(result, round));
+    return runs && round < ROUNDS_ALONE ? {} : undefined;
+  }
+
+  const comparisons = comparisonsOf(work, rule, records, reference.size);
+  const cases = new Set<string>();
+  const openSides = new Set(sides.slice(0, 1));
+  for (const [id, before] of reference) {
+    if (!stillRuns(before, round)) continue;
+    const context = { rule: rule.stopping, comparisons, higherIsBetter: before.higherIsBetter ?? plan.higherIsBetter };
+    candidates.forEach((candidate, i) => {
+      const after = candidate.get(id);
+      if (!stillRuns(after, round) || settleCase(before, after, context).verdict !== "inconclusive") return;
+      cases.add(id);
+      openSides.add(sides[i + 1] ?? "");
+    });
+  }
+  if (cases.size === 0) return undefined;
+  return { cases: [...cases], sides: openSides, comparisons: isUnlisted(work) ? comparisons : undefined };
+}

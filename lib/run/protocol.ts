@@ -1,0 +1,49 @@
+import type { Outcome } from "../core/measurement.ts";
+import type { Cause, ProcessRecord, Result } from "../core/process_record.ts";
+import type { ProcessResult } from "../core/process_result.ts";
+import type { Task } from "./plan.ts";
+
+/** Where a task runs. */
+export interface Seat {
+  device: string | undefined;
+  /** A folder for files that only this process needs. It exists if the launch has `files`, and is removed after it. */
+  scratch: string;
+}
+
+export interface Launch {
+  argv: readonly string[];
+  env?: Readonly<Record<string, string | undefined>>;
+  cwd?: string;
+  /** Files to write first, by their name in the scratch folder. A name that ends in a slash is a folder. */
+  files?: Readonly<Record<string, string>>;
+  /** An untimed command to run first, in the same folder and environment. */
+  prepare?: readonly string[];
+  /** Text on stdout that shows that a new case has begun, and so starts the time limit afresh. */
+  renewsLimit?: string;
+}
+
+/** What a protocol makes of one process. */
+export interface Answer extends Pick<ProcessRecord, "format" | "warnings"> {
+  /** Listed cases that have none are given to a new process. Unlisted ones that should be there count as failed. */
+  results: readonly Result[];
+  /** Why the process as a whole failed, where the results do not say so already. */
+  failure?: Cause;
+  /** Further text for the log, by its title, such as a file of results that could not be read. */
+  kept?: Readonly<Record<string, string>>;
+}
+
+/** How to talk to one kind of program. It holds no state, so that a worker can use it on the jobs' data alone. */
+export interface Protocol<Data> {
+  /** It changes nothing, since the runner also calls it to learn which programs a job uses. */
+  launch(task: Task<Data>, seat: Seat): Launch;
+  read(task: Task<Data>, result: ProcessResult, ran: Seat & { launch: Launch }): Answer | Promise<Answer>;
+}
+
+/** The answer for work that is a single case, from one outcome for each of the job's sides, or one for them all. */
+export function singleCase({ work, job }: Task<unknown>, outcomes: readonly Outcome[]): Answer {
+  const results = job.sides.flatMap((side, i) => {
+    const outcome = outcomes[i] ?? outcomes[0];
+    return outcome ? { case: work.id, side, ...outcome } : [];
+  });
+  return { results };
+}

@@ -1,0 +1,96 @@
+// The schedule is a pure function of the plan and the records so far. Each work is decided from its own records alone,
+// so a resumed run, and a Slurm worker that sees only its share, decide as the first run would have.
+import type { ProcessRecord } from "../core/process_record.ts";
+import type { RecordsByRound } from "./history.ts";
+import { type Due, findOpen } from "./open_cases.ts";
+import { casesInOrder, jobsInOrder } from "./order.ts";
+import { casesOf, isUnlisted, type Job, mostRounds, type Plan, type Task, type Work } from "./plan.ts";
+
+/** How often a disturbed round is run again. */
+export const MOST_REPEATS = 2;
+
+/** The records of the latest time that a round was run. */
+function latestTry(records: readonly ProcessRecord[] = []): { repeat: number; records: readonly ProcessRecord[] } {
+  const repeat = records.reduce((most, record) => Math.max(most, record.repeat ?? 0), 0);
+  return { repeat, records: repeat === 0 ? records : records.filter((record) => record.repeat === repeat) };
+}
+
+function isDisturbed(records: readonly ProcessRecord[]): boolean {
+  return records.some(({ disturbed }) => disturbed !== undefined);
+}
+
+function isLost(records: readonly ProcessRecord[]): boolean {
+  return records.some(({ unfinished }) => unfinished);
+}
+
+/** What a round has to run, or `undefined` if the work ends before it. The rounds before it must be complete. */
+function dueIn(plan: Plan<unknown>, work: Work<unknown>, records: RecordsByRound, round: number): Due | undefined {
+  const { rounds: rule } = plan;
+  if (round >= mostRounds(rule)) return undefined;
+  if (rule.kind === "fixed" || round === 0) return {};
+  const before = records[round - 1] ?? [];
+  const isOutOfTime = before.some(({ clockMs = 0 }) => clockMs >= (rule.maxTimeMs ?? Infinity));
+  if (before.length === 0 || isLost(before) || isOutOfTime) return undefined;
+  return findOpen(plan, work, { rule, records, round });
+}
+
+/** The listed cases that lack a result on one of the job's sides. */
+function casesLeft(job: Job<unknown>, wanted: readonly string[], done: readonly ProcessRecord[]): readonly string[] {
+  if (done.length === 0) return wanted;
+  const results = done.flatMap((record) => record.results);
+  const bySide = job.sides.map((side) => new Set(results.filter((r) => r.side === side).map((r) => r.case)));
+  return wanted.filter((id) => bySide.some((ids) => !ids.has(id)));
+}
+
+/**
+ * The processes that one round of a work still needs, in order. The rounds before it must be complete. Ask again once
+ * they have run: a crash may leave cases for a new process, and a disturbed round is run again on all sides.
+ */
+export function tasksInRound<Data>(
+  plan: Plan<Data>,
+  work: Work<Data>,
+  records: RecordsByRound,
+  round: number,
+): Task<Data>[] {
+  const due = dueIn(plan, work, records, round);
+  if (!due) return [];
+  const { sides, comparisons } = due;
+  const jobs = jobsInOrder(work, round, plan.seed).filter((job) => !sides || job.sides.some((side) => sides.has(side)));
+
+  function tasksLeft(wanted: Due["cases"], repeat: number, done: readonly ProcessRecord[]): Task<Data>[] {
+    return jobs.flatMap((job) => {
+      const hasSide = (side: string): boolean => done.some((record) => record.sides.includes(side));
+      const before = records[round - 1]?.findLast((record) => record.sides[0] === job.sides[0]);
+      const task = { work, job, round, repeat, before, comparisons };
+      if (isUnlisted(work)) return job.sides.every(hasSide) ? [] : { ...task, cases: wanted };
+      const left = casesLeft(job, wanted ?? casesOf(work).map(({ id }) => id), done);
+      return left.length === 0 ? [] : { ...task, cases: casesInOrder(left, round, plan.seed) };
+    });
+  }
+
+  const latest = latestTry(records[round]);
+  const left = tasksLeft(due.cases, latest.repeat, latest.records);
+  if (left.length > 0 || !isDisturbed(latest.records) || isLost(latest.records)) return left;
+  // A disturbance that outlasted the repeats of the round before will not pass soon.
+  const lasts = isDisturbed(latestTry(records[round - 1]).records);
+  return lasts || latest.repeat >= MOST_REPEATS ? [] : tasksLeft(due.cases, latest.repeat + 1, []);
+}
+
+/** Whether a work ends before a round, given that the round needs no more tasks. */
+export function endsBefore(plan: Plan<unknown>, records: RecordsByRound, round: number): boolean {
+  return round >= mostRounds(plan.rounds) || records[round] === undefined;
+}
+
+/** The next processes of a work: those that its earliest incomplete round needs. None means that it is done. */
+export function nextTasks<Data>(plan: Plan<Data>, work: Work<Data>, records: RecordsByRound): Task<Data>[] {
+  for (let round = 0;; round++) {
+    const tasks = tasksInRound(plan, work, records, round);
+    if (tasks.length > 0 || endsBefore(plan, records, round)) return tasks;
+  }
+}
+
+/** Every process that a work is sure to need: with fixed rounds those of all rounds, and otherwise the next. */
+export function knownTasks<Data>(plan: Plan<Data>, work: Work<Data>, records: RecordsByRound): Task<Data>[] {
+  if (plan.rounds.kind !== "fixed") return nextTasks(plan, work, records);
+  return Array.from({ length: plan.rounds.count }, (_, round) => tasksInRound(plan, work, records, round)).flat();
+}

@@ -1,0 +1,64 @@
+import { UserError } from "../../core/errors.ts";
+import { quoted } from "../../core/text.ts";
+import { defineMetric, type Metric } from "../../results/metric.ts";
+import type { ReadOptions } from "../../results/program_output.ts";
+
+/** In a command, it stands for a fresh path to which the program writes its results. */
+export const OUT = "{out}";
+
+/** Where a process's figures come from. */
+export type FigureSource =
+  | { kind: "wall" }
+  | { kind: "metric"; metric: Metric; unit: string; higherIsBetter: boolean }
+  /** A known format. Where the output has none and the user has asked for none, wall time. */
+  | { kind: "format"; options: ReadOptions };
+
+/** One process of any benchmark program. */
+export interface CommandJob {
+  argv: readonly string[];
+  cwd: string;
+  env: Readonly<Record<string, string>>;
+  /** An untimed command to run before each process. */
+  prepare?: readonly string[];
+  figures: FigureSource;
+  /** Stands before the names of the program's own cases, such as `N=1024`, so that those of two works differ. */
+  prefix?: string;
+  /** A regular expression. Only the cases whose name or tag matches are kept. */
+  filter?: string;
+}
+
+/** The flags that say how to read a program's output. `format` may also be `wall`. */
+export interface FigureFlags extends ReadOptions {
+  metric?: string;
+}
+
+function metricSource(pattern: string, { format, value, unit = "", higherIsBetter }: FigureFlags): FigureSource {
+  if (format !== undefined || value !== undefined) {
+    throw new UserError("--metric reads the output in place of a format. Leave out --format and --value, or --metric.");
+  }
+  const defined = defineMetric(pattern, unit);
+  const direction = higherIsBetter ?? defined.higherIsBetter;
+  // A rate that is taken for a time turns every verdict round.
+  if (direction === undefined && /\/ ?s(ec)?\b|flops|throughput|bandwidth|per sec/i.test(pattern)) {
+    throw new UserError(
+      `--metric ${quoted(pattern)} looks like a rate. Say which way is better, with --higher-is-better or ` +
+        "--no-higher-is-better, or name its unit with --unit.",
+    );
+  }
+  return { kind: "metric", metric: defined.metric, unit: defined.unit, higherIsBetter: direction ?? false };
+}
+
+export function figureSourceOf(flags: FigureFlags): FigureSource {
+  const { metric, format, value, unit, higherIsBetter } = flags;
+  if (metric !== undefined) return metricSource(metric, flags);
+  if (format !== "wall") return { kind: "format", options: { format, value, unit, higherIsBetter } };
+  if (value === undefined && unit === undefined && !higherIsBetter) return { kind: "wall" };
+  throw new UserError("--format wall times the whole process. Leave out --value, --unit and --higher-is-better.");
+}
+
+/** The name of the case that a process is as a whole. */
+export function wholeCaseName(figures: FigureSource): string {
+  if (figures.kind !== "metric") return "wall time";
+  const label = figures.metric.pattern.replace(/[\s:=]+$/, "");
+  return /^[\w /-]+$/.test(label) ? label : "metric";
+}

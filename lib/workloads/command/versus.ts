@@ -1,0 +1,76 @@
+import { join } from "node:path";
+import { UserError } from "../../core/errors.ts";
+import { plural, quoted } from "../../core/text.ts";
+import { checkConclusion, conclude, type ConcludeOptions } from "../../experiment/conclude.ts";
+import { measure, type Measured } from "../../experiment/measure.ts";
+import { checkRunSettings, type RunSettings } from "../../experiment/run_settings.ts";
+import type { FinishedProcess } from "../../run/executor.ts";
+import { journalPath } from "../../run/output.ts";
+import { checkNames, parseParameter } from "../../sweep/parameters.ts";
+import { describeMachine } from "../../system/specs.ts";
+import { note } from "../../system/terminal.ts";
+import { type FigureFlags, figureSourceOf } from "./job.ts";
+import { planCommands } from "./plan.ts";
+import { commandProtocol } from "./protocol.ts";
+import { arrangeSides, type SideFlags } from "./sides.ts";
+
+export interface VersusOptions extends SideFlags, FigureFlags, RunSettings {
+  /** Each as `NAME=A,B`. */
+  cases: readonly string[];
+  warmup: number;
+  out: string;
+}
+
+/** Gives a listener that says, once for each, which format the figures are read from. */
+export function tellFormats(): (finished: FinishedProcess) => void {
+  const told = new Set<string>();
+  return ({ record: { format } }) => {
+    if (format === undefined || told.has(format)) return;
+    told.add(format);
+    note(format === "wall time" ? "The figure is each process's wall time." : `Reading the figures from ${format}.`);
+  };
+}
+
+async function measureCommands(options: VersusOptions, { filter, compare }: ConcludeOptions): Promise<Measured> {
+  const { commands, envs, cwds, prepares, warmup, out, gpus, slurm } = options;
+  const sides = arrangeSides(options);
+  const cases = options.cases.map((text) => parseParameter(text, "--case"));
+  checkNames(cases, ["out"]);
+  const figures = figureSourceOf(options);
+  const work = planCommands(sides, { cases, figures, filter: filter?.source });
+  if (gpus !== undefined && /^all$|,/.test(gpus) && work.length === 1) {
+    note("All sides and rounds of a benchmark stay on one GPU. With --case, each value can have its own.");
+  }
+  const settings = {
+    "the commands": commands,
+    "--env": envs,
+    "--cwd": cwds,
+    "--prepare": prepares,
+    "--filter": filter?.source,
+    "the way of reading the figures": JSON.stringify(figures),
+  };
+  // Under Slurm this machine is not the one that does the work.
+  const specs = slurm ? undefined : await describeMachine(Number.parseInt(gpus ?? "") || 0, "default");
+  const outputs = [{ prefix: join(out, "/"), sides: sides.map(({ name }) => name) }];
+  const draft = { tool: "versus", work, warmup, settings, specs };
+  return await measure(draft, options, { protocol: commandProtocol, outputs, compare, onFinish: tellFormats() });
+}
+
+/** Times the commands in interleaved rounds, and concludes as `compare` does. Gives the exit status. */
+export async function runVersus(options: VersusOptions, concluding: ConcludeOptions): Promise<number> {
+  if (options.out === "") throw new UserError("-o is empty. Name a folder.");
+  checkRunSettings(options);
+  await checkConclusion(concluding, { inputs: [journalPath({ prefix: join(options.out, "/") })] });
+  const measured = await measureCommands(options, concluding);
+  const sets = measured.sets();
+  if (concluding.filter && sets.every(({ cases }) => cases.length === 0)) {
+    throw new UserError(`--filter ${quoted(concluding.filter.source)} matches no case. Leave it out to see the names.`);
+  }
+  note(`The results are in ${options.out}.`);
+  // The sides have their labels already, and the filter has done its work.
+  const labels = sets.length === 1 ? arrangeSides(options).map(({ name }) => name) : [];
+  const status = await conclude(sets, { ...concluding, labels, filter: undefined });
+  const lost = measured.measurements().filter(({ unfinished }) => unfinished).length;
+  if (lost === 0) return status;
+  throw new UserError(`${plural(lost, "process", "processes")} never ran, so the verdict is not final. Add --resume.`);
+}

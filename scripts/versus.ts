@@ -1,0 +1,7 @@
+#!/usr/bin/env -S deno run --no-prompt --allow-read --allow-write --allow-run --allow-env --allow-sys=hostname,osRelease,systemMemoryInfo,uid
+import { runnerMain } from "../lib/cli/runner_main.ts";
+import { versus } from "../lib/commands/versus.ts";
+
+await runnerMain("versus", versus, {
+  loadProtocol: async () => (await import("../lib/workloads/command/protocol.ts")).commandProtocol,
+});
