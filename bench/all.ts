@@ -26,6 +26,8 @@ const INPUTS = {
 
 const BENCHMARKS: Readonly<Record<string, readonly (keyof typeof INPUTS)[]>> = {
   error_rates: [],
+  trend_errors: [],
+  trend_speed: [],
   startup: [],
   fft_bench: [],
   conv_log: [],

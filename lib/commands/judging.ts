@@ -80,7 +80,7 @@ export type ConcludeFlags = Values<typeof CONCLUDE_ARGUMENTS>;
 
 export type JudgeFlags = Values<typeof JUDGE_ARGUMENTS>;
 
-function parseThreshold(text: string): number {
+export function parseThreshold(text: string): number {
   const value = parseNumber(text.replace(/\s*%$/, ""));
   if (value === undefined || value < 0) {
     throw new UserError(`--threshold: cannot read ${quoted(text)}. Give a percentage, such as 3%.`);

@@ -1,0 +1,52 @@
+// Histories of nights, dealt from the real GPU noise in fixtures/trend.
+import { HistoryBuilder } from "../../lib/compare/trend/history.ts";
+import { followHistory } from "../../lib/compare/trend/trend.ts";
+import type { Change } from "../../lib/compare/trend/types.ts";
+import { seededRandom, shuffled } from "../../lib/core/random.ts";
+import { splitLines } from "../../lib/core/text.ts";
+
+export const NIGHTS = 50;
+const PROCESSES_A_NIGHT = 3;
+
+/** The median of each process of each case, in the order in which the processes ran. */
+export type Medians = readonly (readonly number[])[];
+
+export function readQueuedMedians(): Medians {
+  const text = Deno.readTextFileSync(new URL("../../fixtures/trend/queued.tsv", import.meta.url));
+  const rows = splitLines(text).slice(1).map((line) => line.split("\t"));
+  return rows.map(([, , medians = ""]) => medians.split(" ").map(Number));
+}
+
+export interface Dealing {
+  seed: number;
+  /** Keeps the processes in their real order, with its drift, starting from a random one. */
+  inOrder: boolean;
+  /** By how much a case's times are multiplied on a night. */
+  factor(caseIndex: number, night: number): number;
+}
+
+/** The confirmed changes that `trend` finds with its defaults. A case's name is its index. */
+export function changesInDealt(medians: Medians, { seed, inOrder, factor }: Dealing): Change[] {
+  const random = seededRandom(seed);
+  const processes = [...(medians[0] ?? []).keys()];
+  const first = Math.floor(random() * processes.length);
+  const order = inOrder ? [...processes.slice(first), ...processes.slice(0, first)] : shuffled(processes, random);
+  const builder = new HistoryBuilder();
+  for (let night = 0; night < NIGHTS; night++) {
+    const own = order.slice(night * PROCESSES_A_NIGHT, (night + 1) * PROCESSES_A_NIGHT);
+    const cases = medians.map((times, index) => ({
+      name: String(index),
+      failures: [],
+      observations: own.map((process) => ({ samples: [(times[process] ?? NaN) * factor(index, night)] })),
+    }));
+    builder.add({ label: String(night), source: String(night), kind: "other", unit: "ms", cases });
+  }
+  const trend = followHistory(builder.history(), { threshold: 0.02, significance: 0.05, recent: 5 });
+  return trend.cases.flatMap(({ changes }) => changes).filter(({ confirmed }) => confirmed);
+}
+
+/** Whether one case was found to change within a night of each of `nights`. */
+export function foundAt(changes: readonly Change[], caseIndex: number, nights: readonly number[]): boolean {
+  const own = changes.filter(({ series }) => series.name === String(caseIndex));
+  return nights.every((night) => own.some(({ at }) => Math.abs(at - night) <= 1));
+}

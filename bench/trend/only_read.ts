@@ -1,0 +1,4 @@
+// Reads each set that the arguments name, as `trend` does, and does nothing with it.
+import { findSource, readSource } from "../../lib/experiment/result_sources.ts";
+
+for (const path of Deno.args) await readSource(findSource(path));

@@ -1,0 +1,44 @@
+// How often `trend` is wrong on 50 nights of three processes and 24 cases. docs/trend.md shows the result.
+import { seededRandom } from "../lib/core/random.ts";
+import { conclude, type Figure } from "./support.ts";
+import { changesInDealt, foundAt, NIGHTS, readQueuedMedians } from "./trend/nights.ts";
+
+const HISTORIES = 1000;
+const STEP = 1.05;
+const medians = readQueuedMedians();
+
+function percentOfHistories(holds: (seed: number) => boolean): number {
+  return 100 * Array.from({ length: HISTORIES }, (_, seed) => holds(seed)).filter(Boolean).length / HISTORIES;
+}
+
+/** A whole number from `least` to `most`, which depends only on `seed`. */
+function drawn(seed: string, least: number, most: number): number {
+  return least + Math.floor(seededRandom(seed)() * (most - least + 1));
+}
+
+function figuresOf(inOrder: boolean): Figure[] {
+  const changesWhenSlowed = (seed: number, start: number, end: number): ReturnType<typeof changesInDealt> => {
+    const slowedCase = seed % medians.length;
+    const factor = (index: number, night: number): number =>
+      index === slowedCase && night >= start && night < end ? STEP : 1;
+    return changesInDealt(medians, { seed, inOrder, factor });
+  };
+  const falseChanges = percentOfHistories((seed) => changesWhenSlowed(seed, 0, 0).length > 0);
+  const steps = percentOfHistories((seed) => {
+    const start = drawn(`step ${seed}`, 2, NIGHTS - 2);
+    return foundAt(changesWhenSlowed(seed, start, NIGHTS), seed % medians.length, [start]);
+  });
+  const stepsAndBack = percentOfHistories((seed) => {
+    const start = drawn(`up ${seed}`, 2, NIGHTS - 17);
+    const end = start + drawn(`back ${seed}`, 3, 15);
+    return foundAt(changesWhenSlowed(seed, start, end), seed % medians.length, [start, end]);
+  });
+  const order = inOrder ? "real order" : "shuffled";
+  return [
+    { name: `${order}: histories with a false change`, value: falseChanges, unit: "%", atMost: 5 },
+    { name: `${order}: 5% steps of one case found within a night`, value: steps, unit: "%", atLeast: 95 },
+    { name: `${order}: such steps and their end 3 to 15 nights later`, value: stepsAndBack, unit: "%", atLeast: 95 },
+  ];
+}
+
+conclude([...figuresOf(true), ...figuresOf(false)]);

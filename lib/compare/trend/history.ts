@@ -1,0 +1,96 @@
+// Many result sets, reduced to one figure for each case and set.
+import type { CaseResult, ResultSet } from "../../core/result_set.ts";
+import { median } from "../../stats/summary.ts";
+import { type Setup, setupOfCase, setupOfSet } from "./setup.ts";
+
+/** What is kept of a set, beside its figures. */
+export type SetSummary = Pick<ResultSet, "label" | "source" | "startedAt" | "commit">;
+
+/** A case's figure in one set: the median of its processes' medians. */
+export interface Figure {
+  /** The index of the set. */
+  set: number;
+  value: number;
+  setup: Setup;
+}
+
+/** One case through all the sets that have it. */
+export interface Series {
+  name: string;
+  label: string;
+  group?: string;
+  unit: string;
+  higherIsBetter: boolean;
+  /** In the order of the sets. */
+  figures: Figure[];
+  /** The sets in which a process of the case failed, in order. */
+  failures: { set: number; cause: string }[];
+}
+
+export interface History {
+  sets: readonly SetSummary[];
+  series: readonly Series[];
+}
+
+/** Takes sets one at a time, so that a year of them need not be in memory at once. */
+export class HistoryBuilder {
+  readonly #sets: SetSummary[] = [];
+  readonly #series = new Map<string, Series>();
+  // Figures with equal setups share one object, which saves memory and makes them quick to compare.
+  readonly #setups = new Map<string, Setup>();
+
+  add(set: ResultSet): void {
+    const { label, source, startedAt, commit } = set;
+    const index = this.#sets.push({ label, source, startedAt, commit }) - 1;
+    const setFacts = setupOfSet(set);
+    const setKey = JSON.stringify(setFacts);
+    for (const result of set.cases) {
+      const series = this.#seriesOf(result, set);
+      const failure = result.failures.find(({ status }) => status === "failed");
+      if (failure) series.failures.push({ set: index, cause: failure.cause });
+      if (result.observations.length === 0) continue;
+      const value = median(result.observations.map(({ samples }) => median(samples)));
+      const caseFacts = setupOfCase(result);
+      const key = JSON.stringify(caseFacts) + setKey;
+      const setup = this.#setups.get(key) ?? { ...setFacts, ...caseFacts };
+      this.#setups.set(key, setup);
+      series.figures.push({ set: index, value, setup });
+    }
+  }
+
+  /** The sets in the order in which they were added. */
+  history(): History {
+    return { sets: this.#sets, series: [...this.#series.values()] };
+  }
+
+  /** A case in another unit is another series. One with no figure knows no unit, and belongs to any of its name. */
+  #seriesOf(result: CaseResult, set: ResultSet): Series {
+    const { name, label = name, group, unit = set.unit, higherIsBetter = set.higherIsBetter ?? false } = result;
+    const nameKey = `${group ?? ""}\n${name}`;
+    const first = this.#series.get(nameKey);
+    if (first && result.observations.length === 0) return first;
+    if (first?.figures.length === 0) return Object.assign(first, { unit, higherIsBetter });
+    const fitsFirst = !first || (first.unit === unit && first.higherIsBetter === higherIsBetter);
+    const key = fitsFirst ? nameKey : `${nameKey}\n${unit} ${higherIsBetter}`;
+    const series = this.#series.get(key) ?? { name, label, group, unit, higherIsBetter, figures: [], failures: [] };
+    this.#series.set(key, series);
+    return series;
+  }
+}
+
+/** When a set was measured, in ms since 1970. NaN if that is not known. */
+export function timeOf({ startedAt = "" }: SetSummary): number {
+  return Date.parse(startedAt);
+}
+
+/** The history with its oldest set first. Every set must have a date. */
+export function sortedByDate({ sets, series }: History): History {
+  const ordered = [...sets.entries()].sort(([, first], [, second]) => timeOf(first) - timeOf(second));
+  const newIndices = new Map(ordered.map(([oldIndex], newIndex) => [oldIndex, newIndex]));
+  const reordered = <Item extends { set: number }>(items: readonly Item[]): Item[] =>
+    items.map((item) => ({ ...item, set: newIndices.get(item.set) ?? item.set })).sort((a, b) => a.set - b.set);
+  return {
+    sets: ordered.map(([, set]) => set),
+    series: series.map((one) => ({ ...one, figures: reordered(one.figures), failures: reordered(one.failures) })),
+  };
+}

@@ -1,0 +1,82 @@
+import type { Series, SetSummary } from "./history.ts";
+import type { SetupChange } from "./setup.ts";
+
+// Every place here is the index of a set, counted from 0.
+
+export interface TrendSettings {
+  /** The least change that is called, as a fraction. */
+  threshold: number;
+  significance: number;
+  /** A slowdown is recent if it began within this many of the last sets. */
+  recent: number;
+}
+
+/** A step of one case from one level to the next. */
+export interface Change {
+  series: Series;
+  /** The first set at the new level. */
+  at: number;
+  /** The least that `at` could be, given the noise and the sets that lack the case. */
+  earliest: number;
+  /** The most that `at` could be. */
+  latest: number;
+  before: number;
+  after: number;
+  /** Above 1 is better, whatever the unit. */
+  speedup: number;
+  /** False when the newest set alone shows the step. */
+  confirmed: boolean;
+  /** Where the case came back to its old level, if it did. */
+  undoneAt?: number;
+  /** What changed in the setup at the same moment. */
+  setup: readonly SetupChange[];
+}
+
+/** Cases that changed together, and in one direction. */
+export interface ChangeGroup {
+  at: number;
+  direction: "slower" | "faster";
+  confirmed: boolean;
+  setup: readonly SetupChange[];
+  /** The last set that was surely at the old level. */
+  lastOld: number;
+  /** The first set that was surely at the new level. */
+  firstNew: number;
+  /** The largest first. */
+  changes: readonly Change[];
+}
+
+export interface CaseTrend {
+  series: Series;
+  /** Oldest first. Only the last can be unconfirmed. */
+  changes: readonly Change[];
+  /** The sets whose figure belongs to no level. */
+  outliers: readonly number[];
+  /** The standard deviation between sets, as a fraction. */
+  noise: number;
+}
+
+/** A case that once ran, and fails in the newest set. */
+export interface FailingCase {
+  series: Series;
+  since: number;
+  cause: string;
+}
+
+/** What a history shows. Every report of `trend` lays this out, and decides nothing itself. */
+export interface Trend {
+  sets: readonly SetSummary[];
+  settings: TrendSettings;
+  /** The worst finding. Only `slower` fails a gate. */
+  overall: "slower" | "failed" | "unconfirmed" | "steady" | "short";
+  /** The slowdowns that still stand, are recent, and do not come with another GPU model or way of timing. */
+  alarms: readonly Change[];
+  /** Those with an alarm first, then the newest first. */
+  groups: readonly ChangeGroup[];
+  /** Those that changed first. */
+  cases: readonly CaseTrend[];
+  failing: readonly FailingCase[];
+  /** Every lasting change of the setup, whether or not a level changed with it. */
+  setupChanges: readonly (SetupChange & { at: number })[];
+  warnings: readonly string[];
+}

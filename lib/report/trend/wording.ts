@@ -1,0 +1,120 @@
+// The sentences that every report of a trend shares.
+import { LEAST_SETS } from "../../compare/trend/doubts.ts";
+import { directionOf } from "../../compare/trend/grouping.ts";
+import { breaksComparison, type SetupChange } from "../../compare/trend/setup.ts";
+import type { Change, ChangeGroup, Trend } from "../../compare/trend/types.ts";
+import { distinct } from "../../core/collections.ts";
+import { plural } from "../../core/text.ts";
+import { formatPercent } from "../../core/units.ts";
+import { joinWords } from "../../core/words.ts";
+
+const FULL_HASH = /^[0-9a-f]{40,64}$/;
+// A bisection needs only the clearest few of a group's cases, and each one more costs time at every step.
+const CASES_TO_BISECT = 3;
+
+export function labelOfSet({ sets }: Trend, index: number): string {
+  return sets[index]?.label ?? "";
+}
+
+/** The day on which a set was measured, where that is known. */
+export function dayOfSet({ sets }: Trend, index: number): string | undefined {
+  return sets[index]?.startedAt?.slice(0, "2026-01-31".length);
+}
+
+/** A set's label, with its day unless the label shows it. */
+export function describeSet(trend: Trend, index: number): string {
+  const label = labelOfSet(trend, index);
+  const day = dayOfSet(trend, index);
+  return day === undefined || label.includes(day) ? label : `${label} (${day})`;
+}
+
+/** The verdict: one word, and a sentence. */
+export function headlineOf(trend: Trend): { title: string; text: string } {
+  const { overall, alarms, failing, groups, cases, sets, settings } = trend;
+  const share = (count: number): string => `${count} of ${plural(cases.length, "case")}`;
+  const lately = `in the last ${plural(Math.min(settings.recent, sets.length), "set")}`;
+  const newest = labelOfSet(trend, sets.length - 1);
+  switch (overall) {
+    case "slower": {
+      const slowed = distinct(alarms.map(({ series }) => series)).length;
+      return { title: "SLOWER", text: `a slowdown that began ${lately} still stands in ${share(slowed)}` };
+    }
+    case "failed":
+      return { title: "FAILS", text: `${newest} fails in ${share(failing.length)} that ran before` };
+    case "unconfirmed":
+      return { title: "UNCONFIRMED", text: `${newest} alone is slower, and the next set will tell if that lasts` };
+    case "short":
+      return {
+        title: "TOO FEW SETS",
+        text: `a change can be found only in a case that ${LEAST_SETS} sets have. Until then, use compare`,
+      };
+    case "steady": {
+      const changed = cases.filter(({ changes }) => changes.length > 0).length;
+      if (groups.length === 0) {
+        return {
+          title: "NO CHANGE",
+          text: `none was found in ${plural(cases.length, "case")} over ${sets.length} sets`,
+        };
+      }
+      return {
+        title: "NO NEW SLOWDOWN",
+        text: `${share(changed)} changed, but no slowdown of the code ${lately} stands`,
+      };
+    }
+  }
+}
+
+/** Such as `15.0% slower`. Twice the time is as slow as half is fast. */
+export function describeSize(change: Change): string {
+  const factor = Math.max(change.speedup, 1 / change.speedup);
+  const size = factor < 2 ? formatPercent(factor - 1) : `${factor.toFixed(1)}×`;
+  return `${size} ${directionOf(change)}`;
+}
+
+/** What became of a change. */
+export function describeOutcome(change: Change, trend: Trend): string {
+  if (!change.confirmed) return "unconfirmed";
+  if (change.undoneAt === undefined) return "stands";
+  return `${directionOf(change) === "slower" ? "mended" : "lost"} at ${labelOfSet(trend, change.undoneAt)}`;
+}
+
+export function describeSetupChange({ fact, from, to }: SetupChange): string {
+  return `${fact} changed from ${from} to ${to}`;
+}
+
+export function titleOfGroup({ at, direction, confirmed, changes }: ChangeGroup, trend: Trend): string {
+  return `${describeSet(trend, at)}: ${plural(changes.length, "case")} ${direction}${confirmed ? "" : ", unconfirmed"}`;
+}
+
+function commitsOf({ lastOld, firstNew }: ChangeGroup, { sets }: Trend): { good: string; bad: string } | undefined {
+  const good = sets[lastOld]?.commit;
+  const bad = sets[firstNew]?.commit;
+  return good && bad ? { good, bad } : undefined;
+}
+
+/** What a reader should know of a group before looking for its cause. */
+export function remarksOnGroup(group: ChangeGroup, trend: Trend): string[] {
+  const remarks = group.setup.map((change) => `The ${describeSetupChange(change)} at the same time.`);
+  if (breaksComparison(group.setup)) return [...remarks, "So this step says nothing of the code."];
+  if (group.firstNew - group.lastOld > 1) {
+    remarks.push(`It happened between ${labelOfSet(trend, group.lastOld)} and ${labelOfSet(trend, group.firstNew)}.`);
+  }
+  const commits = commitsOf(group, trend);
+  if (commits && commits.good === commits.bad) remarks.push("The commit did not change, so the cause lies elsewhere.");
+  return remarks;
+}
+
+/** The command that finds the commit behind a group, where its sets' commits are known. */
+export function bisectCommand(group: ChangeGroup, trend: Trend): string | undefined {
+  const commits = commitsOf(group, trend);
+  if (!commits || commits.good === commits.bad || breaksComparison(group.setup)) return undefined;
+  const refs = [commits.good, commits.bad].map((commit) => FULL_HASH.test(commit) ? commit.slice(0, 12) : commit);
+  const names = distinct(group.changes.map(({ series }) => series.name)).slice(0, CASES_TO_BISECT);
+  const literals = names.map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  return joinWords(["bisect", ...refs, "--filter", `^(${literals.join("|")})$`, "--build", "CMD", "--bench", "CMD"]);
+}
+
+export function describeTrendMethod({ sets, settings: { threshold, significance } }: Trend): string {
+  return `Each of the ${sets.length} sets is one observation. A change takes two sets at the new level, a step of ` +
+    `${formatPercent(threshold)}, and a t test at ${significance} for all cases together.`;
+}
