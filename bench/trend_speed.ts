@@ -5,26 +5,25 @@ import { conclude, type Figure, race, scratchFolder, script } from "./support.ts
 
 const NIGHTS = 365;
 const CASES = 1000;
-const REPETITIONS = 3;
 
 /** Every tenth case steps by 6% on a night of its own, and one figure in a thousand is an outlier. */
-function nightOfGoogleBenchmark(night: number, random: Random): string {
-  const benchmarks = Array.from({ length: CASES }, (_, index) => {
-    const step = index % 10 === 0 && night >= (index * 7) % NIGHTS ? 1.06 : 1;
-    const level = (1000 + index) * step * (random() < 0.001 ? 1.3 : 1);
-    return Array.from({ length: REPETITIONS }, () => {
-      const time = Number((level * (1 + 0.02 * (random() - random()))).toFixed(2));
-      return { name: `BM_gemm/${index}`, run_type: "iteration", real_time: time, cpu_time: time, time_unit: "ns" };
-    });
-  });
-  return JSON.stringify({ context: { num_cpus: 8 }, benchmarks: benchmarks.flat() });
+function timeOf(index: number, night: number, random: Random): number {
+  const step = index % 10 === 0 && night >= (index * 7) % NIGHTS ? 1.06 : 1;
+  const outlier = random() < 0.001 ? 1.3 : 1;
+  const noise = 1 + 0.02 * (random() - random());
+  return (1000 + index) * step * outlier * noise;
 }
 
+// A plain table with one figure a case is the quickest to read, and so the hardest to keep up with.
 const folder = scratchFolder();
 const random = seededRandom("nights");
 const paths = Array.from({ length: NIGHTS }, (_, night) => {
-  const path = `${folder}/night-${night}.json`;
-  Deno.writeTextFileSync(path, nightOfGoogleBenchmark(night, random));
+  const path = `${folder}/night-${night}.csv`;
+  const rows = Array.from(
+    { length: CASES },
+    (_, index) => `gemm/${index},${timeOf(index, night, random).toFixed(2)},us`,
+  );
+  Deno.writeTextFileSync(path, ["case,value,unit", ...rows].join("\n") + "\n");
   return path;
 });
 const onlyRead = fileURLToPath(new URL("trend/only_read.ts", import.meta.url));

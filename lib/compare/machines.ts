@@ -19,7 +19,8 @@ export interface SpecDifference {
   candidate: string;
 }
 
-function specsOf(set: ResultSet): Map<string, string> {
+/** The facts that a set states of its machine, by name. */
+export function specsOf(set: ResultSet): Map<string, string> {
   return new Map(
     splitLines(set.specs ?? "").flatMap((line) => {
       const colon = line.indexOf(":");

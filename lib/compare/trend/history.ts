@@ -37,13 +37,16 @@ export class HistoryBuilder {
   readonly #sets: SetSummary[] = [];
   readonly #series = new Map<string, Series>();
   // Figures with equal setups share one object, which saves memory and makes them quick to compare.
-  readonly #setups = new Map<string, Setup>();
+  // They are kept by the facts of the set, then by those of the case.
+  readonly #setups = new Map<string, Map<string, Setup>>();
 
   add(set: ResultSet): void {
     const { label, source, startedAt, commit } = set;
     const index = this.#sets.push({ label, source, startedAt, commit }) - 1;
     const setFacts = setupOfSet(set);
     const setKey = JSON.stringify(setFacts);
+    const setups = this.#setups.get(setKey) ?? new Map<string, Setup>();
+    this.#setups.set(setKey, setups);
     for (const result of set.cases) {
       const series = this.#seriesOf(result, set);
       const failure = result.failures.find(({ status }) => status === "failed");
@@ -51,9 +54,9 @@ export class HistoryBuilder {
       if (result.observations.length === 0) continue;
       const value = median(result.observations.map(({ samples }) => median(samples)));
       const caseFacts = setupOfCase(result);
-      const key = JSON.stringify(caseFacts) + setKey;
-      const setup = this.#setups.get(key) ?? { ...setFacts, ...caseFacts };
-      this.#setups.set(key, setup);
+      const key = caseFacts.GPU === undefined ? caseFacts.timing : `${caseFacts.timing}\n${caseFacts.GPU}`;
+      const setup = setups.get(key) ?? { ...setFacts, ...caseFacts };
+      setups.set(key, setup);
       series.figures.push({ set: index, value, setup });
     }
   }
@@ -66,7 +69,7 @@ export class HistoryBuilder {
   /** A case in another unit is another series. One with no figure knows no unit, and belongs to any of its name. */
   #seriesOf(result: CaseResult, set: ResultSet): Series {
     const { name, label = name, group, unit = set.unit, higherIsBetter = set.higherIsBetter ?? false } = result;
-    const nameKey = `${group ?? ""}\n${name}`;
+    const nameKey = group === undefined ? name : `${group}\n${name}`;
     const first = this.#series.get(nameKey);
     if (first && result.observations.length === 0) return first;
     if (first?.figures.length === 0) return Object.assign(first, { unit, higherIsBetter });

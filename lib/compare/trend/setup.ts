@@ -1,7 +1,7 @@
 // What a figure was measured on and how, and where that changed.
 import { distinct } from "../../core/collections.ts";
 import type { CaseResult, ResultSet } from "../../core/result_set.ts";
-import { specsOf } from "../doubts.ts";
+import { specsOf } from "../machines.ts";
 
 /** Facts by name, such as `GPU model` or `timing`. A fact that is not known is absent. */
 export type Setup = Readonly<Record<string, string>>;
@@ -30,9 +30,10 @@ export function setupOfSet(set: ResultSet): Setup {
 }
 
 /** The facts of one case. A program that begins to state its way of timing has most likely changed it. */
-export function setupOfCase({ observations, timing = "not stated" }: CaseResult): Setup {
+export function setupOfCase({ observations, timing = "not stated" }: CaseResult): { timing: string; GPU?: string } {
+  if (observations.every(({ gpu }) => gpu === undefined)) return { timing };
   const gpus = distinct(observations.map(({ gpu }) => gpu)).sort();
-  return gpus.length > 0 ? { timing, GPU: gpus.join(" and ") } : { timing };
+  return { timing, GPU: gpus.join(" and ") };
 }
 
 /** Whether figures from before and after these changes measure different things, so that a step says nothing of the code. */

@@ -82,6 +82,7 @@ function listSetupChanges(all: readonly Series[]): Trend["setupChanges"] {
   // Cases that were absent for a while meet a change late, so each change is dated by the first case to meet it.
   const found = all.flatMap(({ figures }) => {
     const setups = figures.map(({ setup }) => setup);
+    if (setups.every((setup) => setup === setups[0])) return [];
     return figures.flatMap(({ set }, index) => setupChangesAt(setups, index).map((change) => ({ ...change, at: set })));
   });
   found.sort((a, b) => a.at - b.at);
