@@ -21,7 +21,7 @@ const ARGUMENTS = {
   side: { flags: ["--side"], type: "text", metavar: "LABEL", help: "the side to follow in runs of several [the last]" },
   filter: CONCLUDE_ARGUMENTS.filter,
   threshold: { ...JUDGE_ARGUMENTS.threshold, default: "2%", help: "call no change smaller than this" },
-  significance: JUDGE_ARGUMENTS.significance,
+  significance: { ...JUDGE_ARGUMENTS.significance, default: 0.05, help: "the chance of calling any false change" },
   recent: {
     flags: ["--recent"],
     type: "integer",

@@ -9,3 +9,9 @@ export type { StoppingRule } from "../core/stopping_rule.ts";
 export { compareAll, compareSets } from "./compare.ts";
 export { settleCase, type SettleContext, type Settlement, stoppingRuleOf } from "./stopping.ts";
 export type { CaseComparison, CompareOptions, Comparison, Method, Settings, Side, Speedup, Verdict } from "./types.ts";
+export {
+  type ChangePoint,
+  type ChangePointOptions,
+  type ChangePoints,
+  findChangePoints,
+} from "./trend/change_points.ts";

@@ -37,6 +37,8 @@ export async function useEveryScript(cwd, form) {
   ) {
     assert.match(read(cwd, `doc/figs.${format}`), start);
   }
+  await use("trend", "out0", "out1", "--html", "doc/trend.html");
+  assert.match(read(cwd, "doc/trend.html"), /<svg /);
 
   writeFiles(cwd, {
     "list.txt": "convfp16 -n 8 -F 1\n",

@@ -28,6 +28,7 @@ test("no script may use the network, and only the runners may start programs", (
 test("a missing permission is one line that names its flag", async (folder) => {
   const work = {
     compare: [...golden, "--json", "out.json"],
+    trend: [...golden, "--json", "out.json"],
     miopen_to_ck: ["-", "-o", "out.txt"],
     patch_dispatcher: [fixture("asm/gfx942.s"), "out.s", fixture("asm/gfx942.json"), "gfx942"],
     rocfft_perf: ["run", "-X", 2, "-w", "true"],

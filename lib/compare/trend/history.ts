@@ -35,7 +35,7 @@ export interface History {
 /** Takes sets one at a time, so that a year of them need not be in memory at once. */
 export class HistoryBuilder {
   readonly #sets: SetSummary[] = [];
-  readonly #series = new Map<string, Series>();
+  readonly #series = new Map<string, Series[]>();
   // Figures with equal setups share one object, which saves memory and makes them quick to compare.
   // They are kept by the facts of the set, then by those of the case.
   readonly #setups = new Map<string, Map<string, Setup>>();
@@ -63,20 +63,20 @@ export class HistoryBuilder {
 
   /** The sets in the order in which they were added. */
   history(): History {
-    return { sets: this.#sets, series: [...this.#series.values()] };
+    return { sets: this.#sets, series: [...this.#series.values()].flat() };
   }
 
-  /** A case in another unit is another series. One with no figure knows no unit, and belongs to any of its name. */
+  /** A case in another unit is another series. A failure has no unit, and belongs to the case's latest series. */
   #seriesOf(result: CaseResult, set: ResultSet): Series {
     const { name, label = name, group, unit = set.unit, higherIsBetter = set.higherIsBetter ?? false } = result;
-    const nameKey = group === undefined ? name : `${group}\n${name}`;
-    const first = this.#series.get(nameKey);
-    if (first && result.observations.length === 0) return first;
-    if (first?.figures.length === 0) return Object.assign(first, { unit, higherIsBetter });
-    const fitsFirst = !first || (first.unit === unit && first.higherIsBetter === higherIsBetter);
-    const key = fitsFirst ? nameKey : `${nameKey}\n${unit} ${higherIsBetter}`;
-    const series = this.#series.get(key) ?? { name, label, group, unit, higherIsBetter, figures: [], failures: [] };
-    this.#series.set(key, series);
+    const key = group === undefined ? name : `${group}\n${name}`;
+    const known = this.#series.get(key) ?? [];
+    const fitting = result.observations.length === 0
+      ? known.at(-1)
+      : known.find((series) => series.unit === unit && series.higherIsBetter === higherIsBetter);
+    if (fitting) return fitting;
+    const series: Series = { name, label, group, unit, higherIsBetter, figures: [], failures: [] };
+    this.#series.set(key, [...known, series]);
     return series;
   }
 }

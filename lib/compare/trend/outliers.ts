@@ -54,6 +54,20 @@ function withEvenEnd(points: readonly Point[], levels: readonly Level[], leastSt
   return points.map((point, index) => index < start ? point : { index: point.index, value });
 }
 
+/** The levels of one figure. An ordinary figure that is only cut off from its level by an outlier is spared. */
+function findLoneLevels(levels: readonly Level[]): Level[] {
+  const noise = noiseOf(levels);
+  const alpha = OUTLIER_SIGNIFICANCE / (levels.at(-1)?.end ?? 1);
+  const lone = levels.filter((level) => lengthOf(level) === 1);
+  const settled = levels.filter((level) => lengthOf(level) > 1);
+  const isOdd = (level: Level): boolean => {
+    const around = [settled.findLast(({ end }) => end <= level.start), settled.find(({ start }) => start >= level.end)];
+    return around.every((other) => !other || pOfStep(other, level, noise) < alpha);
+  };
+  const odd = lone.filter(isOdd);
+  return odd.length > 0 ? odd : lone;
+}
+
 /** The shortest level that outliers, as frequent as those seen, could have formed by falling next to each other. */
 function findChanceLevel(levels: readonly Level[], outliers: readonly Point[], alpha: number): Level | undefined {
   const count = (levels.at(-1)?.end ?? 0) + outliers.length;
@@ -81,7 +95,7 @@ export function setOutliersAside(logs: readonly number[], leastStep: number, alp
   if (kept !== points) levels = proposeLevels(kept, deviation);
   let outliers: Point[] = [];
   while (levels.length > 1) {
-    const lone = levels.filter((level) => lengthOf(level) === 1);
+    const lone = findLoneLevels(levels);
     const chanceLevel = lone.length > 0 ? undefined : findChanceLevel(levels, outliers, alpha);
     const dropped = new Set((chanceLevel ? [chanceLevel] : lone).flatMap(({ start, end }) => kept.slice(start, end)));
     if (dropped.size === 0) break;

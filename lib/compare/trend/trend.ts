@@ -1,6 +1,6 @@
 // From a history to what it shows: each case's changes, the groups that they form, and the verdict.
 import { groupBy } from "../../core/collections.ts";
-import { type ChangePoint, type ChangePoints, findChangePoints } from "./change_points.ts";
+import { type ChangePoints, findChangePoints } from "./change_points.ts";
 import { findTrendDoubts, LEAST_SETS } from "./doubts.ts";
 import { directionOf, groupChanges, shareMoments, sizeOf } from "./grouping.ts";
 import type { History, Series } from "./history.ts";
@@ -18,7 +18,7 @@ function changesOf(series: Series, found: ChangePoints, newest: number): Change[
   // An odd last figure of a case that has since gone will never be confirmed.
   const points = unconfirmed && setOf(series, unconfirmed.at) === newest ? [...changes, unconfirmed] : changes;
   const setups = series.figures.map(({ setup }) => setup);
-  return points.map((point: ChangePoint, index) => {
+  return points.map((point, index) => {
     const { at, earliest, latest, before, after, undoneAt } = point;
     const twoLevels = { start: points[index - 1]?.at ?? 0, end: points[index + 1]?.at ?? setups.length };
     return {

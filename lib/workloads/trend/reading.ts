@@ -6,7 +6,7 @@ import { listSome, plural, printable, quoted } from "../../core/text.ts";
 import { readSource, type Source } from "../../experiment/result_sources.ts";
 import { filterSets, matchesFilter } from "../../experiment/selection.ts";
 import { inputName, statOf } from "../../system/files.ts";
-import { note, showStatus } from "../../system/terminal.ts";
+import { note } from "../../system/terminal.ts";
 
 export interface HistoryOptions {
   /** Keeps only the cases whose name or tag matches. */
@@ -72,8 +72,7 @@ export async function readHistory(sources: readonly Source[], options: HistoryOp
   const warnings = new Set<string>();
   let newest: ResultSet | undefined;
   let sawSides = false;
-  for (const [index, source] of sources.entries()) {
-    showStatus(`reading set ${index + 1} of ${sources.length}`);
+  for (const source of sources) {
     const name = inputName(source.argument).replace(/(?<=.)\/+$/, "");
     const sides = await readSource(source);
     const chosen = chooseSide(sides, name, side);
@@ -87,7 +86,6 @@ export async function readHistory(sources: readonly Source[], options: HistoryOp
     for (const warning of set.warnings ?? []) warnings.add(warning);
     builder.add(filter ? { ...set, cases: set.cases.filter((item) => matchesFilter(item, filter)) } : set);
   }
-  showStatus("");
   if (!newest) throw new RangeError("Cannot read a history of no sets");
   if (side !== undefined && !sawSides) throw new UserError("No set has several sides. Leave out --side.");
 
