@@ -49,10 +49,11 @@ export const trend = defineCommand({
     "trend results/*.json --order date --threshold 5% --recent 7 --markdown comment.md",
   ],
   arguments: ARGUMENTS,
-  async run({ paths, order, side, significance, recent, ...flags }) {
+  async run({ paths, order, side, significance, recent, format, value, unit, higherIsBetter, ...flags }) {
     const filter = flags.filter === undefined ? undefined : parseFilter(flags.filter);
     const settings = { threshold: parseThreshold(flags.threshold), significance, recent };
+    const read = { format, value, unit, higherIsBetter };
     const { followTrend } = await import("../workloads/trend/follow.ts");
-    return await followTrend(paths, { order, side, filter, settings, reports: flags });
+    return await followTrend(paths, { order, side, filter, read, settings, reports: flags });
   },
 });

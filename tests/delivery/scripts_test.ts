@@ -1,14 +1,16 @@
 import assert from "node:assert/strict";
 import { dirname } from "node:path";
 import { listScripts } from "../../tools/delivery/project.ts";
-import { fixture, run, scriptArgv, scriptPath, test } from "../support/harness.ts";
+import { fixture, read, ROOT, run, scriptArgv, scriptPath, test } from "../support/harness.ts";
 import { SCRIPTS, succeed } from "../support/project.ts";
 
 const env = { PATH: `${dirname(Deno.execPath())}:${Deno.env.get("PATH")}` };
 const golden = ["ref", "new"].map((side) => fixture("fft/golden", side));
 
-test("each of the seven scripts starts through its shebang, and has help with examples", async () => {
-  assert.equal(SCRIPTS.length, 7);
+test("each script is exported, starts through its shebang, and has help with examples", async () => {
+  const exported = Object.keys(JSON.parse(read(ROOT, "deno.json")).exports).filter((key) => key.includes("/scripts/"));
+  assert.deepEqual(exported.sort(), SCRIPTS.map((name) => `./scripts/${name}`));
+  assert.deepEqual(Object.keys(JSON.parse(read(ROOT, "package.json")).bin).sort(), SCRIPTS);
   for (const name of SCRIPTS) {
     const { stdout, stderr } = await succeed([scriptPath(name), "--help"], { env });
     assert.match(stdout, new RegExp(`^usage: ${name} .*\\nexamples:\\n  .*${name}`, "s"));

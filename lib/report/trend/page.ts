@@ -1,3 +1,4 @@
+import { LEAST_SETS } from "../../compare/trend/doubts.ts";
 import type { CaseTrend, Trend } from "../../compare/trend/types.ts";
 import { listSome } from "../../core/text.ts";
 import { formatPercent } from "../../core/units.ts";
@@ -30,7 +31,9 @@ function captionOf({ series, changes, noise }: CaseTrend, trend: Trend): string 
   const steps = changes.map((change) =>
     `${describeSize(change)} at ${labelOfSet(trend, change.at)}${change.confirmed ? "" : " (unconfirmed)"}`
   );
-  const facts = [steps.length > 0 ? listSome(steps.reverse(), 6) : "no change"];
+  if (trend.failing.some((failing) => failing.series === series)) steps.push("now fails");
+  const unchanged = series.figures.length < LEAST_SETS ? "too few sets" : "no change";
+  const facts = [steps.length > 0 ? listSome(steps.reverse(), 6) : unchanged];
   if (series.figures.length > 1) facts.push(`noise ${formatPercent(noise)}`);
   if (series.unit !== "ms") facts.push(`in ${series.unit}, ${series.higherIsBetter ? "higher" : "lower"} is better`);
   if (series.group !== undefined) facts.push(series.group);

@@ -37,7 +37,7 @@ export function headlineOf(trend: Trend): { title: string; text: string } {
   switch (overall) {
     case "slower": {
       const slowed = distinct(alarms.map(({ series }) => series)).length;
-      return { title: "SLOWER", text: `a slowdown that began ${lately} still stands in ${share(slowed)}` };
+      return { title: "SLOWER", text: `A slowdown that began ${lately} still stands in ${share(slowed)}` };
     }
     case "failed":
       return { title: "FAILS", text: `${newest} fails in ${share(failing.length)} that ran before` };
@@ -46,14 +46,14 @@ export function headlineOf(trend: Trend): { title: string; text: string } {
     case "short":
       return {
         title: "TOO FEW SETS",
-        text: `a change can be found only in a case that ${LEAST_SETS} sets have. Until then, use compare`,
+        text: `A change can be found only in a case that ${LEAST_SETS} sets have. Until then, use compare`,
       };
     case "steady": {
       const changed = cases.filter(({ changes }) => changes.length > 0).length;
       if (groups.length === 0) {
         return {
           title: "NO CHANGE",
-          text: `none was found in ${plural(cases.length, "case")} over ${sets.length} sets`,
+          text: `None was found in ${plural(cases.length, "case")} over ${sets.length} sets`,
         };
       }
       return {

@@ -3,7 +3,7 @@ import { type History, HistoryBuilder, sortedByDate, timeOf } from "../../compar
 import { UserError } from "../../core/errors.ts";
 import type { ResultSet } from "../../core/result_set.ts";
 import { listSome, plural, printable, quoted } from "../../core/text.ts";
-import { readSource, type Source } from "../../experiment/result_sources.ts";
+import { readSource, type Source, type SourceOptions } from "../../experiment/result_sources.ts";
 import { filterSets, matchesFilter } from "../../experiment/selection.ts";
 import { inputName, statOf } from "../../system/files.ts";
 import { note } from "../../system/terminal.ts";
@@ -14,6 +14,8 @@ export interface HistoryOptions {
   /** Which side to follow where a run has several. The last by default. */
   side?: string;
   order: "given" | "date";
+  /** How to read other programs' results. */
+  read: SourceOptions;
 }
 
 /** A history, with what is needed of the whole sets. */
@@ -74,7 +76,7 @@ export async function readHistory(sources: readonly Source[], options: HistoryOp
   let sawSides = false;
   for (const source of sources) {
     const name = inputName(source.argument).replace(/(?<=.)\/+$/, "");
-    const sides = await readSource(source);
+    const sides = await readSource(source, options.read);
     const chosen = chooseSide(sides, name, side);
     if (sides.length > 1 && side === undefined && !sawSides) {
       note(printable(`${name} has ${sides.length} sides. Following the last, ${chosen.label}; --side names another.`));
