@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { joinLines } from "../../lib/core/text.ts";
 import { read, runScript, test, writeFiles } from "../support/harness.ts";
-import { figuresOf } from "./histories.ts";
+import { commitOf, figuresOf } from "./histories.ts";
 
 const SLOWED = figuresOf(1, [9, 10], [3, 11]);
 const STEADY = figuresOf(2, [12, 4]);
@@ -28,7 +28,14 @@ function writeJournals(folder) {
       }
     );
     return joinLines([
-      { ...header, sides: ["old", "new"], planned: 4, unit: "ms", settings: {} },
+      {
+        ...header,
+        sides: ["old", "new"],
+        planned: 4,
+        unit: "ms",
+        settings: {},
+        commits: { old: commitOf(99), new: commitOf(night) },
+      },
       line("old", "gemm", STEADY[night]),
       line("old", "copy", STEADY[night]),
       line("new", "gemm", SLOWED[night]),
@@ -44,6 +51,7 @@ test("a recent slowdown of each night's last side exits 1, and is in every repor
   const { code, stdout, stderr } = await runScript("trend", [...NIGHTS, ...reports], { cwd });
   assert.equal(code, 1, stderr);
   assert.match(stdout, /^SLOWER: .* 1 of 2 cases\n\nn9.*: 1 case slower\n.*\n {2}gemm .* slower {2}stands\n/);
+  assert.ok(stdout.includes("bisect 080808080808 090909090909 --filter '^(gemm)$' --build CMD --bench CMD\n"), stdout);
   assert.equal(stderr.match(/Following the last, new/g).length, 1);
 
   const { format, version, changes: [change, other] } = JSON.parse(read(cwd, "json"));
@@ -79,9 +87,16 @@ test("sets out of order get a warning, and --order date sorts them", async (cwd)
   assert.ok(Math.abs(JSON.parse(read(cwd, "newest"))[0].value / SLOWED.at(-1) - 1) < 1e-9);
 });
 
+test("a command that was timed alone is followed though its path changes each night", async (cwd) => {
+  const nightOf = (time, night) => JSON.stringify({ results: [{ command: `build-${night}/bench`, times: [time] }] });
+  writeFiles(cwd, Object.fromEntries(SLOWED.map((time, night) => [NIGHTS[night], nightOf(time, night)])));
+  const { changes } = JSON.parse((await runScript("trend", [...NIGHTS, "--json", "-"], { cwd })).stdout);
+  assert.deepEqual(changes.map(({ name, at }) => [name, at]), [["build-11/bench", 9]]);
+});
+
 test("bad input gives one clear message and status 2", async (cwd) => {
   writeJournals(cwd);
-  writeFiles(cwd, { "a.csv": "case,value,unit\na,1,ms\n", "b.csv": "case,value,unit\nb,1,ms\n" });
+  writeFiles(cwd, { "a.csv": "case,value,unit\na,1,ms\n", "b.csv": "case,value,unit\nb,1,ms\nc,1,ms\n" });
   Deno.symlinkSync("n1", `${cwd}/latest`);
   const messages = [
     [["a.csv"], /a\.csv is one set of results\. Give a set for each night or commit\./],

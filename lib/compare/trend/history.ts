@@ -81,6 +81,21 @@ export class HistoryBuilder {
   }
 }
 
+function bySet(first: { set: number }, second: { set: number }): number {
+  return first.set - second.set;
+}
+
+/** The history with all its cases taken for one, under the last name. Cases in different units stay apart. */
+export function asOneCase(history: History): History {
+  const last = history.series.findLast(({ figures }) => figures.length > 0);
+  const isAlike = ({ unit, higherIsBetter, figures }: Series): boolean =>
+    figures.length === 0 || (unit === last?.unit && higherIsBetter === last.higherIsBetter);
+  if (!last || !history.series.every(isAlike)) return history;
+  const figures = history.series.flatMap((series) => series.figures).sort(bySet);
+  const failures = history.series.flatMap((series) => series.failures).sort(bySet);
+  return { sets: history.sets, series: [{ ...last, figures, failures }] };
+}
+
 /** When a set was measured, in ms since 1970. NaN if that is not known. */
 export function timeOf({ startedAt = "" }: SetSummary): number {
   return Date.parse(startedAt);
@@ -91,7 +106,7 @@ export function sortedByDate({ sets, series }: History): History {
   const ordered = [...sets.entries()].sort(([, first], [, second]) => timeOf(first) - timeOf(second));
   const newIndices = new Map(ordered.map(([oldIndex], newIndex) => [oldIndex, newIndex]));
   const reordered = <Item extends { set: number }>(items: readonly Item[]): Item[] =>
-    items.map((item) => ({ ...item, set: newIndices.get(item.set) ?? item.set })).sort((a, b) => a.set - b.set);
+    items.map((item) => ({ ...item, set: newIndices.get(item.set) ?? item.set })).sort(bySet);
   return {
     sets: ordered.map(([, set]) => set),
     series: series.map((one) => ({ ...one, figures: reordered(one.figures), failures: reordered(one.failures) })),

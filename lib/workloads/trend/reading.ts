@@ -1,5 +1,5 @@
 // Reads the sets of a history one at a time, and keeps only their figures.
-import { type History, HistoryBuilder, sortedByDate, timeOf } from "../../compare/trend/history.ts";
+import { asOneCase, type History, HistoryBuilder, sortedByDate, timeOf } from "../../compare/trend/history.ts";
 import { UserError } from "../../core/errors.ts";
 import type { ResultSet } from "../../core/result_set.ts";
 import { listSome, plural, printable, quoted } from "../../core/text.ts";
@@ -74,6 +74,7 @@ export async function readHistory(sources: readonly Source[], options: HistoryOp
   const warnings = new Set<string>();
   let newest: ResultSet | undefined;
   let sawSides = false;
+  let allAreLoneCommands = true;
   for (const source of sources) {
     const name = inputName(source.argument).replace(/(?<=.)\/+$/, "");
     const sides = await readSource(source, options.read);
@@ -83,6 +84,7 @@ export async function readHistory(sources: readonly Source[], options: HistoryOp
     }
     sawSides ||= sides.length > 1;
     const set = { ...chosen, label: name };
+    allAreLoneCommands &&= set.kind === "other" && set.cases.length === 1;
     if (order === "date") checkDate(set);
     if (!newest || order === "given" || timeOf(set) >= timeOf(newest)) newest = set;
     for (const warning of set.warnings ?? []) warnings.add(warning);
@@ -91,7 +93,8 @@ export async function readHistory(sources: readonly Source[], options: HistoryOp
   if (!newest) throw new RangeError("Cannot read a history of no sets");
   if (side !== undefined && !sawSides) throw new UserError("No set has several sides. Leave out --side.");
 
-  const history = builder.history();
+  // As in `compare`, commands that were each timed alone are one case, even if their paths differ.
+  const history = allAreLoneCommands ? asOneCase(builder.history()) : builder.history();
   // This throws, with a name to go by, when the filter has left nothing.
   if (filter && history.series.length === 0) filterSets([newest], filter);
   return {
