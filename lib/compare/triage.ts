@@ -4,6 +4,7 @@ import type { CaseResult, Failure, ResultSet } from "../core/result_set.ts";
 import { moreOftenP, type Share } from "../stats/counts.ts";
 import { summariseSide } from "./evidence.ts";
 import type { Pair } from "./pairing.ts";
+import { type Scale, scaleOf } from "./scale.ts";
 import type { CaseComparison, Settings, Side, Testable } from "./types.ts";
 
 /** Where both sides fail at times, the candidate now fails if chance explains its excess less often than this. */
@@ -11,17 +12,6 @@ const FAILS_MORE_P = 0.025;
 
 /** The reference and one candidate. */
 export type Sets = readonly [ResultSet, ResultSet];
-
-/** What a figure means. */
-export interface Scale {
-  unit: string;
-  higherIsBetter: boolean;
-}
-
-/** The case's own unit and direction, or else its set's. */
-export function scaleOf(result: CaseResult, set: ResultSet): Scale {
-  return { unit: result.unit ?? set.unit, higherIsBetter: result.higherIsBetter ?? set.higherIsBetter ?? false };
-}
 
 /** The reference's scale, unless only the candidate has a figure: a side without one may not know its unit. */
 function scaleOfPair(pair: Pair, sets: Sets): Scale {

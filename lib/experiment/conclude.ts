@@ -1,9 +1,9 @@
-import { compareSets } from "../compare/compare.ts";
+import { compareAll } from "../compare/compare.ts";
 import type { StricterGate } from "../compare/gate.ts";
 import type { CompareOptions, Comparison } from "../compare/types.ts";
 import type { ResultSet } from "../core/result_set.ts";
 import { printable } from "../core/text.ts";
-import { formatBaseline, formatTerminal } from "../report/terminal.ts";
+import { formatAdvice, formatBaseline, formatTerminal } from "../report/terminal.ts";
 import { note, printText, stdoutHasColour, warn } from "../system/terminal.ts";
 import { baselineStatusOf, describeCaught, exitStatusOf } from "./exit_status.ts";
 import {
@@ -65,7 +65,7 @@ export function judge(
   const groups: Comparison[][] = [];
   for (let start = 0; start < sets.length; start += groupSize) {
     const [reference, ...candidates] = sets.slice(start, start + groupSize);
-    if (reference) groups.push(candidates.map((candidate) => compareSets(reference, candidate, compare)));
+    if (reference) groups.push(compareAll(reference, candidates, compare));
   }
   return { sets, comparisons: groups.flat(), groups };
 }
@@ -76,13 +76,14 @@ function baselinesOf({ sets, comparisons }: Findings): ResultSet[] {
   return sets.filter((set) => !compared.has(set));
 }
 
-/** What the terminal shows by default: each comparison, then each set that is compared with nothing. */
+/** What the terminal shows by default: each comparison, each set that is compared with nothing, and how to go on. */
 export function formatFindings(findings: Findings, { compare }: ConcludeOptions = {}): string {
   const colour = stdoutHasColour();
   return [
     ...findings.comparisons.map((comparison) => formatTerminal(comparison, { colour })),
     ...baselinesOf(findings).map((set) => formatBaseline(set, { colour, measure: compare?.measure })),
-  ].join("\n");
+    formatAdvice(findings.comparisons, compare?.moreRounds),
+  ].filter(Boolean).join("\n");
 }
 
 /** Says each reason for doubt once, on stderr. */
@@ -96,7 +97,8 @@ export async function present(findings: Findings, options: ConcludeOptions = {})
   const { reports = {}, failOn, compare, format, hideWarnings = false } = options;
   if (!reportsToStdout(reports)) printText(format ? format(findings) : formatFindings(findings, options));
   if (!hideWarnings) warnOfDoubts([...comparisons, ...baselinesOf(findings)]);
-  await writeReportFiles({ sets, comparisons, failOn, measure: compare?.measure }, reports);
+  const { measure, moreRounds } = compare ?? {};
+  await writeReportFiles({ sets, comparisons, failOn, measure, moreRounds }, reports);
 }
 
 /** 1 if a case is slower or now fails, or without comparisons if a process failed. Throws if nothing could be judged. */

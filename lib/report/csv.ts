@@ -1,11 +1,11 @@
-import { worstFirst } from "../compare/compare.ts";
+import { worstFirst } from "../compare/order.ts";
+import { scaleOf } from "../compare/scale.ts";
 import type { Comparison } from "../compare/types.ts";
 import { type Cell, formatCsv } from "../core/csv.ts";
 import type { ResultSet } from "../core/result_set.ts";
 import type { Measure } from "../stats/summary.ts";
 import { describeFailure, summariseAlone } from "./baseline.ts";
 import type { Results } from "./results.ts";
-import { scaleOf, scaleOfCase } from "./scale.ts";
 import { remarkOf } from "./wording.ts";
 
 // Users' sheets find a column by its place, so new ones go at the end.
@@ -34,7 +34,7 @@ function comparedRows(comparison: Comparison): Row[] {
   const { cases, reference, candidate } = comparison;
   return worstFirst(cases).map((item) => {
     const { name, group, verdict, speedup, low, high, p } = item;
-    const { unit, higherIsBetter } = scaleOfCase(item, comparison);
+    const { unit, higherIsBetter } = scaleOf(item, comparison.reference);
     // A row has one unit. Where the new side has another, the note names it.
     const hasSameUnit = scaleOf(item.candidate?.result, candidate).unit === unit;
     return {

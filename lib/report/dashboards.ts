@@ -1,3 +1,4 @@
+import { type Scale, scaleOf } from "../compare/scale.ts";
 import type { Side } from "../compare/types.ts";
 import { distinct, groupBy } from "../core/collections.ts";
 import { hashText } from "../core/random.ts";
@@ -6,7 +7,6 @@ import { listSome, plural, printable } from "../core/text.ts";
 import { sorted } from "../stats/summary.ts";
 import { summariseAlone } from "./baseline.ts";
 import type { FormatOptions, Results } from "./results.ts";
-import { type Scale, scaleOf } from "./scale.ts";
 
 // The input of two dashboards, which keep a history of figures by name and make their own comparisons.
 

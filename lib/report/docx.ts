@@ -1,8 +1,9 @@
 import * as docx from "npm:docx@9.16.2";
 import { sum } from "../core/numbers.ts";
+import { CHART_WIDTH, heightOnPaper } from "./charts/chart.ts";
 import { rasteriser } from "./charts/png.ts";
 import { type Colour, colour, tint, TONES } from "./charts/style.ts";
-import { CHART_WIDTH, renderSvg } from "./charts/svg.ts";
+import { renderSvg } from "./charts/svg.ts";
 import { blocksInOrder, buildReport } from "./document/build.ts";
 import type { Block, Row, Table, Tile } from "./document/types.ts";
 import { columnWidths } from "./document/widths.ts";
@@ -154,16 +155,19 @@ function partsOf(block: Block, toPng: (svg: string) => Uint8Array): Part[] {
       return panel(tint("amber"), [WIDTH], [[paragraph(`Warning: ${block.text}`, cell, { size: 17 })]]);
     case "text":
       return [paragraph(block.text)];
+    case "command":
+      return [paragraph(block.text, {}, { font: "Courier New" })];
     case "table":
       return tableOf(block);
     case "chart": {
       const { chart, name, caption } = block;
-      const scale = Math.min(PICTURE.width / CHART_WIDTH, PICTURE.mostHeight / chart.height);
+      const height = heightOnPaper(chart);
+      const scale = Math.min(PICTURE.width / CHART_WIDTH, PICTURE.mostHeight / height);
       const image = new docx.ImageRun({
         type: "png",
         data: toPng(renderSvg(chart)),
         altText: { name: legible(name), description: legible(`Chart: ${name}`) },
-        transformation: { width: CHART_WIDTH * scale, height: chart.height * scale },
+        transformation: { width: CHART_WIDTH * scale, height: height * scale },
       });
       const picture = new docx.Paragraph({ keepNext: caption !== "", children: [image] });
       return caption ? [picture, paragraph(caption, { style: "Caption" })] : [picture];

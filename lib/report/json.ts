@@ -1,12 +1,12 @@
-import { worstFirst } from "../compare/compare.ts";
+import { worstFirst, worstOf } from "../compare/order.ts";
+import { type Scale, scaleOf } from "../compare/scale.ts";
 import type { CaseComparison, Comparison, Side } from "../compare/types.ts";
 import type { Json } from "../core/json.ts";
 import type { ResultSet } from "../core/result_set.ts";
 import type { Measure } from "../stats/summary.ts";
 import { summariseAlone } from "./baseline.ts";
 import type { Results } from "./results.ts";
-import { type Scale, scaleOf, scaleOfCase } from "./scale.ts";
-import { notesOf, solverOf, worstOf } from "./wording.ts";
+import { notesOf, solverOf } from "./wording.ts";
 
 /** In version 1 the comparison's unit and direction hold for every value. Where cases differ in them, it is version 2. */
 type Version = 1 | 2;
@@ -34,8 +34,8 @@ function scalesOfSides(item: CaseComparison, { reference, candidate }: Compariso
 
 function caseJson(item: CaseComparison, comparison: Comparison): Json {
   const { name, verdict, speedup = null, low = null, high = null, p = null, group, nowFails, note } = item;
-  const { roundsNeeded } = item;
-  const scale = scaleOfCase(item, comparison);
+  const { roundsNeeded, changeAtMost, rounds, noiseUnknown } = item;
+  const scale = scaleOf(item, comparison.reference);
   const side = (own: Side | undefined, set: ResultSet): Json => {
     if (!own) return null;
     const ownScale = scaleOf(own.result, set);
@@ -53,6 +53,9 @@ function caseJson(item: CaseComparison, comparison: Comparison): Json {
     ...scale,
     nowFails,
     roundsNeeded,
+    changeAtMost,
+    rounds,
+    noiseUnknown,
     note,
     reference: side(item.reference, comparison.reference),
     new: side(item.candidate, comparison.candidate),

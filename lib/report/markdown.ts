@@ -1,5 +1,6 @@
 import { joinLines, plural, shorten } from "../core/text.ts";
 import { buildReport } from "./document/build.ts";
+import { countCases } from "./document/entries.ts";
 import type { Block, Row, Table } from "./document/types.ts";
 import type { Results } from "./results.ts";
 import { legible } from "./markup.ts";
@@ -36,6 +37,14 @@ function tableLines(table: Table): string[] {
   ];
 }
 
+/** A fence that is longer than any run of backticks inside, so that the text stays as it is and can be pasted. */
+function codeLines(text: string): string[] {
+  const longest = Math.max(2, ...text.match(/`+/g)?.map(({ length }) => length) ?? []);
+  const fence = "`".repeat(longest + 1);
+  // One piece, so that a comment that runs out of room never leaves the fence open.
+  return [`${fence}sh\n${legible(text)}\n${fence}`];
+}
+
 /** The lines of one block. A chart has none. */
 export function blockMarkdown(block: Block): string[] {
   switch (block.kind) {
@@ -55,6 +64,8 @@ export function blockMarkdown(block: Block): string[] {
       return [`> **Warning:** ${escape(block.text)}`];
     case "text":
       return [escape(block.text)];
+    case "command":
+      return codeLines(block.text);
     case "table":
       return tableLines(block);
     case "chart":
@@ -72,7 +83,7 @@ function withoutCharts(blocks: readonly Block[]): Block[] {
 
 /** The verdict, then as many cases as fit a pull-request comment, worst first and folded away. */
 export function formatMarkdown(results: Results): string {
-  const { opening, cases, closing } = buildReport(results);
+  const { opening, cases, closing, entries } = buildReport(results);
   const encoder = new TextEncoder();
   const method = results.comparisons.length > 0 ? [...blockMarkdown(closing.at(-1)!), ""] : [];
   let room = MOST_COMMENT_BYTES - LAST_LINES_BYTES - encoder.encode(method.join("\n")).length;
@@ -84,7 +95,7 @@ export function formatMarkdown(results: Results): string {
   const left = cases.rows.length - Math.max(0, table.length - 2);
   return joinLines([
     ...summary,
-    ...["", `<details><summary>${plural(cases.rows.length, "case")}</summary>`, ""].slice(
+    ...["", `<details><summary>${plural(countCases(entries), "case")}</summary>`, ""].slice(
       summary.at(-1) === "" ? 1 : 0,
     ),
     ...(table.length > 2 ? [...table, ""] : []),

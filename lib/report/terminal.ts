@@ -1,20 +1,24 @@
-import { worstFirst } from "../compare/compare.ts";
+import { worstFirst } from "../compare/order.ts";
+import { scaleOf } from "../compare/scale.ts";
 import type { CaseComparison, Comparison } from "../compare/types.ts";
 import type { ResultSet } from "../core/result_set.ts";
 import { type Column, formatTable } from "../core/table.ts";
-import { joinLines, plural, printable } from "../core/text.ts";
+import { joinLines, printable } from "../core/text.ts";
 import type { Measure } from "../stats/summary.ts";
-import { describeFailure, formatSampleRange, summariseAlone } from "./baseline.ts";
+import { adviceOf } from "./advice.ts";
+import { baselineHeadline, describeFailure, formatSampleRange, summariseAlone } from "./baseline.ts";
 import { runNames } from "./run_names.ts";
 import {
   describeCounts,
+  describeDirections,
   describeGeomean,
   describeMethod,
-  formatInterval,
+  formatCaseInterval,
   formatP,
   formatRatio,
   formatSide,
   headline,
+  notesOf,
   remarkOf,
 } from "./wording.ts";
 
@@ -29,36 +33,64 @@ function right(title: string): Column {
   return { title, align: "right" };
 }
 
-function rowOf(item: CaseComparison, unit: string): string[] {
-  const { verdict, speedup, low = NaN, high = NaN, reference, candidate } = item;
-  const figures = [reference, candidate].map((side) => formatSide(side, unit));
-  const ratio = speedup === undefined ? ["-", ""] : [formatRatio(speedup), formatInterval({ low, high })];
-  const counts = [...new Set([reference, candidate].map((side) => side?.values.length ?? 0))].join("/");
-  return [verdict, item.label, ...figures, ...ratio, formatP(item.p), counts, remarkOf(item)];
+function paint(text: string, code: string | undefined, colour: boolean): string {
+  return colour && code ? `\x1b[${code}m${text}\x1b[0m` : text;
 }
 
-/** The overall verdict, then every case, worst first. The warnings are the caller's to show. */
+/** A column with the way to fill it. */
+interface Field extends Column {
+  text(item: CaseComparison): string;
+}
+
+/** The number of observations, or of each side's where they differ. Under a stopping rule, the rounds that it used. */
+function formatCount({ reference, candidate, rounds }: CaseComparison): string {
+  const counts = [reference, candidate].map((side) => side?.values.length ?? 0);
+  return String(rounds ?? [...new Set(counts)].join("/"));
+}
+
+function fieldsOf({ reference, candidate, cases }: Comparison): Field[] {
+  const [before = "", after = ""] = runNames([reference, candidate]);
+  const certainty: Field[] = [
+    { ...right("95% interval"), text: formatCaseInterval },
+    { ...right("p"), text: ({ p }) => formatP(p) },
+  ];
+  return [
+    { title: "verdict", text: ({ verdict }) => verdict },
+    { title: "case", text: ({ label }) => label },
+    { ...right(before), text: (item) => formatSide(item.reference, reference.unit) },
+    { ...right(after), text: (item) => formatSide(item.candidate, candidate.unit) },
+    { ...right("speedup"), text: ({ speedup }) => speedup === undefined ? "-" : formatRatio(speedup) },
+    ...certainty.filter(({ text }) => cases.some(text)),
+    { ...right("n"), text: formatCount },
+    { title: "", text: remarkOf },
+  ];
+}
+
+/** The overall verdict, then every case, worst first. The warnings and the advice are the caller's to show. */
 export function formatTerminal(comparison: Comparison, { colour = false }: { colour?: boolean } = {}): string {
   const { reference, candidate, settings } = comparison;
-  const paint = (text: string, code?: string): string => colour && code ? `\x1b[${code}m${text}\x1b[0m` : text;
   const cases = worstFirst(comparison.cases);
-  const [header = "", ...rows] = formatTable(
-    [
-      ...[{ title: "verdict" }, { title: "case" }],
-      ...[...runNames([reference, candidate], 20), "speedup", "95% interval", "p", "n"].map(right),
-      { title: "" },
-    ],
-    cases.map((item) => rowOf(item, reference.unit)),
-  );
+  const fields = fieldsOf(comparison);
+  const [header = "", ...rows] = formatTable(fields, cases.map((item) => fields.map(({ text }) => text(item))));
+  const directions = describeDirections(cases.map((item) => scaleOf(item, comparison.reference)));
   return joinLines([
     paintHeading(headline(comparison), comparison.overall, colour),
     [describeCounts(comparison), describeGeomean(comparison)].filter(Boolean).join("; "),
     "",
-    paint(header, "1"),
-    ...rows.map((row, i) => row.replace(/^\w+/, (verdict) => paint(verdict, COLOURS[cases[i]!.verdict]))),
+    paint(header, "1", colour),
+    ...rows.map((row) => row.replace(/^\w+/, (verdict) => paint(verdict, COLOURS[verdict], colour))),
     "",
-    describeMethod(settings),
+    printable([directions, describeMethod(settings)].filter(Boolean).join(" ")),
+    ...notesOf([reference, candidate]).map(printable),
   ]);
+}
+
+/** How to settle the inconclusive cases. Empty where there is nothing to say. */
+export function formatAdvice(comparisons: readonly Comparison[], moreRounds?: string): string {
+  const advice = adviceOf(comparisons, moreRounds);
+  if (!advice) return "";
+  const { text, command } = advice;
+  return joinLines(command === undefined ? [text] : [text, `  ${printable(command)}`]);
 }
 
 /** A set that is compared with nothing: each of its cases, in its own order. */
@@ -66,23 +98,23 @@ export function formatBaseline(
   set: ResultSet,
   { colour = false, measure }: { colour?: boolean; measure?: Measure } = {},
 ): string {
-  const bold = (text: string): string => colour ? `\x1b[1m${text}\x1b[0m` : text;
-  const timed = set.cases.filter(({ observations }) => observations.length > 0).length;
   const [header = "", ...rows] = formatTable(
     [{ title: "case" }, ...["result", "range of samples", "n"].map(right), { title: "" }],
-    set.cases.map((result) => {
-      const unit = result.unit ?? set.unit;
-      const figure = formatSide(summariseAlone(result, measure), unit);
-      const processes = String(result.observations.length);
-      return [
-        result.label ?? result.name,
-        figure,
-        formatSampleRange(result, unit),
-        processes,
-        describeFailure(result) ?? "",
-      ];
-    }),
+    set.cases.map((result) => [
+      result.label ?? result.name,
+      formatSide(summariseAlone(result, measure), set.unit),
+      formatSampleRange(result, scaleOf(result, set).unit),
+      String(result.observations.length),
+      describeFailure(result) ?? "",
+    ]),
   );
-  const title = `BASELINE: ${set.label} has figures for ${timed} of ${plural(set.cases.length, "case")}`;
-  return joinLines([bold(printable(title)), "", bold(header), ...rows]);
+  const directions = describeDirections(set.cases.map((result) => scaleOf(result, set)));
+  const remarks = [...directions ? [directions] : [], ...notesOf([set])].map(printable);
+  return joinLines([
+    paintHeading(baselineHeadline(set), undefined, colour),
+    "",
+    paint(header, "1", colour),
+    ...rows,
+    ...remarks.length > 0 ? ["", ...remarks] : [],
+  ]);
 }

@@ -1,5 +1,6 @@
-import type { CaseComparison, Comparison, Settings, Side, Speedup } from "../compare/types.ts";
-import { VERDICTS } from "../compare/compare.ts";
+import { VERDICTS } from "../compare/order.ts";
+import type { Scale } from "../compare/scale.ts";
+import type { CaseComparison, Comparison, Settings, Side, Speedup, Verdict } from "../compare/types.ts";
 import { distinct } from "../core/collections.ts";
 import type { ResultSet } from "../core/result_set.ts";
 import { plural } from "../core/text.ts";
@@ -7,8 +8,22 @@ import { formatPercent, formatValue } from "../core/units.ts";
 
 // The sentences and figures that every report shares.
 
+/** A fraction as a percentage, without needless zeros: `2%`, `0.5%`. */
+function formatPlainPercent(fraction: number): string {
+  return `${Number((100 * fraction).toPrecision(3))}%`;
+}
+
+/** A stopping rule ends a case as soon as it is within the margin, so there `same` says no more than that. */
+function withinMargin({ rule, margin }: Settings): string {
+  return rule && margin !== undefined ? `, within ${formatPlainPercent(margin)}` : "";
+}
+
+export function nameOfVerdict(verdict: Verdict, settings: Settings): string {
+  return verdict === "same" ? `same${withinMargin(settings)}` : verdict;
+}
+
 /** The overall verdict in one sentence. */
-export function headline({ overall, counts, cases, reference, candidate }: Comparison): string {
+export function headline({ overall, counts, cases, reference, candidate, settings }: Comparison): string {
   const of = (count: number): string => `${count} of ${plural(cases.length, "case")}`;
   const broken = cases.filter(({ nowFails }) => nowFails).length;
   const open = counts.inconclusive > 0 ? `; ${counts.inconclusive} inconclusive` : "";
@@ -27,21 +42,16 @@ export function headline({ overall, counts, cases, reference, candidate }: Compa
         of(counts.inconclusive)
       }`;
     case "same":
-      return `SAME: ${name} is as fast as ${other} in ${of(counts.same)}`;
+      return `SAME: ${name} is as fast as ${other} in ${of(counts.same)}${withinMargin(settings)}`;
     case "empty":
       return `NOTHING TO COMPARE: no case has a figure in both ${other} and ${name}`;
   }
 }
 
-const OVERALL_ORDER = ["slower", "failed", "empty", "inconclusive", "faster", "same"] as const;
-
-/** The comparison that a reader must hear of first. */
-export function worstOf(comparisons: readonly Comparison[]): Comparison | undefined {
-  return OVERALL_ORDER.flatMap((verdict) => comparisons.filter(({ overall }) => overall === verdict))[0];
-}
-
-export function describeCounts({ counts }: Comparison): string {
-  return VERDICTS.filter((verdict) => counts[verdict] > 0).map((verdict) => `${counts[verdict]} ${verdict}`).join(", ");
+export function describeCounts({ counts, settings }: Comparison): string {
+  const found = VERDICTS.filter((verdict) => counts[verdict] > 0);
+  const parts = found.map((verdict) => `${counts[verdict]} ${nameOfVerdict(verdict, settings)}`);
+  return parts.join(parts.some((part) => part.includes(",")) ? "; " : ", ");
 }
 
 export function formatRatio(ratio: number): string {
@@ -57,13 +67,48 @@ export function formatP(p: number | undefined): string {
   return p >= 0.001 ? p.toFixed(3) : p === 0 ? "0" : p.toExponential(0);
 }
 
-export function describeGeomean({ geomean }: Comparison): string | undefined {
-  return geomean && `geometric mean speedup ${formatRatio(geomean.speedup)} (95% interval ${formatInterval(geomean)})`;
+/** A case's 95% interval, if it has one that people may trust. With one process a side it has none. */
+export function intervalOf({ low, high, noiseUnknown }: CaseComparison): Pick<Speedup, "low" | "high"> | undefined {
+  if (noiseUnknown || low === undefined || high === undefined) return undefined;
+  return low > 0 && high < Infinity ? { low, high } : undefined;
+}
+
+/** Empty where there is no interval to show. */
+export function formatCaseInterval(item: CaseComparison): string {
+  const interval = intervalOf(item);
+  return interval ? formatInterval(interval) : "";
+}
+
+/** Empty where there is no interval to show. */
+export function formatGeomeanInterval({ geomean, noiseUnknown }: Comparison): string {
+  return geomean && !noiseUnknown ? formatInterval(geomean) : "";
+}
+
+function describeSpeedup(speedup: number, interval: string): string {
+  return `speedup ${formatRatio(speedup)}${interval && ` (95% interval ${interval})`}`;
+}
+
+export function describeGeomean(comparison: Comparison): string | undefined {
+  const { geomean } = comparison;
+  return geomean && `geometric mean ${describeSpeedup(geomean.speedup, formatGeomeanInterval(comparison))}`;
+}
+
+/** Rounds up, so that the words never rule out more than the data does. */
+function roundUp(value: number, decimals: number): number {
+  return Math.ceil(value * 10 ** decimals - 1e-9) / 10 ** decimals;
+}
+
+/** What the data of an inconclusive case does rule out, such as `no change above 6%`. */
+export function describeLimit({ changeAtMost }: CaseComparison): string | undefined {
+  if (changeAtMost === undefined || !Number.isFinite(changeAtMost)) return undefined;
+  const percent = 100 * changeAtMost;
+  if (percent < 99) return `no change above ${roundUp(percent, percent < 5 ? 1 : 0)}%`;
+  return `no change above ${roundUp(1 + changeAtMost, changeAtMost < 9 ? 1 : 0)}×`;
 }
 
 /** What a case's row says beside its figures. */
-export function remarkOf({ note, roundsNeeded }: CaseComparison): string {
-  return [roundsNeeded && `about ${roundsNeeded} rounds would settle it`, note].filter(Boolean).join("; ");
+export function remarkOf(item: CaseComparison): string {
+  return [describeLimit(item), item.note].filter(Boolean).join("; ");
 }
 
 /** The verdict with the size of the change, such as `15.0% slower`. Twice the time is as slow as half is fast. */
@@ -85,12 +130,12 @@ export function notesOf(sets: readonly ResultSet[]): string[] {
 }
 
 /** A whole case in one sentence. */
-export function describeCase(item: CaseComparison, { reference: { unit } }: Comparison): string {
-  const { speedup, low = NaN, high = NaN } = item;
-  const figures = speedup !== undefined &&
-    `${formatSide(item.reference, unit)} to ${formatSide(item.candidate, unit)}, speedup ${formatRatio(speedup)} ` +
-      `(95% interval ${formatInterval({ low, high })})`;
-  return [describeChange(item), figures, remarkOf(item)].filter(Boolean).join("; ");
+export function describeCase(item: CaseComparison, { reference, candidate, settings }: Comparison): string {
+  const { verdict, speedup } = item;
+  const sides = `${formatSide(item.reference, reference.unit)} to ${formatSide(item.candidate, candidate.unit)}`;
+  const figures = speedup !== undefined && `${sides}, ${describeSpeedup(speedup, formatCaseInterval(item))}`;
+  const change = verdict === "same" ? nameOfVerdict(verdict, settings) : describeChange(item);
+  return [change, figures, remarkOf(item)].filter(Boolean).join("; ");
 }
 
 /** The solver of a side, or all of them where its rounds differ. */
@@ -113,9 +158,30 @@ const CORRECTIONS = {
   none: "no correction",
 } as const;
 
-export function describeMethod({ by, method, correction, significance, threshold }: Settings): string {
-  const beyond = threshold > 0 ? `; changes within ${formatPercent(threshold)} are not called` : "";
-  return `One ${by} is one observation; ${METHODS[method]}, with ${
-    CORRECTIONS[correction]
-  } at ${significance}${beyond}.`;
+function describeTest({ method, rule }: Settings): string {
+  return rule ? `the stopping rule ${rule.name}, which is valid wherever the run stops` : METHODS[method];
+}
+
+export function describeMethod(settings: Settings): string {
+  const { by, correction, significance, threshold, margin, candidates } = settings;
+  const shared = candidates !== undefined && correction !== "none" ? `, shared by ${candidates} candidates` : "";
+  const parts = [
+    `One ${by} is one observation`,
+    `${describeTest(settings)}, with ${CORRECTIONS[correction]} at ${significance}${shared}`,
+  ];
+  if (threshold > 0) parts.push(`changes within ${formatPercent(threshold)} are not called`);
+  if (margin !== undefined && margin !== threshold) parts.push(`same means within ${formatPlainPercent(margin)}`);
+  return `${parts.join("; ")}.`;
+}
+
+/** Says in which units a higher figure is better. Nothing where lower always is. */
+export function describeDirections(scales: readonly Scale[]): string | undefined {
+  const higher = distinct(scales.filter(({ higherIsBetter }) => higherIsBetter).map(({ unit }) => unit));
+  const lower = distinct(scales.filter(({ higherIsBetter }) => !higherIsBetter).map(({ unit }) => unit));
+  if (higher.length === 0) return undefined;
+  if (lower.length === 0) return "Higher is better.";
+  if (higher.some((unit) => lower.includes(unit))) return "Higher is better in some cases, and lower in others.";
+  return `Higher is better in ${
+    higher.map((unit) => unit || "figures without a unit").join(", ")
+  }, and lower in the rest.`;
 }

@@ -25,7 +25,7 @@ test("one command writes every format, under the script's own permissions", asyn
   assert.equal(code, 1, stderr);
   assert.match(stdout, /^SLOWER: new\.json is slower than old\.json in 1 of 2 cases\n/);
   assert.deepEqual(readdirSync(cwd).filter((name) => name.startsWith("r.")).sort(), formats.map((name) => `r.${name}`));
-  assert.deepEqual(readdirSync(`${cwd}/r.svg`).sort(), ["cases.svg", "histogram.svg"]);
+  assert.deepEqual(readdirSync(`${cwd}/r.svg`).sort(), ["cases.svg", "histogram.svg", "speedups.svg"]);
   const { format, version, verdict, cases: [worst] } = JSON.parse(read(cwd, "r.json"));
   assert.deepEqual([format, version, verdict, worst.speedup.toFixed(3), worst.new.processes], [
     "wavekit-comparison",

@@ -3,6 +3,7 @@ import { compareSets } from "../../lib/compare/compare.ts";
 import { countScale, scaleOf } from "../../lib/report/charts/axes.ts";
 import { svgFiles } from "../../lib/report/charts/svg.ts";
 import { blocksInOrder, buildReport } from "../../lib/report/document/build.ts";
+import { histogramBlocks } from "../../lib/report/document/leading_chart.ts";
 import { runNames } from "../../lib/report/run_names.ts";
 import { fc, forAll } from "../support/property.ts";
 import {
@@ -48,7 +49,7 @@ Deno.test("a report opens with the verdict, its counts, its doubts and its worst
 });
 
 Deno.test("the histogram puts a loss left of the middle and a gain right of it", () => {
-  const { series } = ofKind(buildReport(everyVerdict()).opening, "chart")[0].chart.option;
+  const { series } = ofKind(histogramBlocks(everyVerdict().comparisons[0]), "chart")[0].chart.option;
   const tips = (name) => series.find((one) => one.name === name).data.flatMap(([at, , tip]) => tip ? [[at, tip]] : []);
   assert.deepEqual(tips("slower"), [[3.5, "1 slower case, measured 10 to 20% slower"]]);
   assert.deepEqual(tips("faster"), [[13.5, "1 faster case, measured over 100% faster"]]);
@@ -153,16 +154,37 @@ Deno.test("empty and all-failed results say so, and draw nothing", () => {
 Deno.test("charts get file names of their own, inside their folder", () => {
   const cases = ["../up", "/up", "UP", "histogram"].map((group) => caseOf("x", 1, { group }));
   const names = [...svgFiles(resultsOf(setOf("a", cases), setOf("b", cases)))].map(([name]) => name);
-  assert.deepEqual(names, ["histogram.svg", "_up.svg", "_up-2.svg", "UP.svg", "histogram-2.svg"]);
+  assert.deepEqual(names, ["histogram.svg", "speedups.svg", "_up.svg", "_up-2.svg", "UP.svg", "histogram-2.svg"]);
 });
 
-Deno.test("long labels keep the part in which they differ", () => {
-  const names = (...labels) => runNames(labels.map((label) => setOf(label, [])), 12);
-  assert.deepEqual(names("/data/runs/old/results.json", "/data/runs/new/results.json"), [
-    "…old/result…",
-    "…new/result…",
+Deno.test("a label stays whole where it fits, and else keeps what tells it from the others", () => {
+  const names = (...labels) => runNames(labels.map((label) => setOf(label, [])));
+  for (const labels of [["main", "gemm without prefetch"], ["old/", "results/nightly-2026-12-25/"]]) {
+    assert.deepEqual(names(...labels), labels);
+  }
+  assert.equal(names("old/", "/home/me/projects/gemm/results/nightly-2026-12-25/")[1], "…results/nightly-2026-12-25/");
+  assert.deepEqual(names(...["old", "new"].map((side) => `/data/runs/of/this/week/${side}/results/all.json`)), [
+    "…this/week/old/results/all.json",
+    "…this/week/new/results/all.json",
   ]);
-  assert.deepEqual(names("a".repeat(20) + 1, "a".repeat(20) + 2), ["1: aaaaaaaaaaa…", "2: aaaaaaaaaaa…"]);
+  assert.deepEqual(names(...["with", "without"].map((word) => `gemm with a tile of 128 by 64 and ${word} prefetch`)), [
+    "…of 128 by 64 and with prefetch",
+    "…128 by 64 and without prefetch",
+  ]);
+  assert.deepEqual(names(...["old", "new"].map((side) => `build-${side}/bin/bench --size 4096 --iterations 100`)), [
+    "build-old/bin/bench --size 4096…",
+    "build-new/bin/bench --size 4096…",
+  ]);
+});
+
+Deno.test("cut labels are short, differ from each other, and are more than an ellipsis", () => {
+  const word = fc.constantFrom("a", "results", "nightly-2026", "/", "/", " ", "_", "漢", "😀", "x".repeat(20));
+  const label = fc.array(word, { minLength: 1, maxLength: 12 }).map((words) => `r${words.join("")}`);
+  forAll(fc.array(label, { minLength: 1, maxLength: 5 }), (labels) => {
+    const names = runNames(labels.map((label) => setOf(label, [])));
+    assert.equal(new Set(names).size, labels.length);
+    for (const name of names) assert.ok(name.length <= 32 + 3 && /[^…]/.test(name) && name.isWellFormed(), name);
+  });
 });
 
 Deno.test("a tag's geometric mean is never taken over several runs", () => {

@@ -1,18 +1,20 @@
 import type { CaseComparison } from "../../compare/types.ts";
 import { plural } from "../../core/text.ts";
 import { axisOf, type Scale, titleBelow } from "./axes.ts";
-import { type Chart, chartOf, colour, FONT, hollow, LEGEND_HEIGHT, type Option } from "./style.ts";
+import { type Chart, chartOf, type LegendItem } from "./chart.ts";
+import { colour, FONT, markerOption, type Option } from "./style.ts";
 
 // Percent. Fixed edges keep one wild case from squeezing the rest into a single bin.
 const EDGES = [-100, -50, -20, -10, -5, -2, 0, 2, 5, 10, 20, 50, 100];
+const TOP = 8;
 const HEIGHT = 130;
 
-const FILLS: Readonly<Record<string, Option>> = {
-  slower: { color: colour("red") },
-  faster: { color: colour("green") },
-  same: { color: colour("grey") },
-  inconclusive: hollow("amber"),
-};
+const LEGEND: readonly LegendItem[] = [
+  { name: "slower", shape: "rect", colour: "red" },
+  { name: "faster", shape: "rect", colour: "green" },
+  { name: "same", shape: "rect", colour: "grey" },
+  { name: "inconclusive", shape: "rect", colour: "amber", isHollow: true },
+];
 
 function binOf({ speedup = 1, verdict }: CaseComparison): number {
   const percent = 100 * (speedup >= 1 ? speedup - 1 : 1 - 1 / speedup);
@@ -34,8 +36,9 @@ export function histogramChart(cases: readonly CaseComparison[]): Chart {
   const edgeLabel = (tick: number): string => String(Math.abs(EDGES[tick - 1]!));
 
   // Stacked by hand, tallest first: ECharts stacks only along an axis of categories.
-  const verdicts = Object.keys(FILLS).filter((verdict) => cases.some((item) => item.verdict === verdict));
-  const stacks = verdicts.map((verdict, layer): Option => {
+  const legend = LEGEND.filter(({ name }) => cases.some(({ verdict }) => verdict === name));
+  const verdicts = legend.map(({ name }) => name);
+  const stacks = legend.map(({ name: verdict, ...marker }, layer): Option => {
     const data = bins.map((bin, i) => {
       const own = bin.filter((item) => item.verdict === verdict).length;
       const top = bin.filter((item) => verdicts.indexOf(item.verdict) <= layer).length;
@@ -47,7 +50,8 @@ export function histogramChart(cases: readonly CaseComparison[]): Chart {
       z: 9 - layer,
       barGap: "-100%",
       barWidth: "86%",
-      itemStyle: FILLS[verdict],
+      itemStyle: markerOption(marker).itemStyle,
+      cursor: "default",
       data,
     };
   });
@@ -60,8 +64,8 @@ export function histogramChart(cases: readonly CaseComparison[]): Chart {
     data: bins.flatMap(({ length }, i) => length > 0 ? [[i + 0.5, length]] : []),
   };
   const title = titleBelow("← slower        change in %        faster →", across);
-  return chartOf(LEGEND_HEIGHT + HEIGHT + 44, {
-    grid: [{ left: 4, right: 4, top: LEGEND_HEIGHT, height: HEIGHT }],
+  return chartOf(TOP + HEIGHT + 44, legend, {
+    grid: [{ left: 4, right: 4, top: TOP, height: HEIGHT }],
     xAxis: [axisOf(across, 0, edgeLabel, { ...title, containShape: false })],
     yAxis: [axisOf(up, 0)],
     series: [...stacks, totals],

@@ -6,8 +6,9 @@ import { formatPercent } from "../../core/units.ts";
 import type { Track } from "../document/entries.ts";
 import { runNames } from "../run_names.ts";
 import { axisOf, countLabel, countScale, rounded, scaleOf, titleAbove, titleBelow, valueLabel } from "./axes.ts";
-import { markOf, speedupScale, speedupSeries } from "./speedups.ts";
-import { type Chart, chartOf, colour, LEGEND_HEIGHT, type Option, runStyle } from "./style.ts";
+import { type Chart, chartOf, runLegend } from "./chart.ts";
+import { markOf, speedupScale, speedupSeries, verdictLegend } from "./speedups.ts";
+import { colour, markerOption, type Option, runStyle } from "./style.ts";
 
 /** A case at its place on the horizontal axis. */
 export interface Placed {
@@ -17,7 +18,7 @@ export interface Placed {
   family: string;
 }
 
-const TOP = LEGEND_HEIGHT + 22;
+const TOP = 28;
 const FIRST_PANEL = 150;
 const SPEEDUP_PANEL = 90;
 const GAP = 32;
@@ -47,21 +48,20 @@ function runSeries(
         null,
       ];
     });
-    const { color, dash, symbol, itemStyle } = runStyle(run, sets.length);
+    const style = runStyle(run, sets.length);
     const symbolSize = points.length > 60 ? 4 : run === 0 ? 8 : 7;
     return {
       type: "line",
       name,
-      symbol,
+      ...markerOption(style),
       symbolSize,
-      itemStyle,
-      lineStyle: { color, width: 1.5, type: dash },
+      lineStyle: { color: colour(style.colour), width: 1.5, type: style.dash },
       data,
     };
   });
 }
 
-/** A line for each run, over a panel of speedups for each comparison. `points` are in the order of x. */
+/** A line of times for each run, over a panel of speedups for each comparison. `points` are in the order of x. */
 export function linesChart(points: readonly Placed[], sets: readonly ResultSet[], title: string): Chart {
   const across = countScale(points.map(({ x }) => x));
   const times = scaleOf(valuesOf(points), { most: 7 });
@@ -70,7 +70,7 @@ export function linesChart(points: readonly Placed[], sets: readonly ResultSet[]
   const last = marks.length;
   const bottomOf = (panel: number): number => TOP + FIRST_PANEL + panel * (GAP + SPEEDUP_PANEL);
   const speedupTitle = (i: number): string => last > 1 ? `speedup of ${runNames(sets)[i + 1]}` : "speedup";
-  return chartOf(bottomOf(last) + BOTTOM, {
+  return chartOf(bottomOf(last) + BOTTOM, [...runLegend(sets), ...verdictLegend(marks.flat())], {
     grid: [
       { ...SIDES, top: TOP, height: FIRST_PANEL },
       ...marks.map((_, i) => ({ ...SIDES, top: bottomOf(i) + GAP, height: SPEEDUP_PANEL })),
@@ -79,7 +79,7 @@ export function linesChart(points: readonly Placed[], sets: readonly ResultSet[]
       i === last ? axisOf(across, i, countLabel, titleBelow(title, across)) : axisOf(across, i)
     ),
     yAxis: [
-      axisOf(times, 0, (tick) => valueLabel(tick, sets[0]!.unit), titleAbove("time", times)),
+      axisOf(times, 0, (tick) => valueLabel(tick, "ms"), titleAbove("time", times)),
       ...marks.map((_, i) => axisOf(ratios, i + 1, String, titleAbove(speedupTitle(i), ratios))),
     ],
     series: [
@@ -102,7 +102,7 @@ export function efficiencyChart(points: readonly Placed[], sets: readonly Result
     data: [[across.min, 1], [across.max, 1]],
     lineStyle: { color: colour("ink"), width: 1, type: "dotted" },
   };
-  return chartOf(TOP + FIRST_PANEL + BOTTOM, {
+  return chartOf(TOP + FIRST_PANEL + BOTTOM, runLegend(sets), {
     grid: [{ ...SIDES, top: TOP, height: FIRST_PANEL }],
     xAxis: [axisOf(across, 0, countLabel, titleBelow("devices", across))],
     yAxis: [axisOf(shares, 0, (tick) => `${rounded(tick * 100)}%`, titleAbove("efficiency", shares))],

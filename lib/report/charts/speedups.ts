@@ -1,29 +1,52 @@
-import { isJudged } from "../../compare/compare.ts";
 import type { Json } from "../../core/json.ts";
 import type { Entry } from "../document/types.ts";
+import { intervalOf } from "../wording.ts";
 import { rounded, type Scale, scaleOf } from "./axes.ts";
-import { colour, hollow, type Option, TONES } from "./style.ts";
+import type { LegendItem } from "./chart.ts";
+import { colour, type Marker, markerOption, type Option } from "./style.ts";
+
+const MARKERS = {
+  slower: { shape: "down", colour: "red" },
+  faster: { shape: "up", colour: "green" },
+  same: { shape: "circle", colour: "muted" },
+  inconclusive: { shape: "circle", colour: "amber", isHollow: true },
+} as const satisfies Record<string, Marker>;
+
+type Judged = keyof typeof MARKERS;
 
 /** A compared case, at its place along the other axis. */
 export interface Mark {
-  entry: Entry;
+  id: number;
   at: number;
+  verdict: Judged;
+  speedup: number;
+  /** The two ends of its interval, or none where it has none to show. */
+  ends: number[];
 }
 
-const MARKERS = {
-  slower: { symbol: "path://M0 0H10L5 9Z", symbolSize: 10 },
-  faster: { symbol: "triangle", symbolSize: 10 },
-  same: { symbol: "circle", symbolSize: 6 },
-  inconclusive: { symbol: "circle", symbolSize: 6, itemStyle: hollow("amber") },
-} as const;
+function isMarked(verdict: string): verdict is Judged {
+  return verdict in MARKERS;
+}
 
 export function markOf(entry: Entry | undefined, at: number): Mark[] {
-  return entry?.judged && isJudged(entry.judged) ? [{ entry, at }] : [];
+  if (!entry?.judged) return [];
+  const { verdict, speedup } = entry.judged;
+  if (!isMarked(verdict) || speedup === undefined) return [];
+  const interval = intervalOf(entry.judged);
+  return [{ id: entry.id, at, verdict, speedup, ends: interval ? [interval.low, interval.high] : [] }];
+}
+
+function verdictsOf(marks: readonly Mark[]): Judged[] {
+  return Object.keys(MARKERS).filter(isMarked).filter((verdict) => marks.some((mark) => mark.verdict === verdict));
+}
+
+export function verdictLegend(marks: readonly Mark[]): LegendItem[] {
+  return verdictsOf(marks).map((name) => ({ name, ...MARKERS[name] }));
 }
 
 /** Always shows 5% to either side, so that noise does not fill the panel and pass for a change. */
 export function speedupScale(marks: readonly Mark[]): Scale {
-  const ends = marks.flatMap(({ entry: { judged } }) => [judged!.low!, judged!.speedup!, judged!.high!]);
+  const ends = marks.flatMap(({ speedup, ends }) => [speedup, ...ends]);
   return scaleOf([0.95, 1.05, ...ends.filter((end) => end > 0 && end < Infinity)], { most: 6 });
 }
 
@@ -40,15 +63,15 @@ export function speedupSeries(marks: readonly Mark[], panel: number, along: Scal
     data,
     lineStyle,
   });
-  const verdicts = Object.entries(MARKERS).flatMap(([verdict, marker]): Option[] => {
-    const own = marks.filter(({ entry }) => entry.judged!.verdict === verdict);
-    if (own.length === 0) return [];
-    const color = colour(TONES[verdict as keyof typeof MARKERS]);
-    const bars = own.flatMap(({ entry: { judged }, at }) => [point(at, judged!.low!), point(at, judged!.high!), null]);
-    const data = own.map(({ entry, at }) => [...point(at, entry.judged!.speedup!), entry.id]);
+  const verdicts = verdictsOf(marks).flatMap((verdict): Option[] => {
+    const own = marks.filter((mark) => mark.verdict === verdict);
+    const marker = MARKERS[verdict];
+    const bars = own.flatMap(({ at, ends }) => ends.length === 0 ? [] : [...ends.map((end) => point(at, end)), null]);
+    const data = own.map(({ id, at, speedup }) => [...point(at, speedup), id]);
+    const symbolSize = marker.shape === "circle" ? 7 : 10;
     return [
-      line(bars, { color, width: 1.2, opacity: 0.7 }),
-      { ...axes, type: "scatter", name: verdict, z: 4, itemStyle: { color, opacity: 1 }, ...marker, data },
+      line(bars, { color: colour(marker.colour), width: 1.2, opacity: 0.7 }),
+      { ...axes, type: "scatter", name: verdict, z: 4, ...markerOption(marker), symbolSize, data },
     ];
   });
   return [

@@ -4,15 +4,6 @@ import type { Json } from "../../core/json.ts";
 /** A part of an ECharts option. It is plain JSON, so that a page can carry it. */
 export type Option = { readonly [key: string]: Json | undefined };
 
-/**
- * A chart of any width. Two things in its option are ours: a `formatter` may be the list of an axis's labels, and a
- * point's third value is its tooltip, as text or as the id of an entry.
- */
-export interface Chart {
-  option: Option;
-  height: number;
-}
-
 /** Each colour on a light and on a dark ground. Charts are made in the first, and the page swaps them. */
 export const PALETTE = {
   paper: ["#ffffff", "#14181f"],
@@ -51,45 +42,45 @@ export function tint(name: Colour): string {
   return colour(name).replace(/[0-9a-f]{2}/g, (hex) => Math.round(255 - (255 - parseInt(hex, 16)) * 0.09).toString(16));
 }
 
-const RUN_COLOURS = ["blue", "purple", "teal", "pink"] as const;
-const RUN_SYMBOLS = ["diamond", "rect", "roundRect", "pin"];
+/** The outlines of the markers, in a square of 10. */
+export const SHAPES = {
+  circle: "M0 5a5 5 0 1 0 10 0a5 5 0 1 0-10 0Z",
+  diamond: "M5 0L10 5L5 10L0 5Z",
+  rect: "M1 1H9V9H1Z",
+  plus: "M3 0H7V3H10V7H7V10H3V7H0V3H3Z",
+  up: "M0 9H10L5 0Z",
+  down: "M0 0H10L5 9Z",
+} as const;
 
-/** The look of a run. The reference, at index 0, is grey, hollow and dashed, unless it is alone. */
-export function runStyle(
-  run: number,
-  runs: number,
-): { color: string; symbol: string; itemStyle: Option; dash: string } {
-  const index = runs === 1 ? 1 : run;
-  if (index === 0) return { color: colour("grey"), symbol: "circle", itemStyle: hollow("grey"), dash: "dashed" };
-  const color = colour(RUN_COLOURS[(index - 1) % RUN_COLOURS.length]!);
-  const symbol = RUN_SYMBOLS[(index - 1) % RUN_SYMBOLS.length]!;
-  return { color, symbol, itemStyle: { color, opacity: 1 }, dash: index > RUN_COLOURS.length ? "dotted" : "solid" };
+/** The shapes that the chart library has under the same name, and draws faster. */
+const BUILT_IN_SHAPES: readonly string[] = ["circle", "diamond", "rect"];
+
+/** What the points of a series look like. */
+export interface Marker {
+  shape: keyof typeof SHAPES;
+  colour: Colour;
+  isHollow?: boolean;
 }
 
-export function hollow(name: Colour): Option {
-  return { color: colour("paper"), borderColor: colour(name), borderWidth: 1.4, opacity: 1 };
+export function markerOption({ shape, colour: name, isHollow }: Marker): { symbol: string; itemStyle: Option } {
+  const symbol = BUILT_IN_SHAPES.includes(shape) ? shape : `path://${SHAPES[shape]}`;
+  const hollow = { color: colour("paper"), borderColor: colour(name), borderWidth: 1.4, opacity: 1 };
+  return { symbol, itemStyle: isHollow ? hollow : { color: colour(name), opacity: 1 } };
+}
+
+const RUN_COLOURS = ["blue", "purple", "teal", "pink"] as const;
+const RUN_SHAPES = ["diamond", "rect", "plus", "circle"] as const;
+
+/** The look of a run. The reference, at index 0, is grey, hollow and dashed, unless it is alone. 16 others differ. */
+export function runStyle(run: number, runs: number): Marker & { dash: string } {
+  if (run === 0 && runs > 1) return { shape: "circle", colour: "grey", isHollow: true, dash: "dashed" };
+  const candidate = Math.max(0, run - 1);
+  const lap = Math.floor(candidate / RUN_COLOURS.length);
+  return {
+    shape: RUN_SHAPES[(candidate + lap) % RUN_SHAPES.length] ?? "diamond",
+    colour: RUN_COLOURS[candidate % RUN_COLOURS.length] ?? "blue",
+    dash: lap > 0 ? "dotted" : "solid",
+  };
 }
 
 export const FONT = { fontFamily: "sans-serif", fontSize: 11, color: colour("muted") } as const;
-
-/** Completes an option. The legend lists the series that have a name. */
-export function chartOf(
-  height: number,
-  parts: { grid: Option[]; xAxis: Option[]; yAxis: Option[]; series: Option[] },
-): Chart {
-  const legend = {
-    top: 0,
-    left: 0,
-    itemGap: 10,
-    padding: 2,
-    itemWidth: 12,
-    itemHeight: 10,
-    selectedMode: false,
-    textStyle: FONT,
-  };
-  const grid = parts.grid.map((panel) => ({ ...panel, outerBoundsMode: "none" }));
-  return { height, option: { animation: false, legend, ...parts, grid } };
-}
-
-/** Room for a legend, which takes two lines on a narrow screen. */
-export const LEGEND_HEIGHT = 30;

@@ -2,20 +2,21 @@
 import * as echarts from "npm:echarts@6.1.0/dist/echarts.esm.min.mjs";
 import { safeFileName } from "../../core/text.ts";
 import { blocksInOrder, buildReport } from "../document/build.ts";
+import { histogramBlocks } from "../document/leading_chart.ts";
 import type { Results } from "../results.ts";
-import { type Chart, colour } from "./style.ts";
-
-/** The width at which charts are drawn for paper, in pixels. */
-export const CHART_WIDTH = 720;
+import { type Chart, CHART_WIDTH, forPaper, heightOnPaper } from "./chart.ts";
+import { colour } from "./style.ts";
 
 function withFormatters(key: string, value: unknown): unknown {
   return key === "formatter" && Array.isArray(value) ? (_: number, index: number): unknown => value[index] : value;
 }
 
-export function renderSvg({ option, height }: Chart): string {
+export function renderSvg(given: Chart): string {
+  const height = heightOnPaper(given);
   const chart = echarts.init(null, null, { renderer: "svg", ssr: true, width: CHART_WIDTH, height });
   try {
-    chart.setOption({ ...JSON.parse(JSON.stringify(option), withFormatters), backgroundColor: colour("paper") });
+    const option = JSON.parse(JSON.stringify(forPaper(given)), withFormatters);
+    chart.setOption({ ...option, backgroundColor: colour("paper") });
     // The scales hold every point, so clipping does nothing but take most of the time of a PNG.
     return chart.renderToSVGString().replace(/ clip-path="[^"]*"/g, "");
   } finally {
@@ -26,7 +27,11 @@ export function renderSvg({ option, height }: Chart): string {
 /** Every chart of a report, by a file name of its own. */
 export function* svgFiles(results: Results): Generator<[string, string]> {
   const taken = new Set<string>();
-  for (const block of blocksInOrder(buildReport(results))) {
+  // Users' scripts count on histogram.svg, so it is written even where the report leads with another chart.
+  const histograms = results.comparisons.flatMap(histogramBlocks);
+  const { opening, ...report } = buildReport(results);
+  const others = opening.filter((block) => block.kind === "chart" && block.name !== "histogram");
+  for (const block of blocksInOrder({ ...report, opening: [...histograms, ...others] })) {
     if (block.kind !== "chart") continue;
     const stem = safeFileName(block.name, 200);
     let name = stem;

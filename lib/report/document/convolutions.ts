@@ -1,10 +1,11 @@
+import { distinct } from "../../core/collections.ts";
 import { sum } from "../../core/numbers.ts";
 import { formatPercent, formatValue } from "../../core/units.ts";
 import { barsChart } from "../charts/bars.ts";
 import { runNames } from "../run_names.ts";
 import { solverOf } from "../wording.ts";
 import { type Track, tracksOf } from "./entries.ts";
-import { CASE_FIELD, type Field, VERDICT_FIELD, worstEntriesFirst } from "./tables.ts";
+import { CASE_FIELD, type Field, tableBySet, VERDICT_FIELD, worstEntriesFirst } from "./tables.ts";
 import type { Block, Column, Entry, Lineup } from "./types.ts";
 import { shortList } from "./verdict.ts";
 
@@ -18,7 +19,7 @@ export function solverChanges(entries: readonly Entry[]): Block[] {
     const after = solverOf(second);
     return before !== undefined && after !== undefined && before !== after;
   });
-  const solvers = runNames(changed[0]?.sets ?? []).map((label, index): Field<Entry> => ({
+  const solvers = runNames(distinct(changed[0]?.sets ?? [])).map((label, index): Field<Entry> => ({
     title: `Solver in ${label}`,
     wide: true,
     text: ({ sides }) => solverOf(sides[index])!,
@@ -47,41 +48,37 @@ function costOf({ runs }: Track): number {
 
 /** Where the workload's time goes: each layer's time, multiplied by its calls. */
 export function timeByLayer({ sets, entries }: Lineup): Block[] {
-  const { unit, kind } = sets[0]!;
+  const { unit, kind } = sets[0];
   const all = kind === "conv" ? tracksOf(entries, sets).map(weighted).filter((track) => costOf(track) > 0) : [];
   if (all.length === 0) return [];
   const top = all.sort((a, b) => costOf(b) - costOf(a)).slice(0, LAYERS_SHOWN);
   const shared = all.filter(({ runs }) => runs.every(({ value }) => value !== undefined));
   const totals = sets.map((_, i) => sum(shared.map(({ runs }) => runs[i]!.value!)));
-  const figuresOf = (track: Track): string[] =>
-    track.runs.flatMap(({ value }, i) => [
+  const figuresOf = (track: Track): string[][] =>
+    track.runs.map(({ value }, i) => [
       value === undefined ? "-" : formatValue(value, unit),
       shared.includes(track) ? formatPercent(value! / totals[i]!) : "",
     ]);
   const scope = shared.length < all.length
     ? `, over the ${shared.length} of ${all.length} cases that all sides timed`
     : "";
-  const total = sets.map(({ label }, i) => `${formatValue(totals[i]!, unit)} in ${label}`).join(", ");
+  const total = runNames(sets).map((name, i) => `${formatValue(totals[i]!, unit)} in ${name}`).join(", ");
   const caption = `Calls × time${
     top.length < all.length ? `, for the ${top.length} costliest of ${all.length} cases` : ""
   }.`;
+  const columns: Column[] = [{ title: "Layer", wide: true }, { title: "Calls", align: "right" }];
+  const rows = top.map((track) => ({
+    id: track.entry.id,
+    cells: [track.entry.label, String(callsOf(track))],
+    figures: figuresOf(track),
+  }));
   return [
     { kind: "heading", level: 3, text: "Time by layer, weighted by calls" },
-    { kind: "chart", name: "layers", caption, chart: barsChart(top, sets, "calls × time") },
+    { kind: "chart", name: "layers", caption, chart: barsChart(top, sets, { unit, title: "calls × time" }) },
     ...(shared.length > 0 ? [{ kind: "text", text: `In all: ${total}${scope}.` } as const] : []),
-    {
-      kind: "table",
-      columns: [
-        { title: "Layer", wide: true },
-        { title: "Calls", align: "right" },
-        ...runNames(sets, 20).flatMap((
-          title,
-        ): Column[] => [{ title, align: "right" }, { title: "Share", align: "right", minor: true }]),
-      ],
-      rows: top.map((track) => ({
-        cells: [track.entry.label, String(callsOf(track)), ...figuresOf(track)],
-        id: track.entry.id,
-      })),
-    },
+    tableBySet(sets, { columns, rows }, (title = "Time") => [
+      { title, align: "right", labelled: true },
+      { title: "Share", align: "right", minor: true },
+    ]),
   ];
 }

@@ -1,3 +1,4 @@
+import { scaleOf } from "../../compare/scale.ts";
 import type { Comparison } from "../../compare/types.ts";
 import { distinct, groupBy } from "../../core/collections.ts";
 import { product } from "../../core/numbers.ts";
@@ -5,34 +6,31 @@ import type { ResultSet } from "../../core/result_set.ts";
 import { parseToken } from "../../fft/token.ts";
 import { describeFailure, summariseAlone } from "../baseline.ts";
 import type { Results } from "../results.ts";
+import { remarkOf } from "../wording.ts";
 import type { Entry, Lineup } from "./types.ts";
 
-type Draft = Omit<Entry, "id" | "elements">;
+type Draft = Omit<Entry, "id" | "caseId" | "elements">;
 
-function comparedEntries({ cases, reference, candidate }: Comparison): Draft[] {
-  return cases.map((judged) => {
-    const { name, label, group, note } = judged;
-    return {
-      name,
-      label,
-      group,
-      note,
-      judged,
-      sets: [reference, candidate],
-      sides: [judged.reference, judged.candidate],
-    };
+function comparedEntries(comparison: Comparison): Draft[] {
+  const sets = [comparison.reference, comparison.candidate] as const;
+  return comparison.cases.map((judged) => {
+    const { name, label, group, reference, candidate } = judged;
+    const { unit, higherIsBetter } = scaleOf(judged, comparison.reference);
+    const note = remarkOf(judged) || undefined;
+    return { name, label, group, unit, higherIsBetter, note, judged, sets, sides: [reference, candidate] };
   });
 }
 
 function loneEntries(set: ResultSet, measure: Results["measure"]): Draft[] {
   return set.cases.map((result) => {
     const { name, label = name, group } = result;
-    return { name, label, group, note: describeFailure(result), sets: [set], sides: [summariseAlone(result, measure)] };
+    const sides = [summariseAlone(result, measure)];
+    return { name, label, group, ...scaleOf(result, set), note: describeFailure(result), sets: [set], sides };
   });
 }
 
 function elementsOf({ name, sets }: Draft): number | undefined {
-  const token = sets[0]!.kind === "fft" ? parseToken(name) : undefined;
+  const token = sets[0].kind === "fft" ? parseToken(name) : undefined;
   return token && product(token.length) * token.batch;
 }
 
@@ -41,16 +39,30 @@ export function lineUp({ comparisons, sets = [], measure }: Results): Lineup[] {
   const byReference = groupBy(comparisons, ({ reference }) => reference);
   const candidates = new Set(comparisons.map(({ candidate }) => candidate));
   const references = distinct([...sets.filter((set) => !candidates.has(set)), ...byReference.keys()]);
+  const caseIds = new Map<string, number>();
   let id = 0;
-  return references.map((reference) => {
+  return references.map((reference, lineup) => {
     const own = byReference.get(reference) ?? [];
-    const drafts = own.length > 0 ? own.flatMap(comparedEntries) : loneEntries(reference, measure);
-    return {
-      sets: [reference, ...own.map(({ candidate }) => candidate)],
-      comparisons: own,
-      entries: drafts.map((draft) => ({ ...draft, id: id++, elements: elementsOf(draft) })),
-    };
+    const lists = own.length > 0 ? own.map(comparedEntries) : [loneEntries(reference, measure)];
+    const entries = lists.flatMap((drafts) => {
+      // A set may hold one name twice, and those are two cases.
+      const uses = new Map<string, number>();
+      return drafts.map((draft) => {
+        const name = `${lineup}\n${draft.group}\n${draft.name}`;
+        const use = uses.get(name) ?? 0;
+        uses.set(name, use + 1);
+        const key = `${use}\n${name}`;
+        const caseId = caseIds.get(key) ?? caseIds.size;
+        caseIds.set(key, caseId);
+        return { ...draft, id: id++, caseId, elements: elementsOf(draft) };
+      });
+    });
+    return { sets: [reference, ...own.map(({ candidate }) => candidate)], comparisons: own, entries };
   });
+}
+
+export function countCases(entries: readonly Entry[]): number {
+  return new Set(entries.map(({ caseId }) => caseId)).size;
 }
 
 /** One case across the sets of a lineup. */
@@ -62,11 +74,14 @@ export interface Track {
 }
 
 export function tracksOf(entries: readonly Entry[], sets: readonly ResultSet[]): Track[] {
-  return [...groupBy(entries, ({ group, name }) => `${group}\n${name}`).values()].map((own) => ({
+  return [...groupBy(entries, ({ caseId }) => caseId).values()].map((own) => ({
     entry: own[0]!,
     runs: sets.map((set, index) => {
       const entry = index === 0 ? own[0] : own.find(({ sets }) => sets[1] === set);
-      return { value: entry?.sides[Math.min(index, 1)]?.centre, entry };
+      const side = entry?.sides[Math.min(index, 1)];
+      // A figure in another unit cannot stand on the track's axis.
+      const isAlike = scaleOf(side?.result, set).unit === own[0]?.unit;
+      return { value: isAlike ? side?.centre : undefined, entry };
     }),
   }));
 }

@@ -1,13 +1,13 @@
 import { groupBy } from "../../core/collections.ts";
 import { product } from "../../core/numbers.ts";
 import type { ResultSet } from "../../core/result_set.ts";
-import { formatPercent, formatValue } from "../../core/units.ts";
+import { formatMs, formatPercent } from "../../core/units.ts";
 import { countDevices, type ParsedToken, parseToken } from "../../fft/token.ts";
 import { efficiencyChart, linesChart, type Placed } from "../charts/lines.ts";
-import type { Chart } from "../charts/style.ts";
-import { runNames } from "../run_names.ts";
+import type { Chart } from "../charts/chart.ts";
 import type { Track } from "./entries.ts";
-import type { Block } from "./types.ts";
+import { tableBySet } from "./tables.ts";
+import type { Block, Column } from "./types.ts";
 
 type Meta = Readonly<Record<string, string>>;
 
@@ -112,18 +112,13 @@ export function scalingBlocks(name: string, tracks: readonly Track[], sets: read
   const points = families.flatMap(efficiencies);
   const rows = points.map(({ track, x }, i) => ({
     id: track.entry.id,
-    cells: [
-      track.entry.label,
-      String(x),
-      ...track.runs.map(({ value }, run) =>
-        value === undefined
-          ? "-"
-          : `${formatPercent(value, 0)} at ${formatValue(timed[i]!.track.runs[run]!.value!, "ms")}`
-      ),
-    ],
+    cells: [track.entry.label, String(x)],
+    figures: track.runs.map(({ value }, run) => {
+      const timeMs = timed[i]?.track.runs[run]?.value;
+      return [value === undefined || timeMs === undefined ? "-" : `${formatPercent(value, 0)} at ${formatMs(timeMs)}`];
+    }),
   }));
-  const figures = ["Devices", ...runNames(sets, 16).map((name) => `Efficiency of ${name}`)];
-  const columns = [{ title: "Case", wide: true }, ...figures.map((title) => ({ title, align: "right" } as const))];
+  const columns: Column[] = [{ title: "Case", wide: true }, { title: "Devices", align: "right" }];
   return [
     {
       kind: "chart",
@@ -131,6 +126,8 @@ export function scalingBlocks(name: string, tracks: readonly Track[], sets: read
       caption: MEANINGS[meta.scaling!]!,
       chart: efficiencyChart(points, sets),
     },
-    { kind: "table", columns, rows },
+    tableBySet(sets, { columns, rows }, (name) => [
+      { title: name === undefined ? "Efficiency" : `Efficiency of ${name}`, align: "right", labelled: true },
+    ]),
   ];
 }

@@ -1,11 +1,12 @@
-import { isJudged } from "../../compare/compare.ts";
+import { isJudged } from "../../compare/order.ts";
+import type { Scale } from "../../compare/scale.ts";
 import type { Verdict } from "../../compare/types.ts";
 import { distinct, groupBy } from "../../core/collections.ts";
 import type { ResultSet } from "../../core/result_set.ts";
 import { geometricMean } from "../../stats/summary.ts";
 import { barsChart } from "../charts/bars.ts";
 import { formatRatio } from "../wording.ts";
-import { nameOfRuns, type Track, tracksOf } from "./entries.ts";
+import { countCases, nameOfRuns, type Track, tracksOf } from "./entries.ts";
 import { lineFigure, scalingBlocks } from "./fft_figures.ts";
 import { entryTable, SIGNS, worstEntriesFirst } from "./tables.ts";
 import type { Block, Column, Entry, Lineup, Section } from "./types.ts";
@@ -25,6 +26,11 @@ function mostTelling(tracks: readonly Track[], sets: readonly ResultSet[]): Trac
   return tracks.filter((track) => kept.has(track));
 }
 
+function axisTitleOf({ unit, higherIsBetter }: Scale): string {
+  return (unit === "ms" ? "time" : unit || "value") + (higherIsBetter ? " (higher is better)" : "");
+}
+
+/** `entries` share a unit and a direction. */
 function figureBlocks(
   name: string,
   entries: readonly Entry[],
@@ -32,8 +38,10 @@ function figureBlocks(
   meta: Readonly<Record<string, string>>,
 ): Block[] {
   const tracks = tracksOf(entries, sets).filter(({ runs }) => runs.some(({ value }) => value !== undefined));
-  if (tracks.length === 0) return [];
-  const lines = lineFigure(tracks, sets, meta);
+  const scale = tracks[0]?.entry;
+  if (!scale) return [];
+  const isTime = scale.unit === "ms";
+  const lines = isTime ? lineFigure(tracks, sets, meta) : undefined;
   const shown = lines ? tracks : mostTelling(tracks, sets);
   const which = sets.length > 1 ? "that changed most" : "with the largest figures";
   const caption = [
@@ -41,11 +49,11 @@ function figureBlocks(
     meta.caption?.replace(/\$([^$]*)\$/g, "$1"),
     shown.length < tracks.length && `The ${shown.length} of ${tracks.length} cases ${which}.`,
   ].filter(Boolean).join(" ");
-  const chart = lines ?? barsChart(shown, sets);
-  return [{ kind: "chart", name, caption, chart }, ...scalingBlocks(name, tracks, sets, meta)];
+  const chart = lines ?? barsChart(shown, sets, { unit: scale.unit, title: axisTitleOf(scale) });
+  return [{ kind: "chart", name, caption, chart }, ...(isTime ? scalingBlocks(name, tracks, sets, meta) : [])];
 }
 
-/** A section for each tag. `isOneOfSeveral` adds the runs' names to the titles. */
+/** A section for each tag, with a chart for each unit. `isOneOfSeveral` adds the runs' names to the titles. */
 export function sectionsOf({ sets, entries }: Lineup, isOneOfSeveral: boolean): Section[] {
   const groups = groupBy(entries, ({ group }) => group);
   return [...groups].map(([group, own]) => {
@@ -53,9 +61,10 @@ export function sectionsOf({ sets, entries }: Lineup, isOneOfSeveral: boolean): 
     const title = meta.title || group || (groups.size > 1 ? "Other cases" : "Cases");
     const bySize = own.every(({ elements }) => elements !== undefined);
     const ordered = bySize ? own.sort((a, b) => a.elements! - b.elements!) : own;
+    const byScale = [...groupBy(ordered, axisTitleOf).values()];
     return {
       title: isOneOfSeveral ? `${title} (${nameOfRuns(sets)})` : title,
-      blocks: figureBlocks(group ?? "cases", ordered, sets, meta),
+      blocks: byScale.flatMap((alike) => figureBlocks(group ?? "cases", alike, sets, meta)),
       table: entryTable(bySize ? ordered : worstEntriesFirst(ordered)),
     };
   });
@@ -67,13 +76,13 @@ export function contentsOf(sections: readonly Section[], entries: readonly Entry
   const rows = sections.map(({ title, table }, section) => {
     const own = table.rows.map(({ id }) => entries[id!]!);
     const cases = own.flatMap(({ judged }) => judged ?? []);
-    const count = (verdict: Verdict): number => cases.filter((item) => item.verdict === verdict).length;
+    const count = (verdict: Verdict): number => countCases(own.filter(({ judged }) => judged?.verdict === verdict));
     const tally = (verdict: Verdict): string => count(verdict) > 0 ? `${SIGNS[verdict]} ${count(verdict)}` : "";
     // One mean over several runs would let the gain of one hide the loss of another.
     const speedups = cases.filter(isJudged).map(({ speedup }) => speedup!);
     const isOneRun = distinct(own.map(({ sets }) => sets[1])).length === 1;
     const mean = isOneRun && speedups.length > 0 ? formatRatio(geometricMean(speedups)) : "";
-    const size = distinct(own.map(({ name }) => name)).length;
+    const size = countCases(own);
     return { cells: [title, String(size), tally("failed"), tally("slower"), tally("faster"), mean], section };
   });
   const columns: Column[] = [

@@ -1,12 +1,10 @@
-import { worstFirst } from "../../compare/compare.ts";
+import { worstFirst } from "../../compare/order.ts";
 import type { Verdict } from "../../compare/types.ts";
 import { distinct } from "../../core/collections.ts";
 import type { ResultSet } from "../../core/result_set.ts";
-import { formatValue } from "../../core/units.ts";
-import { sorted } from "../../stats/summary.ts";
-import { runNames } from "../run_names.ts";
-import { describeChange, formatInterval, formatP, formatRatio, formatSide } from "../wording.ts";
-
+import { formatSampleRange } from "../baseline.ts";
+import { namerOf, runNames } from "../run_names.ts";
+import { describeChange, formatCaseInterval, formatP, formatRatio, formatSide, intervalOf } from "../wording.ts";
 import type { Column, Entry, Table } from "./types.ts";
 
 /** The sign of each verdict, so that colour is never the only one. */
@@ -42,25 +40,28 @@ function sideField(index: number, title: string): Field<Entry> {
   return {
     title,
     align: "right",
-    text: ({ sides, sets }) => formatSide(sides[index], sets[0]!.unit),
+    labelled: true,
+    inUnit: true,
+    text: ({ sides, sets, unit }) => formatSide(sides[index], sets[index]?.unit ?? unit),
     key: ({ sides }) => sides[index]?.centre,
   };
 }
 
-const JUDGED_FIELDS: readonly Field<Entry>[] = [
-  {
-    title: "Speedup",
-    align: "right",
-    minor: true,
-    text: ({ judged }) => judged?.speedup === undefined ? "" : formatRatio(judged.speedup),
-    key: ({ judged }) => judged?.speedup,
-  },
+const SPEEDUP_FIELD: Field<Entry> = {
+  title: "Speedup",
+  align: "right",
+  text: ({ judged }) => judged?.speedup === undefined ? "" : formatRatio(judged.speedup),
+  key: ({ judged }) => judged?.speedup,
+};
+
+/** With one process a side these are empty, and are left out. */
+const CERTAINTY_FIELDS: readonly Field<Entry>[] = [
   {
     title: "95% interval",
     align: "right",
     minor: true,
-    text: ({ judged }) => judged?.low === undefined ? "" : formatInterval({ low: judged.low, high: judged.high! }),
-    key: ({ judged }) => judged?.low,
+    text: ({ judged }) => judged ? formatCaseInterval(judged) : "",
+    key: ({ judged }) => judged && intervalOf(judged)?.low,
   },
   { title: "p", align: "right", minor: true, text: ({ judged }) => formatP(judged?.p), key: ({ judged }) => judged?.p },
 ];
@@ -70,11 +71,9 @@ const LONE_FIELDS: readonly Field<Entry>[] = [
     title: "Range of samples",
     align: "right",
     minor: true,
-    text({ sides, sets }) {
-      const samples = sorted(sides[0]!.result.observations.flatMap(({ samples }) => samples));
-      return samples.length < 2 ? "" : [0, -1].map((at) => formatValue(samples.at(at)!, sets[0]!.unit)).join(" to ");
-    },
-    key: ({ sides }) => sides[0]!.centre,
+    inUnit: true,
+    text: ({ sides: [side], unit }) => side ? formatSampleRange(side.result, unit) : "",
+    key: ({ sides }) => sides[0]?.centre,
   },
   {
     title: "Processes",
@@ -90,14 +89,16 @@ export function fieldsFor(entries: readonly Entry[]): Field<Entry>[] {
   const setsAt = (index: number): ResultSet[] => distinct(entries.map(({ sets }) => sets[index]));
   const [references, candidates] = [setsAt(0), setsAt(1)];
   const isJudged = candidates.length > 0;
-  const all = distinct([...references, ...candidates]);
-  const names = runNames(all, 16);
-  const nameOf = (set: ResultSet): string => names[all.indexOf(set)]!;
-  const title = (found: ResultSet[], general: string): string => found.length === 1 ? nameOf(found[0]!) : general;
+  const nameOf = namerOf(distinct([...references, ...candidates]));
+  const title = ([only, ...others]: ResultSet[], general: string): string =>
+    only && others.length === 0 ? nameOf(only) : general;
   const run: Field<Entry> = {
     title: "Run",
-    text: ({ sets }) => (references.length > 1 ? [...sets].reverse() : [sets[1]!]).map(nameOf).join(" against "),
+    wide: true,
+    text: ({ sets }) =>
+      distinct(references.length > 1 ? sets.toReversed() : sets.slice(1)).map(nameOf).join(" against "),
   };
+  const certainty = CERTAINTY_FIELDS.filter((field) => entries.some((entry) => field.text(entry) !== ""));
   const elements: Field<Entry> = {
     title: "Elements",
     align: "right",
@@ -111,7 +112,7 @@ export function fieldsFor(entries: readonly Entry[]): Field<Entry>[] {
     ...(references.length > 1 || candidates.length > 1 ? [run] : []),
     ...(entries.some((entry) => entry.elements !== undefined) ? [elements] : []),
     sideField(0, title(references, isJudged ? "Reference" : "Result")),
-    ...(isJudged ? [sideField(1, title(candidates, "New")), ...JUDGED_FIELDS] : LONE_FIELDS),
+    ...(isJudged ? [sideField(1, title(candidates, "New")), SPEEDUP_FIELD, ...certainty] : LONE_FIELDS),
   ];
 }
 
@@ -133,4 +134,40 @@ export function worstEntriesFirst(entries: readonly Entry[]): Entry[] {
     ...worstFirst([...byCase.keys()]).map((item) => byCase.get(item)!),
     ...entries.filter(({ judged }) => !judged),
   ];
+}
+
+/** More sets than this, side by side, would push figures out of view. */
+const MOST_SETS_ACROSS = 3;
+
+/** A case's own cells, and its figures in each set. */
+export interface RowBySet {
+  id: number;
+  cells: readonly string[];
+  figures: readonly (readonly string[])[];
+}
+
+/**
+ * A table with the same figures for each set: side by side for a few sets, else with a row for each. `figureColumns`
+ * gives the columns of one set from its name, or from none where it has rows.
+ */
+export function tableBySet(
+  sets: readonly ResultSet[],
+  { columns, rows }: { columns: readonly Column[]; rows: readonly RowBySet[] },
+  figureColumns: (name?: string) => Column[],
+): Table {
+  const names = runNames(sets);
+  if (sets.length <= MOST_SETS_ACROSS) {
+    return {
+      kind: "table",
+      columns: [...columns, ...names.flatMap((name) => figureColumns(name))],
+      rows: rows.map(({ id, cells, figures }) => ({ id, cells: [...cells, ...figures.flat()] })),
+    };
+  }
+  return {
+    kind: "table",
+    columns: [...columns, { title: "Run", wide: true }, ...figureColumns()],
+    rows: rows.flatMap(({ id, cells, figures }) =>
+      names.map((name, run) => ({ id, cells: [...cells, name, ...figures[run] ?? []] }))
+    ),
+  };
 }

@@ -1,20 +1,24 @@
+import type { Scale } from "../../compare/scale.ts";
 import type { CaseComparison, Comparison, Side, Verdict } from "../../compare/types.ts";
 import type { ResultSet } from "../../core/result_set.ts";
-import type { Chart } from "../charts/style.ts";
+import type { Chart } from "../charts/chart.ts";
 
 // A report is built once as these blocks. HTML, PDF, DOCX and Markdown only lay them out.
 
 /** One case of one comparison, or of a set that is compared with nothing. */
-export interface Entry {
+export interface Entry extends Scale {
   /** Its index in the report's entries. */
   id: number;
+  /** Shared by the entries of one case, where several candidates have one each. It counts from 0. */
+  caseId: number;
   name: string;
   label: string;
   group?: string;
   /** The reference, then the candidate if there is one. */
-  sets: readonly ResultSet[];
+  sets: readonly [ResultSet, ResultSet?];
   sides: readonly (Side | undefined)[];
   judged?: CaseComparison;
+  /** What its row says beside its figures. */
   note?: string;
   /** Of an FFT: its lengths times its batch. */
   elements?: number;
@@ -22,7 +26,7 @@ export interface Entry {
 
 /** A reference, and all that is compared with it. */
 export interface Lineup {
-  sets: readonly ResultSet[];
+  sets: readonly [ResultSet, ...ResultSet[]];
   comparisons: readonly Comparison[];
   entries: readonly Entry[];
 }
@@ -32,6 +36,10 @@ export interface Column {
   align?: "right";
   /** Holds users' text: it takes the spare width, and wraps. The first such column carries the row's note. */
   wide?: boolean;
+  /** Its title is a set's label, and wraps. */
+  labelled?: boolean;
+  /** Its figures are in each case's own unit. */
+  inUnit?: boolean;
   /** Left out on a narrow screen. */
   minor?: boolean;
   /** Takes the row's tone. */
@@ -67,7 +75,7 @@ export type Block =
   | { kind: "heading"; level: 2 | 3; text: string; section?: number }
   | { kind: "banner"; tone: Verdict; title: string; text: string }
   | { kind: "tiles"; tiles: readonly Tile[] }
-  | { kind: "warning" | "text"; text: string }
+  | { kind: "warning" | "text" | "command"; text: string }
   | { kind: "chart"; name: string; caption: string; chart: Chart }
   | Table;
 

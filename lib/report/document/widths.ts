@@ -1,6 +1,8 @@
 import { sum } from "../../core/numbers.ts";
 import type { Table } from "./types.ts";
 
+const LABEL_LETTERS_A_LINE = 14;
+
 /**
  * Shares `total` among a table's columns, for formats that do not lay tables out themselves. Figures get what they
  * need and the wide columns the rest, but at least a sixth. `measure` gives a cell's width with its padding.
@@ -10,9 +12,10 @@ export function columnWidths(
   total: number,
   measure: (text: string, isBold?: boolean) => number,
 ): number[] {
-  const needs = columns.map(({ title, toned }, i) =>
-    rows.reduce((most, { cells }) => Math.max(most, measure(cells[i]!, toned)), measure(title, true))
-  );
+  const needs = columns.map(({ title, toned, labelled }, i) => {
+    const titleNeed = measure(labelled ? title.slice(0, LABEL_LETTERS_A_LINE) : title, true);
+    return rows.reduce((most, { cells }) => Math.max(most, measure(cells[i]!, toned)), titleNeed);
+  });
   const needOf = (wide: boolean): number => sum(needs.filter((_, i) => (columns[i]!.wide ?? false) === wide));
   const squeeze = Math.min(1, (total - Math.min(needOf(true), total / 6)) / needOf(false));
   const spare = total - squeeze * needOf(false);

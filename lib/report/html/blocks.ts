@@ -1,35 +1,57 @@
-import { type Chart, TONES } from "../charts/style.ts";
+import type { Chart, LegendItem } from "../charts/chart.ts";
+import { type Marker, SHAPES, TONES } from "../charts/style.ts";
 import type { Block, Column, Row, Table, Tile } from "../document/types.ts";
 import { element, escapeMarkup } from "../markup.ts";
+
+/** A title of this many letters is no wider than the figures under it. */
+const SHORT_TITLE = 10;
 
 export function textElement(name: string, text: string, className?: string): string {
   return element(name, { class: className }, escapeMarkup(text));
 }
 
-export function classOf({ align, wide, minor, toned }: Column): string {
-  return [align, wide && "wide", minor && "minor", toned && "toned"].filter(Boolean).join(" ");
+export function classOf({ title, align, wide, labelled, minor, toned }: Column): string {
+  const wraps = labelled && title.length > SHORT_TITLE;
+  return [align, wide && "wide", wraps && "label", minor && "minor", toned && "toned"].filter(Boolean).join(" ");
 }
 
-function rowHtml({ cells, tone, note, id, section }: Row, columns: readonly Column[]): string {
+/** A row's name leads to its tag or its case. The page's script gives a case's link its address. */
+function nameHtml(name: string, { id, section }: Row): string {
+  if (section !== undefined) return element("a", { href: `#tag-${section}` }, escapeMarkup(name));
+  return id === undefined ? escapeMarkup(name) : element("a", { "data-case": id }, escapeMarkup(name));
+}
+
+function rowHtml(row: Row, columns: readonly Column[]): string {
+  const { cells, tone, note } = row;
   const noted = columns.findIndex(({ wide }) => wide);
-  const content = cells.map((cell, i) => {
-    const text = escapeMarkup(cell);
-    const main = i !== noted ? text : section !== undefined ? element("a", { href: `#tag-${section}` }, text) : text;
-    return element(
-      "td",
-      { class: classOf(columns[i]!) },
-      main + (i === noted && note ? textElement("small", note) : ""),
-    );
+  const content = columns.map((column, i) => {
+    const cell = cells[i] ?? "";
+    const html = i === noted ? nameHtml(cell, row) + (note ? textElement("small", note) : "") : escapeMarkup(cell);
+    return element("td", { class: classOf(column) }, html);
   });
-  const opens = id === undefined ? {} : { "data-id": id, tabindex: 0, "aria-expanded": "false" };
-  return element("tr", { class: tone && TONES[tone], ...opens }, content.join(""));
+  return element("tr", { class: tone && TONES[tone] }, content.join(""));
 }
 
 function tableHtml({ columns, rows }: Table): string {
   const titles = columns.map((column) => textElement("th", column.title, classOf(column))).join("");
   const head = columns.some(({ title }) => title) ? element("thead", {}, element("tr", {}, titles)) : "";
   const body = element("tbody", {}, rows.map((row) => rowHtml(row, columns)).join("\n"));
-  return element("div", { class: "scroll" }, element("table", {}, head + body));
+  const hasFigures = columns.some(({ align }) => align === "right");
+  return element(
+    "div",
+    { class: "scroll" },
+    element("table", { class: hasFigures ? "figures" : undefined }, head + body),
+  );
+}
+
+export function markerHtml({ shape, colour, isHollow }: Marker): string {
+  const style = isHollow ? `fill:none;stroke:var(--${colour})` : `fill:var(--${colour})`;
+  return element("svg", { class: "marker", viewBox: "-1 -1 12 12", style }, element("path", { d: SHAPES[shape] }));
+}
+
+function legendHtml(legend: readonly LegendItem[]): string {
+  const items = legend.map((item) => element("span", {}, markerHtml(item) + escapeMarkup(item.name)));
+  return element("div", { class: "legend" }, items.join(""));
 }
 
 function tileHtml({ value, label, detail, tone }: Tile): string {
@@ -54,16 +76,20 @@ export function blockHtml(block: Block, charts: Chart[]): string {
       return element("p", { class: "warning amber" }, `<b>Warning:</b> ${escapeMarkup(block.text)}`);
     case "text":
       return textElement("p", block.text);
+    case "command":
+      return textElement("pre", block.text, "command");
     case "table":
       return tableHtml(block);
     case "chart": {
+      const { height, narrow } = block.chart;
       const place = element("div", {
         "data-chart": charts.push(block.chart) - 1,
-        style: `height:${block.chart.height}px`,
+        style: `--height:${height}px${narrow ? `;--narrow-height:${narrow.height}px` : ""}`,
         role: "img",
         "aria-label": `Chart: ${block.name}`,
       });
-      return element("figure", {}, place + (block.caption && textElement("figcaption", block.caption)));
+      const caption = block.caption && textElement("figcaption", block.caption);
+      return element("figure", { class: "scripted" }, legendHtml(block.chart.legend) + place + caption);
     }
   }
 }

@@ -1,63 +1,93 @@
-import { VERDICTS } from "../../compare/compare.ts";
+import { VERDICTS } from "../../compare/order.ts";
+import { distinct } from "../../core/collections.ts";
 import { VERSION } from "../../core/version.ts";
 import { chartLibraryText } from "../assets.ts";
 import { rounded } from "../charts/axes.ts";
-import { type Chart, PALETTE, TONES } from "../charts/style.ts";
+import type { Chart } from "../charts/chart.ts";
+import { markerOption, PALETTE, runStyle, TONES } from "../charts/style.ts";
 import { buildReport } from "../document/build.ts";
+import { countCases } from "../document/entries.ts";
+import { entryTable, worstEntriesFirst } from "../document/tables.ts";
 import type { Block, Report } from "../document/types.ts";
-import type { Results } from "../results.ts";
 import { element } from "../markup.ts";
-import { blockHtml, classOf, textElement } from "./blocks.ts";
-import script from "./page_script.js" with { type: "text" };
+import type { Results } from "../results.ts";
+import { blockHtml, classOf, markerHtml, textElement } from "./blocks.ts";
 import { packSamples } from "./samples.ts";
+import { PAGE_SCRIPT } from "./script.ts";
 import { wholePage } from "./shell.ts";
 
-/** What page_script.js works from; it describes the shape. */
+/** The look of each side of an opened case. */
+function runStylesOf(count: number): object[] {
+  return Array.from({ length: count }, (_, run) => {
+    const style = runStyle(run, count);
+    return { ...markerOption(style), marker: markerHtml(style) };
+  });
+}
+
+/** What the page's script works from. browser/data.js describes the shape. */
 function dataJson({ cases, entries, sections }: Report, charts: readonly Chart[]): string {
+  const candidates = distinct(entries.map(({ sets }) => sets[1]));
+  const units = distinct(entries.map(({ unit }) => unit));
   const rows = cases.rows.map(({ cells, keys = [], tone, note, id }) => {
-    const { name, group } = entries[id!]!;
-    return { id, name, group, tone, note, cells, keys: keys.map((key) => key && rounded(key)) };
+    const { caseId, name, group, sets, unit } = entries[id!]!;
+    const run = candidates.length > 1 ? sets[1]?.label : undefined;
+    const scale = units.length > 1 ? units.indexOf(unit) : undefined;
+    return { id, caseId, name, group, run, scale, tone, note, cells, keys: keys.map((key) => key && rounded(key)) };
   });
   const data = {
-    columns: cases.columns.map((column) => ({ title: column.title, class: classOf(column) })),
+    columns: cases.columns.map((column) => ({ title: column.title, class: classOf(column), inUnit: column.inUnit })),
     rows,
     sections: sections.map(({ table }) => table.rows.map(({ id }) => id)),
-    charts: charts.map(({ option }) => option),
+    charts: charts.map(({ option, narrow }) => ({ wide: option, narrow: narrow?.option })),
     palette: PALETTE,
     tones: TONES,
+    runStyles: runStylesOf(Math.max(2, candidates.length + 1)),
   };
   return JSON.stringify(data).replaceAll("<", "\\u003c");
 }
 
-function finderHtml({ cases }: Report): string {
+function finderHtml({ entries }: Report): string {
   const options = VERDICTS.flatMap((verdict) => {
-    const count = cases.rows.filter(({ tone }) => tone === verdict).length;
+    const count = countCases(entries.filter(({ judged }) => judged?.verdict === verdict));
     return count > 0 ? [element("option", { value: verdict }, `${verdict} (${count})`)] : [];
   });
   const all = element("option", { value: "" }, "every verdict");
-  return `<div class="finder"><input id="filter" type="search" aria-label="Filter" placeholder="Filter by name or tag">` +
-    element(
-      "select",
-      { id: "verdict", "aria-label": "Verdict", hidden: options.length > 0 ? undefined : "" },
-      all + options.join(""),
-    ) +
-    `</div><div id="cases"></div><noscript>The charts and the full tables need JavaScript.</noscript>`;
+  const filter = `<input id="filter" type="search" aria-label="Filter" placeholder="Filter by name or tag">`;
+  const hidden = options.length > 0 ? undefined : "";
+  const verdict = element("select", { id: "verdict", "aria-label": "Verdict", hidden }, all + options.join(""));
+  return element("div", { id: "finder", class: "finder scripted" }, filter + verdict) +
+    element("p", { id: "lost", class: "warning amber", hidden: "" }) +
+    element("div", { id: "cases" });
+}
+
+/** In place of the table of all cases, where scripts are off: every case that is slower or failed. */
+function withoutScriptsHtml({ entries }: Report): string {
+  const bad = entries.filter(({ judged, note }) =>
+    judged ? judged.verdict === "slower" || judged.verdict === "failed" : note !== undefined
+  );
+  const which = bad.length > 0 ? "These are the slower and failed cases." : "No case is slower or failed.";
+  const text = `${which} The other cases and the charts need JavaScript.`;
+  const { columns, rows } = entryTable(worstEntriesFirst(bad));
+  const unlinked = rows.map((row) => ({ ...row, id: undefined }));
+  const table = bad.length > 0 ? blockHtml({ kind: "table", columns, rows: unlinked }, []) : "";
+  return element("noscript", {}, `<style>.scripted{display:none}</style>${textElement("p", text)}${table}`);
 }
 
 function bodyHtml(report: Report, charts: Chart[]): string {
   const { title, opening, contents, sections, closing } = report;
   const html = (blocks: readonly Block[]): string => blocks.map((block) => blockHtml(block, charts)).join("\n");
-  const links = [["cases-title", "Cases"], ...(sections.length > 1 ? [["figures", "Figures"]] : []), [
-    "machines",
-    "Machines",
-  ]];
-  const nav = element("nav", {}, links.map(([id, text]) => element("a", { href: `#${id}` }, text)).join(""));
+  const links = [
+    element("a", { href: "#cases-title" }, "Cases"),
+    sections.length > 1 ? element("a", { href: "#figures" }, "Figures") : "",
+    element("a", { href: "#machines" }, "Machines"),
+  ];
+  const nav = element("nav", {}, links.join(""));
   // A lone section's table would repeat that of all cases.
   const [only] = sections.length === 1 ? sections : [];
   const tags = only ? [] : sections.map((section, i) =>
     element(
       "section",
-      { id: `tag-${i}` },
+      { id: `tag-${i}`, class: "scripted" },
       textElement("h2", section.title) + html(section.blocks) + element("div", { "data-section": i }),
     )
   );
@@ -67,6 +97,7 @@ function bodyHtml(report: Report, charts: Chart[]): string {
     element("h2", { id: "cases-title" }, only ? textElement("span", only.title) : "All cases"),
     html(only?.blocks ?? []),
     finderHtml(report),
+    withoutScriptsHtml(report),
     element("section", { id: "figures" }, html(contents)),
     ...tags,
     element("section", { id: "machines" }, html(closing)),
@@ -84,7 +115,7 @@ export async function formatHtml(results: Results): Promise<string> {
     `<script type="application/json" id="data">${dataJson(report, charts)}</script>`,
     `<script type="text/plain" id="samples">${samples}</script>`,
     `<script>${library}</script>`,
-    `<script type="module">${script}</script>`,
+    `<script type="module">${PAGE_SCRIPT}</script>`,
   ];
   return wholePage({ title: report.title, body, scripts: scripts.join("\n") });
 }

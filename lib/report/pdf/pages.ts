@@ -1,7 +1,8 @@
 import { sum } from "../../core/numbers.ts";
 import { shorten } from "../../core/text.ts";
-import { type Chart, type Colour, colour, tint, TONES } from "../charts/style.ts";
-import { CHART_WIDTH, renderSvg } from "../charts/svg.ts";
+import { type Chart, CHART_WIDTH, heightOnPaper } from "../charts/chart.ts";
+import { type Colour, colour, tint, TONES } from "../charts/style.ts";
+import { renderSvg } from "../charts/svg.ts";
 import { blocksInOrder, buildReport } from "../document/build.ts";
 import type { Block, Tile } from "../document/types.ts";
 import { loadFonts, warnOfBoxes } from "../fonts.ts";
@@ -49,8 +50,8 @@ function drawTiles(sheet: Sheet, tiles: readonly Tile[]): void {
   sheet.y += TILE_HEIGHT + GAP;
 }
 
-function heightOf({ height }: Chart): number {
-  return Math.min(height * WIDTH / CHART_WIDTH, 660);
+function heightOf(chart: Chart): number {
+  return Math.min(heightOnPaper(chart) * WIDTH / CHART_WIDTH, 660);
 }
 
 /** A heading stays on the page of what follows it. */
@@ -81,11 +82,16 @@ function drawBlock(sheet: Sheet, block: Block, next?: Block): void {
     case "table":
       return drawTable(sheet, block);
     case "text":
+    case "command":
       sheet.paragraph(block.text, TEXT);
       break;
     case "chart":
       sheet.reserve(heightOf(block.chart) + 14);
-      sheet.picture(renderSvg(block.chart), { width: CHART_WIDTH, height: block.chart.height }, heightOf(block.chart));
+      sheet.picture(
+        renderSvg(block.chart),
+        { width: CHART_WIDTH, height: heightOnPaper(block.chart) },
+        heightOf(block.chart),
+      );
       if (block.caption) sheet.paragraph(block.caption, SMALL);
   }
   sheet.y += GAP;

@@ -1,4 +1,3 @@
-import type { CaseComparison, Comparison } from "../compare/types.ts";
 import type { CaseResult, ResultSet } from "../core/result_set.ts";
 
 /** What a figure means. */
@@ -10,8 +9,4 @@ export interface Scale {
 /** A case's own unit and direction, or else its set's. */
 export function scaleOf(own: Pick<CaseResult, "unit" | "higherIsBetter"> | undefined, set: ResultSet): Scale {
   return { unit: own?.unit ?? set.unit, higherIsBetter: own?.higherIsBetter ?? set.higherIsBetter ?? false };
-}
-
-export function scaleOfCase(item: CaseComparison, { reference, candidate }: Comparison): Scale {
-  return item.reference ? scaleOf(item.reference.result, reference) : scaleOf(item.candidate?.result, candidate);
 }

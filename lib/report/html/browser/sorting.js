@@ -1,0 +1,45 @@
+import { data, rankOf } from "./data.js";
+
+/** @typedef {import("./data.js").Row} Row */
+
+const collator = new Intl.Collator("en", { numeric: true });
+
+/**
+ * Rows without a figure come last either way, and figures in different units are kept apart.
+ * @param {number} column @param {number} direction 1 or -1 @returns {(a: Row, b: Row) => number}
+ */
+export function orderBy(column, direction) {
+  const { class: kind, inUnit } = data.columns[column];
+  if (kind.includes("toned")) return (a, b) => direction * (rankOf(a.id) - rankOf(b.id));
+  if (data.rows.every(({ keys }) => keys[column] === null)) {
+    return (a, b) => direction * collator.compare(a.cells[column], b.cells[column]);
+  }
+  return (a, b) => {
+    const first = a.keys[column];
+    const second = b.keys[column];
+    if (first === null || second === null) return Number(first === null) - Number(second === null);
+    const byUnit = inUnit ? (a.scale ?? 0) - (b.scale ?? 0) : 0;
+    return byUnit || direction * (first - second);
+  };
+}
+
+/** @type {Map<Row, string>} */
+const searchTexts = new Map();
+
+/** @param {Row} row */
+function searchTextOf(row) {
+  let text = searchTexts.get(row);
+  if (text === undefined) {
+    const words = row.cells.filter((_, i) => row.keys[i] === null);
+    text = [row.name, row.group, row.note, ...words].join(" ").toLowerCase();
+    searchTexts.set(row, text);
+  }
+  return text;
+}
+
+/** Keeps the rows that have the verdict and every word. @param {string} words @param {string} verdict */
+export function filterBy(words, verdict) {
+  const wanted = words.toLowerCase().split(/\s+/).filter(Boolean);
+  return (/** @type {Row} */ row) =>
+    (!verdict || row.tone === verdict) && wanted.every((word) => searchTextOf(row).includes(word));
+}
