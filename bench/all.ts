@@ -26,6 +26,8 @@ const INPUTS = {
 
 const BENCHMARKS: Readonly<Record<string, readonly (keyof typeof INPUTS)[]>> = {
   error_rates: [],
+  stopping: [],
+  racing: [],
   trend_errors: [],
   trend_speed: [],
   startup: [],

@@ -1,6 +1,8 @@
-// How often the verdict is wrong on the real GPU noise in fixtures/noise. docs/method.md shows the result.
+// How often the test of fixed rounds is wrong, on the real GPU noise in fixtures/noise and on made-up noise.
+// docs/method.md shows the result.
 import { conclude, type Figure } from "./support.ts";
-import { compareDealt, type Noise, parseNoise, slowerRates, type Trial } from "./noise_trials.ts";
+import { compareDealt, falseAlarms, type Noise, parseNoise, slowerRates, type Trial } from "./noise_trials.ts";
+import { MADE_UP } from "./replays.ts";
 
 const DEALINGS = 1000;
 
@@ -32,10 +34,27 @@ function figuresOf(gpu: string, noise: Noise): Figure[] {
   return figures;
 }
 
+/** Where so few processes cannot hold the rate, the comparison must say that it cannot be trusted. */
+function madeUpFigures(): Figure[] {
+  const sizes = [[3, 3], [5, 5], [10, 10], [10, 2], [2, 10]] as const;
+  return Object.entries(MADE_UP).flatMap(([name, noise]) =>
+    sizes.map((processes) => {
+      const { all, unwarned } = falseAlarms(noise, { processes, cases: 24, trials: DEALINGS });
+      return {
+        name: `${name}, ${processes.join(" against ")} processes: false alarms with no warning`,
+        value: 100 * unwarned,
+        unit: "%",
+        // 2.5%, and what chance adds to that in 1,000 trials.
+        atMost: 3.5,
+        detail: `${(100 * all).toFixed(1)}% in all`,
+      };
+    })
+  );
+}
+
 const folder = new URL("../fixtures/noise/", import.meta.url);
 const tables = [...Deno.readDirSync(folder)].map(({ name }) => name).filter((name) => name.endsWith(".tsv")).sort();
-conclude(
-  tables.flatMap((name) =>
-    figuresOf(name.replace(".tsv", ""), parseNoise(Deno.readTextFileSync(new URL(name, folder))))
-  ),
+const measured = tables.flatMap((name) =>
+  figuresOf(name.replace(".tsv", ""), parseNoise(Deno.readTextFileSync(new URL(name, folder))))
 );
+conclude([...measured, ...madeUpFigures()]);

@@ -4,6 +4,7 @@ import { groupBy } from "../lib/core/collections.ts";
 import { seededRandom } from "../lib/core/random.ts";
 import type { ResultSet } from "../lib/core/result_set.ts";
 import { splitLines } from "../lib/core/text.ts";
+import type { MadeUpNoise } from "./replays.ts";
 
 /** The samples of each process of each problem, in the order in which they ran. */
 export type Noise = ReadonlyMap<string, readonly (readonly number[])[]>;
@@ -53,5 +54,35 @@ export function slowerRates(noise: Noise, dealings: number, trial: Trial): { com
   return {
     comparisons: counts.filter((count) => count > 0).length / dealings,
     cases: counts.reduce((total, count) => total + count) / dealings / noise.size,
+  };
+}
+
+/** The shares of comparisons of unchanged code that call a case slower: all of them, and those with no warning. */
+export function falseAlarms(
+  noise: MadeUpNoise,
+  { processes, cases, trials }: { processes: readonly [number, number]; cases: number; trials: number },
+): { all: number; unwarned: number } {
+  const random = seededRandom("false alarms");
+  const side = (rounds: number): ResultSet => ({
+    label: "side",
+    source: "side",
+    kind: "other",
+    unit: "ms",
+    cases: Array.from({ length: cases }, (_, index) => ({
+      name: String(index),
+      failures: [],
+      observations: Array.from(
+        { length: rounds },
+        (_, round) => ({ samples: [noise(random, round)], run: "one", round }),
+      ),
+    })),
+  });
+  const alarms = Array.from({ length: trials }, () => {
+    const { counts, warnings } = compareSets(side(processes[0]), side(processes[1]));
+    return { slower: counts.slower, warnings };
+  }).filter(({ slower }) => slower > 0);
+  return {
+    all: alarms.length / trials,
+    unwarned: alarms.filter(({ warnings }) => warnings.length === 0).length / trials,
   };
 }

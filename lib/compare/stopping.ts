@@ -16,7 +16,7 @@ export const RULE_NAME = "sequential-t-and-sign";
 /** Real noise is not normal, so only this share of the significance is spent. */
 const SPENT = 0.5;
 /** A few rounds that agree say little about a process that is only sometimes slow. */
-export const FEWEST_ROUNDS_FOR_SAME = 10;
+export const FEWEST_ROUNDS_FOR_SAME = 6;
 
 /** What the rule needs to know beside a case's results. */
 export interface SettleContext {

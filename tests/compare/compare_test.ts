@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
-import { parseNoise, slowerRates } from "../../bench/noise_trials.ts";
-import { compareSets, worstFirst } from "../../lib/compare/compare.ts";
+import { falseAlarms, parseNoise, slowerRates } from "../../bench/noise_trials.ts";
+import { MADE_UP } from "../../bench/replays.ts";
+import { compareAll, compareSets, worstFirst } from "../../lib/compare/compare.ts";
 import { seededRandom } from "../../lib/core/random.ts";
 import { assertClose } from "../support/close.ts";
 import { fixture, read } from "../support/harness.ts";
@@ -178,4 +179,115 @@ Deno.test("a test of ranks says when it has too few processes to call any lone c
   assert.deepEqual(compare(9, "moods"), ["slower", undefined, false]);
   assert.deepEqual(compare(5, "mwu"), ["inconclusive", 8, true]);
   assert.deepEqual(compare(5, undefined), ["slower", undefined, false]);
+});
+
+Deno.test("candidates share one significance, and a slower one does not lower the bar for the others", () => {
+  const a = [10, 10.1, 10.2, 10.3, 10.4];
+  const reference = set({ x: a });
+  const marginal = set({ x: a.map((time) => time + 0.3) });
+  const slower = set({ x: a.map((time) => time * 2) });
+  const overall = (candidates, options) => compareAll(reference, candidates, options).map(({ overall }) => overall);
+  assert.deepEqual(overall([marginal]), ["slower"]);
+  assert.deepEqual(overall([marginal, slower, slower, slower]), ["inconclusive", "slower", "slower", "slower"]);
+  assert.equal(overall([marginal, slower, slower, slower], { correction: "none" })[0], "slower");
+});
+
+Deno.test("each case has its own unit and direction, and sides that differ in them are not judged", () => {
+  const withScales = (label, centre, scales) => {
+    const plain = set({ time: noisy(centre, 0.01), rate: noisy(centre, 0.01), odd: noisy(centre, 0.01) }, { label });
+    return { ...plain, cases: plain.cases.map((result) => ({ ...result, ...scales[result.name] })) };
+  };
+  const rate = { unit: "GB/s", higherIsBetter: true };
+  const { cases, warnings } = compareSets(withScales("old", 1, { rate }), withScales("new", 2, { rate, odd: rate }));
+  assert.deepEqual(cases.map(({ verdict, unit, higherIsBetter }) => [verdict, unit, higherIsBetter]), [
+    ["slower", "ms", false],
+    ["faster", "GB/s", true],
+    ["unmatched", "ms", false],
+  ]);
+  assert.deepEqual([cases[2].note, cases[2].speedup], ["ms in old, but GB/s in new", undefined]);
+  assert.match(warnings.join(), /unit or direction of "odd"/);
+});
+
+Deno.test("ten processes against two keep false alarms rare", () => {
+  for (const processes of [[10, 2], [2, 10]]) {
+    assert.ok(falseAlarms(MADE_UP["normal, 1%"], { processes, cases: 24, trials: 150 }).all <= 0.03);
+  }
+});
+
+Deno.test("a change that a few processes on two levels could fake is not trusted", () => {
+  for (const name of ["two levels, 10% apart", "a timer that ticks every 10%"]) {
+    const { all, unwarned } = falseAlarms(MADE_UP[name], { processes: [3, 3], cases: 24, trials: 100 });
+    assert.ok(all > 0.1 && unwarned <= 0.03, `${name}: ${all}, ${unwarned}`);
+  }
+  const warnings = (factor, rounds) =>
+    compareSets(set({ x: noisy(1, 0.001, rounds) }, together), set({ x: noisy(factor, 0.001, rounds) }, together), {
+      moreRounds: "Use --rounds 10.",
+    }).warnings.join();
+  assert.match(warnings(1.1, 2), /"x" cannot be trusted.*Use --rounds 10\.$/);
+  assert.deepEqual([warnings(1.1, 4), warnings(5, 2)], ["", ""]);
+});
+
+Deno.test("the same does not hide a side on which one process in ten takes far longer", () => {
+  const steady = noisy(1, 0.002, 100);
+  const straggling = (far) => steady.map((time, i) => i % 10 === 0 ? far : time);
+  const rates = { unit: "GB/s", higherIsBetter: true };
+  for (
+    const item of [
+      only(steady, straggling(50)),
+      only(straggling(50), steady),
+      only(steady, straggling(0.02), {}, rates),
+    ]
+  ) {
+    assert.equal(item.verdict, "inconclusive");
+    assert.match(item.note, /10 of 100 processes in set took up to 50 times as long/);
+  }
+  assert.equal(only(straggling(50), straggling(40)).verdict, "same");
+});
+
+Deno.test("failing far more often than the reference counts as now failing", () => {
+  const failing = (count) => Array.from({ length: 10 }, (_, i) => i < count ? "failed" : 1);
+  const nowFails = ([before, after]) => only(failing(before), failing(after)).nowFails;
+  assert.deepEqual([[1, 8], [1, 3], [8, 1], [0, 1], [9, 10]].map(nowFails), [true, false, false, true, true]);
+});
+
+Deno.test("one missing process hardly moves the geometric mean's interval", () => {
+  const [a, b] = [[1, 1, 1], [1, 1.1, 1.3]].map(([x, y, z]) => ({
+    x: noisy(x, 0.004),
+    y: noisy(y, 0.004),
+    z: noisy(z, 0.004),
+  }));
+  const width = (candidate) => {
+    const { low, high } = compareSets(set(a, together), set(candidate, together)).geomean;
+    return Math.log(high / low);
+  };
+  const ratio = width({ ...b, y: b.y.with(4, "skipped") }) / width(b);
+  assert.ok(width(b) < 0.01 && ratio > 0.6 && ratio < 1.6, String(ratio));
+});
+
+Deno.test("with one process a side the noise is unknown, and nothing is ruled out", () => {
+  for (const by of ["process", "sample"]) {
+    const sides = [1, 1.001].map((centre) => set({ x: [noisy(centre, 0.1)], y: [noisy(centre, 0.1)] }));
+    const { cases: [x], noiseUnknown, warnings } = compareSets(...sides, { by });
+    assert.deepEqual([noiseUnknown, x.noiseUnknown, x.changeAtMost], [true, true, undefined]);
+    assert.doesNotMatch(warnings.join(), /--rounds/);
+  }
+  assert.equal(only([1, 1.1], [1, 1.1]).noiseUnknown, undefined);
+});
+
+Deno.test("GPUs are told apart by their identity, whatever number a mask gave them", () => {
+  const x = noisy(1, 0.01);
+  const on = (device, gpu) => set({ x }, { observation: { run: "r", host: "node", device, gpu } });
+  assert.match(compareSets(on("0", "GPU-a"), on("0", "GPU-b")).warnings.join(), /node GPU-a against node GPU-b/);
+  assert.deepEqual(compareSets(on("0", "GPU-a"), on("5", "GPU-a")).warnings, []);
+  assert.deepEqual(compareSets(on("0", "GPU-a"), on("0", undefined)).warnings, []);
+});
+
+Deno.test("it says when the sides were timed in different ways, and an FFT with none stored included the launch", () => {
+  const timed = (label, kind, timing) => {
+    const plain = set({ x: noisy(1, 0.01) }, { ...together, label, kind });
+    return { ...plain, cases: plain.cases.map((result) => ({ ...result, timing })) };
+  };
+  const warnings = (kind, a, b) => compareSets(timed("old", kind, a), timed("new", kind, b)).warnings.join();
+  assert.match(warnings("fft", undefined, "queued"), /different ways \(launch in old, queued in new\)/);
+  assert.deepEqual([warnings("fft", undefined, "launch"), warnings("other", undefined, "queued")], ["", ""]);
 });

@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
 import { seededRandom } from "../../lib/core/random.ts";
 import { significant } from "../../lib/stats/corrections.ts";
+import { moreOftenP } from "../../lib/stats/counts.ts";
 import { erfc, studentCritical, studentTwoSided } from "../../lib/stats/distributions.ts";
 import { bootstrapInterval, bootstrapRatioInterval, deviationInterval } from "../../lib/stats/intervals.ts";
+import { sequentialInterval, sequentialP, Tally } from "../../lib/stats/sequential.ts";
 import { estimateShift, shiftP } from "../../lib/stats/shift.ts";
 import { median } from "../../lib/stats/summary.ts";
 import { mannWhitneyTest, moodsTest, studentTest } from "../../lib/stats/tests.ts";
@@ -73,7 +75,7 @@ Deno.test("each correction rejects at least what a stricter one does", () => {
   });
 });
 
-Deno.test("F3: a bootstrap interval holds the median and does not depend on the order or the call", () => {
+Deno.test("a bootstrap interval holds the median and does not depend on the order or the call", () => {
   forAll(times, (values) => {
     const { low, high } = bootstrapInterval(values, "median");
     assert.ok(low <= median(values) && median(values) <= high);
@@ -81,7 +83,7 @@ Deno.test("F3: a bootstrap interval holds the median and does not depend on the 
   });
 });
 
-Deno.test("F2: the interval of a speedup covers the truth 19 times in 20, and narrows with more samples", () => {
+Deno.test("the interval of a speedup covers the truth 19 times in 20, and narrows with more samples", () => {
   const random = seededRandom(1);
   const draw = (count, scale) => Array.from({ length: count }, () => scale * (1 + 0.1 * random()));
   for (const measure of ["median", "mean"]) {
@@ -93,7 +95,7 @@ Deno.test("F2: the interval of a speedup covers the truth 19 times in 20, and na
   }
 });
 
-Deno.test("F1: the stdev interval is the mean and two deviations", () => {
+Deno.test("the stdev interval is the mean and two deviations", () => {
   assert.deepEqual(deviationInterval([9, 10, 11]), { low: 8, high: 12 });
 });
 
@@ -106,4 +108,34 @@ Deno.test("on normal noise the trimmed tests give small p-values no more often t
     for (let i = 0; i < 100_000; i++) small += shiftP(estimateShift(ten(), ten(), { trim: 0.1, paired })) < 0.005;
     assert.ok(small > 350 && small < 550, `${small} where 500 are due`);
   }
+});
+
+Deno.test("Fisher's one-sided test equals scipy's", () => {
+  assertClose(moreOftenP({ count: 1, of: 10 }, { count: 8, of: 10 }), 0.002738747320790664);
+  assertClose(moreOftenP({ count: 30, of: 200 }, { count: 5, of: 40 }), 0.7355717170226672);
+});
+
+Deno.test("a sequential interval leaves out 0 just when its p-value is below the level", () => {
+  const values = fc.array(fc.integer({ min: -20, max: 100 }), { minLength: 1, maxLength: 60, size: "max" });
+  forAll(values, fc.constantFrom(0.05, 0.001), (list, alpha) => {
+    const tally = new Tally();
+    for (const value of list) tally.add(value);
+    const { low, high } = sequentialInterval(tally, alpha);
+    assert.equal(low > 0 || high < 0, sequentialP(tally) < alpha);
+  });
+});
+
+Deno.test("over 200 looks a sequential interval misses the centre of normal values less often than its level", () => {
+  const random = seededRandom("looks");
+  const everMisses = () => {
+    const tally = new Tally();
+    for (let look = 0; look < 200; look++) {
+      tally.add(Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random()));
+      const { low, high } = sequentialInterval(tally, 0.2);
+      if (low > 0 || high < 0) return true;
+    }
+    return false;
+  };
+  const rate = Array.from({ length: 1000 }, everMisses).filter(Boolean).length / 1000;
+  assert.ok(rate > 0.05 && rate <= 0.2, String(rate));
 });
