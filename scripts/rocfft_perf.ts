@@ -3,5 +3,5 @@ import { runnerMain } from "../lib/cli/runner_main.ts";
 import { rocfftPerf } from "../lib/commands/rocfft_perf/group.ts";
 
 await runnerMain("rocfft_perf", rocfftPerf, {
-  loadProtocol: async () => (await import("../lib/commands/rocfft_perf/protocol.ts")).benchProtocol,
+  loadProtocol: async () => (await import("../lib/workloads/fft/run/protocol.ts")).benchProtocol,
 });

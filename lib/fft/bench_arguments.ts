@@ -1,8 +1,8 @@
 import type { Spread } from "./bricks.ts";
 import type { Transform } from "./problem.ts";
 
-/** One call of a program that speaks rocfft-bench's protocol. */
-export interface BenchCall {
+/** What every call of a program that speaks rocfft-bench's protocol has. */
+export interface BenchSetup {
   /** The program and any arguments of its own. */
   bench: readonly string[];
   libraries: readonly string[];
@@ -12,6 +12,10 @@ export interface BenchCall {
   hipskip: boolean;
   trials: number;
   verbose: boolean;
+}
+
+/** A call for one problem. */
+export interface BenchCall extends BenchSetup {
   transform: Transform;
   spread?: Spread;
   /** Sent in place of the transform and its grids. */
@@ -55,22 +59,42 @@ function problemArguments({ transform, trials }: BenchCall, spread: Spread, devi
   ].flat();
 }
 
+function programArguments({ bench, libraries, sequence }: BenchSetup): Words {
+  const loads = libraries.flatMap((library) => ["--lib", library]);
+  return [...bench, ...loads, ...option("--sequence", libraries.length > 1 ? sequence : undefined)];
+}
+
+function failureFlag({ hipskip }: BenchSetup): string {
+  return hipskip ? "--ignore_runtime_failures" : "--no-ignore_runtime_failures";
+}
+
 /** The command line, in the original driver's order. */
 export function benchArguments(call: BenchCall, device: string | undefined): string[] {
-  const { libraries, token, launcher, spread = { ranks: 1, gpus: 1 } } = call;
+  const { token, launcher, spread = { ranks: 1, gpus: 1 } } = call;
   const hasRanks = spread.ranks > 1;
   const deviceWords = hasRanks ? [] : option("--device", device);
+  const problem = token === undefined
+    ? problemArguments(call, spread, deviceWords)
+    : ["--token", token, "-N", call.trials, ...deviceWords];
+  // The benches' flag takes a level, and the MPI worker's takes none.
+  const verbose = launcher ? ["--verbose"] : ["--verbose", 1];
   return [
-    hasRanks ? [...launcher!, "-n", spread.ranks] : [],
-    call.bench,
-    libraries.flatMap((library) => ["--lib", library]),
-    libraries.length > 1 ? option("--sequence", call.sequence) : [],
-    hasRanks ? [] : call.hipskip ? "--ignore_runtime_failures" : "--no-ignore_runtime_failures",
-    token === undefined
-      ? problemArguments(call, spread, deviceWords)
-      : ["--token", token, "-N", call.trials, ...deviceWords],
-    // The benches' flag takes a level, and the MPI worker's takes none.
-    !call.verbose ? [] : launcher ? "--verbose" : ["--verbose", 1],
+    hasRanks ? [...launcher ?? [], "-n", spread.ranks] : [],
+    programArguments(call),
+    hasRanks ? [] : failureFlag(call),
+    problem,
+    call.verbose ? verbose : [],
     hasRanks ? "--benchmark" : [],
+  ].flat().map(String);
+}
+
+/** The command line of fft_bench for a list of problems. */
+export function listArguments(setup: BenchSetup, tokens: readonly string[], device: string | undefined): string[] {
+  return [
+    programArguments(setup),
+    [failureFlag(setup), "-N", setup.trials],
+    option("--device", device),
+    setup.verbose ? ["--verbose", 1] : [],
+    tokens.flatMap((token) => ["--token", token]),
   ].flat().map(String);
 }

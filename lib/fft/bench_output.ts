@@ -2,50 +2,119 @@ import { failure, type Outcome } from "../core/measurement.ts";
 import { parseNumber } from "../core/numbers.ts";
 import { lastWords, processFailure, type ProcessResult } from "../core/process_result.ts";
 import { plural, printable, quoted, shorten, splitLines } from "../core/text.ts";
-import type { BenchCall } from "./bench_arguments.ts";
+import type { BenchSetup } from "./bench_arguments.ts";
+import { type Timing, TIMINGS } from "./timing.ts";
 
-type Expected = Pick<BenchCall, "libraries" | "trials" | "hipskip">;
+type Expected = Pick<BenchSetup, "libraries" | "trials" | "hipskip">;
 
-function readTimes(text: string, trials: number): Outcome {
+/** Begins the line with which a bench opens its answer to a problem. */
+export const TOKEN_MARK = "Token: ";
+
+interface TimesLine {
+  text: string;
+  timing: Timing | undefined;
+}
+
+/** Each line of times, with the way of timing that fft_bench names just above it. */
+function findTimes(lines: readonly string[]): TimesLine[] {
+  return lines.flatMap((line, index) => {
+    const text = /(?:Execution gpu time|Max rank time):(.*)/.exec(line)?.[1];
+    if (text === undefined) return [];
+    return { text, timing: TIMINGS.find((way) => lines[index - 1] === `Timing: ${way}`) };
+  });
+}
+
+function readTimes({ text, timing }: TimesLine, trials: number): Outcome {
   const words = text.trim().split(/\s+/);
   if (words.pop() !== "ms") return failure("bad_output", "a line of times does not end in ms");
-  const samples = words.map(parseNumber);
-  const odd = samples.indexOf(undefined);
-  if (odd >= 0) return failure("bad_output", `${quoted(words[odd]!)} is not a time`);
+  const samples: number[] = [];
+  for (const word of words) {
+    const sample = parseNumber(word);
+    if (sample === undefined) return failure("bad_output", `${quoted(word)} is not a time`);
+    samples.push(sample);
+  }
   if (samples.length !== trials) {
     return failure("bad_output", `printed ${plural(samples.length, "time")}, not ${trials}`);
   }
-  return { status: "ok", samples: samples as number[] };
+  return timing ? { status: "ok", samples, timing } : { status: "ok", samples };
 }
 
-function readOutcomes(
-  result: ProcessResult,
-  lines: readonly string[],
-  { libraries, trials, hipskip }: Expected,
-): Outcome[] {
-  const failed = processFailure(result);
-  if (failed) return [failed];
-  const from = (marker: string): string | undefined => {
-    const line = lines.find((text) => text.includes(marker));
-    return line && printable(shorten(line.slice(line.indexOf(marker)), 200));
-  };
-  const skip = from("SKIPPED");
-  const hipError = from("HIP_V_THROWERROR");
+/** The first line that holds a marker, from there on. */
+function findMarked(lines: readonly string[], marker: string): string | undefined {
+  const line = lines.find((text) => text.includes(marker));
+  return line && printable(shorten(line.slice(line.indexOf(marker)), 200));
+}
+
+/** What some lines say of one problem, or `undefined` if they hold neither times nor a reason for having none. */
+function readAnswer(lines: readonly string[], { libraries, trials, hipskip }: Expected): Outcome[] | undefined {
+  const skip = findMarked(lines, "SKIPPED");
   if (skip) return [{ status: "skipped", samples: [], cause: "skipped", detail: skip }];
+  const hipError = findMarked(lines, "HIP_V_THROWERROR");
   if (hipError) return [{ status: hipskip ? "skipped" : "failed", samples: [], cause: "hip", detail: hipError }];
-  const timed = lines.flatMap((line) => /(?:Execution gpu time|Max rank time):(.*)/.exec(line)?.[1] ?? []);
+  const timed = findTimes(lines);
+  if (timed.length === 0) return undefined;
   const wanted = Math.max(1, libraries.length);
-  if (timed.length === wanted) return timed.map((text) => readTimes(text, trials));
-  if (timed.length > 0) {
-    return [failure("bad_output", `printed ${plural(timed.length, "line")} of times, not ${wanted}`)];
-  }
+  if (timed.length === wanted) return timed.map((line) => readTimes(line, trials));
+  return [failure("bad_output", `printed ${plural(timed.length, "line")} of times, not ${wanted}`)];
+}
+
+function noTimes(result: ProcessResult): Outcome {
   const said = lastWords(result);
-  return [failure("no_time", said === "" ? "printed nothing" : `printed no times; its last line was ${quoted(said)}`)];
+  return failure("no_time", said === "" ? "printed nothing" : `printed no times; its last line was ${quoted(said)}`);
+}
+
+function tokenIn(line: string | undefined): string {
+  return printable(line?.slice(TOKEN_MARK.length).trim() ?? "");
 }
 
 /** What a bench's process says: an outcome for each library, or one for all. The name is the bench's token. */
 export function readBenchOutput(result: ProcessResult, expected: Expected): Outcome[] {
   const lines = splitLines(result.stdout);
-  const name = printable(lines.findLast((line) => line.startsWith("Token: "))?.slice("Token: ".length).trim() ?? "");
-  return readOutcomes(result, lines, expected).map((outcome) => name === "" ? outcome : { ...outcome, name });
+  const name = tokenIn(lines.findLast((line) => line.startsWith(TOKEN_MARK)));
+  const failed = processFailure(result);
+  const outcomes = failed ? [failed] : readAnswer(lines, expected) ?? [noTimes(result)];
+  return name === "" ? outcomes : outcomes.map((outcome) => ({ ...outcome, name }));
+}
+
+/** The lines of each answer, by its problem's place in the list. A token may stand in the list twice. */
+function splitAnswers(stdout: string, tokens: readonly string[]): Map<number, string[]> {
+  const answers = new Map<number, string[]>();
+  let current: string[] = [];
+  let next = 0;
+  for (const line of splitLines(stdout)) {
+    if (line.startsWith(TOKEN_MARK)) {
+      current = [];
+      const place = tokens.indexOf(tokenIn(line), next);
+      if (place >= 0) answers.set(place, current);
+      next = Math.max(next, place + 1);
+    }
+    current.push(line);
+  }
+  return answers;
+}
+
+/**
+ * What a process says of a list of problems, by their place in the list. The problems that it did not reach are left
+ * out. If the process failed, that is the failure of the problem that it was working on, and of no other.
+ */
+export function readListOutput(
+  result: ProcessResult,
+  tokens: readonly string[],
+  expected: Expected,
+): Map<number, Outcome[]> {
+  const failed = processFailure(result);
+  const answers = splitAnswers(result.stdout, tokens);
+  const last = [...answers.keys()].at(-1);
+  if (last === undefined) {
+    const unnamed = failure("bad_output", "it named none of the list's tokens. Try --per-process 1");
+    return new Map([[0, [failed ?? unnamed]]]);
+  }
+
+  const outcomes = new Map<number, Outcome[]>();
+  for (const [place, lines] of answers) outcomes.set(place, readAnswer(lines, expected) ?? [noTimes(result)]);
+  // After a whole answer the fault lies with the next problem, which will show it as the first of a new process.
+  const isWhole = outcomes.get(last)?.every(({ status, cause }) => status === "ok" || cause === "skipped");
+  const hasMovedOn = isWhole && last < tokens.length - 1;
+  if (failed && !hasMovedOn) outcomes.set(last, [failed]);
+  return outcomes;
 }

@@ -5,6 +5,9 @@ import { isKernelLaunch, type KernelLaunch } from "../fft/profile_log.ts";
 import { median } from "../stats/summary.ts";
 import { formatMetaTable, type Meta } from "./dat.ts";
 
+/** The stem of the summary's file, which no tag may take. */
+export const SUMMARY = "median_values";
+
 /** The medians of all launches of one kernel of one problem. */
 export interface KernelSummary {
   token: string;
@@ -23,31 +26,45 @@ function launchesOf(measurements: readonly Measurement[]): { token: string; laun
 }
 
 /** A tag's `.effdat`, with a row for each launch, or `undefined` if there is none. */
-export function formatEffdat(meta: Meta, measurements: readonly Measurement[]): string | undefined {
+function formatEffdat(meta: Meta, measurements: readonly Measurement[]): string | undefined {
   const rows = launchesOf(measurements).map(({ token, launch }) => [token, ...launch]);
   return rows.length > 0 ? formatMetaTable(meta, rows) : undefined;
 }
 
+function medianOf(cells: readonly string[]): number {
+  const values = cells.map(Number).filter(Number.isFinite);
+  return values.length > 0 ? median(values) : NaN;
+}
+
 export function summariseKernels(measurements: readonly Measurement[]): KernelSummary[] {
-  const kernels = groupBy(
-    launchesOf(measurements),
-    ({ token, launch: [scheme, , , index] }) => `${token} ${index} ${scheme}`,
-  );
-  return [...kernels.values()].map((launches) => {
-    const { token, launch: [scheme, , , index] } = launches[0]!;
-    const middle = (column: 1 | 2): number => {
-      const values = launches.map(({ launch }) => Number(launch[column])).filter(Number.isFinite);
-      return values.length > 0 ? median(values) : NaN;
-    };
-    return { token, index: Number(index), scheme, durationMs: middle(1), efficiencyPercent: middle(2) };
+  const launches = launchesOf(measurements).map(({ token, launch: [scheme, duration, efficiency, index] }) => {
+    return { token, scheme, duration, efficiency, index };
+  });
+  const kernels = groupBy(launches, ({ token, index, scheme }) => `${token} ${index} ${scheme}`);
+  return [...kernels.values()].flatMap((ofKernel) => {
+    const [first] = ofKernel;
+    if (!first) return [];
+    const durationMs = medianOf(ofKernel.map(({ duration }) => duration));
+    const efficiencyPercent = medianOf(ofKernel.map(({ efficiency }) => efficiency));
+    return { token: first.token, index: Number(first.index), scheme: first.scheme, durationMs, efficiencyPercent };
   });
 }
 
 /** `median_values.effdat`, or `undefined` if there is no launch. */
-export function formatMedianValues(measurements: readonly Measurement[]): string | undefined {
-  const rows = summariseKernels(measurements).map(({ token, index, scheme, durationMs, efficiencyPercent }) => [
-    ...[token, String(index), scheme],
-    ...[durationMs, efficiencyPercent].map(formatPythonFloat),
-  ]);
+function formatMedianValues(measurements: readonly Measurement[]): string | undefined {
+  const rows = summariseKernels(measurements).map(({ token, index, scheme, durationMs, efficiencyPercent }) => {
+    return [token, String(index), scheme, formatPythonFloat(durationMs), formatPythonFloat(efficiencyPercent)];
+  });
   return rows.length > 0 ? formatMetaTable({ title: "median values" }, rows) : undefined;
+}
+
+/** The text of each tag's file and of the summary, by name. It is `undefined` where the file would have no row. */
+export function effdatFilesOf(
+  measurements: readonly Measurement[],
+  metaByTag: ReadonlyMap<string, Meta>,
+): Map<string, string | undefined> {
+  const byTag = groupBy(measurements, ({ group }) => group);
+  const files = new Map<string, string | undefined>();
+  for (const [tag, meta] of metaByTag) files.set(`${tag}.effdat`, formatEffdat(meta, byTag.get(tag) ?? []));
+  return files.set(`${SUMMARY}.effdat`, formatMedianValues(measurements));
 }

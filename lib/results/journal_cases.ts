@@ -29,7 +29,9 @@ function sharedFacts(
 }
 
 function measuresAlike(first: Facts, second: Facts): boolean {
-  return first.unit === second.unit && first.higherIsBetter === second.higherIsBetter && first.timing === second.timing;
+  // A result that names no way of timing includes the launch.
+  const isTimedAlike = (first.timing ?? "launch") === (second.timing ?? "launch");
+  return first.unit === second.unit && first.higherIsBetter === second.higherIsBetter && isTimedAlike;
 }
 
 function toCase(id: string, entries: readonly Entry[]): JournalCase {

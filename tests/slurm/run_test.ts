@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { groupBy } from "../../lib/core/collections.ts";
-import { read, ROOT, run, scriptArgv, writeFiles } from "../support/harness.ts";
+import { read, ROOT, run, scriptArgv, scriptPath, writeFiles } from "../support/harness.ts";
 import { slurmTests } from "../support/slurm.ts";
 import { assertExit, assertWhole, BENCH, datRows, PROBLEMS, standIn, user } from "./support.ts";
 
@@ -137,4 +137,11 @@ test("flags that contradict each other are refused before anything is written", 
   assertExit(await user(folder, cluster, { env: { PATH: folder } }).run("--slurm"), 2, /sbatch is not on the PATH/);
   assertExit(await user(folder, cluster).run("--cancel"), 0, /no Slurm jobs/);
   assert.ok(!readdirSync(folder).includes("a"));
+});
+
+test("fft_bench's problems are cut into a list for each shard", async (folder, cluster) => {
+  const me = user(folder, cluster);
+  const args = ["-w", `${scriptPath("fft_bench")} --warmup 0`, "-o", "a", "-X", 64, "--slurm", "--shards", 2];
+  assertExit(await me.startWith(...args).done, 0, /Submitted 6 cases in 2 shards[^]*2\/2 processes done/);
+  assert.deepEqual(me.journal("a").map(({ status }) => status), Array(6).fill("ok"));
 });

@@ -3,7 +3,7 @@ import { JUDGE_ARGUMENTS } from "../judging.ts";
 import { RUN_ARGUMENTS } from "../running.ts";
 import type { GlobalOptions } from "../../workloads/fft/options.ts";
 import { CONFIDENCE_ARGUMENT } from "./post.ts";
-import { SPECS_ARGUMENT } from "./run.ts";
+import { PER_PROCESS_ARGUMENT, SPECS_ARGUMENT } from "./run.ts";
 import { SUITE_ARGUMENT } from "./selection.ts";
 
 function text(flag: string, metavar: string, help: string) {
@@ -55,6 +55,7 @@ const ARGUMENTS = {
     metavar: "N",
     help: "timed launches in each process [10; with --static 20]",
   },
+  perProcess: PER_PROCESS_ARGUMENT,
   specsType: SPECS_ARGUMENT,
   confidence: CONFIDENCE_ARGUMENT,
   ...JUDGE_ARGUMENTS,

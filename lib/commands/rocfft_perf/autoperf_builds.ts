@@ -8,7 +8,7 @@ import { resolveCommand } from "../../system/programs.ts";
 import { warn } from "../../system/terminal.ts";
 import { checkCluster } from "../../experiment/measure.ts";
 import type { RunSettings } from "../../experiment/run_settings.ts";
-import type { Bench } from "./sides.ts";
+import type { Bench } from "../../workloads/fft/run/sides.ts";
 
 export interface BuildFlags extends BuildChoices, RunSettings {
   repository: string;

@@ -15,14 +15,14 @@ import { checkRunSettings } from "../../experiment/run_settings.ts";
 import type { AutoperfFlags } from "./autoperf.ts";
 import { buildBoth, type Built } from "./autoperf_builds.ts";
 import { judgeRuns } from "../../workloads/fft/analysis/judging.ts";
-import { arrangeDevices } from "./devices.ts";
+import { arrangeDevices } from "../../workloads/fft/run/devices.ts";
 import type { GlobalOptions } from "../../workloads/fft/options.ts";
 import { writeSpeedups, writeSummaries } from "../../workloads/fft/analysis/post_files.ts";
 import { prepareFigs } from "../../workloads/fft/analysis/figs.ts";
 import { writeReportFiles } from "../../experiment/report_files.ts";
 import { loadSuites } from "../../workloads/fft/suites/load.ts";
 import { formatCounts } from "../../workloads/fft/analysis/counts.ts";
-import { timeProblems } from "./timing.ts";
+import { timeProblems } from "../../workloads/fft/run/timing.ts";
 
 type Flags = AutoperfFlags & GlobalOptions;
 
@@ -68,7 +68,7 @@ async function judge(flags: Flags, builds: readonly Built[], measured: readonly 
 /** Builds, times and judges two commits. Gives the exit status. */
 export async function compareCommits(flags: Flags): Promise<number> {
   // Mistakes must show now, not after an hour of building.
-  compareOptionsOf(flags);
+  const compare = compareOptionsOf(flags);
   checkRunSettings(flags);
   if (flags.gpus !== undefined) await selectGpus(flags.gpus);
   const problems = [...await loadSuites(flags.suites, flags.workdir)];
@@ -84,7 +84,7 @@ export async function compareCommits(flags: Flags): Promise<number> {
     const { builds, benches } = await buildBoth(flags, workdir);
     const trials = flags.trials ?? (flags.static ? 20 : 10);
     const settings = Object.fromEntries(builds.map(({ output, prefix }) => [`the ${output.side}`, buildId(prefix)]));
-    const options = { ...flags, ...devices, benches, trials, settings, device: 0, hipskip: true };
+    const options = { ...flags, ...devices, benches, trials, settings, compare, device: 0, hipskip: true };
     return await judge(flags, builds, (await timeProblems(problems, options)).measurements());
   } finally {
     lock.release();

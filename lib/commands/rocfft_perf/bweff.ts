@@ -1,5 +1,4 @@
-import { type Arguments, defineCommand, type Values } from "../../cli/command.ts";
-import { UserError } from "../../core/errors.ts";
+import { type Arguments, defineCommand } from "../../cli/command.ts";
 import { RUN_ARGUMENTS } from "../running.ts";
 import type { GlobalOptions } from "../../workloads/fft/options.ts";
 import { SUITE_ARGUMENT } from "./selection.ts";
@@ -34,8 +33,6 @@ const ARGUMENTS = {
   timeout: { ...RUN_ARGUMENTS.timeout, default: 300 },
 } as const satisfies Arguments;
 
-export type BweffFlags = Values<typeof ARGUMENTS>;
-
 export const bweff = defineCommand({
   description: "Reads rocFFT's profile log for each problem, and ranks the kernels by the share of the peak memory\n" +
     "bandwidth that they reach, least first. ROCFFT_DEVICE_BW sets the peak, in GB/s.\n" +
@@ -43,12 +40,6 @@ export const bweff = defineCommand({
   examples: ["rocfft_perf bweff -S large1d -w rocfft-bench -o bandwidth --target_size 2"],
   arguments: ARGUMENTS,
   async run(flags, globals: GlobalOptions) {
-    if (flags.ngpus > 1 || flags.ranks > 1) {
-      throw new UserError(
-        "bweff runs on one GPU, since rocFFT's profile log does not say which device ran a kernel. " +
-          "Leave out --ngpus and --mp_size.",
-      );
-    }
-    return await (await import("./profiling.ts")).profileKernels({ ...flags, ...globals });
+    return await (await import("../../workloads/fft/run/profiling.ts")).profileKernels({ ...flags, ...globals });
   },
 });

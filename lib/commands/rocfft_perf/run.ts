@@ -1,12 +1,10 @@
-import { type Argument, type Arguments, defineCommand, type Values } from "../../cli/command.ts";
+import { type Argument, type Arguments, defineCommand } from "../../cli/command.ts";
 import { UserError } from "../../core/errors.ts";
-import { joinLines } from "../../core/text.ts";
-import { formatProblemJson, formatProblemRecord } from "../../fft/listing.ts";
-import type { Problem } from "../../fft/problem.ts";
-import { printText, stdoutClosed } from "../../system/terminal.ts";
-import { RUN_ARGUMENTS } from "../running.ts";
 import type { GlobalOptions } from "../../workloads/fft/options.ts";
+import { listProblems } from "../../workloads/fft/run/listing.ts";
 import { selectProblems } from "../../workloads/fft/suites/select.ts";
+import { compareOptionsOf, JUDGE_ARGUMENTS } from "../judging.ts";
+import { RUN_ARGUMENTS } from "../running.ts";
 import { SELECTION_ARGUMENTS } from "./selection.ts";
 import { SPREAD_ARGUMENTS } from "./spread_arguments.ts";
 
@@ -19,40 +17,26 @@ export const SPECS_ARGUMENT = {
   help: "what specs.txt describes",
 } as const satisfies Argument;
 
-const LINES_AT_ONCE = 64;
+export const PER_PROCESS_ARGUMENT = {
+  flags: ["--per-process"],
+  type: "integer",
+  min: 1,
+  max: 1000,
+  metavar: "N",
+  help: "the most problems in one process; only fft_bench takes more than 1 [up to 64 for fft_bench, else 1]",
+} as const satisfies Argument;
 
-function listProblems(problems: Iterable<Problem>, format: (problem: Problem) => string): void {
-  const lines: string[] = [];
-  for (const problem of problems) {
-    if (lines.push(format(problem)) < LINES_AT_ONCE) continue;
-    printText(joinLines(lines.splice(0)));
-    if (stdoutClosed()) return;
-  }
-  printText(joinLines(lines));
-}
+const EACH = { type: "text", many: "repeat" } as const;
 
 const ARGUMENTS = {
   benches: {
+    ...EACH,
     flags: ["-w", "--bench"],
-    type: "text",
-    many: "repeat",
     metavar: "BENCH",
     help: "a program, a .ts script or a command with arguments; one for each side",
   },
-  libraries: {
-    flags: ["-i", "--lib"],
-    type: "text",
-    many: "repeat",
-    metavar: "LIB",
-    help: "a library for the bench to load; one for each side",
-  },
-  outs: {
-    flags: ["-o", "--out"],
-    type: "text",
-    many: "repeat",
-    metavar: "DIR",
-    help: "the directory of each side [out0, out1, ...]",
-  },
+  libraries: { ...EACH, flags: ["-i", "--lib"], metavar: "LIB", help: "a library for the bench to load, as a side" },
+  outs: { ...EACH, flags: ["-o", "--out"], metavar: "DIR", help: "the directory of each side [out0, out1, ...]" },
   list: { flags: ["-l", "--list"], type: "switch", help: "print the problems and run none" },
   json: { flags: ["--json"], type: "switch", help: "with --list, print a JSON object a line" },
   trials: {
@@ -61,8 +45,9 @@ const ARGUMENTS = {
     min: 1,
     default: 20,
     metavar: "N",
-    help: "timed launches in each process",
+    help: "timed launches of a problem in each process",
   },
+  perProcess: PER_PROCESS_ARGUMENT,
   device: { flags: ["-g", "--device"], type: "integer", min: 0, metavar: "N", help: "the GPU to use [0]" },
   sequence: {
     flags: ["--sequence"],
@@ -81,28 +66,33 @@ const ARGUMENTS = {
   ...SELECTION_ARGUMENTS,
   ...SPREAD_ARGUMENTS,
   ...RUN_ARGUMENTS,
+  significance: { ...JUDGE_ARGUMENTS.significance, help: "with --rounds auto, the chance of a false verdict [0.05]" },
+  threshold: { ...JUDGE_ARGUMENTS.threshold, help: "with --rounds auto, the margin of `same`, such as 5% [2%]" },
 } as const satisfies Arguments;
 
-export type RunCommandFlags = Values<typeof ARGUMENTS>;
-
 export const run = defineCommand({
-  description: "Times FFT problems, one process each, into a directory of .dat files for each side.\n" +
+  description: "Times FFT problems into a directory of .dat files for each side.\n" +
     "Exit status: 0 all done; 1 some processes failed; 2 bad usage, or the run could not go on.",
   examples: [
     "rocfft_perf run -w rocfft-bench -o out -X 4096 -C -f single",
     "rocfft_perf run -S qa -S mine.yaml:small --list",
     "rocfft_perf run -S strongScaling --ngpus 8 -w rocfft-bench -o out",
     "rocfft_perf run --rounds 10 -w old/rocfft-bench -o old -w new/rocfft-bench -o new",
+    'rocfft_perf run --rounds auto -S qa -w "fft_bench --lib old/libcufft.so" -w "fft_bench --lib new/libcufft.so"',
     "rocfft_perf run --rounds 10 -w dyna-rocfft-bench -i old/librocfft.so -i new/librocfft.so",
   ],
   arguments: ARGUMENTS,
   async run(flags, globals: GlobalOptions) {
     if (flags.json && !flags.list) throw new UserError("--json says how --list prints. Add --list, or leave it out.");
-    const problems = await selectProblems(flags);
-    if (!flags.list) {
-      return await (await import("./run_benches.ts")).runBenches([...problems], { ...flags, ...globals });
+    if (flags.rounds !== "auto" && (flags.significance ?? flags.threshold) !== undefined) {
+      throw new UserError("--significance and --threshold need --rounds auto. Otherwise give them to `test`.");
     }
-    listProblems(problems, flags.json ? formatProblemJson : formatProblemRecord);
-    return 0;
+    const problems = await selectProblems(flags);
+    if (flags.list) {
+      listProblems(problems, flags);
+      return 0;
+    }
+    const { runBenches } = await import("../../workloads/fft/run/run.ts");
+    return await runBenches([...problems], { ...flags, ...globals, compare: compareOptionsOf(flags) });
   },
 });

@@ -1,4 +1,4 @@
-import type { Arguments, Values } from "../../cli/command.ts";
+import type { Arguments } from "../../cli/command.ts";
 
 const GRID = { type: "integer", min: 1, many: "list", metavar: "N" } as const;
 const COUNT = { type: "integer", min: 1, max: 65536, default: 1, metavar: "N" } as const;
@@ -16,5 +16,3 @@ export const SPREAD_ARGUMENTS = {
   ingrid: { ...GRID, flags: ["--ingrid"], help: "how many ways to cut each axis of the input [least surface]" },
   outgrid: { ...GRID, flags: ["--outgrid"], help: "the same for the output" },
 } as const satisfies Arguments;
-
-export type SpreadFlags = Values<typeof SPREAD_ARGUMENTS>;

@@ -1,11 +1,11 @@
-import { groupBy } from "../../core/collections.ts";
-import { LIMITS } from "../../core/limits.ts";
-import type { Measurement } from "../../core/measurement.ts";
-import { processFailure } from "../../core/process_result.ts";
-import { parseAccuracyList } from "../../fft/accuracy_list.ts";
-import { runProcess } from "../../system/process.ts";
-import { resolveCommand } from "../../system/programs.ts";
-import { warn } from "../../system/terminal.ts";
+import { groupBy } from "../../../core/collections.ts";
+import { LIMITS } from "../../../core/limits.ts";
+import type { Measurement } from "../../../core/measurement.ts";
+import { processFailure } from "../../../core/process_result.ts";
+import { parseAccuracyList } from "../../../fft/accuracy_list.ts";
+import { runProcess } from "../../../system/process.ts";
+import { resolveCommand } from "../../../system/programs.ts";
+import { warn } from "../../../system/terminal.ts";
 import type { Transcript } from "./transcript.ts";
 
 /** The tokens that a test program checks for accuracy, or `undefined` if it lists none. No test is run. */
@@ -21,6 +21,12 @@ export async function listTestedTokens(program: string, timeoutSeconds: number):
   return undefined;
 }
 
+/** The bench's own name for a case, which a process that failed early has not given. */
+function tokenOf(ofCase: readonly Measurement[]): string {
+  const best = ofCase.find(({ status }) => status === "ok") ?? ofCase[0];
+  return best?.name ?? "";
+}
+
 /** Logs each token that no accuracy test covers, and warns once for each tag that has some. */
 export function warnOfUntested(
   measurements: readonly Measurement[],
@@ -29,8 +35,7 @@ export function warnOfUntested(
   logfile: string,
 ): void {
   for (const [tag, ofTag] of groupBy(measurements, ({ group }) => group)) {
-    const tokens = [...groupBy(ofTag, (measurement) => measurement.case).values()]
-      .map((ofCase) => (ofCase.find(({ status }) => status === "ok") ?? ofCase[0]!).name ?? "");
+    const tokens = [...groupBy(ofTag, (measurement) => measurement.case).values()].map(tokenOf);
     const untested = tokens.filter((token) => !tested.has(token));
     for (const token of untested) transcript.log(`No accuracy test coverage for: ${token}`);
     if (untested.length === 0) continue;

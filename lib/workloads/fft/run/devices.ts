@@ -1,12 +1,11 @@
-import { UserError } from "../../core/errors.ts";
-import { plural } from "../../core/text.ts";
-import { gridsFit, type Spread } from "../../fft/bricks.ts";
-import type { Problem } from "../../fft/problem.ts";
-import { checkGrids } from "../../fft/spreading.ts";
-import { countDevices, parseToken } from "../../fft/token.ts";
-import { findProgram, resolveCommand } from "../../system/programs.ts";
-import { note, warn } from "../../system/terminal.ts";
-import type { SpreadFlags } from "./spread_arguments.ts";
+import { UserError } from "../../../core/errors.ts";
+import { plural } from "../../../core/text.ts";
+import { gridsFit, type Spread } from "../../../fft/bricks.ts";
+import type { Problem } from "../../../fft/problem.ts";
+import { checkGrids } from "../../../fft/spreading.ts";
+import { countDevices, parseToken } from "../../../fft/token.ts";
+import { findProgram, resolveCommand } from "../../../system/programs.ts";
+import { note, warn } from "../../../system/terminal.ts";
 
 /** Where each problem runs. */
 export interface Devices {
@@ -15,7 +14,16 @@ export interface Devices {
   launcher?: readonly string[];
 }
 
-type DeviceFlags = Partial<SpreadFlags> & { device?: number; gpus?: string };
+/** The flags that choose GPUs and spread each problem over them. */
+export interface DeviceOptions {
+  device?: number;
+  gpus?: string;
+  ngpus?: number;
+  ranks?: number;
+  mpExec?: string;
+  ingrid?: readonly number[];
+  outgrid?: readonly number[];
+}
 
 function checkFit(problems: readonly Problem[], spread: Spread): void {
   const misfits = problems.filter((problem) => !gridsFit(problem, spread)).length;
@@ -24,7 +32,7 @@ function checkFit(problems: readonly Problem[], spread: Spread): void {
   if (misfits > 0) warn(`${rule}, so the bench will refuse ${plural(misfits, "problem")}. Leave those out with -d.`);
 }
 
-function checkDeviceChoice({ device, gpus }: DeviceFlags, hasRanks: boolean, isSpread: boolean): void {
+function checkDeviceChoice({ device, gpus }: DeviceOptions, hasRanks: boolean, isSpread: boolean): void {
   if (device !== undefined && gpus !== undefined) {
     throw new UserError("--device and --gpus both choose GPUs. Give one of them.");
   }
@@ -40,15 +48,18 @@ function checkDeviceChoice({ device, gpus }: DeviceFlags, hasRanks: boolean, isS
 }
 
 /** Checks the flags for GPUs and ranks against each other and the problems, before any GPU time is spent. */
-export function arrangeDevices(problems: readonly Problem[], flags: DeviceFlags): Devices {
+export function arrangeDevices(problems: readonly Problem[], flags: DeviceOptions): Devices {
   const { ranks = 1, ngpus = 1, ingrid = [], outgrid = [] } = flags;
-  const given = (grid: number[]): number[] | undefined => grid.length > 0 ? grid : undefined;
+  const given = (grid: readonly number[]): readonly number[] | undefined => grid.length > 0 ? grid : undefined;
   const spread = { ranks, gpus: ngpus, ingrid: given(ingrid), outgrid: given(outgrid) };
   checkGrids(spread);
   checkFit(problems, spread);
-  const own = problems.flatMap(({ token }) => token === undefined ? [] : countDevices(parseToken(token)!));
+  // A problem that is given as a token may bring its own devices.
+  const parsed = problems.flatMap(({ token }) => token === undefined ? [] : parseToken(token) ?? []);
+  const own = parsed.map(countDevices);
   const hasRanks = ranks > 1 || own.some((count) => count.ranks > 1);
-  checkDeviceChoice(flags, hasRanks, hasRanks || ngpus > 1 || own.some(({ gpusPerRank }) => gpusPerRank > 1));
+  const hasSeveralGpus = ngpus > 1 || own.some(({ gpusPerRank }) => gpusPerRank > 1);
+  checkDeviceChoice(flags, hasRanks, hasRanks || hasSeveralGpus);
   if (!hasRanks) {
     if (flags.mpExec !== undefined) note("--mp_exec is not needed: with --mp_size 1 the bench starts by itself.");
     return { spread };
