@@ -6,7 +6,7 @@ import { checkReportPaths, type ReportPaths } from "../../../experiment/report_f
 import { readRunDirectory } from "../../../experiment/run_directory.ts";
 import { makeFolder } from "../../../system/files.ts";
 import { formatFindings } from "./counts.ts";
-import { checkLabels, judgeRuns, noteUnjudgedCases, type RunsOptions } from "./judging.ts";
+import { checkLabels, judgeRuns, MORE_ROUNDS, noteUnjudgedCases, type RunsOptions } from "./judging.ts";
 
 export type FigsFormat = "html" | "pdf" | "docx";
 
@@ -44,6 +44,6 @@ export async function reportRuns(options: FigsOptions): Promise<void> {
   noteUnjudgedCases(findings.comparisons);
   const reports = { ...prepareFigs(options.output, [options.format]), svg, font };
   checkReportPaths(reports, []);
-  await present(findings, { compare, reports, format: formatAll });
+  await present(findings, { compare: { ...compare, moreRounds: MORE_ROUNDS }, reports, format: formatAll });
   refuseEmpty(findings.comparisons);
 }

@@ -7,6 +7,9 @@ import { plural, printable } from "../../../core/text.ts";
 import { judge } from "../../../experiment/conclude.ts";
 import { note } from "../../../system/terminal.ts";
 
+/** Ends the warnings that ask for more rounds. */
+export const MORE_ROUNDS = "Run both sides together with --rounds 10.";
+
 /** Which run directories to compare, and how. */
 export interface RunsOptions {
   /** The reference comes first. */
@@ -29,7 +32,7 @@ export function judgeRuns(
   sets: readonly ResultSet[],
   { compare, groupSize }: Pick<RunsOptions, "compare" | "groupSize">,
 ): ReturnType<typeof judge> {
-  return judge(sets, { groupSize, compare: { ...compare, by: "auto", withinGroups: true } });
+  return judge(sets, { groupSize, compare: { ...compare, by: "auto", withinGroups: true, moreRounds: MORE_ROUNDS } });
 }
 
 /** Names the cases that were not judged in full on stderr, since the original's output has no place for them. */
