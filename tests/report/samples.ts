@@ -126,3 +126,25 @@ export const convSet = (label, layers) =>
     ),
     { kind: "conv" },
   );
+
+/** The case, with the process of one round failed. */
+export const failingOnce = (item, round) => ({
+  ...item,
+  observations: item.observations.filter((observation) => observation.round !== round),
+  failures: [{ status: "failed", cause: "crash", detail: "signal 11", run: "r", round }],
+});
+
+/** A time and a rate, both `factor` times worse than at 1, and a time that stays. */
+export const mixedSet = (label, factor, more = {}) =>
+  setOf(label, [
+    caseOf("gemm", 10 * factor),
+    caseOf("copy", 900 / factor, { unit: "GB/s", higherIsBetter: true }),
+    caseOf("softmax", 0.02, { seed: label }),
+  ], more);
+
+/** A case whose rounds take the times in turn. */
+export const timedCase = (name, times) => ({
+  name,
+  observations: times.map((time, round) => ({ run: "r", round, samples: [time] })),
+  failures: [],
+});
