@@ -18,7 +18,30 @@ export interface CkCommand {
 }
 
 export function ckDirection(operation: string): Direction {
-  return operation.includes("bwd_weight") ? "wrw" : operation.includes("bwd_data") ? "bwd" : "fwd";
+  if (operation.includes("bwd_weight")) return "wrw";
+  return /bwd|backward/.test(operation) ? "bwd" : "fwd";
+}
+
+/** Where `verify` stands among the words of the operations that are no grouped convolution. The first match holds. */
+const VERIFY_PLACES: readonly (readonly [operations: RegExp, place: number])[] = [
+  [/^gemm_ab_scale$/, 4],
+  [
+    /^(?:gemm|batched_gemm|grouped_gemm)(?:_(?:splitk|streamk|tile_loop|fixed_nk|two_stage|multi_d|fastgelu|reduce))?$/,
+    3,
+  ],
+  [/^gemm_(?:universal(?:_reduce|_streamk)?|bilinear|multiply_(?:add|multiply)|add\w*)$/, 3],
+  [/^conv_(?:fwd|bwd_data)$/, 3],
+];
+
+/** Turns timing on, and sets `verify` if it is given. An operation whose arguments we do not know stays as it is. */
+export function withSwitches(words: readonly string[], verify: string | undefined): string[] {
+  const [operation = ""] = words;
+  const verifyAt = readCkCommand(words)?.verifyAt ?? VERIFY_PLACES.find(([names]) => names.test(operation))?.[1];
+  const switched = [...words];
+  if (verifyAt === undefined || words.length <= verifyAt + 3) return switched;
+  if (verify !== undefined) switched[verifyAt] = verify;
+  switched[verifyAt + 3] = "1";
+  return switched;
 }
 
 /** Reads the words from the operation on. Gives `undefined` for another operation or another count of arguments. */

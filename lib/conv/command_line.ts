@@ -36,10 +36,25 @@ const FLAG = "[-–—−]{1,2}[^\\s\\d-]";
 const END = `\\s*(?:$|[,;"\`|#>&])`;
 const AFTER_PROGRAM = `[\\w.+-]{0,64}["']?:?\\s+`;
 
+/** `$op`, `conv${type}`, `"$@"`, a batch file's `%op%`, or a template's `{op}`. */
+const VARIABLE = `["']?(?:[A-Za-z]\\w*)?(?:\\$[\\w{(@*]|%[\\w~%*]|\\{\\w*\\}|!\\w+!)`;
+/** An operation that we may not know, or a variable in its place. */
+const ANY_OPERATION = `["']?[A-Za-z]\\w*["']?\\s+(?:${FLAG}|${VARIABLE})|${VARIABLE}`;
+
+/** What starts a comment in a shell script, a batch file, or a list in the style of C. */
+export const COMMENT_MARK = `#|::|@?[Rr][Ee][Mm](?![^\\s.:])|//(?!\\w[\\w.-]*/)`;
+
 const NAMED = new RegExp(
-  `MIOpenDriver${AFTER_PROGRAM}(?=${CONV}|${KNOWN}${END}|[A-Za-z]\\w*\\s+${FLAG})|` +
-    `ck(?:Tile)?Profiler${AFTER_PROGRAM}(?=grouped_conv|\\w+\\s+\\d+\\s+\\d)`,
+  `MIOpenDriver${AFTER_PROGRAM}(?=${CONV}|${KNOWN}${END}|${ANY_OPERATION})|` +
+    `ck(?:Tile)?Profiler${AFTER_PROGRAM}(?=grouped_conv|\\w+\\s+\\d+\\s+\\d|(?:\\w+\\s+){1,2}${VARIABLE}|${ANY_OPERATION})`,
 );
+/** A program in a variable whose name tells what it holds, such as `$DRIVER`. */
+const PROGRAM_VARIABLE = new RegExp(
+  `^(\\s*(?:\\w+=\\S*\\s+){0,100})"?[$%]\\{?\\w*(driver|profiler)\\w*[}%]?"?\\s+(?=${ANY_OPERATION})`,
+  "i",
+);
+const HOLDS_VARIABLE = new RegExp(`(?:^|\\s)${VARIABLE}|\\$[\\w{(]`);
+const COMMENT_FOLLOWS = new RegExp(`^[;&|]+\\s*(?:${COMMENT_MARK})`);
 const BARE = new RegExp(`(?<![\\w./-])(?:${KNOWN}(?=\\s+(?:\\S+\\s+)?${FLAG})|grouped_conv_\\w+(?=\\s+\\d))`);
 const LEADING = new RegExp(
   `^(\\s*(?:\\d+[\\s,;]+)?"?(?:\\w+=\\S*\\s+){0,100})(?:${CONV}${END}|([A-Za-z]\\w*)\\s+${FLAG})`,
@@ -58,7 +73,7 @@ function startOfProgram(line: string, inside: number, baseStart: number): number
   if (quote === '"' || quote === "'") return Math.max(0, line.lastIndexOf(quote, inside - 1));
   let start = inside;
   while (start > 0 && (line.charCodeAt(start - 1) > 32 || line[start - 2] === "\\")) start--;
-  return start + (/^(?:.*(?:[\]>]:?|["`|])|[\w-]*[,;]|\d+:)/.exec(line.slice(start, inside))?.[0].length ?? 0);
+  return start + (/^(?:.*(?:[\]>]:?|["`|])|[\w-]*[,;]|\d+:|@)/.exec(line.slice(start, inside))?.[0].length ?? 0);
 }
 
 function startOfVariables(line: string, end: number): number {
@@ -86,6 +101,14 @@ function locateBare(line: string): Location | undefined {
   return { start, programStart, baseStart, tool: bare[0].startsWith("grouped") ? "ck" : "miopen", doubtful: false };
 }
 
+function locateProgramVariable(line: string): Location | undefined {
+  const [found, lead = "", name = ""] = PROGRAM_VARIABLE.exec(line) ?? [];
+  if (found === undefined) return undefined;
+  const programStart = lead.length;
+  const tool = name.toLowerCase() === "driver" ? "miopen" : "ck";
+  return { start: startOfVariables(line, programStart), programStart, baseStart: found.length, tool, doubtful: false };
+}
+
 /** Finds a program's name anywhere in the line, or else a base that leads it. */
 export function locateCommand(line: string): Location | undefined {
   const named = NAMED.exec(line);
@@ -94,14 +117,14 @@ export function locateCommand(line: string): Location | undefined {
     const before = line.slice(0, named.index);
     const comment = before.includes("Command [") ? -1 : before.search(/\s#/);
     const earlier = (comment < 0 ? undefined : locateCommand(before.slice(0, comment))) ??
-      (/;|&&/.test(before) ? locateBare(before) : undefined);
+      (/[;&]|\|\|/.test(before) ? locateBare(before) : undefined);
     if (earlier) return earlier;
     const baseStart = named.index + named[0].length;
     const programStart = startOfProgram(line, named.index, baseStart);
     const tool = named[0].startsWith("ck") ? "ck" : "miopen";
     return { start: startOfVariables(line, programStart), programStart, baseStart, tool, doubtful: false };
   }
-  const bare = locateBare(line);
+  const bare = locateBare(line) ?? locateProgramVariable(line);
   const leading = bare ? null : LEADING.exec(line);
   if (!leading || SHELL_WORDS.has(leading[2] ?? "")) return bare;
   const baseStart = leading[1]!.length;
@@ -164,8 +187,17 @@ export function readCommand(line: string, location: Location): Command | undefin
     doubtful ? undefined : { tool, text, env: {}, program, words: [], fault: new ConvError("flag", what, nextStep) };
   if (end === MAX_COMMAND_LENGTH) return refuse("the command is longer than the limit of 64 KiB", "Check the file");
   if (text.includes("\0")) return refuse("the command holds a zero byte", "Check the file");
-  if (/^(?:;|&&)/.test(after) && (locateCommand(after) || new RegExp(`^;\\s*${FLAG}`).test(after))) {
-    return refuse(`more arguments follow a ${after[0] === ";" ? ";" : "&&"}`, "Write one command a line, with blanks");
+  const separator = /^(?:;|&&?|\|\|)/.exec(after)?.[0];
+  const goesOn = separator !== undefined && !COMMENT_FOLLOWS.test(after);
+  if (goesOn && (locateCommand(after) || new RegExp(`^;\\s*${FLAG}`).test(after))) {
+    return refuse(`more arguments follow a ${separator}`, "Write one command a line, with blanks");
+  }
+  // The driver would read a variable's name as 0, or as no choice at all.
+  if (HOLDS_VARIABLE.test(written.replace(/'[^']*'/g, ""))) {
+    return refuse(
+      "the command holds a variable, and none is expanded",
+      "Write out its value, or give a log of the run",
+    );
   }
   if (inQuotes && after === "" && line[start - 1] === '"') {
     return refuse("the quote before the command is never closed", "Keep each command on one line");

@@ -1,36 +1,20 @@
 import { checkLineLength, LIMITS } from "../core/limits.ts";
-import { type Command, locateCommand, readCommand, startsInQuotes } from "./command_line.ts";
+import { type Command, COMMENT_MARK, locateCommand, readCommand, startsInQuotes } from "./command_line.ts";
 import { guessTable, readCount, readHeader, splitRow, type Table } from "./command_table.ts";
+import { EchoFilter } from "./echoes.ts";
+import type { Listed, Tally } from "./listed.ts";
 import { LogScan } from "./log_scan.ts";
-import type { Convolution, Direction } from "./problem.ts";
-
-/** A command where it stands in a file. Lines that read alike share one `command`, so work on it can be kept. */
-export interface Listed {
-  command: Command;
-  line: number;
-  /** How many calls the line stands for: 0 for a search, and NaN if its count cannot be read. */
-  calls: number;
-  /** MIOpen's logger wrote it. */
-  logged: boolean;
-  /** An old library logs no `-F`, but names the function that was called. */
-  called?: Direction;
-  /** Text before the program that is no tag or count, and may have been meant to run. */
-  launcher?: string;
-}
-
-/** What a file held beside its commands. */
-export interface Tally {
-  /** Lines that are no command, comment, header or blank. */
-  noise: number;
-  /** The first line that exports a variable. */
-  exportLine?: number;
-}
+import type { Direction } from "./problem.ts";
 
 /** What leads up to the logger's `Command [`, unless it holds a count, a comment or a quote. */
-const PLAIN_TAGS = /(?!\s*(?:\d+\t|#|echo|printf)| [ \d]{5}\d )[^"]*?Command \[/y;
-const COMMENT_OR_BLANK = /^\s*"?#|^[,;\s"|-]*$/;
+const PLAIN_TAGS = new RegExp(`(?!\\s*(?:\\d+\\t|${COMMENT_MARK}|@?echo|printf)| [ \\d]{5}\\d )[^"]*?Command \\[`, "y");
+const COMMENT = new RegExp(`^\\s*"?(?:${COMMENT_MARK})`);
+const BLANK = /^[,;\s"|-]*$/;
 /** A row may start with a spreadsheet's error, such as `#N/A`, and be no comment. */
-const COMMENTED_ROW = /^\s*#(?![A-Z][A-Z/0]+[!?]?[,;\t])/;
+const SPREADSHEET_ERROR = /^\s*"?#[A-Z][A-Z/0]+[!?]?"?[,;\t]|^\s*"#/;
+/** Commands that take a program's name, or a whole command, and do not run it. */
+const MENTION = /^\s*@?(?:sudo )?(?:echo|printf|write-host|cp|mv|ln|ls|rm|scp|rsync|install|chmod|ldd|copy)\s/i;
+const PROMPT = /[$#%>❯]\s|>$|^\++\s/;
 // deno-lint-ignore no-control-regex
 const ODD_CHARACTERS = /\x1b\[[\d;?]*[A-Za-z]|[\ufeff\u200b\xa0]/g;
 const OLD_LOG = /miopen(Find)?Convolution(Forward|BackwardData|BackwardWeights)\w*:\s*$/;
@@ -43,6 +27,22 @@ const NONE: readonly Listed[] = [];
 function countIn(lead: string, logged: boolean): number {
   const found = (logged ? /^\s*(\d+)\t|^(?= [ \d]{5}\d ) +(\d+) / : /^\s*"?(\d+)"?[\s,;]+"?$|^ +(\d+) /).exec(lead);
   return Number(found?.[1] ?? found?.[2] ?? 1);
+}
+
+/** A line goes on after a backslash in a shell script, a caret in a batch file, and a backtick in PowerShell. */
+function isContinued(text: string): boolean {
+  const hasMark = text.endsWith("\\") || text.endsWith(" ^") || text.endsWith(" `");
+  return hasMark && !COMMENT.test(text);
+}
+
+function isCommentOrBlank(text: string): boolean {
+  return COMMENT.test(text) || BLANK.test(text);
+}
+
+/** Whether the text before a command shows that the command is only spoken of. */
+function isMention(lead: string, inQuotes: boolean): boolean {
+  const lastPart = lead.split(/[;&|]/).at(-1) ?? "";
+  return MENTION.test(inQuotes ? lead : lastPart) || (/&\s*(?:rem\s|::)/i.test(lead) && !inQuotes);
 }
 
 /** A slice would keep the whole block that it was cut from. */
@@ -70,9 +70,10 @@ class ListReader {
   }
 
   #find(text: string, line: number): Listed | undefined {
-    const location = COMMENT_OR_BLANK.test(text) ? undefined : locateCommand(text);
+    const location = isCommentOrBlank(text) ? undefined : locateCommand(text);
     if (!location) return undefined;
-    const key = (startsInQuotes(text, location) ? '"' : " ") + text.slice(location.start);
+    const inQuotes = startsInQuotes(text, location);
+    const key = (inQuotes ? '"' : " ") + text.slice(location.start);
     let command = this.#known.get(key);
     if (!command) {
       command = readCommand(copyOf(text), location);
@@ -80,11 +81,14 @@ class ListReader {
     }
     const lead = text.slice(0, location.start);
     const tag = lead.lastIndexOf("Command [");
-    if (!command || /^\s*(?:echo|printf)\s/.test(lead)) return undefined;
+    if (!command || isMention(lead, inQuotes)) return undefined;
     const old = tag < 0 ? OLD_LOG.exec(lead) : null;
     const logged = tag >= 0 || old !== null;
     const isSearch = tag >= 0 ? lead.includes("Find", tag) : old?.[1] !== undefined;
-    const launcher = !logged && /^(?!env\s+$)[./]*[A-Za-z][^:,;\t]*\s$/.test(lead) ? lead.trim() : undefined;
+    const prompted = !logged && PROMPT.test(lead);
+    const launcher = !logged && !prompted && /^(?!env\s+$)[./]*[A-Za-z][^:,;\t]*\s$/.test(lead)
+      ? lead.trim()
+      : undefined;
     return {
       command,
       line,
@@ -92,6 +96,7 @@ class ListReader {
       logged,
       called: CALLED[old?.[2] ?? ""],
       launcher,
+      prompted,
     };
   }
 
@@ -119,8 +124,8 @@ class ListReader {
   #passOver(text: string, line: number): readonly Listed[] {
     const header = this.#mayMeetHeader(line) ? readHeader(text.replace(/^# ?(?=\w+[\t,;])/, "")) : undefined;
     if (header) this.#table = header.width > 1 ? header : undefined;
-    else if (!COMMENT_OR_BLANK.test(text)) {
-      if (/^\s*export \w+=/.test(text)) this.#tally.exportLine ??= line;
+    else if (!isCommentOrBlank(text)) {
+      if (/^\s*(?:export |@?set "?|\$env:)\w+ ?=/i.test(text)) this.#tally.exportLine ??= line;
       if (this.#above !== undefined) this.#above = text;
       this.#tally.noise++;
     }
@@ -131,7 +136,8 @@ class ListReader {
     const text = raw.replace(ODD_CHARACTERS, (odd) => odd === "\xa0" ? " " : "");
     const above = line <= TITLE_LINES && !text.includes("Command [") ? this.#above : undefined;
     const table = this.#table ?? (above ? guessTable(above, text) : undefined);
-    const row = table && !COMMENTED_ROW.test(text) ? this.#readRow(text, line, table) : undefined;
+    const isComment = COMMENT.test(text) && !SPREADSHEET_ERROR.test(text);
+    const row = table && !isComment ? this.#readRow(text, line, table) : undefined;
     const single = row ? undefined : this.#find(text, line);
     const found = row ?? (single ? [single] : NONE);
     if (found.length === 0) return this.#passOver(text, line);
@@ -170,6 +176,8 @@ class ListReader {
 /** Finds the commands of a list, log, table or script, given as blocks of whole lines. Other lines go in `tally`. */
 export function* readCommands(blocks: Iterable<string>, file: string, tally: Tally = { noise: 0 }): Generator<Listed> {
   const reader = new ListReader(tally);
+  const echoes = new EchoFilter();
+  const read = (text: string, line: number): readonly Listed[] => echoes.pass(reader.read(text, line), text, line);
   let line = 0;
   let first = 0;
   let begun = "";
@@ -177,7 +185,7 @@ export function* readCommands(blocks: Iterable<string>, file: string, tally: Tal
     const scan = new LogScan(block);
     let end;
     for (let start = 0; start < block.length; start = end + 1) {
-      if (begun === "" && reader.maySkipNoise(line + 1)) {
+      if (begun === "" && !echoes.isWatching && reader.maySkipNoise(line + 1)) {
         start = scan.skipNoise(start);
         line += scan.skipped;
         tally.noise += scan.skipped;
@@ -188,7 +196,7 @@ export function* readCommands(blocks: Iterable<string>, file: string, tally: Tal
       line++;
       if (begun.length + end - start > LIMITS.lineLength) checkLineLength(Infinity, { file, line });
       const raw = block.slice(start, end);
-      const known = begun === "" ? reader.recall(raw, line) : undefined;
+      const known = begun === "" && !echoes.isWatching ? reader.recall(raw, line) : undefined;
       if (known) {
         yield known;
         continue;
@@ -196,26 +204,17 @@ export function* readCommands(blocks: Iterable<string>, file: string, tally: Tal
       const text = raw.trimEnd();
       // A spinner in a log may end in a backslash too.
       if (begun !== "" && text.includes("Command [")) {
-        yield* reader.read(begun, first);
+        yield* read(begun, first);
         begun = "";
       }
       if (begun === "") first = line;
-      if (text.endsWith("\\") && !/^\s*#/.test(text)) begun += text.slice(0, -1);
+      if (isContinued(text)) begun += text.slice(0, -1);
       else {
-        for (const listed of reader.read(begun + raw, first)) yield listed;
+        for (const listed of read(begun + raw, first)) yield listed;
         begun = "";
       }
     }
   }
-  if (begun !== "") yield* reader.read(begun, first);
-}
-
-/** Why a logged convolution may not be the one that the model ran. */
-export function loggerDoubt({ logged, command }: Listed, conv: Convolution): string | undefined {
-  if (logged && !command.words.includes("-t")) {
-    return "the line lacks the logger's closing -t 1, so it may be cut short. What it omits is taken as the default.";
-  }
-  if (!logged || !conv.transposed || conv.groups === 1) return undefined;
-  return "MIOpen logs -k per group for a transposed convolution, but the driver reads a total, as is done here. " +
-    `For the model's own problem, multiply -k by ${conv.groups}.`;
+  if (begun !== "") yield* read(begun, first);
+  yield* echoes.finish();
 }

@@ -38,7 +38,8 @@ export const FLAGS = {
   wei_cast_type: ["R", "-1"],
   out_cast_type: ["T", "-1"],
   bias: ["b", 0],
-  math_type: ["M", 1],
+  // Drivers differ in this default, so a line without -M is not taken for one with -M 0 or -M 1.
+  math_type: ["M", -1],
   iter: ["i", 10],
   wall: ["w", 0],
   solution: ["S", "-1"],

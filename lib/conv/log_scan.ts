@@ -5,7 +5,7 @@ import { LIMITS } from "../core/limits.ts";
 
 /** How a line starts that names neither, and may yet be blank, a comment, an `export` or a command. */
 const TELLING_START =
-  /[^\S\n]*(?:\d+[\t ,;]+)?(?:[\n#"',;|$./-]|export |conv|grouped_conv|ck|[A-Za-z]\w*(?:[=/]|\s+[\\-]))/y;
+  /[^\S\n]*(?:\d+[\t ,;]+)?(?:[\n#"',;|$%./-]|export |conv|grouped_conv|ck|[A-Za-z]\w*(?:[=/]|\s+[\\-]))/y;
 /** A convolution's base with a flag or a continuation behind it, or one of CK's operations. */
 const CONV = /conv\S{0,20}\s+(?:\S+\s+)?[-–—−\\]|(?<=grouped_)conv_/y;
 const DOT = 46;

@@ -8,6 +8,7 @@ export interface ConvCommand {
   convolution: Convolution;
   /** Those that `-F` asks for. */
   directions: readonly Direction[];
+  /** Only `-V 1`, the default, verifies. */
   verify: boolean;
   /** `-M 0` lets fp32 use TF32. */
   allowsTf32: boolean;
@@ -108,7 +109,7 @@ export function readConvCommand([base = "", ...args]: readonly string[]): ConvCo
   return {
     convolution,
     directions: DIRECTIONS.filter((direction) => ((flags.forw || 7) & directionBit(direction)) !== 0),
-    verify: flags.verify !== 0,
+    verify: flags.verify === 1,
     allowsTf32: flags.math_type === 0,
     normalised: [type === "fp32" ? "conv" : base, ...kept.flatMap((name) => [spell(name), String(flags[name])])],
   };

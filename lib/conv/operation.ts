@@ -1,7 +1,8 @@
 import { distinct } from "../core/collections.ts";
+import { parseInteger } from "../core/numbers.ts";
 import { shorten } from "../core/text.ts";
 import { joinWords } from "../core/words.ts";
-import { ckDirection, readCkCommand } from "./ck_command.ts";
+import { ckDirection, readCkCommand, withSwitches } from "./ck_command.ts";
 import type { Command } from "./command_line.ts";
 import { withoutFlags } from "./driver_flags.ts";
 import { CONV_BASES, type ConvCommand, directionBit, readConvCommand } from "./miopen.ts";
@@ -74,8 +75,11 @@ function otherOperation([base = "", ...given]: readonly string[]): Operation {
   const args = withoutFlags(given, ["time"]);
   const values = new Map<string, string>();
   for (let i = 0; i < args.length; i += 2) values.set(SHARED_FLAGS.get(args[i]!) ?? args[i]!, args[i + 1] ?? "");
-  const verify = values.get("-V") !== "0";
+  const verify = parseInteger(values.get("-V") ?? "1") === 1;
   values.delete("-V");
+  // An RNN's times are printed only together with its wall-clock times.
+  const needsWall = base.startsWith("rnn") && !parseInteger(values.get("-w") ?? "0");
+  const timing = needsWall ? ["-w", "1", "-t", "1"] : ["-t", "1"];
   return {
     name: joinWords([base, ...[...values].sort(([a], [b]) => a < b ? -1 : 1).flat()]),
     label: shorten(joinWords([base, ...withoutFlags(args, ["verify"])]), 80),
@@ -83,26 +87,24 @@ function otherOperation([base = "", ...given]: readonly string[]): Operation {
     asked: ["other"],
     verify,
     argumentsFor: (_, checks) =>
-      checks ? [base, ...args, "-t", "1"] : [base, ...withoutFlags(args, ["verify"]), "-t", "1", "-V", "0"],
+      checks ? [base, ...args, ...timing] : [base, ...withoutFlags(args, ["verify"]), ...timing, "-V", "0"],
   };
 }
 
 function ckOperation(words: readonly string[]): Operation {
+  const [operation = "", type, layout] = words;
   const ck = readCkCommand(words);
-  const parts = [ckDirection(words[0]!)];
-  const asWritten = ck && words[ck.verifyAt]!;
-  const switched = (verify: string): string[] =>
-    words.map((word, i) => i === ck?.verifyAt ? verify : i - 3 === ck?.verifyAt ? "1" : word);
-  const family = words[0]!.endsWith("_tile") ? "CK Tile" : "CK";
-  const label = ck && [`${family} type ${words[1]} layout ${words[2]}`, describeShape(ck.convolution), ...ck.rest];
+  const parts = [ckDirection(operation)];
+  const family = operation.endsWith("_tile") ? "CK Tile" : "CK";
+  const label = ck && [`${family} type ${type} layout ${layout}`, describeShape(ck.convolution), ...ck.rest];
   return {
-    name: joinWords(switched("1")),
+    name: joinWords(ck ? withSwitches(words, "1") : words),
     label: label?.join(" ") ?? shorten(joinWords(words), 80),
     parts,
     asked: parts,
-    verify: asWritten !== "0",
+    verify: !ck || words[ck.verifyAt] !== "0",
     flops: flopsOf(ck?.convolution),
-    argumentsFor: (_, verify) => switched(verify ? asWritten ?? "1" : "0"),
+    argumentsFor: (_, verify) => withSwitches(words, verify ? undefined : "0"),
   };
 }
 

@@ -138,6 +138,14 @@ export function parseBatchRows(text: string, file: string): ReadRow[] {
     if (row.cells.length > width || row.cells.slice(names.length).some((extra) => extra.trim() !== "")) {
       throw inputError(place, "the row has more cells than the header", "Quote any cell that holds the separator");
     }
+    // Our rows always have a status, so without one the last time may have lost digits.
+    if (hasStatus && row.cells.length <= names.indexOf("status") && /\s-/.test(cell(row, "command"))) {
+      throw inputError(
+        place,
+        "the row is cut short",
+        "Write the CSV again with batch_exec --resume, or delete the row",
+      );
+    }
     const cellsOf = (way: Direction): DirectionCells => ({
       timeMs: read.time(cell(row, `${STEMS[way]}_ms`), place),
       cause: new RegExp(`${way}:(\\w+)`).exec(status)?.[1],

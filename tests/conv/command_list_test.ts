@@ -15,8 +15,8 @@ const brief = (text) =>
 Deno.test("a command is found in every form, with its calls", () => {
   const forms = {
     [C]: 1,
-    [`MIOpenDriver.exe ${C}`]: 1,
     [`MIOpenDriver: ${C}`]: 1,
+    [`MIOpenDriver.exe ${C}`]: 1,
     [`${LOGGED} ${C}`]: 1,
     [`${SEARCHED} ${C}`]: 0,
     [`41872 MIOpen(HIP)   0.412: Command [LogCmdConvolution] ./bin/MIOpenDriver ${C}`]: 1,
@@ -55,6 +55,10 @@ Deno.test("a command is found in every form, with its calls", () => {
     [`$DRIVER ${C} 2>&1 | tee -a log`]: 1,
     [`${C} > out.txt &`]: 1,
     [`${C};`]: 1,
+    [`@MIOpenDriver.exe convfp16 -n 8 ^\r\n  -F 1 & rem MIOpenDriver.exe conv -n 9`]: 1,
+    ["./MIOpenDriver convfp16 -n 8 `\n  -F 1"]: 1,
+    [`echo start; ./MIOpenDriver ${C}`]: 1,
+    [`./MIOpenDriver "convfp16" -n 8 -F 1`]: 1,
     [`${C} # was ./MIOpenDriver conv -n 99 -F 2`]: 1,
   };
   for (const [text, calls] of Object.entries(forms)) assert.deepEqual(brief(text), [[C, calls]], text);
@@ -116,6 +120,7 @@ Deno.test("what cannot be read for sure is refused, not read in part", () => {
   const texts = [
     `${C}; ${C}`,
     `${C} && ./MIOpenDriver ${C}`,
+    `${C} & ./MIOpenDriver ${C}`,
     `"${C}`,
     `${LOGGED} ${C}${LOGGED} ${C}`,
     `${C},12`,
@@ -134,7 +139,7 @@ Deno.test("spellings and defaults do not make another problem, but any other fla
   const plain = name("conv -n 8 -p 1 -q 1");
   const same = "convfp32 -n 2 --batchsize 08 -z same -g 0 --in_d 0 -Y 1 --in_layout nchw -S -5 -i 10 -t 1 -F 4";
   assert.equal(name(same), plain);
-  for (const more of ["-i 5", "-S 0", "-b 1", "-M 0", "-I NHWC"]) {
+  for (const more of ["-i 5", "-S 0", "-b 1", "-M 0", "-M 1", "-I NHWC"]) {
     assert.notEqual(name(`conv -n 8 -p 1 -q 1 ${more}`), plain);
   }
   assert.equal(name("B=2 A=1 bnorm -n 8 --forw 1 -t 1"), name("A=1 B=2 bnorm -F 1 --batchsize 8"));
@@ -162,4 +167,79 @@ Deno.test("a damaged list gives commands or refusals", () => {
       for (const word of operation.argumentsFor(operation.parts[0], true)) assert.ok(!word.includes("\0"));
     }
   });
+});
+
+Deno.test("a comment in a batch file holds no command, even one that was met before", () => {
+  const marks = ["rem ", "REM\t", "@rem ", "  Rem.", "::", ":: ", "// ", "@ECHO ", "cd bin & rem "];
+  for (const command of [`MIOpenDriver.exe ${C}`, `${LOGGED} ${C}`]) {
+    const comments = marks.filter((mark) => !command.includes("Command") || !/ECHO|&/.test(mark));
+    const text = [command, ...comments.map((mark) => mark + command), "rem goes on ^", `remote/MIOpenDriver ${C}`];
+    for (const prelude of ["", PRELUDE]) assert.deepEqual(brief(prelude + text.join("\r\n")), [[C, 1], [C, 1]]);
+  }
+});
+
+Deno.test("a command that holds a variable is refused, not passed over or run as it stands", () => {
+  const texts = [
+    ...["$op", '"$op"', "${op}", "conv$type", "%op%", "%%o", "{op}", "$(cat op)"].map((op) =>
+      `./MIOpenDriver ${op} -n 8`
+    ),
+    'MIOpenDriver "$@"',
+    "MIOpenDriver layernorm $ARGS",
+    "$DRIVER $op -n 8",
+    '"${MIOPEN_DRIVER}" $op -n 8',
+    "%DRIVER% %op% -n 8",
+    "ckProfiler $op 1 1 1",
+    "ckProfiler gemm 1 $layout 1",
+    "bnorm -n $N",
+    "conv -S $solver",
+  ];
+  for (const text of texts) {
+    for (const prelude of ["", PRELUDE]) {
+      assert.match(list(`${prelude}${text}\n`)[0]?.command.fault.message, /variable/, text);
+    }
+  }
+  assert.deepEqual(brief("cp bin/MIOpenDriver $DEST\nconv -_ 3 -$ 1 -% 0"), [["conv -_ 3 -$ 1 -% 0", 1]]);
+});
+
+Deno.test("the driver's echo is no second call, but a repeated line or run is", () => {
+  const echo = `MIOpenDriver ${C}`;
+  const output = "PRNG seed: 12345678\nGPU Kernel Time Forward Conv. Elapsed: 1.0 ms (average)";
+  const calls = [
+    [1, `user@host:~$ ./MIOpenDriver ${C}`, `MIOpenDriver: ${C}`],
+    [1, `[root@host bin]# ${echo} 2>&1 | tee log`, "libdrm: no amdgpu.ids", echo],
+    [1, `+ A=1 ./bin/${echo}`, echo],
+    [1, `./bin/${echo}`, echo, output],
+    [1, echo, echo, output],
+    [2, `$ ${echo}`, echo, output, `$ ${echo}`, echo, output],
+    [2, echo, output, echo, output],
+    [2, `$ ${echo}`, `$ ${echo}`],
+    [2, `./bin/${echo}`, echo],
+    [2, `MIOpenDriver: ${C}`, `MIOpenDriver: ${C}`],
+    [3, echo, echo, echo, PRELUDE],
+  ];
+  for (const [count, ...lines] of calls) {
+    const text = lines.join("\n") + "\n";
+    for (const prelude of ["", PRELUDE]) assert.deepEqual(brief(prelude + text), Array(count).fill([C, 1]), text);
+  }
+});
+
+Deno.test("only -V 1 verifies", () => {
+  const verifies = (text) => operationOf(list(text)[0].command).verify;
+  for (const base of ["conv", "bnorm"]) {
+    assert.deepEqual(["", "-V 1", "-V 0", "-V 2", "--verify -1"].map((flag) => verifies(`${base} -n 8 ${flag}`)), [
+      true,
+      true,
+      false,
+      false,
+      false,
+    ]);
+  }
+});
+
+Deno.test("an RNN and a GEMM are asked for their times", () => {
+  const started = (text, verify) => operationOf(list(text)[0].command).argumentsFor("other", verify).join(" ");
+  assert.equal(started("rnn -n 8", true), "rnn -n 8 -w 1 -t 1");
+  assert.equal(started("rnn -n 8 -w 2", true), "rnn -n 8 -w 2 -t 1");
+  assert.equal(started("ckProfiler gemm 1 0 1 2 0 0 256 256 64", false), "gemm 1 0 0 2 0 1 256 256 64");
+  assert.equal(started("ckProfiler novel 1 0 1 2 0 0 256 256 64", false), "novel 1 0 1 2 0 0 256 256 64");
 });

@@ -70,3 +70,10 @@ test("the flags give the original's fixed choices, and doubts are warned of", as
   assert.match(doubted.stdout, /^(grouped_conv_bwd_weight 0 4 0 .* 4\n){2}$/);
   assert.match(doubted.stderr, /stdin:1: .*multiply -k by 2[^]*TF32[^]*stdin:2: .*cut short/);
 });
+
+test("one refusal is said once, with a count", async (folder) => {
+  const lines = Array.from({ length: 59 }, (_, i) => `bnorm -n ${i + 1}\n`);
+  const { code, stderr } = await convert(folder, ["-"], `conv -F 1\n${lines.join("")}`);
+  assert.equal(code, 1);
+  assert.match(stderr, /^stdin:2: not_conv: .* \(59 lines: 2, 3, 4, 5, \.\.\.\)\nConverted 1 of 60 /);
+});

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { readCkOutput, readConvOutput, readOtherOutput } from "../../lib/conv/output.ts";
+import { readCkOutput } from "../../lib/conv/ck_output.ts";
+import { readConvOutput, readOtherOutput } from "../../lib/conv/output.ts";
 import { fixture, read } from "../support/harness.ts";
 import { survivesDamage } from "../support/property.ts";
 import { tsvRows } from "./support.ts";
@@ -61,4 +62,55 @@ Deno.test("damaged output gives a positive time or a cause", () => {
       assert.ok(status === "ok" ? samples[0] > 0 && Number.isFinite(samples[0]) : cause && samples.length === 0);
     });
   }
+});
+
+Deno.test("each pass of an RNN has its own time, under a heading or with a title", () => {
+  const passes = [["Forward", 2], ["Backward Data", 3], ["Backward Weights", 5]];
+  const forms = [
+    ([pass, ms]) =>
+      `${pass} RNN time results:\nlaunch#0, host_time= 9 ms, gpu_time= 8 ms\n` +
+      `GPU Kernel Time Elapsed: ${ms}.0 ms\nWall-clock Time Elapsed: 9.0 ms\n`,
+    ([pass, ms]) => `GPU Kernel Time ${pass} RNN Elapsed: ${ms}.0 ms\n`,
+  ];
+  for (const form of forms) {
+    const { samples, extra } = readOtherOutput(ended(passes.map(form).join("")));
+    assert.deepEqual([samples, extra], [[10], { fwd: 2, bwd: 3, wrw: 5 }]);
+    assert.deepEqual(readOtherOutput(ended(form(passes[2]))).extra, { wrw: 5 });
+  }
+});
+
+Deno.test("a fused operation's time is its least, as a batch normalisation's is", () => {
+  const text = "GPU Fused Kernel Min Time Elapsed: 0.040000 ms\nGPU Fused Kernel Avg Time Elapsed: 0.05 ms, for 9\n";
+  assert.deepEqual(readOtherOutput(ended(text)).extra, { fwd: 0.04 });
+});
+
+Deno.test("a pass whose time cannot be read fails the operation, and is not left out of its sum", () => {
+  const forward = "GPU Kernel Time Forward Pooling Elapsed: 1.0 ms\n";
+  const backward = ["-nan ms", "0.000000 ms", "1,5 ms", "3 us"].map((time) =>
+    `GPU Kernel Time Backward Elapsed: ${time}`
+  );
+  for (const text of [...backward, "Backward Data RNN time results:"]) {
+    assert.equal(gist(readOtherOutput(ended(forward + text))), "no_time", text);
+  }
+});
+
+Deno.test("ckProfiler's one-line results give a time or a cause", () => {
+  const tried = "Perf:   0.5 ms, 1 TFlops, 2 GB/s, Slow<1>\n";
+  const cases = [
+    ["Best Perf for datatype = f16 M = 256 KBatch = 2 : 0.025 ms, 5.37 TFlops, 47.2 GB/s, G<64, 2>", 0.025, "G<64, 2>"],
+    ["Best Perf: 1.5e-05 ms, 5 TFlops, 4 GB/s, G<1>, KBatch = 4", 1.5e-5, "G<1>, KBatch = 4"],
+    ["num_kernel = 3, best perf = 0.25 ms, 4 GB/s,Norm<1>", 0.25, "Norm<1>"],
+    ["Best Perf for datatype = f16_f16, length = 8,2, alpha = 1, beta = 0, 0.75 ms, 4 GB/s, Soft", 0.75, "Soft"],
+    ["Best Perf: 0.125 ms, 4 GB/s", 0.125],
+    ["Best Perf: 0 ms, 0 TFlops, 0 GB/s, , KBatch = 0", "no_instance"],
+    ["best perf = 3.40282e+38 ms, 0 GB/s, ", "no_instance"],
+    ["Best Perf: 0 ms, inf TFlops, inf GB/s, G<1>", "no_time", "G<1>"],
+    ["Norm<1> failed verification: lengths = 8\nbest perf = 0.25 ms, 4 GB/s, Norm<1>", "verify", "Norm<1>"],
+    ["", "no_time"],
+  ];
+  for (const [text, expected, solver] of cases) {
+    const outcome = readCkOutput(ended(`${tried}${text}\n`));
+    assert.deepEqual([gist(outcome), outcome.solver], [expected, solver], text);
+  }
+  assert.equal(gist(readCkOutput(ended("G<1> does not support this problem\n"))), "no_instance");
 });

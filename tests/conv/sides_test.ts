@@ -115,6 +115,8 @@ Deno.test("the original's CSV reads alike as spreadsheets save it", () => {
     /a.csv:2: "1,234" could have/,
   );
   assert.throws(() => parseBatchCsv(ORIGINAL.replace("0.25", "0,25"), "a.csv"), /a.csv:2: the row has more cells/);
+  const cut = "command,fwd_ms,bwd_ms,f2_ms,f4_ms,status\nconv -n 8,12";
+  assert.throws(() => parseBatchCsv(cut, "a.csv"), /a.csv:2: the row is cut short/);
 });
 
 Deno.test("a damaged CSV gives positive times or a clear error", () => {

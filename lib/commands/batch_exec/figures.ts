@@ -13,7 +13,7 @@ import type { Problem, Row } from "./workload.ts";
 export interface Figure extends DirectionCells {
   detail?: string;
   /** For an operation that is no convolution, the times of its forward and backward passes. */
-  passes?: { fwd?: number; bwd?: number };
+  passes?: { fwd?: number; bwd?: number; wrw?: number };
 }
 
 export interface FigureOptions {
@@ -36,7 +36,7 @@ function figureOf(measurements: readonly Measurement[], rounds: number): Figure 
     solver,
     cause: measurements.length < rounds ? PENDING : undefined,
     detail: measurements.find(({ detail }) => detail)?.detail,
-    passes: { fwd: pass("fwd"), bwd: pass("bwd") },
+    passes: { fwd: pass("fwd"), bwd: pass("bwd"), wrw: pass("wrw") },
   };
 }
 
@@ -90,8 +90,9 @@ export class Figures {
         cells[part] = { ...figure, calls: count, tflops: timeMs && operation.flops && operation.flops / timeMs / 1e9 };
         continue;
       }
-      if (passes.fwd || !passes.bwd) cells.fwd = { ...figure, calls: count, timeMs: passes.fwd };
+      if (passes.fwd || !(passes.bwd || passes.wrw)) cells.fwd = { ...figure, calls: count, timeMs: passes.fwd };
       if (passes.bwd) cells.bwd = { ...figure, calls: count, timeMs: passes.bwd };
+      if (passes.wrw) cells.wrw = { ...figure, calls: count, timeMs: passes.wrw };
     }
     return { command, cells, totalMs: costs.length > 0 ? sum(costs) : undefined, detail: details.join(" | ") };
   }

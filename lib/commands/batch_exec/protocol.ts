@@ -1,6 +1,7 @@
 import type { Command } from "../../conv/command_line.ts";
 import type { Part } from "../../conv/operation.ts";
-import { readCkOutput, readConvOutput, readOtherOutput } from "../../conv/output.ts";
+import { readCkOutput } from "../../conv/ck_output.ts";
+import { readConvOutput, readOtherOutput } from "../../conv/output.ts";
 import { type Protocol, singleCase } from "../../run/protocol.ts";
 import { gpuMask } from "../../system/gpus.ts";
 

@@ -9,7 +9,7 @@ import type { Plan } from "../../run/plan.ts";
 import { checkWritable, inputName } from "../../system/files.ts";
 import { wouldOverwrite } from "../../system/stdin.ts";
 import { note, print, warn } from "../../system/terminal.ts";
-import { ckOptionsOf } from "../ck_arguments.ts";
+import { ckOptionsOf } from "../../workloads/conv/ck_options.ts";
 import { compareOptionsOf } from "../judging.ts";
 import { checkReportPaths } from "../reporting.ts";
 import { measure } from "../../experiment/measure.ts";

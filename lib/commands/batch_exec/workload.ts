@@ -1,5 +1,6 @@
 import type { Command } from "../../conv/command_line.ts";
-import { type Listed, loggerDoubt, readCommands, type Tally } from "../../conv/command_list.ts";
+import { readCommands } from "../../conv/command_list.ts";
+import { type Listed, loggerDoubt, type Tally } from "../../conv/listed.ts";
 import { type Operation, operationOf, type Part } from "../../conv/operation.ts";
 import { ConvError, orRefusal } from "../../conv/problem.ts";
 import { formatPlace, inputError } from "../../core/errors.ts";

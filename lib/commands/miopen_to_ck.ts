@@ -1,5 +1,5 @@
-import { defineCommand, type Values } from "../../cli/command.ts";
-import { CK_ARGUMENTS } from "../ck_arguments.ts";
+import { defineCommand } from "../cli/command.ts";
+import { CK_ARGUMENTS } from "./ck_arguments.ts";
 
 const ARGUMENTS = {
   input: { flags: ["INPUT"], type: "text", required: true, help: "a list, log, CSV or script of commands; - is stdin" },
@@ -34,8 +34,6 @@ const ARGUMENTS = {
   },
 } as const;
 
-export type ConvertFlags = Values<typeof ARGUMENTS>;
-
 export const miopenToCk = defineCommand({
   description: "Converts MIOpenDriver convolutions to ckProfiler's arguments, one line for each direction.\n" +
     "Exit status: 0 all converted; 1 some could not be, or a file could not be used; 2 bad usage.",
@@ -45,5 +43,5 @@ export const miopenToCk = defineCommand({
     "miopen_to_ck shapes.csv --direction wrw --dtype bf16 --layout NHWC --ck-version tile-2025",
   ],
   arguments: ARGUMENTS,
-  run: async (flags) => (await import("./convert.ts")).convertFile(flags),
+  run: async (flags) => (await import("../workloads/conv/convert_file.ts")).convertFile(flags),
 });
