@@ -24,10 +24,10 @@ export interface Reading {
   commit?: string;
 }
 
-/** Removes what a terminal or an editor adds: a byte order mark and colours. */
+/** Removes what a terminal, an editor or a web page adds: colours, a byte order mark and no-break spaces. */
 function plainText(text: string): string {
   // deno-lint-ignore no-control-regex
-  return text.replace(/^\ufeff/, "").replace(/\x1b\[[\d;]*m/g, "");
+  return text.replace(/^\ufeff/, "").replace(/\x1b\[[\d;]*m/g, "").replaceAll("\u00a0", " ");
 }
 
 /** Asks each format's reader in turn. The reading may have no case. */

@@ -97,16 +97,24 @@ test("two commands that hyperfine timed are a pair, whatever their names", async
 }, { needs: ["hyperfine"] });
 
 test("a mistake is one line and exit status 2, and writes nothing", async (cwd) => {
-  const files = { ...PAIR, "run/t.dat": "# title: t\nx\t1\t1.0\n", "empty/notes.txt": "" };
+  const files = {
+    ...PAIR,
+    "run/t.dat": "# title: t\nx\t1\t1.0\n",
+    "empty/notes.md": "",
+    "one.json": hyperfineJson({ a: 1 }),
+  };
   writeFiles(cwd, files);
   Deno.symlinkSync("old.json", `${cwd}/link`);
   const both = ["old.json", "new.json"];
   await Promise.all([
-    [["old.json"], /old\.json is one set of results/],
+    [["one.json"], /one\.json is one set of results/],
     [["old.json", "none.json"], /Cannot read none\.json/],
     [["old.json", "none*"], /No file matches none\*/],
     [["old.json", "empty"], /empty holds no results/],
     [["old.json,link", "new.json"], /names link twice/],
+    [[...both, "--paired"], /--paired needs several files for each set/],
+    [["--paired", "old.json,one.json", "new.json"], /old\.json,one\.json has 2 files and new\.json has 1/],
+    [["run", "run", "--value", "cpu_time"], /run has only one figure for each case/],
     [["-", "-"], /Only one set can come from stdin/],
     [[...both, "--filter", "("], /--filter "\(" is no regular expression/],
     [[...both, "--filter", "z"], /matches no case\. The names look like "a"/],
@@ -125,7 +133,7 @@ test("a mistake is one line and exit status 2, and writes nothing", async (cwd) 
     assert.match(stderr, message);
   }));
   for (const [name, content] of Object.entries(files)) assert.equal(read(cwd, name), content);
-  assert.deepEqual(readdirSync(cwd).sort(), ["empty", "link", "new.json", "old.json", "run"]);
+  assert.deepEqual(readdirSync(cwd).sort(), ["empty", "link", "new.json", "old.json", "one.json", "run"]);
 });
 
 test("a report does not replace the file behind stdin", async (cwd) => {

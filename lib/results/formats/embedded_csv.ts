@@ -1,7 +1,6 @@
-import { inputError } from "../../core/errors.ts";
-import { provesDecimalComma } from "../../core/numbers.ts";
-import { quoted, splitLines } from "../../core/text.ts";
+import { splitLines } from "../../core/text.ts";
 import { cutShortWarning, type Input } from "./reader.ts";
+import { withPlainNumbers } from "./spreadsheet_numbers.ts";
 
 export interface CsvLine {
   /** Counts from 1. */
@@ -19,7 +18,6 @@ export interface CsvTable {
 }
 
 const DELIMITERS = [",", ";", "\t"];
-const DECIMAL_COMMA = /^[+-]?\d+,\d+(e[+-]?\d+)?$/i;
 
 /** The position of the quote that closes the one at `start`, or -1. A doubled quote closes nothing. */
 function closingQuote(line: string, start: number): number {
@@ -44,19 +42,11 @@ function splitCells(line: string, delimiter: string): string[] {
   return cells;
 }
 
-/** Spreadsheets that separate with semicolons or tabs may write 1,5 for 1.5. */
-function mendDecimalCommas(lines: readonly CsvLine[], source: string): void {
-  const isProven = lines.some(({ cells }) => cells.some(provesDecimalComma));
-  for (const { line, cells } of lines) {
-    cells.forEach((cell, i) => {
-      if (!DECIMAL_COMMA.test(cell)) return;
-      if (!isProven) {
-        const cause = `the comma in ${quoted(cell)} could mark decimals or thousands`;
-        throw inputError({ file: source, line }, cause, "Save the numbers with a decimal point and no other mark");
-      }
-      cells[i] = cell.replace(",", ".");
-    });
-  }
+/** The cells of a line, without the empty ones that a spreadsheet adds beyond `width`. */
+function cellsOf(line: string, delimiter: string, width = 0): string[] {
+  const cells = splitCells(line, delimiter);
+  while (cells.length > width && cells.at(-1) === "") cells.pop();
+  return cells;
 }
 
 /** Finds the tables in a text that may hold other things too. Only a line that matches `hint` is tried as a header. */
@@ -64,29 +54,20 @@ export function findTables(input: Input, hint: RegExp, isHeader: (names: string[
   const lines = splitLines(input.text);
   const openLine = /[\r\n]$/.test(input.text.slice(-1)) ? 0 : lines.length;
   const tables: CsvTable[] = [];
-  const withoutCommas: CsvLine[] = [];
   let delimiter = ",";
   lines.forEach((text, index) => {
     const line = index + 1;
-    const own = hint.test(text) ? DELIMITERS.find((candidate) => isHeader(splitCells(text, candidate))) : undefined;
+    const own = hint.test(text) ? DELIMITERS.find((candidate) => isHeader(cellsOf(text, candidate))) : undefined;
+    const table = tables.at(-1);
     if (own !== undefined) {
       delimiter = own;
-      const header = splitCells(text, delimiter);
-      while (header.at(-1) === "") header.pop();
-      tables.push({ header, line, lines: [] });
-      return;
+      tables.push({ header: cellsOf(text, delimiter), line, lines: [] });
+    } else if (table) {
+      const cells = cellsOf(text, delimiter, table.header.length);
+      if (cells.some((cell) => cell !== "")) table.lines.push({ line, cells, isOpen: line === openLine });
     }
-    const table = tables.at(-1);
-    if (!table) return;
-    const cells = splitCells(text, delimiter);
-    if (cells.every((cell) => cell === "")) return;
-    while (cells.length > table.header.length && cells.at(-1) === "") cells.pop();
-    const row = { line, cells, isOpen: line === openLine };
-    table.lines.push(row);
-    if (delimiter !== ",") withoutCommas.push(row);
   });
-  mendDecimalCommas(withoutCommas, input.source);
-  return tables;
+  return tables.map((table) => ({ ...table, lines: withPlainNumbers(table, delimiter, input.source) }));
 }
 
 /** A row's cells by the names of their columns. */

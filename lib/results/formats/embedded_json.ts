@@ -72,13 +72,12 @@ export function refuseBroken({ text, source }: Input, start: number): never {
 /** The whole documents that have a list called `key`. For formats that are written at once, so no part is of use. */
 export function findDocuments(input: Input, key: string): JsonObject[] {
   const { objects, broken } = findJson(input.text);
-  const lastKey = input.text.lastIndexOf(`"${key}"`);
   const documents = objects.filter((object) => Array.isArray(object[key]));
-  const start = broken.findLast((position) => position < lastKey);
-  if (start === undefined) return documents;
-  const isInsideBroken = lastKey < (endOfObject(input.text, start) ?? Infinity);
-  if (documents.length === 0 || (input.origin === "file" && isInsideBroken)) refuseBroken(input, start);
-  return documents;
+  const keyCount = input.text.split(`"${key}"`).length - 1;
+  if (documents.length > 0 && (documents.length >= keyCount || input.origin === "output")) return documents;
+  const lastKey = input.text.lastIndexOf(`"${key}"`);
+  const start = broken.findLast((position) => lastKey < 0 || position < lastKey);
+  return start === undefined ? documents : refuseBroken(input, start);
 }
 
 /** The objects of a JSON list. Anything else has none. */

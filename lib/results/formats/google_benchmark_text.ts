@@ -7,6 +7,7 @@ import { casesOfEntries, type Entry, markAggregates } from "./google_benchmark.t
 import { cutShortWarning, type Findings, formatSpecs, type Input, isoTime } from "./reader.ts";
 
 const HEADER = /Benchmark +Time +CPU +Iterations/;
+const CSV_COLUMNS = ["name", "iterations", "real_time"];
 const TIMED_ROW = /^(.*?\S) +(\S+) ([num]?s) +(\S+) [num]?s +(\d+)(?: |$)/;
 const UNTIMED_ROW = /^(.*?\S) +(ERROR OCCURRED|SKIPPED): '(.*?)'?$/;
 
@@ -68,7 +69,7 @@ function csvEntry(cells: ReadonlyMap<string, string>, line: number): Entry {
 }
 
 export function readGoogleBenchmarkCsv(input: Input): Findings | undefined {
-  const tables = findTables(input, /real_time/, (names) => names.join().startsWith("name,iterations,real_time"));
+  const tables = findTables(input, /real_time/, (names) => CSV_COLUMNS.every((name) => names.includes(name)));
   if (tables.length === 0) return undefined;
   const isRow = (cells: ReadonlyMap<string, string>): boolean =>
     csvFailure(cells) !== undefined || ["iterations", "real_time"].some((name) => isNumeric(cells.get(name) ?? ""));

@@ -39,7 +39,7 @@ export const FORMATS: readonly Format[] = [
   {
     name: "google-benchmark",
     title: "Google Benchmark's CSV",
-    marks: [/iterations\W{1,4}real_time/],
+    marks: [/real_time"?[,;\t]/, /time_unit/],
     load: async () => (await import("./google_benchmark_text.ts")).readGoogleBenchmarkCsv,
   },
   {

@@ -6,8 +6,8 @@ import { warnOfLookAlikes } from "./names.ts";
 import { caseOfHalf, failureOfWrongCount, type Half } from "./nccl.ts";
 import { cutShortWarning, type Findings, formatSpecs, type Input } from "./reader.ts";
 
-const HEADER = /^#\s+size\s.*algbw\s+busbw/;
-const RANK = /^#\s+Rank\s.*?\son\s+(\S+)\s+device\s+\d+\s+\[.*?\]\s*(.*\S)/;
+const HEADER = /^[#\s]*size\s+count\s.*algbw\s+busbw/;
+const RANK = /^[#\s]*Rank\s.*?\son\s+(\S+)\s+device\s+\d+\s+\[.*?\]\s*(.*\S)/;
 /** NCCL's own log lines start with `HOST:PID:THREAD [GPU]`. */
 const LOG_LINE = /:\d+:\d+ \[\d+\] (\S+ )?NCCL (INFO|WARN)/;
 
@@ -47,11 +47,11 @@ function tablesOf(lines: readonly string[]): Table[] {
   for (const line of lines) {
     const table = tables.at(-1);
     const words = line.trim().split(/\s+/);
-    collective = /^# Collective test starting: (\S+?)(_perf)?\s*$/.exec(line)?.[1] ?? collective;
+    collective = /^[#\s]*Collective test starting: (\S+?)(_perf)?\s*$/.exec(line)?.[1] ?? collective;
     if (HEADER.test(line)) {
-      tables.push({ collective, columns: words.slice(1), rows: [], hasFailed: false });
+      tables.push({ collective, columns: words.slice(words.indexOf("size")), rows: [], hasFailed: false });
       collective = undefined;
-    } else if (table && /^# Out of bounds values.*FAILED/.test(line)) table.hasFailed = true;
+    } else if (table && /^[#\s]*Out of bounds values.*FAILED/.test(line)) table.hasFailed = true;
     else if (table && /^\s*\d+\s+\d+\s+[a-z]\w*(\s|$)/.test(line)) table.rows.push(words);
   }
   return tables;

@@ -23,10 +23,6 @@ function isKernelSummary({ header }: CsvTable): boolean {
   return header.includes("Instances") && header.includes("Name");
 }
 
-function withoutThousands(cell = ""): string {
-  return /^\d{1,3}(,\d{3})+(\.\d+)?$/.test(cell) ? cell.replaceAll(",", "") : cell;
-}
-
 function casesOfTable(table: CsvTable, input: Input): { cases: CaseResult[]; warnings: string[] } {
   const { header, line } = table;
   const { value } = input.options;
@@ -40,14 +36,13 @@ function casesOfTable(table: CsvTable, input: Input): { cases: CaseResult[]; war
   const nameColumn = header.findLast((name) => NAME.test(name)) ?? "";
   const countColumn = header.find((name) => COUNT.test(name)) ?? "";
 
-  const isRow = (cells: ReadonlyMap<string, string>): boolean =>
-    isNumeric(withoutThousands(cells.get(countColumn || column)));
+  const isRow = (cells: ReadonlyMap<string, string>): boolean => isNumeric(cells.get(countColumn || column) ?? "");
   const { rows, warnings } = wholeRows(table, input, isRow);
   const cases = rows.map(({ cells }) => {
     const shape = [...cells].filter(([name]) => name.endsWith("XYZ"));
     const name = `${cells.get(nameColumn)} ${formatSettings(shape).replace(/\s+(?=\d)/g, " ")}`.trim();
-    const calls = column === usual ? parseInteger(withoutThousands(cells.get(countColumn))) : undefined;
-    return { ...caseOf(name, [withoutThousands(cells.get(column))], scale), calls };
+    const calls = column === usual ? parseInteger(cells.get(countColumn) ?? "") : undefined;
+    return { ...caseOf(name, [cells.get(column)], scale), calls };
   });
   return { cases: isTrace(table) ? poolRepeats(cases) : cases, warnings };
 }
