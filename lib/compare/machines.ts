@@ -11,6 +11,7 @@ const IDENTIFYING_SPECS = ["hostname", "cpu info", "device"];
 const SIZE_SPECS = ["cpus", "cpu caches", "gpus"];
 /** One processor's clock varies with its load, so only a ratio above this suggests another machine. */
 const CLOCK_RATIO = 1.5;
+const PCI_ADDRESS = /[\da-f]{2}:[\da-f]{2}\.\d$/i;
 
 /** A line of `specs.txt` on which two sets disagree. */
 export interface SpecDifference {
@@ -38,9 +39,9 @@ export function specDifferences(reference: ResultSet, candidate: ResultSet): Spe
     .filter((difference) => difference.reference !== difference.candidate);
 }
 
-/** A PCI address names a GPU only within its host. A mask can give any GPU any `device` number. */
+/** A UUID names a GPU anywhere, and a PCI address within its host. A mask can give any GPU any `device` number. */
 function placeOf({ host, device, gpu }: Observation, byGpu: boolean): string | undefined {
-  if (byGpu) return host === undefined ? gpu : `${host} ${gpu}`;
+  if (byGpu) return host !== undefined && PCI_ADDRESS.test(gpu ?? "") ? `${host} ${gpu}` : gpu;
   return host === undefined || device === undefined ? host : `${host} GPU ${device}`;
 }
 

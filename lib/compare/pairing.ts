@@ -19,6 +19,15 @@ function uniqueBy(
   return unique;
 }
 
+/** Whether both lists hold the same cases in the same order, each under a name of its own, as those of one run do. */
+function haveSameCases(references: readonly CaseResult[], candidates: readonly CaseResult[]): boolean {
+  if (references.length !== candidates.length) return false;
+  if (!references.every(({ name, group }, i) => candidates[i]?.name === name && candidates[i].group === group)) {
+    return false;
+  }
+  return new Set(references.map(({ name }) => name)).size === references.length;
+}
+
 /**
  * Matches cases by group and name, then those left over by name alone where that is unambiguous. A process that fails
  * before it names its case is matched by its id.
@@ -28,8 +37,9 @@ export function pairCases(
   candidates: readonly CaseResult[],
   { withinGroups, pairSingles }: CompareOptions,
 ): Pair[] {
-  if (pairSingles && references.length === 1 && candidates.length === 1) {
-    return references.map((reference) => ({ reference, candidate: candidates[0] }));
+  const areSingles = pairSingles && references.length === 1 && candidates.length === 1;
+  if (areSingles || haveSameCases(references, candidates)) {
+    return references.map((reference, i) => ({ reference, candidate: candidates[i] }));
   }
   const partners = new Map<CaseResult, CaseResult>();
   const free = new Set(candidates);

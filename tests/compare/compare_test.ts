@@ -276,9 +276,13 @@ Deno.test("with one process a side the noise is unknown, and nothing is ruled ou
 
 Deno.test("GPUs are told apart by their identity, whatever number a mask gave them", () => {
   const x = noisy(1, 0.01);
-  const on = (device, gpu) => set({ x }, { observation: { run: "r", host: "node", device, gpu } });
-  assert.match(compareSets(on("0", "GPU-a"), on("0", "GPU-b")).warnings.join(), /node GPU-a against node GPU-b/);
-  assert.deepEqual(compareSets(on("0", "GPU-a"), on("5", "GPU-a")).warnings, []);
+  const on = (device, gpu, host = "node") => set({ x }, { observation: { run: "r", host, device, gpu } });
+  assert.match(compareSets(on("0", "GPU-a"), on("0", "GPU-b")).warnings.join(), /GPU-a against GPU-b/);
+  assert.match(
+    compareSets(on("0", "0000:3b:00.0"), on("0", "0000:3b:00.0", "far")).warnings.join(),
+    /against far 0000/,
+  );
+  assert.deepEqual(compareSets(on("0", "GPU-a"), on("5", "GPU-a", "container")).warnings, []);
   assert.deepEqual(compareSets(on("0", "GPU-a"), on("0", undefined)).warnings, []);
 });
 
