@@ -161,3 +161,13 @@ test("with rounds, test and post judge by process, as compare does", async (fold
   for (const side of ["out0", "out1"]) Deno.removeSync(`${folder}/${side}/journal.jsonl`);
   assert.deepEqual(countsOf(await perf(folder, ["test", "out0", "out1"])), [0, 2]);
 });
+
+test("the runs that a report compares with one reference share one correction", async (folder) => {
+  // Student's t is 2.5 with 8 degrees of freedom, so p = 0.037: under 0.05, but not under half of it.
+  const times = [10, 11, 12, 13, 14];
+  const slower = dat({ x: times.map((time) => time + 2.5) });
+  writeFiles(folder, { "a/t.dat": dat({ x: times }), "b/t.dat": slower, "c/t.dat": slower });
+  const report = (...runs) => perf(folder, ["html", "doc", ...runs, "--method", "ttest"]);
+  assert.deepEqual(countsOf(await report("a", "b")), [0, 1]);
+  assert.deepEqual(countsOf(await report("a", "b", "c")), [0, 0]);
+});
