@@ -1,11 +1,12 @@
 // How often `trend` is wrong on 50 nights of three processes and 24 cases. docs/trend.md shows the result.
 import { seededRandom } from "../lib/core/random.ts";
+import { readProcesses } from "./replays.ts";
 import { conclude, type Figure } from "./support.ts";
-import { changesInDealt, foundAt, NIGHTS, readQueuedMedians } from "./trend/nights.ts";
+import { changesInDealt, foundAt, NIGHTS } from "./trend/nights.ts";
 
 const HISTORIES = 1000;
 const STEP = 1.05;
-const medians = readQueuedMedians();
+const medians = readProcesses("queued");
 
 function percentOfHistories(holds: (seed: number) => boolean): number {
   return 100 * Array.from({ length: HISTORIES }, (_, seed) => holds(seed)).filter(Boolean).length / HISTORIES;

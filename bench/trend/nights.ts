@@ -1,21 +1,14 @@
-// Histories of nights, dealt from the real GPU noise in fixtures/trend.
+// Histories of nights, dealt from real GPU noise.
 import { HistoryBuilder } from "../../lib/compare/trend/history.ts";
 import { followHistory } from "../../lib/compare/trend/trend.ts";
 import type { Change } from "../../lib/compare/trend/types.ts";
 import { seededRandom, shuffled } from "../../lib/core/random.ts";
-import { splitLines } from "../../lib/core/text.ts";
 
 export const NIGHTS = 50;
 const PROCESSES_A_NIGHT = 3;
 
 /** The median of each process of each case, in the order in which the processes ran. */
 export type Medians = readonly (readonly number[])[];
-
-export function readQueuedMedians(): Medians {
-  const text = Deno.readTextFileSync(new URL("../../fixtures/trend/queued.tsv", import.meta.url));
-  const rows = splitLines(text).slice(1).map((line) => line.split("\t"));
-  return rows.map(([, , medians = ""]) => medians.split(" ").map(Number));
-}
 
 export interface Dealing {
   seed: number;

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { changesInDealt, foundAt, readQueuedMedians } from "../../bench/trend/nights.ts";
+import { readProcesses } from "../../bench/replays.ts";
+import { changesInDealt, foundAt } from "../../bench/trend/nights.ts";
 import { findChangePoints } from "../../lib/compare/mod.ts";
 import { seededRandom } from "../../lib/core/random.ts";
 import { bestLevels, levelOf } from "../../lib/stats/levels.ts";
@@ -78,7 +79,7 @@ Deno.test("noise far above the threshold seldom passes for a change, in short hi
 });
 
 Deno.test("in real GPU noise, 5% steps are found and nothing else is", () => {
-  const medians = readQueuedMedians();
+  const medians = readProcesses("queued");
   const seeds = [...medians.keys()];
   const results = seeds.map((seed) => {
     const factor = (index, night) => index === seed && night >= 20 && night < 30 ? 1.05 : 1;
