@@ -21,6 +21,7 @@ const INPUTS = {
     help: "another generator of run directories, in TypeScript or Python",
   },
   patcher: { ...PATH, flags: ["--patch-dispatcher"], help: "the original patch_dispatcher.py" },
+  released: { ...PATH, flags: ["--released"], help: "a checkout of wavekit at commit 6608240" },
   lists: { ...PATH, flags: ["--conv-lists"], help: "a folder of MIOpenDriver command lists" },
 } as const satisfies Arguments;
 
@@ -34,6 +35,8 @@ const BENCHMARKS: Readonly<Record<string, readonly (keyof typeof INPUTS)[]>> = {
   fft_bench: [],
   conv_log: [],
   slurm: [],
+  wall_time: [],
+  journal: ["released"],
   conv_processes: ["lists"],
   patch_dispatcher: ["patcher"],
   runner: ["python", "rocfftPerf"],

@@ -1,9 +1,13 @@
 import { basename, dirname, resolve } from "node:path";
 import { UserError } from "../core/errors.ts";
 import type { ResultSet } from "../core/result_set.ts";
-import { type ParseOptions, parseResults } from "../results/detect.ts";
+import { splitLines } from "../core/text.ts";
+import { type ParseOptions, parseResults, requireCases } from "../results/detect.ts";
+import { looksLikeJournal } from "../results/journal_lines.ts";
+import { setsOfJournalLines } from "../results/journal_sets.ts";
 import { asRound, mergeRounds } from "../results/rounds.ts";
 import { inputName, readBytes, readText, statOf } from "../system/files.ts";
+import { readLineBlocks } from "../system/lines.ts";
 import { isFolder, isRunDirectory, plotFilesIn, type Source } from "./result_files.ts";
 import { readRunDirectory } from "./run_directory.ts";
 
@@ -22,8 +26,21 @@ function readBeside(file: string, named: string): Uint8Array | undefined {
   return path === undefined ? undefined : readBytes(path);
 }
 
-function readFile(path: string, options: SourceOptions): Promise<ResultSet[]> {
-  return parseResults(readText(path), inputName(path), {
+/** Only a real file can be opened twice, once to look at its first line. */
+function isJournalFile(path: string): boolean {
+  if (path === "-" || !statOf(path)?.isFile) return false;
+  const [start = ""] = readLineBlocks(path);
+  return looksLikeJournal(start);
+}
+
+function* linesOf(path: string): Generator<string> {
+  for (const block of readLineBlocks(path)) yield* splitLines(block);
+}
+
+async function readFile(path: string, options: SourceOptions): Promise<ResultSet[]> {
+  // A journal can be far larger than the sets that it gives.
+  if (isJournalFile(path)) return requireCases(setsOfJournalLines(linesOf(path), path), path);
+  return await parseResults(readText(path), inputName(path), {
     ...options,
     readNamedFile: (named) => readBeside(path, named),
   });

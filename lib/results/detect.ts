@@ -61,11 +61,15 @@ async function parseSets(text: string, file: string, options: ParseOptions): Pro
   throw inputError({ file }, "these are not results that wavekit knows", KNOWN);
 }
 
-/** Reads a file of results, telling its format from its content. A journal gives a set for each of its sides. */
-export async function parseResults(text: string, file: string, options: ParseOptions = {}): Promise<ResultSet[]> {
-  const sets = await parseSets(text, file, options);
+/** Refuses a file whose sets are all empty. */
+export function requireCases(sets: ResultSet[], file: string): ResultSet[] {
   if (sets.some(({ cases }) => cases.length > 0)) return sets;
   const [why] = sets.flatMap(({ warnings = [] }) => warnings);
   if (why) throw new UserError(`${file} holds no case. ${why}`);
   throw inputError({ file }, "the file holds no case", "Run the benchmark again");
+}
+
+/** Reads a file of results, telling its format from its content. A journal gives a set for each of its sides. */
+export async function parseResults(text: string, file: string, options: ParseOptions = {}): Promise<ResultSet[]> {
+  return requireCases(await parseSets(text, file, options), file);
 }

@@ -131,7 +131,8 @@ function check(value: object, fields: Fields, place: Place): void {
 
 function checkProcess(record: ProcessRecord, place: Place): void {
   if (Array.isArray(record.results)) {
-    for (const result of record.results.filter(isRecord)) {
+    for (const result of record.results) {
+      if (!isRecord(result)) continue;
       check(result, RESULT_FIELDS, place);
       if (result.status === "ok" && !usableSamples(result.samples)) throw damaged(place, "a sample is no time");
     }

@@ -50,8 +50,8 @@ export class Standing<Entry extends { round?: number }> {
     return item;
   }
 
-  /** `toEntry` says what to keep of each result. It also gets an earlier entry of the case, to share strings with. */
-  add(record: ProcessRecord, toEntry: (result: Result, earlier: Entry | undefined) => Entry): void {
+  /** `toEntry` says what to keep of each result. */
+  add(record: ProcessRecord, toEntry: (result: Result, item: StandingCase<Entry>) => Entry): void {
     const { work, round } = record;
     for (const side of record.unlisted ? record.sides : []) {
       const { cases, ofWork } = this.#side(side);
@@ -61,7 +61,7 @@ export class Standing<Entry extends { round?: number }> {
     for (const result of record.results) {
       const item = this.#case(record, result);
       dropRound(item, round);
-      item.entries.push(toEntry(result, item.entries.at(-1)));
+      item.entries.push(toEntry(result, item));
       item.lastRound = Math.max(item.lastRound, round);
     }
   }

@@ -44,7 +44,7 @@ test("a program that stops printing its cases fails them, and is never judged by
 
 test("results before a non-zero exit are kept and shown, and their side fails", async (cwd) => {
   const { code, cases, stderr } = await against(cwd, "row add 10; row mul 10; echo leak found >&2; exit 3");
-  assert.deepEqual([code, cases.add.verdict, Math.round(cases.add.candidate.value)], [1, "failed", 10]);
+  assert.deepEqual([code, cases.add.verdict, Math.round(cases.add.new.value)], [1, "failed", 10]);
   assert.match(stderr, /exit status 3: leak found/);
 });
 

@@ -19,7 +19,7 @@ test(
     const flags = ["--value", "cpu_time", "--threshold", "0.001%", "--significance", "0.01", "--max-rounds", 30];
     const { code, stderr, verdicts } = await versus(cwd, ["./old", "./new", ...flags]);
     assert.equal(code, 1, stderr);
-    assert.match(stderr, /Reading the figures from Google Benchmark's console table/);
+    assert.match(stderr, /Reading the figures from Google Benchmark's table/);
     assert.equal(verdicts["Sum/1024/min_time:0.003"], "slower");
     assert.equal(verdicts["Sum/4096/min_time:0.003"], "slower");
     const counts = processesIn(cwd).map(({ results }) => results.length);
@@ -50,7 +50,7 @@ def test_wait(benchmark):
 
     const wrong = await versus(cwd, [command, "--env", "WAIT=0.002", "--env", "WAIT=0.002 WRONG=1", "--rounds", 1]);
     assert.deepEqual([wrong.code, wrong.verdicts], [1, { "test_ops.py::test_wait": "failed" }], wrong.stderr);
-    assert.ok(wrong.cases["test_ops.py::test_wait"].candidate.value > 0);
+    assert.ok(wrong.cases["test_ops.py::test_wait"].new.value > 0);
   },
   PYTEST,
 );
