@@ -100,7 +100,7 @@ function baselineJson(set: ResultSet, measure: Measure | undefined): object {
   return { label, source, warnings, notes: notesOf([set]), cases };
 }
 
-/** The results for other programs, as docs/reports.md describes them. All but one comparison alone are in a list. */
+/** The results for other programs, as docs/compare.md describes them. All but one comparison alone are in a list. */
 export function formatJson({ comparisons, sets = [], measure }: Results): string {
   const all = comparisons.map(comparisonJson);
   const document = all.length === 1 ? all[0] : {

@@ -9,7 +9,7 @@ const times = (centre) => Array.from({ length: 20 }, (_, i) => centre + i / 1000
 const bannersIn = (folder) =>
   [...read(folder, "doc/figs.html").matchAll(/<strong>(.*?)(?:, but.*?)?<\/strong>/g)].map((match) => match[1]);
 
-test("F14: each report is written without post, and prints the counts of test and the regressed tokens", async (cwd) => {
+test("each report is written without post, and prints the counts of test and the regressed tokens", async (cwd) => {
   const flags = ["--method", "mwu", "--multitest", "none"];
   const judged = await perf(cwd, ["test", ...GOLDEN, ...flags, "-l", "ref", "-l", "new"]);
   const counts = judged.stdout.slice(judged.stdout.indexOf("ncompare"));
@@ -29,7 +29,7 @@ test("F14: each report is written without post, and prints the counts of test an
   );
 });
 
-test("F15: one run, three runs and groups of runs are all shown", async (cwd) => {
+test("one run, three runs and groups of runs are all shown", async (cwd) => {
   const runs = { a: 1, b: 2, c: 0.5, d: 0.25 };
   for (const [name, time] of Object.entries(runs)) writeFiles(cwd, { [`${name}/t.dat`]: dat({ x: times(time) }) });
   assert.equal((await perf(cwd, ["html", "doc", "a"])).stdout, "ncompare: 0\n");
@@ -43,7 +43,7 @@ test("F15: one run, three runs and groups of runs are all shown", async (cwd) =>
   assert.deepEqual(bannersIn(cwd), ["▲ Faster", "▲ Faster", "▲ Faster"]);
 });
 
-test("F24: a dot in a tag and three labels are fine, and --svg saves each chart", async (cwd) => {
+test("a dot in a tag and three labels are fine, and --svg saves each chart", async (cwd) => {
   for (const name of "abc") writeFiles(cwd, { [`${name}/v1.2.dat`]: dat({ x: times(1) }, "v1.2") });
   const { code, stderr } = await perf(cwd, [
     "html",

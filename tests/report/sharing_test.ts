@@ -125,7 +125,7 @@ async function listsBadCasesWithoutScripts(page) {
   const text = await page.locator("noscript table").innerText();
   for (let i = 0; i < 297; i += 10) assert.match(text, new RegExp(`slower\\s+case-${i}\\s`));
   assert.match(text, /now fails\s+breaks\s+failed in new \(crash: signal 11\)/);
-  assert.equal(await page.locator("figure:visible, input:visible").count(), 0);
+  assert.equal(await page.locator("figure:visible, input:visible, h3:text('Histogram'):visible").count(), 0);
 }
 
 async function leadsWithIntervalsThatLeadToCases(page) {

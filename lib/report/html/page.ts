@@ -16,6 +16,9 @@ import { packSamples } from "./samples.ts";
 import { PAGE_SCRIPT } from "./script.ts";
 import { wholePage } from "./shell.ts";
 
+/** What would be empty, or lead nowhere, without scripts. */
+const SCRIPTED_PARTS = `.scripted,#figures,a[href="#figures"],h3:has(+figure [aria-label="Chart: histogram"])`;
+
 /** The look of each side of an opened case. */
 function runStylesOf(count: number): object[] {
   return Array.from({ length: count }, (_, run) => {
@@ -70,7 +73,7 @@ function withoutScriptsHtml({ entries }: Report): string {
   const { columns, rows } = entryTable(worstEntriesFirst(bad));
   const unlinked = rows.map((row) => ({ ...row, id: undefined }));
   const table = bad.length > 0 ? blockHtml({ kind: "table", columns, rows: unlinked }, []) : "";
-  return element("noscript", {}, `<style>.scripted{display:none}</style>${textElement("p", text)}${table}`);
+  return element("noscript", {}, `<style>${SCRIPTED_PARTS}{display:none}</style>${textElement("p", text)}${table}`);
 }
 
 function bodyHtml(report: Report, charts: Chart[]): string {
