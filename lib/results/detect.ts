@@ -8,7 +8,8 @@ import { looksLikeJournal } from "./journal_lines.ts";
 import { setsOfJournalLines } from "./journal_sets.ts";
 import { type Reading, readKnownFormat, type ReadOptions } from "./program_output.ts";
 
-const KNOWN = "Give a run directory, a journal, the output of a program that --help lists, or a case,value,unit table";
+const KNOWN =
+  "Give a run directory, a journal, the output of a program that docs/inputs.md lists, or a case,value,unit table";
 
 /** How to read a file of results. */
 export interface ParseOptions extends ReadOptions {
