@@ -20,6 +20,8 @@ export interface Outcome {
   detail?: string;
   /** What the program calls the case, such as an FFT token. */
   name?: string;
+  /** A shorter name for tables, where the name is long. */
+  label?: string;
   solver?: string;
   /** Further facts that only one script reads. */
   extra?: { readonly [key: string]: Json | undefined };

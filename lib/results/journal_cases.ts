@@ -5,7 +5,7 @@ import type { CaseResult, Failure, Observation } from "../core/result_set.ts";
 import { Standing, type StandingCase } from "./journal_standing.ts";
 
 /** What the results of a case have in common. */
-interface Facts extends Pick<Result, "name" | "group" | "unit" | "higherIsBetter" | "timing"> {
+interface Facts extends Pick<Result, "name" | "label" | "group" | "unit" | "higherIsBetter" | "timing"> {
   /** They come from a result with a figure, and so from the program itself. */
   isFirm: boolean;
   comparisons?: number;
@@ -52,8 +52,8 @@ function toCase(id: string, { facts, entries }: Gathered): JournalCase {
   // A process that never ran says nothing against a case that has figures.
   const told = observations.length > 0 ? troubles.filter(({ unfinished }) => !unfinished) : troubles;
   const failures = told.map(({ failure }) => failure);
-  const { name = id, group, unit, higherIsBetter, timing, comparisons } = facts ?? {};
-  return { id, name, group, unit, higherIsBetter, timing, comparisons, observations, failures };
+  const { name = id, label, group, unit, higherIsBetter, timing, comparisons } = facts ?? {};
+  return { id, name, label, group, unit, higherIsBetter, timing, comparisons, observations, failures };
 }
 
 /** Gathers the processes of one run into each side's cases. */
@@ -73,8 +73,8 @@ export class CaseGatherer {
     let facts = this.#facts.get(item);
     const isFirm = result.status === "ok";
     if (!facts || (isFirm && !facts.isFirm)) {
-      const { name, group, unit, higherIsBetter, timing } = result;
-      facts = { name, group, unit, higherIsBetter, timing, isFirm, comparisons: facts?.comparisons };
+      const { name, label, group, unit, higherIsBetter, timing } = result;
+      facts = { name, label, group, unit, higherIsBetter, timing, isFirm, comparisons: facts?.comparisons };
       this.#facts.set(item, facts);
     }
     facts.comparisons ??= record.comparisons;

@@ -94,6 +94,7 @@ const RESULT_FIELDS: Fields = {
   status: (value) => value === "ok" || value === "skipped" || value === "failed",
   samples: Array.isArray,
   name: optionalText,
+  label: optionalText,
   group: optionalText,
   unit: optionalText,
   timing: optionalText,

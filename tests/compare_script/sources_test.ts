@@ -109,3 +109,15 @@ Deno.test("only *, ? and ** are special in a pattern", () => {
   }
   assert.deepEqual(["x.c", ".a/b/x.c", "xy.c"].map(compileGlob("**/?.c")), [true, true, false]);
 });
+
+test("a long name's short label comes back from the folder of versus", async (cwd) => {
+  writeFiles(cwd, { "stats.csv": sample("nsys.csv") });
+  const { code, stderr } = await runScript(
+    "versus",
+    ["cat {F}", "--case", "F=stats.csv", "--rounds", "1", "-o", "out"],
+    { cwd },
+  );
+  assert.equal(code, 0, stderr);
+  const [{ cases }] = await setsOf(`${cwd}/out`);
+  assert.equal(cases.find(({ name }) => name.includes("add_bias(float *")).label, "F=stats.csv add_bias");
+});

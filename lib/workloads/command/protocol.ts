@@ -59,7 +59,8 @@ function toResults({ work, job }: Task<CommandJob>, outcomes: readonly NamedOutc
     // A process that failed as a whole may have been about to print a case that matches.
     const isExempt = own === undefined && outcome.status === "failed";
     if (pattern && !isExempt && !pattern.test(name) && !(group && pattern.test(group))) return [];
-    return job.sides.map((side) => ({ case: id, side, ...outcome, name }));
+    const label = outcome.label && prefixed(outcome.label);
+    return job.sides.map((side) => ({ case: id, side, ...outcome, name, label }));
   });
 }
 
