@@ -1,0 +1,109 @@
+// The figures of "On a real GPU" in docs/method.md. It needs an NVIDIA GPU, cuFFT and nvcc, and about four minutes.
+// Each release is a checkout, or an unpacked portable archive for a machine that is offline.
+import { join } from "node:path";
+import type { CaseResult } from "../lib/core/result_set.ts";
+import { readRunDirectory } from "../lib/experiment/run_directory.ts";
+import { TIMINGS } from "../lib/fft/timing.ts";
+import { mean, median, variance } from "../lib/stats/summary.ts";
+import { runCommand, scriptIn, THIS_CHECKOUT, timed } from "./fft_runs.ts";
+import { conclude, type Figure, requirePaths, scratchFolder } from "./support.ts";
+
+const [released, current] = requirePaths("FIRST_RELEASE", "THIS_RELEASE");
+
+const CUFFT = ["--backend", "cufft"];
+const ITSELF = { first: CUFFT, again: CUFFT };
+const NOISE = ["--suite", join(THIS_CHECKOUT, "examples/gpu_suites.yaml:noise")];
+const SHORT_MS = 0.02;
+
+interface Verdicts {
+  counts: Readonly<Record<string, number>>;
+  cases: readonly { rounds?: number }[];
+}
+
+/** Runs the suite against itself, and gives the time that it took and the verdicts. */
+function againstItself(release: string, rounds: string): Verdicts & { seconds: number } {
+  const folder = scratchFolder();
+  const { seconds } = timed(runCommand(release, ITSELF, [...NOISE, "--rounds", rounds]), folder);
+  const { stdout } = timed([...scriptIn(release, "compare"), "first", "again", "--json", "-"], folder, 1);
+  return { ...JSON.parse(stdout) as Verdicts, seconds };
+}
+
+function describe({ counts }: Verdicts): string {
+  return Object.entries(counts).filter(([, count]) => count > 0).map(([name, count]) => `${count} ${name}`).join(", ");
+}
+
+function ratio(name: string, top: number, bottom: number, target: Partial<Figure> = {}): Figure {
+  return { name, value: top / bottom, unit: "x", detail: `${top.toFixed(1)} s / ${bottom.toFixed(1)} s`, ...target };
+}
+
+/** The time of the 20 processes that two sides and 10 rounds need, were each the CUDA program beside this file. */
+function limitSeconds(): number {
+  const folder = scratchFolder();
+  const source = join(THIS_CHECKOUT, "bench/fft_gpu.cu");
+  timed(["nvcc", "-O2", "-arch=native", source, "-lcufft", "-lcuda", "-o", "limit"], folder);
+  // fft_bench starts CUDA with one queue too.
+  const command = ["env", "CUDA_DEVICE_MAX_CONNECTIONS=1", "./limit"];
+  return 20 * median(Array.from({ length: 9 }, () => timed(command, folder).seconds));
+}
+
+function speedFigures(): Figure[] {
+  const before = 5 * againstItself(released, "2").seconds;
+  const fixed = againstItself(current, "10");
+  const figures = [
+    ratio("10 rounds: the first release (5 x 2 rounds) / ours", before, fixed.seconds, { atLeast: 15 }),
+    ratio("10 rounds: ours / a bare CUDA program", fixed.seconds, limitSeconds()),
+    { name: "10 rounds: same", value: fixed.counts.same ?? 0, unit: "cases", detail: describe(fixed) },
+  ];
+  for (const run of [1, 2, 3]) {
+    const auto = againstItself(current, "auto");
+    const rounds = auto.cases.map((item) => item.rounds ?? NaN);
+    const detail = `${describe(auto)}; ${median(rounds)} rounds for the median case, ${Math.max(...rounds)} at most`;
+    figures.push(
+      { name: `auto, run ${run}: same`, value: auto.counts.same ?? 0, unit: "cases", atLeast: 23, detail },
+      ratio(`auto, run ${run}: ours / the first release's 10 rounds`, auto.seconds, before, { atMost: 0.2 }),
+    );
+  }
+  return figures;
+}
+
+/** A case's time, and the standard deviation of its processes' medians as a percentage of that. */
+function summarise({ observations }: CaseResult): { timeMs: number; spread: number } {
+  const medians = observations.map(({ samples }) => median(samples));
+  return { timeMs: median(medians), spread: 100 * Math.sqrt(variance(medians)) / mean(medians) };
+}
+
+function spreadFigure(name: string, cases: readonly { spread: number }[]): Figure {
+  const spreads = cases.map(({ spread }) => spread);
+  const range = `${Math.min(...spreads).toFixed(1)} to ${Math.max(...spreads).toFixed(1)}%`;
+  return { name, value: median(spreads), unit: "%", detail: `${range} in ${cases.length} cases` };
+}
+
+function timingFigures(): Figure[] {
+  const folder = scratchFolder();
+  const sides = Object.fromEntries(TIMINGS.map((way) => [way, [...CUFFT, "--timing", way]]));
+  timed(runCommand(current, sides, [...NOISE, "--rounds", "12"]), folder);
+  return TIMINGS.flatMap((way) => {
+    const { cases } = readRunDirectory(join(folder, way));
+    if (cases.some(({ timing }) => timing !== way)) throw new Error(`a case was not timed as ${way}`);
+    const summaries = cases.map(summarise);
+    const smallest = summaries[cases.findIndex(({ name }) => name.includes("_len_256_single_"))];
+    return [
+      { name: `${way}: a 256-point transform`, value: 1000 * (smallest?.timeMs ?? NaN), unit: "µs" },
+      spreadFigure(`${way}: spread under 20 µs`, summaries.filter(({ timeMs }) => timeMs < SHORT_MS)),
+      spreadFigure(`${way}: spread above`, summaries.filter(({ timeMs }) => timeMs >= SHORT_MS)),
+    ];
+  });
+}
+
+/** Five times the launches that a held stream takes. A deadlock would keep this from ending. */
+function loopFigure(way: string): Figure {
+  const flags = [...CUFFT, "--plan", "looped", "--length", "256", "-b", "5000", "-N", "5", "--timing", way];
+  const { stdout } = timed([...scriptIn(current, "fft_bench"), ...flags], scratchFolder());
+  const times = new RegExp(`Timing: ${way}\nExecution gpu time: (.*) ms`).exec(stdout)?.[1];
+  if (times === undefined) throw new Error(`no times of that way in:\n${stdout}`);
+  return { name: `${way}: a loop of 5,000 launches`, value: median(times.split(" ").map(Number)), unit: "ms" };
+}
+
+// The driver compiles some of cuFFT's kernels at their first use on a machine, and keeps them for both releases.
+againstItself(current, "1");
+conclude([...speedFigures(), ...timingFigures(), ...TIMINGS.map(loopFigure)]);
