@@ -37,6 +37,7 @@ const BENCHMARKS: Readonly<Record<string, readonly (keyof typeof INPUTS)[]>> = {
   slurm: [],
   wall_time: [],
   journal: ["released"],
+  fft_lists: ["released"],
   conv_processes: ["lists"],
   patch_dispatcher: ["patcher"],
   runner: ["python", "rocfftPerf"],

@@ -41,5 +41,6 @@ Deno.test("the README lists every page, and every link in the manual leads somew
 test("the demo gives a verdict on a control and on a real difference, and writes its report", async () => {
   const { stdout } = await succeed([Deno.execPath(), "task", "demo"], { cwd: ROOT });
   assert.equal(stdout.match(/^(FASTER|SLOWER|SAME|INCONCLUSIVE): /gm).length, 2);
+  assert.match(stdout, /^The control passed: /m);
   assert.match(read(/^Report: (.*)$/m.exec(stdout)[1]), /stockham/);
 });
