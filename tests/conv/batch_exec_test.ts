@@ -65,6 +65,19 @@ test("other operations run as written, and ckProfiler's time goes in its directi
   ]);
 });
 
+test("an RNN's passes go in their own columns, and one refusal is said once", async (folder) => {
+  const passes = [["Forward", 2], ["Backward Data", 3], ["Backward Weights", 5]];
+  const prints = passes.map(([pass, ms]) =>
+    `echo '${pass} RNN time results:'; echo 'GPU Kernel Time Elapsed: ${ms} ms'`
+  );
+  writeFiles(folder, { stand_in: `#!/bin/sh\n${prints.join("\n")}\n` });
+  const lines = ["rnn -n 8 -F 0", "conv -n 1 -K 2", "conv -n 2 -K 2", "conv -n 2 -K 2"];
+  const { stderr } = await batch(folder, lines, ["--driver", "./stand_in"]);
+  assert.deepEqual(times(csvRows(folder)[0]), ["2.0", "8.0", "3.0", "5.0", "ok"]);
+  assert.equal(csvRows(folder)[0].total_ms, "10");
+  assert.match(stderr, /^list.txt:2: flag: .* \(3 lines: 2, 3, 4\)\n4 commands/);
+});
+
 test("--unique ranks by calls x time, charges no search or unasked pass, and flags naive solvers", async (folder) => {
   const lines = [
     `${SEARCHED} conv -n 10 -F 2`,

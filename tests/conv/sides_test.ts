@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
 import { looksLikeBatchCsv, parseBatchCsv } from "../../lib/results/conv_results.ts";
 import { parseProcesses } from "../../lib/results/journal.ts";
 import { setsOfJournal } from "../../lib/results/journal_sets.ts";
-import { read, test, writeFiles } from "../support/harness.ts";
+import { read, runScript, test, waitFor, writeFiles } from "../support/harness.ts";
 import { survivesDamage } from "../support/property.ts";
-import { batch, csvRows, LOGGED, STAND_IN, starts } from "./support.ts";
+import { batch, csvRows, LOGGED, STAND_IN, startBatch, starts } from "./support.ts";
 
 test("two sets of variables run interleaved, for a verdict and a CSV each", async (folder) => {
   const args = ["--env", "", "--env", "SCALE=2", "--rounds", "4", "--asked-only", "--json", "verdict.json"];
@@ -13,6 +14,45 @@ test("two sets of variables run interleaved, for a verdict and a CSV each", asyn
   assert.match(stdout, /slower +fwd fp32 NCHW n10 /);
   assert.deepEqual([csvRows(folder)[0].fwd_ms, csvRows(folder, "results.new.csv")[0].fwd_ms], ["1.0", "2.0"]);
   assert.match(starts(folder).map((line) => Number(line.endsWith("=2"))).join(""), /^(01|10){4}$/);
+});
+
+test("--rounds auto stops each case once it has its verdict, as compare finds too", async (folder) => {
+  const lines = ["conv -n 10 -F 1", "conv -n 63 -F 4"];
+  const sides = ["--env", "", "--env", "SCALE=2", "--env", "SCALE=3"];
+  const args = [...sides, "--rounds", "auto", "--max-rounds", "40", "--asked-only", "--json", "ours.json"];
+  const { code, stdout } = await batch(folder, lines, args);
+  assert.equal(code, 1);
+  assert.equal(stdout.match(/slower +fwd fp32 NCHW n10 /g).length, 2);
+  const rounds = (batchSize) => starts(folder).filter((line) => line.includes(`-n ${batchSize} `)).length / 3;
+  assert.ok(rounds(10) > 1 && rounds(10) < 40 && rounds(63) <= 3, `${rounds(10)} and ${rounds(63)} rounds`);
+  const rows = csvRows(folder, "results.new2.csv");
+  assert.deepEqual(rows.map(({ fwd_ms, status }) => [fwd_ms, status]), [["3.0", "ok"], ["", "wrw:verify"]]);
+  await runScript("compare", ["results.journal.jsonl", "--json", "theirs.json"], { cwd: folder });
+  assert.deepEqual(JSON.parse(read(folder, "ours.json")), JSON.parse(read(folder, "theirs.json")));
+});
+
+test("a case stays pending in the CSV while --rounds auto may add to it", async (folder) => {
+  const { child, done } = startBatch(folder, ["conv -n 10 -F 1", "conv -n 61 -F 2"], [
+    "--rounds",
+    "auto",
+    "--asked-only",
+  ]);
+  await waitFor(() => existsSync(`${folder}/hanging`));
+  child.kill("SIGTERM");
+  await done;
+  assert.deepEqual(csvRows(folder).map(({ fwd_ms, status }) => [fwd_ms, status]), [["1.0", "fwd:pending"], [
+    "",
+    "bwd:pending",
+  ]]);
+});
+
+test("--fail-on makes an open case fail the run", async (folder) => {
+  const args = ["--env", "", "--env", "SCALE=1", "--asked-only"];
+  const [plain, strict] = await Promise.all([
+    batch(`${folder}/plain`, ["conv -F 1"], args),
+    batch(`${folder}/strict`, ["conv -F 1"], [...args, "--fail-on", "inconclusive"]),
+  ]);
+  assert.deepEqual([plain.code, strict.code], [0, 1]);
 });
 
 test("two drivers give a verdict under their labels", async (folder) => {

@@ -1,8 +1,8 @@
-import { defineCommand, type Values } from "../../cli/command.ts";
-import { CK_ARGUMENTS } from "../ck_arguments.ts";
-import { JUDGE_ARGUMENTS } from "../judging.ts";
-import { REPORT_ARGUMENTS } from "../reporting.ts";
-import { RUN_ARGUMENTS } from "../running.ts";
+import { defineCommand } from "../cli/command.ts";
+import { CK_ARGUMENTS } from "./ck_arguments.ts";
+import { CONCLUDE_ARGUMENTS, concludeOptionsOf, JUDGE_ARGUMENTS } from "./judging.ts";
+import { REPORT_ARGUMENTS } from "./reporting.ts";
+import { RUN_ARGUMENTS } from "./running.ts";
 
 const ARGUMENTS = {
   list: {
@@ -64,10 +64,9 @@ const ARGUMENTS = {
   ...CK_ARGUMENTS,
   ...RUN_ARGUMENTS,
   ...JUDGE_ARGUMENTS,
+  failOn: CONCLUDE_ARGUMENTS.failOn,
   ...REPORT_ARGUMENTS,
 } as const;
-
-export type BatchFlags = Values<typeof ARGUMENTS>;
 
 export const batchExec = defineCommand({
   description: "Times MIOpenDriver and ckProfiler commands into a CSV, and ranks them by calls x time.\n" +
@@ -76,8 +75,8 @@ export const batchExec = defineCommand({
     "batch_exec --cmd_list commands.txt --out_csv results.csv",
     "batch_exec --cmd_list train.log --unique --asked-only --no-verify --gpus all",
     "batch_exec --cmd_list train.log --driver MIOpenDriver --ck ckProfiler",
-    "batch_exec --cmd_list commands.txt --driver old/MIOpenDriver --driver new/MIOpenDriver --rounds 10",
+    "batch_exec --cmd_list commands.txt --driver old/MIOpenDriver --driver new/MIOpenDriver --rounds auto",
   ],
   arguments: ARGUMENTS,
-  run: async (flags) => await (await import("./run.ts")).runBatch(flags),
+  run: async (flags) => (await import("../workloads/conv/batch.ts")).runBatch(flags, concludeOptionsOf(flags)),
 });

@@ -1,10 +1,22 @@
 import { readVariables } from "../../conv/command_line.ts";
 import { UserError } from "../../core/errors.ts";
 import { plural, quoted, safeFileName } from "../../core/text.ts";
-import type { BatchFlags } from "./command.ts";
+import type { CkChoices } from "./ck_options.ts";
+
+/** What decides the sides, as the user typed it. */
+export interface SideOptions extends CkChoices {
+  drivers: readonly string[];
+  /** Each as `A=1 B=2`. */
+  envs: readonly string[];
+  labels: readonly string[];
+  /** The profiler to time against, or an empty text for the installed one. */
+  ck: string | undefined;
+  /** The first side's CSV. */
+  out: string;
+}
 
 /** One way of running the list, with a CSV of its own. */
-export interface Side {
+export interface BatchSide {
   name: string;
   csv: string;
   /** As the user typed it. */
@@ -28,32 +40,33 @@ function readEnv(text: string): Record<string, string> {
   }
 }
 
-function nameSides(count: number, { labels, ck }: BatchFlags): readonly string[] {
+function nameSides(count: number, { labels, ck }: SideOptions): readonly string[] {
   if (labels.length === 0 && ck !== undefined) return ["miopen", "ck"];
   if (labels.length === 0) return Array.from({ length: count }, (_, i) => ["ref", "new"][i] ?? `new${i}`);
-  if (labels.length === count && new Set(labels.map((label) => safeFileName(label))).size === count) return labels;
+  const fileNames = new Set(labels.map((label) => safeFileName(label)));
+  if (labels.length === count && fileNames.size === count) return labels;
   throw new UserError(`--label: the run has ${plural(count, "side")}. Give each a different name.`);
 }
 
 /** Pairs the drivers with the sets of variables. One of either serves every side. */
-export function arrangeSides(flags: BatchFlags): Side[] {
-  const { drivers, out } = flags;
-  const envs = flags.envs.map(readEnv);
-  const versus = flags.ck !== undefined;
+export function arrangeSides(options: SideOptions): BatchSide[] {
+  const { drivers, out } = options;
+  const envs = options.envs.map(readEnv);
+  const againstCk = options.ck !== undefined;
   const given = Math.max(1, drivers.length, envs.length);
   if ([drivers, envs].some(({ length }) => length > 1 && length < given)) {
     const counts = `${plural(drivers.length, "driver")} and ${plural(envs.length, "set")} of variables`;
     throw new UserError(`There are ${counts}. Give one of either for all sides, or one for each.`);
   }
-  if (versus && given > 1) throw new UserError("--ck compares CK with one MIOpen. Give one --driver and one --env.");
-  if (!versus && (flags.ckVersion ?? flags.layout ?? flags.splitK) !== undefined) {
+  if (againstCk && given > 1) throw new UserError("--ck compares CK with one MIOpen. Give one --driver and one --env.");
+  if (!againstCk && (options.ckVersion ?? options.layout ?? options.splitK) !== undefined) {
     throw new UserError("--ck-version, --layout and --split-k say how to convert for CK. Add --ck, or leave them out.");
   }
-  return nameSides(versus ? 2 : given, flags).map((name, i) => ({
+  return nameSides(againstCk ? 2 : given, options).map((name, i) => ({
     name,
     csv: i === 0 ? out : `${prefixOf(out)}${safeFileName(name)}.csv`,
     driver: drivers[i] ?? drivers[0],
     env: envs[i] ?? envs[0] ?? {},
-    converts: versus && i === 1,
+    converts: againstCk && i === 1,
   }));
 }

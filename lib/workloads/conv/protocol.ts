@@ -6,7 +6,7 @@ import { type Protocol, singleCase } from "../../run/protocol.ts";
 import { gpuMask } from "../../system/gpus.ts";
 
 /** One process of MIOpenDriver or ckProfiler. */
-export interface Call {
+export interface DriverJob {
   tool: Command["tool"];
   argv: readonly string[];
   env: Readonly<Record<string, string>>;
@@ -14,9 +14,12 @@ export interface Call {
   verifies: boolean;
 }
 
-export const convProtocol: Protocol<Call> = {
-  // The runner's choice of GPU beats a line's, or two jobs could share one.
-  launch: ({ job: { data: { argv, env } } }, { device }) => ({ argv, env: { ...env, ...gpuMask(device) } }),
+export const convProtocol: Protocol<DriverJob> = {
+  launch({ job }, { device }) {
+    const { argv, env } = job.data;
+    // The runner's choice of GPU beats a line's, or two jobs could share one.
+    return { argv, env: { ...env, ...gpuMask(device) } };
+  },
   read(task, result) {
     const { tool, part, verifies } = task.job.data;
     if (tool === "ck") return singleCase(task, [readCkOutput(result)]);

@@ -15,7 +15,7 @@ function findInstalled(name: string): string | undefined {
   return [name, ...roots.flatMap((root) => root ? join(root, "bin", name) : [])].map(findProgram).find(Boolean);
 }
 
-/** Finds each program once, and remembers the builds that a run uses. */
+/** Finds the program of each line, once. */
 export class Programs {
   readonly #found = new Map<string, readonly string[]>();
   /** Why each program that is not there cannot be run. */
@@ -34,14 +34,16 @@ export class Programs {
 
   /** What runs a command, on a side that may have a `driver`. */
   of({ tool, program }: Pick<Command, "tool" | "program">, driver: string | undefined): readonly string[] {
-    if (tool === (this.#driven ??= tool) && driver !== undefined) return this.#given(driver, "the driver");
+    this.#driven ??= tool;
+    if (tool === this.#driven && driver !== undefined) return this.#given(driver, "the driver");
     if (tool === "miopen") return this.#ofLine(program, "MIOpenDriver");
     return this.#profiler ? this.#given(this.#profiler, "the profiler") : this.#ofLine(program, "ckProfiler");
   }
 
   #remember(key: string, find: () => readonly string[]): readonly string[] {
-    if (!this.#found.has(key)) this.#found.set(key, find());
-    return this.#found.get(key)!;
+    const argv = this.#found.get(key) ?? find();
+    this.#found.set(key, argv);
+    return argv;
   }
 
   /** A program that a flag names, perhaps with arguments. It must be there. */
@@ -61,7 +63,8 @@ export class Programs {
         note(printable(`There is no ${written} here, so ${installed} runs in its place.`));
       }
       if (installed) return [installed];
-      const path = isOpen ? name : written.includes("/") ? resolve(written) : written;
+      const wanted = isOpen ? name : written;
+      const path = wanted.includes("/") ? resolve(wanted) : wanted;
       this.#absent.set(path, this.#explain(isOpen ? undefined : written, name));
       return [path];
     });
@@ -80,17 +83,18 @@ export class Programs {
 
   /** Refuses a side on which nothing could start. Where only some lines' programs are missing, those lines fail. */
   checkAny(argvs: readonly (readonly string[])[]): void {
-    const absent = argvs.map(([program]) => this.#absent.get(program!));
+    const absent = argvs.map(([program = ""]) => this.#absent.get(program));
     if (absent.length > 0 && absent.every(Boolean)) throw absent[0];
   }
 
-  /** Each program with its build, and that of any program that it wraps, as `numactl` would. */
+  /** Each program with its build and that of any program that it wraps, as a journal of version 1 has them. */
   builds(): string[] {
     const commands = distinct([...this.#found.values()].map((argv) => JSON.stringify(argv)));
     return commands.map((command) => {
       const argv: string[] = JSON.parse(command);
       const wrapped = argv.slice(1).flatMap((word) => /\/|Driver|Profiler/.test(word) && findProgram(word) || []);
-      return [...argv, ...[argv, ...wrapped.map((path) => [path])].map(fingerprint)].join(" ");
+      const builds = [fingerprint(argv), ...wrapped.map((path) => fingerprint([path]))];
+      return [...argv, ...builds].join(" ");
     });
   }
 }

@@ -1,0 +1,72 @@
+import { ConvError, DIRECTIONS } from "../../conv/problem.ts";
+import { groupBy } from "../../core/collections.ts";
+import { formatCsv } from "../../core/csv.ts";
+import { sum } from "../../core/numbers.ts";
+import { BATCH_HEADER, batchCells, type BatchRow, type RowCells } from "../../results/conv_csv.ts";
+import type { Figure, Figures } from "./figures.ts";
+import type { BatchCase } from "./jobs.ts";
+import type { Row } from "./problems.ts";
+
+/** All that a CSV is made from, besides the results. */
+export interface CsvLayout {
+  rows: readonly Row[];
+  cases: readonly BatchCase[];
+  /** A row shows only the directions that its own line asks for. */
+  askedOnly: boolean;
+}
+
+const ROWS_A_PIECE = 2000;
+
+/** An operation that is no convolution has each pass in that direction's column, and a failure in the first. */
+function passCells(figure: Figure, calls: number): RowCells {
+  const { passes = {} } = figure;
+  const timed = DIRECTIONS.filter((direction) => passes[direction] !== undefined);
+  if (timed.length === 0) return { fwd: { ...figure, calls } };
+  return Object.fromEntries(timed.map((direction) => [direction, { ...figure, calls, timeMs: passes[direction] }]));
+}
+
+function fillRow({ text: command, problem, calls }: Row, cases: readonly BatchCase[], figures: Figures): BatchRow {
+  const { operation } = problem;
+  if (operation instanceof ConvError) {
+    const refused = { cause: "usage" };
+    return { command, cells: { fwd: refused, bwd: refused, wrw: refused }, detail: operation.message };
+  }
+  const cells: RowCells = {};
+  const details: string[] = [];
+  const costs: number[] = [];
+  for (const item of cases) {
+    const figure = figures(item);
+    if (!figure) continue;
+    const { part } = item;
+    const { timeMs, detail } = figure;
+    const count = calls[part] ?? 0;
+    if (detail) details.push(part === "other" ? detail : `${part}: ${detail}`);
+    if (timeMs !== undefined) costs.push(count * timeMs);
+    const tflops = timeMs && operation.flops && operation.flops / timeMs / 1e9;
+    if (part === "other") Object.assign(cells, passCells(figure, count));
+    else cells[part] = { ...figure, calls: count, tflops };
+  }
+  return { command, cells, totalMs: costs.length > 0 ? sum(costs) : undefined, detail: details.join(" | ") };
+}
+
+/** One side's CSV, in pieces. */
+export function* csvPieces({ rows, cases, askedOnly }: CsvLayout, figures: Figures): Generator<string> {
+  const casesByProblem = groupBy(cases, ({ problem }) => problem);
+  // Lines of a log that read alike share one `Row`, which is worked out once.
+  const filled = new Map<Row, BatchRow>();
+  for (const row of new Set(rows)) {
+    const all = casesByProblem.get(row.problem) ?? [];
+    const shown = askedOnly ? all.filter(({ part }) => row.asked.includes(part)) : all;
+    filled.set(row, fillRow(row, shown, figures));
+  }
+  const totalMs = sum(rows.map((row) => filled.get(row)?.totalMs ?? 0));
+  const lines = new Map<Row, string>();
+  for (const [row, values] of filled) {
+    const share = totalMs > 0 && values.totalMs !== undefined ? values.totalMs / totalMs : undefined;
+    lines.set(row, formatCsv([batchCells({ ...values, share })]));
+  }
+  yield formatCsv([BATCH_HEADER]);
+  for (let start = 0; start < rows.length; start += ROWS_A_PIECE) {
+    yield rows.slice(start, start + ROWS_A_PIECE).map((row) => lines.get(row)).join("");
+  }
+}

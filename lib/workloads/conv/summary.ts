@@ -1,0 +1,43 @@
+import { groupBy } from "../../core/collections.ts";
+import type { Measurement } from "../../core/measurement.ts";
+import { joinLines, plural, printable } from "../../core/text.ts";
+import { type ConcludeOptions, type Findings, formatFindings } from "../../experiment/conclude.ts";
+import { formatCkTable } from "./ck_table.ts";
+import { type Figures, figuresOf } from "./figures.ts";
+import type { BatchCase } from "./jobs.ts";
+import { formatRanking } from "./ranking.ts";
+import type { BatchSide } from "./sides.ts";
+
+export interface SummaryOptions {
+  cases: readonly BatchCase[];
+  sides: readonly BatchSide[];
+  /** Of a run that has ended. */
+  measurements: readonly Measurement[];
+  top: number;
+  concluding: ConcludeOptions;
+}
+
+/** Each side's ranking, and then the verdicts, or the table of MIOpen against CK. */
+export function formatSummary(findings: Findings, options: SummaryOptions): string {
+  const { cases, sides, measurements, top, concluding } = options;
+  const figuresOn = ({ name }: BatchSide): Figures => figuresOf(measurements, name, 1);
+  const rankings = sides.filter(({ converts }) => !converts)
+    .map((side) => joinLines(formatRanking(cases, figuresOn(side), { csv: side.csv, top })));
+  const [comparison] = findings.comparisons;
+  const [first, second] = sides;
+  if (!comparison || !first || !second) return rankings.join("\n");
+  const verdicts = second.converts
+    ? joinLines(formatCkTable(cases, { miopen: figuresOn(first), ck: figuresOn(second), comparison, top }))
+    : formatFindings(findings, concluding);
+  return [...rankings, verdicts].join("\n");
+}
+
+/** A warning for each thing that went wrong in a process whose time is sound. */
+export function describeTroubles(measurements: readonly Measurement[]): string[] {
+  const troubled = measurements.filter(({ status, detail }) => status === "ok" && detail !== undefined);
+  return [...groupBy(troubled, ({ detail }) => detail)].map(([detail, alike]) => {
+    const [first, ...others] = new Set(alike.map(({ name }) => name));
+    const more = others.length > 0 ? ` (and ${plural(others.length, "more case")})` : "";
+    return printable(`${first}${more} has its time, but: ${detail}`);
+  });
+}
