@@ -13,6 +13,16 @@ export const CHART_ARGUMENTS = {
   font: { ...FILE, flags: ["--font"], help: "a font for the PDF and the DOCX's charts, for letters such as CJK" },
 } as const satisfies Arguments;
 
+/** The flags that write figures for a dashboard. */
+export const DASHBOARD_ARGUMENTS = {
+  bencher: { ...FILE, flags: ["--bencher"], help: "write the figures in Bencher Metric Format; - is stdout" },
+  "github-benchmark": {
+    ...FILE,
+    flags: ["--github-benchmark"],
+    help: "write the figures for github-action-benchmark; - is stdout",
+  },
+} as const satisfies Arguments;
+
 /** The flags of every command that writes reports. */
 export const REPORT_ARGUMENTS = {
   html: { ...FILE, flags: ["--html"], help: "write a page that works offline" },
@@ -22,12 +32,7 @@ export const REPORT_ARGUMENTS = {
   junit: { ...FILE, flags: ["--junit"], help: "write JUnit XML for CI; - is stdout" },
   csv: { ...FILE, flags: ["--csv"], help: "write the comparison as CSV; - is stdout" },
   json: { ...FILE, flags: ["--json"], help: "write the comparison as JSON; - is stdout" },
-  bencher: { ...FILE, flags: ["--bencher"], help: "write the figures in Bencher Metric Format; - is stdout" },
-  "github-benchmark": {
-    ...FILE,
-    flags: ["--github-benchmark"],
-    help: "write the figures for github-action-benchmark; - is stdout",
-  },
+  ...DASHBOARD_ARGUMENTS,
   ...CHART_ARGUMENTS,
 } as const satisfies Arguments;
 

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { dat, perf } from "../support/fft_runs.ts";
-import { fixture, read, run, scriptArgv, test, writeFiles } from "../support/harness.ts";
+import { fixture, read, run, runScript, scriptArgv, test, writeFiles } from "../support/harness.ts";
+import { token } from "./samples.ts";
 
 const GOLDEN = ["ref", "new"].map((name) => fixture("fft/golden", name));
 const times = (centre) => Array.from({ length: 20 }, (_, i) => centre + i / 1000);
@@ -73,7 +74,9 @@ test("runs with no shared token get a report that says so, and exit status 2", a
 
 test("a report that cannot be written leaves the earlier one whole", async (cwd) => {
   writeFiles(cwd, { "doc/figs.html": "earlier" });
-  const limited = ["bash", "-c", 'ulimit -f 500; exec "$@"', "bash", ...scriptArgv("rocfft_perf")];
+  // Deno's own cache of compiled code would meet the limit first.
+  const argv = scriptArgv("rocfft_perf").toSpliced(2, 0, "--no-code-cache");
+  const limited = ["bash", "-c", 'ulimit -f 500; exec "$@"', "bash", ...argv];
   const { code, stderr } = await run([...limited, "html", "doc", ...GOLDEN], { cwd });
   assert.equal(code, 2);
   assert.match(stderr, /Cannot write doc\/figs\.html: the file is larger/);
@@ -85,4 +88,12 @@ test("an empty DOC, as an unset variable gives, is refused in one line", async (
   const { code, stderr } = await perf(cwd, ["html", "", "run"]);
   assert.equal(code, 2);
   assert.match(stderr, /^rocfft_perf: Cannot create the folder "": the name is empty\. [^\n]*\n$/);
+});
+
+test("a run's figures can also go to a dashboard, but never over its results", async (cwd) => {
+  writeFiles(cwd, { "run/tag.dat": dat({ [token(64)]: [1, 2, 3] }) });
+  const written = await runScript("rocfft_perf", ["html", "doc", "run", "--bencher", "-"], { cwd });
+  assert.equal(Math.round(JSON.parse(written.stdout)[token(64)].latency.value), 2e6);
+  const refused = await runScript("rocfft_perf", ["html", "doc", "run", "--github-benchmark", "run/tag.dat"], { cwd });
+  assert.deepEqual([refused.code, /would overwrite an input/.test(refused.stderr)], [2, true]);
 });

@@ -1,5 +1,6 @@
 import { type Arguments, defineCommand, type Values } from "../../cli/command.ts";
 import { JUDGE_ARGUMENTS } from "../judging.ts";
+import { DASHBOARD_ARGUMENTS } from "../reporting.ts";
 import { RUN_ARGUMENTS } from "../running.ts";
 import type { GlobalOptions } from "../../workloads/fft/options.ts";
 import { CONFIDENCE_ARGUMENT } from "./post.ts";
@@ -59,6 +60,7 @@ const ARGUMENTS = {
   specsType: SPECS_ARGUMENT,
   confidence: CONFIDENCE_ARGUMENT,
   ...JUDGE_ARGUMENTS,
+  ...DASHBOARD_ARGUMENTS,
   ...RUN_ARGUMENTS,
   rounds: { ...RUN_ARGUMENTS.rounds, default: 10 },
 } as const satisfies Arguments;

@@ -1,25 +1,25 @@
 import { join, resolve } from "node:path";
 import { buildId } from "../../build/cache.ts";
+import type { CompareOptions } from "../../compare/types.ts";
 import { UserError } from "../../core/errors.ts";
 import type { Measurement } from "../../core/measurement.ts";
 import type { ResultSet } from "../../core/result_set.ts";
 import { joinLines, printable } from "../../core/text.ts";
-import { formatTerminal } from "../../report/terminal.ts";
+import { type Findings, formatFindings, present, statusOf } from "../../experiment/conclude.ts";
 import { makeFolder } from "../../system/files.ts";
 import { selectGpus } from "../../system/gpus.ts";
 import { tryLock } from "../../system/lock.ts";
-import { printText, stdoutHasColour } from "../../system/terminal.ts";
-import { compareOptionsOf, exitStatusOf, warnOfDoubts } from "../judging.ts";
+import { compareOptionsOf } from "../judging.ts";
 import { readRunDirectory } from "../../experiment/run_directory.ts";
 import { checkRunSettings } from "../../experiment/run_settings.ts";
 import type { AutoperfFlags } from "./autoperf.ts";
 import { buildBoth, type Built } from "./autoperf_builds.ts";
-import { judgeRuns } from "../../workloads/fft/analysis/judging.ts";
+import { judgeRuns, MORE_ROUNDS } from "../../workloads/fft/analysis/judging.ts";
 import { arrangeDevices } from "../../workloads/fft/run/devices.ts";
 import type { GlobalOptions } from "../../workloads/fft/options.ts";
 import { writeSpeedups, writeSummaries } from "../../workloads/fft/analysis/post_files.ts";
 import { prepareFigs } from "../../workloads/fft/analysis/figs.ts";
-import { writeReportFiles } from "../../experiment/report_files.ts";
+import { checkReportPaths } from "../../experiment/report_files.ts";
 import { loadSuites } from "../../workloads/fft/suites/load.ts";
 import { formatCounts } from "../../workloads/fft/analysis/counts.ts";
 import { timeProblems } from "../../workloads/fft/run/timing.ts";
@@ -47,21 +47,23 @@ function onlyMeasured(set: ResultSet, measurements: readonly Measurement[]): Res
   };
 }
 
-async function judge(flags: Flags, builds: readonly Built[], measured: readonly Measurement[]): Promise<number> {
+async function judge(
+  flags: Flags & { compare: CompareOptions },
+  builds: readonly Built[],
+  measured: readonly Measurement[],
+): Promise<number> {
   const labels = labelsOf(flags, builds);
   const doc = join(flags.workdir, `doc-${builds[1]!.short}`);
   const stored = builds.map(({ output }, i) => readRunDirectory(output.folder, labels[i]));
   for (const set of stored) writeSummaries(set, flags);
   const sets = stored.map((set) => onlyMeasured(set, measured));
-  const { groups } = judgeRuns(sets, { compare: compareOptionsOf(flags) });
-  const comparison = groups[0]![0]!;
-  const status = exitStatusOf([comparison]);
-  writeSpeedups(groups, doc);
-  printText(`\n${formatTerminal(comparison, { colour: stdoutHasColour() })}\n`);
-  printText(joinLines(formatCounts(comparison).map(printable)));
-  warnOfDoubts([comparison]);
-  const reports = prepareFigs(doc, ["html", ...flags.formats]);
-  await writeReportFiles({ sets, comparisons: [comparison], measure: flags.measure }, reports);
+  const compare = { ...flags.compare, moreRounds: MORE_ROUNDS };
+  const findings = judgeRuns(sets, { compare });
+  const status = statusOf(findings);
+  writeSpeedups(findings.groups, doc);
+  const counts = joinLines(findings.comparisons.flatMap((comparison) => formatCounts(comparison)).map(printable));
+  const format = (found: Findings): string => `\n${formatFindings(found, { compare })}\n${counts}`;
+  await present(findings, { compare, format, reports: { ...flags, ...prepareFigs(doc, ["html", ...flags.formats]) } });
   return status;
 }
 
@@ -70,6 +72,7 @@ export async function compareCommits(flags: Flags): Promise<number> {
   // Mistakes must show now, not after an hour of building.
   const compare = compareOptionsOf(flags);
   checkRunSettings(flags);
+  checkReportPaths(flags, []);
   if (flags.gpus !== undefined) await selectGpus(flags.gpus);
   const problems = [...await loadSuites(flags.suites, flags.workdir)];
   const devices = arrangeDevices(problems, flags);
@@ -85,7 +88,7 @@ export async function compareCommits(flags: Flags): Promise<number> {
     const trials = flags.trials ?? (flags.static ? 20 : 10);
     const settings = Object.fromEntries(builds.map(({ output, prefix }) => [`the ${output.side}`, buildId(prefix)]));
     const options = { ...flags, ...devices, benches, trials, settings, compare, device: 0, hipskip: true };
-    return await judge(flags, builds, (await timeProblems(problems, options)).measurements());
+    return await judge(options, builds, (await timeProblems(problems, options)).measurements());
   } finally {
     lock.release();
   }

@@ -1,7 +1,7 @@
 import { type Command, defineCommand } from "../../cli/command.ts";
 import type { FigsFormat } from "../../workloads/fft/analysis/figs.ts";
 import { compareOptionsOf, JUDGE_ARGUMENTS } from "../judging.ts";
-import { CHART_ARGUMENTS } from "../reporting.ts";
+import { CHART_ARGUMENTS, DASHBOARD_ARGUMENTS } from "../reporting.ts";
 import { COMPARING_ARGUMENTS } from "./comparing.ts";
 
 function figsCommand(format: FigsFormat, what: string): Command {
@@ -17,10 +17,11 @@ function figsCommand(format: FigsFormat, what: string): Command {
       ...COMPARING_ARGUMENTS,
       ...JUDGE_ARGUMENTS,
       ...(format === "html" ? { svg: CHART_ARGUMENTS.svg } : CHART_ARGUMENTS),
+      ...DASHBOARD_ARGUMENTS,
     },
     async run(flags) {
       const { reportRuns } = await import("../../workloads/fft/analysis/figs.ts");
-      await reportRuns({ ...flags, format, compare: compareOptionsOf(flags) });
+      await reportRuns({ ...flags, format, reports: flags, compare: compareOptionsOf(flags) });
       return 0;
     },
   });

@@ -3,6 +3,7 @@ import { joinLines } from "../../../core/text.ts";
 import { type Findings, present } from "../../../experiment/conclude.ts";
 import { refuseEmpty } from "../../../experiment/exit_status.ts";
 import { checkReportPaths, type ReportPaths } from "../../../experiment/report_files.ts";
+import { filesOf } from "../../../experiment/result_files.ts";
 import { readRunDirectory } from "../../../experiment/run_directory.ts";
 import { makeFolder } from "../../../system/files.ts";
 import { formatFindings } from "./counts.ts";
@@ -10,10 +11,12 @@ import { checkLabels, judgeRuns, MORE_ROUNDS, noteUnjudgedCases, type RunsOption
 
 export type FigsFormat = "html" | "pdf" | "docx";
 
-export interface FigsOptions extends RunsOptions, Pick<ReportPaths, "svg" | "font"> {
+export interface FigsOptions extends RunsOptions {
   format: FigsFormat;
   /** The folder for the report. */
   output: string;
+  /** What else to write. */
+  reports?: ReportPaths;
 }
 
 /** Makes `folder`, and gives the paths of the reports in it. */
@@ -36,14 +39,14 @@ function formatAll({ comparisons }: Findings): string {
 
 /** Prints the counts of each comparison, and writes the report. */
 export async function reportRuns(options: FigsOptions): Promise<void> {
-  const { runs, labels = [], compare, svg, font } = options;
+  const { runs, labels = [], compare } = options;
   checkLabels(options);
   const names = defaultLabels(runs);
   const sets = runs.map((run, index) => readRunDirectory(run, labels[index] ?? names[index]));
   const findings = judgeRuns(sets, options);
   noteUnjudgedCases(findings.comparisons);
-  const reports = { ...prepareFigs(options.output, [options.format]), svg, font };
-  checkReportPaths(reports, []);
+  const reports = { ...options.reports, ...prepareFigs(options.output, [options.format]) };
+  checkReportPaths(reports, runs.flatMap((run) => filesOf({ argument: run, parts: [run] })));
   await present(findings, { compare: { ...compare, moreRounds: MORE_ROUNDS }, reports, format: formatAll });
   refuseEmpty(findings.comparisons);
 }
