@@ -7,7 +7,7 @@ import type { CaseResult, Observation } from "../lib/core/result_set.ts";
 import { splitLines } from "../lib/core/text.ts";
 import { median } from "../lib/stats/summary.ts";
 
-export const MAX_ROUNDS = 100;
+const MAX_ROUNDS = 100;
 
 /** The times of one case's two processes in a round, with unchanged code. */
 export type Draw = (round: number) => [number, number];
@@ -64,6 +64,7 @@ export interface Replay {
   options?: CompareOptions;
   /** The share of processes that give no figure. */
   missing?: number;
+  maxRounds?: number;
 }
 
 function emptyCase(): CaseResult & { observations: Observation[] } {
@@ -71,7 +72,8 @@ function emptyCase(): CaseResult & { observations: Observation[] } {
 }
 
 /** One run. As a schedule does, it asks the rule after every round, and stops each case at its verdict. */
-export function replayRun(source: Source, seed: number, { factor, options, missing = 0 }: Replay): Settlement[] {
+function replayRun(source: Source, seed: number, replay: Replay): Settlement[] {
+  const { factor, options, missing = 0, maxRounds = MAX_ROUNDS } = replay;
   const random = seededRandom(seed);
   const draws = source(random);
   const context = { rule: stoppingRuleOf(options), comparisons: draws.length };
@@ -83,7 +85,7 @@ export function replayRun(source: Source, seed: number, { factor, options, missi
       if (random() >= missing) reference.observations.push({ samples: [before], run: "replay", round });
       if (random() >= missing) candidate.observations.push({ samples: [after * factor], run: "replay", round });
       const settlement = settleCase(reference, candidate, context);
-      if (settlement.verdict !== "inconclusive" || round + 1 === MAX_ROUNDS) return settlement;
+      if (settlement.verdict !== "inconclusive" || round + 1 === maxRounds) return settlement;
     }
   });
 }

@@ -36,6 +36,7 @@ const queued = measuredSource(readProcesses("queued"));
 const twoLevels = MADE_UP["two levels, 10% apart"];
 const belowThreshold = replayRates(queued, FEWER_REPLAYS, { factor: 1.04, options: { threshold: 0.05 } });
 const gappy = replayRates(queued, REPLAYS, { factor: 1, missing: 0.1 });
+const manyCases = replayRates(madeUpSource(twoLevels, 200), REPLAYS, { factor: 1, maxRounds: 12 });
 conclude([
   ...figuresOf("queued", queued, { alarms: { atMost: 1 }, caught: { atLeast: 99 }, rounds: { atMost: 14 } }),
   percent("queued, a tenth of the processes missing: false alarms", gappy.alarms, { atMost: 1 }),
@@ -44,4 +45,5 @@ conclude([
   ...figuresOf("launch", measuredSource(readProcesses("launch")), {}),
   ...Object.entries(MADE_UP).flatMap(([name, noise]) => figuresOf(name, madeUpSource(noise, CASES), {})),
   ...figuresOf("two levels, one case alone", madeUpSource(twoLevels, 1), {}),
+  percent("two levels, 200 cases, 12 rounds at most: false alarms", manyCases.alarms, { atMost: 2.5 }),
 ]);

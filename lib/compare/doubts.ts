@@ -4,7 +4,7 @@ import { sum } from "../core/numbers.ts";
 import type { CaseResult, ResultSet } from "../core/result_set.ts";
 import { listSome, plural, quoted } from "../core/text.ts";
 import { contextOf } from "./chosen_rounds.ts";
-import { gapBetween, leastP, loneAlpha } from "./evidence.ts";
+import { gapBetween, leastP, loneAlpha, spreadOf } from "./evidence.ts";
 import { BEYOND_NOISE } from "./limits.ts";
 import { differentDevices, specDifferences } from "./machines.ts";
 import { pairSides } from "./pairing.ts";
@@ -80,19 +80,27 @@ function chanceOfSplit(item: MeasuredCase): number {
   return share ** first * (1 - share) ** second;
 }
 
+/** The most by which two processes of one side differ, here or on the GPUs that were measured. */
+function widestNoise(cases: readonly MeasuredCase[]): number {
+  return cases.reduce<number>(
+    (widest, { reference, candidate }) => Math.max(widest, spreadOf(reference.values), spreadOf(candidate.values)),
+    BEYOND_NOISE.shortFactor,
+  );
+}
+
 /** A few processes that split between two levels look just like a change, so no test can tell them from one. */
 function tooFewForLevels(findings: Findings): string | undefined {
   const { settings, measured, comparisons } = findings;
   if (settings.by === "sample") return undefined;
   const tested = withFixedRounds(findings).filter(({ p }) => p !== undefined);
   const byChance = sum(tested.map(chanceOfSplit)) * comparisons / measured.length;
-  const doubtful = ["slower", "faster"].flatMap((verdict) => {
+  const calls = ["slower", "faster"].flatMap((verdict) => {
     const called = tested.filter((item) => item.verdict === verdict);
-    if (byChance <= called.length * settings.significance / 2) return [];
-    return called.filter(({ reference, candidate }) =>
-      gapBetween(reference.values, candidate.values) < BEYOND_NOISE.shortFactor
-    );
+    return byChance > called.length * settings.significance / 2 ? called : [];
   });
+  if (calls.length === 0) return undefined;
+  const noise = widestNoise(tested);
+  const doubtful = calls.filter(({ reference, candidate }) => gapBetween(reference.values, candidate.values) < noise);
   if (doubtful.length === 0) return undefined;
   const names = listSome(doubtful.map(({ label }) => quoted(label)));
   return `The change in ${names} cannot be trusted yet: so few processes can differ like this by chance, if they ` +

@@ -78,6 +78,11 @@ export function gapBetween(a: readonly number[], b: readonly number[]): number {
   return Math.max(leastOf(a) / mostOf(b), leastOf(b) / mostOf(a));
 }
 
+/** How many times the least value the greatest is. */
+export function spreadOf(values: readonly number[]): number {
+  return mostOf(values) / leastOf(values);
+}
+
 /** The factor by which real noise is taken to move a case, where its own processes are too few to tell. */
 export function assumedNoise({ reference, candidate, unit }: Testable): number {
   const shortest = Math.min(leastOf(reference.values), leastOf(candidate.values));

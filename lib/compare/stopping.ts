@@ -16,7 +16,7 @@ export const RULE_NAME = "sequential-t-and-sign";
 /** Real noise is not normal, so only this share of the significance is spent. */
 const SPENT = 0.5;
 /** A few rounds that agree say little about a process that is only sometimes slow. */
-export const FEWEST_ROUNDS_FOR_SAME = 6;
+const FEWEST_ROUNDS_FOR_SAME = 6;
 
 /** What the rule needs to know beside a case's results. */
 export interface SettleContext {
@@ -53,9 +53,18 @@ function changeAlpha({ rule, comparisons }: SettleContext): number {
   return SPENT * rule.significance / Math.max(1, comparisons);
 }
 
+/**
+ * Where processes settle at one of two levels, a round has one chance in four of looking just like a slowdown. This
+ * many such rounds in a row, in any of the comparisons, use up at most a quarter of the significance.
+ */
+function roundsAgainstLevels({ rule, comparisons }: SettleContext): number {
+  return Math.ceil(Math.log(4 * Math.max(1, comparisons) / rule.significance) / Math.log(4));
+}
+
 /** No change is called in fewer rounds than this, however large it is. */
 export function fewestRoundsForChange(context: SettleContext): number {
-  return fewestValues(Math.min(changeAlpha(context), INTERVAL_ALPHA));
+  const alpha = Math.min(changeAlpha(context), INTERVAL_ALPHA);
+  return Math.max(fewestValues(alpha), roundsAgainstLevels(context));
 }
 
 /** The logarithm of each round's speedup. */
@@ -70,10 +79,12 @@ function around({ low, high }: Interval, estimate: number): Interval {
 }
 
 /** The verdict that two intervals of the gain allow: one at the level for a change, and the 95% interval. */
-function verdictOf(strict: Interval, usual: Interval, rounds: number, rule: StoppingRule): Settlement["verdict"] {
+function verdictOf(strict: Interval, usual: Interval, rounds: number, context: SettleContext): Settlement["verdict"] {
+  const { rule } = context;
   const threshold = Math.log1p(rule.threshold);
-  if (strict.low > 0 && usual.low > threshold) return "faster";
-  if (strict.high < 0 && usual.high < -threshold) return "slower";
+  const isFaster = strict.low > 0 && usual.low > threshold;
+  const isSlower = strict.high < 0 && usual.high < -threshold;
+  if ((isFaster || isSlower) && rounds >= roundsAgainstLevels(context)) return isFaster ? "faster" : "slower";
   const isWithinMargin = Math.max(-usual.low, usual.high) <= Math.log1p(marginOf(rule));
   return isWithinMargin && rounds >= FEWEST_ROUNDS_FOR_SAME ? "same" : "inconclusive";
 }
@@ -85,9 +96,9 @@ function look(tally: Tally, paired: PairedValues, context: SettleContext): Settl
   const strict = sequentialInterval(tally, changeAlpha(context));
   const usual = sequentialInterval(tally, INTERVAL_ALPHA);
   // Most looks end here. The slower steps below can only take a verdict away.
-  if (verdictOf(strict, usual, rounds, rule) === "inconclusive") return "inconclusive";
+  if (verdictOf(strict, usual, rounds, context) === "inconclusive") return "inconclusive";
   const estimate = trimmedMeanOfSorted(tally.values, TRIM);
-  const verdict = verdictOf(strict, around(usual, estimate), rounds, rule);
+  const verdict = verdictOf(strict, around(usual, estimate), rounds, context);
   if (verdict !== "same") return verdict;
   const reference = paired.reference.slice(0, rounds);
   const candidate = paired.candidate.slice(0, rounds);
@@ -151,6 +162,6 @@ export function roundsToSettleByRule(paired: PairedValues, context: SettleContex
   };
   return firstEnough(tally.values.length, (rounds) => {
     const strict = intervalAt(rounds, changeAlpha(context));
-    return verdictOf(strict, intervalAt(rounds, INTERVAL_ALPHA), rounds, context.rule) !== "inconclusive";
+    return verdictOf(strict, intervalAt(rounds, INTERVAL_ALPHA), rounds, context) !== "inconclusive";
   });
 }

@@ -225,6 +225,8 @@ Deno.test("a change that a few processes on two levels could fake is not trusted
     }).warnings.join();
   assert.match(warnings(1.1, 2), /"x" cannot be trusted.*Use --rounds 10\.$/);
   assert.deepEqual([warnings(1.1, 4), warnings(5, 2)], ["", ""]);
+  const wild = compareSets(set({ x: [1, 1.001], y: [1, 6] }, together), set({ x: [5, 5.001], y: [1, 1] }, together));
+  assert.match(wild.warnings.join(), /"x" cannot be trusted/);
 });
 
 Deno.test("the same does not hide a side on which one process in ten takes far longer", () => {

@@ -40,7 +40,7 @@ Deno.test("a huge change settles in a few rounds, and more comparisons ask for m
   const rounds = [1, 24, 1000].map((comparisons) =>
     settle(noisy(1, 0.01, 20), noisy(9, 0.01, 20), { comparisons }).rounds
   );
-  assert.deepEqual(rounds, [4, 6, 8]);
+  assert.deepEqual(rounds, [4, 6, 9]);
 });
 
 Deno.test("identical figures end the same, with an interval that has a width", () => {
