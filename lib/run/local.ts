@@ -59,9 +59,10 @@ class LocalProcesses<Data> {
     this.#clockStartMs = performance.now() - run.history.clockMs;
   }
 
-  async #spawn(argv: readonly string[], { env, cwd, renewsLimit }: Launch): Promise<ProcessResult> {
+  async #spawn(argv: readonly string[], { env, cwd, renewsLimit }: Launch, endDaemons = false): Promise<ProcessResult> {
     const signal = this.#signal;
-    const result = await runProcess(argv, { env, cwd, renewsLimit, timeoutMs: this.#run.plan.timeoutMs, signal });
+    const { timeoutMs } = this.#run.plan;
+    const result = await runProcess(argv, { env, cwd, renewsLimit, timeoutMs, signal, endDaemons });
     const lagMs = this.#isScheduled ? signalLagMs(result) : 0;
     if (lagMs > 0) await sleep(lagMs, signal);
     if (this.#isScheduled || result.code !== 0) signal.throwIfAborted();
@@ -81,7 +82,7 @@ class LocalProcesses<Data> {
     }
     builds.check(task.job);
     const startedAt = new Date().toISOString();
-    const result = await this.#spawn(launch.argv, launch);
+    const result = await this.#spawn(launch.argv, launch, true);
     // A program can load its code at any time while it runs.
     builds.check(task.job);
     return { launch, result, answer: await protocol.read(task, result, { ...seat, launch }), startedAt };

@@ -2,6 +2,7 @@ import { UserError } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
 import { decodeText } from "../core/text.ts";
 import { attempt, fileError } from "./file_errors.ts";
+import { listenFor } from "./signals.ts";
 import { writeAllSync } from "./terminal.ts";
 
 /** The name of an input in messages. */
@@ -113,7 +114,7 @@ let survivesSizeLimit = false;
 
 /** Past `ulimit -f`, makes a write fail with an error. By default the signal would kill the process in mid-write. */
 export function surviveFileSizeLimit(): void {
-  if (!survivesSizeLimit) Deno.addSignalListener("SIGXFSZ", () => {});
+  if (!survivesSizeLimit) listenFor("SIGXFSZ", () => {});
   survivesSizeLimit = true;
 }
 

@@ -1,9 +1,10 @@
 import { UserError } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
 import type { ProcessResult } from "../core/process_result.ts";
+import { startFailure } from "./detached.ts";
 import { fileError } from "./file_errors.ts";
 import { concatBytes } from "./files.ts";
-import { endGroup, releaseGroup, spawnGroup, startFailure } from "./process_group.ts";
+import { endGroup, type Group, releaseGroup, spawnGroup } from "./process_group.ts";
 
 export interface ProcessOptions {
   /** 0 or absent means no limit. */
@@ -19,6 +20,8 @@ export interface ProcessOptions {
   maxOutputBytes?: number;
   /** Sees all output as it comes, for instance to write a build log. */
   onOutput?: (chunk: Uint8Array, stream: "stdout" | "stderr") => void;
+  /** Also ends the daemons that it starts. That suits a timed job, but not a build, whose cache server should stay. */
+  endDaemons?: boolean;
 }
 
 const TERMINATE_GRACE_MS = 2000;
@@ -83,14 +86,14 @@ function environment(changes: ProcessOptions["env"] = {}): Pick<Deno.CommandOpti
   };
 }
 
-/** Runs a program without a shell and waits for it. Nothing that it started outlives the call. */
+/** Runs a program without a shell and waits for it. Nothing in its session outlives the call. */
 export async function runProcess(argv: readonly string[], options: ProcessOptions = {}): Promise<ProcessResult> {
-  const { timeoutMs, signal, cwd, onOutput, maxOutputBytes = LIMITS.outputBytes } = options;
+  const { timeoutMs, signal, cwd, onOutput, endDaemons = false, maxOutputBytes = LIMITS.outputBytes } = options;
   signal?.throwIfAborted();
-  const started = performance.now();
-  let child: Deno.ChildProcess;
+  let group: Group;
   try {
-    child = spawnGroup(argv, { ...environment(options.env), cwd, stdin: "null", stdout: "piped", stderr: "piped" });
+    const streams = { stdin: "null", stdout: "piped", stderr: "piped" } as const;
+    group = spawnGroup(argv, { ...environment(options.env), cwd, ...streams }, endDaemons);
   } catch (error) {
     if (!(error instanceof Error) || error instanceof UserError || /Requires .* access/.test(error.message)) {
       throw error;
@@ -99,9 +102,10 @@ export async function runProcess(argv: readonly string[], options: ProcessOption
     return { code: 127, stdout: "", stderr: message, wallMs: 0, timedOut: false, notStarted: true };
   }
 
+  const { child, startedAt } = group;
   let ending: Promise<void> | undefined;
   let timedOut = false;
-  const end = (): void => void (ending ??= endGroup(child, TERMINATE_GRACE_MS));
+  const end = (): void => void (ending ??= endGroup(group, TERMINATE_GRACE_MS));
   const expire = (): void => {
     timedOut = ending === undefined;
     end();
@@ -122,12 +126,12 @@ export async function runProcess(argv: readonly string[], options: ProcessOption
   output.catch(end);
 
   const status = await child.status;
-  const wallMs = performance.now() - started;
+  const wallMs = performance.now() - startedAt;
   clearTimeout(limit);
   limit = undefined;
   signal?.removeEventListener("abort", end);
   await ending;
-  releaseGroup(child);
+  await releaseGroup(group);
   const drain = setTimeout(() => Object.values(readers).forEach((reader) => reader.cancel()), DRAIN_MS);
   const [stdout = "", stderr = ""] = await output.finally(() => clearTimeout(drain));
   if (ending && !timedOut) signal?.throwIfAborted();

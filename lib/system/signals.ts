@@ -13,9 +13,24 @@ export class Interrupted extends Error {
 
 let interruption: AbortController | undefined;
 
-/** Under `nohup` a hang-up is ignored, and listening for it would undo that. Only a terminal sends one. */
-function canHangUp(): boolean {
-  return Deno.stdout.isTerminal() || Deno.stderr.isTerminal();
+let ignoresHangUp: boolean | undefined;
+
+/** Whether we were started with hang-ups ignored, as under `nohup`. A child inherits that, and so can show it. */
+function startedIgnoringHangUp(): boolean {
+  if (Deno.permissions.querySync({ name: "run" }).state !== "granted") {
+    // `nohup` takes both of these away from the terminal.
+    return !Deno.stdout.isTerminal() && !Deno.stderr.isTerminal();
+  }
+  return new Deno.Command("/bin/sh", { args: ["-c", "kill -HUP $$"] }).outputSync().success;
+}
+
+/** Use this and never `Deno.addSignalListener`, whose first call, for any signal, undoes `nohup`. */
+export function listenFor(signal: Deno.Signal, listener: () => void): void {
+  if (ignoresHangUp === undefined) {
+    ignoresHangUp = startedIgnoringHangUp();
+    if (ignoresHangUp) Deno.addSignalListener("SIGHUP", () => {});
+  }
+  if (signal !== "SIGHUP" || !ignoresHangUp) Deno.addSignalListener(signal, listener);
 }
 
 /**
@@ -26,8 +41,7 @@ export function interruptSignal(): AbortSignal {
   if (interruption) return interruption.signal;
   const controller = interruption = new AbortController();
   for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
-    if (name === "SIGHUP" && !canHangUp()) continue;
-    Deno.addSignalListener(name, () => {
+    listenFor(name, () => {
       if (controller.signal.aborted && name === "SIGINT" && Deno.stdin.isTerminal()) Deno.exit(EXIT_CODES[name]);
       controller.abort(new Interrupted(name));
     });

@@ -1,0 +1,83 @@
+// A shell that ends what our jobs leave behind, even if we are killed: an orphan would share the GPU with later jobs and
+// spoil their times. It does the looking in /proc too, which Deno keeps from scripts that lack any permission.
+import { spawnDetached } from "./detached.ts";
+import { sleep } from "./signals.ts";
+import { WATCHDOG_SCRIPT } from "./watchdog_script.ts";
+
+// Waiting for the watchdog would add a tenth to the cost of a shorter job, and it is done before the next has loaded.
+const WAIT_AFTER_MS = 20;
+// In a longer job the process ids may have come full circle, and a look at all of them costs little beside it.
+const LOOK_EVERYWHERE_AFTER_MS = 2000;
+const LONGEST_WAIT_MS = 10_000;
+
+/** The watchdog's name, and the variable that marks a job's processes. A wavekit that runs inside a job has its own. */
+export const WATCHDOG_NAME = `WAVEKIT_JOB_${crypto.randomUUID().slice(0, 8)}`;
+
+/** A job as the watchdog knows it. */
+export interface WatchedJob {
+  pid: number;
+  mark: string;
+}
+
+export class Watchdog {
+  readonly pid: number;
+  readonly #input: WritableStreamDefaultWriter<Uint8Array>;
+  readonly #replies: ReadableStreamDefaultReader<Uint8Array>;
+  readonly #encoder = new TextEncoder();
+  /** Questions are put one at a time, so that each reply has one reader. */
+  #lastQuestion: Promise<unknown> = Promise.resolve();
+
+  constructor() {
+    const argv = ["/bin/sh", "-c", WATCHDOG_SCRIPT, WATCHDOG_NAME];
+    const child = spawnDetached(argv, { stdin: "piped", stdout: "piped", stderr: "null" });
+    this.pid = child.pid;
+    this.#input = child.stdin.getWriter();
+    this.#replies = child.stdout.getReader();
+    child.unref();
+  }
+
+  #tell(line: string): void {
+    this.#input.write(this.#encoder.encode(`${line}\n`)).catch(() => {});
+  }
+
+  async #ask(line: string): Promise<void> {
+    const answered = new AbortController();
+    this.#tell(`${line} done`);
+    await Promise.race([this.#replies.read(), sleep(LONGEST_WAIT_MS, answered.signal)]);
+    answered.abort();
+  }
+
+  started({ pid, mark }: WatchedJob): void {
+    this.#tell(`start ${pid}:${mark}`);
+  }
+
+  /** Has all killed that a job left when it exited after `wallMs`. */
+  async ended({ pid, mark }: WatchedJob, wallMs: number): Promise<void> {
+    const line = `end ${pid}:${mark} ${wallMs < LOOK_EVERYWHERE_AFTER_MS ? "recent" : "all"}`;
+    if (wallMs < WAIT_AFTER_MS) return this.#tell(line);
+    this.#lastQuestion = this.#lastQuestion.then(() => this.#ask(line));
+    await this.#lastQuestion;
+  }
+}
+
+let ours: Watchdog | undefined;
+
+/** This process's watchdog, which starts at the first call. */
+export function watchdog(): Watchdog {
+  return ours ??= new Watchdog();
+}
+
+/** What another process needs in order to wait for our watchdog. */
+export function watchdogAddress(): string {
+  return `${watchdog().pid} ${WATCHDOG_NAME}`;
+}
+
+/** Waits until the watchdog of a run that was killed has ended that run's jobs. One on another machine is not seen. */
+export async function awaitWatchdog(address: string): Promise<void> {
+  const [, pid, name] = /^(\d+) (WAVEKIT_JOB_\w+)$/.exec(address) ?? [];
+  if (name === undefined || name === WATCHDOG_NAME) return;
+  // The name tells it from a later process with the same id.
+  const look = new Deno.Command("/bin/sh", { args: ["-c", 'grep -qsaF "$0" "/proc/$1/cmdline"', name, `${pid}`] });
+  const deadline = performance.now() + LONGEST_WAIT_MS;
+  while ((await look.output()).success && performance.now() < deadline) await sleep(50);
+}
