@@ -23,6 +23,12 @@ export function isLitter(path: string): boolean {
   );
 }
 
+/** What a build makes only on its way to something else, so that no benchmark reads it. */
+export function isIntermediate(path: string): boolean {
+  const isBookkeeping = /(^|\/)(CMakeFiles\/|CMakeCache\.txt$|compile_commands\.json$|\.ninja_)/.test(path);
+  return isBookkeeping || isRecipe(path) || /\.(o|obj|a|d|log)$/.test(path);
+}
+
 /** Whether a compiler or linker made the file, by its name or its first bytes. */
 export function isCompiled(path: string, head: () => Uint8Array): boolean {
   if (isSource(path) || isRecipe(path)) return false;

@@ -119,13 +119,34 @@ export function replaceWith(path: string, temporary: string, make: (temporary: s
   }
 }
 
-/** Copies a folder with its times. Links stay links, and those within it point into the copy. */
-export function copyTree(from: string, to: string): void {
-  makeFolder(to);
-  for (const { path, source, info, isLink, alias } of walk(from, ({ isLink }) => isLink ? "keep" : "enter")) {
-    const copy = join(to, path);
-    if (isLink) placeLink(alias ? relative(dirname(path), alias) || "." : source, copy);
-    else if (info?.isDirectory) makeFolder(copy);
-    else placeCopy(source, copy, info?.mtime?.getTime());
+/** Puts a hard link to a file at `path`, or a copy where the file system has none. */
+export function placeShared(source: string, path: string): void {
+  makeRoom(path);
+  try {
+    Deno.linkSync(source, path);
+  } catch {
+    placeCopy(source, path, statOf(source)?.mtime?.getTime());
   }
+}
+
+/** All that a folder holds, without following links. */
+export function listTree(folder: string): Found[] {
+  return walk(folder, ({ isLink }) => isLink ? "keep" : "enter");
+}
+
+/** Puts something of one tree into another, with its time. A link within the first points into the second. */
+export function placeFound({ path, source, info, isLink, alias }: Found, tree: string, { share = false } = {}): void {
+  const copy = join(tree, path);
+  if (isLink) placeLink(alias ? relative(dirname(path), alias) || "." : source, copy);
+  else if (info?.isDirectory) {
+    if (linkStatOf(copy)?.isDirectory === false) removeIfPresent(copy);
+    makeFolder(copy);
+  } else if (share) placeShared(source, copy);
+  else placeCopy(source, copy, info?.mtime?.getTime());
+}
+
+/** Copies a folder with its times and links. With `share`, its files become hard links. */
+export function copyTree(from: string, to: string, options: { share?: boolean } = {}): void {
+  makeFolder(to);
+  for (const found of listTree(from)) placeFound(found, to, options);
 }

@@ -3,6 +3,7 @@ import { FORMAT_NAMES } from "../results/format_names.ts";
 import { CONCLUDE_ARGUMENTS, concludeOptionsOf, LABELS_ARGUMENT } from "./judging.ts";
 import { READ_ARGUMENTS } from "./reading.ts";
 import { RUN_ARGUMENTS } from "./running.ts";
+import { SWEEP_ARGUMENTS, TUNING_ARGUMENTS } from "./sweeping.ts";
 
 const EACH = { type: "text", many: "repeat" } as const;
 
@@ -16,7 +17,14 @@ const ARGUMENTS = {
   },
   envs: { ...EACH, flags: ["--env"], metavar: "'A=1 B=2'", help: "variables; with one command, each --env is a side" },
   cwds: { ...EACH, flags: ["--cwd"], metavar: "DIR", help: "where to run; with one command, each --cwd is a side" },
-  cases: { ...EACH, flags: ["--case"], metavar: "NAME=A,B", help: "run once for each value, which replaces {NAME}" },
+  ...SWEEP_ARGUMENTS,
+  baseline: {
+    flags: ["--baseline"],
+    type: "text",
+    metavar: "T=32,U=1",
+    help: "the --param values to beat [the first]",
+  },
+  ...TUNING_ARGUMENTS,
   out: { flags: ["-o", "--out"], type: "text", default: "versus-results", metavar: "DIR", help: "where results go" },
   prepares: { ...EACH, flags: ["--prepare"], metavar: "COMMAND", help: "run this, untimed, before each process" },
   warmup: {
@@ -47,12 +55,13 @@ const ARGUMENTS = {
 
 export const versus = defineCommand({
   description: "Runs benchmarks in interleaved rounds, and says whether each later one is faster than the first, " +
-    "slower or the same.\nOne command alone is timed and stored as a baseline.\n" +
+    "slower or the same.\nOne command alone is timed and stored as a baseline. With --param, it names the best values instead.\n" +
     "Exit status: 0 nothing slower; 1 a case is slower or now fails; 2 bad input, or nothing to compare.",
   examples: [
     "versus old/bench new/bench --markdown comment.md",
     "versus --env TILE=64 --env TILE=128 'python bench.py'",
     "versus --case N=1024,4096 'old/mm {N}' 'new/mm {N}' --metric 'GFLOP/s:' --higher-is-better",
+    "versus --param T=16,32,64 --case N=256,4096 './mm {T} {N}' --winners best.json",
     "versus 'old/nv --json {out}' 'new/nv --json {out}' --html report.html",
   ],
   arguments: ARGUMENTS,

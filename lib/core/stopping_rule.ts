@@ -16,10 +16,17 @@ export interface FixedRounds {
   count: number;
 }
 
+/**
+ * What a run wants to know besides each side's change against the reference. With `ranking`, also whether the leader
+ * beats each other side. With `winner`, only which side is best: the others stop once they are plainly behind.
+ */
+export type Goal = "ranking" | "winner";
+
 /** Each case gets rounds until it has a verdict, or a limit is reached. */
 export interface AutoRounds {
   kind: "auto";
   stopping: StoppingRule;
+  goal?: Goal;
   /** Cases times candidates. Work whose cases are not listed counts as one, and divides its share among them. */
   comparisons: number;
   maxRounds: number;

@@ -4,7 +4,7 @@ import type { Measurement } from "../core/measurement.ts";
 import { sum } from "../core/numbers.ts";
 import type { ProcessRecord } from "../core/process_record.ts";
 import type { ResultSet } from "../core/result_set.ts";
-import type { Rounds } from "../core/stopping_rule.ts";
+import type { Goal, Rounds } from "../core/stopping_rule.ts";
 import { measurementsOf } from "../results/journal.ts";
 import { setsOfJournal } from "../results/journal_sets.ts";
 import { journalPath } from "../run/output.ts";
@@ -19,6 +19,8 @@ import { checkRunSettings, maxTimeMsOf, RUN_DEFAULTS, type RunSettings } from ".
 /** A plan without what the settings and the outputs decide. `devices` applies where `--gpus` is not given. */
 export type PlanDraft<Data> = Omit<Plan<Data>, "sides" | "rounds" | "seed" | "timeoutMs" | "devices"> & {
   devices?: readonly string[];
+  /** What `--rounds auto` must settle. Default: each side's change against the reference. */
+  goal?: Goal;
 };
 
 export interface MeasureOptions<Data>
@@ -43,10 +45,19 @@ function roundsOf(draft: PlanDraft<unknown>, settings: RunSettings, compare: Com
   if (rounds !== "auto") return { kind: "fixed", count: rounds };
   const inWork = draft.work.map((work) => {
     const candidates = work.jobs.flatMap(({ sides }) => sides).length - 1;
-    return casesOf(work).length * Math.max(1, candidates);
+    // In a ranking, any pair may turn out to be the leader and its rival.
+    const pairs = draft.goal === "ranking" ? candidates * (candidates + 1) / 2 : candidates;
+    return casesOf(work).length * Math.max(1, pairs);
   });
   const stopping = stoppingRuleOf(compare);
-  return { kind: "auto", stopping, comparisons: sum(inWork), maxRounds, maxTimeMs: maxTimeMsOf(settings) };
+  return {
+    kind: "auto",
+    stopping,
+    goal: draft.goal,
+    comparisons: sum(inWork),
+    maxRounds,
+    maxTimeMs: maxTimeMsOf(settings),
+  };
 }
 
 /**

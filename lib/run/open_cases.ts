@@ -1,8 +1,9 @@
-import { settleCase } from "../compare/stopping.ts";
+import { settleCase, type SettleContext } from "../compare/stopping.ts";
 import type { CaseResult } from "../core/result_set.ts";
 import type { AutoRounds } from "../core/stopping_rule.ts";
 import { CaseGatherer } from "../results/journal_cases.ts";
 import type { RecordsByRound } from "./history.ts";
+import { findRacing, findUnranked, type OpenCase } from "./open_race.ts";
 import { isUnlisted, type Plan, type Work } from "./plan.ts";
 
 /** What a work with nothing to compare gets, such as a baseline. */
@@ -39,6 +40,23 @@ function comparisonsOf(work: Work<unknown>, rule: AutoRounds, records: RecordsBy
   return records[1]?.[0]?.comparisons ?? rule.comparisons * Math.max(1, cases);
 }
 
+/** The cases in which a candidate has no verdict against the reference yet. */
+function findUnjudged(
+  [reference = new Map<string, CaseResult>(), ...candidates]: readonly Map<string, CaseResult>[],
+  context: SettleContext & { rounds: number },
+): OpenCase[] {
+  return [...reference].flatMap(([id, before]) => {
+    if (!stillRuns(before, context.rounds)) return [];
+    const open = candidates.flatMap((candidate, i) => {
+      const after = candidate.get(id);
+      return stillRuns(after, context.rounds) && settleCase(before, after, context).verdict === "inconclusive"
+        ? i + 1
+        : [];
+    });
+    return open.length > 0 ? { id, sides: [0, ...open] } : [];
+  });
+}
+
 /** The cases and sides of a work that are still open after its first `round` rounds, or `undefined` if none is. */
 export function findOpen(
   plan: Plan<unknown>,
@@ -46,25 +64,22 @@ export function findOpen(
   { rule, records, round }: { rule: AutoRounds; records: RecordsByRound; round: number },
 ): Due | undefined {
   const sides = plan.sides.filter((side) => work.jobs.some((job) => job.sides.includes(side)));
-  const [reference = new Map<string, CaseResult>(), ...candidates] = gather(records.slice(0, round), sides);
+  const gathered = gather(records.slice(0, round), sides);
+  const [reference = new Map<string, CaseResult>(), ...candidates] = gathered;
   if (candidates.length === 0 || sides[0] !== plan.sides[0]) {
     const runs = [...reference.values()].some((result) => stillRuns(result, round));
     return runs && round < ROUNDS_ALONE ? {} : undefined;
   }
 
   const comparisons = comparisonsOf(work, rule, records, reference.size);
-  const cases = new Set<string>();
-  const openSides = new Set(sides.slice(0, 1));
-  for (const [id, before] of reference) {
-    if (!stillRuns(before, round)) continue;
-    const context = { rule: rule.stopping, comparisons, higherIsBetter: before.higherIsBetter ?? plan.higherIsBetter };
-    candidates.forEach((candidate, i) => {
-      const after = candidate.get(id);
-      if (!stillRuns(after, round) || settleCase(before, after, context).verdict !== "inconclusive") return;
-      cases.add(id);
-      openSides.add(sides[i + 1] ?? "");
-    });
-  }
-  if (cases.size === 0) return undefined;
-  return { cases: [...cases], sides: openSides, comparisons: isUnlisted(work) ? comparisons : undefined };
+  const context = { rule: rule.stopping, comparisons, higherIsBetter: plan.higherIsBetter, rounds: round };
+  const results = gathered.map((cases) => [...cases.values()]);
+  const open = rule.goal === "winner" ? findRacing(results, context) : findUnjudged(gathered, context);
+  if (rule.goal === "ranking") open.push(...findUnranked(results, context));
+  if (open.length === 0) return undefined;
+  return {
+    cases: [...new Set(open.map(({ id }) => id))],
+    sides: new Set(open.flatMap((item) => item.sides.flatMap((index) => sides[index] ?? []))),
+    comparisons: isUnlisted(work) ? comparisons : undefined,
+  };
 }

@@ -55,7 +55,9 @@ export function tasksInRound<Data>(
   const due = dueIn(plan, work, records, round);
   if (!due) return [];
   const { sides, comparisons } = due;
-  const jobs = jobsInOrder(work, round, plan.seed).filter((job) => !sides || job.sides.some((side) => sides.has(side)));
+  const isDue = (job: Job<Data>): boolean => !sides || job.sides.some((side) => sides.has(side));
+  // Only the sides that still run take turns, or two that are left of 500 would keep one order for many rounds.
+  const jobs = jobsInOrder({ ...work, jobs: work.jobs.filter(isDue) }, round, plan.seed);
 
   function tasksLeft(wanted: Due["cases"], repeat: number, done: readonly ProcessRecord[]): Task<Data>[] {
     return jobs.flatMap((job) => {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { parseJournal } from "../../lib/results/journal.ts";
-import { read, test, waitFor } from "../support/harness.ts";
+import { read, test, waitFor, writeFiles } from "../support/harness.ts";
 import { BUILDS, kernel, makeProject } from "./project.ts";
 
 const journalOf = (project) => parseJournal(read(project.at(".kernel_swap/bench/journal.jsonl")), "journal");
@@ -28,7 +28,7 @@ test("variants are ranked in interleaved rounds, and none that fails can win", a
   assert.match(stderr, /^BEST: a, 1\.500 times as fast as the next, b\.$/m);
   assert.match(stderr, /^1 +a +30\.00 GB\/s +3\.000 .* faster$/m);
   assert.match(stderr, /broken .* its build failed\n.*silent .* its benchmark failed\n.*wrong .* its test failed/);
-  assert.match(stderr, /at 0\.025\./);
+  assert.match(stderr, /at 0\.05, shared by/);
   assert.equal(JSON.parse(stdout).comparisons.length, 5);
   const { measurements } = journalOf(project);
   assert.deepEqual(measurements.map(({ round }) => round), Array.from({ length: 40 }, (_, i) => i >> 2));
@@ -140,4 +140,48 @@ test("what would fail a benchmark later is refused before the first build", asyn
     assert.deepEqual([code > 0, stdout], [true, ""]);
     assert.match(stderr, message);
   }));
+}, BUILDS);
+
+test("several benchmarks, a metric's case group and a format's cases are each ranked apart", async (folder) => {
+  // a is twice as fast as the baseline at the small size, and 13 times as slow at the large one.
+  const script = `#!/bin/sh\n[ $KERNEL_SWAP_SUFFIX = a ] && set -- $1 1 1300 || set -- $1 2 100\ncase $1 in
+small) echo "time $2";; large) echo "time $3";; both) echo "n=1 time $2"; echo "n=9 time $3";;
+table) printf 'case,value,unit\\nsmall,%s,ms\\nlarge,%s,ms\\n' $2 $3;; esac\n`;
+  const project = makeProject(folder, { "t.sh": script });
+  const bench = (...args) => project.swap(["a", "--rounds", "3", "--bench", ...args]);
+  for (
+    const args of [
+      ["./t.sh small", "--bench", "./t.sh large", "--metric", "time"],
+      ["./t.sh {S}", "--case", "S=small,large", "--metric", "time"],
+      ["./t.sh both", "--metric", "n=(?<case>\\d) time (?<value>\\d+)"],
+      ["./t.sh table", "--format", "table"],
+    ]
+  ) {
+    const { code, stdout, stderr } = await bench(...args);
+    assert.equal(code, 0, stderr);
+    assert.match(stdout, /^== .+\nBEST: a, 2\.000 times[^]*^== .+\nBEST: baseline, 13\.0+ times/m);
+  }
+  assert.match((await bench("./t.sh both", "--metric", "time")).stderr, /finds very different figures in one process/);
+  assert.match((await bench("./t.sh table")).stdout, /^rank +variant +wall time/m);
+}, BUILDS);
+
+test("--rounds auto goes on until the leader is told from the next, not only from the baseline", async (folder) => {
+  const script =
+    "#!/bin/sh\ncase $KERNEL_SWAP_SUFFIX in a) t=100;; b) t=$((103 + WAVEKIT_ROUND % 3 * 4));; *) t=900;; esac\n";
+  const project = makeProject(folder, { "t.sh": script + "echo time $t\n" });
+  const { stdout } = await project.swap(["a", "b", "--bench", "./t.sh", "--metric", "time", "--rounds", "auto"]);
+  assert.deepEqual(rankOf(stdout), ["1 a", "2 b", "3 baseline"]);
+  const count = (name) => journalOf(project).measurements.filter(({ side }) => side === name).length;
+  assert.ok(count("baseline") < count("b") && count("b") === count("a") && count("a") < 30);
+}, BUILDS);
+
+test("--resume refuses another build of a benchmark program outside the project", async (folder) => {
+  const project = makeProject(folder);
+  const args = ["a", "--bench", `${folder}/outside {artifact} '>5'`, "--metric", "time", "--rounds", "2"];
+  writeFiles(folder, { outside: "#!/bin/sh\n[ \"$2\" = '>5' ] && echo time 1\n" });
+  assert.equal((await project.swap(args)).code, 0);
+  writeFiles(folder, { outside: "#!/bin/sh\necho time 2\n" });
+  const { code, stderr } = await project.swap([...args, "--resume"]);
+  assert.equal(code, 1);
+  assert.match(stderr, /outside changed, and two builds must not be pooled/);
 }, BUILDS);

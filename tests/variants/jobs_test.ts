@@ -174,3 +174,15 @@ test(
   },
   BUILDS,
 );
+
+test("a sweep races each case in a job of its own, and a detached one is picked up again", async (folder, cluster) => {
+  const project = makeProject(folder, {
+    "build.sh": '#!/bin/sh\necho "echo time \\$(($1 > \\$1 ? $1 / \\$1 : \\$1 / $1))" > prog\n',
+  }, cluster.env);
+  const sweep = ["--param", "T=1..16:x2", "--case", "N=2,8", "--build", "./build.sh {T}", "--artifact", "prog"];
+  const args = [...sweep, "--bench", "sh prog {N}", "--metric", "time", "--slurm", "--winners", "-"];
+  assert.match((await project.swap([...args, "--detach"])).stderr, /in 2 shards/);
+  const { code, stdout, stderr } = await project.swap([...args, "--resume"]);
+  assert.equal(code, 0, stderr);
+  assert.deepEqual(JSON.parse(stdout).cases.map(({ best, settled }) => [best.T, settled]), [["2", true], ["8", true]]);
+});

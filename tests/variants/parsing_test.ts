@@ -4,9 +4,10 @@ import { decodeText } from "../../lib/core/text.ts";
 import { globMatcher } from "../../lib/build/glob.ts";
 import { defineMetric, readMetric } from "../../lib/results/metric.ts";
 import { nameFault, suffixIn, withSuffix } from "../../lib/workloads/variants/names.ts";
-import { rank } from "../../lib/workloads/variants/ranking.ts";
+import { judgeVariants, rank } from "../../lib/workloads/variants/ranking.ts";
 import { readRun } from "../../lib/workloads/variants/runs.ts";
-import { parseChoices, settle } from "../../lib/workloads/variants/settings.ts";
+import { settle } from "../../lib/workloads/variants/settings.ts";
+import { parseChoices } from "../../lib/workloads/variants/settings_file.ts";
 import { planRebuild } from "../../lib/build/staleness.ts";
 import { read, ROOT, savedForms, test, writeFiles } from "../support/harness.ts";
 import { fc, forAll, survivesDamage } from "../support/property.ts";
@@ -109,10 +110,13 @@ Deno.test("among six equal variants, a change or a winner is called in at most a
     const observations = Array.from({ length: 10 }, (_, round) => ({ samples: [noisy()], run: "r", round }));
     return { label, source: label, kind: "other", unit: "ms", cases: [{ name: "c", observations, failures: [] }] };
   };
-  const rankings = Array.from({ length: 400 }, () => rank([..."abcdef"].map(set)));
-  const called = rankings.filter(({ comparisons }) => comparisons.some(({ overall }) => /faster|slower/.test(overall)));
+  const findings = Array.from({ length: 400 }, () => judgeVariants([..."abcdef"].map(set)));
+  const called = findings.filter(({ comparisons }) => comparisons.some(({ overall }) => /faster|slower/.test(overall)));
   assert.ok(called.length <= 30, `${called.length} of 400`);
-  assert.ok(rankings.filter(({ ties }) => ties.length < 5).length <= 30);
+  const won = findings.flatMap((found) => rank(found)).filter(({ leads }) =>
+    leads.some(({ judged }) => judged.verdict === "faster")
+  );
+  assert.ok(won.length <= 30, `${won.length} of 400`);
 });
 
 test("a run's record of version 1 is read, and damage to it gives a clear error", (root) => {

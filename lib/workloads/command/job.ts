@@ -9,7 +9,8 @@ export const OUT = "{out}";
 /** Where a process's figures come from. */
 export type FigureSource =
   | { kind: "wall" }
-  | { kind: "metric"; metric: Metric; unit: string; higherIsBetter: boolean }
+  /** Without a unit and a direction, those of the plan apply. */
+  | { kind: "metric"; metric: Metric; unit?: string; higherIsBetter?: boolean }
   /** A known format. Where the output has none and the user has asked for none, wall time. */
   | { kind: "format"; options: ReadOptions };
 

@@ -2,6 +2,7 @@ import { type Command, parseCommand } from "../../build/command_text.ts";
 import { readVariables } from "../../conv/command_line.ts";
 import { UserError } from "../../core/errors.ts";
 import { plural, quoted } from "../../core/text.ts";
+import type { Combination } from "../../sweep/parameters.ts";
 import { statOf } from "../../system/files.ts";
 
 /** One way of running the benchmark, with its placeholders not yet filled. */
@@ -11,6 +12,8 @@ export interface CommandSide {
   env: Readonly<Record<string, string>>;
   cwd: string;
   prepare?: Command;
+  /** Those of `--param`. */
+  values?: Combination;
 }
 
 /** What the user gave. Each list has one item for all sides, or one for each. */

@@ -4,19 +4,23 @@ import { plural, quoted } from "../../core/text.ts";
 import { checkConclusion, conclude, type ConcludeOptions } from "../../experiment/conclude.ts";
 import { measure, type Measured } from "../../experiment/measure.ts";
 import { checkRunSettings, type RunSettings } from "../../experiment/run_settings.ts";
+import { checkTuningReports, concludeTuning } from "../../experiment/tuning.ts";
 import type { FinishedProcess } from "../../run/executor.ts";
 import { journalPath } from "../../run/output.ts";
-import { checkNames, parseParameter } from "../../sweep/parameters.ts";
+import { describeSweep, isTuning, readSweep, type Sweep, type SweepText } from "../../sweep/sweep.ts";
 import { describeMachine } from "../../system/specs.ts";
-import { note } from "../../system/terminal.ts";
+import { note, print } from "../../system/terminal.ts";
 import { type FigureFlags, figureSourceOf } from "./job.ts";
-import { planCommands } from "./plan.ts";
+import { checkBraces, planCommands } from "./plan.ts";
 import { commandProtocol } from "./protocol.ts";
-import { arrangeSides, type SideFlags } from "./sides.ts";
+import { arrangeSides, type CommandSide, type SideFlags } from "./sides.ts";
+import { sweepSides } from "./sweep.ts";
 
-export interface VersusOptions extends SideFlags, FigureFlags, RunSettings {
-  /** Each as `NAME=A,B`. */
-  cases: readonly string[];
+export interface VersusOptions extends SideFlags, FigureFlags, RunSettings, SweepText {
+  /** The values of `--param` that the others are compared with. */
+  baseline?: string;
+  winners?: string;
+  dryRun?: boolean;
   warmup: number;
   out: string;
 }
@@ -31,13 +35,15 @@ export function tellFormats(): (finished: FinishedProcess) => void {
   };
 }
 
-async function measureCommands(options: VersusOptions, { filter, compare }: ConcludeOptions): Promise<Measured> {
+async function measureCommands(
+  sides: readonly CommandSide[],
+  sweep: Sweep,
+  options: VersusOptions,
+  { filter, compare }: ConcludeOptions,
+): Promise<Measured> {
   const { commands, envs, cwds, prepares, warmup, out, gpus, slurm } = options;
-  const sides = arrangeSides(options);
-  const cases = options.cases.map((text) => parseParameter(text, "--case"));
-  checkNames(cases, ["out"]);
   const figures = figureSourceOf(options);
-  const work = planCommands(sides, { cases, figures, filter: filter?.source });
+  const work = planCommands(sides, { cases: sweep.cases, figures, filter: filter?.source });
   if (gpus !== undefined && /^all$|,/.test(gpus) && work.length === 1) {
     note("All sides and rounds of a benchmark stay on one GPU. With --case, each value can have its own.");
   }
@@ -52,7 +58,8 @@ async function measureCommands(options: VersusOptions, { filter, compare }: Conc
   // Under Slurm this machine is not the one that does the work.
   const specs = slurm ? undefined : await describeMachine(Number.parseInt(gpus ?? "") || 0, "default");
   const outputs = [{ prefix: join(out, "/"), sides: sides.map(({ name }) => name) }];
-  const draft = { tool: "versus", work, warmup, settings, specs };
+  const goal = isTuning(sweep) ? "winner" as const : undefined;
+  const draft = { tool: "versus", goal, work, warmup, settings, specs };
   return await measure(draft, options, { protocol: commandProtocol, outputs, compare, onFinish: tellFormats() });
 }
 
@@ -60,16 +67,28 @@ async function measureCommands(options: VersusOptions, { filter, compare }: Conc
 export async function runVersus(options: VersusOptions, concluding: ConcludeOptions): Promise<number> {
   if (options.out === "") throw new UserError("-o is empty. Name a folder.");
   checkRunSettings(options);
-  await checkConclusion(concluding, { inputs: [journalPath({ prefix: join(options.out, "/") })] });
-  const measured = await measureCommands(options, concluding);
+  const sweep = await readSweep(options, ["out"]);
+  const sides = sweepSides(arrangeSides(options), sweep, options.baseline);
+  checkBraces(sides, sweep);
+  if (options.dryRun) {
+    for (const line of describeSweep(sweep, sides.map(({ name }) => name))) print(line);
+    return 0;
+  }
+  const inputs = [journalPath({ prefix: join(options.out, "/") })];
+  const tuning = { ...concluding, winners: options.winners };
+  checkTuningReports(sweep, tuning, inputs);
+  await checkConclusion(concluding, { inputs });
+  const measured = await measureCommands(sides, sweep, options, concluding);
   const sets = measured.sets();
   if (concluding.filter && sets.every(({ cases }) => cases.length === 0)) {
     throw new UserError(`--filter ${quoted(concluding.filter.source)} matches no case. Leave it out to see the names.`);
   }
   note(`The results are in ${options.out}.`);
   // The sides have their labels already, and the filter has done its work.
-  const labels = sets.length === 1 ? arrangeSides(options).map(({ name }) => name) : [];
-  const status = await conclude(sets, { ...concluding, labels, filter: undefined });
+  const labels = sets.length === 1 ? sides.map(({ name }) => name) : [];
+  const status = isTuning(sweep)
+    ? await concludeTuning(sets, { sweep, sides }, tuning)
+    : await conclude(sets, { ...concluding, labels, filter: undefined });
   const lost = measured.measurements().filter(({ unfinished }) => unfinished).length;
   if (lost === 0) return status;
   throw new UserError(`${plural(lost, "process", "processes")} never ran, so the verdict is not final. Add --resume.`);

@@ -4,8 +4,10 @@ import { removeIfPresent } from "../../system/files.ts";
 import { runProcess } from "../../system/process.ts";
 import type { Command } from "../../build/command_text.ts";
 import { isRecipe } from "../../build/file_kinds.ts";
-import { fillCommand, SUFFIX, withSuffix } from "./names.ts";
-import type { Project } from "./project.ts";
+import type { Combination } from "../../sweep/parameters.ts";
+import { artifactOf, fillCommand } from "./commands.ts";
+import { SUFFIX } from "./names.ts";
+import { type Project, statePath } from "./project.ts";
 import { type Found, placeCopy } from "../../build/tree.ts";
 
 // Stands in for the suffix, for Makefiles that stop without one.
@@ -41,11 +43,13 @@ function isMake(step: Command): boolean {
 }
 
 /**
- * Asks make what the build's Makefiles declare. Even `make -n` can write files, so it runs on a copy of the Makefiles in
- * `scratch`.
+ * Asks make what the build's Makefiles declare. Even `make -n` can write files, so it runs on a copy of the Makefiles.
+ * `values` are those of any one combination.
  */
-export async function findTargets(project: Project, listing: readonly Found[], scratch: string): Promise<Targets> {
-  const { steps, artifact } = project.settings;
+export async function findTargets(project: Project, listing: readonly Found[], values: Combination): Promise<Targets> {
+  const { steps } = project.settings;
+  const scratch = statePath(project, "probe");
+  const filling = { suffix: PROBE, values };
   const reserved = new Set<string>();
   const made = new Set<string>();
   const named = new Set(steps.flat().map((word) => basename(word.replace(/^(-f|--(make)?file=)/, ""))));
@@ -55,7 +59,7 @@ export async function findTargets(project: Project, listing: readonly Found[], s
         const isRead = isRecipe(path) || path.endsWith(".inc") || named.has(basename(path));
         if (info?.isFile && info.size < 2 ** 22 && isRead) placeCopy(source, join(scratch, path));
       }
-      const argv = [...fillCommand(step, PROBE, withSuffix(artifact, PROBE)), "-pqr"];
+      const argv = [...fillCommand(step, filling, artifactOf(project.settings, filling)), "-pqr"];
       const env = { LC_ALL: "C", MAKEFLAGS: "", GIT_CEILING_DIRECTORIES: join(scratch, "..") };
       const { stdout } = await runProcess(argv, { cwd: scratch, env, timeoutMs: 60_000, maxOutputBytes: 2 ** 28 });
       const folder = /(?:^| )(?:-C ?|--directory[= ])(\S+)/.exec(step.join(" "))?.[1] ?? ".";

@@ -1,4 +1,3 @@
-import type { Command } from "../../build/command_text.ts";
 import { UserError } from "../../core/errors.ts";
 import { quoted } from "../../core/text.ts";
 
@@ -8,10 +7,6 @@ const LONGEST_NAME = 100;
 
 export function withSuffix(template: string, name: string): string {
   return template.replaceAll(SUFFIX, () => name);
-}
-
-export function fillCommand(command: Command, name: string, artifact: string): string[] {
-  return command.map((word) => withSuffix(word, name).replaceAll("{artifact}", () => artifact));
 }
 
 /** The name that `withSuffix` would turn into `text`, if there is one. */

@@ -7,7 +7,7 @@ import type { Root } from "./project.ts";
 
 /** How to tell a build's products from the user's own files. */
 export interface Scope {
-  /** The artifact, and the files that make could write again. */
+  /** The artifact first, then the files that make could write again. */
   made: readonly string[];
   /** Patterns of what to pass over. */
   skipped: readonly string[];

@@ -1,52 +1,96 @@
 import { compareSets } from "../../compare/compare.ts";
-import type { CaseComparison, CompareOptions, Comparison } from "../../compare/types.ts";
-import type { Failure, ResultSet } from "../../core/result_set.ts";
+import { DEFAULT_SIGNIFICANCE } from "../../compare/limits.ts";
+import { alignCases } from "../../compare/tuning.ts";
+import type { CaseComparison, CompareOptions } from "../../compare/types.ts";
+import type { CaseResult, Failure, ResultSet } from "../../core/result_set.ts";
+import { type Findings, judge } from "../../experiment/conclude.ts";
+import type { BuiltSide } from "./sides.ts";
 
 export interface Standing {
-  /** Holds one case. */
-  set: ResultSet;
-  /** In the set's unit. */
+  name: string;
+  /** In the case's unit. */
   figure: number;
   /** Against the reference; absent for the reference itself. */
   judged?: CaseComparison;
 }
 
+/** The order of the variants in one case. */
 export interface Ranking {
-  /** The baseline, or if that failed, the first variant that did not. */
-  reference?: ResultSet;
+  name: string;
+  unit: string;
+  higherIsBetter: boolean;
   /** Those that never failed, best first. */
   standings: readonly Standing[];
   /** Those that cannot win, with the first reason. */
-  failed: readonly { set: ResultSet; failure: Failure }[];
+  failed: readonly { name: string; failure: Failure }[];
   /** The best against each of the others, in their order. */
-  leads: readonly Comparison[];
-  /** Those of the leads that show no gain. */
-  ties: readonly Comparison[];
-  /** The reference against each of the others. */
-  comparisons: readonly Comparison[];
+  leads: readonly { over: string; judged: CaseComparison }[];
+  /** The most that any variant had. */
+  rounds: number;
 }
 
-/** Ranks sets of one case each, the baseline first. */
-export function rank(sets: readonly ResultSet[], options: CompareOptions = {}): Ranking {
-  const failureOf = (set: ResultSet): Failure | undefined => set.cases[0]!.failures[0];
-  const sound = sets.filter((set) => !failureOf(set));
-  const [reference] = sound;
-  const failed = sets.filter(failureOf).map((set) => ({ set, failure: failureOf(set)! }));
-  if (!reference) return { standings: [], failed, leads: [], ties: [], comparisons: [] };
-
-  const shared = (tests: number): CompareOptions => ({
-    ...options,
-    significance: (options.significance ?? 0.05) / (options.correction === "none" ? 1 : Math.max(tests, 1)),
+/** A set for every side. One that was never timed has failed at each case of the others. */
+export function setsOfSides(sides: readonly BuiltSide[], timed: readonly ResultSet[]): ResultSet[] {
+  const [model = { source: "", kind: "other", unit: "ms", cases: [] } as const] = timed;
+  const models = alignCases(timed.map(({ cases }) => cases)).flatMap((results) => results.slice(0, 1));
+  const cases = models.length > 0 ? models : [{ name: "", observations: [], failures: [] }];
+  return sides.map(({ name, failure }) => {
+    const set = timed.find(({ label }) => label === name);
+    const failures = failure ? [{ status: "failed" as const, ...failure }] : [];
+    return set ?? { ...model, label: name, cases: cases.map((item) => ({ ...item, observations: [], failures })) };
   });
-  const comparisons = sets.filter((set) => set !== reference)
-    .map((set) => compareSets(reference, set, shared(sound.length - 1)));
-  const standings = sound.map((set): Standing => {
-    const judged = comparisons.find(({ candidate }) => candidate === set)?.cases[0];
-    return { set, judged, figure: (judged ?? compareSets(set, set, options).cases[0]!).candidate!.centre! };
-  }).sort((a, b) => reference.higherIsBetter ? b.figure - a.figure : a.figure - b.figure);
-  // The data picked the leader, so any pair could have been the one that is tested.
-  const pairs = sound.length * (sound.length - 1) / 2;
-  const leads = standings.slice(1).map(({ set }) => compareSets(set, standings[0]!.set, shared(pairs)));
-  const ties = leads.filter(({ overall }) => overall !== "faster");
-  return { reference, standings, failed, leads, ties, comparisons };
+}
+
+function isSound({ observations, failures }: CaseResult): boolean {
+  return observations.length > 0 && failures.length === 0;
+}
+
+/** Compares the variants with the baseline, or if that failed, with the first variant that did not. */
+export function judgeVariants(sets: readonly ResultSet[], compare: CompareOptions = {}): Findings {
+  const reference = sets.find(({ cases }) => cases.some(isSound));
+  if (!reference) return { sets, comparisons: [] };
+  return judge([reference, ...sets.filter((set) => set !== reference)], { compare });
+}
+
+/** The data picks the leader, so any pair of any case could be the one that is tested, and all share the significance. */
+function optionsForLeads(options: CompareOptions, pairs: number, { rule }: ResultSet): CompareOptions {
+  // A stopping rule has made that allowance itself.
+  if (rule || options.correction === "none") return options;
+  return { ...options, significance: (options.significance ?? DEFAULT_SIGNIFICANCE) / Math.max(1, pairs) };
+}
+
+/** Ranks each case. */
+export function rank({ sets, comparisons }: Findings, options: CompareOptions = {}): Ranking[] {
+  const aligned = alignCases(sets.map(({ cases }) => cases));
+  const verdicts = new Map(comparisons.flatMap(({ cases }) => cases.map((item) => [item.candidate?.result, item])));
+
+  return aligned.map((results) => {
+    const singles = sets.flatMap((set, i) =>
+      results.slice(i, i + 1).map((result) => ({ result, set: { ...set, cases: [result] } }))
+    );
+    const sound = singles.filter(({ result }) => isSound(result)).flatMap(({ result, set }) =>
+      compareSets(set, set, options).cases.map((alone) => ({ set, alone, judged: verdicts.get(result) }))
+    );
+    const { unit = "ms", higherIsBetter = false } = sound[0]?.alone ?? {};
+    const figureOf = ({ alone }: typeof sound[number]): number => alone.candidate?.centre ?? NaN;
+    sound.sort((a, b) => (figureOf(a) - figureOf(b)) * (higherIsBetter ? -1 : 1));
+
+    const [best, ...others] = sound;
+    const pairs = aligned.length * sound.length * others.length / 2;
+    const leads = others.flatMap(({ set }) => {
+      const cases = best ? compareSets(set, best.set, optionsForLeads(options, pairs, set)).cases : [];
+      return cases.map((judged) => ({ over: set.label, judged }));
+    });
+    const lacking = { status: "failed", cause: "missing", detail: "it has no figure for this case" } as const;
+    return {
+      name: results[0]?.name ?? "",
+      unit,
+      higherIsBetter,
+      standings: sound.map((item) => ({ name: item.set.label, figure: figureOf(item), judged: item.judged })),
+      failed: singles.filter(({ result }) => !isSound(result))
+        .map(({ set, result }) => ({ name: set.label, failure: result.failures[0] ?? lacking })),
+      leads,
+      rounds: Math.max(...results.map(({ observations }) => observations.length)),
+    };
+  });
 }

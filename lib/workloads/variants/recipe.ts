@@ -2,7 +2,7 @@ import { join, relative } from "node:path";
 import { commandRecipe } from "../../build/command_recipe.ts";
 import { staysInside } from "../../build/paths.ts";
 import type { Recipe } from "../../build/recipe.ts";
-import { fillCommand, withSuffix } from "./names.ts";
+import { artifactOf, buildCommandsOf, type Filling } from "./commands.ts";
 import type { Project } from "./project.ts";
 
 /** Failures that a private copy may have caused. */
@@ -12,9 +12,9 @@ const HINTS = [
 ] as const;
 
 /** How a variant is built. `makefiles` has the text of the project's Makefiles. */
-export function recipeOf({ settings }: Project, name: string, makefiles: readonly string[] = []): Recipe {
-  const artifact = withSuffix(settings.artifact, name);
-  const commands = settings.steps.map((step) => fillCommand(step, name, artifact));
+export function recipeOf({ settings }: Project, filling: Filling, makefiles: readonly string[] = []): Recipe {
+  const artifact = artifactOf(settings, filling);
+  const commands = buildCommandsOf(settings, filling);
   if (settings.inPlace) return commandRecipe(commands, { artifact });
   const recipe = commandRecipe(commands, { artifact, makefiles, hints: HINTS });
   return {

@@ -3,14 +3,15 @@ import { distinct } from "../../core/collections.ts";
 import { UserError } from "../../core/errors.ts";
 import { isRecord } from "../../core/json.ts";
 import type { SlurmJob } from "../../slurm/status.ts";
-import { isText, listOf, storedFormat } from "../../core/stored.ts";
+import { isText, listOf, optional, storedFormat } from "../../core/stored.ts";
+import type { Combination } from "../../sweep/parameters.ts";
 import { attempt } from "../../system/file_errors.ts";
 import { listFolder, makeFolder, statOf } from "../../system/files.ts";
 import { type Lock, tryLock } from "../../system/lock.ts";
 import { hashFile, sha256 } from "../../system/fingerprint.ts";
-import { isRecipe, isSource } from "../../build/file_kinds.ts";
+import { isIntermediate, isRecipe, isSource } from "../../build/file_kinds.ts";
 import { writeGuard } from "../../build/guard.ts";
-import { withSuffix } from "./names.ts";
+import { artifactOf, type Filling } from "./commands.ts";
 import { type Project, type Root, shown, statePath } from "./project.ts";
 import { newId, readRecord, writeRecord } from "../../build/records.ts";
 import { linkedData, type Survey } from "../../build/survey.ts";
@@ -37,6 +38,10 @@ export interface RunRecord {
   hash: string;
   /** A hash of the sources and Makefiles. */
   sources: string;
+  /** In a sweep: a hash of all that the build made and a benchmark could read. */
+  outputs?: string;
+  /** In a sweep: the values that it was built with. */
+  values?: Combination;
   /** The folders of the tree that hold shared libraries of this build. */
   libraries: string[];
   jobs: JobRecord[];
@@ -55,7 +60,9 @@ const RUN = storedFormat<RunRecord>({
     sources: isText,
     libraries: listOf(isText),
     jobs: listOf((job) => isRecord(job) && isText(job.kind) && isText(job.name)),
-    journal: (value) => value === undefined || isText(value),
+    journal: optional(isText),
+    outputs: optional(isText),
+    values: optional(isRecord),
   },
   advice: "Delete its folder",
 });
@@ -113,21 +120,30 @@ export function sourcesKey(project: Project, name: string, survey: Survey): stri
   return sha256(JSON.stringify([project.settings.steps, sources.map(([path, { key }]) => [path, key]).sort()]));
 }
 
-/** Makes a new run of a variant that was built from `survey`. `fill` copies the built project to the run's tree. */
-export async function freeze(
-  project: Project,
-  name: string,
-  survey: Survey,
-  fill: (tree: string) => void,
-): Promise<Run> {
+export interface Content {
+  /** What it was built from. */
+  survey: Survey;
+  /** Copies the built project to the run's tree. Gives the paths that the build wrote, if it knows them. */
+  fill(tree: string): readonly string[] | void;
+}
+
+/** Leaves the names out, since they may hold the parameters' values. */
+function hashOutputs(tree: string, paths: readonly string[]): string {
+  const files = paths.map((path) => join(tree, path)).filter((path) => statOf(path)?.isFile);
+  return sha256(distinct(files.map(hashFile)).sort().join());
+}
+
+/** Makes a new run of a build. */
+export async function freeze(project: Project, filling: Filling, { survey, fill }: Content): Promise<Run> {
+  const { suffix: name, values = {} } = filling;
   const id = newId(name);
   const folder = runFolder(project, id);
   const tree = join(folder, "tree");
   makeFolder(dirname(folder));
   attempt("create the folder", folder, () => Deno.mkdirSync(folder));
   await holdRun(folder);
-  fill(tree);
-  const artifact = withSuffix(project.settings.artifact, name);
+  const written = fill(tree);
+  const artifact = artifactOf(project.settings, filling);
   const libraries = walk(tree, ({ isLink }) => isLink ? "skip" : "enter").map(({ path }) => path)
     .filter((path) => /\.so(\.\d+)*$/.test(path) && !survey.get(path)?.key.startsWith(hashFile(join(tree, path))));
   writeGuard(folder, linkedData(survey));
@@ -140,6 +156,10 @@ export async function freeze(
     libraries: distinct(libraries.map(dirname)),
     jobs: [],
   };
+  if (written && Object.keys(values).length > 0) {
+    record.values = values;
+    record.outputs = hashOutputs(tree, [artifact, ...written.filter((path) => !isIntermediate(path))]);
+  }
   const run = { id, folder, tree, record };
   saveRun(run);
   return run;

@@ -1,20 +1,17 @@
 import { basename, dirname, normalize } from "node:path";
-import { inputError, UserError } from "../../core/errors.ts";
-import { isRecord } from "../../core/json.ts";
-import { quoted, splitLines } from "../../core/text.ts";
-import { parseYaml } from "../../core/yaml.ts";
+import { UserError } from "../../core/errors.ts";
+import { quoted } from "../../core/text.ts";
 import { type Command, parseSteps } from "../../build/command_text.ts";
 import { isWithin, staysInside } from "../../build/paths.ts";
 import { SUFFIX } from "./names.ts";
 
-const VERSION = 1;
 /** The suffix of the kernels as they are, unless a variant has it. */
 export const BASELINE = "baseline";
 /** Holds all that we keep in a project. */
 export const STATE_FOLDER = ".kernel_swap";
 
 /** What a flag or the YAML file can set. The file's keys are these in snake case. */
-const DEFAULTS = {
+export const DEFAULTS = {
   build: `make test_gpt2 ${SUFFIX}`,
   artifact: `build/test_gpt2_${SUFFIX}`,
   binary: "",
@@ -30,10 +27,15 @@ const DEFAULTS = {
   ncuJob: "verify_ncu.slurm",
   baseline: BASELINE,
   check: "",
-  bench: "",
+  bench: [] as string[],
   metric: "",
+  format: "",
+  value: "",
   unit: "",
-  higherIsBetter: false,
+  higherIsBetter: undefined as boolean | undefined,
+  param: [] as string[],
+  case: [] as string[],
+  where: [] as string[],
 };
 
 export type Choices = typeof DEFAULTS;
@@ -43,46 +45,9 @@ export interface Settings extends Choices {
   steps: readonly Command[];
 }
 
-const plain = (key: string): string => key.replace(/[-_]/g, "").toLowerCase();
-const spelled = (key: string): string => key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
-const KEYS = Object.keys(DEFAULTS) as (keyof Choices)[];
-
-function readValue(value: unknown, like: Choices[keyof Choices]): unknown {
-  const isText = (item: unknown): item is string => typeof item === "string" && !item.includes("\0");
-  if (typeof like === "string") return isText(value) ? value : undefined;
-  if (Array.isArray(like)) return [value].flat().every(isText) ? [value].flat() : undefined;
-  // A list of nested aliases can take for ever to spell out.
-  if (typeof value === "object") return undefined;
-  return /^(true|yes|on)$/i.test(String(value)) ? true : /^(false|no|off)$/i.test(String(value)) ? false : undefined;
-}
-
-/** Reads a `kernel_swap.yaml`. */
-export function parseChoices(text: string, file: string): Partial<Choices> {
-  const lines = splitLines(text);
-  if (lines.every((line) => /^\s*(#|$)/.test(line))) return {};
-  // Text pasted from a web page has no-break spaces.
-  const document = parseYaml(text.replaceAll("\u00a0", " "), file);
-  const choices: Record<string, unknown> = {};
-  if (!isRecord(document)) {
-    throw inputError({ file }, "the file holds no settings", "Write lines such as `build: make`");
-  }
-  for (const [name, value] of Object.entries(document)) {
-    const line = lines.findIndex((text) => text.trimStart().replace(/^["']/, "").startsWith(name)) + 1;
-    const place = { file, line: line || undefined };
-    const key = KEYS.find((known) => plain(known) === plain(name));
-    if (plain(name) === "version") {
-      if (value === VERSION || value === String(VERSION)) continue;
-      throw inputError(place, `the version is not ${VERSION}`, "Read it with a newer wavekit");
-    }
-    if (!key) throw inputError(place, `unknown setting ${quoted(name)}`, `Use ${KEYS.map(spelled).join(", ")}`);
-    if (key in choices) throw inputError(place, `${spelled(key)} is set twice`, "Keep one");
-    choices[key] = readValue(value, DEFAULTS[key]);
-    if (choices[key] !== undefined) continue;
-    if (typeof DEFAULTS[key] === "boolean") throw inputError(place, `${name} is no switch`, "Write true or false");
-    const wanted = Array.isArray(DEFAULTS[key]) ? "a list of patterns" : "text";
-    throw inputError(place, `${name} is not ${wanted}`, "Give it a value, in quotes if it starts with { or *");
-  }
-  return choices;
+/** A key as the YAML file writes it. */
+export function spelled(key: string): string {
+  return key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 }
 
 function projectPath(path: string, key: string): string {
@@ -113,5 +78,5 @@ export function settle(...layers: readonly Partial<Choices>[]): Settings {
       `The binary ${quoted(binary)} would be written to ${kernels}. Name another place with --binary.`,
     );
   }
-  return { ...choices, steps: parseSteps(choices.build, "build") };
+  return { ...choices, bench: choices.bench.filter((text) => text !== ""), steps: parseSteps(choices.build, "build") };
 }

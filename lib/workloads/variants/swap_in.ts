@@ -25,10 +25,6 @@ import {
 /** Products can be made again, and a home folder is often small, so the spare takes only so much of them. */
 const SPARE_PRODUCT_BYTES = 256 * 2 ** 20;
 
-export function scopeOf({ settings }: Project, name: string, made: ReadonlySet<string>): Scope {
-  return { made: [withSuffix(settings.artifact, name), ...made], skipped: [...settings.exclude, ...settings.link] };
-}
-
 function backUp(project: Project, path: string): Saved {
   const file = join(project.root, path);
   const info = linkStatOf(file);
@@ -64,7 +60,7 @@ function listKernelFiles(project: Project): string[] {
  */
 export function swapIn(project: Project, variant: Variant, scope: Scope, spare: string): SwapJournal {
   const { root, settings } = project;
-  const artifact = withSuffix(settings.artifact, variant.name);
+  const [artifact = ""] = scope.made;
   const swaps = variant.files
     .map((file) => ({ path: join(settings.kernels, file), source: join(root, variant.folder ?? "", file) }))
     .map(({ path, source }) => ({ source, saved: { ...backUp(project, path), variant: hashFile(source) } }))

@@ -10,20 +10,25 @@ import { findJobs } from "../../slurm/submit.ts";
 import { listFolder, removeIfPresent, statOf } from "../../system/files.ts";
 import { tryLock } from "../../system/lock.ts";
 import { note, print, warn } from "../../system/terminal.ts";
-import { buildLockPath } from "../../workloads/variants/locks.ts";
-import { type Root, shown, statePath } from "../../workloads/variants/project.ts";
-import {
-  type JobRecord,
-  listRunIds,
-  readRun,
-  type Run,
-  runFolder,
-  runLockPath,
-} from "../../workloads/variants/runs.ts";
-import type { Flags } from "./command.ts";
-import { settleSwap, withProject } from "../../workloads/variants/recovery.ts";
+import { buildLockPath } from "./locks.ts";
+import { type Root, shown, statePath } from "./project.ts";
+import { type JobRecord, listRunIds, readRun, type Run, runFolder, runLockPath } from "./runs.ts";
+import { SWEEP_MARK } from "./building.ts";
+import { nameOf } from "../../sweep/parameters.ts";
+import { forgetBuild } from "../../build/cache.ts";
+import { settleSwap, withProject } from "./recovery.ts";
 
 const DAY_MS = 86_400_000;
+
+export interface Chores {
+  list: boolean;
+  clean: boolean;
+  recover: boolean;
+  /** Narrows the list and the cleaning. Empty means all. */
+  suffixes: readonly string[];
+  /** In days. */
+  olderThan: number;
+}
 
 /** A job's state, and whether it may still use its folder. */
 type JobState = { text: string; mayRun: boolean };
@@ -36,7 +41,7 @@ async function statesOf(records: readonly JobRecord[]): Promise<(record: JobReco
     if (open.length > 0) requireSlurm(["squeue"]);
     for (const record of open) record.job ??= (await findJobs(record))[0];
     const known = open.filter(({ job }) => job);
-    const statuses = await queryJobs(known.map(({ job }) => job!));
+    const statuses = await queryJobs(known.flatMap(({ job }) => job ?? []));
     for (const record of open) {
       const status = statuses[known.indexOf(record)] ?? UNKNOWN;
       found.set(record, { text: describeStatus(status), mayRun: isLive(status) });
@@ -85,7 +90,8 @@ function show(runs: readonly Listed[]): void {
   const rows = runs.map(({ folder, run, jobs }) => {
     const uses = jobs.map(({ record: { kind, job }, text }) => `${kind} ${job ? jobLabel(job) : "-"} ${text}`);
     if (run?.record.journal) uses.push("benchmark");
-    return [shown(folder), run?.record.suffix ?? "-", run ? uses.join(", ") : "incomplete"];
+    const built = `${run?.record.suffix ?? "-"} ${nameOf(run?.record.values ?? {})}`.trim();
+    return [shown(folder), built, run ? uses.join(", ") : "incomplete"];
   });
   formatTable(["folder", "suffix", "jobs"].map((title) => ({ title })), rows).forEach((line) => print(line));
 }
@@ -98,6 +104,7 @@ async function removeIfIdle(folder: string, lockPath: string, first: string): Pr
   if (!lock) return false;
   try {
     removeIfPresent(join(folder, first));
+    forgetBuild(folder);
     for (const name of listFolder(folder).map((name) => join(folder, name))) {
       if (name !== lockPath) removeIfPresent(name, { recursive: true });
     }
@@ -110,7 +117,7 @@ async function removeIfIdle(folder: string, lockPath: string, first: string): Pr
   return true;
 }
 
-async function clean(project: Root, runs: readonly Listed[], { suffixes, olderThan }: Flags): Promise<void> {
+async function clean(project: Root, runs: readonly Listed[], { suffixes, olderThan }: Chores): Promise<void> {
   const isOld = (timeMs = 0): boolean => olderThan === 0 || Date.now() - timeMs >= olderThan * DAY_MS;
   let young = 0;
   for (const { folder, run, jobs } of runs) {
@@ -123,10 +130,11 @@ async function clean(project: Root, runs: readonly Listed[], { suffixes, olderTh
   }
   const builds = statePath(project, "builds");
   for (const name of statOf(builds) ? listFolder(builds) : []) {
-    if (suffixes.length > 0 && !suffixes.includes(name)) continue;
+    const [suffix = name] = name.split(SWEEP_MARK);
+    if (name.startsWith(".") || (suffixes.length > 0 && !suffixes.includes(suffix))) continue;
     const folder = join(builds, name);
     if (!isOld(statOf(folder)?.mtime?.getTime())) young++;
-    else if (!await removeIfIdle(folder, buildLockPath(project, name), "state.json")) {
+    else if (!await removeIfIdle(folder, buildLockPath(project, suffix), "state.json")) {
       note(`Kept ${shown(folder)}: it is in use.`);
     }
   }
@@ -136,16 +144,13 @@ async function clean(project: Root, runs: readonly Listed[], { suffixes, olderTh
 }
 
 /** Does `--list`, `--clean` or `--recover`, none of which needs the project's settings. */
-export async function keepHouse(flags: Flags): Promise<number> {
-  if (flags.test || flags.nsys || flags.ncu || flags.bench !== undefined || flags.check !== undefined) {
-    throw new UserError("--list, --clean and --recover build and run nothing. Give them in a command of their own.");
-  }
+export async function keepHouse(chores: Chores): Promise<number> {
   const project = { root: Deno.realPathSync(".") };
   const recovered = await settleSwap(project);
-  if (flags.recover && !recovered) note("There is nothing to recover.");
-  if (!flags.list && !flags.clean) return 0;
-  const runs = await listRuns(project, flags.suffixes);
-  if (flags.list) show(runs);
-  if (flags.clean && statOf(statePath(project))) await withProject(project, () => clean(project, runs, flags));
+  if (chores.recover && !recovered) note("There is nothing to recover.");
+  if (!chores.list && !chores.clean) return 0;
+  const runs = await listRuns(project, chores.suffixes);
+  if (chores.list) show(runs);
+  if (chores.clean && statOf(statePath(project))) await withProject(project, () => clean(project, runs, chores));
   return 0;
 }

@@ -1,14 +1,18 @@
-import { type Arguments, defineCommand, type Values } from "../../cli/command.ts";
-import { JUDGE_ARGUMENTS } from "../judging.ts";
-import { REPORT_ARGUMENTS } from "../reporting.ts";
-import { RUN_ARGUMENTS } from "../running.ts";
+import { type Arguments, defineCommand, type Values } from "../cli/command.ts";
+import { UserError } from "../core/errors.ts";
+import type { SwapOptions } from "../workloads/variants/request.ts";
+import { concludeOptionsOf, JUDGE_ARGUMENTS } from "./judging.ts";
+import { READ_ARGUMENTS } from "./reading.ts";
+import { REPORT_ARGUMENTS } from "./reporting.ts";
+import { RUN_ARGUMENTS } from "./running.ts";
+import { SWEEP_ARGUMENTS, TUNING_ARGUMENTS } from "./sweeping.ts";
 
 const FILE = { type: "text", metavar: "FILE" } as const;
 const COMMAND = { type: "text", metavar: "CMD" } as const;
 const PATTERNS = { type: "text", many: "repeat", metavar: "GLOB" } as const;
 
 /** The flags that the YAML file can set too. Their defaults are in `lib/workloads/variants/settings.ts`. */
-export const SETTING_ARGUMENTS = {
+const SETTING_ARGUMENTS = {
   build: { ...COMMAND, flags: ["--build"], help: "how to build; join steps with && [make test_gpt2 {suffix}]" },
   artifact: { ...FILE, flags: ["--artifact"], help: "what the build makes [build/test_gpt2_{suffix}]" },
   binary: { ...FILE, flags: ["--binary"], help: "where you get it [the artifact's path, or build/NAME_{suffix}]" },
@@ -31,23 +35,28 @@ export const SETTING_ARGUMENTS = {
   bench: {
     ...COMMAND,
     flags: ["--bench"],
+    many: "repeat",
     bare: "",
-    help: "rank the variants and the baseline by this command, such as '{artifact} 4096'; alone, by the YAML file's",
+    help: "rank by this command, such as '{artifact} 4096'; alone, by the YAML file's. Several are several cases",
   },
   baseline: {
     flags: ["--baseline"],
     type: "text",
     metavar: "SUFFIX",
-    help: "the variant that --bench compares with [the kernels as they are]",
+    help: "the variant, or the values such as T=32, that --bench compares with [the kernels as they are]",
   },
   metric: {
     flags: ["--metric"],
     type: "text",
     metavar: "REGEX",
-    help: "rank by the number in its first group, or after it, in the output [wall time]",
+    help: "rank by the number in its first group, or after it; a group (?<case>...) names the case [wall time]",
   },
-  unit: { flags: ["--unit"], type: "text", metavar: "UNIT", help: "the metric's unit, such as us or GFLOP/s" },
-  higherIsBetter: { flags: ["--higher-is-better"], type: "toggle", help: "the metric is a rate, not a time" },
+  ...READ_ARGUMENTS,
+  format: {
+    ...READ_ARGUMENTS.format,
+    help: `rank by the results in the output: ${READ_ARGUMENTS.format.choices.join(", ")}`,
+  },
+  ...SWEEP_ARGUMENTS,
 } as const satisfies Arguments;
 
 const ARGUMENTS = {
@@ -59,10 +68,15 @@ const ARGUMENTS = {
   wait: { flags: ["--wait"], type: "switch", help: "follow the jobs, and fail if one does" },
   config: { ...FILE, flags: ["--config"], help: "settings in YAML; - is stdin [kernel_swap.yaml, if there is one]" },
   ...SETTING_ARGUMENTS,
+  ...TUNING_ARGUMENTS,
+  buildsAtOnce: { flags: ["-j", "--jobs"], type: "integer", min: 1, default: 1, metavar: "N", help: "builds at once" },
   out: { flags: ["-o", "--out"], type: "text", metavar: "DIR", help: "the journal of --bench [.kernel_swap/bench]" },
   ...RUN_ARGUMENTS,
-  rounds: { ...RUN_ARGUMENTS.rounds, default: 10, help: "processes for each variant, interleaved" },
-  gpus: { ...RUN_ARGUMENTS.gpus, metavar: "N", help: "the GPU that all variants run on" },
+  rounds: {
+    ...RUN_ARGUMENTS.rounds,
+    default: undefined,
+    help: "processes for each side, or auto [10, or auto with --param]",
+  },
   ...JUDGE_ARGUMENTS,
   ...REPORT_ARGUMENTS,
   list: { flags: ["--list"], type: "switch", help: "list the run folders and their jobs" },
@@ -78,7 +92,25 @@ const ARGUMENTS = {
   recover: { flags: ["--recover"], type: "switch", help: "only restore what a killed --in-place build left swapped" },
 } as const satisfies Arguments;
 
-export type Flags = Values<typeof ARGUMENTS>;
+type Flags = Values<typeof ARGUMENTS>;
+
+/** These would do nothing without --bench. */
+const BENCH_FLAGS = [
+  ...["out", "metric", "baseline", "resume", "retryFailed", "detach", "cancel", "threshold", "winners"],
+  ...Object.keys({ ...READ_ARGUMENTS, ...REPORT_ARGUMENTS }),
+] as (keyof Flags)[];
+
+function swapOptionsOf(flags: Flags): SwapOptions {
+  const wantsBench = flags.bench.length > 0;
+  const idle = wantsBench ? undefined : BENCH_FLAGS.find((name) => flags[name]);
+  if (idle) throw new UserError(`${ARGUMENTS[idle].flags.at(-1)} needs --bench.`);
+  const settings = Object.entries(flags).filter(([name]) => name in SETTING_ARGUMENTS);
+  // A flag that stands alone leaves its value to the file.
+  const choices = Object.fromEntries(settings.filter(([, value]) => value !== undefined && String(value) !== ""));
+  const jobKinds = (["test", "nsys", "ncu"] as const).filter((kind) => flags[kind]);
+  const wantsCheck = flags.check !== undefined;
+  return { ...flags, choices, jobKinds, wantsCheck, wantsBench, run: flags, concluding: concludeOptionsOf(flags) };
+}
 
 export const kernelSwap = defineCommand({
   description: "Builds kernel variants in private copies of the project, submits their jobs, and ranks them.\n" +
@@ -87,13 +119,18 @@ export const kernelSwap = defineCommand({
     "kernel_swap tiled --test --nsys --wait",
     "kernel_swap --all --check '{artifact} --verify' --bench '{artifact} 4096' --html ranking.html",
     "kernel_swap a b --bench '{artifact}' --metric 'GFLOP/s:' --higher-is-better",
+    "kernel_swap --param T=16,32,64 --case N=256,4096 --build 'make T={T}' --artifact mm --bench './mm {N}' -j 8",
     "kernel_swap a --build 'make test_gpt2' --artifact test_gpt2",
     "kernel_swap --clean --older-than 0",
   ],
   arguments: ARGUMENTS,
   async run(flags) {
-    return flags.list || flags.clean || flags.recover
-      ? await (await import("./housekeeping.ts")).keepHouse(flags)
-      : await (await import("./swap.ts")).swap(flags);
+    if (!flags.list && !flags.clean && !flags.recover) {
+      return await (await import("../workloads/variants/swap.ts")).swap(swapOptionsOf(flags));
+    }
+    if (flags.test || flags.nsys || flags.ncu || flags.dryRun || flags.bench.length > 0 || flags.check !== undefined) {
+      throw new UserError("--list, --clean and --recover build and run nothing. Give them in a command of their own.");
+    }
+    return await (await import("../workloads/variants/housekeeping.ts")).keepHouse(flags);
   },
 });

@@ -1,0 +1,185 @@
+// What a sweep found. Every report of a sweep shows this, and decides nothing itself.
+import { groupBy } from "../core/collections.ts";
+import type { CaseResult, Failure, ResultSet } from "../core/result_set.ts";
+import type { StoppingRule } from "../core/stopping_rule.ts";
+import { type Combination, nameOf } from "../sweep/parameters.ts";
+import type { EarlyFailure, SweepSide } from "../sweep/sides.ts";
+import { bestOverall, type Race, raceCase } from "./racing.ts";
+import type { Speedup } from "./types.ts";
+
+/** How one side did in one case. */
+export type Placing =
+  | {
+    kind: "timed";
+    side: SweepSide;
+    /** In the case's unit. */
+    figure: number;
+    /** How many times as long as the winner it takes. */
+    cost: number;
+    /** From 1. The winner and all that are tied with it have 1. */
+    rank: number;
+    processes: number;
+  }
+  | { kind: "failed"; side: SweepSide; failure: EarlyFailure | Failure }
+  | { kind: "untimed"; side: SweepSide };
+
+export type TimedPlacing = Extract<Placing, { kind: "timed" }>;
+
+/** How far the winner is ahead of another side. */
+export interface Margin {
+  over: SweepSide;
+  speedup: number;
+  /** Absent where there were too few fresh rounds for one. */
+  interval?: Pick<Speedup, "low" | "high">;
+}
+
+export interface CaseWin {
+  winner: TimedPlacing;
+  /** The others of rank 1. */
+  tied: readonly SweepSide[];
+  /** Over the next best that is another program. */
+  lead?: Margin;
+  /** Absent where the baseline won, or has no figure. */
+  overBaseline?: Margin;
+  /** The run ended while it was still open whether the winner leads. */
+  isOpen: boolean;
+}
+
+export interface TunedCase {
+  name: string;
+  /** Those of `--case`. */
+  values: Combination;
+  unit: string;
+  higherIsBetter: boolean;
+  /** One for each side, in their order. */
+  placings: readonly Placing[];
+  /** Absent where every side failed. */
+  win?: CaseWin;
+}
+
+export interface Tuning {
+  /** The baseline comes first. */
+  sides: readonly SweepSide[];
+  cases: readonly TunedCase[];
+  /** The side with the least geometric mean cost. Absent if none ran in every case that has a winner. */
+  overall?: SweepSide;
+  rule: StoppingRule;
+}
+
+/** How many of a rule's comparisons fall to one candidate: the cases that share its significance in a race. */
+export function casesSharing(comparisons: number, sides: number): number {
+  return Math.max(1, Math.round(comparisons / Math.max(1, sides - 1)));
+}
+
+/** One case's results on every side. A side that lacks the case has none. */
+export function alignCases(sides: readonly (readonly CaseResult[])[]): CaseResult[][] {
+  const keyOf = ({ id, name }: CaseResult): string => id ?? name;
+  const bySide = sides.map((cases) => new Map(cases.map((item) => [keyOf(item), item])));
+  return [...groupBy(sides.flat(), keyOf)].map(([key, [model]]) => {
+    const absent = { id: key, name: model?.name ?? key, observations: [], failures: [] };
+    return bySide.map((cases) => cases.get(key) ?? absent);
+  });
+}
+
+function countRounds(results: readonly CaseResult[]): number {
+  const ends = results.flatMap(({ observations, failures }) => [...observations, ...failures]);
+  return ends.reduce((most, { round = 0 }) => Math.max(most, round + 1), 0);
+}
+
+/** A race, with the results and the side of each of its runners. */
+interface RunRace {
+  race: Race;
+  results: readonly CaseResult[];
+  runners: readonly SweepSide[];
+}
+
+function placeSides(sides: readonly SweepSide[], { race, results, runners }: RunRace): Placing[] {
+  const { figures, winner = -1, tied, higherIsBetter } = race;
+  const indexOf = new Map(runners.map(({ name }, i) => [name, i]));
+  const costOf = (figure: number): number => (figure / (figures[winner] ?? figure)) ** (higherIsBetter ? -1 : 1);
+  const placings = sides.map((side): Placing => {
+    const index = indexOf.get(side.sameAs ?? side.name) ?? -1;
+    const figure = figures[index];
+    const failure = side.failure ?? results[index]?.failures[0];
+    if (failure) return { kind: "failed", side, failure };
+    if (figure === undefined) return { kind: "untimed", side };
+    const processes = side.sameAs === undefined ? results[index]?.observations.length ?? 0 : 0;
+    const rank = index === winner || tied.includes(index) ? 1 : 0;
+    return { kind: "timed", side, figure, cost: costOf(figure), rank, processes };
+  });
+  const timed = placings.filter((placing) => placing.kind === "timed");
+  const behind = timed.filter(({ rank }) => rank !== 1);
+  const leaders = timed.length - behind.length;
+  for (const placing of behind) placing.rank = leaders + 1 + behind.filter(({ cost }) => cost < placing.cost).length;
+  return placings;
+}
+
+function winOf(placings: readonly Placing[], { race, runners }: RunRace): CaseWin | undefined {
+  const timed = placings.filter((placing) => placing.kind === "timed");
+  const winner = timed.find(({ side }) => side === runners[race.winner ?? -1]);
+  if (!winner) return undefined;
+
+  function marginOver({ side, cost }: TimedPlacing): Margin {
+    const lead = race.leads.find((lead) => runners[lead.side] === side);
+    if (!lead) return { over: side, speedup: cost };
+    const { speedup, low, high } = lead;
+    return { over: side, speedup, interval: low > 0 && high < Infinity ? { low, high } : undefined };
+  }
+  const rivals = timed.filter((placing) => placing !== winner && placing.side.sameAs === undefined);
+  // The finalists' figures are the surer, so the closest of them is the next best.
+  const closest = runners[race.leads[0]?.side ?? -1];
+  const next = rivals.find(({ side }) => side === closest) ?? [...rivals].sort((a, b) => a.cost - b.cost)[0];
+  const baseline = rivals.find((placing) => placing === placings[0]);
+  const tied = timed.filter((placing) => placing.rank === 1 && placing !== winner);
+  const twinsLast = ({ side }: TimedPlacing): number => side.sameAs === undefined ? 0 : 1;
+  tied.sort((a, b) => twinsLast(a) - twinsLast(b) || a.cost - b.cost);
+  return {
+    winner,
+    tied: tied.map(({ side }) => side),
+    lead: next && marginOver(next),
+    overBaseline: baseline && marginOver(baseline),
+    isOpen: race.running.length > 1,
+  };
+}
+
+export interface TuneOptions {
+  /** All the sides, the baseline first. Those that were timed have a set, in the same order. */
+  sides: readonly SweepSide[];
+  /** The values of `--case`. A case's name starts with those that it ran with. */
+  cases: readonly Combination[];
+  /** For sets that have none of their own, since their rounds were fixed. */
+  rule: StoppingRule;
+}
+
+function valuesOfCase(name: string, cases: readonly Combination[]): Combination {
+  return cases.find((values) => `${name} `.startsWith(`${nameOf(values)} `)) ?? {};
+}
+
+/** Names the winner of each case from the sets of one run, as the race did while it ran. */
+export function tune(sets: readonly ResultSet[], { sides, cases: caseValues, rule: given }: TuneOptions): Tuning {
+  const [first] = sets;
+  const rule = first?.rule ?? given;
+  const runners = sides.filter(({ failure, sameAs }) => failure === undefined && sameAs === undefined);
+  const aligned = alignCases(sets.map(({ cases }) => cases));
+  const races = aligned.map((results): RunRace => {
+    const stored = results.find(({ comparisons }) => comparisons !== undefined)?.comparisons;
+    const cases = stored === undefined ? aligned.length : casesSharing(stored, sets.length);
+    const context = { rule, cases, rounds: countRounds(results), higherIsBetter: first?.higherIsBetter, baseline: 0 };
+    return { race: raceCase(results, context), results, runners };
+  });
+  const cases = races.map((ran): TunedCase => {
+    const model = ran.results.find(({ observations }) => observations.length > 0) ?? ran.results[0];
+    const name = model?.name ?? "";
+    const placings = placeSides(sides, ran);
+    return {
+      name: model?.group ? `${name} (${model.group})` : name,
+      values: valuesOfCase(name, caseValues),
+      unit: model?.unit ?? first?.unit ?? "ms",
+      higherIsBetter: ran.race.higherIsBetter,
+      placings,
+      win: winOf(placings, ran),
+    };
+  });
+  const overall = runners[bestOverall(races.map(({ race }) => race))?.side ?? -1];
+  return { sides, cases, overall, rule };
+}

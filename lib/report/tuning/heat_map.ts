@@ -1,0 +1,85 @@
+import type { Placing, TimedPlacing, TunedCase } from "../../compare/tuning.ts";
+import { groupBy } from "../../core/collections.ts";
+import { formatValue } from "../../core/units.ts";
+import type { Parameter } from "../../sweep/parameters.ts";
+import { textElement } from "../html/blocks.ts";
+import { element } from "../markup.ts";
+import { formatRatio } from "../wording.ts";
+import { describeStage } from "./summary.ts";
+
+/** The colour has faded out at this many times the winner's time. */
+const PALEST_COST = 2;
+const STRONGEST_PERCENT = 55;
+
+export const HEAT_STYLE = `
+.heat{width:auto;margin:8px 0 16px;border-collapse:separate;border-spacing:2px}
+.heat caption{text-align:left;color:var(--muted);white-space:nowrap}
+.heat th,.heat td{width:auto!important;border:0;text-align:center;vertical-align:middle}
+.heat td{border-radius:4px;background:color-mix(in srgb,var(--green) var(--heat,0%),var(--panel))}
+.heat td small{color:inherit}
+.heat .best{outline:2px solid var(--ink);outline-offset:-2px;font-weight:600}
+.heat .failed{color:var(--red)}
+.heat td:empty{background:none}
+`;
+
+function bestOf(placings: readonly Placing[]): TimedPlacing | undefined {
+  const timed = placings.filter((placing) => placing.kind === "timed");
+  return timed.sort((a, b) => a.rank - b.rank || a.cost - b.cost)[0];
+}
+
+/** Shows the best of the sides that fall in one cell. */
+function cellHtml(placings: readonly Placing[] = [], unit: string): string {
+  const best = bestOf(placings);
+  if (!best) {
+    const failed = placings.find((placing) => placing.kind === "failed");
+    if (!failed) return element("td", {});
+    return element("td", { class: "failed", title: describeStage(failed.failure.cause) }, "failed");
+  }
+  const { side, figure, cost, rank } = best;
+  const nearness = 1 - Math.min(1, Math.max(0, Math.log(cost) / Math.log(PALEST_COST)));
+  const style = `--heat:${Math.round(STRONGEST_PERCENT * nearness ** 2)}%`;
+  const content = textElement("span", formatValue(figure, unit)) + textElement("small", `${formatRatio(cost)}×`);
+  return element("td", { class: rank === 1 ? "best" : undefined, style, title: side.name }, content);
+}
+
+function tableHtml(caption: string, rows: readonly string[]): string {
+  const body = textElement("caption", caption) + rows.map((row) => element("tr", {}, row)).join("\n");
+  return element("div", { class: "scroll" }, element("table", { class: "heat" }, body));
+}
+
+function headsOf({ name, values }: Parameter): string[] {
+  return values.map((value) => textElement("th", `${name}=${value}`));
+}
+
+function groupByValue(placings: readonly Placing[] = [], { name }: Parameter): Map<string | undefined, Placing[]> {
+  return groupBy(placings, ({ side }) => side.values[name]);
+}
+
+function cellsOf(placings: readonly Placing[] | undefined, across: Parameter, unit: string): string {
+  const cells = groupByValue(placings, across);
+  return across.values.map((value) => cellHtml(cells.get(value), unit)).join("");
+}
+
+/** A map over the two parameters with the most values, and a row for each other one with its values' best figures. */
+export function heatMapsHtml({ placings, unit }: TunedCase, parameters: readonly Parameter[]): string {
+  const swept = placings.filter(({ side }) => !side.isOutsider);
+  const widest = [...parameters].sort((a, b) => b.values.length - a.values.length).slice(0, 2);
+  const [down, across] = parameters.filter((parameter) => widest.includes(parameter));
+  const others = across ? parameters.filter((parameter) => !widest.includes(parameter)) : parameters;
+  const strips = others.map((parameter) =>
+    tableHtml(`The best for each value of ${parameter.name}`, [
+      headsOf(parameter).join(""),
+      cellsOf(swept, parameter, unit),
+    ])
+  );
+  if (!down || !across) return strips.join("\n");
+
+  const byRow = groupByValue(swept, down);
+  const rows = headsOf(down).map((head, i) => head + cellsOf(byRow.get(down.values[i]), across, unit));
+  const over = others.length > 0 ? `, the best over ${others.map(({ name }) => name).join(", ")}` : "";
+  const map = tableHtml(`${down.name} by ${across.name}${over}`, [
+    element("th", {}) + headsOf(across).join(""),
+    ...rows,
+  ]);
+  return [map, ...strips].join("\n");
+}
