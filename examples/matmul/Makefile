@@ -3,7 +3,7 @@ NVCC ?= nvcc
 ARCH ?= native
 
 matmul: matmul.cu kernels/matmul.cuh
-	$(NVCC) -O3 -arch=$(ARCH) -o $@ $<
+	$(NVCC) -O3 -arch=$(ARCH) $(DEFS) -o $@ $<
 
 clean:
 	rm -f matmul

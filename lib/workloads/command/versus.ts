@@ -7,9 +7,11 @@ import { checkRunSettings, type RunSettings } from "../../experiment/run_setting
 import { checkTuningReports, concludeTuning } from "../../experiment/tuning.ts";
 import type { FinishedProcess } from "../../run/executor.ts";
 import { journalPath } from "../../run/output.ts";
+import { nameOf } from "../../sweep/parameters.ts";
 import { describeSweep, isTuning, readSweep, type Sweep, type SweepText } from "../../sweep/sweep.ts";
 import { describeMachine } from "../../system/specs.ts";
 import { note, print } from "../../system/terminal.ts";
+import { inPlanOrder } from "./case_order.ts";
 import { type FigureFlags, figureSourceOf } from "./job.ts";
 import { checkBraces, planCommands } from "./plan.ts";
 import { commandProtocol } from "./protocol.ts";
@@ -87,7 +89,7 @@ export async function runVersus(options: VersusOptions, concluding: ConcludeOpti
   // The sides have their labels already, and the filter has done its work.
   const labels = sets.length === 1 ? sides.map(({ name }) => name) : [];
   const status = isTuning(sweep)
-    ? await concludeTuning(sets, { sweep, sides }, tuning)
+    ? await concludeTuning(inPlanOrder(sets, sweep.cases.map(nameOf)), { sweep, sides }, tuning)
     : await conclude(sets, { ...concluding, labels, filter: undefined });
   const lost = measured.measurements().filter(({ unfinished }) => unfinished).length;
   if (lost === 0) return status;

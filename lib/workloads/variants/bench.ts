@@ -13,6 +13,7 @@ import { statOf } from "../../system/files.ts";
 import { hashFile } from "../../system/fingerprint.ts";
 import { describeMachine } from "../../system/specs.ts";
 import { warn } from "../../system/terminal.ts";
+import { inPlanOrder } from "../command/case_order.ts";
 import type { CommandJob } from "../command/job.ts";
 import { commandProtocol } from "../command/protocol.ts";
 import { tellFormats } from "../command/versus.ts";
@@ -98,8 +99,9 @@ export async function runBench(
     onReady: () => say(printable(`Benchmarking ${listSome(sides, 6)} ${rounds}...`)),
     onFinish: figuresOf(project.settings).kind === "format" ? tellFormats() : undefined,
   });
+  const sets = inPlanOrder(measured.sets(), draft.work.map(({ id }) => id));
   return {
-    sets: measured.sets().map((set, i) => ({ ...set, label: sides[i] ?? set.label })),
+    sets: sets.map((set, i) => ({ ...set, label: sides[i] ?? set.label })),
     hasGaps: measured.measurements().some(({ unfinished }) => unfinished),
   };
 }
