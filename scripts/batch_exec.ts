@@ -1,4 +1,4 @@
-#!/usr/bin/env -S deno run --no-prompt --allow-read --allow-write --allow-run --allow-env --allow-sys=hostname,osRelease,systemMemoryInfo,uid
+#!/usr/bin/env -S deno run --no-prompt --allow-read --allow-write --allow-run --allow-env --allow-ffi --allow-sys=hostname,osRelease,systemMemoryInfo,uid
 import { runnerMain } from "../lib/cli/runner_main.ts";
 import { batchExec } from "../lib/commands/batch_exec.ts";
 

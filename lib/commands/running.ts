@@ -69,6 +69,7 @@ export const RUN_ARGUMENTS = {
     metavar: "LIST",
     help: "run cases on several GPUs at once: all, or numbers such as 0,1",
   },
+  waitIdle: { flags: ["--wait-idle"], type: "switch", help: "start no process while another program uses its GPU" },
   seed: {
     flags: ["--seed"],
     type: "integer",

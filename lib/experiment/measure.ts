@@ -112,6 +112,7 @@ export async function measure<Data>(
     sides: options.outputs.flatMap(({ sides }) => sides),
     rounds: roundsOf(draft, settings, options.compare ?? {}),
     seed: settings.seed,
+    waitIdle: settings.waitIdle || undefined,
     timeoutMs: settings.timeout * 1000,
     devices: selected.length > 0 ? selected : draft.devices ?? [],
   };

@@ -12,6 +12,7 @@ export interface RunSettings {
   maxTime?: string;
   timeout: number;
   gpus?: string;
+  waitIdle?: boolean;
   seed: number;
   resume?: boolean;
   retryFailed?: boolean;

@@ -4,12 +4,14 @@ import type { ProcessRecord } from "../core/process_record.ts";
 import { processFailure, type ProcessResult } from "../core/process_result.ts";
 import { attempt } from "../system/file_errors.ts";
 import { removeIfPresent } from "../system/files.ts";
+import type { GpuReport } from "../system/gpu_monitor.ts";
 import { gpuNumber, identifyGpu } from "../system/gpus.ts";
 import { runProcess } from "../system/process.ts";
 import { sleep } from "../system/signals.ts";
 import { accountFor, placeInPlan } from "./accounting.ts";
 import { drive } from "./drive.ts";
 import type { ActiveRun, FinishedProcess } from "./executor.ts";
+import { GpuWatch } from "./gpu_watch.ts";
 import type { Job, Task } from "./plan.ts";
 import type { Answer, Launch, Seat } from "./protocol.ts";
 
@@ -40,12 +42,14 @@ interface Ended {
   result: ProcessResult;
   answer: Answer;
   startedAt: string;
+  gpu?: GpuReport;
 }
 
 /** Runs the tasks of one run as processes of this machine. */
 class LocalProcesses<Data> {
   readonly #run: ActiveRun<Data>;
   readonly #signal: AbortSignal;
+  readonly #watch: GpuWatch;
   readonly #host = Deno.hostname();
   readonly #temporary = tmpdir();
   /** Inside a Slurm job, whose signals reach our children too. Ctrl-C does not: they have their own sessions. */
@@ -53,7 +57,8 @@ class LocalProcesses<Data> {
   readonly #clockStartMs: number;
   readonly #warmed = new Set<Job<Data>>();
 
-  constructor(run: ActiveRun<Data>, signal: AbortSignal) {
+  constructor(run: ActiveRun<Data>, signal: AbortSignal, watch: GpuWatch) {
+    this.#watch = watch;
     this.#run = run;
     this.#signal = signal;
     this.#clockStartMs = performance.now() - run.history.clockMs;
@@ -80,12 +85,14 @@ class LocalProcesses<Data> {
         return { launch: { ...launch, argv: launch.prepare }, result, answer: { results: [], failure }, startedAt };
       }
     }
-    builds.check(task.job);
-    const startedAt = new Date().toISOString();
-    const result = await this.#spawn(launch.argv, launch, true);
+    const where = { device: seat.device, env: launch.env, isRepeat: task.repeat > 0 };
+    const [{ startedAt, result }, gpu] = await this.#watch.during(where, async () => {
+      builds.check(task.job);
+      return { startedAt: new Date().toISOString(), result: await this.#spawn(launch.argv, launch, true) };
+    });
     // A program can load its code at any time while it runs.
     builds.check(task.job);
-    return { launch, result, answer: await protocol.read(task, result, { ...seat, launch }), startedAt };
+    return { launch, result, answer: await protocol.read(task, result, { ...seat, launch }), startedAt, gpu };
   }
 
   async #runOnce(task: Task<Data>, device: string | undefined, onStart?: (launch: Launch) => void): Promise<Ended> {
@@ -116,7 +123,7 @@ class LocalProcesses<Data> {
     const { id, plan, history } = this.#run;
     await this.#warmUp(task, device);
     const onStart = (launch: Launch): void => this.#run.started(task, launch);
-    const { launch, result, answer, startedAt } = await this.#runOnce(task, device, onStart);
+    const { launch, result, answer, startedAt, gpu } = await this.#runOnce(task, device, onStart);
     const { results, failure } = accountFor(task, answer, {
       reference: plan.sides[0],
       records: history.of(task.work.id),
@@ -129,6 +136,8 @@ class LocalProcesses<Data> {
       device: number,
       seat: number === device ? undefined : device,
       gpu: await identifyGpu(device, launch.env),
+      gpuState: gpu?.gpuState,
+      disturbed: gpu?.disturbed,
       startedAt,
       wallMs: Math.round(result.wallMs * 1000) / 1000,
       clockMs: plan.rounds.kind === "fixed" ? undefined : Math.round(performance.now() - this.#clockStartMs),
@@ -146,9 +155,11 @@ class LocalProcesses<Data> {
 export async function executeLocally<Data>(run: ActiveRun<Data>): Promise<void> {
   const stop = new AbortController();
   const forward = (): void => stop.abort(run.signal.reason);
+  const watch = new GpuWatch({ waitIdle: run.plan.waitIdle ?? false, signal: stop.signal });
+  if (run.plan.devices.length > 1) await watch.lookAt(run.plan.devices);
   run.signal.throwIfAborted();
   run.signal.addEventListener("abort", forward);
-  const processes = new LocalProcesses(run, stop.signal);
+  const processes = new LocalProcesses(run, stop.signal, watch);
   let failed = false;
   const halt = (error: unknown): void => {
     failed = true;

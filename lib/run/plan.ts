@@ -39,6 +39,8 @@ export interface Plan<Data> {
   warmup?: number;
   /** The GPUs to use at once. With none, jobs run one at a time and no GPU is chosen for them. */
   devices: readonly string[];
+  /** Start no process while another program uses its GPU. */
+  waitIdle?: boolean;
   /** Whatever else `--resume` must find unchanged, by the name that users know it by. */
   settings: Readonly<Record<string, Json | undefined>>;
   /** Of the results that name none of their own. Default: `ms`. */

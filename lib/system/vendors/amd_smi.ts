@@ -1,5 +1,7 @@
+import type { GpuReading } from "../../core/gpu_state.ts";
 import { isRecord } from "../../core/json.ts";
 import type { Gpu, GpuFacts } from "../../core/machine.ts";
+import { sum } from "../../core/numbers.ts";
 import { toolOutput, UnreadableAnswer } from "../tools.ts";
 import type { VendorTool } from "./vendor_tool.ts";
 
@@ -76,8 +78,39 @@ async function describe(gpu: string): Promise<GpuFacts> {
   };
 }
 
+/** With no process, `process_info` is a sentence. Before ROCm 6.2 it stood in the GPU's own object. */
+function pidsOf(entry: Entry): number[] {
+  const listed = [entry.process_list ?? entry].flat();
+  const infos = listed.map((item) => isRecord(item) ? item.process_info : item);
+  const running = infos.filter((info) => typeof info !== "string");
+  return running.flatMap((info) => {
+    const pid = numberAt(info, "pid");
+    if (pid === undefined) throw new UnreadableAnswer(PROGRAM, JSON.stringify(entry));
+    // A process that has opened the driver is listed on every GPU, with no memory on those that it does not use.
+    return numberAt(info, "memory_usage.vram_mem") === 0 ? [] : [pid];
+  });
+}
+
+const SLOWDOWNS = ["prochot", "socket_thermal", "vr_thermal", "hbm_thermal"];
+
+async function read(gpu: string): Promise<GpuReading> {
+  // Asking for every metric works on the versions that lack `--throttle` too.
+  const [metrics, processes] = await Promise.all([askAbout(gpu, "metric"), askAbout(gpu, "process")]);
+  const elapsed = numberAt(metrics, "throttle.accumulation_counter");
+  const slowed = sum(SLOWDOWNS.map((cause) => numberAt(metrics, `throttle.${cause}_accumulated`) ?? 0));
+  return {
+    clockMhz: numberAt(metrics, "clock.gfx_0.clk"),
+    temperatureC: numberAt(metrics, "temperature.hotspot"),
+    powerW: numberAt(metrics, "power.socket_power"),
+    throttling: textAt(metrics, "throttle.ppt_violation_status") === "ACTIVE" ? ["power cap"] : [],
+    totals: elapsed === undefined ? undefined : { slowed, elapsed },
+    pids: pidsOf(processes),
+  };
+}
+
 export const AMD_SMI: VendorTool = {
   program: PROGRAM,
   list: async () => parseAmdList(await toolOutput([PROGRAM, "list", "--json"])),
   describe,
+  openProbe: ({ toolIndex }) => Promise.resolve({ read: () => read(String(toolIndex)) }),
 };

@@ -1,8 +1,10 @@
+import { type GpuReading, IN_USE_MEBIBYTES, throttlingOfNvidia } from "../../core/gpu_state.ts";
 import type { Gpu, GpuFacts } from "../../core/machine.ts";
-import { parseNumber } from "../../core/numbers.ts";
+import { parseNumber, sum } from "../../core/numbers.ts";
 import { splitLines } from "../../core/text.ts";
-import { toolOutput, UnreadableAnswer } from "../tools.ts";
-import type { VendorTool } from "./vendor_tool.ts";
+import { ToolFailed, toolOutput, UnreadableAnswer } from "../tools.ts";
+import { openNvml } from "./nvml.ts";
+import type { GpuProbe, VendorTool } from "./vendor_tool.ts";
 
 const PROGRAM = "nvidia-smi";
 
@@ -41,8 +43,59 @@ async function describe(gpu: string): Promise<GpuFacts> {
   };
 }
 
+const STATE_FIELDS = ["clocks.sm", "temperature.gpu", "power.draw", "memory.used", "clocks_throttle_reasons.active"];
+const SLOWED_FIELDS = ["sw_thermal", "hw_thermal", "hw_power_brake"].map((cause) =>
+  `clocks_event_reasons_counters.${cause}_slowdown`
+);
+
+async function listProcesses(gpu: string): Promise<number[]> {
+  const text = await toolOutput([PROGRAM, "--query-compute-apps=pid", "--format=csv,noheader,nounits", "-i", gpu]);
+  const lines = splitLines(text).filter((line) => !/^\s*$|^No running/.test(line));
+  // An id that the driver will not tell stands in brackets.
+  if (lines.every((line) => /^(\d+|\[.*\])\s*$/.test(line))) return lines.map((line) => Number.parseInt(line) || 0);
+  throw new UnreadableAnswer(PROGRAM, text);
+}
+
+/** As {@link queryGpu}, but `undefined` if the driver is too old for a field, which fails the whole query. */
+async function tryQuery(gpu: string, fields: readonly string[]): Promise<(string | undefined)[] | undefined> {
+  try {
+    return await queryGpu(gpu, fields);
+  } catch (error) {
+    if (error instanceof ToolFailed) return undefined;
+    throw error;
+  }
+}
+
+function smiProbe(gpu: string): GpuProbe {
+  let hasTotals = true;
+  let hasDisplay: boolean | undefined;
+
+  async function queryState(): Promise<(string | undefined)[]> {
+    const values = hasTotals ? await tryQuery(gpu, [...STATE_FIELDS, ...SLOWED_FIELDS]) : undefined;
+    hasTotals = values !== undefined;
+    return values ?? await queryGpu(gpu, STATE_FIELDS);
+  }
+
+  async function read(): Promise<GpuReading> {
+    const [values, pids] = await Promise.all([queryState(), listProcesses(gpu)]);
+    const figures = values.map((value) => value === undefined ? undefined : Number(value));
+    if (figures.some(Number.isNaN)) throw new UnreadableAnswer(PROGRAM, values.join(", "));
+    const [clockMhz, temperatureC, powerW, used = 0, bits = 0, ...slowedUs] = figures;
+    if (used >= IN_USE_MEBIBYTES) hasDisplay ??= (await tryQuery(gpu, ["display_active"]))?.[0] === "Enabled";
+    const totals = { slowed: sum(slowedUs.map((time) => time ?? 0)) / 1000, elapsed: performance.now() };
+    const usedMebibytes = hasDisplay ? undefined : used;
+    return { clockMhz, temperatureC, powerW, throttling: throttlingOfNvidia(bits), totals, pids, usedMebibytes };
+  }
+  return { read };
+}
+
+async function openProbe({ id, toolIndex }: Gpu): Promise<GpuProbe> {
+  return (id === undefined ? undefined : await openNvml(id)) ?? smiProbe(id ?? String(toolIndex));
+}
+
 export const NVIDIA_SMI: VendorTool = {
   program: PROGRAM,
   list: async () => parseNvidiaList(await toolOutput([PROGRAM, "-L"])),
   describe,
+  openProbe,
 };

@@ -47,4 +47,4 @@ async function describe(gpu: string): Promise<GpuFacts> {
   };
 }
 
-export const ROCM_SMI: VendorTool = { program: PROGRAM, list, describe };
+export const ROCM_SMI: VendorTool = { program: PROGRAM, list, describe, openProbe: () => Promise.resolve(undefined) };

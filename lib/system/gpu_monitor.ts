@@ -1,0 +1,134 @@
+import {
+  findSlowdown,
+  type GpuReading,
+  type GpuState,
+  IN_USE_MEBIBYTES,
+  type Owner,
+  type OwnJobs,
+  surelyOthers,
+} from "../core/gpu_state.ts";
+import { listSome, plural } from "../core/text.ts";
+import { findOwner } from "./process_owner.ts";
+import { sleep } from "./signals.ts";
+import type { GpuProbe } from "./vendors/vendor_tool.ts";
+
+/** The part of a run's time that readings may take. Processes that end before the next is due share the last. */
+const READING_SHARE = 0.012;
+/** A job of ours can stay in the driver's list for a moment after its end, so a newcomer must outlast these pauses. */
+const SECOND_LOOKS_MS = [100, 300];
+const POLL_MS = 250;
+const POLLS_IN_READING = 4;
+const ANOTHER_PROCESS = "another process on the GPU";
+
+/** What became of the GPU during one process. */
+export interface GpuReport {
+  gpuState?: GpuState;
+  disturbed?: string;
+}
+
+/** Where our jobs have been since a time on `performance.now()`'s clock. */
+export type OwnJobsSince = (since: number) => OwnJobs;
+
+/** Follows one GPU through a run. Its calls throw what the probe throws. */
+export class GpuMonitor {
+  readonly #probe: GpuProbe;
+  readonly #ownJobsSince: OwnJobsSince;
+  readonly #ours = new Set<number>();
+  readonly #startedAt = performance.now();
+  #spentMs = 0;
+  #latest: GpuReading | undefined;
+  #slowdown: string | undefined;
+  /** The other processes at the last look. 0 stands for one that shows only by its memory. */
+  #others: readonly number[] = [];
+  /** What has been seen since the current process began. */
+  #seen: { others: number; slowdown?: string; underLoad?: GpuReading } = { others: 0 };
+
+  constructor(probe: GpuProbe, ownJobsSince: OwnJobsSince) {
+    this.#probe = probe;
+    this.#ownJobsSince = ownJobsSince;
+  }
+
+  /** Who else used the GPU at the last look, in words. */
+  get user(): string | undefined {
+    if (this.#others.length === 0) return undefined;
+    const pids = this.#others.filter((pid) => pid > 1).map(String);
+    const who = plural(this.#others.length, "other process", "other processes");
+    return pids.length > 0 ? `${who} (PID ${listSome(pids)})` : who;
+  }
+
+  async #takeReading(): Promise<GpuReading> {
+    const started = performance.now();
+    const reading = await this.#probe.read();
+    // The first is part of starting up.
+    if (this.#latest) this.#spentMs += performance.now() - started;
+    this.#slowdown = findSlowdown(reading, this.#latest);
+    this.#seen.slowdown ??= this.#slowdown;
+    this.#latest = reading;
+    return reading;
+  }
+
+  #isReadingDue(): boolean {
+    return this.#spentMs <= READING_SHARE * (performance.now() - this.#startedAt);
+  }
+
+  async #findOthers(isFull: boolean): Promise<readonly number[]> {
+    const started = performance.now();
+    const quickList = isFull ? undefined : await this.#probe.listProcesses?.();
+    const { pids, usedMebibytes } = quickList
+      ? { pids: quickList, usedMebibytes: undefined }
+      : await this.#takeReading();
+    const ownJobs = this.#ownJobsSince(started);
+    if (ownJobs === "none") {
+      if (pids.length > 0) return pids;
+      const isHidden = quickList ? this.#others.includes(0) : (usedMebibytes ?? 0) >= IN_USE_MEBIBYTES;
+      return isHidden ? [0] : [];
+    }
+    if (!quickList && ownJobs === "on this GPU" && pids.length > 0) this.#seen.underLoad = this.#latest;
+    const owners = new Map<number, Owner>();
+    for (const pid of pids) {
+      if (this.#others.includes(pid)) continue;
+      owners.set(pid, this.#ours.has(pid) ? "us" : await findOwner(pid));
+      if (owners.get(pid) === "us") this.#ours.add(pid);
+    }
+    // Our job's memory covers that of a hidden process.
+    const isStillThere = (pid: number): boolean => pids.includes(pid) || (pid === 0 && ownJobs === "on this GPU");
+    return [...this.#others.filter(isStillThere), ...surelyOthers(owners, ownJobs)];
+  }
+
+  /** Brings {@link user} up to date. Only a full look reads the clock, the throttling and the memory. */
+  async look(isFull: boolean): Promise<void> {
+    let others = await this.#findOthers(isFull);
+    for (const pauseMs of this.#others.length === 0 ? SECOND_LOOKS_MS : []) {
+      if (others.length === 0) break;
+      await sleep(pauseMs);
+      others = await this.#findOthers(isFull);
+    }
+    this.#others = others;
+    this.#seen.others = Math.max(this.#seen.others, others.length);
+  }
+
+  /** Call it just before a process. What was last seen is taken to last until the next look. */
+  begin(): void {
+    this.#seen = { others: this.#others.length, slowdown: this.#isReadingDue() ? undefined : this.#slowdown };
+  }
+
+  /** Looks on while a process runs, where that needs no program to be started beside it. */
+  async poll(ended: AbortSignal): Promise<void> {
+    if (!this.#probe.listProcesses) return;
+    for (let count = 1;; count++) {
+      await sleep(POLL_MS, ended);
+      if (ended.aborted) return;
+      await this.look(count % POLLS_IN_READING === 0 && this.#isReadingDue());
+    }
+  }
+
+  /** Call it once the process has ended. */
+  async end(): Promise<GpuReport> {
+    const isDue = this.#isReadingDue();
+    if (isDue || this.#probe.listProcesses) await this.look(isDue);
+    const { others, slowdown, underLoad } = this.#seen;
+    const { clockMhz, temperatureC, powerW, throttling } = underLoad ?? this.#latest ?? {};
+    const state = { clockMhz, temperatureC, powerW, throttling: throttling?.length ? throttling : undefined };
+    return { gpuState: { ...state, otherProcesses: others }, disturbed: others > 0 ? ANOTHER_PROCESS : slowdown };
+  }
+}
