@@ -50,9 +50,12 @@ export class StepError extends UserError {
   }
 }
 
+/** As in `a.c:1: error:`, `CMake Error at`, `ptxas error   :` and nvcc's `error #20:`. */
+const ERROR_LINE = /\b(error|fatal)( at | #\d|\s*:)|undefined reference to/i;
+
 /** A build's last words are mostly those of `make`. The first error says more. */
 function firstError({ stdout, stderr }: ProcessResult): string | undefined {
-  const line = splitLines(`${stderr}\n${stdout}`).find((line) => /\b(error|fatal)( at |:)/i.test(line));
+  const line = splitLines(`${stderr}\n${stdout}`).find((line) => ERROR_LINE.test(line));
   return line && printable(shorten(line.trim(), 300)).replace(/[.:]$/, "");
 }
 

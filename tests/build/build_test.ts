@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { build } from "../../lib/build/build.ts";
 import { cmakeRecipe } from "../../lib/build/cmake.ts";
+import { hashCode } from "../../lib/build/code_hash.ts";
 import { commandRecipe } from "../../lib/build/command_recipe.ts";
 import { parseCommand, parseSteps } from "../../lib/build/command_text.ts";
 import { commitSource } from "../../lib/build/git.ts";
@@ -39,6 +40,8 @@ test("a failed build is a result with its first error and its log, and is tried 
     assert.match(detail, /failed with exit status 3: a.c:1: error: no type$/);
     assert.match(read(log), /^\$ cp in out\n[^]*giving up\n$/);
   }
+  const ptxas = `sh -c 'echo "ptxas error   : too much shared data" >&2; echo "make: *** Error 255" >&2; exit 2'`;
+  assert.match((await buildOf("a", ptxas)).detail, /exit status 2: ptxas error +: too much shared data$/);
   assert.match((await buildOf("a", "rm out")).detail, /the build made no out/);
 });
 
@@ -61,4 +64,11 @@ Deno.test("a shell's operator is refused, unless quotes make it an argument", ()
   forAll(fc.array(fc.string({ unit: fc.constantFrom(...`a2>|&;< '"$`) })), (words) => {
     assert.deepEqual(parseSteps(joinWords(["x", ...words]), "build"), [["x", ...words]]);
   });
+});
+
+test("two binaries that differ only in nvcc's temporary name count as the same code", (folder) => {
+  const binary = (id, code) => `\x7fELF${code}\0tmpxft_${id}_00000000-6_matmul.cudafe1.cpp\0`;
+  writeFiles(folder, { a: binary("00000f4e", "x"), b: binary("000012a7", "x"), c: binary("00000f4e", "y") });
+  const [a, b, c] = ["a", "b", "c"].map((name) => hashCode(join(folder, name)));
+  assert.ok(a === b && a !== c);
 });

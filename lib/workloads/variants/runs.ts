@@ -9,6 +9,7 @@ import { attempt } from "../../system/file_errors.ts";
 import { listFolder, makeFolder, statOf } from "../../system/files.ts";
 import { type Lock, tryLock } from "../../system/lock.ts";
 import { hashFile, sha256 } from "../../system/fingerprint.ts";
+import { hashCode } from "../../build/code_hash.ts";
 import { isIntermediate, isRecipe, isSource } from "../../build/file_kinds.ts";
 import { writeGuard } from "../../build/guard.ts";
 import { artifactOf, type Filling } from "./commands.ts";
@@ -130,7 +131,7 @@ export interface Content {
 /** Leaves the names out, since they may hold the parameters' values. */
 function hashOutputs(tree: string, paths: readonly string[]): string {
   const files = paths.map((path) => join(tree, path)).filter((path) => statOf(path)?.isFile);
-  return sha256(distinct(files.map(hashFile)).sort().join());
+  return sha256(distinct(files.map(hashCode)).sort().join());
 }
 
 /** Makes a new run of a build. */

@@ -1,3 +1,5 @@
+import { join } from "node:path";
+import { hashCode } from "../../build/code_hash.ts";
 import { groupBy } from "../../core/collections.ts";
 import { listSome, plural, printable } from "../../core/text.ts";
 import { isTuning } from "../../sweep/sweep.ts";
@@ -10,7 +12,7 @@ import type { ReadySide } from "./sides.ts";
 function keyOf({ benches }: Request, { name, values, run: { record } }: ReadySide): string {
   const commands = benches.map(({ command }) => fillCommand(command, { suffix: record.suffix, values }, ""));
   // Two variants are never one, since a benchmark may load a variant's files itself.
-  return JSON.stringify([record.suffix, record.hash, record.outputs ?? name, commands]);
+  return JSON.stringify([record.suffix, record.outputs ?? name, commands]);
 }
 
 function warnOfIdleParameters({ sweep }: Request, groups: readonly (readonly ReadySide[])[]): void {
@@ -33,7 +35,8 @@ function warnOfIdleParameters({ sweep }: Request, groups: readonly (readonly Rea
 
 /** Variants with one and the same binary most often mean that the build never read the swapped files. */
 function warnOfEqualVariants(sides: readonly ReadySide[]): void {
-  for (const group of groupBy(sides, ({ run }) => run.record.hash).values()) {
+  if (sides.every(({ variant }) => variant === sides[0]?.variant)) return;
+  for (const group of groupBy(sides, ({ run }) => hashCode(join(run.tree, run.record.artifact))).values()) {
     const names = [...new Set(group.map(({ variant }) => variant.name))];
     if (names.length < 2) continue;
     warn(`${names.join(" and ")} have the same binary. Check that the build reads the swapped files.`);
