@@ -11,11 +11,8 @@ import type { Answer } from "../../run/protocol.ts";
 import { readBytes, statOf } from "../../system/files.ts";
 import type { FigureSource } from "./job.ts";
 
-/** An outcome with no name is that of the process as a whole. */
-export type NamedOutcome = Outcome & { group?: string };
-
-/** What a process gave, before it is tied to a side and a work. */
-export type Figures = Omit<Answer, "results"> & { outcomes: readonly NamedOutcome[] };
+/** What a process gave, before it is tied to a side and a work. An outcome with no name is that of the whole process. */
+export type Figures = Omit<Answer, "results"> & { outcomes: readonly Outcome[] };
 
 /** What a process left behind. */
 export interface Left {
@@ -26,7 +23,7 @@ export interface Left {
 }
 
 const POOLED = "--metric finds very different figures in one process, and their median can hide a change in most of " +
-  "them. If they are different problems, name each with a group, as in --metric 'size (?<case>\\d+): (?<value>\\S+)'.";
+  "them. If they are different problems, name each with a as in --metric 'size (?<case>\\d+): (?<value>\\S+)'.";
 
 function causeOf(outcome: Outcome | undefined): Cause | undefined {
   return outcome && { cause: outcome.cause ?? "unknown", detail: outcome.detail ?? "" };
@@ -53,9 +50,9 @@ function byMetric({ result, written }: Left, source: Extract<FigureSource, { kin
 }
 
 /** One process is one observation, even where its program started others, as hyperfine does. */
-function toOutcome(item: CaseResult): NamedOutcome {
-  const { name, label, group, unit, higherIsBetter, timing, observations, failures } = item;
-  const facts = { name, label, group, unit, higherIsBetter, timing };
+function toOutcome(item: CaseResult): Outcome {
+  const { name, label, unit, higherIsBetter, timing, observations, failures } = item;
+  const facts = { name, label, unit, higherIsBetter, timing };
   const failed = failures.find(({ status }) => status === "failed") ??
     (observations.length > 0 ? undefined : failures[0]);
   if (failed) return { ...facts, status: failed.status, samples: [], cause: failed.cause, detail: failed.detail };

@@ -24,7 +24,7 @@ export interface CommandJob {
   figures: FigureSource;
   /** Stands before the names of the program's own cases, such as `N=1024`, so that those of two works differ. */
   prefix?: string;
-  /** A regular expression. Only the cases whose name or tag matches are kept. */
+  /** A regular expression. Only the cases whose name matches are kept. */
   filter?: string;
 }
 

@@ -1,13 +1,14 @@
 import { join } from "node:path";
 import { groupBy } from "../../core/collections.ts";
 import { UserError } from "../../core/errors.ts";
+import type { Outcome } from "../../core/measurement.ts";
 import type { Result } from "../../core/process_record.ts";
 import { joinLines } from "../../core/text.ts";
 import type { Task } from "../../run/plan.ts";
 import type { Protocol } from "../../run/protocol.ts";
 import { listFolder, readText, statOf } from "../../system/files.ts";
 import { gpuMask } from "../../system/gpus.ts";
-import { type NamedOutcome, readFigures } from "./answer.ts";
+import { readFigures } from "./answer.ts";
 import { type CommandJob, OUT } from "./job.ts";
 
 const OUT_NAME = "out";
@@ -19,7 +20,7 @@ const LONGEST_FILTER = 8000;
 function wantedNames({ cases = [], work, job }: Task<CommandJob>): string[] {
   const { prefix } = job.data;
   const names = cases.filter((id) => id !== work.id).map((id) => prefix ? id.slice(prefix.length + 1) : id);
-  return names.some((name) => /[\r\n]/.test(name)) ? [] : names.map((name) => name.replace(/^.*\0/s, ""));
+  return names.some((name) => /[\r\n]/.test(name)) ? [] : names;
 }
 
 function googleBenchmarkFilter({ before }: Task<CommandJob>, names: readonly string[]): Record<string, string> {
@@ -48,17 +49,17 @@ function readWritten(scratch: string, folder = ""): Record<string, string> {
   return written;
 }
 
-function toResults({ work, job }: Task<CommandJob>, outcomes: readonly NamedOutcome[]): Result[] {
+function toResults({ work, job }: Task<CommandJob>, outcomes: readonly Outcome[]): Result[] {
   const { prefix, filter } = job.data;
   const pattern = filter === undefined ? undefined : new RegExp(filter);
   const prefixed = (text: string): string => prefix ? `${prefix} ${text}` : text;
   return outcomes.flatMap((outcome) => {
-    const { name: own, group } = outcome;
+    const own = outcome.name;
     const name = own === undefined ? work.name ?? work.id : prefixed(own);
-    const id = own === undefined ? work.id : prefixed(group ? `${group}\0${own}` : own);
+    const id = own === undefined ? work.id : name;
     // A process that failed as a whole may have been about to print a case that matches.
     const isExempt = own === undefined && outcome.status === "failed";
-    if (pattern && !isExempt && !pattern.test(name) && !(group && pattern.test(group))) return [];
+    if (pattern && !isExempt && !pattern.test(name)) return [];
     const label = outcome.label && prefixed(outcome.label);
     return job.sides.map((side) => ({ case: id, side, ...outcome, name, label }));
   });
