@@ -13,7 +13,8 @@ const BLANK = /^[,;\s"|-]*$/;
 /** A row may start with a spreadsheet's error, such as `#N/A`, and be no comment. */
 const SPREADSHEET_ERROR = /^\s*"?#[A-Z][A-Z/0]+[!?]?"?[,;\t]|^\s*"#/;
 /** Commands that take a program's name, or a whole command, and do not run it. */
-const MENTION = /^\s*@?(?:sudo )?(?:echo|printf|write-host|cp|mv|ln|ls|rm|scp|rsync|install|chmod|ldd|copy)\s/i;
+const MENTION =
+  /^\s*@?(?:sudo )?(?:echo|printf|write-host|cp|mv|ln|ls|rm|scp|rsync|install|chmod|ldd|copy|make|ninja|cmake)\s/i;
 const PROMPT = /[$#%>❯]\s|>$|^\++\s/;
 // deno-lint-ignore no-control-regex
 const ODD_CHARACTERS = /\x1b\[[\d;?]*[A-Za-z]|[\ufeff\u200b\xa0]/g;

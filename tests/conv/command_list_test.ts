@@ -107,6 +107,8 @@ Deno.test("other operations are commands, and noise is counted", () => {
     "python train.py --lr 0.1 --arch conv --epochs 3",
     "-p 1 -q 1 -m conv -g 1 -F 1 -t 1",
     "set -o pipefail",
+    "make ckProfiler install -j 8",
+    "ninja MIOpenDriver $EXTRA",
     "./build.sh release -j 8",
     `echo "running MIOpenDriver ${C}"`,
     `aten::mm "[[3, 4], [4, 3]]" "['', '']"`,
