@@ -54,7 +54,8 @@ function expectedCases({ work, job, round, cases }: Task<unknown>, { reference, 
   for (const result of recent) {
     const isBinding = result.side === reference || job.sides.includes(result.side);
     const isCase = result.status === "ok" || (result.status === "failed" && result.case !== work.id);
-    if (isBinding && isCase && (asked?.has(result.case) ?? true)) expected.set(result.case, result);
+    if (!isBinding || !isCase || asked?.has(result.case) === false) continue;
+    if (expected.get(result.case)?.status !== "ok") expected.set(result.case, result);
   }
   return [...expected.values()];
 }
@@ -80,12 +81,14 @@ function accountForUnlisted(task: Task<unknown>, answer: Account, context: Conte
   const earlier = context.records[0]?.filter(({ sides }) => sides[0] === context.reference) ?? [];
   const knownIds = new Set([...expectedIds, ...earlier.flatMap(({ results }) => results.map((result) => result.case))]);
   const { cause, detail } = processFailure ?? explainMissing(given.filter((result) => !knownIds.has(result.case)));
-  const lost = expected.filter((result) => !givenIds.has(result.case)).flatMap((model) => {
+  const absent = expected.filter((result) => !givenIds.has(result.case));
+  const lost = absent.flatMap((model) => {
     const { case: id, name, group, unit, higherIsBetter } = model;
     return job.sides.map((side) => ({ case: id, side, name, group, unit, higherIsBetter, ...failure(cause, detail) }));
   });
   const results = [...given, ...lost];
-  if (!processFailure || lost.length > 0) return { results };
+  // The loss of a case that fails anyway would not show that this side has a failure of its own.
+  if (!processFailure || absent.some(({ status }) => status === "ok")) return { results };
   if (results.length === 0) return { results: failedResults(task, processFailure) };
 
   // A program that crashes at a case goes on doing so after the schedule has given that case up.

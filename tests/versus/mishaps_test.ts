@@ -17,6 +17,11 @@ test("a crash half-way fails the cases that it cost, and those before it are jud
   assert.match(read(cwd, log), /add,10/);
 });
 
+test("a crash at a case that the reference cannot run either still fails its side", async (cwd) => {
+  writeFiles(cwd, { old: standIn("row add 10; echo mul,nan,ms"), new: standIn("row add 10 5; kill -SEGV $$") });
+  assert.equal((await versus(cwd, ["./old", "./new"])).code, 1);
+});
+
 test("a hang is ended at the time limit, once, and loses no finished result", async (cwd) => {
   const body = 'row add 10 5; if [ -z "$WAVEKIT_CASES" ] || grep -q mul "$WAVEKIT_CASES"; then sleep 60; fi';
   const { code, verdicts, stderr } = await against(cwd, body, ["--timeout", 2]);
