@@ -63,7 +63,7 @@ def benchmark(columns, provider):
     launch()
     # A wrong result ends the process with an error, which fails its side.
     torch.testing.assert_close(target, torch.softmax(source, dim=1))
-    time_ms = triton.testing.do_bench(launch, warmup=10, rep=40, return_mode="median")
+    time_ms = triton.testing.do_bench(launch, warmup=25, rep=100, return_mode="median")
     return 2 * source.numel() * source.element_size() / time_ms / 1e6
 
 

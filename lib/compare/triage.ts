@@ -21,9 +21,15 @@ function scaleOfPair(pair: Pair, sets: Sets): Scale {
   return onlyCandidateRan ? scaleOf(candidate, sets[1]) : scaleOf(reference, sets[0]);
 }
 
-function failedShare({ observations, failures }: CaseResult): Share {
-  const count = failures.filter(({ status }) => status === "failed").length;
-  return { count, of: count + observations.length };
+/** How many processes gave a figure and did not fail. One that fails after its figure is in both lists. */
+function countSound({ observations, failures }: CaseResult): number {
+  const failed = new Set(failures.flatMap(({ run, round }) => round === undefined ? [] : `${run} ${round}`));
+  return observations.filter(({ run, round }) => !failed.has(`${run} ${round}`)).length;
+}
+
+function failedShare(result: CaseResult): Share {
+  const count = result.failures.filter(({ status }) => status === "failed").length;
+  return { count, of: count + countSound(result) };
 }
 
 /** Whether the reference ran, and the candidate fails where it did not, or always, or far more often. */
@@ -37,11 +43,11 @@ function nowFails(reference: CaseResult, candidate: CaseResult): boolean {
 
 /** A side's first failure, and where and how often the side failed. */
 function failureOf(result: CaseResult | undefined, set: ResultSet): (Failure & { where: string })[] {
-  const { failures = [], observations = [] } = result ?? {};
+  const { failures = [] } = result ?? {};
   const first = failures.find(({ status }) => status === "failed") ?? failures[0];
-  if (!first) return [];
-  const processes = failures.length + observations.length;
-  const often = observations.length > 0 ? ` in ${failures.length} of ${processes} processes` : "";
+  if (!result || !first) return [];
+  const sound = countSound(result);
+  const often = sound > 0 ? ` in ${failures.length} of ${failures.length + sound} processes` : "";
   return [{ ...first, where: set.label + often }];
 }
 

@@ -51,6 +51,7 @@ test("results before a non-zero exit are kept and shown, and their side fails", 
   const { code, cases, stderr } = await against(cwd, "row add 10; row mul 10; echo leak found >&2; exit 3");
   assert.deepEqual([code, cases.add.verdict, Math.round(cases.add.new.value)], [1, "failed", 10]);
   assert.match(stderr, /exit status 3: leak found/);
+  assert.equal((await versus(cwd, ["./new", "./new"])).code, 1);
 });
 
 test("a figure that is no number fails its case, and output that cannot be read is never wall time", async (cwd) => {

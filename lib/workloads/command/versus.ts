@@ -88,9 +88,10 @@ export async function runVersus(options: VersusOptions, concluding: ConcludeOpti
   note(`The results are in ${options.out}.`);
   // The sides have their labels already, and the filter has done its work.
   const labels = sets.length === 1 ? sides.map(({ name }) => name) : [];
+  const compare = { ...concluding.compare, moreRounds: "Run again with --rounds auto." };
   const status = isTuning(sweep)
     ? await concludeTuning(inPlanOrder(sets, sweep.cases.map(nameOf)), { sweep, sides }, tuning)
-    : await conclude(sets, { ...concluding, labels, filter: undefined });
+    : await conclude(sets, { ...concluding, labels, filter: undefined, compare });
   const lost = measured.measurements().filter(({ unfinished }) => unfinished).length;
   if (lost === 0) return status;
   throw new UserError(`${plural(lost, "process", "processes")} never ran, so the verdict is not final. Add --resume.`);
