@@ -160,11 +160,13 @@ Deno.test("lists are equal for every GPU, and short where a kill would lose much
     63,
     1,
   ]);
-  const sizes = (points, trials) => {
+  const sizes = (points, trials, backend = "cufft") => {
     const cases = points.map((n, id) => ({ id, problem: { transform: { length: [n], batch: 1 } } }));
-    return workInLists(cases, [{ sides: ["a"], data: { trials } }], 4).map((work) => work.cases.length);
+    const data = { bench: ["fft_bench", "--backend", backend], libraries: [], trials };
+    return workInLists(cases, [{ sides: ["a"], data }], 4).map((work) => work.cases.length);
   };
   assert.deepEqual(sizes([8, 8, 8, 8, 8, 2 ** 30, 2 ** 31, 8], 20), [4, 2, 1, 1]);
+  assert.deepEqual(["cufft", "fftw"].map((backend) => sizes([2 ** 25, 8], 20, backend)), [[2], [1, 1]]);
   assert.deepEqual(sizes([8, 8, 8], 100_000), [1, 1, 1]);
 });
 

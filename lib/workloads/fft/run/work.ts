@@ -7,8 +7,8 @@ import type { BenchJob, ListJob, ProblemJob } from "./protocol.ts";
 /** With this many small problems, starting a GPU's runtime no longer takes most of a process's time. */
 const USUAL_LIST_LENGTH = 64;
 
-/** A list ends once it has this many points, so that a kill loses little. That is about a second's work for a GPU. */
-const MOST_POINTS = 2 ** 30;
+/** A list ends once its trials have this many points in all. That is a few seconds' work, so a kill loses little. */
+const MOST_POINTS = { gpu: 2e10, cpu: 5e8 };
 
 /** What one trial adds to a bench's output at most: a time and a rate. */
 const BYTES_PER_TRIAL = 32;
@@ -19,8 +19,8 @@ export function usualListLength(cases: number, workers: number): number {
   return Math.ceil(cases / (workers * listsPerWorker));
 }
 
-/** Cuts the cases into lists of at most `length`. */
-function cutIntoLists(cases: readonly FftCase[], length: number): FftCase[][] {
+/** A list ends with the problem that takes it to either limit. */
+function cutIntoLists(cases: readonly FftCase[], most: { length: number; points: number }): FftCase[][] {
   const lists: FftCase[][] = [];
   let list: FftCase[] = [];
   let points = 0;
@@ -29,17 +29,16 @@ function cutIntoLists(cases: readonly FftCase[], length: number): FftCase[][] {
     if (list.length === 0) lists.push(list);
     list.push(item);
     points += transform.batch * product(transform.length);
-    if (list.length < length && points < MOST_POINTS) continue;
+    if (list.length < most.length && points < most.points) continue;
     list = [];
     points = 0;
   }
   return lists;
 }
 
-/** The runner keeps only so much of a process's output. */
-function longestList(jobs: readonly Job<ListJob>[]): number {
-  const trials = Math.max(...jobs.map(({ sides, data }) => sides.length * data.trials));
-  return Math.max(1, Math.floor(LIMITS.outputBytes / 2 / (BYTES_PER_TRIAL * trials)));
+/** A GPU library under another name only gets shorter lists than it could have. */
+function namesGpuLibrary({ data: { bench, libraries } }: Job<ListJob>): boolean {
+  return [...bench, ...libraries].some((word) => /(cu|hip)fft/.test(word));
 }
 
 /** The work in which each process times a list of up to `length` problems. */
@@ -48,7 +47,11 @@ export function workInLists(
   jobs: readonly Job<ListJob>[],
   length: number,
 ): Work<BenchJob>[] {
-  return cutIntoLists(cases, Math.min(length, longestList(jobs))).map((list, index) => ({
+  const trials = Math.max(...jobs.map(({ sides, data }) => sides.length * data.trials));
+  // The runner keeps only so much of a process's output.
+  const printable = Math.floor(LIMITS.outputBytes / 2 / (BYTES_PER_TRIAL * trials));
+  const points = MOST_POINTS[jobs.every(namesGpuLibrary) ? "gpu" : "cpu"] / trials;
+  return cutIntoLists(cases, { length: Math.min(length, printable), points }).map((list, index) => ({
     id: `list ${index + 1}`,
     cases: list.map(({ id, name, group }) => ({ id, name, group })),
     jobs,
