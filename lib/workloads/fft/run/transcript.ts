@@ -5,7 +5,7 @@ import { sum } from "../../../core/numbers.ts";
 import { plural } from "../../../core/text.ts";
 import { joinWords } from "../../../core/words.ts";
 import type { FinishedProcess } from "../../../run/executor.ts";
-import type { Task } from "../../../run/plan.ts";
+import { casesOf, type Task } from "../../../run/plan.ts";
 import type { Launch } from "../../../run/protocol.ts";
 import type { RunOptions } from "../../../run/runner.ts";
 import { formatProcessLog } from "../../../run/store.ts";
@@ -92,10 +92,10 @@ export class Transcript {
     }
   }
 
-  #started({ work, round }: Task<unknown>, { argv }: Launch): void {
+  #started({ work, round, cases }: Task<unknown>, { argv }: Launch): void {
     // With several GPUs a heading waits for its first mark, so that marks stand under their own tag.
-    const isAlone = this.#running++ === 0;
-    if (isAlone && (work.group !== undefined || this.#options.byRound)) this.#enter(work.group, round);
+    const first = casesOf(work).find(({ id }) => cases?.includes(id));
+    if (this.#running++ === 0) this.#enter(first?.group, round);
     if (this.#options.verbose) print(`running: ${joinWords(argv)}`);
   }
 
