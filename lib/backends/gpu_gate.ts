@@ -90,14 +90,14 @@ export class Gate {
    * gate of the call before.
    */
   hold(enqueue: () => void): boolean {
-    this.#flag[0] = SHUT;
+    Atomics.store(this.#flag, 0, SHUT);
     this.#watchdog.start();
     try {
       this.#check(this.#calls.waitUntilOpen(this.#gpuAddress));
       enqueue();
-      return this.#flag[0] === SHUT;
+      return Atomics.load(this.#flag, 0) === SHUT;
     } finally {
-      this.#flag[0] = OPEN;
+      Atomics.store(this.#flag, 0, OPEN);
       this.#watchdog.stop();
     }
   }
