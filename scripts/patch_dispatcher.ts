@@ -4,7 +4,7 @@ import { exitAfter } from "../lib/cli/exit.ts";
 import { patchPlainly } from "../lib/workloads/asm/patching.ts";
 
 // Builds call this without flags, and the argument parser would take longer to load than a small file takes to patch.
-if (Deno.args.some((word) => word.startsWith("-") && word !== "-")) {
+if (commandLine().some((word) => word.startsWith("-") && word !== "-")) {
   const { main } = await import("../lib/cli/main.ts");
   const { patchDispatcher } = await import("../lib/commands/patch_dispatcher.ts");
   await main("patch_dispatcher", patchDispatcher, { usage: 1, error: 1 });

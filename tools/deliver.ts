@@ -8,13 +8,17 @@ import { removeIfPresent } from "../lib/system/files.ts";
 import { note, print } from "../lib/system/terminal.ts";
 import { compileScript, CURRENT_COMPILER, offlineCompiler } from "./delivery/binaries.ts";
 import { writeBundles } from "./delivery/bundles.ts";
-import { listScripts, ROOT, step } from "./delivery/project.ts";
+import { listScripts, ROOT, type Script, step } from "./delivery/project.ts";
 
-async function compile(out: string, offline: boolean): Promise<void> {
+function scriptsNamed(names: readonly string[]): Script[] {
+  return listScripts().filter(({ name }) => names.length === 0 || names.includes(name));
+}
+
+async function compile(scripts: readonly Script[], out: string, offline: boolean): Promise<void> {
   const paths = { bundles: `${out}/bundles`, out };
   await writeBundles(paths.bundles);
   let compiler = offline ? await offlineCompiler() : CURRENT_COMPILER;
-  for (const script of listScripts()) {
+  for (const script of scripts) {
     try {
       await compileScript(script, compiler, paths);
     } catch (error) {
@@ -46,6 +50,13 @@ const ARGUMENTS = {
     required: true,
     help: "binaries, portable or bundles",
   },
+  names: {
+    flags: ["SCRIPT"],
+    type: "text",
+    choices: listScripts().map(({ name }) => name),
+    many: "list",
+    help: "the binaries to build, such as wavekit [all]",
+  },
   out: { flags: ["--out"], type: "text", metavar: "DIR", help: "where to write [dist]" },
   offline: {
     flags: ["--offline"],
@@ -58,10 +69,10 @@ await main(
   "deliver",
   defineCommand({
     description: "Builds a binary of each script, a portable archive, or the bundles of the npm package.",
-    examples: ["deno task compile", "deno task compile --offline", "deno task portable"],
+    examples: ["deno task compile wavekit", "deno task compile --offline", "deno task portable"],
     arguments: ARGUMENTS,
-    async run({ form, out = `${ROOT}/dist`, offline }) {
-      if (form === "binaries") await compile(resolve(out), offline);
+    async run({ form, names, out = `${ROOT}/dist`, offline }) {
+      if (form === "binaries") await compile(scriptsNamed(names), resolve(out), offline);
       else if (form === "portable") await portable(resolve(out));
       else await writeBundles(resolve(out, "bundles"));
       return 0;

@@ -1,4 +1,6 @@
+import { scriptArguments } from "../system/invocation.ts";
+
 /** The script's arguments, with stdin and stdout spelled `-`: Deno asks for every permission to open them by name. */
 export function commandLine(): string[] {
-  return Deno.args.map((word) => word.replace(/^(--[\w-]+=)?\/dev\/std(?:in|out)$/, "$1-"));
+  return scriptArguments().map((word) => word.replace(/^(--[\w-]+=)?\/dev\/std(?:in|out)$/, "$1-"));
 }

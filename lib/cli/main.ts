@@ -19,7 +19,7 @@ export function main(
   script: Command | CommandGroup,
   { usage = 2, error = 2 }: ErrorStatuses = {},
 ): Promise<never> {
-  rememberInvocation([...name.split(" "), ...Deno.args]);
+  rememberInvocation(name);
   return exitAfter(name, async () => {
     try {
       return await (await parseCommandLine(name, script, commandLine()))();

@@ -2,7 +2,8 @@ import argparse, { type ArgumentOptions, type ArgumentParser, type HelpFormatter
 import { UserError } from "../core/errors.ts";
 import { parseInteger, parseNumber } from "../core/numbers.ts";
 import { quoted } from "../core/text.ts";
-import { VERSION } from "../core/version.ts";
+import { versionLine } from "../core/version.ts";
+import { dispatchedScript, typable } from "../system/invocation.ts";
 import { printText, terminalWidth } from "../system/terminal.ts";
 import type { Argument, Arguments, Command, CommandGroup } from "./command.ts";
 import { releasedMeaning } from "./released_flags.ts";
@@ -57,14 +58,14 @@ function makeParser(
   list = "",
 ): ArgumentParser {
   const parser = new argparse.ArgumentParser({
-    prog: name,
+    prog: dispatchedScript() ? `wavekit ${name}` : name,
     description,
-    epilog: `${list}examples:\n${examples.map((line) => `  ${line}`).join("\n")}`.replaceAll("%(", "%%("),
+    epilog: `${list}examples:\n${examples.map((line) => `  ${typable(line)}`).join("\n")}`.replaceAll("%(", "%%("),
     formatter_class: Formatter,
     color: false,
   });
   parser.error = (message) => {
-    throw new UsageError(`${message}. See \`${name} --help\`.`);
+    throw new UsageError(`${message}. See \`${typable(name)} --help\`.`);
   };
   parser.print_help = () => printText(parser.format_help());
   parser.exit = () => {
@@ -122,7 +123,7 @@ export async function parseCommandLine(
   const names = "run" in script ? [] : Object.keys(script.commands);
   const words = respell(name, argv, script.arguments, countBefore(argv, ["--", ...names]));
   if (words.slice(0, countBefore(words, ["--"])).includes("--version")) {
-    printText(`${name.split(" ")[0]} (wavekit) ${VERSION}\n`);
+    printText(versionLine(name.replace(/ .*/, "")));
     throw new Answered();
   }
   if ("run" in script) {

@@ -44,7 +44,7 @@ const RELEASED: Readonly<Record<string, string>> = {
  * subcommand if it has one.
  */
 export function releasedMeaning(command: string, abbreviation: string): string | undefined {
-  const released = RELEASED[command.replace(/^wavekit /, "")] ?? "";
+  const released = RELEASED[command] ?? "";
   const flags = `--help --version ${released}`.split(/\s+/);
   const matches = flags.filter((flag) => flag.startsWith(abbreviation));
   return matches.length === 1 ? matches[0] : undefined;

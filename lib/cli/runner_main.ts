@@ -1,5 +1,6 @@
 import type { Protocol } from "../run/protocol.ts";
 import { WORKER_FLAG } from "../run/slurm/worker_flag.ts";
+import { scriptArguments } from "../system/invocation.ts";
 import type { Command, CommandGroup } from "./command.ts";
 import { exitAfter } from "./exit.ts";
 import { type ErrorStatuses, main } from "./main.ts";
@@ -10,7 +11,7 @@ export function runnerMain(
   script: Command | CommandGroup,
   options: ErrorStatuses & { loadProtocol(): Promise<Protocol<never>> },
 ): Promise<never> {
-  const [first, shard] = Deno.args;
+  const [first, shard] = scriptArguments();
   if (first !== WORKER_FLAG || shard === undefined) return main(name, script, options);
   return exitAfter(name, async () => {
     const [{ runShard }, protocol] = await Promise.all([import("../run/slurm/worker.ts"), options.loadProtocol()]);

@@ -2,6 +2,7 @@ import { UserError } from "../core/errors.ts";
 import type { ResultSet } from "../core/result_set.ts";
 import { plural } from "../core/text.ts";
 import type { ReadOptions } from "../results/program_output.ts";
+import { typable } from "../system/invocation.ts";
 import { note } from "../system/terminal.ts";
 import { checkConclusion, conclude, type ConcludeOptions } from "./conclude.ts";
 import { filesOf, findSource, readSource, type Source } from "./result_sources.ts";
@@ -15,8 +16,10 @@ export interface CompareFilesOptions extends ConcludeOptions {
 /** The formats whose cases are named after what was run. The others name the problem, such as a matrix's size. */
 const NAMED_BY_PROGRAM = [undefined, "table", "hyperfine", "google-benchmark", "pytest-benchmark", "rocprof", "nsys"];
 
-const MORE_FILES =
-  "Run the sides in turn into ten files each, then: compare --paired 'old-*.json' 'new-*.json'. versus does all that.";
+function adviseMoreFiles(): string {
+  const command = typable("compare --paired 'old-*.json' 'new-*.json'");
+  return `Run the sides in turn into ten files each, then: ${command}. ${typable("versus")} does all that.`;
+}
 
 function checkPairs(sources: readonly Source[]): void {
   const [first] = sources;
@@ -58,7 +61,7 @@ export async function compareFiles(paths: readonly string[], options: CompareFil
   const stored = read?.value === undefined ? undefined : sets.find(({ format }) => format === undefined);
   if (stored) throw new UserError(`${stored.source} has only one figure for each case. Leave out --value.`);
 
-  const compare = { ...options.compare, pairSingles: sets.every(isLoneCommand), moreRounds: MORE_FILES };
+  const compare = { ...options.compare, pairSingles: sets.every(isLoneCommand), moreRounds: adviseMoreFiles() };
   const status = await conclude(sets, { ...options, compare });
   if (paths.length > 3 && sets.every(({ cases }) => cases.every(({ observations }) => observations.length <= 1))) {
     note(

@@ -5,6 +5,7 @@ import { type Dat, parseDat } from "../results/dat.ts";
 import { toFftSet } from "../results/fft_run.ts";
 import { parseProcesses } from "../results/journal.ts";
 import { listFolder, readText, statOf } from "../system/files.ts";
+import { typable } from "../system/invocation.ts";
 
 /** The `.dat` files of a run directory by tag, sorted. Hidden files, such as the `._` ones of macOS, are not results. */
 export function readDats(folder: string): Map<string, Dat> {
@@ -23,7 +24,7 @@ export function readRunTokens(path: string, label: string = path): ResultSet {
   const set = toFftSet({ dats, journal, specs: optional("specs.txt") }, folder, label);
   if (set.cases.length > 0) return set;
   throw new UserError(
-    `${folder} holds no results. Name a directory with .dat files, as \`rocfft_perf run -o\` writes.`,
+    `${folder} holds no results. Name a directory with .dat files, as \`${typable("rocfft_perf run -o")}\` writes.`,
   );
 }
 

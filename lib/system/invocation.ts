@@ -1,11 +1,46 @@
-let typed: readonly string[] | undefined;
+// How this process was started: as a script of its own, or as `wavekit SCRIPT`.
 
-/** Called once by the script's entry, with its name and its arguments. */
-export function rememberInvocation(words: readonly string[]): void {
-  typed = words;
+/** What the user types to start `wavekit`, such as `wavekit`, `npx wavekit` or `dist/wavekit`. */
+export interface Launcher {
+  words: readonly string[];
+  /** The same, quoted for a shell. */
+  text: string;
 }
 
-/** The command that the user typed, so that advice can repeat it. */
+let dispatch: { script: string; args: readonly string[]; launcher: Launcher } | undefined;
+let typed: readonly string[] | undefined;
+
+/** Called by `wavekit`, before it loads the script that was asked for. */
+export function dispatchTo(script: string, args: readonly string[], launcher: Launcher): void {
+  dispatch = { script, args, launcher };
+}
+
+/** The script that `wavekit` runs, or `undefined` in a script that was started by itself. */
+export function dispatchedScript(): string | undefined {
+  return dispatch?.script;
+}
+
+/** The script's own arguments. Use this in place of `Deno.args`, which under `wavekit` begins with the script's name. */
+export function scriptArguments(): readonly string[] {
+  return dispatch?.args ?? Deno.args;
+}
+
+/** The words with which this user starts a script. */
+export function wordsToStart(script: string): string[] {
+  return [...dispatch?.launcher.words ?? [], script];
+}
+
+/** A command of ours, such as `kernel_swap --list`, as this user can type it. All advice goes through here. */
+export function typable(command: string): string {
+  return dispatch ? `${dispatch.launcher.text} ${command}` : command;
+}
+
+/** Called once by the script's entry, with its name. */
+export function rememberInvocation(script: string): void {
+  typed = [...wordsToStart(script), ...scriptArguments()];
+}
+
+/** The command that the user typed, so that a report can repeat it. */
 export function invocation(): readonly string[] | undefined {
   return typed;
 }

@@ -3,6 +3,7 @@ import { UserError } from "../core/errors.ts";
 import { quoted } from "../core/text.ts";
 import { splitWords } from "../core/words.ts";
 import { statOf } from "./files.ts";
+import { dispatchedScript } from "./invocation.ts";
 
 function isExecutable(path: string): boolean {
   const info = statOf(path);
@@ -51,9 +52,21 @@ export function scriptCommand(script: string): string[] {
   );
 }
 
-/** The arguments that start this very script again, from a checkout, a URL or a binary. */
-export function selfCommand(): string[] {
+function mainCommand(): string[] {
   return isCompiled() ? [Deno.execPath()] : scriptCommand(Deno.mainModule);
+}
+
+/** The arguments that start this very script again, from a checkout, a URL, a binary or `wavekit`. */
+export function selfCommand(): string[] {
+  const script = dispatchedScript();
+  return script === undefined ? mainCommand() : [...mainCommand(), script];
+}
+
+/** Under `wavekit`, the arguments that stand in for `wavekit` or `fft_bench` where the PATH has no such program. */
+export function ownProgram(name: string): string[] | undefined {
+  const isOurs = dispatchedScript() !== undefined && ["wavekit", "fft_bench"].includes(name);
+  if (!isOurs || findProgram(name)) return undefined;
+  return name === "wavekit" ? mainCommand() : [...mainCommand(), name];
 }
 
 /**
@@ -66,5 +79,6 @@ export function resolveCommand(text: string, role: string): string[] {
   if (/^(https?|file|jsr):/.test(program)) return [...scriptCommand(program), ...args];
   const isFile = statOf(program)?.isFile;
   if (isFile && program.endsWith(".ts")) return [...scriptCommand(resolve(program)), ...args];
-  return [requireProgram(isFile && isExecutable(program) ? resolve(program) : program, role), ...args];
+  if (isFile && isExecutable(program)) return [resolve(program), ...args];
+  return [...ownProgram(program) ?? [requireProgram(program, role)], ...args];
 }

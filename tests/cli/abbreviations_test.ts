@@ -58,7 +58,7 @@ test("a new flag gives way to a released abbreviation, and can itself be abbrevi
   };
   const parse = async (name, ...argv) => (await parseCommandLine(name, command, argv))();
   assert.deepEqual(await parse("kernel_swap", "--be", "a", "--benche=b"), ["a", "b"]);
-  assert.deepEqual(await parse("wavekit kernel_swap", "--be=a"), ["a", undefined]);
+  assert.deepEqual(await parse("kernel_swap", "--be=a"), ["a", undefined]);
   assert.deepEqual(await parse("kernel_swap", "--", "--be", "--version"), [undefined, undefined, "--be", "--version"]);
   await assert.rejects(parse("a_new_script", "--be", "a"), /ambiguous/);
 });

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { VERSION } from "../../lib/core/version.ts";
+import { versionLine } from "../../lib/core/version.ts";
 import { oneTag, rowsOf, TAG } from "../support/fft_runs.ts";
 import { fixture, read, writeFiles } from "../support/harness.ts";
 import { SCRIPTS, succeed } from "../support/project.ts";
@@ -15,7 +15,7 @@ export async function doMainJob(cwd, { command, bench }) {
 /** Does real work with each of the scripts, and writes every report. */
 export async function useEveryScript(cwd, form) {
   const use = (name, ...args) => succeed([...form.command(name), ...args], { cwd });
-  for (const name of SCRIPTS) assert.equal((await use(name, "--version")).stdout, `${name} (wavekit) ${VERSION}\n`);
+  for (const name of SCRIPTS) assert.equal((await use(name, "--version")).stdout, versionLine(name));
   await doMainJob(cwd, form);
 
   // About 100 MB, which fits only if the runtime's free memory is read in the right unit.

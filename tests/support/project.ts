@@ -4,6 +4,8 @@ import { listScripts } from "../../tools/delivery/project.ts";
 import { ROOT, run } from "./harness.ts";
 
 export const SCRIPTS = listScripts().map(({ name }) => name);
+/** Those that `wavekit` runs. */
+export const SUBCOMMANDS = SCRIPTS.filter((name) => name !== "wavekit");
 
 /** Runs a program, and throws with its output unless it ends with one of `statuses`. */
 export async function succeed(argv, { statuses = [0], ...options } = {}) {

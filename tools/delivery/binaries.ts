@@ -1,5 +1,5 @@
 import { UserError } from "../../lib/core/errors.ts";
-import { VERSION } from "../../lib/core/version.ts";
+import { versionLine } from "../../lib/core/version.ts";
 import { removeIfPresent, statOf } from "../../lib/system/files.ts";
 import { findProgram } from "../../lib/system/programs.ts";
 import { entryOf } from "./bundles.ts";
@@ -57,7 +57,7 @@ export async function compileScript(
     await step([...compiler.argv, ...flags, entryOf(paths.bundles, name)], { env: compiler.env });
     Deno.chmodSync(trial, 0o755);
     const { stdout } = await step(["env", "-i", trial, "--version"], { timeoutMs: 60_000 });
-    if (stdout !== `${name} (wavekit) ${VERSION}\n`) {
+    if (stdout !== versionLine(name)) {
       throw new UserError(`The binary of ${name} does not run the script.`);
     }
     Deno.renameSync(trial, `${paths.out}/${name}`);

@@ -1,4 +1,5 @@
 import { defineCommand } from "../../cli/command.ts";
+import { typable } from "../../system/invocation.ts";
 import { print } from "../../system/terminal.ts";
 import { OVERVIEW } from "../../workloads/fft/overview.ts";
 
@@ -7,7 +8,7 @@ export const overview = defineCommand({
   examples: ["rocfft_perf overview"],
   arguments: {},
   run() {
-    print(OVERVIEW);
+    print(OVERVIEW.replace(/^( +)(rocfft_perf)/gm, (_, indent, name) => indent + typable(name)));
     return 0;
   },
 });

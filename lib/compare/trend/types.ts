@@ -79,4 +79,6 @@ export interface Trend {
   /** Every lasting change of the setup, whether or not a level changed with it. */
   setupChanges: readonly (SetupChange & { at: number })[];
   warnings: readonly string[];
+  /** The words with which the reader starts `bisect`, where its name alone will not do. */
+  bisect?: readonly string[];
 }

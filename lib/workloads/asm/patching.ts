@@ -7,6 +7,7 @@ import { checkResources, parseFigures } from "../../asm/resources.ts";
 import { UserError } from "../../core/errors.ts";
 import { fileError } from "../../system/file_errors.ts";
 import { inputName, isSameFile, readText, statOf, writeAtomic } from "../../system/files.ts";
+import { typable } from "../../system/invocation.ts";
 import { note, print, warn, writeAllSync } from "../../system/terminal.ts";
 import { readAssembly } from "./read_assembly.ts";
 import type { RecordFolder } from "./record_folder.ts";
@@ -84,7 +85,7 @@ export function writePatched(prepared: Prepared, output: string, say: (line: str
 /** The call without flags: `IN OUT CALLEES TARGET`. */
 export async function patchPlainly(args: readonly string[]): Promise<number> {
   if (args.length !== 4) {
-    print("Usage: patch_dispatcher IN.s OUT.s MAX.json TARGET (--help lists the flags)");
+    print(`Usage: ${typable("patch_dispatcher")} IN.s OUT.s MAX.json TARGET (--help lists the flags)`);
     return 1;
   }
   const [input, output, callees, target] = args as [string, string, string, string];

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { reviewKernels } from "../../asm/review.ts";
 import { UserError } from "../../core/errors.ts";
 import { checkWritable, isSameFile, writeAtomic } from "../../system/files.ts";
+import { typable } from "../../system/invocation.ts";
 import { note, printText, warn } from "../../system/terminal.ts";
 import { prepare, writePatched } from "./patching.ts";
 import { formatCheck, formatEdits, formatReport, formatReportJson } from "./report.ts";
@@ -26,7 +27,7 @@ export interface PatchRun {
 /** The files that the flags name as results. Refuses a call that would do nothing, or lose one file to another. */
 function outputsOf({ input, output, check, dryRun, report, json, aggregate }: PatchRun): string[] {
   if (output === undefined && !check && !dryRun && !report && json === undefined && aggregate === undefined) {
-    throw new UserError("Expected IN OUT MAX TARGET. See `patch_dispatcher --help`.");
+    throw new UserError(`Expected IN OUT MAX TARGET. See \`${typable("patch_dispatcher --help")}\`.`);
   }
   if (aggregate !== undefined && (check || dryRun)) {
     throw new UserError("--check and --dry-run write no aggregate. Leave out --aggregate.");

@@ -7,7 +7,7 @@ import { type Combination, nameOf } from "../../sweep/parameters.ts";
 import { checkPlaceholders, fillIn } from "../../sweep/placeholders.ts";
 import { namesOf, type Sweep } from "../../sweep/sweep.ts";
 import { statOf } from "../../system/files.ts";
-import { requireProgram, scriptCommand } from "../../system/programs.ts";
+import { ownProgram, requireProgram, scriptCommand } from "../../system/programs.ts";
 import { type CommandJob, wholeCaseName } from "./job.ts";
 import type { CommandSide } from "./sides.ts";
 
@@ -36,7 +36,7 @@ function withProgram(command: Command, { cwd, env }: Pick<CommandJob, "cwd" | "e
   if (program.includes("/")) return [requireProgram(cwd === Deno.cwd() ? program : inFolder, role), ...args];
   const onOwnPath = (env.PATH ?? "").split(":").filter(Boolean).map((folder) => resolve(cwd, folder, program));
   const found = onOwnPath.find((path) => statOf(path)?.isFile);
-  return [requireProgram(found ?? program, role), ...args];
+  return [...ownProgram(found ?? program) ?? [requireProgram(found ?? program, role)], ...args];
 }
 
 function jobOf(

@@ -9,6 +9,7 @@ import { type ReportPaths, reportsToStdout, writeReport, writeReportFiles } from
 import { filesOf, findSource } from "../../experiment/result_sources.ts";
 import { formatTrendTerminal } from "../../report/trend/terminal.ts";
 import { inputName, statOf } from "../../system/files.ts";
+import { typable, wordsToStart } from "../../system/invocation.ts";
 import { printText, stdoutHasColour, warn } from "../../system/terminal.ts";
 import { type HistoryOptions, readHistory } from "./reading.ts";
 
@@ -22,7 +23,7 @@ function singleSetError(path: string): UserError {
   if (path.includes("*")) return new UserError(`${cause}: leave the pattern unquoted.`);
   if (path === "-" || !statOf(path)?.isDirectory) return new UserError(`${cause}.`);
   const folder = joinWords([path.replace(/\/+$/, "")]);
-  return new UserError(`${cause}. If this folder holds them, run \`trend ${folder}/*\`.`);
+  return new UserError(`${cause}. If this folder holds them, run \`${typable("trend")} ${folder}/*\`.`);
 }
 
 function refuseUnrelated({ series }: History): void {
@@ -55,7 +56,7 @@ export async function followTrend(paths: readonly string[], options: TrendOption
   refuseUnrelated(history);
 
   const found = followHistory(history, settings);
-  const trend = { ...found, warnings: [...found.warnings, ...warnings] };
+  const trend = { ...found, warnings: [...found.warnings, ...warnings], bisect: wordsToStart("bisect") };
   if (!reportsToStdout(reports)) printText(formatTrendTerminal(trend, { colour: stdoutHasColour() }));
   for (const warning of trend.warnings) warn(printable(warning));
   await writeTrendReports(trend, reports);

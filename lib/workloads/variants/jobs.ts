@@ -10,6 +10,7 @@ import { describeStatus, isLive, jobLabel, type JobStatus, type SlurmJob, succee
 import { type Submission, submitJob, uniqueJobName } from "../../slurm/submit.ts";
 import { attempt } from "../../system/file_errors.ts";
 import { readText, writeAtomic } from "../../system/files.ts";
+import { typable } from "../../system/invocation.ts";
 import { interruptSignal } from "../../system/signals.ts";
 import { note } from "../../system/terminal.ts";
 import { shown } from "./project.ts";
@@ -160,7 +161,9 @@ export async function runJobs(request: Request, all: readonly BuiltSide[]): Prom
   } catch (error) {
     const live = submitted.filter(({ record }) => !record.ended).map(({ job }) => jobLabel(job));
     if (live.length > 0) {
-      note(`These jobs go on: see them with kernel_swap --list, or end them with scancel ${live.join(" ")}`);
+      note(
+        `These jobs go on: see them with ${typable("kernel_swap --list")}, or end them with scancel ${live.join(" ")}`,
+      );
     }
     throw error;
   } finally {

@@ -11,7 +11,7 @@ import { checkCluster } from "../../experiment/measure.ts";
 import { uniqueJobName, validateJob } from "../../slurm/submit.ts";
 import { isTuning } from "../../sweep/sweep.ts";
 import { readText, statOf } from "../../system/files.ts";
-import { requireProgram } from "../../system/programs.ts";
+import { ownProgram, requireProgram } from "../../system/programs.ts";
 import { interruptSignal } from "../../system/signals.ts";
 import { warn } from "../../system/terminal.ts";
 import { copyRulesOf } from "./copies.ts";
@@ -96,7 +96,7 @@ export async function checkProject(request: Request): Promise<Targets> {
   const { settings } = project;
   for (const step of settings.steps) checkProgram(step, "the build command");
   if (check) checkProgram(check, "the check");
-  for (const { command } of benches) checkProgram(command, "the benchmark");
+  for (const { command } of benches) if (!ownProgram(command[0] ?? "")) checkProgram(command, "the benchmark");
   if (settings.inPlace) requireProgram("flock", "what --in-place needs,");
   const listing = listProject(copyRulesOf(project));
   if (!settings.inPlace) checkMovable(request, listing);

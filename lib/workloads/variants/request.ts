@@ -7,6 +7,7 @@ import { reportsToStdout } from "../../experiment/report_files.ts";
 import type { RunSettings } from "../../experiment/run_settings.ts";
 import { isTuning, readSweep, type Sweep } from "../../sweep/sweep.ts";
 import { inputName, readText, statOf } from "../../system/files.ts";
+import { typable } from "../../system/invocation.ts";
 import { note, print, warn } from "../../system/terminal.ts";
 import { OWN_NAMES } from "./commands.ts";
 import { checkName, nameFault, withSuffix } from "./names.ts";
@@ -96,7 +97,11 @@ function checkKernels(project: Project): void {
 
 function readSides(project: Project, sweep: Sweep, { suffixes, all, wantsBench }: SwapOptions): Side[] {
   if (suffixes.length === 0 && !all && !isTuning(sweep)) {
-    throw new UserError("Usage: kernel_swap <suffix>... [--test] [--nsys] [--ncu]. See `kernel_swap --help`.");
+    throw new UserError(
+      `Usage: ${typable("kernel_swap")} <suffix>... [--test] [--nsys] [--ncu]. See \`${
+        typable("kernel_swap --help")
+      }\`.`,
+    );
   }
   const { baseline } = project.settings;
   const namesValues = isTuning(sweep) && baseline.includes("=");

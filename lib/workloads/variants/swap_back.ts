@@ -5,6 +5,7 @@ import { linkStatOf, replaceWith } from "../../build/tree.ts";
 import { UserError } from "../../core/errors.ts";
 import { listSome } from "../../core/text.ts";
 import { listFolder, makeFolder, removeIfPresent } from "../../system/files.ts";
+import { typable } from "../../system/invocation.ts";
 import { runProcess } from "../../system/process.ts";
 import { findBackupFolders, removeBackupFolders, swapFolder, unfenceResults } from "./backup_folders.ts";
 import { makeStateFolder } from "./locks.ts";
@@ -116,7 +117,7 @@ function lostError(lost: readonly string[], suffix: string, backupFolders: reado
   const folders = backupFolders.map(shown).join(" and ");
   return new UserError(
     `Cannot restore ${listSome(lost, 10)} after the build of ${suffix}: the backup is missing or damaged. ` +
-      `The other backups stay in ${folders}. Put the file back yourself and run kernel_swap --recover, ` +
+      `The other backups stay in ${folders}. Put the file back yourself and run ${typable("kernel_swap --recover")}, ` +
       `or delete ${folders} to keep things as they are.`,
   );
 }

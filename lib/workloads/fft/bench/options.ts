@@ -2,6 +2,7 @@ import type { BackendName, PlanName } from "../../../backends/names.ts";
 import { UserError } from "../../../core/errors.ts";
 import type { Precision } from "../../../fft/problem.ts";
 import type { Timing } from "../../../fft/timing.ts";
+import { typable } from "../../../system/invocation.ts";
 
 /** One problem in rocfft-bench's flags. A list is empty where its flag is not given. */
 export interface ProblemOptions {
@@ -51,5 +52,5 @@ export interface BenchOptions extends ProblemOptions, TrialOptions {
 export const USAGE_STATUS = 105;
 
 export function usageError(message: string): UserError {
-  return new UserError(`${message}. See \`fft_bench --help\`.`, { exitCode: USAGE_STATUS });
+  return new UserError(`${message}. See \`${typable("fft_bench --help")}\`.`, { exitCode: USAGE_STATUS });
 }

@@ -10,6 +10,7 @@ import { BUILT_IN } from "../../../fft/suites/built_in.ts";
 import { countProblems, expandRule, type Rule } from "../../../fft/suites/rule.ts";
 import type { ListedToken } from "../../../fft/suites/token_suite.ts";
 import { inputName, readText, statOf } from "../../../system/files.ts";
+import { typable } from "../../../system/invocation.ts";
 import { warn } from "../../../system/terminal.ts";
 
 /** A built-in suite, or one in a file. */
@@ -38,7 +39,9 @@ function loadBuiltIn(name: string): Suite {
   if (suite) return expand(suite.rules());
   const nearest = suggest(name, [...BUILT_IN.keys()]);
   const hint = nearest ? `Did you mean ${nearest}? ` : "";
-  throw new UserError(`There is no suite or file ${quoted(name)}. ${hint}\`rocfft_perf suites\` lists them.`);
+  throw new UserError(
+    `There is no suite or file ${quoted(name)}. ${hint}\`${typable("rocfft_perf suites")}\` lists them.`,
+  );
 }
 
 /** As the original does, tries the file as given and with `.py`, then in `workdir` and beside the script. */

@@ -1,0 +1,37 @@
+import { relative } from "node:path";
+import { joinWords } from "../core/words.ts";
+import type { Launcher } from "../system/invocation.ts";
+import { findProgram, isCompiled } from "../system/programs.ts";
+
+/** The file of a bundle that its launcher starts. See tools/delivery/bundles.ts. */
+const BUNDLE_ENTRY = /\/lib\/wavekit\.main\.js$/;
+
+function shortPath(path: string): string {
+  const inside = relative(Deno.cwd(), path);
+  if (inside.startsWith("..")) return path;
+  return inside.includes("/") ? inside : `./${inside}`;
+}
+
+function launcherWords(): string[] {
+  const onPath = findProgram("wavekit");
+  // npx puts this folder on our PATH, but not on the user's.
+  if (onPath?.includes("/node_modules/.bin/")) return ["npx", "wavekit"];
+  if (onPath) return ["wavekit"];
+  if (isCompiled()) return [shortPath(Deno.execPath())];
+  if (!Deno.mainModule.startsWith("file:")) return ["deno", "run", "-A", Deno.mainModule];
+  const file = decodeURIComponent(new URL(Deno.mainModule).pathname);
+  if (BUNDLE_ENTRY.test(file)) return [shortPath(file.replace(BUNDLE_ENTRY, "/wavekit"))];
+  // The script's first line looks for Deno on the PATH.
+  return findProgram("deno") ? [shortPath(file)] : [Deno.execPath(), "run", "-A", shortPath(file)];
+}
+
+/** Works out how the user can start `wavekit` again. */
+export function findLauncher(): Launcher {
+  try {
+    const words = launcherWords();
+    return { words, text: joinWords(words) };
+  } catch {
+    // A permission that was withheld, or a working folder that is gone, is for the script to complain of.
+    return { words: ["wavekit"], text: "wavekit" };
+  }
+}
