@@ -11,21 +11,27 @@ import { conclude, type Figure, requirePaths, scratchFolder } from "./support.ts
 const [released, current] = requirePaths("FIRST_RELEASE", "THIS_RELEASE");
 
 const CUFFT = ["--backend", "cufft"];
-const ITSELF = { first: CUFFT, again: CUFFT };
-const NOISE = ["--suite", join(THIS_CHECKOUT, "examples/gpu_suites.yaml:noise")];
+const SUITES = join(THIS_CHECKOUT, "examples/gpu_suites.yaml");
+const NOISE = ["--suite", `${SUITES}:noise`];
 const SHORT_MS = 0.02;
 
 interface Verdicts {
+  /** How long the run took. */
+  seconds: number;
   counts: Readonly<Record<string, number>>;
-  cases: readonly { rounds?: number }[];
+  cases: readonly { rounds?: number; speedup?: number }[];
 }
 
-/** Runs the suite against itself, and gives the time that it took and the verdicts. */
-function againstItself(release: string, rounds: string): Verdicts & { seconds: number } {
+/** Times fft_bench against itself, or against itself with `changes` to its flags, and gives the verdicts. */
+function judge(release: string, flags: readonly string[], changes: readonly string[] = []): Verdicts {
   const folder = scratchFolder();
-  const { seconds } = timed(runCommand(release, ITSELF, [...NOISE, "--rounds", rounds]), folder);
-  const { stdout } = timed([...scriptIn(release, "compare"), "first", "again", "--json", "-"], folder, 1);
-  return { ...JSON.parse(stdout) as Verdicts, seconds };
+  const { seconds } = timed(runCommand(release, { first: CUFFT, second: [...CUFFT, ...changes] }, flags), folder);
+  const { stdout } = timed([...scriptIn(release, "compare"), "first", "second", "--json", "-"], folder, 1);
+  return { ...JSON.parse(stdout), seconds };
+}
+
+function againstItself(release: string, rounds: string): Verdicts {
+  return judge(release, [...NOISE, "--rounds", rounds]);
 }
 
 function describe({ counts }: Verdicts): string {
@@ -104,6 +110,16 @@ function loopFigure(way: string): Figure {
   return { name: `${way}: a loop of 5,000 launches`, value: median(times.split(" ").map(Number)), unit: "ms" };
 }
 
+/** A real difference: one launch for each transform of a batch, against one for them all. */
+function planningFigure(): Figure {
+  const verdicts = judge(current, ["--suite", `${SUITES}:planning`, "--rounds", "auto"], ["--plan", "looped"]);
+  const speedups = verdicts.cases.map(({ speedup = NaN }) => speedup);
+  const range = `${Math.min(...speedups).toFixed(3)} to ${Math.max(...speedups).toFixed(3)}`;
+  const detail = `${describe(verdicts)}; speedups from ${range}`;
+  return { name: "auto: a looped plan against a batched one", value: verdicts.seconds, unit: "s", detail };
+}
+
 // The driver compiles some of cuFFT's kernels at their first use on a machine, and keeps them for both releases.
 againstItself(current, "1");
-conclude([...speedFigures(), ...timingFigures(), ...TIMINGS.map(loopFigure)]);
+judge(current, ["--suite", `${SUITES}:planning`], ["--plan", "looped"]);
+conclude([...speedFigures(), planningFigure(), ...timingFigures(), ...TIMINGS.map(loopFigure)]);
