@@ -7,10 +7,13 @@ import type { Forecast } from "./outlook.ts";
 
 const REDRAW_MS = 200;
 const LOG_LINE_MS = 10_000;
+/** How many failures with the very same message are told one by one. */
+const MOST_ALIKE = 5;
 
 /** Tells of failures as they come. The same failure in a later round is only counted. */
 export class FailureNotes {
   readonly #told = new Set<string>();
+  readonly #timesTold = new Map<string, number>();
   readonly #sizes: { sides: number; hasRounds: boolean };
 
   /** A failure's side and round are named only where the run has several. */
@@ -29,8 +32,15 @@ export class FailureNotes {
     log?: string,
   ): void {
     const { sides, hasRounds } = this.#sizes;
+    const reason = `${why.cause}: ${why.detail}`;
+    const times = (this.#timesTold.get(reason) ?? 0) + 1;
+    this.#timesTold.set(reason, times);
+    if (times === MOST_ALIKE + 1) {
+      note(printable(`More cases fail in the same way (${reason}). They are only counted.`));
+    }
+    if (times > MOST_ALIKE) return;
     const where = [sides > 1 && why.side, hasRounds && `round ${record.round + 1}`].filter(Boolean).join(", ");
-    const line = `failed: ${what}${where && ` (${where})`}: ${why.cause}: ${why.detail}${log ? `; log: ${log}` : ""}`;
+    const line = `failed: ${what}${where && ` (${where})`}: ${reason}${log ? `; log: ${log}` : ""}`;
     note(printable(line));
   }
 
@@ -78,7 +88,9 @@ export class Progress {
   #counts(): string {
     // Repeated rounds and restarts come on top of what was planned.
     const total = typeof this.#extent === "number" ? `/${Math.max(this.#extent, this.#done)}` : "";
-    return `${this.#done}${total} processes done${this.#failed > 0 ? `, ${this.#failed} failed` : ""}`;
+    return `${this.#done}${total} ${this.#done === 1 && !total ? "process" : "processes"} done${
+      this.#failed > 0 ? `, ${this.#failed} failed` : ""
+    }`;
   }
 
   #whatIsLeft(elapsedMs: number): string {

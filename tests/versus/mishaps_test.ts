@@ -22,6 +22,12 @@ test("a crash at a case that the reference cannot run either still fails its sid
   assert.equal((await versus(cwd, ["./old", "./new"])).code, 1);
 });
 
+test("one cause that fails every case is told a few times, and then counted", async (cwd) => {
+  const { stderr } = await versus(cwd, ["false {N}", "--case", "N=1..20", "--rounds", 1]);
+  assert.equal(stderr.match(/^failed: /gm).length, 5);
+  assert.match(stderr, /More cases fail in the same way \(exit: exit status 1\)[^]*20 failed/);
+});
+
 test("a hang is ended at the time limit, once, and loses no finished result", async (cwd) => {
   const body = 'row add 10 5; if [ -z "$WAVEKIT_CASES" ] || grep -q mul "$WAVEKIT_CASES"; then sleep 60; fi';
   const { code, verdicts, stderr } = await against(cwd, body, ["--timeout", 2]);
