@@ -72,8 +72,55 @@ export async function resolveCommit(repository: string, ref: string, workdir: st
   );
 }
 
+interface Submodule {
+  name: string;
+  path: string;
+  /** The commit that the clone wants of it. */
+  id: string;
+}
+
+async function listSubmodules(steps: Steps, clone: string): Promise<Submodule[]> {
+  if (!statOf(join(clone, ".gitmodules"))) return [];
+  const listed = await steps.ask(["git", "config", "-z", "-f", ".gitmodules", "--get-regexp", "\\.path$"], clone) ?? "";
+  const submodules: Submodule[] = [];
+  for (const [, name = "", path = ""] of listed.matchAll(/submodule\.(.*)\.path\n([^\0]*)/g)) {
+    const entry = await steps.ask(["git", "ls-tree", "HEAD", "--", path], clone);
+    const id = /^160000 commit (\w+)/.exec(entry ?? "")?.[1];
+    if (id !== undefined) submodules.push({ name, path, id });
+  }
+  return submodules;
+}
+
+/** Where the holder keeps a submodule's commit, if it has it. */
+async function findSubmodule(steps: Steps, holder: string, { name, path, id }: Submodule): Promise<string | undefined> {
+  // Git keeps a submodule under its name even while the holder's own checkout has none.
+  const places = [join(holder, path), join(holder, ".git", "modules", name), join(holder, "modules", name)];
+  for (const folder of places.filter((place) => statOf(join(place, ".git")) || statOf(join(place, "HEAD")))) {
+    if (await lookUp(steps, folder, id)) return folder;
+  }
+  return undefined;
+}
+
+/** Each submodule is cloned from the holder's copy if it can be. That needs no network, and has commits not yet pushed. */
+async function cloneAt({ id, origin, holder }: Commit, folder: string, steps: Steps): Promise<void> {
+  await steps.must(["git", "clone", "--quiet", "--no-checkout", "--", holder, folder], dirname(folder));
+  // From a shallow repository, a clone takes only the branches.
+  if (!await lookUp(steps, folder, id)) {
+    await steps.must(["git", "fetch", "--quiet", "--update-shallow", "origin", id], folder);
+  }
+  await steps.must(["git", "remote", "set-url", "--", "origin", origin], folder);
+  await steps.must(["git", "checkout", "--quiet", "--detach", id], folder);
+  for (const submodule of await listSubmodules(steps, folder)) {
+    const own = await findSubmodule(steps, holder, submodule);
+    if (own === undefined) continue;
+    const address = await steps.ask(["git", "config", "remote.origin.url"], own) ?? own;
+    await cloneAt({ id: submodule.id, origin: address, holder: own }, join(folder, submodule.path), steps);
+  }
+}
+
 /** Makes `folder` a clone at the commit. One that is there already must be at that commit, and unchanged. */
-export async function checkOut({ id, origin, holder }: Commit, folder: string, steps: Steps): Promise<void> {
+export async function checkOut(commit: Commit, folder: string, steps: Steps): Promise<void> {
+  const { id } = commit;
   if (statOf(folder)) {
     const head = statOf(join(folder, ".git")) && await lookUp(steps, folder, "HEAD");
     if (head === id && await steps.ask(["git", "status", "--porcelain", "--untracked-files=no"], folder) === "") return;
@@ -83,13 +130,7 @@ export async function checkOut({ id, origin, holder }: Commit, folder: string, s
   // The name is taken last, so that a clone that was cut short is never built.
   const partial = `${folder}.partial`;
   removeIfPresent(partial, { recursive: true });
-  await steps.must(["git", "clone", "--quiet", "--no-checkout", "--", holder, partial], dirname(folder));
-  // From a shallow repository, a clone takes only the branches.
-  if (!await lookUp(steps, partial, id)) {
-    await steps.must(["git", "fetch", "--quiet", "--update-shallow", "origin", id], partial);
-  }
-  await steps.must(["git", "remote", "set-url", "--", "origin", origin], partial);
-  await steps.must(["git", "checkout", "--quiet", "--detach", id], partial);
+  await cloneAt(commit, partial, steps);
   await steps.must(["git", "submodule", "update", "--init", "--recursive"], partial);
   attempt("create", folder, () => Deno.renameSync(partial, folder));
 }

@@ -8,7 +8,7 @@ import { interruptSignal } from "../system/signals.ts";
 import { note, print, writeAllSync } from "../system/terminal.ts";
 
 // A git hook sets these, and they would turn every git command, CMake's included, on the caller's own repository.
-const ENVIRONMENT = {
+export const GIT_ENVIRONMENT = {
   GIT_DIR: undefined,
   GIT_WORK_TREE: undefined,
   GIT_INDEX_FILE: undefined,
@@ -107,7 +107,7 @@ export class Steps {
     };
     try {
       append(new TextEncoder().encode(`$ ${joinWords(argv)}\n`));
-      const options = { cwd: tree, env: { ...ENVIRONMENT, ...env }, signal, onOutput };
+      const options = { cwd: tree, env: { ...GIT_ENVIRONMENT, ...env }, signal, onOutput };
       const result = await runProcess([...prefix, ...argv], options);
       signal.throwIfAborted();
       return result;

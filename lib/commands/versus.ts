@@ -1,7 +1,6 @@
 import { type Arguments, defineCommand } from "../cli/command.ts";
-import { FORMAT_NAMES } from "../results/format_names.ts";
+import { BENCHMARK_ARGUMENTS, BUILD_ARGUMENTS } from "./benchmarking.ts";
 import { CONCLUDE_ARGUMENTS, concludeOptionsOf, LABELS_ARGUMENT } from "./judging.ts";
-import { READ_ARGUMENTS } from "./reading.ts";
 import { RUN_ARGUMENTS } from "./running.ts";
 import { SWEEP_ARGUMENTS, TUNING_ARGUMENTS } from "./sweeping.ts";
 
@@ -12,11 +11,14 @@ const ARGUMENTS = {
     flags: ["COMMAND"],
     type: "text",
     many: "list",
-    required: true,
     help: "the reference, then what to judge. No shell runs them. {out} stands for a file to write the results to",
   },
   envs: { ...EACH, flags: ["--env"], metavar: "'A=1 B=2'", help: "variables; with one command, each --env is a side" },
   cwds: { ...EACH, flags: ["--cwd"], metavar: "DIR", help: "where to run; with one command, each --cwd is a side" },
+  refs: { ...EACH, flags: ["--commit"], metavar: "REF", help: "a side; with one, the other is the working tree" },
+  alone: { flags: ["--alone"], type: "switch", help: "time one --commit by itself, as a baseline" },
+  ...BUILD_ARGUMENTS,
+  clean: { flags: ["--clean"], type: "switch", help: "delete the builds that are kept; needs no COMMAND" },
   ...SWEEP_ARGUMENTS,
   baseline: {
     flags: ["--baseline"],
@@ -26,27 +28,7 @@ const ARGUMENTS = {
   },
   ...TUNING_ARGUMENTS,
   out: { flags: ["-o", "--out"], type: "text", default: "versus-results", metavar: "DIR", help: "where results go" },
-  prepares: { ...EACH, flags: ["--prepare"], metavar: "COMMAND", help: "run this, untimed, before each process" },
-  warmup: {
-    flags: ["--warmup"],
-    type: "integer",
-    min: 0,
-    default: 0,
-    metavar: "N",
-    help: "untimed processes of each command, before its first timed one",
-  },
-  metric: {
-    flags: ["--metric"],
-    type: "text",
-    metavar: "REGEX",
-    help: "take the number after this text, or its group (?<value>...); a group (?<case>...) names the case",
-  },
-  ...READ_ARGUMENTS,
-  format: {
-    ...READ_ARGUMENTS.format,
-    choices: [...FORMAT_NAMES, "wall"],
-    help: "the format of the output, or wall for wall time [recognised from the text, or else wall]",
-  },
+  ...BENCHMARK_ARGUMENTS,
   ...RUN_ARGUMENTS,
   rounds: { ...RUN_ARGUMENTS.rounds, default: "auto" },
   ...CONCLUDE_ARGUMENTS,
@@ -56,9 +38,10 @@ const ARGUMENTS = {
 export const versus = defineCommand({
   description: "Runs benchmarks in interleaved rounds, and says whether each later one is faster than the first, " +
     "slower or the same.\nOne command alone is timed and stored as a baseline. With --param, it names the best values instead.\n" +
-    "Exit status: 0 nothing slower; 1 a case is slower or now fails; 2 bad input, or nothing to compare.",
+    "Exit status: 0 nothing slower; 1 a case is slower or now fails; 2 bad input, a failed build, or nothing to compare.",
   examples: [
     "versus old/bench new/bench --markdown comment.md",
+    "versus --commit main --commit HEAD --build 'make bench' ./bench",
     "versus --env TILE=64 --env TILE=128 'python bench.py'",
     "versus --case N=1024,4096 'old/mm {N}' 'new/mm {N}' --metric 'GFLOP/s:' --higher-is-better",
     "versus --param T=16,32,64 --case N=256,4096 './mm {T} {N}' --winners best.json",

@@ -77,6 +77,8 @@ export interface ResultSet {
   startedAt?: string;
   /** The hash of the commit that was measured, where that is known. It is whole unless the file shortens it. */
   commit?: string;
+  /** The flags by which `bisect` would build and time other commits in the same way, where they are known. */
+  bisectFlags?: readonly string[];
   /** Where it was read from another program's output: that format's name for `--format`. */
   format?: string;
 }

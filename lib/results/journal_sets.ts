@@ -2,6 +2,7 @@ import { inputError } from "../core/errors.ts";
 import { isRecord, type Json } from "../core/json.ts";
 import type { ProcessRecord } from "../core/process_record.ts";
 import type { ResultSet } from "../core/result_set.ts";
+import { isText } from "../core/stored.ts";
 import { describeToken } from "../fft/token.ts";
 import type { ProcessJournal } from "./journal.ts";
 import { CaseGatherer, type JournalCase } from "./journal_cases.ts";
@@ -27,6 +28,11 @@ function readCaseFacts(extra: unknown): CaseFacts[] {
     const [id, label, calls]: unknown[] = Array.isArray(entry) ? entry : [];
     return typeof id === "string" && typeof label === "string" && typeof calls === "number" ? { id, label, calls } : [];
   });
+}
+
+function readBisectFlags(extra: unknown): string[] | undefined {
+  const flags = isRecord(extra) ? extra.bisect : undefined;
+  return Array.isArray(flags) && flags.every(isText) ? flags : undefined;
 }
 
 /** Puts the cases in the list's order, with their labels and calls. */
@@ -110,7 +116,8 @@ export class SetMaker {
       if (kind === "conv") cases = withFacts(cases, readCaseFacts(last.extra));
       if (kind === "fft" && labels) { for (const item of cases) item.label = describeToken(item.name); }
       const label = sides.length > 1 ? side : source;
-      return { ...common, label, cases, notes: remarks.notes(), commit: last.commits?.[side] };
+      const bisectFlags = side === sides.at(-1) ? readBisectFlags(last.extra) : undefined;
+      return { ...common, label, cases, notes: remarks.notes(), commit: last.commits?.[side], bisectFlags };
     });
   }
 }

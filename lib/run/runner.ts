@@ -72,7 +72,9 @@ function openStores<Data>(
   if (resume && !earlier) note("There is no earlier run to resume, so this one starts from the beginning.");
   const startedAt = earlier?.startedAt ?? new Date().toISOString();
   const id = earlier?.id ?? newRunId(startedAt);
-  const { tool, unit = "ms", higherIsBetter, rounds, specs, commits, extra } = plan;
+  const { tool, unit = "ms", higherIsBetter, rounds, specs, extra } = plan;
+  // The checkout may have moved on since the run began.
+  const { commits } = earlier ?? plan;
   const { settings, builds } = identity;
   const ids = new Set(plan.work.flatMap(casesOf).map((item) => item.id));
   const stores = claimed.map((item) => {

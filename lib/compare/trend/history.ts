@@ -4,7 +4,7 @@ import { median } from "../../stats/summary.ts";
 import { type Setup, setupOfCase, setupOfSet } from "./setup.ts";
 
 /** What is kept of a set, beside its figures. */
-export type SetSummary = Pick<ResultSet, "label" | "source" | "startedAt" | "commit">;
+export type SetSummary = Pick<ResultSet, "label" | "source" | "startedAt" | "commit" | "bisectFlags">;
 
 /** A case's figure in one set: the median of its processes' medians. */
 export interface Figure {
@@ -41,8 +41,8 @@ export class HistoryBuilder {
   readonly #setups = new Map<string, Map<string, Setup>>();
 
   add(set: ResultSet): void {
-    const { label, source, startedAt, commit } = set;
-    const index = this.#sets.push({ label, source, startedAt, commit }) - 1;
+    const { label, source, startedAt, commit, bisectFlags } = set;
+    const index = this.#sets.push({ label, source, startedAt, commit, bisectFlags }) - 1;
     const setFacts = setupOfSet(set);
     const setKey = JSON.stringify(setFacts);
     const setups = this.#setups.get(setKey) ?? new Map<string, Setup>();

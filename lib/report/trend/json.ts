@@ -41,7 +41,7 @@ export function formatTrendJson(trend: Trend): string {
     failing: trend.failing.map(({ series: { name, group }, since, cause }) => ({ name, group, since, cause })),
     setupChanges: trend.setupChanges,
     warnings: trend.warnings,
-    sets: trend.sets,
+    sets: trend.sets.map(({ label, source, startedAt, commit }) => ({ label, source, startedAt, commit })),
     cases: trend.cases.map(({ series: { name, group, unit, higherIsBetter }, noise, outliers }) => (
       { name, group, unit, higherIsBetter, noise, outliers }
     )),

@@ -111,16 +111,8 @@ export function bisectCommand(group: ChangeGroup, trend: Trend): string | undefi
   const refs = [commits.good, commits.bad].map((commit) => FULL_HASH.test(commit) ? commit.slice(0, 12) : commit);
   const names = distinct(group.changes.map(({ series }) => series.name)).slice(0, CASES_TO_BISECT);
   const literals = names.map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  return joinWords([
-    ...trend.bisect ?? ["bisect"],
-    ...refs,
-    "--filter",
-    `^(${literals.join("|")})$`,
-    "--build",
-    "CMD",
-    "--bench",
-    "CMD",
-  ]);
+  const flags = trend.sets[group.firstNew]?.bisectFlags ?? ["--build", "CMD", "--bench", "CMD"];
+  return joinWords([...trend.bisect ?? ["bisect"], ...refs, "--filter", `^(${literals.join("|")})$`, ...flags]);
 }
 
 export function describeTrendMethod({ sets, settings: { threshold, significance } }: Trend): string {

@@ -2,27 +2,40 @@ import { join } from "node:path";
 import { UserError } from "../../core/errors.ts";
 import { plural, quoted } from "../../core/text.ts";
 import { checkConclusion, conclude, type ConcludeOptions } from "../../experiment/conclude.ts";
-import { measure, type Measured } from "../../experiment/measure.ts";
+import { checkCluster, measure, type Measured } from "../../experiment/measure.ts";
 import { checkRunSettings, type RunSettings } from "../../experiment/run_settings.ts";
 import { checkTuningReports, concludeTuning } from "../../experiment/tuning.ts";
 import type { FinishedProcess } from "../../run/executor.ts";
 import { journalPath } from "../../run/output.ts";
 import { nameOf } from "../../sweep/parameters.ts";
-import { describeSweep, isTuning, readSweep, type Sweep, type SweepText } from "../../sweep/sweep.ts";
+import { describeSweep, isTuning, namesOf, readSweep, type Sweep, type SweepText } from "../../sweep/sweep.ts";
 import { describeMachine } from "../../system/specs.ts";
 import { note, print } from "../../system/terminal.ts";
 import { inPlanOrder } from "./case_order.ts";
+import { bisectFlagsOf } from "../commits/bisect_flags.ts";
+import { cleanBuilds, openProject } from "../commits/checkouts.ts";
+import {
+  buildRefSides,
+  checkBuildBraces,
+  commitsOfSides,
+  findRefSides,
+  placeSides,
+  type RefFlags,
+  type RefSide,
+} from "../commits/refs.ts";
 import { type FigureFlags, figureSourceOf } from "./job.ts";
 import { checkBraces, planCommands } from "./plan.ts";
 import { commandProtocol } from "./protocol.ts";
-import { arrangeSides, type CommandSide, type SideFlags } from "./sides.ts";
+import { arrangeSides, type CommandSide } from "./sides.ts";
 import { sweepSides } from "./sweep.ts";
 
-export interface VersusOptions extends SideFlags, FigureFlags, RunSettings, SweepText {
+export interface VersusOptions extends RefFlags, FigureFlags, RunSettings, SweepText {
   /** The values of `--param` that the others are compared with. */
   baseline?: string;
   winners?: string;
   dryRun?: boolean;
+  /** Delete the kept builds first. */
+  clean?: boolean;
   warmup: number;
   out: string;
 }
@@ -39,18 +52,23 @@ export function tellFormats(): (finished: FinishedProcess) => void {
 
 async function measureCommands(
   sides: readonly CommandSide[],
-  sweep: Sweep,
+  { sweep, refSides }: { sweep: Sweep; refSides: readonly RefSide[] },
   options: VersusOptions,
   { filter, compare }: ConcludeOptions,
 ): Promise<Measured> {
   const { commands, envs, cwds, prepares, warmup, out, gpus, slurm } = options;
   const figures = figureSourceOf(options);
+  if (refSides.length > 0) await checkCluster(options, [join(out, "/")]);
+  await buildRefSides(refSides);
+  const commits = await commitsOfSides(sides, refSides, options);
   const work = planCommands(sides, { cases: sweep.cases, figures, filter: filter?.source });
   if (gpus !== undefined && /^all$|,/.test(gpus) && work.length === 1) {
     note("All sides and rounds of a benchmark stay on one GPU. With --case, each value can have its own.");
   }
   const settings = {
     "the commands": commands,
+    "the commits": refSides.length > 0 ? refSides.map(({ commit = "edited" }) => commit) : undefined,
+    "--build": options.build,
     "--env": envs,
     "--cwd": cwds,
     "--prepare": prepares,
@@ -61,7 +79,8 @@ async function measureCommands(
   const specs = slurm ? undefined : await describeMachine(Number.parseInt(gpus ?? "") || 0, "default");
   const outputs = [{ prefix: join(out, "/"), sides: sides.map(({ name }) => name) }];
   const goal = isTuning(sweep) ? "winner" as const : undefined;
-  const draft = { tool: "versus", goal, work, warmup, settings, specs };
+  const origins = Object.keys(commits).length > 0 ? { commits, extra: { bisect: bisectFlagsOf(options) } } : {};
+  const draft = { tool: "versus", goal, work, warmup, settings, specs, ...origins };
   return await measure(draft, options, { protocol: commandProtocol, outputs, compare, onFinish: tellFormats() });
 }
 
@@ -69,8 +88,15 @@ async function measureCommands(
 export async function runVersus(options: VersusOptions, concluding: ConcludeOptions): Promise<number> {
   if (options.out === "") throw new UserError("-o is empty. Name a folder.");
   checkRunSettings(options);
+  if (options.clean && !options.dryRun) await cleanBuilds(await openProject(options));
+  if (options.commands.length === 0) {
+    if (options.clean) return 0;
+    throw new UserError("Name the benchmark's COMMAND, as in: versus old/bench new/bench. See --help.");
+  }
   const sweep = await readSweep(options, ["out"]);
-  const sides = sweepSides(arrangeSides(options), sweep, options.baseline);
+  checkBuildBraces(options, namesOf(sweep));
+  const refSides = await findRefSides(options);
+  const sides = sweepSides(arrangeSides(placeSides(options, refSides)), sweep, options.baseline);
   checkBraces(sides, sweep);
   if (options.dryRun) {
     for (const line of describeSweep(sweep, sides.map(({ name }) => name))) print(line);
@@ -80,7 +106,7 @@ export async function runVersus(options: VersusOptions, concluding: ConcludeOpti
   const tuning = { ...concluding, winners: options.winners };
   checkTuningReports(sweep, tuning, inputs);
   await checkConclusion(concluding, { inputs });
-  const measured = await measureCommands(sides, sweep, options, concluding);
+  const measured = await measureCommands(sides, { sweep, refSides }, options, concluding);
   const sets = measured.sets();
   if (concluding.filter && sets.every(({ cases }) => cases.length === 0)) {
     throw new UserError(`--filter ${quoted(concluding.filter.source)} matches no case. Leave it out to see the names.`);
