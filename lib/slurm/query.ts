@@ -37,6 +37,8 @@ async function askHistory(jobs: readonly SlurmJob[], signal?: AbortSignal): Prom
     runSlurm(["sacct", "--noheader", "--parsable2", `--format=${SACCT_FORMAT}`, idsFlag(jobs), ...flags], { signal });
   let result = await ask("--allocations", ...clusterFlag(jobs[0]!.cluster));
   if (result.code !== 0 && jobs.some(({ task }) => task === undefined)) result = await ask("--completion");
+  // Many clusters keep no accounts.
+  if (result.code !== 0) return [];
   // Records lag, and a job that the controller has forgotten is not running.
   return parseSacct(result.stdout).filter(({ status }) => !isLive(status));
 }

@@ -1,4 +1,5 @@
-import { splitLines } from "../core/text.ts";
+import { UserError } from "../core/errors.ts";
+import { quoted, splitLines } from "../core/text.ts";
 
 /** A job, or one task of an array. Plain JSON, so that it can be stored. */
 export interface SlurmJob {
@@ -26,9 +27,15 @@ export interface JobStatus {
 export const UNKNOWN: JobStatus = { state: "UNKNOWN" };
 
 const FINAL_STATES = /^(COMPLETED|FAILED|CANCELLED|TIMEOUT|OUT_OF_MEMORY|NODE_FAIL|BOOT_FAIL|DEADLINE|PREEMPTED)$/;
-// PartitionNodeLimit is left out: nodes that are down for a while give it too.
-const HOPELESS_REASONS =
-  /^(Partition(Config|TimeLimit)|DependencyNeverSatisfied|BadConstraints|Invalid(Account|QOS)|(Account|QOS)NotAllowed|(QOS|Assoc)Max\w+PerJob(Limit)?|QOSMin\w+)$/;
+// Limits that one job breaks by itself. Those for a user or a group pass when other jobs end, and nodes that are down for
+// a while give PartitionNodeLimit too.
+const HOPELESS_REASONS = [
+  /^(Partition(Config|TimeLimit)|MaxMemPerLimit|DependencyNeverSatisfied|BadConstraints)$/,
+  /^(Invalid(Account|QOS)|(Account|QOS)NotAllowed)$/,
+  /^(QOS|Assoc)Max\w+Per(Job|Node)(Limit)?$/,
+  /^QOSMin\w+$/,
+  /^Job's.(QOS|account).not.permitted/,
+];
 
 /** Whether the job is still queued or running. A state that we do not know counts as live. */
 export function isLive({ state }: JobStatus): boolean {
@@ -59,9 +66,10 @@ export interface Row {
   status: JobStatus;
 }
 
-function ending(state: string, exitCode: number, signal: number): Pick<JobStatus, "exitCode" | "signal"> {
-  return isLive({ state }) ? {} : signal > 0 ? { signal } : { exitCode };
-}
+type Ending = Pick<JobStatus, "exitCode" | "signal">;
+
+/** Slurm allows no higher index in an array. */
+const HIGHEST_TASK = 4_000_000;
 
 function nodeOf(text: string): string | undefined {
   return /^(|None assigned|\(null\))$/.test(text) ? undefined : text;
@@ -70,40 +78,68 @@ function nodeOf(text: string): string | undefined {
 /** The name comes last, since it may hold the separator. */
 export const SQUEUE_FORMAT = "ArrayJobID:|,ArrayTaskID:|,State:|,exit_code:|,NodeList:|,Partition:|,Reason:|,Name:|";
 
+/**
+ * Reads each line with `parseRow`. A line that cannot be read is an error, since a dropped row would make a live job look
+ * gone. A site's banner is passed over only beside rows, which show that the command did as it was asked.
+ */
+function parseRows(program: string, text: string, parseRow: (line: string) => Row[] | undefined): Row[] {
+  const lines = splitLines(text).map((line) => line.trim()).filter((line) => !/^($|CLUSTER: )/.test(line));
+  const parsed = lines.map(parseRow);
+  const hasRows = parsed.some((rows) => rows !== undefined);
+  const unread = lines.find((line, i) => parsed[i] === undefined && (!hasRows || /^\d|\|/.test(line)));
+  if (unread === undefined) return parsed.flatMap((rows) => rows ?? []);
+  throw new UserError(
+    `Cannot read ${program}'s answer ${quoted(unread)}, so the state of the jobs is unknown. ` +
+      `Check that ${program} is Slurm's own, and report this with \`${program} --version\`.`,
+  );
+}
+
+/** The labels in `12`, `12_3` or `12_[3,5-7%2]`, which is how tasks that never started are listed. */
+function unfold(label: string): string[] | undefined {
+  if (/^\d+([_+]\d+)?(\.\w+)?$/.test(label)) return [label];
+  const [, id, list] = /^(\d+)_\[(\d+(?:-\d+)?(?:,\d+(?:-\d+)?)*)(?:%\d+)?\]$/.exec(label) ?? [];
+  const ranges = list?.split(",").map((range) => range.split("-").map(Number));
+  if (!ranges || ranges.flat().some((index) => index > HIGHEST_TASK)) return undefined;
+  return ranges.flatMap(([first = 0, last = first]) =>
+    Array.from({ length: last - first + 1 }, (_, i) => `${id}_${first + i}`)
+  );
+}
+
+/** Reads `CODE:SIGNAL`, or the status of wait(2) that squeue gave before Slurm 23.02, or nothing. */
+function parseEnding(state: string, text: string): Ending {
+  if (isLive({ state }) || text === "") return {};
+  const [first = 0, second] = text.split(":").map(Number);
+  const [exitCode, signal] = second === undefined ? [(first >> 8) & 0xff, first & 0x7f] : [first, second];
+  return signal > 0 ? { signal } : { exitCode };
+}
+
+function parseSqueueRow(line: string): Row[] | undefined {
+  const fields = /^(\d+)\|([^|]+)\|(\w+)\|(\d+(?::\d+)?|)\|([^|]*)\|([^|]*)\|([^|]*)\|(.*)\|$/.exec(line);
+  if (!fields) return undefined;
+  const [, id = "", task, state = "", ending = "", node = "", partition = "", why = "", name = ""] = fields;
+  const reason = /^(|None|NonZeroExitCode|TimeLimit)$/.test(why) ? undefined : why;
+  // With several partitions the reason is that of just one.
+  const isHopeless = HOPELESS_REASONS.some((form) => form.test(why)) && !partition.includes(",");
+  const neverStarts = state === "PENDING" && isHopeless;
+  const status = { state, ...parseEnding(state, ending), reason, node: nodeOf(node), neverStarts };
+  return unfold(task === "N/A" ? id : `${id}_[${task}]`)?.map((label) => ({ label, name, status }));
+}
+
 export function parseSqueue(text: string): Row[] {
-  return splitLines(text).flatMap((line): Row[] => {
-    const fields = /^(\d+)\|(\d+|N\/A)\|(\w+)\|(\d*)\|([^|]*)\|([^|]*)\|([^|]*)\|(.*)\|$/.exec(line.trim());
-    if (!fields) return [];
-    const [, id = "", task, state = "", wait, node = "", partition = "", why = "", name = ""] = fields;
-    const reason = /^(|None|NonZeroExitCode|TimeLimit)$/.test(why) ? undefined : why;
-    // With several partitions the reason is that of just one.
-    const neverStarts = state === "PENDING" && HOPELESS_REASONS.test(why) && !partition.includes(",");
-    const ended = ending(state, (Number(wait) >> 8) & 0xff, Number(wait) & 0x7f);
-    const label = task === "N/A" ? id : `${id}_${task}`;
-    return [{ label, name, status: { state, ...ended, reason, node: nodeOf(node), neverStarts } }];
-  });
+  return parseRows("squeue", text, parseSqueueRow);
 }
 
 export const SACCT_FORMAT = "JobID,State,ExitCode,NodeList,JobName";
 
-/** The labels in `12`, `12_3` or `12_[3,5-7%2]`, which is how tasks that never started are listed. */
-function unfold(label: string): string[] {
-  const [, id, ranges] = /^(\d+)_\[([\d,-]+)(?:%\d+)?\]$/.exec(label) ?? [];
-  if (ranges === undefined) return [label];
-  return ranges.split(",").flatMap((range) => {
-    const [first = 0, last = first] = range.split("-").map(Number);
-    // Slurm allows no higher index.
-    return last > 4_000_000 ? [] : Array.from({ length: last - first + 1 }, (_, i) => `${id}_${first + i}`);
-  });
+function parseSacctRow(line: string): Row[] | undefined {
+  const fields = /^([^|]+)\|([A-Z_]+)[^|]*\|(\d+:\d+|)\|([^|]*)\|(.*)$/.exec(line);
+  if (!fields) return undefined;
+  const [, labels = "", state = "", ending = "", node = "", name = ""] = fields;
+  const status = { state, ...parseEnding(state, ending), node: nodeOf(node) };
+  return unfold(labels)?.map((label) => ({ label, name, status }));
 }
 
 /** A requeued job has several rows, the latest last. */
 export function parseSacct(text: string): Row[] {
-  return splitLines(text).flatMap((line): Row[] => {
-    const fields = /^(\d[^|]*)\|([A-Z_]+)[^|]*\|(\d+):(\d+)\|([^|]*)\|(.*)$/.exec(line.trim());
-    if (!fields) return [];
-    const [, labels = "", state = "", code, signal, node = "", name = ""] = fields;
-    const status = { state, ...ending(state, Number(code), Number(signal)), node: nodeOf(node) };
-    return unfold(labels).map((label) => ({ label, name, status }));
-  });
+  return parseRows("sacct", text, parseSacctRow);
 }

@@ -5,7 +5,8 @@ import type { ProcessResult } from "../core/process_result.ts";
 import { safeFileName } from "../core/text.ts";
 import { makeFolder } from "../system/files.ts";
 import { sleep } from "../system/signals.ts";
-import { warn } from "../system/terminal.ts";
+import { note, warn } from "../system/terminal.ts";
+import { isAllInService } from "./cluster.ts";
 import { clusterFlag, complaintOf, runSlurm } from "./commands.ts";
 import { askQueue, NoAnswer } from "./query.ts";
 import type { SlurmJob } from "./status.ts";
@@ -37,6 +38,7 @@ export class Refused extends UserError {}
 const ATTEMPTS = 3;
 const LOOK_AGAIN_MS = 2000;
 const IN_DOUBT = /Unable to contact slurm controller|Socket timed out|Zero Bytes were|temporarily un/i;
+const NO_NODE_NOW = /^allocation failure: Req(uested|uired) (nodes?|partition) /m;
 
 /** A name by which a job can be found when sbatch has not told its id. */
 export function uniqueJobName(stem: string): string {
@@ -70,10 +72,29 @@ function refusal({ script, title = script }: Submission, result: ProcessResult):
   return new Refused(`Slurm did not accept ${title}: ${complaintOf(result)}. ${advice}.`);
 }
 
-/** Fails if Slurm would refuse the job. It queues nothing, and the log's folder need not exist. */
+/** Has Slurm judge a job for real, by queueing it for a far date and cancelling it. A held job would not be judged. */
+async function tryInQueue(submission: Submission): Promise<ProcessResult> {
+  const trial = {
+    ...submission,
+    name: uniqueJobName("trial"),
+    sbatch: [...submission.sbatch ?? [], "--begin=now+52weeks"],
+  };
+  const result = await runSbatch(trial, "--parsable");
+  for (const cluster of clustersOf(trial.sbatch)) {
+    await runSlurm(["scancel", ...clusterFlag(cluster), `--name=${trial.name}`]);
+  }
+  return result;
+}
+
+/** Fails if Slurm would refuse the job. It leaves nothing queued, and the log's folder need not exist. */
 export async function validateJob(submission: Submission, signal?: AbortSignal): Promise<void> {
-  const result = await runSbatch(submission, "--test-only", signal);
+  let result = await runSbatch(submission, "--test-only", signal);
+  // This test says the same of a job that fits no node, and of one whose nodes are drained for now, which sbatch takes.
+  const mayBeDrained = NO_NODE_NOW.test(result.stderr) &&
+    !await isAllInService(clustersOf(submission.sbatch)[0], signal);
+  if (mayBeDrained) result = await tryInQueue(submission);
   if (result.code !== 0) throw refusal(submission, result);
+  if (mayBeDrained) note("No node that fits is in service now, so the jobs will wait in the queue until one is.");
 }
 
 /** The clusters that the user's options may send a job to; `undefined` stands for the usual one. */
@@ -123,7 +144,10 @@ async function lookFor(submission: Submission, signal?: AbortSignal): Promise<Sl
 }
 
 async function cancelTwins(job: SlurmJob, submission: Submission): Promise<void> {
-  const twins = await findJobs(submission).catch(() => []);
+  const twins = await findJobs(submission).catch(() => {
+    warn(`the job may be queued twice. Look with \`squeue --name=${submission.name}\`.`);
+    return [];
+  });
   for (const { id, cluster } of twins) if (id !== job.id) await runSlurm(["scancel", ...clusterFlag(cluster), id]);
 }
 

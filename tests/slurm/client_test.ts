@@ -59,3 +59,22 @@ test("validation names Slurm's reason and queues nothing", async (folder, cluste
   assert.match(dos, /DOS line breaks/);
   assert.deepEqual(queued, []);
 });
+
+test(
+  "a job for drained nodes is queued and runs later, while one that fits no node is still refused",
+  async (folder, cluster) => {
+    writeFiles(folder, { "good.sh": "#!/bin/sh\n" });
+    const setNodes = (...state) => cluster.run(["scontrol", "update", "NodeName=n1,n2", ...state]);
+    await setNodes("State=DRAIN", "Reason=test");
+    const { answers, job } = await withClient(folder, cluster, async () => {
+      const asked = (gpus) => ({ script: "good.sh", name: "later", log: "log", sbatch: [`--gres=gpu:${gpus}`] });
+      const check = (gpus) => validateJob(asked(gpus)).catch((error) => error.message);
+      return { answers: [await check(1), await check(5)], job: await submitJob(asked(1)) };
+    }).finally(() => setNodes("State=RESUME"));
+    assert.equal(answers[0], null);
+    assert.match(answers[1], /did not accept good.sh: .*configuration is not available/);
+    const [status] = await withClient(folder, cluster, `() => followJobs([${JSON.stringify(job)}])`);
+    assert.equal(status.state, "COMPLETED");
+    assert.equal((await cluster.run(["squeue", "--noheader"])).stdout, "");
+  },
+);

@@ -38,6 +38,35 @@ Deno.test("squeue's rows give the state, the ending and the reason", () => {
   assert.equal(parseSqueue(SQUEUE)[0].name, "a|b");
 });
 
+Deno.test("squeue's rows of Slurm 23.02 and later read as the earlier ones do", () => {
+  const endings = { 1792: "7:0", 9: "0:9", 15: "0:15", 0: "0:0" };
+  const later = SQUEUE.replace(/([A-Z])\|(\d+)\|/g, (_, letter, wait) => `${letter}|${endings[wait]}|`);
+  assert.notEqual(later, SQUEUE);
+  assert.deepEqual(parseSqueue(later), parseSqueue(SQUEUE));
+  assert.deepEqual(parseSqueue("5|0|RUNNING||n1|main|None|a|\n").map(summary), ["5_0 RUNNING live"]);
+});
+
+Deno.test("an answer that cannot be read is an error, and never an empty queue", () => {
+  for (const text of ["5|0|RUNNING|ok|n1|main|None|a|", "JOBID PARTITION NAME", '{"jobs": []}', `${SQUEUE}5|3|RUNN`]) {
+    assert.throws(() => parseSqueue(text), /Cannot read squeue's answer/);
+  }
+  for (const text of ["4|FAILED|7|n2|c", "3_[1-|CANCELLED|0:0|n1|c"]) {
+    assert.throws(() => parseSacct(text), /Cannot read sacct's answer/);
+  }
+  assert.throws(() => parseClusterFacts("MaxArraySize = many"), /Cannot read scontrol's answer/);
+  assert.deepEqual(parseSqueue("CLUSTER: far\n\n"), []);
+  assert.equal(parseSqueue(`Welcome to the cluster\n${SQUEUE}`).length, 7);
+});
+
+Deno.test("a limit that one job breaks alone never passes, and one that others share may", () => {
+  const neverStarts = (reason) => parseSqueue(`5|0|PENDING|0:0||main|${reason}|a|`)[0].status.neverStarts;
+  const hopeless = ["QOSMaxGRESPerNode", "AssocMaxMemPerNode", "MaxMemPerLimit", "QOSNotAllowed"];
+  hopeless.push("Job's QOS not permitted to use this partition (main allows high not normal)");
+  assert.deepEqual(hopeless.filter(neverStarts), hopeless);
+  const passing = ["QOSMaxGRESPerUser", "AssocGrpGRES", "AssocMaxJobsLimit", "ReqNodeNotAvail, UnavailableNodes:n1"];
+  assert.deepEqual(passing.filter(neverStarts), []);
+});
+
 Deno.test("sacct's folded tasks get a row each", () => {
   const cancelled = ["3_0", "3_2", "3_4", "3_5"].map((label) => `${label} CANCELLED`);
   assert.deepEqual(parseSacct(SACCT).map(summary), [...cancelled, "4 FAILED (exit status 7)"]);
