@@ -8,6 +8,8 @@ import { isToolProblem } from "../system/vendors/inventory.ts";
 import type { Launch } from "./protocol.ts";
 
 const IDLE_POLL_MS = 1000;
+/** How long a repeat waits for a neighbour to leave, lest a brief visit use up all the repeats of a short round. */
+const PATIENCE_MS = 3000;
 
 /** The latest job on one of the plan's devices. */
 interface OwnJob {
@@ -32,6 +34,8 @@ export class GpuWatch {
   readonly #signal: AbortSignal;
   readonly #monitors = new Map<Gpu, Promise<GpuMonitor | undefined>>();
   readonly #jobs = new Map<string | undefined, OwnJob>();
+  /** For each GPU that is in use, when repeats stop waiting for it. */
+  readonly #patienceEnds = new Map<Gpu, number>();
   #hasSaidBlind = false;
 
   constructor(options: { waitIdle: boolean; signal: AbortSignal }) {
@@ -78,7 +82,9 @@ export class GpuWatch {
   async #getReady(monitor: GpuMonitor, gpu: Gpu, isRepeat: boolean): Promise<void> {
     if (isRepeat) await monitor.look(true);
     if (this.#waitIdle && monitor.user) note(`Waiting for GPU ${gpu.toolIndex}, which is in use by ${monitor.user}.`);
-    while (this.#waitIdle && monitor.user) {
+    if (!monitor.user) this.#patienceEnds.delete(gpu);
+    else if (isRepeat && !this.#patienceEnds.has(gpu)) this.#patienceEnds.set(gpu, performance.now() + PATIENCE_MS);
+    while (monitor.user && (this.#waitIdle || performance.now() < (this.#patienceEnds.get(gpu) ?? 0))) {
       await sleep(IDLE_POLL_MS, this.#signal);
       this.#signal.throwIfAborted();
       await monitor.look(true);
@@ -90,6 +96,14 @@ export class GpuWatch {
     for (const device of devices) {
       const gpu = (await findGpu(device))?.gpu;
       if (gpu) await this.#monitorOf(gpu);
+    }
+  }
+
+  /** Call it when the run's work is done. */
+  async close(): Promise<void> {
+    for (const [gpu, opened] of this.#monitors) {
+      const doubt = await this.#guarded(gpu, async () => await (await opened)?.close());
+      if (doubt) warn(doubt);
     }
   }
 

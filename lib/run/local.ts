@@ -129,6 +129,7 @@ class LocalProcesses<Data> {
       records: history.of(task.work.id),
     });
     const number = await gpuNumber(device, launch.env) ?? device;
+    const warnings = [...answer.warnings ?? [], ...gpu?.doubt ? [gpu.doubt] : []];
     const record: ProcessRecord = {
       run: id,
       ...placeInPlan(task),
@@ -144,7 +145,7 @@ class LocalProcesses<Data> {
       exit: result.code || undefined,
       failure,
       format: answer.format,
-      warnings: answer.warnings?.length ? answer.warnings : undefined,
+      warnings: warnings.length > 0 ? warnings : undefined,
       results,
     };
     return { record, process: { launch, result, kept: answer.kept } };
@@ -169,4 +170,5 @@ export async function executeLocally<Data>(run: ActiveRun<Data>): Promise<void> 
   await Promise.all(devices.map((served) => served.catch(halt)));
   run.signal.removeEventListener("abort", forward);
   if (failed) throw stop.signal.reason;
+  await watch.close();
 }

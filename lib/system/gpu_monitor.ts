@@ -13,7 +13,7 @@ import { sleep } from "./signals.ts";
 import type { GpuProbe } from "./vendors/vendor_tool.ts";
 
 /** The part of a run's time that readings may take. Processes that end before the next is due share the last. */
-const READING_SHARE = 0.012;
+const READING_SHARE = 0.015;
 /** A job of ours can stay in the driver's list for a moment after its end, so a newcomer must outlast these pauses. */
 const SECOND_LOOKS_MS = [100, 300];
 const POLL_MS = 250;
@@ -24,6 +24,13 @@ const ANOTHER_PROCESS = "another process on the GPU";
 export interface GpuReport {
   gpuState?: GpuState;
   disturbed?: string;
+  /** Says that processes which are stored already may have been disturbed too. */
+  doubt?: string;
+}
+
+function doubtOn(disturbance: string): string {
+  return `A disturbance (${disturbance}) began between two readings of the GPU, so the short processes that ran ` +
+    "between them may be disturbed too. Measure again on a quiet GPU.";
 }
 
 /** Where our jobs have been since a time on `performance.now()`'s clock. */
@@ -40,6 +47,8 @@ export class GpuMonitor {
   #slowdown: string | undefined;
   /** The other processes at the last look. 0 stands for one that shows only by its memory. */
   #others: readonly number[] = [];
+  /** How many processes have been stored as undisturbed with no look after them. */
+  #unchecked = 0;
   /** What has been seen since the current process began. */
   #seen: { others: number; slowdown?: string; underLoad?: GpuReading } = { others: 0 };
 
@@ -125,10 +134,22 @@ export class GpuMonitor {
   /** Call it once the process has ended. */
   async end(): Promise<GpuReport> {
     const isDue = this.#isReadingDue();
-    if (isDue || this.#probe.listProcesses) await this.look(isDue);
+    const canLook = isDue || this.#probe.listProcesses !== undefined;
+    if (canLook) await this.look(isDue);
     const { others, slowdown, underLoad } = this.#seen;
+    const disturbed = others > 0 ? ANOTHER_PROCESS : slowdown;
+    const doubt = disturbed && this.#unchecked > 0 ? doubtOn(disturbed) : undefined;
+    this.#unchecked = canLook || disturbed ? 0 : this.#unchecked + 1;
     const { clockMhz, temperatureC, powerW, throttling } = underLoad ?? this.#latest ?? {};
     const state = { clockMhz, temperatureC, powerW, throttling: throttling?.length ? throttling : undefined };
-    return { gpuState: { ...state, otherProcesses: others }, disturbed: others > 0 ? ANOTHER_PROCESS : slowdown };
+    return { gpuState: { ...state, otherProcesses: others }, disturbed, doubt };
+  }
+
+  /** Looks once more if the run's last processes had no look after them, and gives the doubt that this casts on them. */
+  async close(): Promise<string | undefined> {
+    if (this.#unchecked === 0) return undefined;
+    await this.look(true);
+    const disturbed = this.#others.length > 0 ? ANOTHER_PROCESS : this.#slowdown;
+    return disturbed && doubtOn(disturbed);
   }
 }

@@ -104,15 +104,18 @@ esac
   assert.equal(records.at(-1).disturbed, undefined);
 });
 
-Deno.test("short processes share a reading that is dear", async () => {
+Deno.test("short processes share a reading that is dear, and the next look tells if that hid a neighbour", async () => {
   let readings = 0;
-  const probe = { read: () => sleep(100).then(() => ({ clockMhz: ++readings, throttling: [], pids: [] })) };
+  const pids = [];
+  const probe = { read: () => sleep(100).then(() => ({ clockMhz: ++readings, throttling: [], pids })) };
   const monitor = new GpuMonitor(probe, () => "none");
   await monitor.look(true);
   for (let i = 0; i < 50; i++) {
     monitor.begin();
     assert.equal((await monitor.end()).gpuState.clockMhz, 2);
   }
+  pids.push(77);
+  assert.match(await monitor.close(), /another process on the GPU.* may be disturbed too/);
 });
 
 Deno.test("a job that lingers in the driver's list is no neighbour", async () => {
