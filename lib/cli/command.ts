@@ -6,6 +6,8 @@ interface Common {
   required?: boolean;
   /** `repeat`: may be given several times. `list`: takes one or more values at once. Both give arrays. */
   many?: "repeat" | "list";
+  /** The heading under which `--help` lists it, unless it is one of the command's usual flags. */
+  group?: string;
 }
 
 export type Argument =
@@ -52,6 +54,8 @@ export interface Command<A extends Arguments = Arguments, Globals = never> {
   /** Whole command lines, shown at the end of `--help`. */
   examples: readonly string[];
   arguments: A;
+  /** The few flags of the usual job, by name. `--help` shows them first. */
+  usual?: readonly string[];
   /** `globals` are the values of the flags before a subcommand. */
   run(values: Values<A>, globals: Globals): number | Promise<number>;
 }
@@ -64,7 +68,14 @@ export interface CommandGroup {
   commands: Readonly<Record<string, { summary: string; load(): Promise<Command> }>>;
 }
 
-/** Checks `run` against the arguments' types. */
-export function defineCommand<const A extends Arguments, Globals>(command: Command<A, Globals>): Command {
+/** Puts flags under a heading of `--help`. Those that have a heading keep it. */
+export function inGroup<const A extends Arguments>(group: string, all: A): A {
+  return Object.fromEntries(Object.entries(all).map(([name, argument]) => [name, { group, ...argument }])) as A;
+}
+
+/** Checks `run` and `usual` against the arguments. */
+export function defineCommand<const A extends Arguments, Globals>(
+  command: Command<A, Globals> & { usual?: readonly NoInfer<keyof A>[] },
+): Command {
   return command as Command;
 }

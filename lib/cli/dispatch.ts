@@ -5,8 +5,10 @@ import { quoted } from "../core/text.ts";
 import { versionLine } from "../core/version.ts";
 import { dispatchTo, type Launcher } from "../system/invocation.ts";
 import { printText } from "../system/terminal.ts";
+import { type Candidate, formatCandidates } from "./completion.ts";
 import { exitAfter } from "./exit.ts";
 import { findLauncher } from "./launcher.ts";
+import { COMPLETE_FLAG, SHELL_SCRIPTS } from "./shells.ts";
 
 /** For each script, what it does in a line, and the import that runs it. */
 export type Scripts = Readonly<Record<string, readonly [summary: string, start: () => Promise<unknown>]>>;
@@ -20,6 +22,8 @@ Runs benchmarks, and says whether a change made them faster or slower.
 
 scripts:
 ${list.join("")}
+\`${text} completion SHELL\` prints the completion for bash, zsh or fish.
+
 options:
   -h, --help  show this help and exit; after a script's name, show that script's
   --version   show the version and exit
@@ -37,9 +41,32 @@ function scriptNamed(word: string, scripts: Scripts): string | undefined {
   return Object.hasOwn(scripts, name) ? name : undefined;
 }
 
+function printCompletion(args: readonly string[], { text }: Launcher): number {
+  const script = args.length === 1 ? SHELL_SCRIPTS.get(args[0] ?? "") : undefined;
+  if (script === undefined) throw new UserError(`Name bash, zsh or fish, as in \`${text} completion bash\`.`);
+  printText(script);
+  return 0;
+}
+
+/** What can stand at the end of `words`, where no script is named before it. */
+function ownCandidates(words: readonly string[], scripts: Scripts): Candidate[] {
+  const [first = ""] = words;
+  const names = Object.entries(scripts).map(([name, [summary]]): Candidate => [name, summary]);
+  if (words.length === 2 && first === "completion") return [...SHELL_SCRIPTS.keys()].map((shell) => [shell, ""]);
+  if (words.length === 2 && first === "help") return names;
+  if (words.length > 1) return [];
+  if (first.startsWith("-")) return [["--help", "show the help"], ["--version", "show the version"]];
+  return [...names, ["completion", "print the completion for a shell"]];
+}
+
 /** Answers a command line that names no script. */
 function answer(args: readonly string[], scripts: Scripts, launcher: Launcher): number {
-  const [first] = args;
+  const [first, ...rest] = args;
+  if (first === "completion") return printCompletion(rest, launcher);
+  if (first === COMPLETE_FLAG) {
+    printText(formatCandidates(ownCandidates(rest, scripts), rest));
+    return 0;
+  }
   if (first === "--version") {
     printText(versionLine("wavekit"));
     return 0;
@@ -50,15 +77,22 @@ function answer(args: readonly string[], scripts: Scripts, launcher: Launcher): 
   }
   const help = `\`${launcher.text} --help\` lists the scripts.`;
   if (first.startsWith("-")) throw new UserError(`Name a script before ${quoted(first)}. ${help}`);
-  const likely = suggest(first, Object.keys(scripts));
+  const likely = suggest(first, [...Object.keys(scripts), "completion"]);
   throw new UserError(`There is no script ${quoted(first)}. ${likely ? `Did you mean ${likely}? ` : ""}${help}`);
+}
+
+/** The words after `wavekit`, with a script's name first wherever it is the script that must answer. */
+function inScriptOrder(args: readonly string[], scripts: Scripts): readonly string[] {
+  const [first, second = "", ...rest] = args;
+  if (scriptNamed(second, scripts) === undefined) return args;
+  if (first === "help") return [second, ...rest, "--help"];
+  return first === COMPLETE_FLAG && rest.length > 0 ? [second, first, ...rest] : args;
 }
 
 /** Runs the script that the first argument names, and loads no other. */
 export async function dispatch(scripts: Scripts): Promise<void> {
   const launcher = findLauncher();
-  const asksForHelp = Deno.args[0] === "help" && Deno.args.length > 1;
-  const args = asksForHelp ? [...Deno.args.slice(1), "--help"] : Deno.args;
+  const args = inScriptOrder(Deno.args, scripts);
   const [first = "", ...rest] = args;
   const name = scriptNamed(first, scripts);
   if (name === undefined) return await exitAfter("wavekit", () => answer(args, scripts, launcher));

@@ -1,9 +1,11 @@
 import { UserError } from "../core/errors.ts";
 import { rememberInvocation } from "../system/invocation.ts";
+import { printText } from "../system/terminal.ts";
 import type { Command, CommandGroup } from "./command.ts";
 import { commandLine } from "./command_line.ts";
 import { exitAfter } from "./exit.ts";
 import { Answered, parseCommandLine, UsageError } from "./parse.ts";
+import { COMPLETE_FLAG } from "./shells.ts";
 
 /** The exit statuses of errors, where an original's differ from our 2. */
 export interface ErrorStatuses {
@@ -11,6 +13,12 @@ export interface ErrorStatuses {
   usage?: number;
   /** For any other error that names no status of its own. */
   error?: number;
+}
+
+async function answerShell(script: Command | CommandGroup, words: readonly string[]): Promise<number> {
+  const { complete, formatCandidates } = await import("./completion.ts");
+  printText(formatCandidates(await complete(script, words), words));
+  return 0;
 }
 
 /** Parses the command line, runs the script and exits. */
@@ -21,6 +29,8 @@ export function main(
 ): Promise<never> {
   rememberInvocation(name);
   return exitAfter(name, async () => {
+    const [first, ...words] = commandLine();
+    if (first === COMPLETE_FLAG) return await answerShell(script, words);
     try {
       return await (await parseCommandLine(name, script, commandLine()))();
     } catch (thrown) {

@@ -6,6 +6,7 @@ import { versionLine } from "../core/version.ts";
 import { dispatchedScript, typable } from "../system/invocation.ts";
 import { printText, terminalWidth } from "../system/terminal.ts";
 import type { Argument, Arguments, Command, CommandGroup } from "./command.ts";
+import { formatUsage, isPositional, sectionsOf } from "./help.ts";
 import { releasedMeaning } from "./released_flags.ts";
 
 /** Thrown once `--help` or `--version` has been answered. */
@@ -34,7 +35,7 @@ function numberReader(argument: Extract<Argument, { type: "integer" | "number" }
   };
 }
 
-function optionsFor(argument: Argument, isPositional: boolean): ArgumentOptions {
+function optionsFor(argument: Argument): ArgumentOptions {
   const fallback = "default" in argument ? argument.default : undefined;
   const help = (argument.help + (fallback === undefined ? "" : ` [${fallback}]`)).replaceAll("%", "%%");
   if (argument.type === "switch") return { help, action: "store_true" };
@@ -42,7 +43,7 @@ function optionsFor(argument: Argument, isPositional: boolean): ArgumentOptions 
   const options: ArgumentOptions = { help, default: fallback };
   if ("choices" in argument) options.choices = argument.choices;
   if (argument.type === "integer" || argument.type === "number") options.type = numberReader(argument);
-  if (isPositional) {
+  if (isPositional(argument)) {
     const nargs = argument.many ? (argument.required ? "+" : "*") : argument.required ? undefined : "?";
     return { ...options, nargs, metavar: argument.flags[0] };
   }
@@ -54,11 +55,13 @@ function optionsFor(argument: Argument, isPositional: boolean): ArgumentOptions 
 
 function makeParser(
   name: string,
-  { description, examples, arguments: all }: Command | CommandGroup,
+  script: Command | CommandGroup,
   list = "",
 ): ArgumentParser {
+  const { description, examples } = script;
   const parser = new argparse.ArgumentParser({
     prog: dispatchedScript() ? `wavekit ${name}` : name,
+    usage: `%(prog)s ${formatUsage(script)}`,
     description,
     epilog: `${list}examples:\n${examples.map((line) => `  ${typable(line)}`).join("\n")}`.replaceAll("%(", "%%("),
     formatter_class: Formatter,
@@ -72,10 +75,13 @@ function makeParser(
     throw new Answered();
   };
   parser.add_argument("--version", { action: "store_true", dest: "version", help: "show the version and exit" });
-  for (const [dest, argument] of Object.entries(all)) {
-    const [first = dest, ...others] = argument.flags;
-    if (first.startsWith("-")) parser.add_argument(first, ...others, { ...optionsFor(argument, false), dest });
-    else parser.add_argument(dest, optionsFor(argument, true));
+  for (const section of sectionsOf(script)) {
+    const holder = section.title === undefined ? parser : parser.add_argument_group({ title: section.title });
+    for (const [dest, argument] of section.arguments) {
+      const [first = dest, ...others] = argument.flags;
+      if (isPositional(argument)) holder.add_argument(dest, optionsFor(argument));
+      else holder.add_argument(first, ...others, { ...optionsFor(argument), dest });
+    }
   }
   return parser;
 }

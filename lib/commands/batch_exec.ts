@@ -33,6 +33,7 @@ const ARGUMENTS = {
     many: "repeat",
     metavar: "NAME",
     help: "the name of each side of a verdict [ref, new]",
+    group: "reports",
   },
   unique: { flags: ["--unique"], type: "switch", help: "one row for each problem, with its calls added up" },
   askedOnly: {
@@ -53,6 +54,7 @@ const ARGUMENTS = {
     default: 30,
     metavar: "N",
     help: "rows in the summary's tables; 0 means all",
+    group: "reports",
   },
   ck: {
     flags: ["--ck"],
@@ -60,6 +62,7 @@ const ARGUMENTS = {
     bare: "",
     metavar: "PROGRAM",
     help: "also time each convolution in ckProfiler, and say which wins; implies --unique and --asked-only",
+    group: "ckProfiler",
   },
   ...CK_ARGUMENTS,
   ...RUN_ARGUMENTS,
@@ -78,5 +81,6 @@ export const batchExec = defineCommand({
     "batch_exec --cmd_list commands.txt --driver old/MIOpenDriver --driver new/MIOpenDriver --rounds auto",
   ],
   arguments: ARGUMENTS,
+  usual: ["out", "drivers", "envs", "unique", "askedOnly", "noVerify", "dryRun", "resume"],
   run: async (flags) => (await import("../workloads/conv/batch.ts")).runBatch(flags, concludeOptionsOf(flags)),
 });

@@ -1,10 +1,10 @@
 // The flags that `versus` and `bisect` share.
-import type { Arguments } from "../cli/command.ts";
+import { type Arguments, inGroup } from "../cli/command.ts";
 import { FORMAT_NAMES } from "../results/format_names.ts";
 import { READ_ARGUMENTS } from "./reading.ts";
 
 /** How commits are built. Their values are the `BuildFlags`. */
-export const BUILD_ARGUMENTS = {
+export const BUILD_ARGUMENTS = inGroup("commits", {
   build: {
     flags: ["--build"],
     type: "text",
@@ -18,7 +18,7 @@ export const BUILD_ARGUMENTS = {
     metavar: "DIR",
     help: "where builds are kept [.git/wavekit/builds]",
   },
-} as const satisfies Arguments;
+});
 
 /** How any benchmark program is run and read. */
 export const BENCHMARK_ARGUMENTS = {
@@ -42,6 +42,7 @@ export const BENCHMARK_ARGUMENTS = {
     type: "text",
     metavar: "REGEX",
     help: "take the number after this text, or its group (?<value>...); a group (?<case>...) names the case",
+    group: "reading results",
   },
   ...READ_ARGUMENTS,
   format: {

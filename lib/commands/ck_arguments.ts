@@ -1,8 +1,8 @@
-import type { Arguments } from "../cli/command.ts";
+import { inGroup } from "../cli/command.ts";
 import { CK_VERSIONS } from "../conv/ck_builds.ts";
 
 /** The flags of every command that converts for ckProfiler. */
-export const CK_ARGUMENTS = {
+export const CK_ARGUMENTS = inGroup("ckProfiler", {
   ckVersion: {
     flags: ["--ck-version"],
     type: "text",
@@ -16,4 +16,4 @@ export const CK_ARGUMENTS = {
     help: "give CK this layout whatever the line says: NHWC, NCHW, or mixed (an NHWC filter in NCHW); also for 3D",
   },
   splitK: { flags: ["--split-k"], type: "text", metavar: "N", help: "split-K of CK's backward passes, or all [all]" },
-} as const satisfies Arguments;
+});

@@ -32,6 +32,7 @@ export const compare = defineCommand({
     "compare results.journal.jsonl",
   ],
   arguments: ARGUMENTS,
+  usual: ["labels", "paired", "filter", "threshold", "markdown", "html"],
   run: async ({ paths, paired, format, value, unit, higherIsBetter, ...flags }) => {
     const { compareFiles } = await import("../experiment/compare_files.ts");
     return compareFiles(paths, { ...concludeOptionsOf(flags), paired, read: { format, value, unit, higherIsBetter } });

@@ -1,4 +1,4 @@
-import type { Argument, Arguments, Values } from "../cli/command.ts";
+import { type Argument, inGroup, type Values } from "../cli/command.ts";
 import { STRICTER_GATES, type StricterGate } from "../compare/gate.ts";
 import type { CompareOptions } from "../compare/types.ts";
 import { messageOf, UserError } from "../core/errors.ts";
@@ -13,7 +13,7 @@ export { warnOfDoubts } from "../experiment/conclude.ts";
 export { exitStatusOf, nothingToCompare } from "../experiment/exit_status.ts";
 
 /** The flags of every command that gives verdicts. */
-export const JUDGE_ARGUMENTS = {
+export const JUDGE_ARGUMENTS = inGroup("the verdict", {
   method: {
     flags: ["--method"],
     type: "text",
@@ -46,7 +46,7 @@ export const JUDGE_ARGUMENTS = {
     metavar: "PERCENT",
     help: "call no change smaller than this, such as 3% [0]",
   },
-} as const satisfies Arguments;
+});
 
 export const LABELS_ARGUMENT = {
   flags: ["-l", "--label"],
@@ -54,10 +54,11 @@ export const LABELS_ARGUMENT = {
   many: "repeat",
   metavar: "LABEL",
   help: "a name for each set of results, in order",
+  group: "reports",
 } as const satisfies Argument;
 
 /** The flags of a command that ends as `compare` does: which cases, how to judge them, the gate and the reports. */
-export const CONCLUDE_ARGUMENTS = {
+export const CONCLUDE_ARGUMENTS = inGroup("the verdict", {
   labels: LABELS_ARGUMENT,
   filter: {
     flags: ["--filter"],
@@ -74,7 +75,7 @@ export const CONCLUDE_ARGUMENTS = {
     help: "also exit 1 if a case is missing from the new side, or inconclusive: missing,inconclusive",
   },
   ...REPORT_ARGUMENTS,
-} as const satisfies Arguments;
+});
 
 export type ConcludeFlags = Values<typeof CONCLUDE_ARGUMENTS>;
 

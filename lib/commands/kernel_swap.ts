@@ -1,4 +1,4 @@
-import { type Arguments, defineCommand, type Values } from "../cli/command.ts";
+import { defineCommand, inGroup, type Values } from "../cli/command.ts";
 import { UserError } from "../core/errors.ts";
 import type { SwapOptions } from "../workloads/variants/request.ts";
 import { concludeOptionsOf, JUDGE_ARGUMENTS } from "./judging.ts";
@@ -12,7 +12,7 @@ const COMMAND = { type: "text", metavar: "CMD" } as const;
 const PATTERNS = { type: "text", many: "repeat", metavar: "GLOB" } as const;
 
 /** The flags that the YAML file can set too. Their defaults are in `lib/workloads/variants/settings.ts`. */
-const SETTING_ARGUMENTS = {
+const SETTING_ARGUMENTS = inGroup("settings that the YAML file can hold too", {
   build: { ...COMMAND, flags: ["--build"], help: "how to build; join steps with && [make test_gpt2 {suffix}]" },
   artifact: { ...FILE, flags: ["--artifact"], help: "what the build makes [build/test_gpt2_{suffix}]" },
   binary: { ...FILE, flags: ["--binary"], help: "where you get it [the artifact's path, or build/NAME_{suffix}]" },
@@ -57,9 +57,9 @@ const SETTING_ARGUMENTS = {
     help: `rank by the results in the output: ${READ_ARGUMENTS.format.choices.join(", ")}`,
   },
   ...SWEEP_ARGUMENTS,
-} as const satisfies Arguments;
+});
 
-const ARGUMENTS = {
+const ARGUMENTS = inGroup("running", {
   suffixes: { flags: ["suffix"], type: "text", many: "list", help: "a variant: the files in kernels_<suffix>" },
   all: { flags: ["--all"], type: "switch", help: "take every variant" },
   test: { flags: ["--test"], type: "switch", help: "submit the test job" },
@@ -79,18 +79,24 @@ const ARGUMENTS = {
   },
   ...JUDGE_ARGUMENTS,
   ...REPORT_ARGUMENTS,
-  list: { flags: ["--list"], type: "switch", help: "list the run folders and their jobs" },
-  clean: { flags: ["--clean"], type: "switch", help: "delete old run folders and private copies that are not in use" },
-  olderThan: {
-    flags: ["--older-than"],
-    type: "number",
-    min: 0,
-    default: 7,
-    metavar: "DAYS",
-    help: "what --clean takes for old",
-  },
-  recover: { flags: ["--recover"], type: "switch", help: "only restore what a killed --in-place build left swapped" },
-} as const satisfies Arguments;
+  ...inGroup("housekeeping", {
+    list: { flags: ["--list"], type: "switch", help: "list the run folders and their jobs" },
+    clean: {
+      flags: ["--clean"],
+      type: "switch",
+      help: "delete old run folders and private copies that are not in use",
+    },
+    olderThan: {
+      flags: ["--older-than"],
+      type: "number",
+      min: 0,
+      default: 7,
+      metavar: "DAYS",
+      help: "what --clean takes for old",
+    },
+    recover: { flags: ["--recover"], type: "switch", help: "only restore what a killed --in-place build left swapped" },
+  }),
+});
 
 type Flags = Values<typeof ARGUMENTS>;
 
@@ -124,6 +130,7 @@ export const kernelSwap = defineCommand({
     "kernel_swap --clean --older-than 0",
   ],
   arguments: ARGUMENTS,
+  usual: ["all", "test", "nsys", "ncu", "wait", "check", "bench", "param", "config"],
   async run(flags) {
     if (!flags.list && !flags.clean && !flags.recover) {
       return await (await import("../workloads/variants/swap.ts")).swap(swapOptionsOf(flags));

@@ -1,8 +1,8 @@
-import type { Arguments } from "../cli/command.ts";
+import { inGroup } from "../cli/command.ts";
 import { FORMAT_NAMES } from "../results/format_names.ts";
 
 /** The flags of every command that reads other programs' results. Their values are the readers' `ReadOptions`. */
-export const READ_ARGUMENTS = {
+export const READ_ARGUMENTS = inGroup("reading results", {
   format: {
     flags: ["--format"],
     type: "text",
@@ -27,4 +27,4 @@ export const READ_ARGUMENTS = {
     type: "toggle",
     help: "the direction of a unit that is no known time, rate or size",
   },
-} as const satisfies Arguments;
+});

@@ -1,4 +1,4 @@
-import type { Arguments, Values } from "../cli/command.ts";
+import { inGroup, type Values } from "../cli/command.ts";
 import type { Comparison } from "../compare/types.ts";
 import type { ResultSet } from "../core/result_set.ts";
 import { writeReportFiles } from "../experiment/report_files.ts";
@@ -8,23 +8,23 @@ export { checkReportPaths, checkStdinIsKept, reportsToStdout } from "../experime
 const FILE = { type: "text", metavar: "FILE" } as const;
 
 /** The flags of every command that draws charts. */
-export const CHART_ARGUMENTS = {
+export const CHART_ARGUMENTS = inGroup("reports", {
   svg: { flags: ["--svg"], type: "text", metavar: "DIR", help: "save each chart as SVG in this folder" },
   font: { ...FILE, flags: ["--font"], help: "a font for the PDF and the DOCX's charts, for letters such as CJK" },
-} as const satisfies Arguments;
+});
 
 /** The flags that write figures for a dashboard. */
-export const DASHBOARD_ARGUMENTS = {
+export const DASHBOARD_ARGUMENTS = inGroup("reports", {
   bencher: { ...FILE, flags: ["--bencher"], help: "write the figures in Bencher Metric Format; - is stdout" },
   "github-benchmark": {
     ...FILE,
     flags: ["--github-benchmark"],
     help: "write the figures for github-action-benchmark; - is stdout",
   },
-} as const satisfies Arguments;
+});
 
 /** The flags of every command that writes reports. */
-export const REPORT_ARGUMENTS = {
+export const REPORT_ARGUMENTS = inGroup("reports", {
   html: { ...FILE, flags: ["--html"], help: "write a page that works offline" },
   pdf: { ...FILE, flags: ["--pdf"], help: "write a PDF" },
   docx: { ...FILE, flags: ["--docx"], help: "write a Word document" },
@@ -34,7 +34,7 @@ export const REPORT_ARGUMENTS = {
   json: { ...FILE, flags: ["--json"], help: "write the comparison as JSON; - is stdout" },
   ...DASHBOARD_ARGUMENTS,
   ...CHART_ARGUMENTS,
-} as const satisfies Arguments;
+});
 
 export type ReportFlags = Partial<Values<typeof REPORT_ARGUMENTS>>;
 

@@ -1,8 +1,8 @@
-import type { Arguments } from "../cli/command.ts";
+import { inGroup } from "../cli/command.ts";
 import { LIMITS } from "../core/limits.ts";
 import { RUN_DEFAULTS } from "../experiment/run_settings.ts";
 
-const SLURM_ARGUMENTS = {
+const SLURM_ARGUMENTS = inGroup("Slurm", {
   slurm: { flags: ["--slurm"], type: "switch", help: "run as Slurm jobs, each on one GPU, and wait for them" },
   shards: {
     flags: ["--shards"],
@@ -27,10 +27,10 @@ const SLURM_ARGUMENTS = {
     metavar: "SECONDS",
     help: `how long to wait for the files of a job that has ended [${RUN_DEFAULTS.slurmGrace}]`,
   },
-} as const satisfies Arguments;
+});
 
 /** The flags of every command that uses the runner. Their values are its `RunSettings`. */
-export const RUN_ARGUMENTS = {
+export const RUN_ARGUMENTS = inGroup("running", {
   rounds: {
     flags: ["--rounds"],
     type: "integer",
@@ -80,4 +80,4 @@ export const RUN_ARGUMENTS = {
   resume: { flags: ["--resume"], type: "switch", help: "continue the output's last run, with the same arguments" },
   retryFailed: { flags: ["--retry-failed"], type: "switch", help: "with --resume, run failed processes again too" },
   ...SLURM_ARGUMENTS,
-} as const satisfies Arguments;
+});

@@ -1,9 +1,9 @@
-import type { Arguments } from "../cli/command.ts";
+import { inGroup } from "../cli/command.ts";
 
 const VALUES = { type: "text", many: "repeat", metavar: "NAME=A,B" } as const;
 
 /** The flags that say what is swept. Their values are a `SweepText`. */
-export const SWEEP_ARGUMENTS = {
+export const SWEEP_ARGUMENTS = inGroup("sweeping", {
   param: {
     ...VALUES,
     flags: ["--param"],
@@ -16,10 +16,10 @@ export const SWEEP_ARGUMENTS = {
     metavar: "CONDITION",
     help: "keep only the combinations of --param that fit, such as 'T*U <= 128'",
   },
-} as const satisfies Arguments;
+});
 
 /** The flags for what a sweep gives. */
-export const TUNING_ARGUMENTS = {
+export const TUNING_ARGUMENTS = inGroup("sweeping", {
   dryRun: { flags: ["--dry-run"], type: "switch", help: "list the sides and cases, and build and run nothing" },
   winners: {
     flags: ["--winners"],
@@ -27,4 +27,4 @@ export const TUNING_ARGUMENTS = {
     metavar: "FILE",
     help: "write each case's best --param values as JSON",
   },
-} as const satisfies Arguments;
+});

@@ -49,6 +49,7 @@ export const trend = defineCommand({
     "trend results/*.json --order date --threshold 5% --recent 7 --markdown comment.md",
   ],
   arguments: ARGUMENTS,
+  usual: ["order", "side", "filter", "threshold", "recent", "markdown", "html"],
   async run({ paths, order, side, significance, recent, format, value, unit, higherIsBetter, ...flags }) {
     const filter = flags.filter === undefined ? undefined : parseFilter(flags.filter);
     const settings = { threshold: parseThreshold(flags.threshold), significance, recent };

@@ -1,4 +1,4 @@
-import { type Arguments, defineCommand } from "../cli/command.ts";
+import { defineCommand, inGroup } from "../cli/command.ts";
 import { BENCHMARK_ARGUMENTS, BUILD_ARGUMENTS } from "./benchmarking.ts";
 import { CONCLUDE_ARGUMENTS, concludeOptionsOf, LABELS_ARGUMENT } from "./judging.ts";
 import { RUN_ARGUMENTS } from "./running.ts";
@@ -6,7 +6,7 @@ import { SWEEP_ARGUMENTS, TUNING_ARGUMENTS } from "./sweeping.ts";
 
 const EACH = { type: "text", many: "repeat" } as const;
 
-const ARGUMENTS = {
+const ARGUMENTS = inGroup("running", {
   commands: {
     flags: ["COMMAND"],
     type: "text",
@@ -16,15 +16,21 @@ const ARGUMENTS = {
   envs: { ...EACH, flags: ["--env"], metavar: "'A=1 B=2'", help: "variables; with one command, each --env is a side" },
   cwds: { ...EACH, flags: ["--cwd"], metavar: "DIR", help: "where to run; with one command, each --cwd is a side" },
   refs: { ...EACH, flags: ["--commit"], metavar: "REF", help: "a side; with one, the other is the working tree" },
-  alone: { flags: ["--alone"], type: "switch", help: "time one --commit by itself, as a baseline" },
+  alone: { flags: ["--alone"], type: "switch", help: "time one --commit by itself, as a baseline", group: "commits" },
   ...BUILD_ARGUMENTS,
-  clean: { flags: ["--clean"], type: "switch", help: "delete the builds that are kept; needs no COMMAND" },
+  clean: {
+    flags: ["--clean"],
+    type: "switch",
+    help: "delete the builds that are kept; needs no COMMAND",
+    group: "commits",
+  },
   ...SWEEP_ARGUMENTS,
   baseline: {
     flags: ["--baseline"],
     type: "text",
     metavar: "T=32,U=1",
     help: "the --param values to beat [the first]",
+    group: "sweeping",
   },
   ...TUNING_ARGUMENTS,
   out: { flags: ["-o", "--out"], type: "text", default: "versus-results", metavar: "DIR", help: "where results go" },
@@ -33,7 +39,7 @@ const ARGUMENTS = {
   rounds: { ...RUN_ARGUMENTS.rounds, default: "auto" },
   ...CONCLUDE_ARGUMENTS,
   labels: { ...LABELS_ARGUMENT, help: "a name for each side, in order" },
-} as const satisfies Arguments;
+});
 
 export const versus = defineCommand({
   description: "Runs benchmarks in interleaved rounds, and says whether each later one is faster than the first, " +
@@ -48,5 +54,6 @@ export const versus = defineCommand({
     "versus 'old/nv --json {out}' 'new/nv --json {out}' --html report.html",
   ],
   arguments: ARGUMENTS,
+  usual: ["refs", "build", "envs", "metric", "threshold", "maxTime", "markdown", "html", "out"],
   run: async (flags) => (await import("../workloads/command/versus.ts")).runVersus(flags, concludeOptionsOf(flags)),
 });

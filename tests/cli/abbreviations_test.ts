@@ -1,15 +1,8 @@
 import assert from "node:assert/strict";
 import { parseCommandLine } from "../../lib/cli/parse.ts";
 import { groupBy } from "../../lib/core/collections.ts";
-import { fixture, read, scriptPath, test } from "../support/harness.ts";
-
-/** The definition that a script hands to `main`. */
-async function definitionOf(script) {
-  const text = read(scriptPath(script));
-  const [, name] = /[mM]ain\("\w+", (\w+)/.exec(text);
-  const [, path] = new RegExp(`\\b${name}\\b.*"(\\.\\./lib/.*?)"`).exec(text);
-  return (await import(new URL(path, `file://${scriptPath(script)}`).href))[name];
-}
+import { fixture, read, test } from "../support/harness.ts";
+import { definitionOf } from "./definitions.ts";
 
 async function commandOf(name) {
   const [script, subcommand] = name.split(" ");

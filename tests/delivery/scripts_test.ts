@@ -39,7 +39,9 @@ test("a missing permission is one line that names its flag", async (folder) => {
     fft_bench: ["--length", 8, "--backend", "fftw"],
   };
   for (const [name, args] of Object.entries(work)) {
-    for (const flag of scriptArgv(name).filter((word) => word.startsWith("--allow-"))) {
+    // Without --allow-ffi, a runner only does not watch the GPUs.
+    const isNeeded = (word) => word.startsWith("--allow-") && (word !== "--allow-ffi" || name === "fft_bench");
+    for (const flag of scriptArgv(name).filter(isNeeded)) {
       const argv = [...scriptArgv(name).filter((word) => word !== flag), ...args];
       const { code, stderr } = await run(argv, { cwd: folder, stdin: "conv -n 8\n" });
       assert.notEqual(code, 0, `${name} does not need ${flag}`);

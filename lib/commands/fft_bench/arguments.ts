@@ -1,5 +1,5 @@
 import { BACKEND_NAMES, PLAN_NAMES } from "../../backends/names.ts";
-import type { Arguments } from "../../cli/command.ts";
+import { inGroup } from "../../cli/command.ts";
 import { PRECISIONS } from "../../fft/problem.ts";
 import { TIMINGS } from "../../fft/timing.ts";
 
@@ -14,7 +14,7 @@ const TOKENS = { type: "text", many: "repeat", metavar: "TOKEN" } as const;
 const SKIPS = "accepted from drivers; the problem is skipped";
 
 /** The flags that a token stands for. They have no defaults, so that one given beside `--token` is noticed. */
-export const PROBLEM_ARGUMENTS = {
+export const PROBLEM_ARGUMENTS = inGroup("the problem", {
   length: { ...COUNTS, flags: ["--length"], help: "1 to 3 lengths, slowest axis first" },
   batch: { ...COUNT, flags: ["-b", "--batchSize"], help: "transforms in the batch [1]" },
   transformType: { ...KIND, flags: ["-t", "--transformType"], help: `${KINDS} [0]` },
@@ -32,9 +32,9 @@ export const PROBLEM_ARGUMENTS = {
   outgrid: { ...COUNTS, flags: ["--outgrid"], help: "how --ngpus share the output" },
   imgrid: { ...COUNTS, flags: ["--imgrid"], help: `for MPI: ${SKIPS}` },
   omgrid: { ...COUNTS, flags: ["--omgrid"], help: `for MPI: ${SKIPS}` },
-} as const satisfies Arguments;
+});
 
-export const ARGUMENTS = {
+export const ARGUMENTS = inGroup("timing", {
   backend: { type: "text", choices: BACKEND_NAMES, flags: ["--backend"], help: "the FFT [builtin, or that of --lib]" },
   libraries: {
     type: "text",
@@ -83,4 +83,4 @@ export const ARGUMENTS = {
   tokens: { ...TOKENS, flags: ["--token"], help: "a problem, in place of the flags from --length on; may be repeated" },
   benchmark: { type: "switch", flags: ["--benchmark"], help: `for MPI: ${SKIPS}` },
   ...PROBLEM_ARGUMENTS,
-} as const satisfies Arguments;
+});

@@ -11,6 +11,7 @@ export const fftBench: Command = defineCommand({
     'rocfft_perf run -w "fft_bench --backend cufft" -o out --rounds 10',
   ],
   arguments: ARGUMENTS,
+  usual: ["length", "batch", "tokens", "backend", "libraries", "trials", "verify"],
   async run(options) {
     const values: Record<string, unknown> = options;
     const isGiven = (name: string): boolean => [values[name]].flat().some((one) => one !== undefined && one !== false);

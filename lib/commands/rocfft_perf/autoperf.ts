@@ -1,4 +1,4 @@
-import { type Arguments, defineCommand, type Values } from "../../cli/command.ts";
+import { type Arguments, defineCommand, inGroup, type Values } from "../../cli/command.ts";
 import { JUDGE_ARGUMENTS } from "../judging.ts";
 import { DASHBOARD_ARGUMENTS } from "../reporting.ts";
 import { RUN_ARGUMENTS } from "../running.ts";
@@ -32,18 +32,20 @@ const ARGUMENTS = {
     type: "switch",
     help: "run each build's own bench, not one that loads both libraries",
   },
-  sourceDir: text(
-    "--source_dir",
-    "DIR",
-    "the folder of CMakeLists.txt [projects/rocfft if there is one, else the top]",
-  ),
-  cmakeOptions: {
-    ...text("--cmake_option", "OPTION", "NAME=VALUE, or any option as --cmake_option=-X"),
-    many: "repeat",
-  },
-  cxxCompiler: text("--cxx_compiler", "PROGRAM", "the C++ compiler [amdclang++]"),
-  cCompiler: text("--c_compiler", "PROGRAM", "the C compiler [amdclang]"),
-  library: text("--library", "PATH", "the library, within the installed build [lib/librocfft.so]"),
+  ...inGroup("building", {
+    sourceDir: text(
+      "--source_dir",
+      "DIR",
+      "the folder of CMakeLists.txt [projects/rocfft if there is one, else the top]",
+    ),
+    cmakeOptions: {
+      ...text("--cmake_option", "OPTION", "NAME=VALUE, or any option as --cmake_option=-X"),
+      many: "repeat",
+    },
+    cxxCompiler: text("--cxx_compiler", "PROGRAM", "the C++ compiler [amdclang++]"),
+    cCompiler: text("--c_compiler", "PROGRAM", "the C compiler [amdclang]"),
+    library: text("--library", "PATH", "the library, within the installed build [lib/librocfft.so]"),
+  }),
   bench: text(
     "--bench",
     "BENCH",
@@ -77,6 +79,7 @@ export const autoperf = defineCommand({
     "    --workdir /tmp/perf --static --bench myfft-bench --cxx_compiler g++ --cmake_option BUILD_BENCH=ON",
   ],
   arguments: ARGUMENTS,
+  usual: ["workdir", "static", "bench", "rounds", "formats", "resume"],
   async run(flags, globals: GlobalOptions) {
     return await (await import("./autoperf_steps.ts")).compareCommits({ ...flags, ...globals });
   },

@@ -1,4 +1,4 @@
-import { type Argument, type Arguments, defineCommand } from "../../cli/command.ts";
+import { type Argument, defineCommand, inGroup } from "../../cli/command.ts";
 import { UserError } from "../../core/errors.ts";
 import type { GlobalOptions } from "../../workloads/fft/options.ts";
 import { listProblems } from "../../workloads/fft/run/listing.ts";
@@ -28,7 +28,7 @@ export const PER_PROCESS_ARGUMENT = {
 
 const EACH = { type: "text", many: "repeat" } as const;
 
-const ARGUMENTS = {
+const ARGUMENTS = inGroup("the bench", {
   benches: {
     ...EACH,
     flags: ["-w", "--bench"],
@@ -68,7 +68,7 @@ const ARGUMENTS = {
   ...RUN_ARGUMENTS,
   significance: { ...JUDGE_ARGUMENTS.significance, help: "with --rounds auto, the chance of a false verdict [0.05]" },
   threshold: { ...JUDGE_ARGUMENTS.threshold, help: "with --rounds auto, the margin of `same`, such as 5% [2%]" },
-} as const satisfies Arguments;
+});
 
 export const run = defineCommand({
   description: "Times FFT problems into a directory of .dat files for each side.\n" +
@@ -82,6 +82,7 @@ export const run = defineCommand({
     "rocfft_perf run --rounds 10 -w dyna-rocfft-bench -i old/librocfft.so -i new/librocfft.so",
   ],
   arguments: ARGUMENTS,
+  usual: ["benches", "libraries", "outs", "suites", "list", "rounds", "trials", "resume"],
   async run(flags, globals: GlobalOptions) {
     if (flags.json && !flags.list) throw new UserError("--json says how --list prints. Add --list, or leave it out.");
     if (flags.rounds !== "auto" && (flags.significance ?? flags.threshold) !== undefined) {

@@ -1,4 +1,4 @@
-import type { Argument, Arguments } from "../../cli/command.ts";
+import { type Argument, inGroup } from "../../cli/command.ts";
 import { PRECISIONS } from "../../fft/problem.ts";
 import { GREATEST_LENGTH, LEAST_LENGTH } from "../../workloads/fft/suites/select.ts";
 
@@ -17,7 +17,7 @@ export const SUITE_ARGUMENT = {
 } as const satisfies Argument;
 
 /** The flags that choose problems. */
-export const SELECTION_ARGUMENTS = {
+export const SELECTION_ARGUMENTS = inGroup("choosing problems", {
   suites: SUITE_ARGUMENT,
   radix: { flags: ["-r", "--radix"], type: "integer", min: 2, metavar: "N", help: "the factor between lengths [2]" },
   xmin: lengthFlag("x", "xmin"),
@@ -57,4 +57,4 @@ export const SELECTION_ARGUMENTS = {
     many: "repeat",
     help: "only these [1; any in a suite]",
   },
-} as const satisfies Arguments;
+});

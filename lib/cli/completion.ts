@@ -1,0 +1,58 @@
+// What can come next on a command line, from the same definitions as the parser and `--help`.
+import type { Argument, Arguments, Command, CommandGroup } from "./command.ts";
+
+/** A word that fits, and what it means. Where none fits, the shell offers file names. */
+export type Candidate = readonly [word: string, help: string];
+
+function flagsOf(all: Arguments): Candidate[] {
+  const own = Object.values(all).flatMap(({ flags, help, type }) => {
+    const negated = type === "toggle" ? flags.map((flag) => flag.replace(/^--/, "--no-")) : [];
+    return [...flags, ...negated].filter((flag) => flag.startsWith("-")).map((flag): Candidate => [flag, help]);
+  });
+  return [...own, ["--help", "show the help"], ["--version", "show the version"]];
+}
+
+function valuesOf(argument: Argument): string[] {
+  const choices = "choices" in argument ? argument.choices ?? [] : [];
+  const word = "or" in argument && argument.or ? [argument.or] : [];
+  return [...choices, ...word].map(String);
+}
+
+/** The argument that `word` names, if it is a flag that takes a value. */
+function awaitingValue(all: Arguments, word = ""): Argument | undefined {
+  const plain = (flag: string): string => flag.replaceAll("_", "-");
+  const named = Object.values(all).find(({ flags }) => flags.map(plain).includes(plain(word)));
+  return word.startsWith("-") && named?.type !== "switch" && named?.type !== "toggle" ? named : undefined;
+}
+
+function candidatesOf(script: Command | CommandGroup, before: readonly string[], current: string): Candidate[] {
+  const [, joinedFlag] = /^(--[^=]+)=/.exec(current) ?? [];
+  if (joinedFlag !== undefined) {
+    const argument = awaitingValue(script.arguments, joinedFlag);
+    return (argument ? valuesOf(argument) : []).map((value) => [`${joinedFlag}=${value}`, ""]);
+  }
+  const argument = awaitingValue(script.arguments, before.at(-1));
+  // A flag's value may be `-1`, so a dash alone does not mean that the next flag has begun.
+  if (argument && !current.startsWith("--")) return valuesOf(argument).map((value) => [value, ""]);
+  if (current.startsWith("-")) return flagsOf(script.arguments);
+  return "run" in script ? [] : Object.entries(script.commands).map(([name, { summary }]) => [name, summary]);
+}
+
+/** The candidates for the last of `words`, which are a script's arguments up to the cursor. */
+export async function complete(script: Command | CommandGroup, words: readonly string[]): Promise<Candidate[]> {
+  const before = words.slice(0, -1);
+  if (before.includes("--")) return [];
+  const commands = "run" in script ? [] : Object.entries(script.commands);
+  for (const [index, word] of before.entries()) {
+    const chosen = commands.find(([name]) => name === word)?.[1];
+    const isValue = awaitingValue(script.arguments, before[index - 1]) !== undefined;
+    if (chosen && !isValue) return await complete(await chosen.load(), words.slice(index + 1));
+  }
+  return candidatesOf(script, before, words.at(-1) ?? "");
+}
+
+/** The answer to a shell: a line for each candidate that begins as the last word does, with a tab before its help. */
+export function formatCandidates(candidates: readonly Candidate[], words: readonly string[]): string {
+  const fitting = candidates.filter(([word]) => word.startsWith(words.at(-1) ?? ""));
+  return fitting.map(([word, help]) => `${word}\t${help}\n`).join("");
+}
