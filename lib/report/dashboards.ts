@@ -105,7 +105,7 @@ export function formatGithubBenchmark(results: Results, options: FormatOptions =
   const isMixed = rates > 0 && rates < figures.length;
   if (isMixed) {
     options.warn?.(
-      `github-action-benchmark takes one direction for a file, so it gets 1/x for the ${plural(rates, "case")} ` +
+      `github-action-benchmark takes one direction for a file, so it gets 1/x for ${plural(rates, "case")} ` +
         "in which higher is better. Give it `tool: customSmallerIsBetter`.",
     );
   }

@@ -8,10 +8,12 @@ import { legible } from "./markup.ts";
 // GitHub refuses a comment of more than 65,536 characters. The rest is left for the user's own words.
 export const MOST_COMMENT_BYTES = 60_000;
 const LAST_LINES_BYTES = 300;
+const LETTERS_IN_CELL = 400;
+const LETTERS_IN_PARAGRAPH = 2000;
 
 /** An empty comment after `@` and `#` keeps a name from calling a user or linking an issue. */
-function escape(text: string): string {
-  return shorten(legible(text), 400).replace(/[\\`*_[\]|~$]|^[-+#]|:(?=\w+:|\/\/)/g, "\\$&").replaceAll("&", "&amp;")
+function escape(text: string, most = LETTERS_IN_CELL): string {
+  return shorten(legible(text), most).replace(/[\\`*_[\]|~$]|^[-+#]|:(?=\w+:|\/\/)/g, "\\$&").replaceAll("&", "&amp;")
     .replaceAll("<", "&lt;").replaceAll(">", "&gt;").replace(/[@#](?=\w)/g, "$&<!---->");
 }
 
@@ -61,9 +63,9 @@ export function blockMarkdown(block: Block): string[] {
       ];
     }
     case "warning":
-      return [`> **Warning:** ${escape(block.text)}`];
+      return [`> **Warning:** ${escape(block.text, LETTERS_IN_PARAGRAPH)}`];
     case "text":
-      return [escape(block.text)];
+      return [escape(block.text, LETTERS_IN_PARAGRAPH)];
     case "command":
       return codeLines(block.text);
     case "table":

@@ -80,7 +80,8 @@ export function formatTerminal(comparison: Comparison, { colour = false }: { col
     paint(header, "1", colour),
     ...rows.map((row) => row.replace(/^\w+/, (verdict) => paint(verdict, COLOURS[verdict], colour))),
     "",
-    printable([directions, describeMethod(settings)].filter(Boolean).join(" ")),
+    ...directions ? [printable(directions)] : [],
+    printable(describeMethod(settings)),
     ...notesOf([reference, candidate]).map(printable),
   ]);
 }

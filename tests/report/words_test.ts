@@ -79,6 +79,7 @@ Deno.test("each case is shown in its own unit and direction, under whole labels"
   assert.match(terminal, /^slower +copy +[\d.]+ GB\/s +7[12]\d\.\d GB\/s +0\.(799|80)/m);
   assert.match(terminal, /^slower +gemm +[\d.]+ ms +12\.\d+ ms +0\.(799|80)/m);
   assert.match(terminal, /Higher is better in GB\/s, and lower in the rest/);
+  assert.match(others.markdown, /to call the sides the same\.\n/);
   for (const [format, text] of Object.entries(others)) assert.match(text, /7[12]\d\.\d GB\/s/, format);
 });
 
