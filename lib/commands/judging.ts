@@ -9,9 +9,6 @@ import type { ConcludeOptions } from "../experiment/conclude.ts";
 import { note } from "../system/terminal.ts";
 import { REPORT_ARGUMENTS } from "./reporting.ts";
 
-export { warnOfDoubts } from "../experiment/conclude.ts";
-export { exitStatusOf, nothingToCompare } from "../experiment/exit_status.ts";
-
 /** The flags of every command that gives verdicts. */
 export const JUDGE_ARGUMENTS = inGroup("the verdict", {
   method: {

@@ -1,9 +1,4 @@
-import { inGroup, type Values } from "../cli/command.ts";
-import type { Comparison } from "../compare/types.ts";
-import type { ResultSet } from "../core/result_set.ts";
-import { writeReportFiles } from "../experiment/report_files.ts";
-
-export { checkReportPaths, checkStdinIsKept, reportsToStdout } from "../experiment/report_files.ts";
+import { inGroup } from "../cli/command.ts";
 
 const FILE = { type: "text", metavar: "FILE" } as const;
 
@@ -35,14 +30,3 @@ export const REPORT_ARGUMENTS = inGroup("reports", {
   ...DASHBOARD_ARGUMENTS,
   ...CHART_ARGUMENTS,
 });
-
-export type ReportFlags = Partial<Values<typeof REPORT_ARGUMENTS>>;
-
-/** Writes each report that the flags ask for. `sets` adds those that are in no comparison, such as a single run. */
-export async function writeReports(
-  comparisons: readonly Comparison[],
-  flags: ReportFlags,
-  { sets = [], measure }: { sets?: readonly ResultSet[]; measure?: "median" | "mean" } = {},
-): Promise<void> {
-  await writeReportFiles({ comparisons, sets, measure }, flags);
-}

@@ -6,7 +6,7 @@ import type { ResultSet } from "../core/result_set.ts";
 import { listSome, plural, printable } from "../core/text.ts";
 
 /** The error for a comparison in which no case could be judged. */
-export function nothingToCompare({ reference, candidate, counts }: Comparison): UserError {
+function nothingToCompare({ reference, candidate, counts }: Comparison): UserError {
   const found = VERDICTS.filter((verdict) => counts[verdict] > 0).map((verdict) => `${counts[verdict]} ${verdict}`);
   const nextStep = counts.failed > 0 ? "Mend the failures" : "Run the same cases on both sides";
   // The sides of one run share their source.

@@ -1,6 +1,8 @@
 import type { Comparison } from "../compare/types.ts";
 import { plural } from "../core/text.ts";
 
+/** How the user of a script that has the runner's flags gets more rounds. */
+export const AUTO_ROUNDS_ADVICE = "Run again with --rounds auto.";
 const MORE_ROUNDS = "Run both sides in turn more times.";
 
 /** What to do next, and the command line that does it, where one is known. */

@@ -99,7 +99,7 @@ function roundUp(value: number, decimals: number): number {
 }
 
 /** What the data of an inconclusive case does rule out, such as `no change above 6%`. */
-export function describeLimit({ changeAtMost }: CaseComparison): string | undefined {
+export function describeLimit({ changeAtMost }: Pick<CaseComparison, "changeAtMost">): string | undefined {
   if (changeAtMost === undefined || !Number.isFinite(changeAtMost)) return undefined;
   const percent = 100 * changeAtMost;
   if (percent < 99) return `no change above ${roundUp(percent, percent < 5 ? 1 : 0)}%`;

@@ -85,7 +85,7 @@ test("users' text stays text in the PDF, the DOCX, SVG and JUnit", async (folder
   assert.ok((await output(["pdftotext", await write(folder, "pdf", results), "-"])).includes(`tag ${HOSTILE}`));
   const word = await parseXml(await output(["unzip", "-p", await write(folder, "docx", results), "word/document.xml"]));
   assert.ok(named(word, "t").some(([, , text]) => text === `tag ${HOSTILE}`));
-  const [, [, svg]] = await chartFiles(results);
+  const [, svg] = [...await chartFiles(results)].find(([name]) => name.startsWith("tag"));
   assert.ok(named(await parseXml(svg), "text").some(([, , text]) => text.startsWith(`name ${HOSTILE}`)));
   const junit = await parseXml(await FORMATS.junit(results, {}));
   assert.equal(named(junit, "testsuite")[0][1].name, `b ${HOSTILE} against a ${HOSTILE}`);

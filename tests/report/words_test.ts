@@ -4,6 +4,8 @@ import { stoppingRuleOf } from "../../lib/compare/stopping.ts";
 import { FORMATS } from "../../lib/report/formats.ts";
 import { formatAdvice, formatBaseline, formatTerminal } from "../../lib/report/terminal.ts";
 import { describeLimit } from "../../lib/report/wording.ts";
+import { rank } from "../../lib/workloads/variants/ranking.ts";
+import { formatRankings } from "../../lib/workloads/variants/standings.ts";
 import { fc, forAll } from "../support/property.ts";
 import { caseOf, failedCase, failingOnce, mixedSet, resultsOf, setOf, timedCase } from "./samples.ts";
 
@@ -46,6 +48,13 @@ Deno.test("an open case gets the run's own command, ready to paste, or else the 
   assert.match((await textsOf({ ...autoRun(), moreRounds: "Add --rounds 50." })).terminal, /Add --rounds 50\./);
   assert.doesNotMatch((await textsOf(autoRun())).terminal, /--rounds|--resume/);
   assert.equal(formatAdvice(resultsOf(mixedSet("a", 1, { resumeCommand }), mixedSet("b", 2)).comparisons), "");
+});
+
+Deno.test("a tie between variants says what is ruled out, and how to go on", () => {
+  const results = autoRun({ resumeCommand: "kernel_swap --resume" });
+  const text = formatRankings(rank(results), results.comparisons, "metric").join("\n");
+  assert.match(text, /^TIE: .* There is no change above [\d.]+% between them\.$/m);
+  assert.ok(text.endsWith("run:\n  kernel_swap --resume"));
 });
 
 Deno.test("the words never rule out more than the data does", () => {

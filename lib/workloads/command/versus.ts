@@ -5,6 +5,7 @@ import { checkConclusion, conclude, type ConcludeOptions } from "../../experimen
 import { checkCluster, measure, type Measured } from "../../experiment/measure.ts";
 import { checkRunSettings, type RunSettings } from "../../experiment/run_settings.ts";
 import { checkTuningReports, concludeTuning } from "../../experiment/tuning.ts";
+import { AUTO_ROUNDS_ADVICE } from "../../report/advice.ts";
 import type { FinishedProcess } from "../../run/executor.ts";
 import { journalPath } from "../../run/output.ts";
 import { nameOf } from "../../sweep/parameters.ts";
@@ -114,7 +115,7 @@ export async function runVersus(options: VersusOptions, concluding: ConcludeOpti
   note(`The results are in ${options.out}.`);
   // The sides have their labels already, and the filter has done its work.
   const labels = sets.length === 1 ? sides.map(({ name }) => name) : [];
-  const compare = { ...concluding.compare, moreRounds: "Run again with --rounds auto." };
+  const compare = { ...concluding.compare, moreRounds: AUTO_ROUNDS_ADVICE };
   const status = isTuning(sweep)
     ? await concludeTuning(inPlanOrder(sets, sweep.cases.map(nameOf)), { sweep, sides }, tuning)
     : await conclude(sets, { ...concluding, labels, filter: undefined, compare });

@@ -12,6 +12,7 @@ import {
 } from "../../experiment/conclude.ts";
 import { measure, type Measured } from "../../experiment/measure.ts";
 import { checkRunSettings, type RunSettings } from "../../experiment/run_settings.ts";
+import { AUTO_ROUNDS_ADVICE } from "../../report/advice.ts";
 import { BATCH_TOOL } from "../../results/conv_results.ts";
 import { formatCaseFacts } from "../../results/journal_sets.ts";
 import { journalPath } from "../../run/output.ts";
@@ -149,7 +150,7 @@ async function checkOptions(options: BatchOptions, sides: readonly BatchSide[], 
 export async function runBatch(options: BatchOptions, given: ConcludeOptions): Promise<number> {
   const sides = arrangeSides(options);
   // The sides have their labels already.
-  const concluding = { ...given, labels: undefined };
+  const concluding = { ...given, labels: undefined, compare: { ...given.compare, moreRounds: AUTO_ROUNDS_ADVICE } };
   await checkOptions(options, sides, concluding);
   const batch = readBatch(options, sides);
   const { cases, hasRefusals } = batch;

@@ -2,13 +2,28 @@ import type { Comparison } from "../../compare/types.ts";
 import { formatTable } from "../../core/table.ts";
 import { plural, printable } from "../../core/text.ts";
 import { formatValue } from "../../core/units.ts";
+import { AUTO_ROUNDS_ADVICE } from "../../report/advice.ts";
 import { describeStage, right } from "../../report/tuning/summary.ts";
-import { describeMethod, formatCaseInterval, formatP, formatRatio, remarkOf } from "../../report/wording.ts";
+import {
+  describeLimit,
+  describeMethod,
+  formatCaseInterval,
+  formatP,
+  formatRatio,
+  remarkOf,
+} from "../../report/wording.ts";
 import type { Ranking, Standing } from "./ranking.ts";
 
 /** The leads that show no gain. */
 function tiesOf({ leads }: Ranking): Ranking["leads"] {
   return leads.filter(({ judged }) => judged.verdict !== "faster");
+}
+
+/** What the data does rule out between the variants of a tie. */
+function describeOpenLeads(ties: Ranking["leads"]): string {
+  const open = ties.filter(({ judged }) => judged.verdict !== "same");
+  const limit = describeLimit({ changeAtMost: Math.max(...open.map(({ judged }) => judged.changeAtMost ?? Infinity)) });
+  return limit ? `There is ${limit} between them.` : "They may still differ by any amount.";
 }
 
 function conclusion(ranking: Ranking): string {
@@ -20,10 +35,8 @@ function conclusion(ranking: Ranking): string {
   if (ties.length === 0) {
     return `BEST: ${best.name}, ${formatRatio(lead.judged.speedup ?? 1)} times as fast as the next, ${lead.over}.`;
   }
-  const rounds = Math.max(...ties.map(({ judged }) => judged.roundsNeeded ?? 0));
   const isSame = ties.every(({ judged }) => judged.verdict === "same");
-  const needed = rounds > 0 ? `About ${rounds} rounds would settle it.` : "More rounds may settle it.";
-  const advice = isSame ? "They are as fast as each other." : needed;
+  const advice = isSame ? "They are as fast as each other." : describeOpenLeads(ties);
   return `TIE: ${best.name} cannot be told apart from ${ties.map(({ over }) => over).join(", ")}. ${advice}`;
 }
 
@@ -41,7 +54,8 @@ function formatCase(ranking: Ranking, figure: string): string[] {
   const tied = tiesOf(ranking).map(({ over }) => over);
   const placeOf = ({ name }: Standing, i: number): string =>
     tied.includes(name) || (i === 0 && tied.length > 0) ? "1=" : String(i + 1);
-  const numbers = [figure, "speedup", "95% interval", "p"].map(right);
+  const hasIntervals = standings.some(({ judged }) => judged && formatCaseInterval(judged) !== "");
+  const numbers = [figure, "speedup", hasIntervals ? "95% interval" : "", "p"].map(right);
   const columns = [{ title: "rank" }, { title: "variant" }, ...numbers, { title: "verdict" }];
   const rows = [
     ...standings.map((standing, i) => rowOf(standing, placeOf(standing, i), unit)),
@@ -73,5 +87,9 @@ export function formatRankings(
   const [first] = comparisons;
   const isContest = first !== undefined && rankings.some(({ standings }) => standings.length > 1);
   const method = isContest ? [describeRounds(rankings, first), describeMethod(first.settings), ""] : [];
-  return [...tables, ...new Set(causes), ...causes.length > 0 ? [""] : [], ...method].slice(0, -1);
+  const isOpen = rankings.flatMap(tiesOf).some(({ judged }) => judged.verdict === "inconclusive");
+  const command = first?.reference.resumeCommand;
+  const goOn = command ? ["To add rounds for the tie, run:", `  ${printable(command)}`] : [AUTO_ROUNDS_ADVICE];
+  const advice = isOpen ? [...goOn, ""] : [];
+  return [...tables, ...new Set(causes), ...causes.length > 0 ? [""] : [], ...method, ...advice].slice(0, -1);
 }

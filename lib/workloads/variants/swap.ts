@@ -3,6 +3,7 @@ import type { ResultSet } from "../../core/result_set.ts";
 import { printable } from "../../core/text.ts";
 import { present } from "../../experiment/conclude.ts";
 import { concludeTuning } from "../../experiment/tuning.ts";
+import { AUTO_ROUNDS_ADVICE } from "../../report/advice.ts";
 import { describeSweep, isTuning } from "../../sweep/sweep.ts";
 import { note, print } from "../../system/terminal.ts";
 import { runBench } from "./bench.ts";
@@ -71,12 +72,13 @@ function concludeWithoutBench({ say, sweep }: Request, { sides, jobsPassed }: Pr
 }
 
 async function concludeRanking({ project, concluding, say }: Request, sets: readonly ResultSet[]): Promise<number> {
-  const findings = judgeVariants(sets, concluding.compare);
-  const rankings = rank(findings, concluding.compare);
+  const compare = { ...concluding.compare, moreRounds: AUTO_ROUNDS_ADVICE };
+  const findings = judgeVariants(sets, compare);
+  const rankings = rank(findings, compare);
   const figure = figuresOf(project.settings).kind === "wall" ? "wall time" : "metric";
   for (const line of formatRankings(rankings, findings.comparisons, figure)) say(line);
   // The rankings stand in for the verdicts, and are shown even when a report takes stdout.
-  if (findings.comparisons.length > 0) await present(findings, { ...concluding, format: () => "" });
+  if (findings.comparisons.length > 0) await present(findings, { ...concluding, compare, format: () => "" });
   return rankings.some(({ failed }) => failed.length > 0) ? 1 : 0;
 }
 
