@@ -21,7 +21,10 @@ find_members() {
   if [ "$2" = recent ] && [ "$newest" -ge "$leader" ] && [ $((newest - leader)) -lt 500 ]; then
     pid=$leader
     while [ $((pid += 1)) -le "$newest" ]; do
-      [ -e /proc/$pid ] && files="$files /proc/$pid/stat /proc/$pid/environ"
+      [ -e /proc/$pid ] && read -r stat </proc/$pid/stat || continue
+      # The runner's own children are its later jobs.
+      case \${stat##*) } in ?" $PPID "*) continue ;; esac
+      files="$files /proc/$pid/stat /proc/$pid/environ"
     done
   else
     files="/proc/[0-9]*/stat /proc/[0-9]*/environ"
@@ -62,4 +65,6 @@ for job in $live; do
   kill -KILL "-\${job%:*}"
   kill_members "$job" all
 done
+# The runner may have died between starting a job and telling of it.
+kill_members "none:.*" all
 `;

@@ -111,3 +111,15 @@ test("a hang-up stops the work tidily, but not under nohup", async (folder) => {
   assert.equal(plain.stdout, "129\n");
   assert.equal(kept.stdout, "went on\n");
 });
+
+test("a job is ended even if its runner dies before telling the watchdog of it", async (folder) => {
+  const body = `import { watchdog } from "${ROOT}lib/system/watchdog.ts";
+    watchdog().started = ({ pid }) => {
+      console.log(String(pid));
+      Deno.kill(Deno.pid, "SIGKILL");
+    };
+    await runProcess(["sleep", "600"], { endDaemons: true });`;
+  const pid = Number((await run(evalArgv(body), { cwd: folder })).stdout);
+  assert.ok(pid > 0);
+  await waitFor(() => !isAlive(pid));
+});
