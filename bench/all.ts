@@ -29,6 +29,7 @@ const BENCHMARKS: Readonly<Record<string, readonly (keyof typeof INPUTS)[]>> = {
   error_rates: [],
   stopping: [],
   racing: [],
+  sweep_builds: [],
   trend_errors: [],
   trend_speed: [],
   startup: [],

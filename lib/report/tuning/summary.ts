@@ -2,7 +2,7 @@
 import type { CaseWin, Margin, TunedCase, Tuning } from "../../compare/tuning.ts";
 import { marginOf } from "../../compare/stopping.ts";
 import { sum } from "../../core/numbers.ts";
-import { listSome, plural } from "../../core/text.ts";
+import { listSome, plural, quoted } from "../../core/text.ts";
 import { formatPercent, formatValue } from "../../core/units.ts";
 import { nameOf } from "../../sweep/parameters.ts";
 import type { SweepSide } from "../../sweep/sides.ts";
@@ -79,10 +79,10 @@ function winnersTable(tuning: Tuning): Table {
   const hasTies = tuning.cases.some(({ win }) => win && win.tied.length > 0);
   const columns = [
     { title: "case", wide: true },
-    { title: "winner" },
+    { title: "winner", wide: true },
     right("figure"),
     right("lead"),
-    { title: "over the next" },
+    { title: "over the next", wide: true },
     right("over the baseline"),
     ...hasTies ? [{ title: "tied with", wide: true }] : [],
   ];
@@ -99,7 +99,7 @@ function overallBlocks({ cases, overall }: Tuning): Block[] {
   });
   return [
     { kind: "heading", level: 2, text: `What ${overall.name} costs in each case` },
-    tableOf([{ title: "case", wide: true }, right("figure"), right("against the winner")], rows),
+    tableOf([{ title: "case" }, right("figure"), right("against the winner")], rows),
   ];
 }
 
@@ -136,13 +136,19 @@ function failureBlocks(tuning: Tuning): Block[] {
   ];
 }
 
+function describeBaseline({ name, values, isOutsider }: SweepSide): string {
+  if (!isOutsider) return `The baseline is ${name}.`;
+  const { suffix: _suffix, ...own } = values;
+  return `The baseline is the variant ${quoted(name)}, built once, with ${nameOf(own)}.`;
+}
+
 function methodBlocks({ sides, cases, rule }: Tuning): Block[] {
   const [baseline] = sides;
   const placings = cases.flatMap(({ placings }) => placings);
   if (!baseline || !cases.some(({ win }) => win)) return [];
   const figures = sum(placings.map((placing) => placing.kind === "timed" ? placing.processes : 0));
   const sentences = [
-    `The baseline is ${nameOf(baseline.values)}.`,
+    describeBaseline(baseline),
     `${plural(sides.length, "side")} gave ${plural(figures, "measurement")}.`,
     "Leads are speedups in rounds run after the winner was picked, with their 95% intervals.",
     `A tie is within ${formatPercent(marginOf(rule))}, or too close to call.`,
