@@ -96,7 +96,8 @@ async function outwait(timeMs: number, probe: string): Promise<boolean> {
 
 function place(survey: Survey, paths: Iterable<string>, tree: string, { asNew }: { asNew: boolean }): void {
   for (const path of paths) {
-    const entry = survey.get(path)!;
+    const entry = survey.get(path);
+    if (!entry) continue;
     const copy = join(tree, path);
     placeEntry(asNew && entry.modifiedMs !== LONG_AGO_MS ? { ...entry, modifiedMs: undefined } : entry, copy);
     if (entry.kind === "file" && (isSource(path) || isRecipe(path)) && !entry.key.startsWith(hashFile(copy))) {

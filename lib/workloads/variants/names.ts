@@ -12,7 +12,7 @@ export function withSuffix(template: string, name: string): string {
 /** The name that `withSuffix` would turn into `text`, if there is one. */
 export function suffixIn(text: string, template: string): string | undefined {
   const parts = template.split(SUFFIX);
-  const start = parts[0]!.length;
+  const start = template.indexOf(SUFFIX);
   const name = text.slice(start, start + (text.length - parts.join("").length) / (parts.length - 1));
   return name !== "" && !name.includes("/") && withSuffix(template, name) === text ? name : undefined;
 }
