@@ -7,8 +7,6 @@ import { warn } from "./terminal.ts";
 import { UnreadableAnswer } from "./tools.ts";
 import { type Inventory, takeInventory } from "./vendors/inventory.ts";
 
-export { askTool } from "./tools.ts";
-
 /** A job's changes to our environment; `undefined` removes a variable. */
 type Changes = Readonly<Record<string, string | undefined>>;
 

@@ -145,3 +145,23 @@ test("fft_bench's problems are cut into a list for each shard", async (folder, c
   assertExit(await me.startWith(...args).done, 0, /Submitted 6 cases in 2 shards[^]*2\/2 processes done/);
   assert.deepEqual(me.journal("a").map(({ status }) => status), Array(6).fill("ok"));
 });
+
+test("a worker stores its GPU's UUID and state, and repeats a disturbed round", async (folder, cluster) => {
+  // A stand-in for the vendor's tool, whose GPUs always have a neighbour.
+  const tool = `#!/bin/sh
+case $1 in
+  -L) printf 'GPU %s: Stand-in (UUID: GPU-%s)\\n' 0 a 1 b ;;
+  --query-compute-apps=*) echo 4242 ;;
+  *=name,*) echo "Stand-in, 1, 1024, P0, 1, 1" ;;
+  *) echo "1980, 41, 90, 1, 0x0, 0, 0, 0" ;;
+esac
+`;
+  writeFiles(folder, { "bin/nvidia-smi": tool });
+  assertExit(await user(folder, cluster).startWith("-w", BENCH, "-o", "a", "-X", 2, "--slurm").done, 0);
+  const lines = read(folder, "a/journal.jsonl").trim().split("\n").map((line) => JSON.parse(line));
+  const records = lines.filter(({ results }) => results);
+  assert.deepEqual(records.map(({ repeat = 0 }) => repeat), [0, 1, 2]);
+  for (const { device, gpu, gpuState, disturbed } of records) {
+    assert.deepEqual([gpu, gpuState.clockMhz, disturbed], [`GPU-${"ab"[device]}`, 1980, "another process on the GPU"]);
+  }
+});
