@@ -3,7 +3,8 @@ import { versionLine } from "../../lib/core/version.ts";
 import { removeIfPresent, statOf } from "../../lib/system/files.ts";
 import { findProgram } from "../../lib/system/programs.ts";
 import { entryOf } from "./bundles.ts";
-import { ROOT, type Script, step } from "./project.ts";
+import { condaPath, condaProgram } from "./conda.ts";
+import { type Script, step } from "./project.ts";
 
 /** A way to turn a bundle into a binary. */
 export interface Compiler {
@@ -19,26 +20,12 @@ export const CURRENT_COMPILER: Compiler = { argv: [Deno.execPath(), "compile"] }
 
 /** Installs conda-forge's old Deno into `.tools`, unless it is there. */
 export async function offlineCompiler(): Promise<Compiler> {
-  const prefix = `${ROOT}/.tools/deno-${OFFLINE_VERSION}`;
-  const deno = `${prefix}/bin/deno`;
-  if (!statOf(deno)) {
-    if (!findProgram("micromamba")) {
-      throw new UserError(
-        "Compiling without Deno's download site needs `micromamba` on the PATH. Install it, or use `deno task portable`.",
-      );
-    }
-    await step([
-      "micromamba",
-      "create",
-      "-qy",
-      "-p",
-      prefix,
-      "--override-channels",
-      "-c",
-      "conda-forge",
-      `deno=${OFFLINE_VERSION}`,
-    ]);
+  if (!statOf(condaPath("deno", OFFLINE_VERSION)) && !findProgram("micromamba")) {
+    throw new UserError(
+      "Compiling without Deno's download site needs `micromamba` on the PATH. Install it, or use `deno task portable`.",
+    );
   }
+  const deno = await condaProgram("deno", OFFLINE_VERSION);
   return {
     argv: [deno, "compile", "--unstable-fs", "--unstable-ffi", "--allow-hrtime"],
     env: { DENORT_BIN: deno, DENO_NO_UPDATE_CHECK: "1" },
