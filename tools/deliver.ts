@@ -4,10 +4,11 @@ import { type Arguments, defineCommand } from "../lib/cli/command.ts";
 import { main } from "../lib/cli/main.ts";
 import { UserError } from "../lib/core/errors.ts";
 import { VERSION } from "../lib/core/version.ts";
-import { removeIfPresent } from "../lib/system/files.ts";
+import { removeIfPresent, writeAtomic } from "../lib/system/files.ts";
 import { note, print } from "../lib/system/terminal.ts";
 import { compileScript, CURRENT_COMPILER, offlineCompiler } from "./delivery/binaries.ts";
 import { writeBundles } from "./delivery/bundles.ts";
+import { writeModuleCode, writeModules } from "./delivery/modules.ts";
 import { listScripts, ROOT, type Script, step } from "./delivery/project.ts";
 
 function scriptsNamed(names: readonly string[]): Script[] {
@@ -17,23 +18,33 @@ function scriptsNamed(names: readonly string[]): Script[] {
 async function compile(scripts: readonly Script[], out: string, offline: boolean): Promise<void> {
   const paths = { bundles: `${out}/bundles`, out };
   await writeBundles(paths.bundles);
+  const [first, ...waiting] = scripts;
+  if (!first) return;
   let compiler = offline ? await offlineCompiler() : CURRENT_COMPILER;
-  for (const script of scripts) {
-    try {
-      await compileScript(script, compiler, paths);
-    } catch (error) {
-      if (compiler !== CURRENT_COMPILER || !(error instanceof UserError)) throw error;
-      note(`${error.message}\nTaking the offline route instead.`);
-      await compileScript(script, compiler = await offlineCompiler(), paths);
-    }
+  const build = async (script: Script): Promise<void> => {
+    await compileScript(script, compiler, paths);
     print(`${out}/${script.name}`);
+  };
+  // The first binary shows whether Deno can download its runtime.
+  try {
+    await build(first);
+  } catch (error) {
+    if (compiler !== CURRENT_COMPILER || !(error instanceof UserError)) throw error;
+    note(`${error.message}\nTaking the offline route instead.`);
+    compiler = await offlineCompiler();
+    await build(first);
   }
+  await Promise.all(Array.from({ length: navigator.hardwareConcurrency }, async () => {
+    for (let script = waiting.shift(); script; script = waiting.shift()) await build(script);
+  }));
 }
 
 async function portable(out: string): Promise<void> {
   const name = `wavekit-${VERSION}-${Deno.build.os}-${Deno.build.arch}`;
   const folder = `${out}/${name}`;
   await writeBundles(folder);
+  await writeModuleCode(`${folder}/modules`);
+  writeAtomic(`${folder}/mod.js`, 'export * from "./modules/mod.js";\n');
   Deno.copyFileSync(Deno.execPath(), `${folder}/deno`);
   Deno.copyFileSync(`${ROOT}/LICENSE`, `${folder}/LICENSE`);
   await step(["tar", "-czf", `${folder}.partial`, "-C", out, name]);
@@ -68,13 +79,13 @@ const ARGUMENTS = {
 await main(
   "deliver",
   defineCommand({
-    description: "Builds a binary of each script, a portable archive, or the bundles of the npm package.",
+    description: "Builds a binary of each script, a portable archive, or the files of the npm package.",
     examples: ["deno task compile wavekit", "deno task compile --offline", "deno task portable"],
     arguments: ARGUMENTS,
     async run({ form, names, out = `${ROOT}/dist`, offline }) {
       if (form === "binaries") await compile(scriptsNamed(names), resolve(out), offline);
       else if (form === "portable") await portable(resolve(out));
-      else await writeBundles(resolve(out, "bundles"));
+      else await Promise.all([writeBundles(resolve(out, "bundles")), writeModules(resolve(out, "modules"))]);
       return 0;
     },
   }),

@@ -15,7 +15,7 @@ function shortPath(path: string): string {
 function launcherWords(): string[] {
   const onPath = findProgram("wavekit");
   // npx puts this folder on our PATH, but not on the user's.
-  if (onPath?.includes("/node_modules/.bin/")) return ["npx", "wavekit"];
+  if (onPath?.includes("/node_modules/.bin/") && Deno.env.has("npm_command")) return ["npx", "wavekit"];
   if (onPath) return ["wavekit"];
   if (isCompiled()) return [shortPath(Deno.execPath())];
   if (!Deno.mainModule.startsWith("file:")) return ["deno", "run", "-A", Deno.mainModule];

@@ -40,7 +40,9 @@ test("a mistake gives each script's own status and message, with advice that can
 test("advice says wavekit where that is on the PATH, and npx wavekit where only npx put it there", async (folder) => {
   for (const [bin, start] of [["bin", "wavekit"], ["node_modules/.bin", "npx wavekit"]]) {
     writeFiles(folder, { [`${bin}/wavekit`]: "#!/bin/sh\n" });
-    const { stderr } = await runScript("wavekit", ["vesus"], { env: { PATH: `${folder}/${bin}` } });
+    const { stderr } = await runScript("wavekit", ["vesus"], {
+      env: { PATH: `${folder}/${bin}`, npm_command: "exec" },
+    });
     assert.equal(
       stderr,
       `wavekit: There is no script "vesus". Did you mean versus? \`${start} --help\` lists the scripts.\n`,

@@ -3,7 +3,7 @@ import { readdirSync } from "node:fs";
 import { findProgram } from "../../lib/system/programs.ts";
 import { measurementsIn, oneTag } from "../support/fft_runs.ts";
 import { ROOT, run, scriptPath, test } from "../support/harness.ts";
-import { succeed } from "../support/project.ts";
+import { SCRIPTS, SUBCOMMANDS, succeed } from "../support/project.ts";
 import { slurmTests } from "../support/slurm.ts";
 import { useEveryScript } from "./exercise.ts";
 
@@ -26,15 +26,34 @@ slurmTests()("the binaries do everything with no Deno and no home, on Slurm too"
   const bench = `${folder}/dist/fft_bench`;
   const options = { cwd: folder };
   await useEveryScript(folder, { command: (name) => [...bare, `${folder}/dist/${name}`], bench });
+  assert.deepEqual(readdirSync(`${folder}/dist`).filter((name) => name !== "bundles").sort(), SCRIPTS);
 
   const perf = [...bare, `SLURM_CONF=${cluster.env.SLURM_CONF}`, "dist/rocfft_perf", "run", ...oneTag(4)];
   await succeed([...perf, "-w", bench, "-o", "spread", "--slurm", "--shards", 2], options);
   assert.deepEqual(measurementsIn(folder, "spread").map(({ status }) => status), ["ok", "ok"]);
   assert.match((await run([...perf, "-w", scriptPath("fft_bench")], options)).stderr, /needs `deno` on the PATH/);
+
+  // The one binary, with nothing beside it and under a name that is not on the PATH.
+  Deno.renameSync(`${folder}/dist/wavekit`, `${folder}/one binary`);
+  Deno.removeSync(`${folder}/dist`, { recursive: true });
+  const wavekit = [...bare, `SLURM_CONF=${cluster.env.SLURM_CONF}`, `${folder}/one binary`];
+  await useEveryScript(folder, { command: (name) => [...wavekit, name], bench: "wavekit fft_bench" }, SUBCOMMANDS);
+  await Promise.all([
+    succeed(
+      [...wavekit, "rocfft_perf", "run", ...oneTag(4), "-w", "wavekit fft_bench", "-o", "one", "--slurm"],
+      options,
+    ),
+    succeed([...wavekit, "versus", "true", "--rounds", 2, "--slurm"], options),
+  ]);
+  for (const out of ["one", "versus-results"]) {
+    assert.deepEqual(measurementsIn(folder, out).map(({ status }) => status), ["ok", "ok"]);
+  }
+  assert.match((await run([...wavekit, "trend"], options)).stderr, /See `'\.\/one binary' trend --help`/);
 }, { needs: ["micromamba", "make"] });
 
 test("the portable archive does everything with no Deno and no home", async (folder) => {
-  const archive = (await deliver("portable", `${folder}/dist`)).stdout.trim();
+  // Packing Deno tightly would take longer than all the rest.
+  const archive = (await deliver("portable", `${folder}/dist`, { GZIP: "-1" })).stdout.trim();
   Deno.mkdirSync(`${folder}/with blank`);
   await succeed(["tar", "-xzf", archive, "-C", `${folder}/with blank`, "--strip-components=1"]);
   const bare = bareEnvironment(folder);

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { versionLine } from "../../lib/core/version.ts";
-import { oneTag, rowsOf, TAG } from "../support/fft_runs.ts";
+import { dat, oneTag, rowsOf, TAG } from "../support/fft_runs.ts";
 import { fixture, read, writeFiles } from "../support/harness.ts";
 import { SCRIPTS, succeed } from "../support/project.ts";
 
@@ -12,53 +12,79 @@ export async function doMainJob(cwd, { command, bench }) {
   assert.ok(JSON.parse(stdout).cases[0].speedup > 0);
 }
 
-/** Does real work with each of the scripts, and writes every report. */
-export async function useEveryScript(cwd, form) {
-  const use = (name, ...args) => succeed([...form.command(name), ...args], { cwd });
-  for (const name of SCRIPTS) assert.equal((await use(name, "--version")).stdout, versionLine(name));
-  await doMainJob(cwd, form);
+const TOKEN =
+  "complex_forward_len_2_single_ip_batch_1_istride_1_CI_ostride_1_CI_idist_2_odist_2_ioffset_0_0_ooffset_0_0";
 
-  // About 100 MB, which fits only if the runtime's free memory is read in the right unit.
-  assert.match(
-    (await use("fft_bench", "--length", 1024, "-b", 4096, "-N", 1, "--warmup", 0)).stdout,
-    /Execution gpu time/,
-  );
-  await use("rocfft_perf", "post", "doc", "out0", "out1");
-  assert.equal(rowsOf(`${cwd}/doc/group_0-${TAG}.sdat`).length, 2);
-  await use("rocfft_perf", "html", "doc", "out0", "out1");
-  await use(
-    "compare",
-    "out0",
-    "out0",
-    ...["pdf", "docx", "markdown", "junit", "csv"].flatMap((format) => [`--${format}`, `doc/figs.${format}`]),
-  );
-  for (
-    const [format, start] of Object.entries({ html: /^<!doctype html/i, pdf: /^%PDF/, docx: /^PK/, junit: /^<\?xml/ })
-  ) {
-    assert.match(read(cwd, `doc/figs.${format}`), start);
-  }
-  await use("trend", "out0", "out1", "--html", "doc/trend.html");
-  assert.match(read(cwd, "doc/trend.html"), /<svg /);
+/** Real work for each script. `use` runs it in the empty folder `cwd`. */
+const JOBS = {
+  async rocfft_perf(use, cwd, form) {
+    await doMainJob(cwd, form);
+    await use("post", "doc", "out0", "out1");
+    assert.equal(rowsOf(`${cwd}/doc/group_0-${TAG}.sdat`).length, 2);
+    await use("html", "doc", "out0", "out1");
+    assert.match(read(cwd, "doc/figs.html"), /^<!doctype html/i);
+    writeFiles(cwd, { "suite.yaml": "mine:\n  length: [8, 16]\n" });
+    assert.match((await use("run", "-S", "short_test", "-S", "suite.yaml:mine", "--list")).stdout, /short_test.*mine/s);
+  },
+  async compare(use, cwd) {
+    const starts = { pdf: /^%PDF/, docx: /^PK/, junit: /^<\?xml/, markdown: /^#/, csv: /,/ };
+    writeFiles(cwd, { [`run/${TAG}.dat`]: dat({ [TOKEN]: [1, 1.1, 1.2] }) });
+    await use("run", "run", ...Object.keys(starts).flatMap((format) => [`--${format}`, `figs.${format}`]));
+    for (const [format, start] of Object.entries(starts)) assert.match(read(cwd, `figs.${format}`), start);
+  },
+  async trend(use, cwd) {
+    for (const night of ["a", "b"]) writeFiles(cwd, { [`${night}/${TAG}.dat`]: dat({ [TOKEN]: [1, 1.1, 1.2] }) });
+    await use("a", "b", "--html", "trend.html");
+    assert.match(read(cwd, "trend.html"), /<svg /);
+  },
+  async versus(use) {
+    const { stdout } = await use("echo time: 2", "echo time: 1", "--metric", "time:", "--unit", "ms");
+    assert.match(stdout, /^FASTER/);
+  },
+  async fft_bench(use) {
+    // About 100 MB, which fits only if the runtime's free memory is read in the right unit.
+    assert.match((await use("--length", 1024, "-b", 4096, "-N", 1, "--warmup", 0)).stdout, /Execution gpu time/);
+  },
+  async miopen_to_ck(use, cwd) {
+    writeFiles(cwd, { "list.txt": "convfp16 -n 8 -F 1\n" });
+    await use("list.txt", "-o", "ck.txt");
+    assert.match(read(cwd, "ck.txt"), /^grouped_conv_fwd 1 3 /);
+  },
+  async batch_exec(use, cwd) {
+    writeFiles(cwd, {
+      "list.txt": "convfp16 -n 8 -F 1\n",
+      "stand-in-driver": `#!/bin/sh\ncat '${fixture("conv/outputs/miopen_all_directions_wall.txt")}'\n`,
+    });
+    await use("--cmd-list", "list.txt", "--driver", "./stand-in-driver");
+    assert.match(read(cwd, "results.csv"), /\r\nconvfp16 -n 8 -F 1,\d/);
+  },
+  async patch_dispatcher(use, cwd) {
+    await use(fixture("asm/gfx942.s"), "out.s", fixture("asm/gfx942.json"), "gfx942");
+    assert.equal(read(cwd, "out.s"), read(fixture("asm/gfx942.expected.s")));
+  },
+  async kernel_swap(use, cwd) {
+    writeFiles(cwd, {
+      "kernels/k.cuh": "old",
+      "kernels_new/k.cuh": "new",
+      "Makefile": "test_gpt2:\n\tmkdir -p build; cp kernels/k.cuh build/test_gpt2_new; chmod +x build/*\n%:\n\t@:\n",
+    });
+    await use("new");
+    assert.equal(read(cwd, "build/test_gpt2_new"), "new");
+  },
+  async wavekit(use) {
+    assert.match((await use("miopen_to_ck", "--help")).stdout, /^usage: wavekit miopen_to_ck /);
+  },
+};
 
-  writeFiles(cwd, {
-    "list.txt": "convfp16 -n 8 -F 1\n",
-    "stand-in-driver": `#!/bin/sh\ncat '${fixture("conv/outputs/miopen_all_directions_wall.txt")}'\n`,
-    "suite.yaml": "mine:\n  length: [8, 16]\n",
-    "project/kernels/k.cuh": "old",
-    "project/kernels_new/k.cuh": "new",
-    "project/Makefile":
-      "test_gpt2:\n\tmkdir -p build; cp kernels/k.cuh build/test_gpt2_new; chmod +x build/*\n%:\n\t@:\n",
-  });
-  await use("miopen_to_ck", "list.txt", "-o", "ck.txt");
-  assert.match(read(cwd, "ck.txt"), /^grouped_conv_fwd 1 3 /);
-  await use("batch_exec", "--cmd-list", "list.txt", "--driver", "./stand-in-driver");
-  assert.match(read(cwd, "results.csv"), /\r\nconvfp16 -n 8 -F 1,\d/);
-  assert.match(
-    (await use("rocfft_perf", "run", "-S", "short_test", "-S", "suite.yaml:mine", "--list")).stdout,
-    /short_test.*mine/s,
-  );
-  await use("patch_dispatcher", fixture("asm/gfx942.s"), "out.s", fixture("asm/gfx942.json"), "gfx942");
-  assert.equal(read(cwd, "out.s"), read(fixture("asm/gfx942.expected.s")));
-  await succeed([...form.command("kernel_swap"), "new"], { cwd: `${cwd}/project` });
-  assert.equal(read(cwd, "project/build/test_gpt2_new"), "new");
+/** Does real work with each of the scripts, side by side, and writes every report. */
+export async function useEveryScript(folder, form, names = SCRIPTS) {
+  assert.deepEqual(Object.keys(JOBS).sort(), SCRIPTS, "each script needs a job in tests/delivery/exercise.ts");
+  const ends = await Promise.allSettled(names.map(async (name) => {
+    const cwd = Deno.makeTempDirSync({ dir: folder, prefix: name });
+    const use = (...args) => succeed([...form.command(name), ...args], { cwd });
+    assert.equal((await use("--version")).stdout, versionLine(name));
+    await JOBS[name](use, cwd, form);
+  }));
+  // Only now, since the folder is deleted once the test ends.
+  for (const end of ends) if (end.status === "rejected") throw end.reason;
 }

@@ -29,6 +29,7 @@ export function copyProject(folder) {
       "scripts",
       "tools",
       "docs",
+      "examples",
     ]
   ) {
     cpSync(join(ROOT, name), join(folder, name), { recursive: true });

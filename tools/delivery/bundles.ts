@@ -29,16 +29,6 @@ export async function writeBundles(folder: string): Promise<void> {
     ...["--unstable-raw-imports", "--import-map", "tools/delivery/import_map.json", "--outdir", `${folder}/lib`],
     ...scripts.map(({ name }) => `scripts/${name}.ts`),
   ]);
-  await step([
-    Deno.execPath(),
-    "bundle",
-    "--platform=browser",
-    "--external",
-    "node:*",
-    "-o",
-    `${folder}/mod.js`,
-    "mod.ts",
-  ]);
   writeAtomic(`${folder}/lib/prelude.js`, readText(`${ROOT}/tools/delivery/prelude.js`));
   for (const script of scripts) {
     writeAtomic(entryOf(folder, script.name), `import "./prelude.js";\nawait import("./${script.name}.js");\n`);
