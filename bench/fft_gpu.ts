@@ -122,4 +122,15 @@ function planningFigure(): Figure {
 // The driver compiles some of cuFFT's kernels at their first use on a machine, and keeps them for both releases.
 againstItself(current, "1");
 judge(current, ["--suite", `${SUITES}:planning`], ["--plan", "looped"]);
-conclude([...speedFigures(), planningFigure(), ...timingFigures(), ...TIMINGS.map(loopFigure)]);
+const figures: Figure[] = [];
+try {
+  figures.push(...speedFigures());
+  figures.push(planningFigure());
+  figures.push(...timingFigures());
+  figures.push(...TIMINGS.map(loopFigure));
+} catch (error) {
+  // The figures so far have cost GPU time, so they are still shown.
+  console.error(error);
+  figures.push({ name: "parts that failed", value: 1, unit: "", atMost: 0 });
+}
+conclude(figures);
