@@ -30,6 +30,7 @@ const BENCHMARKS: Readonly<Record<string, readonly (keyof typeof INPUTS)[]>> = {
   stopping: [],
   racing: [],
   sweep_builds: [],
+  bisect: [],
   trend_errors: [],
   trend_speed: [],
   startup: [],

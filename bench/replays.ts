@@ -44,7 +44,7 @@ function normal(random: Random): number {
   return Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
 }
 
-function jitter(random: Random, deviation: number): number {
+export function jitter(random: Random, deviation: number): number {
   return Math.exp(deviation * normal(random));
 }
 

@@ -4,6 +4,7 @@ import { dispatch } from "../lib/cli/dispatch.ts";
 await dispatch({
   versus: ["run benchmarks, and say whether one is faster than another", () => import("./versus.ts")],
   compare: ["judge results that are already stored", () => import("./compare.ts")],
+  bisect: ["find the commit that made a benchmark slower or faster", () => import("./bisect.ts")],
   trend: ["find where each case changed in a history of results", () => import("./trend.ts")],
   kernel_swap: ["build kernel variants, test them and rank them", () => import("./kernel_swap.ts")],
   rocfft_perf: ["time suites of FFT problems, and report on them", () => import("./rocfft_perf.ts")],

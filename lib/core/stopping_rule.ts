@@ -19,8 +19,9 @@ export interface FixedRounds {
 /**
  * What a run wants to know besides each side's change against the reference. With `ranking`, also whether the leader
  * beats each other side. With `winner`, only which side is best: the others stop once they are plainly behind.
+ * With `likeness`, only whether the second of three sides resembles the first or the last.
  */
-export type Goal = "ranking" | "winner";
+export type Goal = "ranking" | "winner" | "likeness";
 
 /** Each case gets rounds until it has a verdict, or a limit is reached. */
 export interface AutoRounds {

@@ -1,3 +1,4 @@
+import { likenessOf, withoutFailedRounds } from "../compare/bisect/likeness.ts";
 import { settleCase, type SettleContext } from "../compare/stopping.ts";
 import type { CaseResult } from "../core/result_set.ts";
 import type { AutoRounds } from "../core/stopping_rule.ts";
@@ -57,6 +58,18 @@ function findUnjudged(
   });
 }
 
+/** The cases in which the second of three sides does not yet resemble the first or the last. */
+function findUnplaced(
+  sides: readonly Map<string, CaseResult>[],
+  { rule, rounds }: SettleContext & { rounds: number },
+): OpenCase[] {
+  return [...sides[0]?.keys() ?? []].flatMap((id) => {
+    const [good, commit, bad] = sides.flatMap((cases) => cases.get(id) ?? []).map(withoutFailedRounds);
+    if (!stillRuns(good, rounds) || !stillRuns(commit, rounds) || !stillRuns(bad, rounds)) return [];
+    return likenessOf([good, commit, bad], rule).verdict === "undecided" ? { id, sides: [0, 1, 2] } : [];
+  });
+}
+
 /** The cases and sides of a work that are still open after its first `round` rounds, or `undefined` if none is. */
 export function findOpen(
   plan: Plan<unknown>,
@@ -74,7 +87,8 @@ export function findOpen(
   const comparisons = comparisonsOf(work, rule, records, reference.size);
   const context = { rule: rule.stopping, comparisons, higherIsBetter: plan.higherIsBetter, rounds: round };
   const results = gathered.map((cases) => [...cases.values()]);
-  const open = rule.goal === "winner" ? findRacing(results, context) : findUnjudged(gathered, context);
+  const findUnsettled = rule.goal === "likeness" ? findUnplaced : findUnjudged;
+  const open = rule.goal === "winner" ? findRacing(results, context) : findUnsettled(gathered, context);
   if (rule.goal === "ranking") open.push(...findUnranked(results, context));
   if (open.length === 0) return undefined;
   return {

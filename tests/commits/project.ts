@@ -1,4 +1,4 @@
-import { test as plainTest } from "../support/harness.ts";
+import { runScript, test as plainTest } from "../support/harness.ts";
 
 export { commit, git } from "../autoperf/repository.ts";
 
@@ -29,3 +29,18 @@ export const LINEAR = {
 };
 
 export const buildsOf = ({ stderr }) => stderr.match(/^Building /gm)?.length ?? 0;
+
+export async function bisect(cwd, args, env) {
+  const result = await runScript("bisect", [...args, "--json", "-"], { cwd, env });
+  if (/internal error/.test(result.stderr)) throw new Error(result.stderr);
+  return { ...result, json: JSON.parse(result.stdout || "{}") };
+}
+
+/** A stand-in benchmark that needs no build. Its time is the product of the numbers in the files `*.cost`. */
+export const COSTS = {
+  bench: `#!/bin/sh
+time=1; for file in *.cost; do read factor <$file; time=$((time * factor)); done
+echo case,value,unit; echo "gemm,$((time * \${1:-1})),ms"
+`,
+  "base.cost": "10\n",
+};

@@ -20,9 +20,22 @@ test("two refs are built once each, stored with their results, and can be cleane
 
   const alone = await versus(cwd, ["--commit", fast, "--alone", "--rounds", 1, ...MAKE]);
   assert.deepEqual([alone.code, buildsOf(alone), commitsIn(cwd, "versus-results")], [0, 0, [fast]]);
-  const other = await versus(cwd, ["--commit", fast, "--alone", "--rounds", 1, "--build", "make -B", "./bench"]);
-  assert.equal(buildsOf(other), 1);
-  assert.match((await versus(cwd, ["--clean"])).stderr, /^Deleted 3 builds/);
+  // A script outside the commit is part of the recipe.
+  for (const flags of ["-B", "-s"]) {
+    writeFiles(cwd, { "build.sh": `make ${flags}` });
+    const other = await versus(cwd, [
+      "--commit",
+      fast,
+      "--alone",
+      "--rounds",
+      1,
+      "--build",
+      `sh ${cwd}/build.sh`,
+      "./bench",
+    ]);
+    assert.equal(buildsOf(other), 1);
+  }
+  assert.match((await versus(cwd, ["--clean"])).stderr, /^Deleted 4 builds/);
   assert.equal((await run(["find", ".git/wavekit", "-name", "bench"], { cwd })).stdout, "");
 });
 

@@ -22,7 +22,14 @@ test("no script may use the network, and only the runners may start programs", (
   const holding = (flag) =>
     listScripts().filter(({ permissions }) => permissions.some((word) => flag.test(word))).map(({ name }) => name);
   assert.deepEqual(holding(/^--allow-(net|import|all)/), []);
-  assert.deepEqual(holding(/^--allow-run/), ["batch_exec", "kernel_swap", "rocfft_perf", "versus", "wavekit"]);
+  assert.deepEqual(holding(/^--allow-run/), [
+    "batch_exec",
+    "bisect",
+    "kernel_swap",
+    "rocfft_perf",
+    "versus",
+    "wavekit",
+  ]);
   // A script that may start any program gains nothing by loading a library, and reads a GPU's state that way.
   assert.deepEqual(holding(/^--allow-ffi/), ["fft_bench", ...holding(/^--allow-run/)].sort());
   assert.deepEqual(holding(/^--no-prompt$/), SCRIPTS);

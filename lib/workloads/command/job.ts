@@ -26,6 +26,8 @@ export interface CommandJob {
   prefix?: string;
   /** A regular expression. Only the cases whose name matches are kept. */
   filter?: string;
+  /** Only the cases with these ids are kept. */
+  only?: readonly string[];
 }
 
 /** The flags that say how to read a program's output. `format` may also be `wall`. */

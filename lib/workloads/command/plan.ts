@@ -42,7 +42,7 @@ function withProgram(command: Command, { cwd, env }: Pick<CommandJob, "cwd" | "e
 function jobOf(
   side: CommandSide,
   ofCase: Combination,
-  common: Pick<CommandJob, "figures" | "filter">,
+  common: Pick<CommandJob, "figures" | "filter" | "only">,
 ): Job<CommandJob> {
   const values = { ...side.values, ...ofCase };
   const filled = (command: Command): Command => command.map((word) => fill(word, values));
@@ -59,7 +59,7 @@ function jobOf(
 /** One work for each combination of the `--case` values, with a job for each side. */
 export function planCommands(
   sides: readonly CommandSide[],
-  { cases, ...common }: Pick<CommandJob, "figures" | "filter"> & { cases: readonly Combination[] },
+  { cases, ...common }: Pick<CommandJob, "figures" | "filter" | "only"> & { cases: readonly Combination[] },
 ): Work<CommandJob>[] {
   return cases.map((values) => ({
     id: nameOf(values) || ONLY_WORK,

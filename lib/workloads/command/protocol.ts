@@ -50,7 +50,7 @@ function readWritten(scratch: string, folder = ""): Record<string, string> {
 }
 
 function toResults({ work, job }: Task<CommandJob>, outcomes: readonly Outcome[]): Result[] {
-  const { prefix, filter } = job.data;
+  const { prefix, filter, only } = job.data;
   const pattern = filter === undefined ? undefined : new RegExp(filter);
   const prefixed = (text: string): string => prefix ? `${prefix} ${text}` : text;
   return outcomes.flatMap((outcome) => {
@@ -60,6 +60,7 @@ function toResults({ work, job }: Task<CommandJob>, outcomes: readonly Outcome[]
     // A process that failed as a whole may have been about to print a case that matches.
     const isExempt = own === undefined && outcome.status === "failed";
     if (pattern && !isExempt && !pattern.test(name)) return [];
+    if (only && !isExempt && !only.includes(id)) return [];
     const label = outcome.label && prefixed(outcome.label);
     return job.sides.map((side) => ({ case: id, side, ...outcome, name, label }));
   });

@@ -10,10 +10,11 @@ import type { Recipe, Source } from "../../build/recipe.ts";
 import { UserError } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
 import { listFolder, removeIfPresent, statOf } from "../../system/files.ts";
-import { sha256 } from "../../system/fingerprint.ts";
+import { fingerprintFile, sha256 } from "../../system/fingerprint.ts";
+import { findProgram } from "../../system/programs.ts";
 import { note } from "../../system/terminal.ts";
 import { askGit, openRepository, type Repository, resolveRef } from "./repository.ts";
-import { copyPaths, findDifferences, hashPaths, withSubmoduleFiles } from "./working_tree.ts";
+import { copyPaths, findDifferences, hashPaths, isCode, withSubmoduleFiles } from "./working_tree.ts";
 
 /** The flags that say where commits come from, and how they are built. */
 export interface BuildFlags {
@@ -26,6 +27,8 @@ export interface BuildFlags {
 export interface Project {
   repository: Repository;
   commands: readonly Command[];
+  /** The fingerprints of the code outside the repository that the commands name, such as a build script. */
+  outside: readonly string[];
   /** The folder of all its builds. */
   cache: string;
 }
@@ -54,18 +57,27 @@ export function shortHash(commit: string): string {
   return commit.slice(0, 12);
 }
 
+/** Other files are left out, since the build may write to them. */
+function fingerprintOutsideCode(commands: readonly Command[]): string[] {
+  // A word may be a whole command, as after `sh -c`.
+  const names = commands.flat().flatMap((word) => [word, ...word.split(/[\s;&|()<>='"]+/)]);
+  const paths = names.filter((name) => name.startsWith("/") && !/^\/(dev|proc|sys)\//.test(name));
+  return paths.filter((path) => statOf(path)?.isFile && (isCode(path) || findProgram(path))).map(fingerprintFile);
+}
+
 export async function openProject({ repository: path, build, buildDir }: BuildFlags): Promise<Project> {
   if (buildDir === "") throw new UserError("--build-dir is empty. Name a folder.");
   const commands = build === undefined ? [] : parseSteps(build, "build");
   const repository = await openRepository(path);
-  return { repository, commands, cache: resolve(buildDir ?? join(repository.gitFolder, "wavekit", "builds")) };
+  const cache = resolve(buildDir ?? join(repository.gitFolder, "wavekit", "builds"));
+  return { repository, commands, outside: fingerprintOutsideCode(commands), cache };
 }
 
 export async function checkoutOf(project: Project, id: string, overlay?: Overlay): Promise<Checkout> {
   const { top, subfolder, origin } = project.repository;
   const makefile = await askGit(top, "cat-file", "blob", `${id}:${subfolder}Makefile`);
   const recipe = commandRecipe(project.commands, { makefiles: [makefile ?? ""] });
-  const key = sha256(JSON.stringify([recipe.identity, subfolder, overlay?.identity.edits]));
+  const key = sha256(JSON.stringify([recipe.identity, project.outside, subfolder, overlay?.identity.edits]));
   const folder = join(project.cache, `${shortHash(id)}-${key.slice(0, 8)}`);
   const tree = join(folder, "tree");
   const cwd = resolve(tree, subfolder);

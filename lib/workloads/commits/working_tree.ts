@@ -19,8 +19,8 @@ export interface Differences {
 /** A folder with one of these holds results, or a build that is tied to its place. */
 const OUTPUT_MARK = /(^|\/)(journal\.jsonl|bisect\.json|CMakeCache\.txt)$/;
 
-function isCode(path: string): boolean {
-  return isSource(path) || isRecipe(path) || path.endsWith(".py");
+export function isCode(path: string): boolean {
+  return isSource(path) || isRecipe(path) || /\.(py|sh|patch|diff)$/.test(path);
 }
 
 function splitAtZero(text: string): string[] {

@@ -1,0 +1,95 @@
+// What the sets of each kind of timing tell a search.
+import { UserError } from "../../core/errors.ts";
+import type { CaseResult, ResultSet } from "../../core/result_set.ts";
+import { compareSets } from "../compare.ts";
+import { DEFAULT_SIGNIFICANCE } from "../limits.ts";
+import { stoppingRuleOf } from "../stopping.ts";
+import type { CaseComparison, CompareOptions, Comparison } from "../types.ts";
+import { likenessOf, withoutFailedRounds } from "./likeness.ts";
+import type { Broken, Direction, Step, Subject } from "./types.ts";
+
+/** A check may be made several times in one search, and a wrong answer costs more than an open one. */
+const CHECK_SHARE = 0.1;
+
+export function idOf({ reference, name }: CaseComparison): string {
+  return reference?.result.id ?? name;
+}
+
+/** The logarithm of a speedup, turned so that a change in `direction` is positive. */
+export function sizeOf(speedup: number | undefined, direction: Direction): number {
+  return Math.log(speedup ?? 1) * (direction === "faster" ? 1 : -1);
+}
+
+/** The least and the most that a case's interval allows its change to be. */
+export function sizesOf({ low, high }: CaseComparison, direction: Direction): { least: number; most: number } {
+  const sizes = [sizeOf(low, direction), sizeOf(high, direction)];
+  return { least: Math.min(...sizes), most: Math.max(...sizes) };
+}
+
+/** What to look for, or `undefined` if no case changed in that way. */
+export function subjectOf({ cases, counts }: Comparison, wanted?: Direction): Subject | undefined {
+  const direction = wanted ?? (counts.slower > 0 ? "slower" : "faster");
+  const changed = cases.filter(({ verdict }) => verdict === direction);
+  changed.sort((a, b) => sizesOf(b, direction).least - sizesOf(a, direction).least);
+  const [lead] = changed;
+  return lead && { direction, changed, lead };
+}
+
+function findCase({ cases }: ResultSet, id: string): CaseResult | undefined {
+  return cases.find((item) => (item.id ?? item.name) === id);
+}
+
+/** Why a side has no figure for a case, or for any case if none is named. `undefined` if it has one. */
+export function findFault(set: ResultSet, id?: string): string | undefined {
+  const wanted = id === undefined ? set.cases : [findCase(set, id) ?? []].flat();
+  if (wanted.some((item) => withoutFailedRounds(item).observations.length > 0)) return undefined;
+  const [failure] = [...wanted, ...set.cases].flatMap(({ failures }) => failures);
+  if (!failure) return "does not run: it gives no figure for the case";
+  const detail = (failure.detail || failure.cause).replace(/\.$/, "");
+  return `does not run: ${detail}${failure.log ? `. See ${failure.log}` : ""}`;
+}
+
+/** A commit that ran before has stopped doing so. The fault is not the commit's, so it is not stepped around. */
+export function lostCommit({ commit, detail }: Broken): UserError {
+  return new UserError(
+    `${commit.slice(0, 12)} ran before, but now ${detail}. Mend that, and go on with --resume --retry-failed.`,
+  );
+}
+
+/** Judges a step from the sets of the good end, the commit and the bad end. All three have the lead case. */
+export function readStep(
+  commit: string,
+  sets: readonly ResultSet[],
+  { subject, compare }: { subject: Subject; compare: CompareOptions },
+): Step {
+  const { lead, direction } = subject;
+  const [good, own, bad] = sets.map((set) => findCase(set, idOf(lead)));
+  if (!good || !own || !bad) return { commit, verdict: "undecided", rounds: 0 };
+  // A figure in another unit, or of another way of timing, resembles neither end.
+  if (own.unit !== good.unit || (own.timing ?? "launch") !== (good.timing ?? "launch")) {
+    return { commit, verdict: "skipped", detail: "has another unit or way of timing than the ends" };
+  }
+  const likeness = likenessOf([good, own, bad], stoppingRuleOf(compare));
+  const { rounds } = likeness;
+  const shouldRise = (direction === "slower") !== (lead.higherIsBetter ?? false);
+  if (likeness.verdict === "undecided" || likeness.rises !== shouldRise) {
+    return { commit, verdict: "undecided", rounds };
+  }
+  return { commit, verdict: likeness.verdict, rounds, position: likeness.position };
+}
+
+/** The changed cases between two sides of a check, the lead case first. */
+export function readCheck(
+  [before, after]: readonly [ResultSet, ResultSet],
+  { subject, compare }: { subject: Subject; compare: CompareOptions },
+): CaseComparison[] {
+  const { measure, significance = DEFAULT_SIGNIFICANCE } = compare;
+  // The threshold is for the ends. A part of their change may well be smaller.
+  const { cases } = compareSets(before, after, {
+    measure,
+    correction: "none",
+    significance: CHECK_SHARE * significance,
+  });
+  const byId = new Map(cases.map((item) => [idOf(item), item]));
+  return subject.changed.flatMap((item) => byId.get(idOf(item)) ?? []);
+}

@@ -1,0 +1,214 @@
+// Finds the commit at which a case changed. It halves a line of commits, confirms what that leads to, and, if that is a
+// merge, goes on along the merged branch. A branch is judged between its own ends, since it may lack changes of speed
+// that the main line had meanwhile.
+import { distinct } from "../../core/collections.ts";
+import { UserError } from "../../core/errors.ts";
+import { compareSets } from "../compare.ts";
+import type { CaseComparison, Comparison } from "../types.ts";
+import { currentEnds, narrowed, nextCommit, rangeOf } from "./choice.ts";
+import { findFault, idOf, lostCommit, readCheck, readStep, sizeOf, sizesOf, subjectOf } from "./reading.ts";
+import type {
+  Bisection,
+  Broken,
+  Culprit,
+  Lab,
+  Line,
+  OpenRange,
+  Range,
+  SearchOptions,
+  Step,
+  Subject,
+  Timed,
+  Timing,
+} from "./types.ts";
+
+/** Each costs the most rounds that a step may have, so after this many the noise is taken to be too high. */
+const MOST_UNDECIDED = 3;
+/** How often the steps may lead to a commit that is then not confirmed. */
+const MOST_CHECKS = 3;
+const FEWEST_CHECK_ROUNDS = 10;
+/** A smaller part of a change is not worth a search of its own. */
+const LEAST_SHARE = 0.1;
+
+/** The changed cases between any two commits of a check, the lead case first. */
+type Check = { kind: "checked"; between(before: string, after: string): CaseComparison[] };
+
+/** As `lab.time`, but a commit that gives no figure for the case, or for any, is broken too. */
+async function timeOrBroken(lab: Lab, timing: Timing): Promise<Timed> {
+  const timed = await lab.time(timing);
+  if (timed.kind === "broken") return timed;
+  const faults = timed.sets.flatMap((set, i): Broken | [] => {
+    const detail = findFault(set, timing.cases?.[0]);
+    return detail === undefined ? [] : { kind: "broken", commit: timing.commits[i] ?? "", detail };
+  });
+  // Where all of a step fails, the first side comes first, and so the commit in the middle is not blamed.
+  return faults[0] ?? timed;
+}
+
+class Search {
+  readonly steps: Step[] = [];
+  readonly #lab: Lab;
+  readonly #subject: Subject;
+  readonly #options: SearchOptions;
+
+  constructor(lab: Lab, subject: Subject, options: SearchOptions) {
+    this.#lab = lab;
+    this.#subject = subject;
+    this.#options = options;
+  }
+
+  #record(step: Step): Step {
+    this.steps.push(step);
+    this.#lab.onStep?.(step);
+    return step;
+  }
+
+  async #takeStep(commit: string, { good, bad }: Range): Promise<Step> {
+    const subject = this.#subject;
+    const timed = await timeOrBroken(this.#lab, {
+      purpose: "step",
+      commits: [good, commit, bad],
+      cases: [idOf(subject.lead)],
+    });
+    if (timed.kind === "timed") return this.#record(readStep(commit, timed.sets, { ...this.#options, subject }));
+    if (timed.commit !== commit) throw lostCommit(timed);
+    return this.#record({ commit, verdict: "skipped", detail: timed.detail });
+  }
+
+  async #halve(line: Line, known: Map<string, Step>): Promise<void> {
+    for (let commit = nextCommit(line, known); commit !== undefined; commit = nextCommit(line, known)) {
+      const open = narrowed(line, known);
+      if (open.filter((other) => known.get(other)?.verdict === "undecided").length >= MOST_UNDECIDED) return;
+      known.set(commit, await this.#takeStep(commit, currentEnds(line, known)));
+    }
+  }
+
+  /** Its rounds are fixed beforehand, so that stopping cannot flatter the figures. Twice those that were needed do. */
+  async #check(given: readonly string[]): Promise<Check | Broken> {
+    const subject = this.#subject;
+    const lastDecided = this.steps.findLast((step) => "position" in step);
+    const needed = Math.max(subject.lead.rounds ?? 0, lastDecided?.rounds ?? 0);
+    const rounds = Math.min(this.#options.maxRounds, Math.max(FEWEST_CHECK_ROUNDS, 2 * needed));
+    const commits = distinct(given);
+    const timed = await timeOrBroken(this.#lab, {
+      purpose: "check",
+      commits,
+      cases: subject.changed.map(idOf),
+      rounds,
+    });
+    if (timed.kind === "broken") return timed;
+    const between = (before: string, after: string): CaseComparison[] => {
+      const [first, second] = [before, after].map((commit) => timed.sets[commits.indexOf(commit)]);
+      return first && second && first !== second ? readCheck([first, second], { ...this.#options, subject }) : [];
+    };
+    return { kind: "checked", between };
+  }
+
+  /** Times a commit against its parent, and in the same rounds the ends, of whose change it has a share. */
+  async #confirm({ good: parent, bad: commit }: Range, { good, bad }: Range): Promise<Culprit | undefined> {
+    const { direction } = this.#subject;
+    const check = await this.#check([good, parent, commit, bad]);
+    if (check.kind === "broken") throw lostCommit(check);
+    const cases = check.between(parent, commit);
+    const [lead] = cases;
+    const [whole] = check.between(good, bad);
+    if (lead?.verdict !== direction || whole?.verdict !== direction) return undefined;
+    const shareOf = (part: CaseComparison): number =>
+      sizeOf(part.speedup, direction) / sizeOf(whole.speedup, direction);
+    const rest = [{ good, bad: parent }, { good: commit, bad }].filter((range) => {
+      const [part] = check.between(range.good, range.bad);
+      return part?.verdict === direction && shareOf(part) >= LEAST_SHARE;
+    });
+    return { kind: "found", commit, parent, cases, lead, share: shareOf(lead), rest };
+  }
+
+  /** Compares the ends of a branch, after cutting off those that do not build or run. */
+  async #checkBranch(branch: Line): Promise<{ line: Line; lead?: CaseComparison }> {
+    let line = branch;
+    while (line.length > 1) {
+      const { good, bad } = rangeOf(line);
+      const check = await this.#check([good, bad]);
+      if (check.kind === "checked") return { line, lead: check.between(good, bad)[0] };
+      this.#record({ commit: check.commit, verdict: "skipped", detail: check.detail });
+      line = line.filter((commit) => commit !== check.commit);
+    }
+    return { line };
+  }
+
+  /** Follows a confirmed change into the branch that has most of it. If plainly none has, the merge itself made it. */
+  async #searchBranches(merge: Culprit): Promise<Culprit | OpenRange> {
+    const { direction } = this.#subject;
+    const size = sizeOf(merge.lead.speedup, direction);
+    let doubt: OpenRange["cause"] | undefined;
+    for (const branch of await this.#lab.branches(merge.commit, merge.parent)) {
+      const { line, lead } = await this.#checkBranch(branch);
+      const own = sizeOf(lead?.speedup, direction);
+      if (lead?.verdict === direction && own >= size / 2) {
+        const inner = { ...await this.along(line), merge: merge.commit };
+        if (inner.kind === "open") return inner;
+        return { ...inner, share: inner.share * merge.share * own / size, rest: [...merge.rest, ...inner.rest] };
+      }
+      if (line.length < branch.length || !lead) doubt = "skipped";
+      else if (lead.noiseUnknown || sizesOf(lead, direction).most >= sizesOf(merge.lead, direction).least) {
+        doubt ??= "undecided";
+      }
+    }
+    if (!doubt) return merge;
+    return {
+      kind: "open",
+      cause: doubt,
+      candidates: await this.#lab.span(merge.parent, merge.commit),
+      merge: merge.commit,
+    };
+  }
+
+  async #leftOpen(open: Line, cause: OpenRange["cause"]): Promise<OpenRange> {
+    const { good, bad } = rangeOf(open);
+    return {
+      kind: "open",
+      cause,
+      candidates: this.#options.firstParent ? open.slice(1) : await this.#lab.span(good, bad),
+    };
+  }
+
+  /** Searches a line whose ends are known to differ. */
+  async along(line: Line): Promise<Culprit | OpenRange> {
+    const known = new Map<string, Step>();
+    for (let checks = 0; checks < MOST_CHECKS; checks++) {
+      await this.#halve(line, known);
+      const open = narrowed(line, known);
+      if (open.length > 2) {
+        const isNoisy = open.some((commit) => known.get(commit)?.verdict === "undecided");
+        return await this.#leftOpen(open, isNoisy ? "undecided" : "skipped");
+      }
+      const culprit = await this.#confirm(rangeOf(open), rangeOf(line));
+      if (culprit) return this.#options.firstParent ? culprit : await this.#searchBranches(culprit);
+      // A search that takes one wrong step ends right beside it, so these two are timed again.
+      for (const commit of open) known.delete(commit);
+    }
+    return await this.#leftOpen(line, "unconfirmed");
+  }
+}
+
+async function compareEnds({ good, bad }: Range, lab: Lab, { compare }: SearchOptions): Promise<Comparison> {
+  const timed = await timeOrBroken(lab, { purpose: "ends", commits: [good, bad] });
+  if (timed.kind === "broken") {
+    const name = timed.commit === good ? "GOOD" : "BAD";
+    throw new UserError(`${name}, ${timed.commit.slice(0, 12)}, ${timed.detail}. Both ends must build and run.`);
+  }
+  const [before, after] = timed.sets;
+  if (!before || !after) throw new RangeError("Cannot compare the ends: expected a set for each");
+  return compareSets(before, after, compare);
+}
+
+/** Searches the history from `good` to `bad`, of which it must be an ancestor. The same answers give the same search. */
+export async function bisect(range: Range, lab: Lab, options: SearchOptions): Promise<Bisection> {
+  const line = await lab.line(range.good, range.bad);
+  const ends = await compareEnds(range, lab, options);
+  const subject = subjectOf(ends, options.direction);
+  if (!subject) return { ...range, ends, steps: [], kind: "unchanged" };
+  lab.onSubject?.(subject);
+  const search = new Search(lab, subject, options);
+  const answer = await search.along(line);
+  return { ...range, ...subject, ends, steps: search.steps, answer, kind: "searched" };
+}

@@ -1,0 +1,103 @@
+import type { ResultSet } from "../../core/result_set.ts";
+import type { CaseComparison, CompareOptions, Comparison } from "../types.ts";
+
+export type Direction = "slower" | "faster";
+
+/** Commits by their hashes, oldest first. Each is a parent of the next. */
+export type Line = readonly string[];
+
+/** Some commits to time in interleaved rounds, each as a side. */
+export interface Timing {
+  /** `ends` goes on until each case has a verdict, and `step` until the second commit resembles one of the others. */
+  purpose: "ends" | "step" | "check";
+  commits: readonly string[];
+  /** The ids of the cases that are wanted. Default: all. */
+  cases?: readonly string[];
+  /** For `check`, which has a fixed number. */
+  rounds?: number;
+}
+
+/** A commit that does not build or run. `detail` is a phrase that says why. */
+export interface Broken {
+  kind: "broken";
+  commit: string;
+  detail: string;
+}
+
+export type Timed = { kind: "timed"; sets: readonly ResultSet[] } | Broken;
+
+/** All that a search asks of the world outside. */
+export interface Lab {
+  /** From an ancestor to a commit, both included, along first parents wherever they lead there. */
+  line(from: string, to: string): Promise<Line>;
+  /** A line for each branch that a commit merges into `parent`, from where it last left that parent's history. */
+  branches(commit: string, parent: string): Promise<Line[]>;
+  /** The commits that `to` has and `from` lacks, oldest first. */
+  span(from: string, to: string): Promise<string[]>;
+  time(timing: Timing): Promise<Timed>;
+  onSubject?(subject: Subject): void;
+  onStep?(step: Step): void;
+}
+
+export interface SearchOptions {
+  /** Default: `slower`, unless cases only became faster. */
+  direction?: Direction;
+  /** A merge is the answer, and its branch is not searched. */
+  firstParent?: boolean;
+  compare: CompareOptions;
+  /** The most rounds of a check. */
+  maxRounds: number;
+}
+
+/** What a search looks for. */
+export interface Subject {
+  direction: Direction;
+  /** The cases that changed that way between the ends, the clearest first. */
+  changed: readonly CaseComparison[];
+  /** The clearest, which the steps follow. Other cases may have changed at other commits. */
+  lead: CaseComparison;
+}
+
+/** What became of one commit. */
+export type Step =
+  | { commit: string; verdict: "good" | "bad"; rounds: number; position: number }
+  | { commit: string; verdict: "undecided"; rounds: number }
+  | { commit: string; verdict: "skipped"; detail: string };
+
+export interface Range {
+  good: string;
+  bad: string;
+}
+
+/** A commit whose change against its parent is confirmed. */
+export interface Culprit {
+  kind: "found";
+  commit: string;
+  parent: string;
+  /** The changed cases, from the parent to the commit. */
+  cases: readonly CaseComparison[];
+  /** The one of them that the steps followed. */
+  lead: CaseComparison;
+  /** Its part of the change between the ends, on a scale of logarithms. */
+  share: number;
+  /** Where the rest of the change lies. */
+  rest: readonly Range[];
+  /** The merge that brought the commit in. */
+  merge?: string;
+}
+
+/** A range that could not be narrowed to one commit. */
+export interface OpenRange {
+  kind: "open";
+  /** `unconfirmed`: the steps led to a commit that does not differ from its parent. */
+  cause: "skipped" | "undecided" | "unconfirmed";
+  candidates: readonly string[];
+  /** A merge that is known to bring the change. */
+  merge?: string;
+}
+
+/** How a bisection ended. */
+export type Bisection =
+  & Range
+  & { ends: Comparison; steps: readonly Step[] }
+  & ({ kind: "unchanged" } | (Subject & { answer: Culprit | OpenRange; kind: "searched" }));
