@@ -56,6 +56,11 @@ Deno.test("steps that keep going wrong name no commit", async () => {
   assert.deepEqual([answer.kind, answer.cause, answer.candidates.includes("25")], ["open", "unconfirmed", true]);
 });
 
+Deno.test("a creep over all commits is not blamed on one", async () => {
+  const { answer } = (await replay((index) => 1.02 ** index, { deviation: 0.001 })).bisection;
+  assert.deepEqual([answer.kind, answer.cause], ["open", "unconfirmed"]);
+});
+
 Deno.test("a step in which the ends do not differ is undecided, and never taken for good", async () => {
   const distort = ({ purpose }, commit) => purpose === "step" && commit >= 5 ? 1 / 1.1 : 1;
   const { answer, steps } = (await replay((index) => index < 5 ? 1 : 1.1, { distort })).bisection;

@@ -27,7 +27,7 @@ const MOST_UNDECIDED = 3;
 /** How often the steps may lead to a commit that is then not confirmed. */
 const MOST_CHECKS = 3;
 const FEWEST_CHECK_ROUNDS = 10;
-/** A smaller part of a change is not worth a search of its own. */
+/** A smaller part of a change is not named, since any two builds differ a little. */
 const LEAST_SHARE = 0.1;
 
 /** The changed cases between any two commits of a check, the lead case first. */
@@ -115,6 +115,7 @@ class Search {
     if (lead?.verdict !== direction || whole?.verdict !== direction) return undefined;
     const shareOf = (part: CaseComparison): number =>
       sizeOf(part.speedup, direction) / sizeOf(whole.speedup, direction);
+    if (shareOf(lead) < LEAST_SHARE) return undefined;
     const rest = [{ good, bad: parent }, { good: commit, bad }].filter((range) => {
       const [part] = check.between(range.good, range.bad);
       return part?.verdict === direction && shareOf(part) >= LEAST_SHARE;

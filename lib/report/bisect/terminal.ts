@@ -104,7 +104,7 @@ function openBlocks({ cause, candidates, merge }: OpenRange, { lead }: Subject, 
   const reasons = {
     skipped: "Commits that do not build or run hide the place. If --build or --bench can get past that, start again.",
     undecided: `The noise is too high to tell. ${moreRounds(style)}`,
-    unconfirmed: "The steps led to no commit that plainly differs from its parent. The change may be spread over " +
+    unconfirmed: "The steps led to no commit that plainly explains a tenth of it. The change may be spread over " +
       `many commits, or the noise may be too high. ${moreRounds(style)}`,
   };
   const lines = [paintHeading(heading, "inconclusive", style.colour), reasons[cause]];
