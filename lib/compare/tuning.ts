@@ -5,6 +5,8 @@ import type { StoppingRule } from "../core/stopping_rule.ts";
 import { type Combination, nameOf } from "../sweep/parameters.ts";
 import type { EarlyFailure, SweepSide } from "../sweep/sides.ts";
 import { bestOverall, type Race, raceCase } from "./racing.ts";
+import { fieldAfter } from "./selection.ts";
+import { seriesOf } from "./stopping.ts";
 import type { Speedup } from "./types.ts";
 
 /** How one side did in one case. */
@@ -86,6 +88,19 @@ function countRounds(results: readonly CaseResult[]): number {
   return ends.reduce((most, { round = 0 }) => Math.max(most, round + 1), 0);
 }
 
+/** A final that was cut short has beaten nobody yet. A side that is plainly behind in all its rounds is still no tie. */
+function withoutFalseTies(race: Race, results: readonly CaseResult[], rule: StoppingRule): Race {
+  if (race.running.length === 0) return race;
+  const sign = race.higherIsBetter ? -1 : 1;
+  const entries = results.flatMap((result, side) => {
+    const { positions, values } = seriesOf(result, rule);
+    const costs = new Map(values.map((value, i) => [positions[i]?.round ?? i, sign * Math.log(value)]));
+    return result.failures.length > 0 ? [] : { side, costs };
+  });
+  const { contenders } = fieldAfter(entries, countRounds(results), rule.threshold);
+  return { ...race, tied: race.tied.filter((side) => contenders.includes(side) || !race.running.includes(side)) };
+}
+
 /** A race, with the results and the side of each of its runners. */
 interface RunRace {
   race: Race;
@@ -165,7 +180,7 @@ export function tune(sets: readonly ResultSet[], { sides, cases: caseValues, rul
     const stored = results.find(({ comparisons }) => comparisons !== undefined)?.comparisons;
     const cases = stored === undefined ? aligned.length : casesSharing(stored, sets.length);
     const context = { rule, cases, rounds: countRounds(results), higherIsBetter: first?.higherIsBetter, baseline: 0 };
-    return { race: raceCase(results, context), results, runners };
+    return { race: withoutFalseTies(raceCase(results, context), results, rule), results, runners };
   });
   const cases = races.map((ran): TunedCase => {
     const model = ran.results.find(({ observations }) => observations.length > 0) ?? ran.results[0];

@@ -149,7 +149,7 @@ function methodBlocks({ sides, cases, rule }: Tuning): Block[] {
   const figures = sum(placings.map((placing) => placing.kind === "timed" ? placing.processes : 0));
   const sentences = [
     describeBaseline(baseline),
-    `${plural(sides.length, "side")} gave ${plural(figures, "measurement")}.`,
+    `${plural(sides.length, "side")} gave ${plural(figures, "measurement")} in all.`,
     "Leads are speedups in rounds run after the winner was picked, with their 95% intervals.",
     `A tie is within ${formatPercent(marginOf(rule))}, or too close to call.`,
   ];
