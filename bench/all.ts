@@ -22,6 +22,7 @@ const INPUTS = {
   },
   patcher: { ...PATH, flags: ["--patch-dispatcher"], help: "the original patch_dispatcher.py" },
   released: { ...PATH, flags: ["--released"], help: "a checkout of wavekit at commit 6608240" },
+  onGpu: { ...PATH, flags: ["--on-gpu"], help: "this checkout or its portable scripts, to time on an NVIDIA GPU" },
   lists: { ...PATH, flags: ["--conv-lists"], help: "a folder of MIOpenDriver command lists" },
 } as const satisfies Arguments;
 
@@ -40,6 +41,7 @@ const BENCHMARKS: Readonly<Record<string, readonly (keyof typeof INPUTS)[]>> = {
   wall_time: [],
   journal: ["released"],
   fft_lists: ["released"],
+  fft_gpu: ["released", "onGpu"],
   conv_processes: ["lists"],
   patch_dispatcher: ["patcher"],
   runner: ["python", "rocfftPerf"],
