@@ -5,6 +5,7 @@ import { findProgram, isCompiled } from "../system/programs.ts";
 
 /** The file of a bundle that its launcher starts. See tools/delivery/bundles.ts. */
 const BUNDLE_ENTRY = /\/lib\/wavekit\.main\.js$/;
+const NPM_LINK = "/node_modules/.bin/wavekit";
 
 function shortPath(path: string): string {
   const inside = relative(Deno.cwd(), path);
@@ -14,8 +15,11 @@ function shortPath(path: string): string {
 
 function launcherWords(): string[] {
   const onPath = findProgram("wavekit");
-  // npx puts this folder on our PATH, but not on the user's.
-  if (onPath?.includes("/node_modules/.bin/") && Deno.env.has("npm_command")) return ["npx", "wavekit"];
+  if (onPath?.endsWith(NPM_LINK) && Deno.env.has("npm_command")) {
+    // npx put the link on our PATH, but not on the user's. Outside its project, it would fetch another `wavekit`.
+    const project = onPath.slice(0, -NPM_LINK.length);
+    return `${Deno.cwd()}/`.startsWith(`${project}/`) ? ["npx", "wavekit"] : [onPath];
+  }
   if (onPath) return ["wavekit"];
   if (isCompiled()) return [shortPath(Deno.execPath())];
   if (!Deno.mainModule.startsWith("file:")) return ["deno", "run", "-A", Deno.mainModule];

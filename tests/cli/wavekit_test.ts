@@ -38,9 +38,12 @@ test("a mistake gives each script's own status and message, with advice that can
 });
 
 test("advice says wavekit where that is on the PATH, and npx wavekit where only npx put it there", async (folder) => {
-  for (const [bin, start] of [["bin", "wavekit"], ["node_modules/.bin", "npx wavekit"]]) {
+  const cached = "_npx/1/node_modules/.bin";
+  const starts = [["bin", "wavekit"], ["node_modules/.bin", "npx wavekit"], [cached, `${folder}/${cached}/wavekit`]];
+  for (const [bin, start] of starts) {
     writeFiles(folder, { [`${bin}/wavekit`]: "#!/bin/sh\n" });
     const { stderr } = await runScript("wavekit", ["vesus"], {
+      cwd: folder,
       env: { PATH: `${folder}/${bin}`, npm_command: "exec" },
     });
     assert.equal(
