@@ -1,11 +1,11 @@
-import { type Arguments, defineCommand } from "../cli/command.ts";
+import { defineCommand, inGroup } from "../cli/command.ts";
 import { BENCHMARK_ARGUMENTS, BUILD_ARGUMENTS } from "./benchmarking.ts";
 import { CONCLUDE_ARGUMENTS, concludeOptionsOf, JUDGE_ARGUMENTS } from "./judging.ts";
 import { REPORT_ARGUMENTS } from "./reporting.ts";
 import { RUN_ARGUMENTS } from "./running.ts";
 import { SWEEP_ARGUMENTS } from "./sweeping.ts";
 
-const ARGUMENTS = {
+const ARGUMENTS = inGroup("running", {
   good: { flags: ["GOOD"], type: "text", required: true, help: "a branch, tag or hash from before the change" },
   bad: { flags: ["BAD"], type: "text", required: true, help: "one from after it" },
   bench: {
@@ -36,7 +36,7 @@ const ARGUMENTS = {
   significance: JUDGE_ARGUMENTS.significance,
   threshold: { ...JUDGE_ARGUMENTS.threshold, help: "look for no change smaller than this, such as 3% [0]" },
   json: { ...REPORT_ARGUMENTS.json, help: "write the answer as JSON; - is stdout" },
-} as const satisfies Arguments;
+});
 
 export const bisect = defineCommand({
   description: "Finds the commit that made a benchmark slower or faster, and confirms it against its parent.\n" +
@@ -47,5 +47,6 @@ export const bisect = defineCommand({
     "bisect HEAD~50 HEAD --bench 'python bench.py' --metric time: --unit ms --first-parent --json found.json",
   ],
   arguments: ARGUMENTS,
+  usual: ["build", "filter", "metric", "threshold", "find", "firstParent", "resume", "out"],
   run: async (flags) => (await import("../workloads/commits/bisect.ts")).runBisect(flags, concludeOptionsOf(flags)),
 });

@@ -49,7 +49,7 @@ slurmTests()("the binaries do everything with no Deno and no home, on Slurm too"
     assert.deepEqual(measurementsIn(folder, out).map(({ status }) => status), ["ok", "ok"]);
   }
   assert.match((await run([...wavekit, "trend"], options)).stderr, /See `'\.\/one binary' trend --help`/);
-}, { needs: ["micromamba", "make"] });
+}, { needs: ["micromamba", "make", "git"] });
 
 test("the portable archive does everything with no Deno and no home", async (folder) => {
   // Packing Deno tightly would take longer than all the rest.
@@ -61,4 +61,4 @@ test("the portable archive does everything with no Deno and no home", async (fol
     command: (name) => [...bare, `${folder}/with blank/${name}`],
     bench: `${folder}/with blank/fft_bench`,
   });
-}, { needs: ["tar", "make"] });
+}, { needs: ["tar", "make", "git"] });

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { versionLine } from "../../lib/core/version.ts";
+import { commit } from "../autoperf/repository.ts";
 import { dat, oneTag, rowsOf, TAG } from "../support/fft_runs.ts";
 import { fixture, read, writeFiles } from "../support/harness.ts";
 import { SCRIPTS, succeed } from "../support/project.ts";
@@ -40,6 +41,13 @@ const JOBS = {
   async versus(use) {
     const { stdout } = await use("echo time: 2", "echo time: 1", "--metric", "time:", "--unit", "ms");
     assert.match(stdout, /^FASTER/);
+  },
+  async bisect(use, cwd) {
+    const commitCost = (ms) => commit(cwd, { bench: `#!/bin/sh\necho time: ${ms}\n` });
+    const good = await commitCost(1);
+    const culprit = await commitCost(2);
+    const { stdout } = await use(good, "HEAD", "--bench", "./bench", "--metric", "time:", "--unit", "ms");
+    assert.match(stdout, new RegExp(`^FOUND.*${culprit.slice(0, 7)}`));
   },
   async fft_bench(use) {
     // About 100 MB, which fits only if the runtime's free memory is read in the right unit.

@@ -30,4 +30,4 @@ test("every script runs by URL, with no checkout and no import map", async (fold
   } finally {
     await server.shutdown();
   }
-}, { needs: ["make"] });
+}, { needs: ["make", "git"] });

@@ -45,6 +45,13 @@ function writeJournals(folder) {
   writeFiles(folder, Object.fromEntries(NIGHTS.map((name, night) => [`${name}/journal.jsonl`, journalOf(night)])));
 }
 
+test("under wavekit, the command that finds the commit begins with wavekit", async (cwd) => {
+  writeJournals(cwd);
+  writeFiles(cwd, { "bin/wavekit": "#!/bin/sh\n" });
+  const { stdout } = await runScript("wavekit", ["trend", ...NIGHTS], { cwd, env: { PATH: `${cwd}/bin` } });
+  assert.match(stdout, / wavekit bisect 080808080808 090909090909 /);
+});
+
 test("a recent slowdown of each night's last side exits 1, and is in every report", async (cwd) => {
   writeJournals(cwd);
   const reports = ["json", "markdown", "html", "bencher", "github-benchmark"].flatMap((name) => [`--${name}`, name]);
