@@ -29,6 +29,8 @@ export interface ConcludeOptions {
   /** What else makes the exit status 1. */
   failOn?: readonly StricterGate[];
   reports?: ReportPaths;
+  /** Called with the verdicts before they are shown, for a script that has files of its own to write. */
+  onJudged?(findings: Findings): void;
   /** The text for stdout, in place of {@link formatFindings}. It is not printed when a report goes there. */
   format?(findings: Findings): string;
   /** Leaves the reasons for doubt to the reports, and keeps them off stderr. */
@@ -112,6 +114,7 @@ export function statusOf({ sets, comparisons }: Findings, { failOn = [] }: Concl
 /** Compares the sets with the first, prints the verdicts and writes the reports. Gives the exit status. */
 export async function conclude(sets: readonly ResultSet[], options: ConcludeOptions = {}): Promise<number> {
   const findings = judge(sets, options);
+  options.onJudged?.(findings);
   await present(findings, options);
   return statusOf(findings, options);
 }

@@ -10,7 +10,7 @@ const autoperf = (folder, flags, env) => runScript("rocfft_perf", words(flags), 
 const work = (folder, kind, id, ...parts) => join(folder, "work", `${kind}-${id.slice(0, 6)}`, ...parts);
 const builds = ({ stdout }) => stdout.match(/^local: cmake --build/gm)?.length ?? 0;
 
-test("F12, F13: two refs in, a verdict and every report out, and each commit is built once", async (folder) => {
+test("two refs in, a verdict and every report out, and each commit is built once", async (folder) => {
   writeFiles(folder, SUITES);
   const repository = join(folder, "repository");
   const fast = await commit(repository, PROJECT);

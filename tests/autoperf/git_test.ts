@@ -5,7 +5,7 @@ import { Steps } from "../../lib/build/steps.ts";
 import { read, writeFiles } from "../support/harness.ts";
 import { commit, git, test } from "./repository.ts";
 
-test("F13: any ref resolves, in a folder and at an address, and a branch is never stale", async (folder) => {
+test("any ref resolves, in a folder and at an address, and a branch is never stale", async (folder) => {
   const repository = join(folder, "repository");
   const first = await commit(repository, { file: "1" });
   await git(repository, "tag", "-a", "v1.0", "-m", "A tag");

@@ -1,5 +1,5 @@
-import { type Arguments, defineCommand, inGroup, type Values } from "../../cli/command.ts";
-import { JUDGE_ARGUMENTS } from "../judging.ts";
+import { type Arguments, defineCommand, inGroup } from "../../cli/command.ts";
+import { compareOptionsOf, JUDGE_ARGUMENTS } from "../judging.ts";
 import { DASHBOARD_ARGUMENTS } from "../reporting.ts";
 import { RUN_ARGUMENTS } from "../running.ts";
 import type { GlobalOptions } from "../../workloads/fft/options.ts";
@@ -67,8 +67,6 @@ const ARGUMENTS = {
   rounds: { ...RUN_ARGUMENTS.rounds, default: 10 },
 } as const satisfies Arguments;
 
-export type AutoperfFlags = Values<typeof ARGUMENTS>;
-
 export const autoperf = defineCommand({
   description:
     "Builds two git commits with CMake, times them in interleaved rounds, and writes the verdict and reports.\n" +
@@ -81,6 +79,7 @@ export const autoperf = defineCommand({
   arguments: ARGUMENTS,
   usual: ["workdir", "static", "bench", "rounds", "formats", "resume"],
   async run(flags, globals: GlobalOptions) {
-    return await (await import("./autoperf_steps.ts")).compareCommits({ ...flags, ...globals });
+    const { runAutoperf } = await import("../../workloads/fft/autoperf/autoperf.ts");
+    return await runAutoperf({ ...flags, ...globals, compare: compareOptionsOf(flags) });
   },
 });

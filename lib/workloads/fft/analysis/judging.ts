@@ -27,12 +27,17 @@ export function checkLabels({ labels = [], runs }: RunsOptions): void {
   );
 }
 
-/** Compares each group of runs with its first. With one process a case, it decides as the original does. */
+/** With one process a case, these options decide as the original does. */
+export function forRunDirectories(compare: CompareOptions): CompareOptions {
+  return { ...compare, by: "auto", withinGroups: true, moreRounds: MORE_ROUNDS };
+}
+
+/** Compares each group of runs with its first. */
 export function judgeRuns(
   sets: readonly ResultSet[],
   { compare, groupSize }: Pick<RunsOptions, "compare" | "groupSize">,
 ): ReturnType<typeof judge> {
-  return judge(sets, { groupSize, compare: { ...compare, by: "auto", withinGroups: true, moreRounds: MORE_ROUNDS } });
+  return judge(sets, { groupSize, compare: forRunDirectories(compare) });
 }
 
 /** Names the cases that were not judged in full on stderr, since the original's output has no place for them. */

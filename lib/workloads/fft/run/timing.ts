@@ -38,6 +38,8 @@ export interface TimingOptions extends ArrangementOptions, GlobalOptions {
   tested?: ReadonlySet<string>;
   /** Whatever else `--resume` must find unchanged. */
   settings?: Readonly<Record<string, string>>;
+  /** The commit of each side, where that is known. */
+  commits?: Readonly<Record<string, string>>;
 }
 
 function jobOf({ argv, libraries, env, outputs }: Bench, options: TimingOptions): Job<ListJob> {
@@ -97,6 +99,7 @@ export async function timeProblems(problems: readonly Problem[], options: Timing
     work: await planWork(planned.cases, arrangement, options),
     devices: [String(device)],
     settings: { ...settingsOf(options), ...settingsOfArrangement(arrangement) },
+    commits: options.commits,
     extra: metaByTag(planned),
   };
   const specs = await describeMachine(Number.parseInt(options.gpus ?? "") || device, specsType);
