@@ -1,4 +1,4 @@
-// How often bisect names the right commit, and at what cost. docs/bisect.md shows the result.
+// How often bisect names the right commit, and at what cost. docs/benchmarks.md shows the result.
 import { seededRandom, shuffled } from "../lib/core/random.ts";
 import { mean } from "../lib/stats/summary.ts";
 import { namedBy, replayBisection, type Replayed } from "./bisect_replay.ts";

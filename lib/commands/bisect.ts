@@ -25,7 +25,7 @@ const ARGUMENTS = inGroup("running", {
   },
   firstParent: { flags: ["--first-parent"], type: "switch", help: "name a merge, and do not search its branch" },
   filter: CONCLUDE_ARGUMENTS.filter,
-  case: SWEEP_ARGUMENTS.case,
+  case: { ...SWEEP_ARGUMENTS.case, group: undefined },
   env: { flags: ["--env"], type: "text", metavar: "'A=1 B=2'", help: "variables for the benchmark" },
   cwd: { flags: ["--cwd"], type: "text", metavar: "DIR", help: "where to run it, within each commit's folder" },
   ...BENCHMARK_ARGUMENTS,

@@ -7,6 +7,7 @@ import { plural, quoted } from "../../core/text.ts";
 import { measure } from "../../experiment/measure.ts";
 import type { RunSettings } from "../../experiment/run_settings.ts";
 import { journalPath } from "../../run/output.ts";
+import { hasLink } from "../../run/slurm/link.ts";
 import { type Combination, nameOf } from "../../sweep/parameters.ts";
 import { statOf } from "../../system/files.ts";
 import { sha256 } from "../../system/fingerprint.ts";
@@ -146,8 +147,11 @@ export class CommitTimer {
       sides.push(ready.side);
     }
     const name = earlierName ?? this.#nameOf(timing);
-    const isNew = !statOf(journalPath({ prefix: join(this.folder, name, "/") }));
-    if (isNew) this.#save({ latest: { ...timing, name } });
+    const { latest } = this.#state;
+    // On its way back to a timing that has Slurm jobs, a resumed search must not lose track of it.
+    const hasJobs = latest && hasLink({ prefix: join(this.folder, latest.name, "/"), sides: [] });
+    const isNew = !statOf(join(this.folder, name));
+    if (!earlierName && (isNew || !hasJobs)) this.#save({ latest: { ...timing, name } });
     return await this.#measure(timing, sides, name);
   }
 }
