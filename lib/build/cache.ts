@@ -1,6 +1,5 @@
 import { join, relative } from "node:path";
-import { isRecord } from "../core/json.ts";
-import { isText } from "../core/stored.ts";
+import { isRecord, isText } from "../core/json.ts";
 import { readText, removeIfPresent, statOf, writeAtomic } from "../system/files.ts";
 import { hashFile } from "../system/fingerprint.ts";
 import { findProduct, type Recipe, type Source } from "./recipe.ts";

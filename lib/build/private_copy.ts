@@ -1,8 +1,7 @@
 import { basename, dirname, join } from "node:path";
 import { distinct } from "../core/collections.ts";
 import { UserError } from "../core/errors.ts";
-import { isRecord } from "../core/json.ts";
-import { isText, listOf, storedFormat } from "../core/stored.ts";
+import { array, RECORD, storedFormat, TEXT, textLike } from "../core/stored.ts";
 import { attempt } from "../system/file_errors.ts";
 import { listFolder, makeFolder, readText, removeIfPresent, statOf } from "../system/files.ts";
 import { hashFile, sha256 } from "../system/fingerprint.ts";
@@ -40,10 +39,10 @@ const STATE = storedFormat<BuildState>({
   name: "kernel_swap-build",
   version: 1,
   fields: {
-    tree: (value) => isText(value) && /^tree-\w+$/.test(value),
-    toolchain: isText,
-    keys: isRecord,
-    rewritten: listOf(isText),
+    tree: textLike(/^tree-\w+$/),
+    toolchain: TEXT,
+    keys: RECORD,
+    rewritten: array(TEXT),
   },
   advice: "Delete it",
 });

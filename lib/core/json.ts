@@ -4,6 +4,10 @@ import { printable, shorten } from "./text.ts";
 
 export type Json = string | number | boolean | null | readonly Json[] | { readonly [key: string]: Json | undefined };
 
+export function isText(value: unknown): value is string {
+  return typeof value === "string";
+}
+
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }

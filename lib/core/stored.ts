@@ -1,43 +1,35 @@
-import { inputError, type Place } from "./errors.ts";
+// Small JSON files that wavekit writes for itself, and the schemas by which they are checked when read.
+import * as v from "npm:valibot@1.6.0";
+import { inputError } from "./errors.ts";
+import { checkVersion } from "./format_version.ts";
 import { isRecord, parseJson } from "./json.ts";
 
-export type Check = (value: unknown) => boolean;
+export { array, custom, object, optional } from "npm:valibot@1.6.0";
 
-/** What each field of a stored object must be. Other fields pass unchecked. */
-export type Fields = Readonly<Record<string, Check>>;
+export const TEXT: v.GenericSchema = v.string();
+export const NUMBER: v.GenericSchema = v.pipe(v.number(), v.finite());
+export const COUNT: v.GenericSchema = countUpTo(Number.MAX_SAFE_INTEGER);
+/** Any object. valibot's own would take an array too. */
+export const RECORD: v.GenericSchema = v.custom(isRecord);
 
-export function isText(value: unknown): value is string {
-  return typeof value === "string";
+export function countUpTo(most: number): v.GenericSchema {
+  return v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(most));
 }
 
-export function isCount(value: unknown): boolean {
-  return Number.isSafeInteger(value) && Number(value) >= 0;
+export function textLike(pattern: RegExp): v.GenericSchema {
+  return v.pipe(v.string(), v.regex(pattern));
 }
 
-export function optional(check: Check): Check {
-  return (value) => value === undefined || check(value);
+export function textThat(holds: (text: string) => boolean): v.GenericSchema {
+  return v.pipe(v.string(), v.check(holds));
 }
 
-export function listOf(check: Check): Check {
-  return (value) => Array.isArray(value) && value.every(check);
-}
+/** What each field of a stored object must be. Other fields pass unchecked, and are kept. */
+type Fields = v.ObjectEntries;
 
-export function wrongField(record: Record<string, unknown>, fields: Fields): string | undefined {
-  for (const name in fields) if (!fields[name]!(record[name])) return name;
-  return undefined;
-}
-
-export function recordOf(fields: Fields): Check {
-  return (value) => isRecord(value) && wrongField(value, fields) === undefined;
-}
-
-export function checkVersion(found: unknown, known: number, place: Place): void {
-  if (found === known) return;
-  throw inputError(
-    place,
-    `the file has version ${JSON.stringify(found)}, not ${known}`,
-    "Read it with a newer wavekit",
-  );
+function wrongField(record: Record<string, unknown>, fields: Fields): string | undefined {
+  const [issue] = v.safeParse(v.object(fields), record, { abortEarly: true }).issues ?? [];
+  return issue && String(issue.path?.[0].key);
 }
 
 /** A kind of JSON file that names its format and version. */

@@ -1,11 +1,12 @@
 import { inputError, type Place } from "../core/errors.ts";
-import { isRecord, type Json } from "../core/json.ts";
+import { checkVersion } from "../core/format_version.ts";
+import { isRecord, isText, type Json } from "../core/json.ts";
 import { checkLineLength } from "../core/limits.ts";
 import type { Measurement } from "../core/measurement.ts";
 import type { ProcessRecord, Result } from "../core/process_record.ts";
 import { usableSamples } from "../core/samples.ts";
 import type { Rounds } from "../core/stopping_rule.ts";
-import { checkVersion, type Fields, isCount, isText, listOf, optional, recordOf, wrongField } from "../core/stored.ts";
+import { type Fields, isCount, listOf, optional, recordOf, wrongField } from "./plain_checks.ts";
 
 const FORMAT = "wavekit-journal";
 const VERSION = 2;
@@ -104,7 +105,7 @@ const RESULT_FIELDS: Fields = {
   extra: optional(isRecord),
 };
 
-export const PROCESS_FIELDS: Fields = {
+const PROCESS_FIELDS: Fields = {
   run: isText,
   work: isText,
   sides: listOf(isText),
@@ -120,6 +121,10 @@ export const PROCESS_FIELDS: Fields = {
   comparisons: optional(isCount),
   results: listOf(isRecord),
 };
+
+export function isProcessRecord(value: unknown): boolean {
+  return isRecord(value) && wrongField(value, PROCESS_FIELDS) === undefined;
+}
 
 function damaged(place: Place, cause: string): Error {
   return inputError(place, `the journal is damaged: ${cause}`, "Mend or delete that line; the others are not affected");

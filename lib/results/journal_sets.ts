@@ -1,8 +1,7 @@
 import { inputError } from "../core/errors.ts";
-import { isRecord, type Json } from "../core/json.ts";
+import { isRecord, isText, type Json } from "../core/json.ts";
 import type { ProcessRecord } from "../core/process_record.ts";
 import type { ResultSet } from "../core/result_set.ts";
-import { isText } from "../core/stored.ts";
 import { describeToken } from "../fft/token.ts";
 import type { ProcessJournal } from "./journal.ts";
 import { CaseGatherer, type JournalCase } from "./journal_cases.ts";

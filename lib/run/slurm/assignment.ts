@@ -1,8 +1,18 @@
 import { distinct } from "../../core/collections.ts";
-import { isRecord } from "../../core/json.ts";
 import type { ProcessRecord } from "../../core/process_record.ts";
-import { isCount, isText, listOf, optional, recordOf, type StoredFormat, storedFormat } from "../../core/stored.ts";
-import { isRounds, PROCESS_FIELDS } from "../../results/journal_lines.ts";
+import {
+  array,
+  COUNT,
+  custom,
+  NUMBER,
+  object,
+  optional,
+  RECORD,
+  type StoredFormat,
+  storedFormat,
+  TEXT,
+} from "../../core/stored.ts";
+import { isProcessRecord, isRounds } from "../../results/journal_lines.ts";
 import type { SpecsPart } from "../../system/specs.ts";
 import type { Fingerprints } from "../builds.ts";
 import type { Plan, Work } from "../plan.ts";
@@ -40,22 +50,22 @@ function fromVersion1({ plan: { cases, rounds, ...rest }, done, specs }: Assignm
 
 export const IF_DAMAGED = "Mend it, or cancel its jobs with scancel and delete it";
 
-const PLAN_FIELDS = { tool: isText, seed: Number.isFinite, timeoutMs: Number.isFinite, devices: listOf(isText) };
-const isWorkList = listOf(recordOf({ id: isText, jobs: listOf(recordOf({ sides: listOf(isText) })) }));
+const PLAN_FIELDS = { tool: TEXT, seed: NUMBER, timeoutMs: NUMBER, devices: array(TEXT) };
+const WORK_LIST = array(object({ id: TEXT, jobs: array(object({ sides: array(TEXT) })) }));
 const FIELDS_OF_VERSION_1 = {
-  plan: recordOf({ ...PLAN_FIELDS, rounds: isCount, cases: isWorkList }),
-  done: listOf(recordOf({ case: isText, side: isText, round: isCount })),
-  specs: optional(isText),
+  plan: object({ ...PLAN_FIELDS, rounds: COUNT, cases: WORK_LIST }),
+  done: array(object({ case: TEXT, side: TEXT, round: COUNT })),
+  specs: optional(TEXT),
 };
 
 export const ASSIGNMENT: StoredFormat<Assignment<unknown>> = storedFormat({
   name: "wavekit-slurm-shard",
   version: 2,
   fields: {
-    plan: recordOf({ ...PLAN_FIELDS, rounds: isRounds, sides: listOf(isText), work: isWorkList }),
-    done: listOf(recordOf(PROCESS_FIELDS)),
-    builds: isRecord,
-    specs: optional(isText),
+    plan: object({ ...PLAN_FIELDS, rounds: custom(isRounds), sides: array(TEXT), work: WORK_LIST }),
+    done: array(custom(isProcessRecord)),
+    builds: RECORD,
+    specs: optional(TEXT),
   },
   advice: IF_DAMAGED,
   older: new Map([[1, { fields: FIELDS_OF_VERSION_1, upgrade: fromVersion1 }]]),

@@ -3,7 +3,17 @@ import { UserError } from "../../core/errors.ts";
 import { makeFolder, readText, removeIfPresent, statOf, writeAtomic } from "../../system/files.ts";
 import type { Output } from "../output.ts";
 import { hasLink, linkPath } from "./link.ts";
-import { isCount, isText, listOf, optional, recordOf, type StoredFormat, storedFormat } from "../../core/stored.ts";
+import {
+  array,
+  COUNT,
+  countUpTo,
+  object,
+  optional,
+  type StoredFormat,
+  storedFormat,
+  TEXT,
+  textLike,
+} from "../../core/stored.ts";
 import { IF_DAMAGED } from "./assignment.ts";
 
 /** One call of sbatch. It is stored before the call, so that a job is never queued unknown. */
@@ -31,21 +41,20 @@ interface Entries {
 }
 
 const MOST_SHARDS = 1_000_000;
-const isShardCount = (value: unknown): boolean => isCount(value) && Number(value) <= MOST_SHARDS;
 
 export const LEDGER: StoredFormat<Entries> = storedFormat({
   name: "wavekit-slurm-run",
   version: 1,
   fields: {
-    run: isText,
-    outputs: listOf(isCount),
-    arrays: listOf(recordOf({
-      name: isText,
-      first: isCount,
-      size: isShardCount,
-      sbatch: listOf(isText),
-      cluster: optional(isText),
-      id: optional((value) => typeof value === "string" && /^\d+$/.test(value)),
+    run: TEXT,
+    outputs: array(COUNT),
+    arrays: array(object({
+      name: TEXT,
+      first: COUNT,
+      size: countUpTo(MOST_SHARDS),
+      sbatch: array(TEXT),
+      cluster: optional(TEXT),
+      id: optional(textLike(/^\d+$/)),
     })),
   },
   advice: IF_DAMAGED,
@@ -54,7 +63,7 @@ export const LEDGER: StoredFormat<Entries> = storedFormat({
 const LINK = storedFormat<{ folder: string; output: number }>({
   name: "wavekit-slurm-link",
   version: 1,
-  fields: { folder: isText, output: isCount },
+  fields: { folder: TEXT, output: COUNT },
   advice: IF_DAMAGED,
 });
 

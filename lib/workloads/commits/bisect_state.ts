@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { newId, readRecord, writeRecord } from "../../build/records.ts";
 import type { Range, Timing } from "../../compare/bisect/types.ts";
 import { UserError } from "../../core/errors.ts";
-import { isCount, isText, listOf, optional, recordOf, storedFormat } from "../../core/stored.ts";
+import { array, COUNT, object, optional, storedFormat, TEXT, textLike } from "../../core/stored.ts";
 import { note } from "../../system/terminal.ts";
 import { shortHash } from "./checkouts.ts";
 
@@ -16,22 +16,22 @@ export interface BisectState extends Range {
   latest?: Timing & { name: string };
 }
 
-const isName = (value: unknown): boolean => isText(value) && /^\w[\w-]*$/.test(value);
+const NAME = textLike(/^\w[\w-]*$/);
 
 const STATE = storedFormat<BisectState>({
   name: "wavekit-bisect-state",
   version: 1,
   fields: {
-    id: isName,
-    good: isName,
-    bad: isName,
-    unbuilt: listOf(recordOf({ commit: isName, detail: isText })),
-    latest: optional(recordOf({
-      name: isName,
-      purpose: isName,
-      commits: listOf(isName),
-      cases: optional(listOf(isText)),
-      rounds: optional(isCount),
+    id: NAME,
+    good: NAME,
+    bad: NAME,
+    unbuilt: array(object({ commit: NAME, detail: TEXT })),
+    latest: optional(object({
+      name: NAME,
+      purpose: NAME,
+      commits: array(NAME),
+      cases: optional(array(TEXT)),
+      rounds: optional(COUNT),
     })),
   },
   advice: "Delete it to start afresh",

@@ -1,9 +1,8 @@
 import { dirname, join } from "node:path";
 import { distinct } from "../../core/collections.ts";
 import { UserError } from "../../core/errors.ts";
-import { isRecord } from "../../core/json.ts";
 import type { SlurmJob } from "../../slurm/status.ts";
-import { isText, listOf, optional, storedFormat } from "../../core/stored.ts";
+import { array, object, optional, RECORD, storedFormat, TEXT } from "../../core/stored.ts";
 import type { Combination } from "../../sweep/parameters.ts";
 import { attempt } from "../../system/file_errors.ts";
 import { listFolder, makeFolder, statOf } from "../../system/files.ts";
@@ -54,16 +53,16 @@ const RUN = storedFormat<RunRecord>({
   name: "kernel_swap-run",
   version: 1,
   fields: {
-    suffix: isText,
-    createdAt: isText,
-    artifact: isText,
-    hash: isText,
-    sources: isText,
-    libraries: listOf(isText),
-    jobs: listOf((job) => isRecord(job) && isText(job.kind) && isText(job.name)),
-    journal: optional(isText),
-    outputs: optional(isText),
-    values: optional(isRecord),
+    suffix: TEXT,
+    createdAt: TEXT,
+    artifact: TEXT,
+    hash: TEXT,
+    sources: TEXT,
+    libraries: array(TEXT),
+    jobs: array(object({ kind: TEXT, name: TEXT })),
+    journal: optional(TEXT),
+    outputs: optional(TEXT),
+    values: optional(RECORD),
   },
   advice: "Delete its folder",
 });

@@ -3,8 +3,7 @@ import { staysInside } from "../../build/paths.ts";
 import { readRecord, writeRecord } from "../../build/records.ts";
 import { linkStatOf, placeCopy, placeLink, setModified } from "../../build/tree.ts";
 import { UserError } from "../../core/errors.ts";
-import { isRecord } from "../../core/json.ts";
-import { isText, listOf, optional, storedFormat } from "../../core/stored.ts";
+import { array, object, optional, storedFormat, TEXT, textThat } from "../../core/stored.ts";
 import { attempt } from "../../system/file_errors.ts";
 import { removeIfPresent, statOf } from "../../system/files.ts";
 import { hashFile } from "../../system/fingerprint.ts";
@@ -35,18 +34,18 @@ export interface SwapJournal extends Scope {
   folders: readonly string[];
 }
 
-const isSaved = (item: unknown): boolean => isRecord(item) && isText(item.path) && staysInside(join(item.path));
+const SAVED = object({ path: textThat((path) => staysInside(join(path))) });
 const JOURNAL = storedFormat<SwapJournal>({
   name: "kernel_swap-swap",
   version: 1,
   fields: {
-    suffix: isText,
-    made: listOf(isText),
-    skipped: listOf(isText),
-    folders: listOf(isText),
-    kernels: listOf(isSaved),
-    bystanders: optional(listOf(isSaved)),
-    products: listOf(isSaved),
+    suffix: TEXT,
+    made: array(TEXT),
+    skipped: array(TEXT),
+    folders: array(TEXT),
+    kernels: array(SAVED),
+    bystanders: optional(array(SAVED)),
+    products: array(SAVED),
   },
   advice: "Copy the files of the backup folder beside it back into the project, then delete both",
 });
