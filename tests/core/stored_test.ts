@@ -11,6 +11,7 @@ const FORMAT = storedFormat({
   advice: "Delete it",
 });
 const SOUND = { count: 0, jobs: [{ name: "a" }] };
+const JOURNAL = fixture("formats/journal-1.jsonl");
 
 Deno.test("a stored record keeps the fields that this release does not know, at any depth", () => {
   const value = { ...SOUND, jobs: [{ name: "a", later: 1 }], later: [2] };
@@ -28,7 +29,7 @@ Deno.test("a damaged record is refused with the name of its first wrong field", 
 });
 
 test("compare and a local run start without loading the schemas", async (cwd) => {
-  for (const [name, ...args] of [["compare", fixture("formats/journal-1.jsonl")], ["versus", "true", "--rounds", 1]]) {
+  for (const [name, ...args] of [["compare", JOURNAL, JOURNAL], ["versus", "true", "--rounds", 1]]) {
     await succeed([...scriptArgv(name).toSpliced(2, 0, `--coverage=${name}`), ...args], { cwd, statuses: [0, 1] });
     const profiles = readdirSync(`${cwd}/${name}`).filter((file) => file.endsWith(".json"));
     const loaded = profiles.map((file) => JSON.parse(read(cwd, name, file)).url.replace(/.*\/lib\//, ""));
