@@ -30,6 +30,14 @@ const FEWEST_CHECK_ROUNDS = 10;
 /** A smaller part of a change is not named, since any two builds differ a little. */
 const LEAST_SHARE = 0.1;
 
+type Answer = Culprit | OpenRange;
+type Doubt = OpenRange["cause"];
+
+interface Branch {
+  merge: string;
+  line: Line;
+}
+
 /** The changed cases between any two commits of a check, the lead case first. */
 type Check = { kind: "checked"; between(before: string, after: string): CaseComparison[] };
 
@@ -136,34 +144,57 @@ class Search {
     return { line };
   }
 
-  /** Follows a confirmed change into the branch that has most of it. If plainly none has, the merge itself made it. */
-  async #searchBranches(merge: Culprit): Promise<Culprit | OpenRange> {
+  /** The branches that the commits of a line merge into it. */
+  async #branchesAlong(line: Line): Promise<Branch[]> {
+    const branches: Branch[] = [];
+    if (this.#options.firstParent) return branches;
+    for (const [i, merge] of line.entries()) {
+      const parent = line[i - 1];
+      if (parent === undefined) continue;
+      for (const own of await this.#lab.branches(merge, parent)) branches.push({ merge, line: own });
+    }
+    return branches;
+  }
+
+  /** Follows a confirmed change into the branch that has most of it. Otherwise it says why one still may, if one may. */
+  async #searchBranches(change: Culprit, branches: readonly Branch[]): Promise<{ inner?: Answer; doubt?: Doubt }> {
     const { direction } = this.#subject;
-    const size = sizeOf(merge.lead.speedup, direction);
-    let doubt: OpenRange["cause"] | undefined;
-    for (const branch of await this.#lab.branches(merge.commit, merge.parent)) {
-      const { line, lead } = await this.#checkBranch(branch);
+    const size = sizeOf(change.lead.speedup, direction);
+    let doubt: Doubt | undefined;
+    for (const branch of branches) {
+      const { line, lead } = await this.#checkBranch(branch.line);
       const own = sizeOf(lead?.speedup, direction);
       if (lead?.verdict === direction && own >= size / 2) {
-        const inner = { ...await this.along(line), merge: merge.commit };
-        if (inner.kind === "open") return inner;
-        return { ...inner, share: inner.share * merge.share * own / size, rest: [...merge.rest, ...inner.rest] };
+        const inner = { ...await this.along(line), merge: branch.merge };
+        if (inner.kind === "open") return { inner };
+        const share = inner.share * change.share * own / size;
+        return { inner: { ...inner, share, rest: [...change.rest, ...inner.rest] } };
       }
-      if (line.length < branch.length || !lead) doubt = "skipped";
-      else if (lead.noiseUnknown || sizesOf(lead, direction).most >= sizesOf(merge.lead, direction).least) {
+      if (!lead || line.length < branch.line.length) doubt = "skipped";
+      else if (lead.noiseUnknown || sizesOf(lead, direction).most >= sizesOf(change.lead, direction).least) {
         doubt ??= "undecided";
       }
     }
-    if (!doubt) return merge;
-    return {
-      kind: "open",
-      cause: doubt,
-      candidates: await this.#lab.span(merge.parent, merge.commit),
-      merge: merge.commit,
-    };
+    return { doubt };
   }
 
-  async #leftOpen(open: Line, cause: OpenRange["cause"]): Promise<OpenRange> {
+  /** A merge is the culprit itself only if its branches plainly lack the change. */
+  async #lookInto(culprit: Culprit): Promise<Answer> {
+    const step = [culprit.parent, culprit.commit];
+    const { inner, doubt } = await this.#searchBranches(culprit, await this.#branchesAlong(step));
+    if (inner) return inner;
+    return doubt ? { ...await this.#leftOpen(step, doubt), merge: culprit.commit } : culprit;
+  }
+
+  /** A merge that does not build may still bring in a branch that does. */
+  async #lookPastSkipped(open: Line, ends: Range): Promise<Answer> {
+    const branches = await this.#branchesAlong(open);
+    const change = branches.length > 0 ? await this.#confirm(rangeOf(open), ends) : undefined;
+    const found = change && await this.#searchBranches(change, branches);
+    return found?.inner ?? await this.#leftOpen(open, "skipped");
+  }
+
+  async #leftOpen(open: Line, cause: Doubt): Promise<OpenRange> {
     const { good, bad } = rangeOf(open);
     return {
       kind: "open",
@@ -173,17 +204,16 @@ class Search {
   }
 
   /** Searches a line whose ends are known to differ. */
-  async along(line: Line): Promise<Culprit | OpenRange> {
+  async along(line: Line): Promise<Answer> {
     const known = new Map<string, Step>();
     for (let checks = 0; checks < MOST_CHECKS; checks++) {
       await this.#halve(line, known);
       const open = narrowed(line, known);
-      if (open.length > 2) {
-        const isNoisy = open.some((commit) => known.get(commit)?.verdict === "undecided");
-        return await this.#leftOpen(open, isNoisy ? "undecided" : "skipped");
-      }
+      const isNoisy = open.some((commit) => known.get(commit)?.verdict === "undecided");
+      if (isNoisy) return await this.#leftOpen(open, "undecided");
+      if (open.length > 2) return await this.#lookPastSkipped(open, rangeOf(line));
       const culprit = await this.#confirm(rangeOf(open), rangeOf(line));
-      if (culprit) return this.#options.firstParent ? culprit : await this.#searchBranches(culprit);
+      if (culprit) return await this.#lookInto(culprit);
       // A search that takes one wrong step ends right beside it, so these two are timed again.
       for (const commit of open) known.delete(commit);
     }

@@ -77,7 +77,7 @@ function remarksOn({ share, rest, cases }: Culprit, { direction }: Subject): str
     remarks.push(`More of it lies in the range ${short(good)} ${short(bad)}. Bisect that too.`);
   }
   const others = cases.filter(({ verdict }) => verdict !== direction).map(({ label }) => quoted(label));
-  if (others.length > 0) remarks.push(`It does not account for ${listSome(others)}. Bisect again with --filter.`);
+  if (others.length > 0) remarks.push(`It was not found to change ${listSome(others)}. Bisect again with --filter.`);
   return remarks;
 }
 
