@@ -8,7 +8,7 @@ const LAYERS = [
   ["core"],
   ["stats", "conv", "fft", "asm", "sweep", "system"],
   ["results", "compare", "slurm", "backends"],
-  ["report", "run", "variants", "build"],
+  ["report", "run", "build"],
   ["experiment"],
   ["workloads"],
   ["cli"],

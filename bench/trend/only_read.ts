@@ -1,4 +1,5 @@
 // Reads each set that the arguments name, as `trend` does, and does nothing with it.
-import { findSource, readSource } from "../../lib/experiment/result_sources.ts";
+import { findSource } from "../../lib/experiment/result_files.ts";
+import { readSource } from "../../lib/experiment/result_sources.ts";
 
 for (const path of Deno.args) await readSource(findSource(path));

@@ -22,8 +22,6 @@ import type {
   Verdict,
 } from "./types.ts";
 
-export { isJudged, VERDICTS, worstFirst } from "./order.ts";
-
 /** One candidate's cases, before any is tested. */
 interface Draft {
   sets: Sets;

@@ -12,8 +12,6 @@ import { fewestRoundsForChange, RULE_NAME } from "./stopping.ts";
 import { isMismatched, type Sets } from "./triage.ts";
 import type { CaseComparison, CompareOptions, MeasuredCase, Settings } from "./types.ts";
 
-export { type SpecDifference, specDifferences } from "./machines.ts";
-
 const MORE_ROUNDS = "Run both sides in turn, 10 times or more.";
 
 /** A comparison whose cases have their verdicts. */

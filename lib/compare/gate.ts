@@ -6,7 +6,7 @@ export const STRICTER_GATES = ["missing", "inconclusive"] as const;
 export type StricterGate = typeof STRICTER_GATES[number];
 
 /** Whether the reference has a figure for the case, and the candidate lacks the case or skipped it. */
-export function isMissing({ reference, candidate, nowFails }: CaseComparison): boolean {
+function isMissing({ reference, candidate, nowFails }: CaseComparison): boolean {
   return reference?.centre !== undefined && candidate?.centre === undefined && !nowFails;
 }
 

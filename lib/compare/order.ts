@@ -34,7 +34,7 @@ function rankOf({ verdict, nowFails }: CaseComparison): number {
 }
 
 /** For sorting cases: by verdict, then the largest loss or gain first. */
-export function byWorstFirst(a: CaseComparison, b: CaseComparison): number {
+function byWorstFirst(a: CaseComparison, b: CaseComparison): number {
   const bySpeedup = (a.speedup ?? 1) - (b.speedup ?? 1);
   return rankOf(a) - rankOf(b) || (a.verdict === "faster" ? -bySpeedup : bySpeedup);
 }

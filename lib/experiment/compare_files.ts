@@ -5,7 +5,8 @@ import type { ReadOptions } from "../results/program_output.ts";
 import { typable } from "../system/invocation.ts";
 import { note } from "../system/terminal.ts";
 import { checkConclusion, conclude, type ConcludeOptions } from "./conclude.ts";
-import { filesOf, findSource, readSource, type Source } from "./result_sources.ts";
+import { filesOf, findSource, type Source } from "./result_files.ts";
+import { readSource } from "./result_sources.ts";
 
 export interface CompareFilesOptions extends ConcludeOptions {
   read?: ReadOptions;

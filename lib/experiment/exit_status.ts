@@ -1,5 +1,5 @@
-import { VERDICTS } from "../compare/compare.ts";
 import { failsGate, isCaughtBy, type StricterGate } from "../compare/gate.ts";
+import { VERDICTS } from "../compare/order.ts";
 import type { Comparison } from "../compare/types.ts";
 import { UserError } from "../core/errors.ts";
 import type { ResultSet } from "../core/result_set.ts";

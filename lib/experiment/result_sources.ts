@@ -11,8 +11,6 @@ import { readLineBlocks } from "../system/lines.ts";
 import { isFolder, isRunDirectory, plotFilesIn, type Source } from "./result_files.ts";
 import { readRunDirectory } from "./run_directory.ts";
 
-export { filesOf, findSource, type Source } from "./result_files.ts";
-
 export interface SourceOptions extends Omit<ParseOptions, "readNamedFile"> {
   /** The i-th part of this source ran side by side with the i-th part of the others. */
   paired?: boolean;

@@ -47,7 +47,7 @@ async function readGpu(device: number): Promise<GpuFacts | "none"> {
 }
 
 /** This machine, and the GPU that is our number `device`. */
-export async function readMachine(device: number, part: SpecsPart): Promise<Machine> {
+async function readMachine(device: number, part: SpecsPart): Promise<Machine> {
   const [host, gpu] = await Promise.all([
     part === "device" ? undefined : readHost(),
     part === "host" ? undefined : readGpu(device),

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { falseAlarms, parseNoise, slowerRates } from "../../bench/noise_trials.ts";
 import { MADE_UP } from "../../bench/replays.ts";
-import { compareAll, compareSets, worstFirst } from "../../lib/compare/compare.ts";
+import { compareAll, compareSets } from "../../lib/compare/compare.ts";
+import { worstFirst } from "../../lib/compare/order.ts";
 import { seededRandom } from "../../lib/core/random.ts";
 import { assertClose } from "../support/close.ts";
 import { fixture, read } from "../support/harness.ts";

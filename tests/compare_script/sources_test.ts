@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { compileGlob } from "../../lib/core/glob.ts";
-import { findSource, readSource } from "../../lib/experiment/result_sources.ts";
+import { findSource } from "../../lib/experiment/result_files.ts";
+import { readSource } from "../../lib/experiment/result_sources.ts";
 import { figuresOf, lines, sample } from "../results/formats/support.ts";
 import { runScript, test, writeFiles } from "../support/harness.ts";
 import { hyperfineJson, journalText } from "./inputs.ts";

@@ -119,7 +119,7 @@ test("mpirun starts the ranks, and post counts them", async (folder) => {
   assert.deepEqual([row.nprocs, row.ingrid_x, row.median_sample], ["4", "4", "0.251"]);
 }, ["mpirun"]);
 
-test("F21: --ngpus and --mp_size together are both passed on, and scaling counts ranks", async (folder) => {
+test("--ngpus and --mp_size together are both passed on, and scaling counts ranks", async (folder) => {
   const both = await succeeds(folder, `run -w BENCH -S mpi ${ONE_3D} --mp_size 2 --ngpus 2`);
   assert.deepEqual(both.calls.map(({ ranks, args }) => [ranks, /--ngpus 2/.test(args)]), [[2, true]]);
   const { calls } = await succeeds(folder, "run -w BENCH -N 3 -S strongScaling -d 2 -X 128 -mp_size 2 -mp_exec mpirun");

@@ -34,7 +34,7 @@ Deno.test("a .dat file reads alike however it was saved", () => {
   for (const [name, text] of Object.entries(forms)) assert.deepEqual(parseDat(text, "f"), EXPECTED, name);
 });
 
-Deno.test("F24: damage is named with its file and line", () => {
+Deno.test("damage is named with its file and line", () => {
   const faults = {
     "one\t1\t1.0\n": /f\.dat:1: the file has no title/,
     "# title: t\none\t2\t1.0\tfast\n": /f\.dat:2: "fast" is not a time/,

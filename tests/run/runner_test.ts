@@ -51,7 +51,7 @@ test("GPUs work at once, each on one job, and a case stays on its GPU", async (f
   assert.match((await perf(folder, args, { CUDA_VISIBLE_DEVICES: "4" })).stderr, /there is no GPU 1/);
 });
 
-test("F17, F18: a bench that hangs, crashes, or prints nothing or nonsense fails alone, with its cause and log", async (folder) => {
+test("a bench that hangs, crashes, or prints nothing or nonsense fails alone, with its cause and log", async (folder) => {
   const HOOK = `case $length in
     4) sleep 600;; 8) echo dying >&2; kill -ABRT $$;; 16) exit 0;;
     32) echo 'Execution gpu time: 1 ms'; exit;; 64) echo 'Execution gpu time: 0 0 ms'; exit;;
@@ -79,7 +79,7 @@ test("F17, F18: a bench that hangs, crashes, or prints nothing or nonsense fails
   ]]);
 });
 
-test("F10: a later run sets aside what it replaces, and keeps the rest", async (folder) => {
+test("a later run sets aside what it replaces, and keeps the rest", async (folder) => {
   await perf(folder, ["run", ...oneTag(), "-w", STAND_IN, "--rounds", 2]);
   const { code, stderr } = await perf(folder, ["run", ...oneTag(4), "-w", `${STAND_IN} --scale=2`], {
     HOOK: "[ $length != 4 ] || exit 1",
@@ -93,7 +93,7 @@ test("F10: a later run sets aside what it replaces, and keeps the rest", async (
   assert.match((await perf(folder, ["test", aside, "out0"])).stderr, /failed: len_4_single_0/);
 });
 
-test("F10: rows that the original wrote are set aside too", async (folder) => {
+test("rows that the original wrote are set aside too", async (folder) => {
   writeFiles(folder, { [`out0/${TAG}.dat`]: `# title: ${TAG}\nlen_2_single_0\t1\t7.0\nother\t1\t8.0\n` });
   const { stderr } = await perf(folder, ["run", ...oneTag(2), "-w", STAND_IN, "-N", 1]);
   assert.deepEqual(rowsOf(`${folder}/out0/${TAG}.dat`), [["other", "1", "8.0"], ["len_2_single_0", "1", "1.0"]]);
@@ -104,7 +104,7 @@ test("F10: rows that the original wrote are set aside too", async (folder) => {
   ]]);
 });
 
-test("F6, F17, F23: paths, programs and options are checked before any job", async (folder) => {
+test("paths, programs and options are checked before any job", async (folder) => {
   writeFiles(folder, { file: "", "lib.so": "", "dyna-bench": "#!/bin/sh\n", "damaged/x.dat": "junk" });
   const faults = [
     [[], /No bench/],

@@ -14,7 +14,7 @@ function whatIsMissing() {
  * Starts a private cluster: partition `main`, and nodes n1 and n2 with 2 CPUs and 2 fake GPUs each. `config` has more
  * lines for slurm.conf. Give `env` to whatever should use it; `run` does so.
  */
-export async function startCluster(config = []) {
+async function startCluster(config = []) {
   // The path holds sockets, so it must be short, and munge wants it open to all.
   const folder = Deno.makeTempDirSync({ dir: "/tmp", prefix: "wavekit-slurm-" });
   Deno.chmodSync(folder, 0o755);

@@ -49,8 +49,8 @@ export interface ChangePoints {
   noise: number;
 }
 
-export const DEFAULT_THRESHOLD = 0.02;
-export const DEFAULT_SIGNIFICANCE = 0.05;
+const DEFAULT_THRESHOLD = 0.02;
+const DEFAULT_SIGNIFICANCE = 0.05;
 
 // Lets a step of exactly the threshold pass, whichever way its logarithm was rounded.
 const ROUNDING = 1e-9;

@@ -1,5 +1,5 @@
+import { specDifferences } from "../../compare/machines.ts";
 import { VERDICTS, worstOf } from "../../compare/order.ts";
-import { specDifferences } from "../../compare/doubts.ts";
 import type { Comparison, Verdict } from "../../compare/types.ts";
 import { distinct } from "../../core/collections.ts";
 import { shorten } from "../../core/text.ts";

@@ -20,7 +20,7 @@ export function right(title: string): Column {
   return { title, align: "right" };
 }
 
-export function tableOf(columns: readonly Column[], rows: readonly (readonly string[])[]): Table {
+function tableOf(columns: readonly Column[], rows: readonly (readonly string[])[]): Table {
   return { kind: "table", columns, rows: rows.map((cells) => ({ cells })) };
 }
 

@@ -6,7 +6,7 @@ import { printable } from "../../core/text.ts";
 import { joinWords } from "../../core/words.ts";
 import { checkConclusion } from "../../experiment/conclude.ts";
 import { type ReportPaths, reportsToStdout, writeReport, writeReportFiles } from "../../experiment/report_files.ts";
-import { filesOf, findSource } from "../../experiment/result_sources.ts";
+import { filesOf, findSource } from "../../experiment/result_files.ts";
 import { formatTrendTerminal } from "../../report/trend/terminal.ts";
 import { inputName, statOf } from "../../system/files.ts";
 import { typable, wordsToStart } from "../../system/invocation.ts";

@@ -3,7 +3,8 @@ import { asOneCase, type History, HistoryBuilder, sortedByDate, timeOf } from ".
 import { UserError } from "../../core/errors.ts";
 import type { ResultSet } from "../../core/result_set.ts";
 import { listSome, plural, printable, quoted } from "../../core/text.ts";
-import { readSource, type Source, type SourceOptions } from "../../experiment/result_sources.ts";
+import type { Source } from "../../experiment/result_files.ts";
+import { readSource, type SourceOptions } from "../../experiment/result_sources.ts";
 import { filterSets, matchesFilter } from "../../experiment/selection.ts";
 import { inputName, statOf } from "../../system/files.ts";
 import { note } from "../../system/terminal.ts";

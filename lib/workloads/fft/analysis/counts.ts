@@ -1,5 +1,5 @@
 // What `test` and the report commands print. People's scripts read these lines, so they keep the original's words.
-import { isJudged } from "../../../compare/compare.ts";
+import { isJudged } from "../../../compare/order.ts";
 import type { Comparison } from "../../../compare/types.ts";
 import { formatPythonFloat } from "../../../core/numbers.ts";
 import { printable } from "../../../core/text.ts";

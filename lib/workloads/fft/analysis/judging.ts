@@ -1,5 +1,5 @@
 // How `post`, `test`, the report commands and `autoperf` compare run directories.
-import { isJudged } from "../../../compare/compare.ts";
+import { isJudged } from "../../../compare/order.ts";
 import type { CompareOptions, Comparison } from "../../../compare/types.ts";
 import { UserError } from "../../../core/errors.ts";
 import type { ResultSet } from "../../../core/result_set.ts";
