@@ -1,5 +1,6 @@
 import { inputError } from "../core/errors.ts";
 import { isRecord, parseJson } from "../core/json.ts";
+import { isCount } from "../core/numbers.ts";
 import { printable, shorten } from "../core/text.ts";
 import { type Processor, roundUp } from "./processors.ts";
 
@@ -18,10 +19,6 @@ export interface Resources {
   accum_offset?: number;
   /** Needed where `accum_offset` is. */
   next_free_vgpr?: number;
-}
-
-function isCount(value: unknown): value is number {
-  return Number.isSafeInteger(value) && (value as number) >= 0;
 }
 
 /** Reads a JSON object. A number such as `400.0` comes back as text, so that it cannot pass for a whole number. */

@@ -1,5 +1,5 @@
 import { UserError } from "../core/errors.ts";
-import { splitWords } from "../core/words.ts";
+import { readVariables, splitWords } from "../core/words.ts";
 import { CONV_BASES } from "./miopen.ts";
 import { ConvError } from "./problem.ts";
 
@@ -152,17 +152,6 @@ function arePairs(args: readonly string[]): boolean {
 function programOf(written: string): string | undefined {
   // Backslashes may be a Windows path's, so only those before a blank escape.
   return written.trim().replace(/:$/, "").replace(/^(["'])(.*)\1$/, "$2").replaceAll("\\ ", " ") || undefined;
-}
-
-/** Reads variables as they stand before a program. Nothing is expanded. */
-export function readVariables(text: string): Record<string, string> {
-  return Object.fromEntries(
-    splitWords(text).map((word) => {
-      const [, name, value] = /^([A-Za-z_]\w*)=([^\0]*)$/.exec(word) ?? [];
-      if (name === undefined) throw new UserError("a variable is not written as NAME=value");
-      return [name, value!];
-    }),
-  );
 }
 
 /** Whether a command starts within double quotes, as in a cell or a JSON log. */

@@ -15,6 +15,11 @@ export function distinct<T>(items: Iterable<T | undefined>): T[] {
   return [...new Set(items)].filter((item): item is T => item !== undefined);
 }
 
+/** Pairs the items of two lists by their places, as far as the shorter goes. */
+export function zip<A, B>(first: readonly A[], second: readonly B[]): [A, B][] {
+  return first.slice(0, second.length).map((item, i) => [item, second[i] as B]);
+}
+
 /** Gives a function that swaps a text for the first equal one that it saw, so that many records hold one copy. */
 export function sharedTexts(): <Text extends string | undefined>(text: Text) => Text {
   const known = new Map<string | undefined, string | undefined>();

@@ -61,3 +61,21 @@ export function listSome(items: readonly string[], most = 3): string {
 export function safeFileName(text: string, width = 60): string {
   return text.replace(/[^A-Za-z0-9_.+-]+/g, "_").replace(/^[.-]+/, "").slice(0, width) || "_";
 }
+
+/** Tells equal names apart as `name`, `name (2)` and so on. A name that stands only once is never changed. */
+export function numberedNames(names: readonly string[]): string[] {
+  const given = new Set(names);
+  const lastNumber = new Map<string, number>();
+  return names.map((name) => {
+    let number = (lastNumber.get(name) ?? 0) + 1;
+    while (number > 1 && given.has(`${name} (${number})`)) number++;
+    lastNumber.set(name, number);
+    return number === 1 ? name : `${name} (${number})`;
+  });
+}
+
+/** A regular expression that matches exactly these names. */
+export function patternOfNames(names: readonly string[]): string {
+  const literals = names.map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  return `^(${literals.join("|")})$`;
+}

@@ -15,3 +15,23 @@ export function splitWords(command: string): string[] {
 export function joinWords(argv: readonly string[]): string {
   return argv.map((word) => quote(word)).join(" ");
 }
+
+/** Reads variables as they stand before a program, such as `A=1 B=2`. Nothing is expanded. */
+export function readVariables(text: string): Record<string, string> {
+  const variables = splitWords(text).map((word) => {
+    const [, name, value = ""] = /^([A-Za-z_]\w*)=([^\0]*)$/.exec(word) ?? [];
+    if (name === undefined) throw new UserError("a variable is not written as NAME=value");
+    return [name, value];
+  });
+  return Object.fromEntries(variables);
+}
+
+/** Reads the value of one `--env`. */
+export function readEnvFlag(text: string): Record<string, string> {
+  try {
+    return readVariables(text);
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    throw new UserError(`--env: cannot read ${quoted(text)}. Write it as in --env 'A=1 B=2', or --env '' for none.`);
+  }
+}

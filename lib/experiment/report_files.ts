@@ -15,13 +15,13 @@ export interface ReportPaths extends Partial<Record<Format, string>> {
   font?: string;
 }
 
-interface Output {
-  format: Format;
+/** A file that a flag asks for. */
+export interface ReportFile {
   flag: string;
   path: string;
 }
 
-function outputsOf(reports: ReportPaths): Output[] {
+function reportFilesOf(reports: ReportPaths): (ReportFile & { format: Format })[] {
   return (Object.keys(FORMATS) as Format[]).flatMap((format) => {
     const path = reports[format];
     return path === undefined ? [] : [{ format, flag: `--${format}`, path }];
@@ -30,7 +30,7 @@ function outputsOf(reports: ReportPaths): Output[] {
 
 /** Whether a report goes to stdout, which the command must then leave to it. */
 export function reportsToStdout(reports: ReportPaths): boolean {
-  return outputsOf(reports).some(({ path }) => path === "-");
+  return reportFilesOf(reports).some(({ path }) => path === "-");
 }
 
 function splitPath(path: string): { folder: string; name: string } {
@@ -53,28 +53,32 @@ function fontOf({ font }: ReportPaths): FormatOptions["font"] {
   throw new UserError(`--font ${font} is not a font. Give a .ttf, .otf or .ttc file.`);
 }
 
-function refusal({ flag, path }: Output, cause: string): UserError {
+function refusal({ flag, path }: ReportFile, cause: string): UserError {
   return new UserError(`${flag} ${path} ${cause}. Choose another name.`);
 }
 
-function checkOutput(output: Output, earlier: readonly Output[], inputs: readonly string[]): void {
-  const { format, path } = output;
+function checkReportFile(report: ReportFile, earlier: readonly ReportFile[], inputs: readonly string[]): void {
+  const { flag, path } = report;
   const rival = earlier.find((other) => isSamePlace(other.path, path));
-  if (rival) throw refusal(output, `is also where ${rival.flag} goes`);
-  if (path === "") throw refusal(output, "names no file");
+  if (rival) throw refusal(report, `is also where ${rival.flag} goes`);
+  if (path === "") throw refusal(report, "names no file");
   if (path === "-") {
-    if (format === "pdf" || format === "docx") throw refusal(output, "is stdout, which takes only text");
+    if (flag === "--pdf" || flag === "--docx") throw refusal(report, "is stdout, which takes only text");
     return;
   }
-  if (inputs.some((input) => isSamePlace(input, path))) throw refusal(output, "would overwrite an input");
+  if (inputs.some((input) => isSamePlace(input, path))) throw refusal(report, "would overwrite an input");
   checkWritable(path);
 }
 
-/** Fails now if a report could not be written, or would replace another or one of `inputs`. */
-export function checkReportPaths(reports: ReportPaths, inputs: readonly string[]): void {
-  const outputs = outputsOf(reports);
+/** Fails now if a report could not be written, or would replace another or one of `inputs`. `others` are a script's own. */
+export function checkReportPaths(
+  reports: ReportPaths,
+  inputs: readonly string[],
+  others: readonly ReportFile[] = [],
+): void {
+  const wanted = [...reportFilesOf(reports), ...others];
   const files = [...inputs, reports.font ?? "-"].filter((input) => input !== "-");
-  outputs.forEach((output, index) => checkOutput(output, outputs.slice(0, index), files));
+  wanted.forEach((report, index) => checkReportFile(report, wanted.slice(0, index), files));
   if (reports.svg === "") throw new UserError("--svg is empty. Name a folder.");
   if (reports.svg !== undefined && statOf(reports.svg)?.isDirectory === false) {
     throw new UserError(`--svg ${reports.svg} is a file. Name a folder.`);
@@ -84,9 +88,9 @@ export function checkReportPaths(reports: ReportPaths, inputs: readonly string[]
 
 /** Fails if a report would replace the file that the shell's `<` gave as stdin. */
 export async function checkStdinIsKept(reports: ReportPaths): Promise<void> {
-  for (const output of outputsOf(reports)) {
-    if (output.path === "-" || !await wouldOverwrite(output.path, "-")) continue;
-    throw refusal(output, "would overwrite an input");
+  for (const report of reportFilesOf(reports)) {
+    if (report.path === "-" || !await wouldOverwrite(report.path, "-")) continue;
+    throw refusal(report, "would overwrite an input");
   }
 }
 
@@ -103,7 +107,7 @@ export function writeReport(path: string, content: string | Uint8Array): void {
 /** Writes each report that `reports` names. */
 export async function writeReportFiles(results: Results, reports: ReportPaths): Promise<void> {
   const options = { font: fontOf(reports), warn };
-  for (const { format, path } of outputsOf(reports)) {
+  for (const { format, path } of reportFilesOf(reports)) {
     writeReport(path, await FORMATS[format](results, options));
   }
   if (reports.svg === undefined) return;

@@ -1,6 +1,7 @@
+import { zip } from "../core/collections.ts";
 import { UserError } from "../core/errors.ts";
 import type { CaseResult, ResultSet } from "../core/result_set.ts";
-import { plural, quoted } from "../core/text.ts";
+import { numberedNames, plural, quoted } from "../core/text.ts";
 
 /** Whether `filter` matches the case's name, its shorter name or its tag. */
 export function matchesFilter(
@@ -20,21 +21,17 @@ export function filterSets(sets: readonly ResultSet[], filter: RegExp): ResultSe
   );
 }
 
-export function checkLabelCount(labels: readonly string[], setCount: number): void {
-  if (labels.length <= setCount) return;
+/** Refuses more labels than there are things to name. `what` is the script's word for one of those. */
+export function checkLabelCount(labels: readonly string[], count: number, what = "set"): void {
+  if (labels.length <= count) return;
   throw new UserError(
-    `--label is given ${labels.length} times for ${plural(setCount, "set")}. Give at most one for each.`,
+    `--label is given ${labels.length} times for ${plural(count, what)}. Give at most one for each.`,
   );
 }
 
 /** Gives the sets their labels, in order. Two that would share one are told apart. */
 export function labelSets(sets: readonly ResultSet[], labels: readonly string[]): ResultSet[] {
   checkLabelCount(labels, sets.length);
-  const uses = new Map<string, number>();
-  return sets.map((set, i) => {
-    const wanted = labels[i] || set.label;
-    const use = (uses.get(wanted) ?? 0) + 1;
-    uses.set(wanted, use);
-    return { ...set, label: use > 1 ? `${wanted} (${use})` : wanted };
-  });
+  const names = numberedNames(sets.map((set, i) => labels[i] || set.label));
+  return zip(sets, names).map(([set, label]) => ({ ...set, label }));
 }

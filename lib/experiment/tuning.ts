@@ -39,13 +39,7 @@ export function checkTuningReports(sweep: Sweep, options: TuningOptions, inputs:
   if (idle) {
     throw new UserError(`${idle} has no meaning in a sweep, which names winners by its own rule. Leave it out.`);
   }
-  if (winners === undefined) return;
-  // The winners are checked as one more report, under the name of one that a sweep never writes.
-  try {
-    checkReportPaths({ ...reports, junit: winners }, inputs);
-  } catch (error) {
-    throw error instanceof UserError ? new UserError(error.message.replaceAll("--junit", "--winners")) : error;
-  }
+  if (winners !== undefined) checkReportPaths(reports, inputs, [{ flag: "--winners", path: winners }]);
 }
 
 function doubtsOf({ cases }: Tuning, sets: readonly ResultSet[]): string[] {

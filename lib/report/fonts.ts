@@ -1,5 +1,6 @@
 // @ts-types="npm:@types/fontkit@2.0.9"
 import * as fontkit from "npm:fontkit@3.1.1";
+import { distinct } from "../core/collections.ts";
 import { inputError } from "../core/errors.ts";
 import { listSome } from "../core/text.ts";
 import { fontBytes } from "./assets.ts";
@@ -49,7 +50,7 @@ export function lacking(face: Face, text: string): string[] {
 
 /** Says which letters of `text` will show as boxes in `where`, if any. */
 export function warnOfBoxes(text: string, { regular, extra }: Fonts, where: string, { warn }: FormatOptions): void {
-  const letters = [...new Set(lacking(regular, text))].filter((letter) => !extra?.has(letter.codePointAt(0)!));
+  const letters = distinct(lacking(regular, text)).filter((letter) => !extra?.has(letter.codePointAt(0)!));
   if (letters.length > 0) {
     warn?.(`The font lacks ${listSome(letters)}, so ${where} will show boxes. Name one that has them with --font.`);
   }

@@ -1,6 +1,7 @@
 import { worstFirst } from "../compare/order.ts";
 import { scaleOf } from "../compare/scale.ts";
 import type { CaseComparison, Comparison } from "../compare/types.ts";
+import { distinct } from "../core/collections.ts";
 import type { ResultSet } from "../core/result_set.ts";
 import { type Column, formatTable } from "../core/table.ts";
 import { joinLines, printable } from "../core/text.ts";
@@ -45,7 +46,7 @@ interface Field extends Column {
 /** The number of observations, or of each side's where they differ. Under a stopping rule, the rounds that it used. */
 function formatCount({ reference, candidate, rounds }: CaseComparison): string {
   const counts = [reference, candidate].map((side) => side?.values.length ?? 0);
-  return String(rounds ?? [...new Set(counts)].join("/"));
+  return String(rounds ?? distinct(counts).join("/"));
 }
 
 function fieldsOf({ reference, candidate, cases }: Comparison): Field[] {

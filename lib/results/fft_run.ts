@@ -1,4 +1,4 @@
-import { groupBy } from "../core/collections.ts";
+import { distinct, groupBy } from "../core/collections.ts";
 import type { CaseResult, ResultSet } from "../core/result_set.ts";
 import { plural } from "../core/text.ts";
 import type { DatRow, Meta } from "./dat.ts";
@@ -77,7 +77,7 @@ export function toFftSet(files: FftRunFiles, source: string, label: string): Res
   const [stored] = runs.length > 0 ? setsOfJournal(files.journal, `${source}/journal.jsonl`, { labels: false }) : [];
   const recorded = groupBy(stored?.cases ?? [], ({ group = "" }) => group);
 
-  const tags = [...new Set([...dats.keys(), ...recorded.keys()])].sort();
+  const tags = distinct([...dats.keys(), ...recorded.keys()]).sort();
   const metaOf = (tag: string): Meta => dats.get(tag)?.meta ?? metaInJournal(files.journal, tag);
   const groups = new Map(tags.map((tag) => [tag, metaOf(tag)]));
   const joined = tags.map((tag) => joinTag(tag, dats.get(tag)?.rows ?? [], recorded.get(tag) ?? []));

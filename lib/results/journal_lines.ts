@@ -3,10 +3,11 @@ import { checkVersion } from "../core/format_version.ts";
 import { isRecord, isText, type Json } from "../core/json.ts";
 import { checkLineLength } from "../core/limits.ts";
 import type { Measurement } from "../core/measurement.ts";
+import { isCount } from "../core/numbers.ts";
 import type { ProcessRecord, Result } from "../core/process_record.ts";
 import { usableSamples } from "../core/samples.ts";
 import type { Rounds } from "../core/stopping_rule.ts";
-import { type Fields, isCount, listOf, optional, recordOf, wrongField } from "./plain_checks.ts";
+import { type Fields, listOf, optional, recordOf, wrongField } from "./plain_checks.ts";
 
 const FORMAT = "wavekit-journal";
 const VERSION = 2;

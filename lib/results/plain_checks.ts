@@ -7,10 +7,6 @@ export type Check = (value: unknown) => boolean;
 /** What each field of a stored object must be. Other fields pass unchecked. */
 export type Fields = Readonly<Record<string, Check>>;
 
-export function isCount(value: unknown): boolean {
-  return Number.isSafeInteger(value) && Number(value) >= 0;
-}
-
 export function optional(check: Check): Check {
   return (value) => value === undefined || check(value);
 }

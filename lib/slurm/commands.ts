@@ -1,3 +1,4 @@
+import { distinct } from "../core/collections.ts";
 import { UserError } from "../core/errors.ts";
 import type { ProcessResult } from "../core/process_result.ts";
 import { printable, shorten, splitLines } from "../core/text.ts";
@@ -50,5 +51,5 @@ export function complaintOf({ stderr, timedOut, code }: ProcessResult): string {
   const said = (errors.length > 0 ? errors : lines).slice(-4)
     .map((line) => line.replace(/^s[a-z]+: (error: )?|\.$/g, ""));
   if (timedOut) said.push(`no answer in ${DEADLINE_MS / 1000} s`);
-  return printable(shorten([...new Set(said)].join("; "), 400)) || `exit status ${code}`;
+  return printable(shorten(distinct(said).join("; "), 400)) || `exit status ${code}`;
 }

@@ -3,7 +3,7 @@ import { formatCsv, parseCsv } from "../../lib/core/csv.ts";
 import { parseJson } from "../../lib/core/json.ts";
 import { formatPythonFloat, parseNumber } from "../../lib/core/numbers.ts";
 import { formatTable } from "../../lib/core/table.ts";
-import { decodeText, printable, safeFileName, splitLines } from "../../lib/core/text.ts";
+import { decodeText, numberedNames, patternOfNames, printable, safeFileName, splitLines } from "../../lib/core/text.ts";
 import { formatMs } from "../../lib/core/units.ts";
 import { joinWords, splitWords } from "../../lib/core/words.ts";
 import { parseYaml } from "../../lib/core/yaml.ts";
@@ -75,4 +75,15 @@ Deno.test("one very long cell does not widen the other rows of a table", () => {
   const long = "x".repeat(200);
   const lines = formatTable([{ title: "case" }, { title: "n" }], [["gemm/1", "1"], [long, "2"]]);
   assert.deepEqual(lines, ["case    n", "gemm/1  1", `${long}  2`]);
+});
+
+Deno.test("equal names are numbered, and never take a name that another has", () => {
+  assert.deepEqual(numberedNames(["a", "b", "a", "a"]), ["a", "b", "a (2)", "a (3)"]);
+  assert.deepEqual(numberedNames(["a", "a", "a (2)"]), ["a", "a (3)", "a (2)"]);
+});
+
+Deno.test("a pattern of names matches those names and no others", () => {
+  const names = ["gemm<f16>/(8|16)", "a.b*", "[x]\\"];
+  const pattern = new RegExp(patternOfNames(names));
+  assert.deepEqual([...names, "gemm<f16>/8", "axb", "a.b*c"].filter((name) => pattern.test(name)), names);
 });

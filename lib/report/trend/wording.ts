@@ -4,7 +4,7 @@ import { directionOf } from "../../compare/trend/grouping.ts";
 import { breaksComparison, type SetupChange } from "../../compare/trend/setup.ts";
 import type { Change, ChangeGroup, Trend } from "../../compare/trend/types.ts";
 import { distinct } from "../../core/collections.ts";
-import { plural } from "../../core/text.ts";
+import { patternOfNames, plural } from "../../core/text.ts";
 import { formatPercent } from "../../core/units.ts";
 import { joinWords } from "../../core/words.ts";
 
@@ -110,9 +110,8 @@ export function bisectCommand(group: ChangeGroup, trend: Trend): string | undefi
   if (!commits || commits.good === commits.bad || breaksComparison(group.setup)) return undefined;
   const refs = [commits.good, commits.bad].map((commit) => FULL_HASH.test(commit) ? commit.slice(0, 12) : commit);
   const names = distinct(group.changes.map(({ series }) => series.name)).slice(0, CASES_TO_BISECT);
-  const literals = names.map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
   const flags = trend.sets[group.firstNew]?.bisectFlags ?? ["--build", "CMD", "--bench", "CMD"];
-  return joinWords([...trend.bisect ?? ["bisect"], ...refs, "--filter", `^(${literals.join("|")})$`, ...flags]);
+  return joinWords([...trend.bisect ?? ["bisect"], ...refs, "--filter", patternOfNames(names), ...flags]);
 }
 
 export function describeTrendMethod({ sets, settings: { threshold, significance } }: Trend): string {

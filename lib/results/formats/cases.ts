@@ -1,7 +1,7 @@
-import { groupBy } from "../../core/collections.ts";
+import { groupBy, zip } from "../../core/collections.ts";
 import { parseNumber } from "../../core/numbers.ts";
 import type { CaseResult, Failure } from "../../core/result_set.ts";
-import { quoted } from "../../core/text.ts";
+import { numberedNames, quoted } from "../../core/text.ts";
 import type { Scale } from "./scales.ts";
 
 const NOT_FINITE = /^[+-]?(nan(\(\w*\))?|inf|infinity)$/i;
@@ -60,14 +60,10 @@ export function poolRepeats(cases: readonly CaseResult[]): CaseResult[] {
 
 /** Keeps different cases that share a name apart: `name`, `name (2)` and so on. */
 export function numberRepeats(cases: readonly CaseResult[]): CaseResult[] {
-  const given = new Set(cases.map(({ name }) => name));
-  const lastNumber = new Map<string, number>();
-  return cases.map((item) => {
-    let number = (lastNumber.get(item.name) ?? 0) + 1;
-    while (number > 1 && given.has(`${item.name} (${number})`)) number++;
-    lastNumber.set(item.name, number);
-    if (number === 1) return item;
-    const numbered = { ...item, name: `${item.name} (${number})` };
-    return item.label === undefined ? numbered : { ...numbered, label: `${item.label} (${number})` };
+  const names = numberedNames(cases.map(({ name }) => name));
+  return zip(cases, names).map(([item, name]) => {
+    if (name === item.name) return item;
+    const number = name.slice(item.name.length);
+    return item.label === undefined ? { ...item, name } : { ...item, name, label: item.label + number };
   });
 }

@@ -1,4 +1,4 @@
-import { groupBy } from "../../core/collections.ts";
+import { distinct, groupBy } from "../../core/collections.ts";
 import { inputError } from "../../core/errors.ts";
 import type { CaseResult, Failure } from "../../core/result_set.ts";
 import { quoted } from "../../core/text.ts";
@@ -78,7 +78,7 @@ export function casesOfEntries(entries: readonly Entry[], input: Input): CaseRes
   const measured = entries.filter(({ aggregate }) => aggregate !== "BigO" && aggregate !== "RMS");
   const timed = measured.filter(({ failure }) => !failure);
   if (field !== "real_time" && timed.length > 0 && !timed.some(({ values }) => field in values)) {
-    throw unknownValue(input, [...new Set(timed.flatMap(({ values }) => Object.keys(values)))]);
+    throw unknownValue(input, distinct(timed.flatMap(({ values }) => Object.keys(values))));
   }
   const cases = [...groupBy(measured, ({ name }) => name)].flatMap(([name, own]) =>
     [...groupBy(own, ({ instance }) => instance).values()].flatMap((one) => caseOfEntries(name, one, field, input))

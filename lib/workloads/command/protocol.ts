@@ -3,7 +3,7 @@ import { groupBy } from "../../core/collections.ts";
 import { UserError } from "../../core/errors.ts";
 import type { Outcome } from "../../core/measurement.ts";
 import type { Result } from "../../core/process_record.ts";
-import { joinLines } from "../../core/text.ts";
+import { joinLines, patternOfNames } from "../../core/text.ts";
 import type { Task } from "../../run/plan.ts";
 import type { Protocol } from "../../run/protocol.ts";
 import { listFolder, readText, statOf } from "../../system/files.ts";
@@ -25,7 +25,7 @@ function wantedNames({ cases = [], work, job }: Task<CommandJob>): string[] {
 
 function googleBenchmarkFilter({ before }: Task<CommandJob>, names: readonly string[]): Record<string, string> {
   if (names.length === 0 || !before?.format?.startsWith("Google Benchmark")) return {};
-  const filter = `^(${names.map((name) => name.replace(/[\\^$.|?*+()[\]{}]/g, "\\$&")).join("|")})$`;
+  const filter = patternOfNames(names);
   return filter.length > LONGEST_FILTER ? {} : { BENCHMARK_FILTER: filter };
 }
 

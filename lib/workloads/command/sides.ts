@@ -1,7 +1,7 @@
 import { type Command, parseCommand } from "../../build/command_text.ts";
-import { readVariables } from "../../conv/command_line.ts";
 import { UserError } from "../../core/errors.ts";
-import { plural, quoted } from "../../core/text.ts";
+import { numberedNames, plural } from "../../core/text.ts";
+import { readEnvFlag } from "../../core/words.ts";
 import type { Combination } from "../../sweep/parameters.ts";
 import { statOf } from "../../system/files.ts";
 
@@ -23,15 +23,6 @@ export interface SideFlags {
   cwds: readonly string[];
   prepares: readonly string[];
   labels: readonly string[];
-}
-
-function readEnv(text: string): Record<string, string> {
-  try {
-    return readVariables(text);
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    throw new UserError(`--env: cannot read ${quoted(text)}. Write it as in --env 'A=1 B=2', or --env '' for none.`);
-  }
 }
 
 /** A path that exists is one word, blanks and all. */
@@ -57,15 +48,11 @@ function nameSides(count: number, { commands, envs, cwds, labels }: SideFlags): 
     throw new UserError(`--label is given ${labels.length} times for ${plural(count, "side")}. Give one for each.`);
   }
   const differing = [cwds, envs, commands].filter((texts) => new Set(texts).size > 1);
-  const names: string[] = [];
-  for (let side = 0; side < count; side++) {
+  const wanted = Array.from({ length: count }, (_, side) => {
     const parts = differing.length > 0 ? differing.map((texts) => texts[side]) : [commands[0]];
-    const wanted = labels[side] || parts.filter(Boolean).join(" ") || "default";
-    let name = wanted;
-    for (let copy = 2; names.includes(name); copy++) name = `${wanted} (${copy})`;
-    names.push(name);
-  }
-  return names;
+    return labels[side] || parts.filter(Boolean).join(" ") || "default";
+  });
+  return numberedNames(wanted);
 }
 
 /** With several commands, each is a side. With one, each `--env` or `--cwd` is. */
@@ -76,7 +63,7 @@ export function arrangeSides(flags: SideFlags): CommandSide[] {
     return {
       name,
       command: readCommand(own(flags.commands) ?? "", "benchmark"),
-      env: readEnv(own(flags.envs) ?? ""),
+      env: readEnvFlag(own(flags.envs) ?? ""),
       cwd: own(flags.cwds) || ".",
       prepare: prepare ? readCommand(prepare, "--prepare") : undefined,
     };

@@ -1,6 +1,6 @@
-import { readVariables } from "../../conv/command_line.ts";
 import { UserError } from "../../core/errors.ts";
-import { plural, quoted, safeFileName } from "../../core/text.ts";
+import { plural, safeFileName } from "../../core/text.ts";
+import { readEnvFlag } from "../../core/words.ts";
 import type { CkChoices } from "./ck_options.ts";
 
 /** What decides the sides, as the user typed it. */
@@ -31,15 +31,6 @@ export function prefixOf(csv: string): string {
   return csv.replace(/(?<=[^/])\.csv$/i, "") + ".";
 }
 
-function readEnv(text: string): Record<string, string> {
-  try {
-    return readVariables(text);
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    throw new UserError(`--env: cannot read ${quoted(text)}. Write it as in --env 'A=1 B=2', or --env '' for none.`);
-  }
-}
-
 function nameSides(count: number, { labels, ck }: SideOptions): readonly string[] {
   if (labels.length === 0 && ck !== undefined) return ["miopen", "ck"];
   if (labels.length === 0) return Array.from({ length: count }, (_, i) => ["ref", "new"][i] ?? `new${i}`);
@@ -51,7 +42,7 @@ function nameSides(count: number, { labels, ck }: SideOptions): readonly string[
 /** Pairs the drivers with the sets of variables. One of either serves every side. */
 export function arrangeSides(options: SideOptions): BatchSide[] {
   const { drivers, out } = options;
-  const envs = options.envs.map(readEnv);
+  const envs = options.envs.map(readEnvFlag);
   const againstCk = options.ck !== undefined;
   const given = Math.max(1, drivers.length, envs.length);
   if ([drivers, envs].some(({ length }) => length > 1 && length < given)) {

@@ -1,10 +1,10 @@
 // How `post`, `test`, the report commands and `autoperf` compare run directories.
 import { isJudged } from "../../../compare/order.ts";
 import type { CompareOptions, Comparison } from "../../../compare/types.ts";
-import { UserError } from "../../../core/errors.ts";
 import type { ResultSet } from "../../../core/result_set.ts";
-import { plural, printable } from "../../../core/text.ts";
+import { printable } from "../../../core/text.ts";
 import { judge } from "../../../experiment/conclude.ts";
+import { checkLabelCount } from "../../../experiment/selection.ts";
 import { note } from "../../../system/terminal.ts";
 
 /** Ends the warnings that ask for more rounds. */
@@ -21,10 +21,7 @@ export interface RunsOptions {
 }
 
 export function checkLabels({ labels = [], runs }: RunsOptions): void {
-  if (labels.length <= runs.length) return;
-  throw new UserError(
-    `--label is given ${labels.length} times for ${plural(runs.length, "run")}. Give at most one for each.`,
-  );
+  checkLabelCount(labels, runs.length, "run");
 }
 
 /** With one process a case, these options decide as the original does. */
