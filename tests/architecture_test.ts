@@ -42,6 +42,18 @@ Deno.test("a folder imports only from lower layers", () => {
   }
 });
 
+Deno.test("no files import each other in a circle", () => {
+  const importsOf = new Map(sources.map(({ path, local }) => [path, local]));
+  const cleared = new Set();
+  function visit(path, trail) {
+    assert.ok(!trail.includes(path), [...trail.slice(trail.indexOf(path)), path].join(" -> "));
+    if (cleared.has(path)) return;
+    for (const target of importsOf.get(path) ?? []) visit(target, [...trail, path]);
+    cleared.add(path);
+  }
+  for (const path of importsOf.keys()) visit(path, []);
+});
+
 Deno.test("pure folders touch neither Deno nor a folder that does", () => {
   for (const { path, folder, code, imports, local } of sources) {
     if (!PURE.includes(folder) || IMPURE_FILES.includes(path)) continue;
