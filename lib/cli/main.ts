@@ -4,7 +4,7 @@ import { printText } from "../system/terminal.ts";
 import type { Command, CommandGroup } from "./command.ts";
 import { commandLine } from "./command_line.ts";
 import { exitAfter } from "./exit.ts";
-import { Answered, parseCommandLine, UsageError } from "./parse.ts";
+import { formatHelp } from "./help.ts";
 import { COMPLETE_FLAG } from "./shells.ts";
 
 /** The exit statuses of errors, where an original's differ from our 2. */
@@ -31,6 +31,11 @@ export function main(
   return exitAfter(name, async () => {
     const [first, ...words] = commandLine();
     if (first === COMPLETE_FLAG) return await answerShell(script, words);
+    if (words.length === 0 && (first === "--help" || first === "-h")) {
+      printText(formatHelp(name, script));
+      return 0;
+    }
+    const { Answered, parseCommandLine, UsageError } = await import("./parse.ts");
     try {
       return await (await parseCommandLine(name, script, commandLine()))();
     } catch (thrown) {

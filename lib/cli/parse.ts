@@ -3,10 +3,10 @@ import { UserError } from "../core/errors.ts";
 import { parseInteger, parseNumber } from "../core/numbers.ts";
 import { quoted } from "../core/text.ts";
 import { versionLine } from "../core/version.ts";
-import { dispatchedScript, typable } from "../system/invocation.ts";
-import { printText, terminalWidth } from "../system/terminal.ts";
+import { typable } from "../system/invocation.ts";
+import { printText } from "../system/terminal.ts";
 import type { Argument, Arguments, Command, CommandGroup } from "./command.ts";
-import { formatUsage, isPositional, sectionsOf } from "./help.ts";
+import { formatHelp, isPositional } from "./help.ts";
 import { releasedMeaning } from "./released_flags.ts";
 
 /** Thrown once `--help` or `--version` has been answered. */
@@ -16,9 +16,9 @@ export class Answered extends Error {}
 export class UsageError extends UserError {}
 
 // With a width and no colour, argparse reads no environment variable.
-class Formatter extends argparse.RawDescriptionHelpFormatter {
+class Formatter extends argparse.HelpFormatter {
   constructor(options: HelpFormatterOptions) {
-    super({ ...options, width: Math.min(terminalWidth(), 120) - 2, color: false });
+    super({ ...options, width: 100, color: false });
   }
 }
 
@@ -36,11 +36,9 @@ function numberReader(argument: Extract<Argument, { type: "integer" | "number" }
 }
 
 function optionsFor(argument: Argument): ArgumentOptions {
-  const fallback = "default" in argument ? argument.default : undefined;
-  const help = (argument.help + (fallback === undefined ? "" : ` [${fallback}]`)).replaceAll("%", "%%");
-  if (argument.type === "switch") return { help, action: "store_true" };
-  if (argument.type === "toggle") return { help, action: argparse.BooleanOptionalAction };
-  const options: ArgumentOptions = { help, default: fallback };
+  if (argument.type === "switch") return { action: "store_true" };
+  if (argument.type === "toggle") return { action: argparse.BooleanOptionalAction };
+  const options: ArgumentOptions = { default: "default" in argument ? argument.default : undefined };
   if ("choices" in argument) options.choices = argument.choices;
   if (argument.type === "integer" || argument.type === "number") options.type = numberReader(argument);
   if (isPositional(argument)) {
@@ -53,35 +51,21 @@ function optionsFor(argument: Argument): ArgumentOptions {
   return { ...options, required: argument.required, metavar: argument.metavar };
 }
 
-function makeParser(
-  name: string,
-  script: Command | CommandGroup,
-  list = "",
-): ArgumentParser {
-  const { description, examples } = script;
-  const parser = new argparse.ArgumentParser({
-    prog: dispatchedScript() ? `wavekit ${name}` : name,
-    usage: `%(prog)s ${formatUsage(script)}`,
-    description,
-    epilog: `${list}examples:\n${examples.map((line) => `  ${typable(line)}`).join("\n")}`.replaceAll("%(", "%%("),
-    formatter_class: Formatter,
-    color: false,
-  });
+function makeParser(name: string, script: Command | CommandGroup): ArgumentParser {
+  // Given a usage, argparse does not spend time on making one.
+  const parser = new argparse.ArgumentParser({ prog: name, usage: name, formatter_class: Formatter, color: false });
   parser.error = (message) => {
     throw new UsageError(`${message}. See \`${typable(name)} --help\`.`);
   };
-  parser.print_help = () => printText(parser.format_help());
+  parser.print_help = () => printText(formatHelp(name, script));
   parser.exit = () => {
     throw new Answered();
   };
-  parser.add_argument("--version", { action: "store_true", dest: "version", help: "show the version and exit" });
-  for (const section of sectionsOf(script)) {
-    const holder = section.title === undefined ? parser : parser.add_argument_group({ title: section.title });
-    for (const [dest, argument] of section.arguments) {
-      const [first = dest, ...others] = argument.flags;
-      if (isPositional(argument)) holder.add_argument(dest, optionsFor(argument));
-      else holder.add_argument(first, ...others, { ...optionsFor(argument), dest });
-    }
+  parser.add_argument("--version", { action: "store_true", dest: "version" });
+  for (const [dest, argument] of Object.entries(script.arguments)) {
+    const [first = dest, ...others] = argument.flags;
+    if (isPositional(argument)) parser.add_argument(dest, optionsFor(argument));
+    else parser.add_argument(first, ...others, { ...optionsFor(argument), dest });
   }
   return parser;
 }
@@ -136,10 +120,8 @@ export async function parseCommandLine(
     const values = parseValues(makeParser(name, script), script.arguments, words, true);
     return () => script.run(values as never, globals as never);
   }
-  const width = Math.max(...names.map((command) => command.length));
-  const list = names.map((command) => `  ${command.padEnd(width)}  ${script.commands[command]!.summary}\n`).join("");
-  const parser = makeParser(name, script, `commands:\n${list}\n`);
-  parser.add_argument("command", { nargs: argparse.PARSER, choices: names, metavar: "COMMAND", help: "see below" });
+  const parser = makeParser(name, script);
+  parser.add_argument("command", { nargs: argparse.PARSER, choices: names, metavar: "COMMAND" });
   const { command, ...values } = parseValues(parser, script.arguments, words, false);
   const [chosen = "", ...rest] = command as string[];
   return parseCommandLine(`${name} ${chosen}`, await script.commands[chosen]!.load(), rest, values);
