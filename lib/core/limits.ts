@@ -7,6 +7,8 @@ export const LIMITS = {
   /** A file that is read whole. V8 holds no string above 512 MiB. */
   fileBytes: 500 * MIB,
   lineLength: 16 * MIB,
+  /** A journal's line holds every sample of a process. */
+  journalLineLength: 400 * MIB,
   /** Depth of JSON and YAML. */
   nesting: 100,
   /** Problems in a suite, or cases in a run. */
@@ -16,11 +18,11 @@ export const LIMITS = {
   outputBytes: 8 * MIB,
 } as const;
 
-export function checkLineLength(length: number, place: Place): void {
-  if (length <= LIMITS.lineLength) return;
+export function checkLineLength(length: number, place: Place, limit: number = LIMITS.lineLength): void {
+  if (length <= limit) return;
   throw inputError(
     place,
-    `the line is longer than the limit of ${LIMITS.lineLength / MIB} MiB`,
+    `the line is longer than the limit of ${limit / MIB} MiB`,
     "Check the file's name",
   );
 }

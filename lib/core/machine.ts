@@ -31,6 +31,7 @@ export interface GpuFacts {
   performanceLevel?: string;
   clockMhz?: number;
   memoryClockMhz?: number;
+  driverVersion?: string;
 }
 
 /** A machine and one of its GPUs. A part that was not asked for is left out; `none` says that no tool found a GPU. */
@@ -74,8 +75,11 @@ function section(title: string, fields: readonly string[], width: number, values
 
 /** The text of `specs.txt`. */
 export function formatSpecs({ host, gpu }: Machine): string {
+  // rocfft-perf has no such line, so it stands last, and only where a tool tells the version.
+  const driver = gpu === "none" ? undefined : gpu?.driverVersion;
   return joinLines([
     ...section("Host", HOST_FIELDS, 16, host && hostValues(host)),
     ...section("Device", GPU_FIELDS, 19, gpu && gpuValues(gpu)),
+    ...driver ? [`    driver version:    ${driver}`] : [],
   ]);
 }

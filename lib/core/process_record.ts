@@ -43,8 +43,10 @@ export interface ProcessRecord {
   /** ISO 8601. */
   startedAt: string;
   wallMs: number;
-  /** Under `--max-time`: how long the run had been at work when the process ended. */
+  /** Under `--rounds auto`: how long the run had been at work when the process ended. */
   clockMs?: number;
+  /** Where a command ran first to prepare the process: the fingerprints of the code that it left, by path. */
+  builds?: Readonly<Record<string, string>>;
   /** The exit status, where it is not 0. */
   exit?: number;
   /** A failure that none of the results accounts for, and that therefore casts doubt on them all. */

@@ -12,6 +12,8 @@ export interface ProcessResult {
   notStarted?: boolean;
   stdout: string;
   stderr: string;
+  /** A stream was longer than the limit, and its middle is left out. */
+  isCut?: boolean;
   wallMs: number;
 }
 

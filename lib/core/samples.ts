@@ -8,3 +8,22 @@ export function usableSamples(samples: unknown): samples is number[] {
   }
   return samples.length > 0 && zeros <= samples.length / 2;
 }
+
+/** A process keeps its samples as they are up to this many for a case. */
+const MOST_SAMPLES = 10_000;
+/** Odd, so that the median is the middle block. */
+const BLOCKS = 1001;
+
+/**
+ * Reduces very many samples to the means of equal blocks of the sorted ones, which keeps their median and their mean.
+ * pytest-benchmark gives 100,000 for a quick function, which would add megabytes to the journal in every round.
+ */
+export function condensed(samples: readonly number[]): readonly number[] {
+  if (samples.length <= MOST_SAMPLES || !usableSamples(samples)) return samples;
+  const sorted = Float64Array.from(samples).sort();
+  const startOf = (block: number): number => Math.round(block * sorted.length / BLOCKS);
+  return Array.from({ length: BLOCKS }, (_, block) => {
+    const own = sorted.subarray(startOf(block), startOf(block + 1));
+    return own.reduce((total, value) => total + value) / own.length;
+  });
+}

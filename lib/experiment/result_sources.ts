@@ -1,5 +1,6 @@
 import { basename, dirname, resolve } from "node:path";
 import { UserError } from "../core/errors.ts";
+import { LIMITS } from "../core/limits.ts";
 import type { ResultSet } from "../core/result_set.ts";
 import { splitLines } from "../core/text.ts";
 import { type ParseOptions, parseResults, requireCases } from "../results/detect.ts";
@@ -32,7 +33,7 @@ function isJournalFile(path: string): boolean {
 }
 
 function* linesOf(path: string): Generator<string> {
-  for (const block of readLineBlocks(path)) yield* splitLines(block);
+  for (const block of readLineBlocks(path, LIMITS.journalLineLength)) yield* splitLines(block);
 }
 
 async function readFile(path: string, options: SourceOptions): Promise<ResultSet[]> {

@@ -1,7 +1,7 @@
 import { inputError, type Place } from "../core/errors.ts";
 import { checkVersion } from "../core/format_version.ts";
 import { isRecord, isText, type Json } from "../core/json.ts";
-import { checkLineLength } from "../core/limits.ts";
+import { checkLineLength, LIMITS } from "../core/limits.ts";
 import type { Measurement } from "../core/measurement.ts";
 import { isCount } from "../core/numbers.ts";
 import type { ProcessRecord, Result } from "../core/process_record.ts";
@@ -62,6 +62,7 @@ export function looksLikeJournal(text: string): boolean {
 }
 
 const optionalText = optional(isText);
+const optionalSwitch = optional((value) => typeof value === "boolean");
 const isTextTable = (value: unknown): boolean => isRecord(value) && Object.values(value).every(isText);
 const isFixed = recordOf({ kind: (kind) => kind === "fixed", count: isCount });
 const isAuto = recordOf({
@@ -80,6 +81,8 @@ const RUN_FIELDS: Fields = {
   id: isText,
   tool: isText,
   unit: isText,
+  startedAt: optionalText,
+  higherIsBetter: optionalSwitch,
   planned: isCount,
   settings: isRecord,
   sides: listOf(isText),
@@ -90,6 +93,13 @@ const RUN_FIELDS: Fields = {
   commits: optional(isTextTable),
 };
 
+function isCaseFacts(entry: unknown): boolean {
+  return Array.isArray(entry) && isText(entry[0]) && isText(entry[1]) && isCount(entry[2]);
+}
+
+/** A run of convolutions has each case's id, label and number of calls. */
+const CONVOLUTION_FIELDS: Fields = { extra: optional(recordOf({ cases: optional(listOf(isCaseFacts)) })) };
+
 const RESULT_FIELDS: Fields = {
   case: isText,
   side: isText,
@@ -99,6 +109,7 @@ const RESULT_FIELDS: Fields = {
   label: optionalText,
   group: optionalText,
   unit: optionalText,
+  higherIsBetter: optionalSwitch,
   timing: optionalText,
   solver: optionalText,
   cause: optionalText,
@@ -109,6 +120,7 @@ const RESULT_FIELDS: Fields = {
 const PROCESS_FIELDS: Fields = {
   run: isText,
   work: isText,
+  unlisted: optionalSwitch,
   sides: listOf(isText),
   round: isCount,
   repeat: optional(isCount),
@@ -116,6 +128,11 @@ const PROCESS_FIELDS: Fields = {
   device: optionalText,
   gpu: optionalText,
   disturbed: optionalText,
+  startedAt: optionalText,
+  clockMs: optional(Number.isFinite),
+  builds: optional(isTextTable),
+  unfinished: optionalSwitch,
+  format: optionalText,
   failure: optional(recordOf({ cause: isText, detail: isText })),
   log: optionalText,
   warnings: optional(listOf(isText)),
@@ -128,7 +145,9 @@ export function isProcessRecord(value: unknown): boolean {
 }
 
 function damaged(place: Place, cause: string): Error {
-  return inputError(place, `the journal is damaged: ${cause}`, "Mend or delete that line; the others are not affected");
+  // The first line opens the run to which the others belong.
+  const advice = place.line === 1 ? "Mend that line" : "Mend or delete that line; the others are not affected";
+  return inputError(place, `the journal is damaged: ${cause}`, advice);
 }
 
 function check(value: object, fields: Fields, place: Place): void {
@@ -198,6 +217,7 @@ export class JournalReader {
   #openRun({ type: _type, format: _format, version, ...header }: Record<string, unknown>, place: Place): void {
     if (version !== 1) checkVersion(version, VERSION, place);
     check(header, RUN_FIELDS, place);
+    if (header.tool === "batch_exec") check(header, CONVOLUTION_FIELDS, place);
     const run = { ...header, ended: false } as JournalRun;
     this.#runs.set(run.id, run);
   }
@@ -205,7 +225,7 @@ export class JournalReader {
   /** Takes the next line, and gives its record if it tells of a process. */
   read(line: string): ProcessRecord | undefined {
     const place = { file: this.#file, line: ++this.#line };
-    checkLineLength(line.length, place);
+    checkLineLength(line.length, place, LIMITS.journalLineLength);
     const parsed = parseOrUndefined(line);
     if (parsed === undefined && line.trim() === "") return undefined;
     if (this.#tornAt) throw damaged(this.#tornAt, "the line is not a JSON object");

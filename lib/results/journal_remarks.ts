@@ -10,8 +10,11 @@ export class Remarks {
   /** By round: what disturbed each of its sides, in the latest time that it was run. */
   readonly #disturbed = new Map<string, { repeat: number; causes: Set<string> }>();
   readonly #ofReaders = new Set<string>();
+  /** How long the run has been at work. */
+  clockMs = 0;
 
-  add({ work, round, repeat = 0, disturbed, warnings = [] }: ProcessRecord): void {
+  add({ work, round, repeat = 0, disturbed, warnings = [], clockMs = 0 }: ProcessRecord): void {
+    this.clockMs = Math.max(this.clockMs, clockMs);
     for (const warning of warnings) this.#ofReaders.add(warning);
     if (repeat === 0 && disturbed === undefined) return;
     const key = `${round} ${work}`;
@@ -51,18 +54,26 @@ export function incompleteness(
   return [`The run in ${source} is not complete${share}. Finish it with --resume.`];
 }
 
-/** Leaves out the limits, however they were spelt, and `--resume`. */
-function withoutLimits(words: readonly string[]): string[] {
+/** Twice the rounds narrow an interval too little to be worth a second run. */
+const RAISED_BY = 4;
+
+/** Leaves out the limits, however they were spelt, and the flags that were meant for one time only. */
+function repeatable(words: readonly string[]): string[] {
   const isLimit = (word = ""): boolean => /^--max[-_][rt][a-z]*$/.test(word);
-  return words.filter((word, i) => !isLimit(word.split("=")[0]) && !isLimit(words[i - 1]) && word !== "--resume");
+  const isForOnce = (word: string): boolean => /^--(resu(me?)?|can(c|ce|cel)?|clean?)$/.test(word);
+  return words.filter((word, i) => !isLimit(word.split("=")[0]) && !isLimit(words[i - 1]) && !isForOnce(word));
 }
 
 /** The command that adds rounds to a run. Only a rule that may look at any time allows that. */
-export function resumeCommandOf({ command, rounds, ended }: JournalRun): string | undefined {
+export function resumeCommandOf({ command, rounds, ended }: JournalRun, clockMs: number): string | undefined {
   if (!command || rounds?.kind !== "auto") return undefined;
+  const factor = ended ? RAISED_BY : 1;
+  const added = ["--resume", "--max-rounds", String(Math.min(factor * rounds.maxRounds, LIMITS.rounds))];
+  if (rounds.maxTimeMs !== undefined) {
+    // The limit counts the time so far, which one long round may have taken far beyond it.
+    const maxTimeMs = Math.max(factor * rounds.maxTimeMs, RAISED_BY * clockMs);
+    added.push("--max-time", String(Math.ceil(maxTimeMs / 1000)));
+  }
   const end = command.includes("--") ? command.indexOf("--") : command.length;
-  // Twice the rounds narrow an interval too little to be worth a second run.
-  const maxRounds = ended && rounds.maxTimeMs === undefined ? 4 * rounds.maxRounds : rounds.maxRounds;
-  const added = ["--resume", "--max-rounds", String(Math.min(maxRounds, LIMITS.rounds))];
-  return joinWords([...withoutLimits(command.slice(0, end)), ...added, ...command.slice(end)]);
+  return joinWords([...repeatable(command.slice(0, end)), ...added, ...command.slice(end)]);
 }

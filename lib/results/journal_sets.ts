@@ -21,12 +21,10 @@ export function formatCaseFacts(cases: readonly CaseFacts[]): Json {
   return { cases: cases.map(({ id, label, calls }) => [id, label, calls]) };
 }
 
+/** The journal's reader has checked their form. */
 function readCaseFacts(extra: unknown): CaseFacts[] {
-  const entries: unknown[] = isRecord(extra) && Array.isArray(extra.cases) ? extra.cases : [];
-  return entries.flatMap((entry) => {
-    const [id, label, calls]: unknown[] = Array.isArray(entry) ? entry : [];
-    return typeof id === "string" && typeof label === "string" && typeof calls === "number" ? { id, label, calls } : [];
-  });
+  const entries = (isRecord(extra) ? extra.cases ?? [] : []) as [string, string, number][];
+  return entries.map(([id, label, calls]) => ({ id, label, calls }));
 }
 
 function readBisectFlags(extra: unknown): string[] | undefined {
@@ -106,14 +104,16 @@ export class SetMaker {
     const { cases: gatherer, remarks } = this.#of(last.id);
     const warnings = [...incompleteness(last, gatherer.count(), source), ...remarks.warnings()];
     const rule = rounds?.kind === "auto" ? rounds.stopping : undefined;
-    const resumeCommand = resumeCommandOf(last);
+    const resumeCommand = resumeCommandOf(last, remarks.clockMs);
     const common = { source, kind, unit, higherIsBetter, specs, startedAt, rule, resumeCommand, warnings };
 
     return sides.map((side) => {
       // A directory's only side may have had another name in an earlier run.
       let cases = this.#casesOf(shown, sides.length === 1 ? undefined : side);
       if (kind === "conv") cases = withFacts(cases, readCaseFacts(last.extra));
-      if (kind === "fft" && labels) { for (const item of cases) item.label = describeToken(item.name); }
+      if (kind === "fft" && labels) {
+        for (const item of cases) item.label = describeToken(item.name);
+      }
       const label = sides.length > 1 ? side : source;
       const bisectFlags = side === sides.at(-1) ? readBisectFlags(last.extra) : undefined;
       return { ...common, label, cases, notes: remarks.notes(), commit: last.commits?.[side], bisectFlags };

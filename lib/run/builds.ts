@@ -1,9 +1,10 @@
 import { UserError } from "../core/errors.ts";
+import type { ProcessRecord } from "../core/process_record.ts";
 import { CodeFinder } from "../system/code_files.ts";
 import { statOf } from "../system/files.ts";
 import { fingerprintFile } from "../system/fingerprint.ts";
 import { casesOf, isUnlisted, type Job, type Plan } from "./plan.ts";
-import type { Protocol } from "./protocol.ts";
+import type { Launch, Protocol } from "./protocol.ts";
 
 /** A fingerprint for each path. */
 export type Fingerprints = Readonly<Record<string, string>>;
@@ -27,6 +28,7 @@ function stampOf(path: string): string {
 export class Builds {
   readonly #files = new Map<string, Watched>();
   readonly #ofJob = new Map<Job<unknown>, readonly Watched[]>();
+  readonly #prepared = new Map<Job<unknown>, Fingerprints>();
 
   static of<Data>(plan: Plan<Data>, protocol: Protocol<Data>): Builds {
     const builds = new Builds();
@@ -37,7 +39,10 @@ export class Builds {
     for (const work of plan.work) {
       const cases = isUnlisted(work) ? undefined : casesOf(work).map(({ id }) => id);
       for (const job of work.jobs) {
-        const paths = finder.filesOf(protocol.launch({ work, job, round: 0, repeat: 0, cases }, seat));
+        const launch = protocol.launch({ work, job, round: 0, repeat: 0, cases }, seat);
+        // Its code may not be built yet: see `watchPrepared`.
+        if (launch.prepare) continue;
+        const paths = finder.filesOf(launch);
         const key = paths.join("\0");
         const list = lists.get(key) ?? [...new Set(paths)].map((path) => builds.#watch(path));
         lists.set(key, list);
@@ -57,15 +62,34 @@ export class Builds {
     return Object.fromEntries([...this.#files].map(([path, { fingerprint }]) => [path, fingerprint]));
   }
 
+  /**
+   * Call it after a job's `prepare`, which may build the program, even in one place for all sides. The job is held to
+   * what that left the first time, which `earlier` tells if the run was resumed.
+   */
+  watchPrepared(job: Job<unknown>, launch: Launch, earlier: readonly ProcessRecord[]): void {
+    if (this.#prepared.has(job)) return;
+    const stored = earlier.find(({ sides, builds }) => builds && sides[0] === job.sides[0])?.builds;
+    const fingerprints = stored ??
+      Object.fromEntries(new CodeFinder().filesOf(launch).map((path) => [path, fingerprintFile(path)]));
+    this.#prepared.set(job, fingerprints);
+    this.#ofJob.set(job, Object.entries(fingerprints).map(([path, fingerprint]) => ({ path, fingerprint, stamp: "" })));
+  }
+
+  /** To be stored with each process of a job that has a `prepare`. */
+  preparedFor(job: Job<unknown>): Fingerprints | undefined {
+    return this.#prepared.get(job);
+  }
+
   /** Throws if one of a job's files is no longer the build that the run began with. */
   check(job: Job<unknown>): void {
     for (const file of this.#ofJob.get(job) ?? []) {
       const stamp = stampOf(file.path);
       if (stamp === file.stamp) continue;
       if (fingerprintFile(file.path) !== file.fingerprint) {
+        const hint = this.#prepared.has(job) ? " If --prepare builds it anew each time, build it beforehand." : "";
         throw new RebuiltError(
           `${file.path} was changed during the run, and the times of two builds must not be pooled. ` +
-            "Put the earlier build back to go on with --resume, or start afresh.",
+            `Put the earlier build back to go on with --resume, or start afresh.${hint}`,
         );
       }
       file.stamp = stamp;

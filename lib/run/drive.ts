@@ -1,6 +1,6 @@
 import type { History } from "./history.ts";
 import type { Plan, Task, Work } from "./plan.ts";
-import { endsBefore, tasksInRound } from "./schedule.ts";
+import { endsBefore, tasksInRound, tasksToRetry } from "./schedule.ts";
 
 /** Runs one task on a device, and adds its record to the history. */
 export type RunTask<Data> = (task: Task<Data>, device: string | undefined) => Promise<void>;
@@ -25,6 +25,12 @@ export function drive<Data>(plan: Plan<Data>, history: History, runTask: RunTask
     }
   }
 
+  async function retryWhatIsLeft(work: Work<Data>, device: string | undefined): Promise<void> {
+    for (const failed of history.toRetry.get(work.id) ?? []) {
+      for (const task of tasksToRetry(plan, work, history.of(work.id), failed)) await runTask(task, device);
+    }
+  }
+
   async function serve(device: string | undefined): Promise<void> {
     let open = plan.work;
     for (let round = 0; open.length > 0; round++) {
@@ -33,7 +39,8 @@ export function drive<Data>(plan: Plan<Data>, history: History, runTask: RunTask
         if (!owners.has(work)) owners.set(work, device);
         if (owners.get(work) !== device) continue;
         await runRound(work, round, device);
-        if (!endsBefore(plan, history.of(work.id), round)) goingOn.push(work);
+        if (endsBefore(plan, history.of(work.id), round)) await retryWhatIsLeft(work, device);
+        else goingOn.push(work);
       }
       open = goingOn;
     }

@@ -1,3 +1,4 @@
+import { groupBy } from "../core/collections.ts";
 import { hasFailed, type ProcessRecord } from "../core/process_record.ts";
 
 /** The records of one work, by round. */
@@ -20,8 +21,11 @@ export class History {
   readonly #byWork = new Map<string, (ProcessRecord[] | undefined)[]>();
   /** The latest reading of the run's clock, from which a resumed run goes on. */
   clockMs = 0;
+  /** Failed processes that are to be run again, by their work. */
+  readonly toRetry: ReadonlyMap<string, readonly ProcessRecord[]>;
 
-  constructor(records: Iterable<ProcessRecord> = []) {
+  constructor(records: Iterable<ProcessRecord> = [], toRetry: readonly ProcessRecord[] = []) {
+    this.toRetry = groupBy(toRetry, ({ work }) => work);
     for (const record of records) this.add(record);
   }
 

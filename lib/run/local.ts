@@ -64,10 +64,11 @@ class LocalProcesses<Data> {
     this.#clockStartMs = performance.now() - run.history.clockMs;
   }
 
-  async #spawn(argv: readonly string[], { env, cwd, renewsLimit }: Launch, endDaemons = false): Promise<ProcessResult> {
+  async #spawn(argv: readonly string[], launch: Launch, endDaemons = false): Promise<ProcessResult> {
     const signal = this.#signal;
     const { timeoutMs } = this.#run.plan;
-    const result = await runProcess(argv, { env, cwd, renewsLimit, timeoutMs, signal, endDaemons });
+    const { env, cwd, renewsLimit, maxOutputBytes } = launch;
+    const result = await runProcess(argv, { env, cwd, renewsLimit, maxOutputBytes, timeoutMs, signal, endDaemons });
     const lagMs = this.#isScheduled ? signalLagMs(result) : 0;
     if (lagMs > 0) await sleep(lagMs, signal);
     if (this.#isScheduled || result.code !== 0) signal.throwIfAborted();
@@ -84,6 +85,7 @@ class LocalProcesses<Data> {
       if (failed) {
         return { launch: { ...launch, argv: launch.prepare }, result, answer: { results: [], failure }, startedAt };
       }
+      builds.watchPrepared(task.job, launch, this.#run.history.recordsOf(task.work.id));
     }
     const where = { device: seat.device, env: launch.env, isRepeat: task.repeat > 0 };
     const [{ startedAt, result }, gpu] = await this.#watch.during(where, async () => {
@@ -142,6 +144,7 @@ class LocalProcesses<Data> {
       startedAt,
       wallMs: Math.round(result.wallMs * 1000) / 1000,
       clockMs: plan.rounds.kind === "fixed" ? undefined : Math.round(performance.now() - this.#clockStartMs),
+      builds: this.#run.builds.preparedFor(task.job),
       exit: result.code || undefined,
       failure,
       format: answer.format,

@@ -9,7 +9,7 @@ import { isUnlisted, type Plan, type Work } from "./plan.ts";
 
 /** What a work with nothing to compare gets, such as a baseline. */
 const ROUNDS_ALONE = 10;
-/** A case is given up once a side has had no figure for this many rounds in a row. */
+/** A case is given up once a side has failed to give a figure this many times in a row. */
 const MOST_BARREN_ROUNDS = 3;
 
 /** What a round has to run. What is left out means all. */
@@ -20,13 +20,13 @@ export interface Due {
 }
 
 /** Whether more rounds can be expected to give figures. One hang is proof enough, since each costs the time limit. */
-function stillRuns(result: CaseResult | undefined, roundsDone: number): result is CaseResult {
+function stillRuns(result: CaseResult | undefined): result is CaseResult {
   if (!result) return false;
   const { observations, failures } = result;
   const hopeless = failures.some(({ status, cause }) => status === "skipped" || cause === "timeout");
   if (hopeless && observations.length === 0) return false;
   const lastFigure = Math.max(-1, ...observations.map(({ round = 0 }) => round));
-  return roundsDone - 1 - lastFigure < MOST_BARREN_ROUNDS;
+  return failures.filter(({ round = 0 }) => round > lastFigure).length < MOST_BARREN_ROUNDS;
 }
 
 function gather(records: RecordsByRound, sides: readonly string[]): Map<string, CaseResult>[] {
@@ -35,10 +35,11 @@ function gather(records: RecordsByRound, sides: readonly string[]): Map<string, 
   return sides.map((side) => new Map(gatherer.cases(side).map((result) => [result.id, result])));
 }
 
-/** Unlisted work divides its share of the significance among the cases of its first round. */
+/** Unlisted work divides its share of the significance among the cases of the first round that gave a figure. */
 function comparisonsOf(work: Work<unknown>, rule: AutoRounds, records: RecordsByRound, cases: number): number {
   if (!isUnlisted(work)) return rule.comparisons;
-  return records[1]?.[0]?.comparisons ?? rule.comparisons * Math.max(1, cases);
+  const stored = records.flatMap((ofRound) => ofRound ?? []).find(({ comparisons }) => comparisons !== undefined);
+  return stored?.comparisons ?? rule.comparisons * Math.max(1, cases);
 }
 
 /** The cases in which a candidate has no verdict against the reference yet. */
@@ -46,14 +47,14 @@ function findUnjudged(
   [reference = new Map<string, CaseResult>(), ...candidates]: readonly Map<string, CaseResult>[],
   context: SettleContext & { rounds: number },
 ): OpenCase[] {
+  function isOpen(before: CaseResult, after: CaseResult | undefined): boolean {
+    // The reference named the case late, as after a crash. One more round shows whether the candidate lacks it.
+    if (!after) return before.observations.length > 0 && context.rounds <= MOST_BARREN_ROUNDS;
+    return stillRuns(after) && settleCase(before, after, context).verdict === "inconclusive";
+  }
   return [...reference].flatMap(([id, before]) => {
-    if (!stillRuns(before, context.rounds)) return [];
-    const open = candidates.flatMap((candidate, i) => {
-      const after = candidate.get(id);
-      return stillRuns(after, context.rounds) && settleCase(before, after, context).verdict === "inconclusive"
-        ? i + 1
-        : [];
-    });
+    if (!stillRuns(before)) return [];
+    const open = candidates.flatMap((candidate, i) => isOpen(before, candidate.get(id)) ? i + 1 : []);
     return open.length > 0 ? { id, sides: [0, ...open] } : [];
   });
 }
@@ -61,11 +62,11 @@ function findUnjudged(
 /** The cases in which the second of three sides does not yet resemble the first or the last. */
 function findUnplaced(
   sides: readonly Map<string, CaseResult>[],
-  { rule, rounds }: SettleContext & { rounds: number },
+  { rule }: SettleContext,
 ): OpenCase[] {
   return [...sides[0]?.keys() ?? []].flatMap((id) => {
     const [good, commit, bad] = sides.flatMap((cases) => cases.get(id) ?? []).map(withoutFailedRounds);
-    if (!stillRuns(good, rounds) || !stillRuns(commit, rounds) || !stillRuns(bad, rounds)) return [];
+    if (!stillRuns(good) || !stillRuns(commit) || !stillRuns(bad)) return [];
     return likenessOf([good, commit, bad], rule).verdict === "undecided" ? { id, sides: [0, 1, 2] } : [];
   });
 }
@@ -80,7 +81,7 @@ export function findOpen(
   const gathered = gather(records.slice(0, round), sides);
   const [reference = new Map<string, CaseResult>(), ...candidates] = gathered;
   if (candidates.length === 0 || sides[0] !== plan.sides[0]) {
-    const runs = [...reference.values()].some((result) => stillRuns(result, round));
+    const runs = [...reference.values()].some(stillRuns);
     return runs && round < ROUNDS_ALONE ? {} : undefined;
   }
 
@@ -91,9 +92,10 @@ export function findOpen(
   const open = rule.goal === "winner" ? findRacing(results, context) : findUnsettled(gathered, context);
   if (rule.goal === "ranking") open.push(...findUnranked(results, context));
   if (open.length === 0) return undefined;
-  return {
-    cases: [...new Set(open.map(({ id }) => id))],
-    sides: new Set(open.flatMap((item) => item.sides.flatMap((index) => sides[index] ?? []))),
-    comparisons: isUnlisted(work) ? comparisons : undefined,
-  };
+  const due = new Set(open.flatMap((item) => item.sides.flatMap((index) => sides[index] ?? [])));
+  const cases = [...new Set(open.map(({ id }) => id))];
+  if (!isUnlisted(work)) return { sides: due, cases };
+  // Processes that all failed have not shown which cases there are.
+  const hasFigures = results.some((ofSide) => ofSide.some(({ observations }) => observations.length > 0));
+  return hasFigures ? { sides: due, cases, comparisons } : { sides: due };
 }

@@ -27,7 +27,8 @@ export class Forecast {
 
   #workOut(work: Work<unknown>): Outlook {
     const records = this.#history.of(work.id);
-    const [task] = nextTasks(this.#plan, work, records);
+    // This runs beside a timed process, so it must not go through all the rounds again.
+    const [task] = nextTasks(this.#plan, work, records, Math.max(0, records.length - 1));
     if (!task) return { openCases: 0, longestMs: 0 };
     const { round, cases, before } = task;
     const openCases = cases?.length ?? before?.results.length ?? 1;

@@ -22,7 +22,9 @@ export class FailureNotes {
   }
 
   #isNew(kind: string): boolean {
-    return this.#told.size < this.#told.add(kind).size;
+    if (this.#told.has(kind)) return false;
+    this.#told.add(kind);
+    return true;
   }
 
   #tell(
@@ -88,9 +90,9 @@ export class Progress {
   #counts(): string {
     // Repeated rounds and restarts come on top of what was planned.
     const total = typeof this.#extent === "number" ? `/${Math.max(this.#extent, this.#done)}` : "";
-    return `${this.#done}${total} ${this.#done === 1 && !total ? "process" : "processes"} done${
-      this.#failed > 0 ? `, ${this.#failed} failed` : ""
-    }`;
+    const noun = this.#done === 1 && !total ? "process" : "processes";
+    const failed = this.#failed > 0 ? `, ${this.#failed} failed` : "";
+    return `${this.#done}${total} ${noun} done${failed}`;
   }
 
   #whatIsLeft(elapsedMs: number): string {

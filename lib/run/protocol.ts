@@ -18,6 +18,8 @@ export interface Launch {
   files?: Readonly<Record<string, string>>;
   /** An untimed command to run first, in the same folder and environment. */
   prepare?: readonly string[];
+  /** How much of each stream to keep, where the usual limit is too low. */
+  maxOutputBytes?: number;
   /** Text on stdout that shows that a new case has begun, and so starts the time limit afresh. */
   renewsLimit?: string;
 }

@@ -135,8 +135,9 @@ async function runClaimed<Data>(
   const { protocol, retryFailed = false, doneElsewhere = [], executor = executeLocally } = options;
   const signal = interruptSignal();
   const { id, stores } = openStores(plan, claimed, { ...options, identity });
-  const done = [...doneElsewhere, ...finishedRecords(stores.flatMap((store) => store.processes), retryFailed)];
-  const history = new History(done);
+  const stored = stores.flatMap((store) => store.processes);
+  const done = [...doneElsewhere, ...finishedRecords(stored, retryFailed)];
+  const history = new History(done, retryFailed ? stored.filter(hasFailed) : []);
   const progress = startProgress(plan, history, done.length);
   const failures = new FailureNotes({ sides: plan.sides.length, hasRounds: mostRounds(plan.rounds) > 1 });
 

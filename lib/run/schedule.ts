@@ -1,6 +1,8 @@
 // The schedule is a pure function of the plan and the records so far. Each work is decided from its own records alone,
 // so a resumed run, and a Slurm worker that sees only its share, decide as the first run would have.
+import { distinct } from "../core/collections.ts";
 import type { ProcessRecord } from "../core/process_record.ts";
+import type { AutoRounds } from "../core/stopping_rule.ts";
 import type { RecordsByRound } from "./history.ts";
 import { type Due, findOpen } from "./open_cases.ts";
 import { casesInOrder, jobsInOrder } from "./order.ts";
@@ -23,6 +25,25 @@ function isLost(records: readonly ProcessRecord[]): boolean {
   return records.some(({ unfinished }) => unfinished);
 }
 
+/** The latest answers of `findOpen` for each work's records. Each is asked for several times, and is slow to find. */
+const remembered = new WeakMap<RecordsByRound, Map<number, { rule: AutoRounds; basis: number; due?: Due }>>();
+
+function openIn(
+  plan: Plan<unknown>,
+  work: Work<unknown>,
+  { rule, records, round }: { rule: AutoRounds; records: RecordsByRound; round: number },
+): Due | undefined {
+  const byRound = remembered.get(records) ?? new Map();
+  remembered.set(records, byRound);
+  // Records are only ever added, so an answer holds while their number does.
+  const basis = records.slice(0, round).reduce((count, ofRound) => count + (ofRound?.length ?? 0), 0);
+  const known = byRound.get(round);
+  if (known?.rule === rule && known.basis === basis) return known.due;
+  const due = findOpen(plan, work, { rule, records, round });
+  byRound.set(round, { rule, basis, due });
+  return due;
+}
+
 /** What a round has to run, or `undefined` if the work ends before it. The rounds before it must be complete. */
 function dueIn(plan: Plan<unknown>, work: Work<unknown>, records: RecordsByRound, round: number): Due | undefined {
   const { rounds: rule } = plan;
@@ -31,7 +52,7 @@ function dueIn(plan: Plan<unknown>, work: Work<unknown>, records: RecordsByRound
   const before = records[round - 1] ?? [];
   const isOutOfTime = before.some(({ clockMs = 0 }) => clockMs >= (rule.maxTimeMs ?? Infinity));
   if (before.length === 0 || isLost(before) || isOutOfTime) return undefined;
-  return findOpen(plan, work, { rule, records, round });
+  return openIn(plan, work, { rule, records, round });
 }
 
 /** The listed cases that lack a result on one of the job's sides. */
@@ -40,6 +61,30 @@ function casesLeft(job: Job<unknown>, wanted: readonly string[], done: readonly 
   const results = done.flatMap((record) => record.results);
   const bySide = job.sides.map((side) => new Set(results.filter((r) => r.side === side).map((r) => r.case)));
   return wanted.filter((id) => bySide.some((ids) => !ids.has(id)));
+}
+
+/** One time that a round is run. `done` has the records of that time so far. */
+interface Attempt {
+  round: number;
+  repeat: number;
+  due: Due;
+  done: readonly ProcessRecord[];
+}
+
+/** The processes that an attempt still needs, in order. */
+function tasksLeft<Data>(plan: Plan<Data>, work: Work<Data>, records: RecordsByRound, attempt: Attempt): Task<Data>[] {
+  const { round, repeat, done, due: { cases, sides, comparisons } } = attempt;
+  const isDue = (job: Job<Data>): boolean => !sides || job.sides.some((side) => sides.has(side));
+  const hasRun = (side: string): boolean => done.some((record) => record.sides.includes(side));
+  // Only the sides that still run take turns, or two that are left of 500 would keep one order for many rounds.
+  const jobs = jobsInOrder({ ...work, jobs: work.jobs.filter(isDue) }, round, plan.seed);
+  return jobs.flatMap((job) => {
+    const before = records[round - 1]?.findLast((record) => record.sides[0] === job.sides[0]);
+    const task = { work, job, round, repeat, before, comparisons };
+    if (isUnlisted(work)) return job.sides.every(hasRun) ? [] : { ...task, cases };
+    const left = casesLeft(job, cases ?? casesOf(work).map(({ id }) => id), done);
+    return left.length === 0 ? [] : { ...task, cases: casesInOrder(left, round, plan.seed) };
+  });
 }
 
 /**
@@ -54,28 +99,29 @@ export function tasksInRound<Data>(
 ): Task<Data>[] {
   const due = dueIn(plan, work, records, round);
   if (!due) return [];
-  const { sides, comparisons } = due;
-  const isDue = (job: Job<Data>): boolean => !sides || job.sides.some((side) => sides.has(side));
-  // Only the sides that still run take turns, or two that are left of 500 would keep one order for many rounds.
-  const jobs = jobsInOrder({ ...work, jobs: work.jobs.filter(isDue) }, round, plan.seed);
-
-  function tasksLeft(wanted: Due["cases"], repeat: number, done: readonly ProcessRecord[]): Task<Data>[] {
-    return jobs.flatMap((job) => {
-      const hasSide = (side: string): boolean => done.some((record) => record.sides.includes(side));
-      const before = records[round - 1]?.findLast((record) => record.sides[0] === job.sides[0]);
-      const task = { work, job, round, repeat, before, comparisons };
-      if (isUnlisted(work)) return job.sides.every(hasSide) ? [] : { ...task, cases: wanted };
-      const left = casesLeft(job, wanted ?? casesOf(work).map(({ id }) => id), done);
-      return left.length === 0 ? [] : { ...task, cases: casesInOrder(left, round, plan.seed) };
-    });
-  }
-
-  const latest = latestTry(records[round]);
-  const left = tasksLeft(due.cases, latest.repeat, latest.records);
-  if (left.length > 0 || !isDisturbed(latest.records) || isLost(latest.records)) return left;
+  const { repeat, records: done } = latestTry(records[round]);
+  const left = tasksLeft(plan, work, records, { round, repeat, due, done });
+  if (left.length > 0 || !isDisturbed(done) || isLost(done)) return left;
   // A disturbance that outlasted the repeats of the round before will not pass soon.
   const lasts = isDisturbed(latestTry(records[round - 1]).records);
-  return lasts || latest.repeat >= MOST_REPEATS ? [] : tasksLeft(due.cases, latest.repeat + 1, []);
+  if (lasts || repeat >= MOST_REPEATS) return [];
+  return tasksLeft(plan, work, records, { round, repeat: repeat + 1, due, done: [] });
+}
+
+/**
+ * The process that takes the place of a failed one, unless another has done so. Retries can settle a work in fewer
+ * rounds than before, and a failure in a round beyond its new end would otherwise stand for ever.
+ */
+export function tasksToRetry<Data>(
+  plan: Plan<Data>,
+  work: Work<Data>,
+  records: RecordsByRound,
+  { round, repeat = 0, sides, comparisons, results }: ProcessRecord,
+): Task<Data>[] {
+  const latest = latestTry(records[round]);
+  if (latest.repeat > repeat) return [];
+  const due = { sides: new Set(sides), cases: distinct(results.map((result) => result.case)), comparisons };
+  return tasksLeft(plan, work, records, { round, repeat, due, done: latest.repeat === repeat ? latest.records : [] });
 }
 
 /** Whether a work ends before a round, given that the round needs no more tasks. */
@@ -83,9 +129,9 @@ export function endsBefore(plan: Plan<unknown>, records: RecordsByRound, round: 
   return round >= mostRounds(plan.rounds) || records[round] === undefined;
 }
 
-/** The next processes of a work: those that its earliest incomplete round needs. None means that it is done. */
-export function nextTasks<Data>(plan: Plan<Data>, work: Work<Data>, records: RecordsByRound): Task<Data>[] {
-  for (let round = 0;; round++) {
+/** The next processes of a work: those of its earliest incomplete round from `first` on. None means that it is done. */
+export function nextTasks<Data>(plan: Plan<Data>, work: Work<Data>, records: RecordsByRound, first = 0): Task<Data>[] {
+  for (let round = first;; round++) {
     const tasks = tasksInRound(plan, work, records, round);
     if (tasks.length > 0 || endsBefore(plan, records, round)) return tasks;
   }

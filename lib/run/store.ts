@@ -82,7 +82,9 @@ export class Store {
     const log = process ? this.#writeLog(given, process) : this.#bringLog(given);
     const record = log === given.log ? given : { ...given, log };
     this.processes.push(record);
-    if (this.output.derived) { for (const result of record.results) this.#pending.push(toMeasurement(record, result)); }
+    if (this.output.derived) {
+      for (const result of record.results) this.#pending.push(toMeasurement(record, result));
+    }
     this.#writer.append(formatProcessLine(record));
     this.#updateSoon();
     return log && join(dirname(journalPath(this.output)), log);

@@ -13,7 +13,7 @@ export interface CommandLine {
 
 const CODE_ENDING = /\.(py|pyz|sh|bash|ts|mts|js|mjs|cjs|rb|pl|jl|lua|R|jar|wasm|so(\.\d+)*)$/;
 const INTERPRETER = /(^|\/)((ba|da|z)?sh|python[\d.]*|node|perl|ruby|julia|lua|Rscript)$/;
-const OUTPUT_FLAG = /^(-o|--out(put)?)(=|$)/;
+const OUTPUT_FLAG = /^(-o|--out(put)?([-_]file)?|\d?>>?)$/;
 const SYSTEM_LIBRARY = /^(\/usr)?\/lib(32|64)?\//;
 const SYSTEM_PROGRAM = /^(\/usr)?\/s?bin\//;
 const LOADER_VARIABLES = ["LD_LIBRARY_PATH", "LD_PRELOAD"];
@@ -28,9 +28,40 @@ function ifAllowed<T>(look: () => T): T | undefined {
   }
 }
 
+function startOf(path: string): string {
+  for (const chunk of readChunks(path)) return new TextDecoder().decode(chunk.subarray(0, 4));
+  return "";
+}
+
 function isElf(path: string): boolean {
-  for (const chunk of readChunks(path)) return new TextDecoder().decode(chunk.subarray(0, 4)) === "\x7fELF";
-  return false;
+  return startOf(path) === "\x7fELF";
+}
+
+/** The mode alone does not tell: on some shared file systems every file is executable. */
+function isProgram(path: string, { mode }: Deno.FileInfo): boolean {
+  if (((mode ?? 0) & 0o111) === 0) return false;
+  return ifAllowed(() => isElf(path) || startOf(path).startsWith("#!")) ?? true;
+}
+
+/** An argument may be a whole command, as after `sh -c`. `--out=FILE` and `>FILE` count as two words. */
+function wordsOf(args: readonly string[]): string[] {
+  const words = args.flatMap((arg) => arg.includes(" ") ? [arg, ...arg.split(/[\s;&|()'"]+/)] : arg);
+  return words.flatMap((word) => /^(--out[\w-]*)=(.*)|^(\d?>>?)(.+)/s.exec(word)?.slice(1).filter(Boolean) ?? word);
+}
+
+/** Adds the loader's variables that the command sets itself, as in `env LD_LIBRARY_PATH=old/lib ./bench`. */
+function withOwnVariables(command: CommandLine, words: readonly string[]): CommandLine {
+  const set = words.flatMap((word) => {
+    const [, name = "", value] = /^(\w+)=(\S*)$/.exec(word) ?? [];
+    return LOADER_VARIABLES.includes(name) ? [[name, value]] : [];
+  });
+  return set.length === 0 ? command : { ...command, env: { ...command.env, ...Object.fromEntries(set) } };
+}
+
+/** The files that `python -m` may run for a module in the working folder. */
+function filesOfModule(name: string): string[] {
+  const path = name.replaceAll(".", "/");
+  return [`./${path}.py`, `./${path}/__main__.py`];
 }
 
 /** The libraries that a program links to. The system's own are left out, since they differ between a cluster's nodes. */
@@ -76,7 +107,7 @@ export class CodeFinder {
     if (known) return known;
     const path = resolve(cwd, word);
     const info = ifAllowed(() => statOf(path));
-    const isCode = info?.isFile && (isRun || CODE_ENDING.test(word) || ((info.mode ?? 0) & 0o111) !== 0);
+    const isCode = info?.isFile && (isRun || CODE_ENDING.test(word) || isProgram(path, info));
     const files = isCode ? this.#withLibraries(path, command) : [];
     this.#found.set(key, files);
     return files;
@@ -89,20 +120,28 @@ export class CodeFinder {
     return onPath.flatMap((path) => path === "" ? [] : this.#look(path, command, true));
   }
 
-  filesOf(command: CommandLine): string[] {
-    const [program = "", ...args] = command.argv;
-    const files = [...this.#ofProgram(program, command)];
-    // An argument may be a whole command, as after `sh -c`.
-    const words = args.flatMap((arg) => arg.includes(" ") ? [arg, ...arg.split(/[\s;&|()'"]+/)] : arg);
-    words.forEach((word, i) => {
+  #ofArgument(word: string, before: string, command: CommandLine): readonly string[] {
+    // As in `--lib=libfft.so`, and pytest's `test_ops.py::test_sort`.
+    const name = word.replace(/^[\w-]+=|::.*/g, "");
+    if (name.includes("/") || this.#isIn(command.cwd ?? ".", name)) {
+      return this.#look(name, command, INTERPRETER.test(before));
+    }
+    return this.#isOnPath(name) ? this.#ofProgram(name, command) : [];
+  }
+
+  filesOf(given: CommandLine): string[] {
+    const [program = "", ...args] = given.argv;
+    const words = wordsOf(args);
+    const command = withOwnVariables(given, words);
+    const hasPython = [program, ...words].some((word) => /(^|\/)python[\d.]*$/.test(word));
+    const outputs = words.filter((_, i) => OUTPUT_FLAG.test(words[i - 1] ?? ""));
+    const ofArguments = words.flatMap((word, i) => {
       const before = words[i - 1] ?? program;
-      if (OUTPUT_FLAG.test(word) || (OUTPUT_FLAG.test(before) && !before.includes("="))) return;
-      // As in `--lib=libfft.so`, and pytest's `test_ops.py::test_sort`.
-      const name = word.replace(/^[\w-]+=|::.*/g, "");
-      if (name.includes("/") || this.#isIn(command.cwd ?? ".", name)) {
-        files.push(...this.#look(name, command, INTERPRETER.test(before)));
-      } else if (this.#isOnPath(name)) files.push(...this.#ofProgram(name, command));
+      const names = hasPython && before === "-m" ? filesOfModule(word) : [word];
+      return names.flatMap((name) => this.#ofArgument(name, before, command));
     });
-    return files;
+    // What a command writes is not its code, even if it runs it too, as in `cc a.c -o a && ./a`.
+    const written = new Set(outputs.map((word) => resolve(command.cwd ?? ".", word)));
+    return [...this.#ofProgram(program, command), ...ofArguments.filter((path) => !written.has(path))];
   }
 }

@@ -23,7 +23,7 @@ function* readPieces(path: string): Generator<string> {
  * A lone CR, as progress bars write it, stays within its line unless the file has no other line ends, so that lines
  * count as `grep -n` counts them. A line past the limit comes cut off just beyond it, for the caller to refuse.
  */
-export function* readLineBlocks(path: string): Generator<string> {
+export function* readLineBlocks(path: string, limit: number = LIMITS.lineLength): Generator<string> {
   let rest = "";
   let hasLineFeeds = false;
   for (const raw of readPieces(path)) {
@@ -38,7 +38,7 @@ export function* readLineBlocks(path: string): Generator<string> {
       rest = "";
     }
     rest += piece.slice(last);
-    if (rest.length > LIMITS.lineLength) break;
+    if (rest.length > limit) break;
   }
   if (rest !== "") yield rest + "\n";
 }

@@ -35,7 +35,7 @@ async function collect(
   reader: ReadableStreamDefaultReader<Uint8Array>,
   maxBytes: number,
   onChunk: (chunk: Uint8Array) => void,
-): Promise<string> {
+): Promise<{ text: string; isCut: boolean }> {
   const head: Uint8Array[] = [];
   const tail: Uint8Array[] = [];
   let headBytes = 0;
@@ -58,13 +58,14 @@ async function collect(
       dropped += length;
     }
   }
-  if (dropped === 0) return decoder.decode(concatBytes([...head, ...tail]));
+  if (dropped === 0) return { text: decoder.decode(concatBytes([...head, ...tail])), isCut: false };
   // Half a line could read as a wrong number, so cut at line ends.
   const start = decoder.decode(concatBytes(head));
   const end = decoder.decode(concatBytes(tail));
   const firstBreak = end.indexOf("\n");
-  return `${start.slice(0, start.lastIndexOf("\n") + 1)}[about ${dropped} bytes of output left out]` +
+  const text = `${start.slice(0, start.lastIndexOf("\n") + 1)}[about ${dropped} bytes of output left out]` +
     (firstBreak < 0 ? "\n" : end.slice(firstBreak));
+  return { text, isCut: true };
 }
 
 /** Says of each chunk of a stream whether it completes `text`, which may straddle two chunks. */
@@ -133,9 +134,11 @@ export async function runProcess(argv: readonly string[], options: ProcessOption
   await ending;
   await releaseGroup(group);
   const drain = setTimeout(() => Object.values(readers).forEach((reader) => reader.cancel()), DRAIN_MS);
-  const [stdout = "", stderr = ""] = await output.finally(() => clearTimeout(drain));
+  const streams = await output.finally(() => clearTimeout(drain));
+  const [stdout = "", stderr = ""] = streams.map(({ text }) => text);
   if (ending && !timedOut) signal?.throwIfAborted();
   const refusal = startFailure(status.code, stderr);
   if (refusal) return { code: 127, stdout, stderr: refusal, wallMs, timedOut, notStarted: true };
-  return { code: status.code, signal: status.signal ?? undefined, stdout, stderr, wallMs, timedOut };
+  const result = { code: status.code, signal: status.signal ?? undefined, stdout, stderr, wallMs, timedOut };
+  return streams.some(({ isCut }) => isCut) ? { ...result, isCut: true } : result;
 }

@@ -3,7 +3,7 @@ import { compareSets } from "../../lib/compare/compare.ts";
 import { stoppingRuleOf } from "../../lib/compare/stopping.ts";
 import { FORMATS } from "../../lib/report/formats.ts";
 import { formatAdvice, formatBaseline, formatTerminal } from "../../lib/report/terminal.ts";
-import { describeLimit } from "../../lib/report/wording.ts";
+import { describeLimit, headline } from "../../lib/report/wording.ts";
 import { rank } from "../../lib/workloads/variants/ranking.ts";
 import { formatRankings } from "../../lib/workloads/variants/standings.ts";
 import { fc, forAll } from "../support/property.ts";
@@ -106,4 +106,16 @@ Deno.test("a set alone is a table of its cases, with their failures", () => {
     ["a", "2.000 ms", "2.000 ms to 2.000 ms", "2", "failed in 1 of 3 processes (crash: signal 11)"],
     ["b", "-", "0", "failed (crash: signal 11)"],
   ]);
+});
+
+Deno.test("an open case that looks changed is not headed as no change, unless chance explains it", () => {
+  const headlineOf = (times, quietCases = 0) => {
+    const quiet = Array.from({ length: quietCases }, (_, i) => timedCase(`q${i}`, times.map(() => 1)));
+    const side = (label, own) => setOf(label, [timedCase("a", own), ...quiet], { rule: stoppingRuleOf() });
+    return headline(compareSets(side("old", times.map(() => 1)), side("new", times)));
+  };
+  assert.match(headlineOf([2, 2.01, 2]), /^INCONCLUSIVE: new looks slower than old in 1 of 1 case/);
+  assert.match(headlineOf([0.9, 0.901, 0.9, 0.902], 3), /^INCONCLUSIVE: new looks faster than old in 1 of 4 cases/);
+  assert.match(headlineOf([0.9, 0.901, 0.9, 0.902], 100), /^INCONCLUSIVE: no change was found/);
+  assert.match(headlineOf([0.9, 1.1, 1.2]), /^INCONCLUSIVE: no change was found/);
 });

@@ -75,3 +75,16 @@ Deno.test("a row that the user deleted stays deleted, with a warning", () => {
   assert.equal(processes, undefined);
   assert.match(warnings, /lack 1 case/);
 });
+
+Deno.test("a direction, or the facts of a convolution, that cannot be read are damage", () => {
+  const header = (more) => JSON.stringify({ ...JSON.parse(TEXT.split("\n")[0]), ...more });
+  const convolutions = (cases) => header({ tool: "batch_exec", extra: { cases } });
+  assert.equal(parseJournal(convolutions([["id", "label", 2]]), "j").runs.length, 1);
+  assert.throws(() => parseJournal(convolutions([["id", "label", "2"]]), "j"), /j:1: .*"extra" is missing or wrong/);
+  assert.throws(() => parseJournal(header({ higherIsBetter: "false" }), "j"), /j:1: .*"higherIsBetter"/);
+});
+
+Deno.test("a process may be longer than the lines of other files", () => {
+  const long = TEXT.replace('"samples":[1,', `"detail":"${"x".repeat(17 * 2 ** 20)}","samples":[1,`);
+  assert.equal(parseJournal(long, "j").measurements.length, 4);
+});

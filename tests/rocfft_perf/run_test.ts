@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { setupOfSet } from "../../lib/compare/trend/setup.ts";
 import { dat, linesOf, oneTag, perf, rowsOf, STAND_IN, TAG } from "../support/fft_runs.ts";
 import { read, test, writeFiles } from "../support/harness.ts";
 
@@ -92,6 +93,13 @@ test("specs works on any host, and reads both vendors' tools", async (folder) =>
     "bin/nvidia-smi": standIn("NVIDIA H200, 96.00, 143771, P0, 345, 3201"),
   }, "device");
   assert.match(nvidia, /hostname: +None.*device: +NVIDIA H200\n.*vram: +140\.40 GiB\n.*memory clock: +3201Mhz\n\n$/s);
+  const withDriver = await specs({
+    "bin/nvidia-smi": standIn("NVIDIA H200, 96.00, 143771, P0, 345, 3201").replace(
+      "cat",
+      'case "$1" in *driver_version) echo 580.95.05; exit;; esac; cat',
+    ),
+  }, "device");
+  assert.equal(setupOfSet({ specs: withDriver })["driver version"], "580.95.05");
   const lines = ["Card Series: \t\tMI210", "VRAM Total Memory (B): 68702699520", "sclk clock level: 1: (800Mhz)"];
   const amd = await specs({
     "bin/rocm-smi": standIn(["GPU[1]\t: Card series: other", ...lines.map((line) => `GPU[0]\t\t: ${line}`)].join("\n")),

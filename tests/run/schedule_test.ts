@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { compareAll } from "../../lib/compare/compare.ts";
 import { stoppingRuleOf } from "../../lib/compare/stopping.ts";
+import { hasFailed } from "../../lib/core/process_record.ts";
 import { seededRandom } from "../../lib/core/random.ts";
 import { setsOfJournal } from "../../lib/results/journal_sets.ts";
 import { accountFor, placeInPlan } from "../../lib/run/accounting.ts";
@@ -33,8 +34,8 @@ function figures({ job: { sides: [side] }, round }, ids) {
 const honest = (task) => ({ results: figures(task, task.cases ?? ["same", "slow", "noisy"]) });
 
 /** Runs a plan to its end, or until `stopAfter` processes have run. `program` plays each process. */
-async function play(plan, program = honest, { earlier = [], stopAfter = Infinity } = {}) {
-  const history = new History(earlier);
+async function play(plan, program = honest, { earlier = [], toRetry = [], stopAfter = Infinity } = {}) {
+  const history = new History(earlier, toRetry);
   const records = [...earlier];
   const stop = new Error("stopped");
   const devices = drive(plan, history, async (task, device) => {
@@ -203,4 +204,30 @@ Deno.test("the forecast counts the open cases, and bounds the time once a round 
   assert.equal((await outlookAfter(1)).longestMs, undefined);
   assert.deepEqual(await outlookAfter(2), { openCases: 3, longestMs: 39 * 20 });
   assert.deepEqual(await outlookAfter(60), { openCases: 1, longestMs: 10 * 20 });
+});
+
+Deno.test("a case that the candidate lacks fails, even if the reference crashed before it first named it", async () => {
+  const plan = planOf({ rounds: auto() });
+  const records = await play(plan, (task) => {
+    if (task.job.sides[0] === "new") return { results: figures(task, ["same"]) };
+    return task.round === 0 ? { results: [], failure: CRASH } : { results: figures(task, ["same", "lost"]) };
+  });
+  assert.equal(conclude(plan, records).comparisons[0].cases.find(({ name }) => name === "lost").nowFails, true);
+});
+
+Deno.test("a first round that fails on all sides does not fix the number of cases", async () => {
+  const plan = planOf({ rounds: auto({ comparisons: 1 }) });
+  const records = await play(plan, (task) => task.round === 0 ? { results: [], failure: CRASH } : honest(task));
+  assert.deepEqual(conclude(plan, records).reference.cases.map(({ comparisons }) => comparisons), [3, 3, 3]);
+});
+
+Deno.test("every failure is retried, also in a round that the retries have made needless", async () => {
+  const plan = planOf({ rounds: auto() });
+  const steady = (task) => ({ results: figures(task, ["slow"]) });
+  const isHit = ({ job, round }) => job.sides[0] === "new" && round > 0 && round % 3 > 0;
+  const first = await play(plan, (task) => isHit(task) ? { results: [], failure: CRASH } : steady(task));
+  const earlier = finishedRecords(first, true);
+  const retried = await play(plan, steady, { earlier, toRetry: first.filter(hasFailed) });
+  assert.equal(retried.length, first.length);
+  assert.deepEqual(conclude(plan, [...first, ...retried.slice(earlier.length)]).verdicts, [{ slow: "slower" }]);
 });

@@ -125,3 +125,22 @@ test("after Ctrl-C compare gives an honest verdict, and says that the run can go
   assert.deepEqual(verdictsOf(JSON.parse(stdout)), { add: "inconclusive", mul: "inconclusive" });
   assert.match(stderr, /not complete. Finish it with --resume/);
 });
+
+test("--prepare may build each side in one place, but must build it the same every time", async (cwd) => {
+  writeFiles(cwd, { a: standIn("row bench 10"), b: standIn("row bench 20") });
+  const args = ["./built", "./built", "--prepare", "cp a built", "--prepare", "cp b built"];
+  const first = await versus(cwd, [...args, "--max-rounds", 2]);
+  assert.deepEqual([first.code, first.verdicts], [0, { bench: "inconclusive" }], first.stderr);
+  writeFiles(cwd, { b: standIn("row bench 5") });
+  assert.match((await versus(cwd, [...args, "--resume"])).stderr, /built was changed during the run/);
+  writeFiles(cwd, { b: standIn("row bench 20") });
+  assert.deepEqual((await versus(cwd, [...args, "--resume"])).verdicts, { bench: "slower" });
+});
+
+test("figures amid much other output are read, and very many samples are stored as a few", async (cwd) => {
+  const chatter = "yes $(printf %0999d 0) | head -n 5000";
+  writeFiles(cwd, { loud: `#!/bin/sh\n${chatter}; seq -f 'time: %g' 20001; ${chatter}\n` });
+  const { code, stderr } = await runScript("versus", ["./loud", "--metric", "time:", "--rounds", 1], { cwd });
+  const [{ results: [{ samples }] }] = processesIn(cwd);
+  assert.deepEqual([code, samples.length, Math.round(samples[500] / 10)], [0, 1001, 1000], stderr);
+});

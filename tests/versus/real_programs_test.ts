@@ -24,7 +24,7 @@ test(
     assert.equal(verdicts["Sum/4096/min_time:0.003"], "slower");
     const counts = processesIn(cwd).map(({ results }) => results.length);
     assert.equal(counts[0], 3);
-    assert.ok(counts.at(-1) < 3 || verdicts["Copy<int, float>/min_time:0.003"] !== "inconclusive", String(counts));
+    assert.ok(counts.at(-1) < 3 || verdicts["Copy<int, float>[{1}]/min_time:0.003"] !== "inconclusive", String(counts));
     assert.ok(processesIn(cwd).every(({ results }) => results.every(({ status }) => status === "ok")));
 
     const toFile = await versus(cwd, ["./old --benchmark_out={out}", "./new --benchmark_out={out}", "--rounds", 1]);

@@ -44,7 +44,7 @@ function methodBlocks(comparisons: readonly Comparison[], entries: readonly Entr
     describeDirections(entries),
     `A speedup above 1 is better${hasIntervals ? ", and its interval has 95% confidence" : ""}.`,
     "Each p is before the correction.",
-    "Inconclusive means that no change was found, but that the data is too noisy to call the sides the same.",
+    "Inconclusive means that the data is too little or too noisy to call a change, or to call the sides the same.",
   ].filter(Boolean).join(" ");
   return [{ kind: "heading", level: 2, text: "Method" }, { kind: "text", text }];
 }

@@ -49,13 +49,29 @@ function cellsOf(line: string, delimiter: string, width = 0): string[] {
   return cells;
 }
 
+/** A quoted cell may hold this many line ends. */
+const MOST_BREAKS = 10;
+
+/** How many further lines the row at `index` takes, because a quoted cell holds line ends. A stray quote takes none. */
+function countContinuations(lines: readonly string[], index: number, delimiter: string, width: number): number {
+  const first = lines[index] ?? "";
+  if (!first.includes('"') || first.split('"').length % 2 === 1) return 0;
+  const cell = `(?: *"(?:[^"]|"")*" *|[^"\\n${delimiter}]*)`;
+  const wholeRow = new RegExp(`^${cell}(?:${delimiter}${cell}){${width - 1}}$`);
+  for (let more = 1; more <= MOST_BREAKS; more++) {
+    if (wholeRow.test(lines.slice(index, index + more + 1).join("\n"))) return more;
+  }
+  return 0;
+}
+
 /** Finds the tables in a text that may hold other things too. Only a line that matches `hint` is tried as a header. */
 export function findTables(input: Input, hint: RegExp, isHeader: (names: string[]) => boolean): CsvTable[] {
   const lines = splitLines(input.text);
   const openLine = /[\r\n]$/.test(input.text.slice(-1)) ? 0 : lines.length;
   const tables: CsvTable[] = [];
   let delimiter = ",";
-  lines.forEach((text, index) => {
+  for (let index = 0; index < lines.length; index++) {
+    const text = lines[index] ?? "";
     const line = index + 1;
     const own = hint.test(text) ? DELIMITERS.find((candidate) => isHeader(cellsOf(text, candidate))) : undefined;
     const table = tables.at(-1);
@@ -63,10 +79,13 @@ export function findTables(input: Input, hint: RegExp, isHeader: (names: string[
       delimiter = own;
       tables.push({ header: cellsOf(text, delimiter), line, lines: [] });
     } else if (table) {
-      const cells = cellsOf(text, delimiter, table.header.length);
-      if (cells.some((cell) => cell !== "")) table.lines.push({ line, cells, isOpen: line === openLine });
+      const more = countContinuations(lines, index, delimiter, table.header.length);
+      const row = more === 0 ? text : lines.slice(index, index + more + 1).join("\n");
+      const cells = cellsOf(row, delimiter, table.header.length);
+      if (cells.some((cell) => cell !== "")) table.lines.push({ line, cells, isOpen: line + more === openLine });
+      index += more;
     }
-  });
+  }
   return tables.map((table) => ({ ...table, lines: withPlainNumbers(table, delimiter, input.source) }));
 }
 

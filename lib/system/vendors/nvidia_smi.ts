@@ -29,11 +29,22 @@ async function queryGpu(gpu: string, fields: readonly string[]): Promise<(string
   return values.map((value) => /^(\[|N\/A$)/.test(value) ? undefined : value);
 }
 
+/** Asked for apart, so that an answer that cannot be read costs no other fact. */
+async function driverVersion(gpu: string): Promise<string | undefined> {
+  try {
+    return (await queryGpu(gpu, ["driver_version"]))[0];
+  } catch (error) {
+    if (error instanceof ToolFailed || error instanceof UnreadableAnswer) return undefined;
+    throw error;
+  }
+}
+
 async function describe(gpu: string): Promise<GpuFacts> {
   const fields = ["name", "vbios_version", "memory.total", "pstate", "clocks.sm", "clocks.mem"];
   const [model, vbios, memory = "", performanceLevel, clock = "", memoryClock = ""] = await queryGpu(gpu, fields);
   const mebibytes = parseNumber(memory);
   return {
+    driverVersion: await driverVersion(gpu),
     model,
     vbios,
     memoryBytes: mebibytes && mebibytes * 2 ** 20,

@@ -22,8 +22,11 @@ export interface Left {
   folder: string;
 }
 
+/** Stands in place of a format where the figure is the wall time. */
+export const WALL_TIME = "wall time";
+
 const POOLED = "--metric finds very different figures in one process, and their median can hide a change in most of " +
-  "them. If they are different problems, name each with a as in --metric 'size (?<case>\\d+): (?<value>\\S+)'.";
+  "them. If they are different problems, name each, as in --metric 'size (?<case>\\d+): (?<value>\\S+)'.";
 
 function causeOf(outcome: Outcome | undefined): Cause | undefined {
   return outcome && { cause: outcome.cause ?? "unknown", detail: outcome.detail ?? "" };
@@ -33,7 +36,7 @@ function wallTime(result: ProcessResult): Figures {
   const failed = processFailure(result);
   return failed
     ? { outcomes: [failed] }
-    : { outcomes: [{ status: "ok", samples: [result.wallMs] }], format: "wall time" };
+    : { outcomes: [{ status: "ok", samples: [result.wallMs] }], format: WALL_TIME };
 }
 
 function byMetric({ result, written }: Left, source: Extract<FigureSource, { kind: "metric" }>): Figures {

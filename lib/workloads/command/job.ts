@@ -6,6 +6,9 @@ import type { ReadOptions } from "../../results/program_output.ts";
 /** In a command, it stands for a fresh path to which the program writes its results. */
 export const OUT = "{out}";
 
+/** The id of the work, where there is only one. A case of that name would be taken for the process itself. */
+export const WHOLE_PROCESS = "(the whole process)";
+
 /** Where a process's figures come from. */
 export type FigureSource =
   | { kind: "wall" }

@@ -8,11 +8,8 @@ import { checkPlaceholders, fillIn } from "../../sweep/placeholders.ts";
 import { namesOf, type Sweep } from "../../sweep/sweep.ts";
 import { statOf } from "../../system/files.ts";
 import { ownProgram, requireProgram, scriptCommand } from "../../system/programs.ts";
-import { type CommandJob, wholeCaseName } from "./job.ts";
+import { type CommandJob, WHOLE_PROCESS, wholeCaseName } from "./job.ts";
 import type { CommandSide } from "./sides.ts";
-
-/** The id of the only work, where there is no `--case`. */
-const ONLY_WORK = "bench";
 
 function textsOf({ command, env, cwd, prepare = [] }: CommandSide): string[] {
   return [...command, ...Object.values(env), cwd, ...prepare];
@@ -50,7 +47,10 @@ function jobOf(
   if (!statOf(folder)?.isDirectory) throw new UserError(`--cwd ${quoted(folder)} is no folder. Check the name.`);
   const cwd = resolve(folder);
   const env = Object.fromEntries(Object.entries(side.env).map(([name, value]) => [name, fill(value, values)]));
-  const argv = withProgram(filled(side.command), { cwd, env }, "the benchmark");
+  const command = filled(side.command);
+  const [program = "", ...args] = command;
+  const isYetToBuild = side.prepare !== undefined && program.includes("/") && !statOf(resolve(cwd, program));
+  const argv = isYetToBuild ? [resolve(cwd, program), ...args] : withProgram(command, { cwd, env }, "the benchmark");
   const prepare = side.prepare && withProgram(filled(side.prepare), { cwd, env }, "--prepare");
   const prefix = nameOf(ofCase) || undefined;
   return { sides: [side.name], data: { argv, cwd, env: { PWD: cwd, ...env }, prepare, prefix, ...common } };
@@ -62,7 +62,7 @@ export function planCommands(
   { cases, ...common }: Pick<CommandJob, "figures" | "filter" | "only"> & { cases: readonly Combination[] },
 ): Work<CommandJob>[] {
   return cases.map((values) => ({
-    id: nameOf(values) || ONLY_WORK,
+    id: nameOf(values) || WHOLE_PROCESS,
     name: nameOf(values) || wholeCaseName(common.figures),
     cases: "unlisted",
     jobs: sides.map((side) => jobOf(side, values, common)),

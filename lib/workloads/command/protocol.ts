@@ -3,18 +3,23 @@ import { groupBy } from "../../core/collections.ts";
 import { UserError } from "../../core/errors.ts";
 import type { Outcome } from "../../core/measurement.ts";
 import type { Result } from "../../core/process_record.ts";
-import { joinLines, patternOfNames } from "../../core/text.ts";
+import { condensed } from "../../core/samples.ts";
+import { joinLines } from "../../core/text.ts";
 import type { Task } from "../../run/plan.ts";
 import type { Protocol } from "../../run/protocol.ts";
 import { listFolder, readText, statOf } from "../../system/files.ts";
 import { gpuMask } from "../../system/gpus.ts";
-import { readFigures } from "./answer.ts";
+import { readFigures, WALL_TIME } from "./answer.ts";
 import { type CommandJob, OUT } from "./job.ts";
 
 const OUT_NAME = "out";
 const CASES_NAME = "cases.txt";
 /** Google Benchmark's matcher recurses on each alternative, so a longer filter is left out and all cases run. */
 const LONGEST_FILTER = 8000;
+/** How much is kept of a stream that holds the figures. */
+const MOST_OUTPUT_BYTES = 64 * 2 ** 20;
+const OUTPUT_CUT = "A process printed more than 64 MiB, and any figures in the middle of that were not read. " +
+  "Print less, or write the results to {out}.";
 
 /** The program's own names for the cases that are wanted. None means all. */
 function wantedNames({ cases = [], work, job }: Task<CommandJob>): string[] {
@@ -23,14 +28,27 @@ function wantedNames({ cases = [], work, job }: Task<CommandJob>): string[] {
   return names.some((name) => /[\r\n]/.test(name)) ? [] : names;
 }
 
+/** A POSIX pattern for a name that Google Benchmark knows. Its matcher refuses an escaped `]` or `}`. */
+function patternOf(name: string): string {
+  const escape = (text: string): string => text.replace(/[\\^$.|?*+()[{]/g, "\\$&");
+  // The reader numbers benchmarks that share a name.
+  const unnumbered = name.replace(/ \(\d+\)$/, "");
+  return unnumbered === name ? escape(name) : `${escape(name)}|${escape(unnumbered)}`;
+}
+
 function googleBenchmarkFilter({ before }: Task<CommandJob>, names: readonly string[]): Record<string, string> {
   if (names.length === 0 || !before?.format?.startsWith("Google Benchmark")) return {};
-  const filter = patternOfNames(names);
+  // Its table does not show the blanks at the ends of a name.
+  const filter = `^ *(${names.map(patternOf).join("|")}) *$`;
   return filter.length > LONGEST_FILTER ? {} : { BENCHMARK_FILTER: filter };
 }
 
 function namesOut({ argv, env }: CommandJob, ending = ""): boolean {
   return [...argv, ...Object.values(env)].some((word) => word.includes(OUT + ending));
+}
+
+function readsStreams(job: CommandJob): boolean {
+  return job.figures.kind !== "wall" && !namesOut(job);
 }
 
 /** The texts at `{out}`. A program may add an ending to the name, or make it a folder. */
@@ -71,7 +89,7 @@ function merged(results: readonly Result[]): Result[] {
   return [...groupBy(results, (result) => `${result.side}\n${result.case}`).values()].flatMap((alike) => {
     const [first] = alike;
     const samples = alike.flatMap((result) => result.samples);
-    return alike.find(({ status }) => status !== "ok") ?? (first ? { ...first, samples } : []);
+    return alike.find(({ status }) => status !== "ok") ?? (first ? { ...first, samples: condensed(samples) } : []);
   });
 }
 
@@ -97,6 +115,7 @@ export const commandProtocol: Protocol<CommandJob> = {
       cwd: data.cwd,
       env,
       prepare: data.prepare,
+      maxOutputBytes: readsStreams(data) ? MOST_OUTPUT_BYTES : undefined,
       files: needsScratch ? files : undefined,
     };
   },
@@ -111,6 +130,8 @@ export const commandProtocol: Protocol<CommandJob> = {
       return { results: [], failure: { cause: "bad_output", detail: error.message } };
     }
     const { outcomes, ...facts } = await readFigures({ result, written, folder: scratch }, data.figures);
-    return { ...facts, results: merged(toResults(task, outcomes)), kept: written };
+    const mayLackFigures = result.isCut && readsStreams(data) && facts.format !== WALL_TIME;
+    const warnings = [...facts.warnings ?? [], ...mayLackFigures ? [OUTPUT_CUT] : []];
+    return { ...facts, warnings, results: merged(toResults(task, outcomes)), kept: written };
   },
 };

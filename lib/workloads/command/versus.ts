@@ -12,6 +12,7 @@ import { nameOf } from "../../sweep/parameters.ts";
 import { describeSweep, isTuning, namesOf, readSweep, type Sweep, type SweepText } from "../../sweep/sweep.ts";
 import { describeMachine } from "../../system/specs.ts";
 import { note, print } from "../../system/terminal.ts";
+import { WALL_TIME } from "./answer.ts";
 import { inPlanOrder } from "./case_order.ts";
 import { bisectFlagsOf } from "../commits/bisect_flags.ts";
 import { cleanBuilds, openProject } from "../commits/checkouts.ts";
@@ -44,10 +45,12 @@ export interface VersusOptions extends RefFlags, FigureFlags, RunSettings, Sweep
 /** Gives a listener that says, once for each, which format the figures are read from. */
 export function tellFormats(): (finished: FinishedProcess) => void {
   const told = new Set<string>();
-  return ({ record: { format } }) => {
+  return ({ record: { format, work, results } }) => {
     if (format === undefined || told.has(format)) return;
+    // The wall time is dropped where the program should have printed cases.
+    if (format === WALL_TIME && !results.some((result) => result.case === work)) return;
     told.add(format);
-    note(format === "wall time" ? "The figure is each process's wall time." : `Reading the figures from ${format}.`);
+    note(format === WALL_TIME ? "The figure is each process's wall time." : `Reading the figures from ${format}.`);
   };
 }
 

@@ -8,7 +8,7 @@ import type { Job, Work } from "../../run/plan.ts";
 import { type Combination, nameOf } from "../../sweep/parameters.ts";
 import { placeholdersIn } from "../../sweep/placeholders.ts";
 import { statOf } from "../../system/files.ts";
-import { type CommandJob, type FigureSource, figureSourceOf } from "../command/job.ts";
+import { type CommandJob, type FigureSource, figureSourceOf, WHOLE_PROCESS } from "../command/job.ts";
 import { fillCommand } from "./commands.ts";
 import type { Request } from "./request.ts";
 import { launcherOf, type Run } from "./runs.ts";
@@ -83,7 +83,8 @@ export function planBench(request: Request, sides: readonly ReadySide[]): Work<C
       const prefix = [nameOf(values), benches.length > 1 ? text : ""].join(" ").trim() || undefined;
       const jobs = sides.map((side) => jobOf(request, side, { command, values, figures }))
         .map((job) => ({ ...job, data: { ...job.data, prefix } }));
-      return { id: prefix ?? ONLY_WORK, name: prefix ?? text, cases: namesCases ? "unlisted" : undefined, jobs };
+      const id = prefix ?? (namesCases ? WHOLE_PROCESS : ONLY_WORK);
+      return { id, name: prefix ?? text, cases: namesCases ? "unlisted" : undefined, jobs };
     })
   );
 }
