@@ -1,6 +1,9 @@
+/** A list with at least one item. */
+export type NonEmpty<T> = [T, ...T[]];
+
 /** Groups in order of first appearance. `Map.groupBy` is missing from Node 20, where the modules also run. */
-export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
-  const groups = new Map<K, T[]>();
+export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, NonEmpty<T>> {
+  const groups = new Map<K, NonEmpty<T>>();
   for (const item of items) {
     const key = keyOf(item);
     const group = groups.get(key);

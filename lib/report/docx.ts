@@ -77,10 +77,10 @@ function cellWidth(text: string, isBold?: boolean): number {
 function tableOf(table: Table): Part[] {
   const { columns, rows } = table;
   const noted = columns.findIndex(({ wide }) => wide);
-  const styleOf = (i: number): string => columns[i]!.align ? "Figure" : "Cell";
+  const styleOf = (i: number): string => columns[i]?.align ? "Figure" : "Cell";
   const rowOf = ({ cells, tone, note, section }: Row, index: number): docx.TableRow => {
     const children = cells.map((text, i) => {
-      const shade = columns[i]!.toned && tone && TONES[tone];
+      const shade = columns[i]?.toned && tone && TONES[tone];
       const options = { style: styleOf(i), keepNext: index === 0 && rows.length > 1 || undefined };
       if (i === noted && section !== undefined) {
         const link = {

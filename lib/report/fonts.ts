@@ -45,12 +45,12 @@ export async function loadFonts({ font }: FormatOptions): Promise<Fonts> {
 
 /** The letters of a text, beyond ASCII, that a face cannot show. */
 export function lacking(face: Face, text: string): string[] {
-  return (text.match(/[^\0-~]/gu) ?? []).filter((letter) => !face.has(letter.codePointAt(0)!));
+  return (text.match(/[^\0-~]/gu) ?? []).filter((letter) => !face.has(letter.codePointAt(0) ?? 0));
 }
 
 /** Says which letters of `text` will show as boxes in `where`, if any. */
 export function warnOfBoxes(text: string, { regular, extra }: Fonts, where: string, { warn }: FormatOptions): void {
-  const letters = distinct(lacking(regular, text)).filter((letter) => !extra?.has(letter.codePointAt(0)!));
+  const letters = distinct(lacking(regular, text)).filter((letter) => !extra?.has(letter.codePointAt(0) ?? 0));
   if (letters.length > 0) {
     warn?.(`The font lacks ${listSome(letters)}, so ${where} will show boxes. Name one that has them with --font.`);
   }

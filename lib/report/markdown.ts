@@ -25,9 +25,9 @@ function rowLine({ cells, note, tone }: Row, { columns }: Table): string {
   const noted = columns.findIndex(({ wide }) => wide);
   const isBad = tone === "slower" || tone === "failed";
   return line(cells.map((cell, i) => {
-    const text = columns[i]!.wide ? escape(cell) : escape(cell).replaceAll(" ", "\u00a0");
+    const text = columns[i]?.wide ? escape(cell) : escape(cell).replaceAll(" ", "\u00a0");
     if (i === noted && note) return `${text}<br><sub>${escape(note)}</sub>`;
-    return columns[i]!.toned && isBad && text ? `**${text}**` : text;
+    return columns[i]?.toned && isBad && text ? `**${text}**` : text;
   }));
 }
 
@@ -87,7 +87,7 @@ function withoutCharts(blocks: readonly Block[]): Block[] {
 export function formatMarkdown(results: Results): string {
   const { opening, cases, closing, entries } = buildReport(results);
   const encoder = new TextEncoder();
-  const method = results.comparisons.length > 0 ? [...blockMarkdown(closing.at(-1)!), ""] : [];
+  const method = results.comparisons.length > 0 ? [...closing.slice(-1).flatMap(blockMarkdown), ""] : [];
   let room = MOST_COMMENT_BYTES - LAST_LINES_BYTES - encoder.encode(method.join("\n")).length;
   const fitting = (lines: readonly string[]): string[] =>
     lines.filter((text) => (room -= encoder.encode(text).length + 1) >= 0);

@@ -9,7 +9,7 @@ const ENTITIES: Readonly<Record<string, string>> = { "&": "&amp;", "<": "&lt;", 
 
 /** Makes text safe in HTML and XML, as content or within double quotes. */
 export function escapeMarkup(text: string): string {
-  return legible(text).replace(/[&<>"]/g, (char) => ENTITIES[char]!);
+  return legible(text).replace(/[&<>"]/g, (char) => ENTITIES[char] ?? char);
 }
 
 /** An element around `content`, which is markup already. */
@@ -19,7 +19,6 @@ export function element(
   content = "",
 ): string {
   const pairs = Object.entries(attributes).filter(([, value]) => value !== undefined);
-  return `<${name}${
-    pairs.map(([key, value]) => ` ${key}="${escapeMarkup(String(value))}"`).join("")
-  }>${content}</${name}>`;
+  const written = pairs.map(([key, value]) => ` ${key}="${escapeMarkup(String(value))}"`).join("");
+  return `<${name}${written}>${content}</${name}>`;
 }

@@ -8,7 +8,7 @@ import { joinLines, printable } from "../core/text.ts";
 import type { Measure } from "../stats/summary.ts";
 import { adviceOf } from "./advice.ts";
 import { baselineHeadline, describeFailure, formatSampleRange, summariseAlone } from "./baseline.ts";
-import { runNames } from "./run_names.ts";
+import { namesOfSets } from "./set_names.ts";
 import {
   describeCounts,
   describeDirections,
@@ -50,7 +50,7 @@ function formatCount({ reference, candidate, rounds }: CaseComparison): string {
 }
 
 function fieldsOf({ reference, candidate, cases }: Comparison): Field[] {
-  const [before = "", after = ""] = runNames([reference, candidate]);
+  const [before = "", after = ""] = namesOfSets([reference, candidate]);
   const certainty: Field[] = [
     { ...right("95% interval"), text: formatCaseInterval },
     { ...right("p"), text: ({ p }) => formatP(p) },

@@ -46,10 +46,8 @@ function describeLeaning(comparison: Comparison): string | undefined {
   const leaning = (["slower", "faster"] as const).find((way) => leanings.includes(way));
   if (!leaning) return undefined;
   const count = leanings.filter((way) => way === leaning).length;
-  return `${candidate.label} looks ${leaning} than ${reference.label} in ${count} of ${
-    plural(cases.length, "case")
-  }, ` +
-    "but it takes more rounds to be sure";
+  const share = `${count} of ${plural(cases.length, "case")}`;
+  return `${candidate.label} looks ${leaning} than ${reference.label} in ${share}, but it takes more rounds to be sure`;
 }
 
 /** The overall verdict in one sentence. */
@@ -58,21 +56,21 @@ export function headline(comparison: Comparison): string {
   const of = (count: number): string => `${count} of ${plural(cases.length, "case")}`;
   const broken = cases.filter(({ nowFails }) => nowFails).length;
   const open = counts.inconclusive > 0 ? `; ${counts.inconclusive} inconclusive` : "";
-  const [name, other] = [candidate.label, reference.label];
+  const alsoBroken = broken > 0 ? `, and now fails in ${broken}` : "";
+  const name = candidate.label;
+  const other = reference.label;
   switch (overall) {
     case "slower":
-      return `SLOWER: ${name} is slower than ${other} in ${of(counts.slower)}${
-        broken > 0 ? `, and now fails in ${broken}` : ""
-      }`;
+      return `SLOWER: ${name} is slower than ${other} in ${of(counts.slower)}${alsoBroken}`;
     case "failed":
       return `FAILS: ${name} fails in ${of(broken)} where ${other} ran`;
     case "faster":
       return `FASTER: ${name} is faster than ${other} in ${of(counts.faster)}, and found slower in none${open}`;
-    case "inconclusive":
-      return `INCONCLUSIVE: ${
-        describeLeaning(comparison) ??
-          `no change was found from ${other} to ${name}, but one cannot be ruled out in ${of(counts.inconclusive)}`
-      }`;
+    case "inconclusive": {
+      const where = of(counts.inconclusive);
+      const noChange = `no change was found from ${other} to ${name}, but one cannot be ruled out in ${where}`;
+      return `INCONCLUSIVE: ${describeLeaning(comparison) ?? noChange}`;
+    }
     case "same":
       return `SAME: ${name} is as fast as ${other} in ${of(counts.same)}${withinMargin(settings)}`;
     case "empty":
@@ -213,7 +211,6 @@ export function describeDirections(scales: readonly Scale[]): string | undefined
   if (higher.length === 0) return undefined;
   if (lower.length === 0) return "Higher is better.";
   if (higher.some((unit) => lower.includes(unit))) return "Higher is better in some cases, and lower in others.";
-  return `Higher is better in ${
-    higher.map((unit) => unit || "figures without a unit").join(", ")
-  }, and lower in the rest.`;
+  const units = higher.map((unit) => unit || "figures without a unit").join(", ");
+  return `Higher is better in ${units}, and lower in the rest.`;
 }

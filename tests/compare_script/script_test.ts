@@ -92,7 +92,9 @@ test("two commands that hyperfine timed are a pair, whatever their names", async
     assert.equal((await run(["hyperfine", "-N", "-r", 3, "--export-json", name, `sleep ${seconds}`], { cwd })).code, 0);
   }
   const [item] = (await judge(cwd, ["a", "b"])).cases;
-  assert.deepEqual([item.name, item.note, item.new.processes], ["sleep 0.001", "against sleep 0.3", 3]);
+  assert.deepEqual([item.name, item.new.processes], ["sleep 0.001", 3]);
+  // On a busy machine the note goes on to tell of a process that was held up.
+  assert.equal(item.note.split("; ")[0], "against sleep 0.3");
   assert.ok(item.new.value >= 300);
 }, { needs: ["hyperfine"] });
 

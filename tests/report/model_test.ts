@@ -4,7 +4,7 @@ import { countScale, scaleOf } from "../../lib/report/charts/axes.ts";
 import { svgFiles } from "../../lib/report/charts/svg.ts";
 import { blocksInOrder, buildReport } from "../../lib/report/document/build.ts";
 import { histogramBlocks } from "../../lib/report/document/leading_chart.ts";
-import { runNames } from "../../lib/report/run_names.ts";
+import { namesOfSets } from "../../lib/report/set_names.ts";
 import { fc, forAll } from "../support/property.ts";
 import {
   caseOf,
@@ -158,7 +158,7 @@ Deno.test("charts get file names of their own, inside their folder", () => {
 });
 
 Deno.test("a label stays whole where it fits, and else keeps what tells it from the others", () => {
-  const names = (...labels) => runNames(labels.map((label) => setOf(label, [])));
+  const names = (...labels) => namesOfSets(labels.map((label) => setOf(label, [])));
   for (const labels of [["main", "gemm without prefetch"], ["old/", "results/nightly-2026-12-25/"]]) {
     assert.deepEqual(names(...labels), labels);
   }
@@ -181,7 +181,7 @@ Deno.test("cut labels are short, differ from each other, and are more than an el
   const word = fc.constantFrom("a", "results", "nightly-2026", "/", "/", " ", "_", "漢", "😀", "x".repeat(20));
   const label = fc.array(word, { minLength: 1, maxLength: 12 }).map((words) => `r${words.join("")}`);
   forAll(fc.array(label, { minLength: 1, maxLength: 5 }), (labels) => {
-    const names = runNames(labels.map((label) => setOf(label, [])));
+    const names = namesOfSets(labels.map((label) => setOf(label, [])));
     assert.equal(new Set(names).size, labels.length);
     for (const name of names) assert.ok(name.length <= 32 + 3 && /[^…]/.test(name) && name.isWellFormed(), name);
   });

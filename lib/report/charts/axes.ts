@@ -23,7 +23,7 @@ function steps(from: number, to: number): number[] {
 function linearTicks(min: number, max: number, most: number): number[] {
   const least = (max - min) / most;
   const power = 10 ** Math.floor(Math.log10(least));
-  const step = [1, 2, 5, 10].map((factor) => factor * power).find((size) => size >= least)!;
+  const step = [1, 2, 5, 10].map((factor) => factor * power).find((size) => size >= least) ?? 10 * power;
   return steps(min / step, max / step).map((n) => rounded(n * step));
 }
 
@@ -69,9 +69,8 @@ export function countLabel(count: number): string {
   const base = isBinary ? 1024 : 1000;
   const power = count < 10_000 ? 0 : Math.min(4, Math.floor(Math.log(count) / Math.log(base) + 1e-9));
   if (power === 0) return String(count);
-  return `${Number((count / base ** power).toPrecision(3))}${(isBinary ? "KMGT" : "kMGT")[power - 1]}${
-    isBinary ? "i" : ""
-  }`;
+  const prefix = isBinary ? `${"KMGT"[power - 1]}i` : "kMGT"[power - 1];
+  return `${Number((count / base ** power).toPrecision(3))}${prefix}`;
 }
 
 export function valueLabel(value: number, unit: string): string {

@@ -1,9 +1,9 @@
 import type { ResultSet } from "../../core/result_set.ts";
 import { shorten } from "../../core/text.ts";
-import type { Track } from "../document/entries.ts";
+import { figureAt, type Track } from "../document/entries.ts";
 import { legible } from "../markup.ts";
 import { axisOf, rounded, type Scale, scaleOf, titleBelow, valueLabel } from "./axes.ts";
-import { type Chart, chartOf, labelsWithin, runLegend } from "./chart.ts";
+import { type Chart, chartOf, labelsWithin, legendOfSets } from "./chart.ts";
 import { markOf, speedupScale, speedupSeries, verdictLegend } from "./speedups.ts";
 import { colour, FONT, markerOption, type Option } from "./style.ts";
 
@@ -14,7 +14,7 @@ const BAR_PITCH = 9;
 const BOTTOM = 44;
 
 /**
- * For each case its name, a bar for each run, and beside each bar its speedup. Names stand above, so any length fits.
+ * For each case its name, a bar for each set, and beside each bar its speedup. Names stand above, so any length fits.
  * The tracks share `unit`.
  */
 export function barsChart(
@@ -24,21 +24,21 @@ export function barsChart(
 ): Chart {
   const rowHeight = NAME_HEIGHT + BAR_PITCH * sets.length + 2;
   const height = rowHeight * tracks.length + 4;
-  const placeOf = (row: number, run: number): number => row * rowHeight + NAME_HEIGHT + BAR_PITCH * (run + 0.5);
+  const placeOf = (row: number, index: number): number => row * rowHeight + NAME_HEIGHT + BAR_PITCH * (index + 0.5);
   const down: Scale = { isLog: false, min: 0, max: height, ticks: tracks.map((_, row) => row * rowHeight + 11) };
-  const values = scaleOf(tracks.flatMap(({ runs }) => runs.flatMap(({ value }) => value ?? [])), { fromZero: true });
-  const marks = tracks.flatMap(({ runs }, row) =>
-    runs.flatMap(({ entry }, run) => run > 0 ? markOf(entry, placeOf(row, run)) : [])
+  const values = scaleOf(tracks.flatMap(({ bySet }) => bySet.flatMap(({ value }) => value ?? [])), { fromZero: true });
+  const marks = tracks.flatMap(({ bySet }, row) =>
+    bySet.flatMap(({ entry }, index) => index > 0 ? markOf(entry, placeOf(row, index)) : [])
   );
   const ratios = speedupScale(marks);
   const hasSpeedups = marks.length > 0;
 
-  const legend = runLegend(sets);
-  const bars = legend.flatMap(({ name, ...marker }, run): Option[] => {
+  const legend = legendOfSets(sets);
+  const bars = legend.flatMap(({ name, ...marker }, index): Option[] => {
     const color = colour(marker.colour);
-    const ends = tracks.flatMap(({ runs }, row) => {
-      const { value, entry } = runs[run]!;
-      return value === undefined ? [] : [[rounded(value), placeOf(row, run), entry!.id] as const];
+    const ends = tracks.flatMap((track, row) => {
+      const figure = figureAt(track, index);
+      return figure ? [[rounded(figure.value), placeOf(row, index), figure.entry.id] as const] : [];
     });
     const data = ends.flatMap(([value, at]) => [[values.min, at], [value, at], null]);
     return [
@@ -61,12 +61,13 @@ export function barsChart(
   const borders = { ...down, ticks: tracks.map((_, row) => (row + 1) * rowHeight + 2) };
   // A label at the very edge would be cut off.
   const ticks = values.ticks.filter((tick) => !values.isLog || tick > values.min * (values.max / values.min) ** 0.08);
+  const panels = [
+    { ...size, left: 6, right: hasSpeedups ? "44%" : 20 },
+    { ...size, ...shaded, left: "64%", right: 14 },
+  ];
   const count = hasSpeedups ? 2 : 1;
   return chartOf(TOP + height + BOTTOM, [...legend, ...verdictLegend(marks)], {
-    grid: [{ ...size, left: 6, right: hasSpeedups ? "44%" : 20 }, { ...size, ...shaded, left: "64%", right: 14 }].slice(
-      0,
-      count,
-    ),
+    grid: panels.slice(0, count),
     xAxis: [
       axisOf({ ...values, ticks }, 0, (tick) => valueLabel(tick, unit), titleBelow(title, values)),
       axisOf(ratios, 1, String, titleBelow("speedup", ratios)),

@@ -1,6 +1,6 @@
 import type { ResultSet } from "../../core/result_set.ts";
-import { runNames } from "../run_names.ts";
-import { FONT, type Marker, type Option, runStyle } from "./style.ts";
+import { namesOfSets } from "../set_names.ts";
+import { FONT, type Marker, type Option, styleOfSet } from "./style.ts";
 
 /** The width at which charts are drawn for paper, in pixels. */
 export const CHART_WIDTH = 720;
@@ -40,8 +40,8 @@ export function chartOf(
   return { height, legend, option: { animation: false, ...parts, grid } };
 }
 
-export function runLegend(sets: readonly ResultSet[]): LegendItem[] {
-  return runNames(sets).map((name, run) => ({ name, ...runStyle(run, sets.length) }));
+export function legendOfSets(sets: readonly ResultSet[]): LegendItem[] {
+  return namesOfSets(sets).map((name, index) => ({ name, ...styleOfSet(index, sets.length) }));
 }
 
 /** Cuts an axis's labels where they would take more than `share` of the chart's width. */

@@ -1,4 +1,5 @@
 import type { CaseComparison } from "../../compare/types.ts";
+import { groupBy } from "../../core/collections.ts";
 import { plural } from "../../core/text.ts";
 import { axisOf, type Scale, titleBelow } from "./axes.ts";
 import { type Chart, chartOf, type LegendItem } from "./chart.ts";
@@ -22,18 +23,20 @@ function binOf({ speedup = 1, verdict }: CaseComparison): number {
 }
 
 function describeBin(bin: number): string {
-  const [near, far] = bin > EDGES.length / 2 ? [EDGES[bin - 1], EDGES[bin]] : [EDGES[bin], EDGES[bin - 1]];
-  const size = far === undefined ? `over ${Math.abs(near!)}%` : `${Math.abs(near!)} to ${Math.abs(far)}%`;
-  return `measured ${size} ${bin > EDGES.length / 2 ? "faster" : "slower"}`;
+  const isFaster = bin > EDGES.length / 2;
+  const near = Math.abs(EDGES[isFaster ? bin - 1 : bin] ?? 0);
+  const far = EDGES[isFaster ? bin : bin - 1];
+  const size = far === undefined ? `over ${near}%` : `${near} to ${Math.abs(far)}%`;
+  return `measured ${size} ${isFaster ? "faster" : "slower"}`;
 }
 
 /** How many of the judged cases changed by how much, stacked by verdict. */
 export function histogramChart(cases: readonly CaseComparison[]): Chart {
-  const bins = Array.from({ length: EDGES.length + 1 }, (): CaseComparison[] => []);
-  for (const item of cases) bins[binOf(item)]!.push(item);
+  const byBin = groupBy(cases, binOf);
+  const bins = Array.from({ length: EDGES.length + 1 }, (_, bin): CaseComparison[] => byBin.get(bin) ?? []);
   const across: Scale = { isLog: false, min: 0, max: bins.length, ticks: EDGES.map((_, i) => i + 1) };
   const up: Scale = { isLog: false, min: 0, max: Math.max(...bins.map(({ length }) => length)) * 1.15, ticks: [0] };
-  const edgeLabel = (tick: number): string => String(Math.abs(EDGES[tick - 1]!));
+  const edgeLabel = (tick: number): string => String(Math.abs(EDGES[tick - 1] ?? 0));
 
   // Stacked by hand, tallest first: ECharts stacks only along an axis of categories.
   const legend = LEGEND.filter(({ name }) => cases.some(({ verdict }) => verdict === name));

@@ -1,5 +1,5 @@
 import type { Entry } from "../document/types.ts";
-import { shortNames } from "../run_names.ts";
+import { shortNames } from "../set_names.ts";
 import { axisOf, type Scale, titleBelow } from "./axes.ts";
 import { type Chart, chartOf, labelsWithin } from "./chart.ts";
 import { markOf, speedupScale, speedupSeries, verdictLegend } from "./speedups.ts";

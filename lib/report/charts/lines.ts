@@ -3,12 +3,12 @@ import type { Json } from "../../core/json.ts";
 import type { ResultSet } from "../../core/result_set.ts";
 import { plural } from "../../core/text.ts";
 import { formatPercent } from "../../core/units.ts";
-import type { Track } from "../document/entries.ts";
-import { runNames } from "../run_names.ts";
+import { type Figure, figureAt, type Track } from "../document/entries.ts";
+import { namesOfSets } from "../set_names.ts";
 import { axisOf, countLabel, countScale, rounded, scaleOf, titleAbove, titleBelow, valueLabel } from "./axes.ts";
-import { type Chart, chartOf, runLegend } from "./chart.ts";
+import { type Chart, chartOf, legendOfSets } from "./chart.ts";
 import { markOf, speedupScale, speedupSeries, verdictLegend } from "./speedups.ts";
-import { colour, markerOption, type Option, runStyle } from "./style.ts";
+import { colour, markerOption, type Option, styleOfSet } from "./style.ts";
 
 /** A case at its place on the horizontal axis. */
 export interface Placed {
@@ -26,30 +26,30 @@ const BOTTOM = 44;
 const SIDES = { left: 56, right: 14 } as const;
 
 function valuesOf(points: readonly Placed[]): number[] {
-  return points.flatMap(({ track }) => track.runs.flatMap(({ value }) => value ?? []));
+  return points.flatMap(({ track }) => track.bySet.flatMap(({ value }) => value ?? []));
 }
 
-function runSeries(
+function seriesOfSets(
   points: readonly Placed[],
   sets: readonly ResultSet[],
-  tip: (point: Placed, run: number) => Json,
+  tip: (figure: Figure, point: Placed, index: number) => Json,
 ): Option[] {
   const families = [...groupBy(points, ({ family }) => family).values()];
-  return runNames(sets).map((name, run) => {
+  return namesOfSets(sets).map((name, index) => {
     const data = families.flatMap((family) => {
       // A line through several cases of one size would only zigzag.
       const isJoined = new Set(family.map(({ x }) => x)).size === family.length;
       return [
         ...family.flatMap((point) => {
-          const { value } = point.track.runs[run]!;
-          const item = value === undefined ? null : [point.x, rounded(value), tip(point, run)];
+          const figure = figureAt(point.track, index);
+          const item = figure ? [point.x, rounded(figure.value), tip(figure, point, index)] : null;
           return isJoined ? [item] : [item, null];
         }),
         null,
       ];
     });
-    const style = runStyle(run, sets.length);
-    const symbolSize = points.length > 60 ? 4 : run === 0 ? 8 : 7;
+    const style = styleOfSet(index, sets.length);
+    const symbolSize = points.length > 60 ? 4 : index === 0 ? 8 : 7;
     return {
       type: "line",
       name,
@@ -61,16 +61,16 @@ function runSeries(
   });
 }
 
-/** A line of times for each run, over a panel of speedups for each comparison. `points` are in the order of x. */
+/** A line of times for each set, over a panel of speedups for each comparison. `points` are in the order of x. */
 export function linesChart(points: readonly Placed[], sets: readonly ResultSet[], title: string): Chart {
   const across = countScale(points.map(({ x }) => x));
   const times = scaleOf(valuesOf(points), { most: 7 });
-  const marks = sets.slice(1).map((_, i) => points.flatMap(({ track, x }) => markOf(track.runs[i + 1]!.entry, x)));
+  const marks = sets.slice(1).map((_, i) => points.flatMap(({ track, x }) => markOf(track.bySet[i + 1]?.entry, x)));
   const ratios = speedupScale(marks.flat());
   const last = marks.length;
   const bottomOf = (panel: number): number => TOP + FIRST_PANEL + panel * (GAP + SPEEDUP_PANEL);
-  const speedupTitle = (i: number): string => last > 1 ? `speedup of ${runNames(sets)[i + 1]}` : "speedup";
-  return chartOf(bottomOf(last) + BOTTOM, [...runLegend(sets), ...verdictLegend(marks.flat())], {
+  const speedupTitle = (i: number): string => last > 1 ? `speedup of ${namesOfSets(sets)[i + 1]}` : "speedup";
+  return chartOf(bottomOf(last) + BOTTOM, [...legendOfSets(sets), ...verdictLegend(marks.flat())], {
     grid: [
       { ...SIDES, top: TOP, height: FIRST_PANEL },
       ...marks.map((_, i) => ({ ...SIDES, top: bottomOf(i) + GAP, height: SPEEDUP_PANEL })),
@@ -83,7 +83,7 @@ export function linesChart(points: readonly Placed[], sets: readonly ResultSet[]
       ...marks.map((_, i) => axisOf(ratios, i + 1, String, titleAbove(speedupTitle(i), ratios))),
     ],
     series: [
-      ...runSeries(points, sets, ({ track }, run) => track.runs[run]!.entry!.id),
+      ...seriesOfSets(points, sets, ({ entry }) => entry.id),
       ...marks.flatMap((own, i) => speedupSeries(own, i + 1, across, "across")),
     ],
   });
@@ -93,8 +93,8 @@ export function linesChart(points: readonly Placed[], sets: readonly ResultSet[]
 export function efficiencyChart(points: readonly Placed[], sets: readonly ResultSet[]): Chart {
   const across = countScale(points.map(({ x }) => x));
   const shares = scaleOf([1, ...valuesOf(points)], { fromZero: true, most: 6 });
-  const tip = ({ track, x }: Placed, run: number): string =>
-    `${sets[run]!.label}: ${formatPercent(track.runs[run]!.value!)} on ${plural(x, "device")}`;
+  const tip = ({ value }: Figure, { x }: Placed, index: number): string =>
+    `${sets[index]?.label}: ${formatPercent(value)} on ${plural(x, "device")}`;
   const ideal = {
     type: "line",
     symbol: "none",
@@ -102,10 +102,10 @@ export function efficiencyChart(points: readonly Placed[], sets: readonly Result
     data: [[across.min, 1], [across.max, 1]],
     lineStyle: { color: colour("ink"), width: 1, type: "dotted" },
   };
-  return chartOf(TOP + FIRST_PANEL + BOTTOM, runLegend(sets), {
+  return chartOf(TOP + FIRST_PANEL + BOTTOM, legendOfSets(sets), {
     grid: [{ ...SIDES, top: TOP, height: FIRST_PANEL }],
     xAxis: [axisOf(across, 0, countLabel, titleBelow("devices", across))],
     yAxis: [axisOf(shares, 0, (tick) => `${rounded(tick * 100)}%`, titleAbove("efficiency", shares))],
-    series: [...runSeries(points, sets, tip), ideal],
+    series: [...seriesOfSets(points, sets, tip), ideal],
   });
 }

@@ -51,9 +51,14 @@ export function speedupScale(marks: readonly Mark[]): Scale {
 }
 
 /** The speedups with their error bars, and a dashed line at 1 that runs the length of `along`. */
-export function speedupSeries(marks: readonly Mark[], panel: number, along: Scale, runs: "across" | "down"): Option[] {
+export function speedupSeries(
+  marks: readonly Mark[],
+  panel: number,
+  along: Scale,
+  direction: "across" | "down",
+): Option[] {
   const point = (at: number, speedup: number): number[] =>
-    runs === "across" ? [at, rounded(speedup)] : [rounded(speedup), at];
+    direction === "across" ? [at, rounded(speedup)] : [rounded(speedup), at];
   const axes = { xAxisIndex: panel, yAxisIndex: panel };
   const line = (data: Json[], lineStyle: Option): Option => ({
     ...axes,

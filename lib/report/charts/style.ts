@@ -68,17 +68,17 @@ export function markerOption({ shape, colour: name, isHollow }: Marker): { symbo
   return { symbol, itemStyle: isHollow ? hollow : { color: colour(name), opacity: 1 } };
 }
 
-const RUN_COLOURS = ["blue", "purple", "teal", "pink"] as const;
-const RUN_SHAPES = ["diamond", "rect", "plus", "circle"] as const;
+const SET_COLOURS = ["blue", "purple", "teal", "pink"] as const;
+const SET_SHAPES = ["diamond", "rect", "plus", "circle"] as const;
 
-/** The look of a run. The reference, at index 0, is grey, hollow and dashed, unless it is alone. 16 others differ. */
-export function runStyle(run: number, runs: number): Marker & { dash: string } {
-  if (run === 0 && runs > 1) return { shape: "circle", colour: "grey", isHollow: true, dash: "dashed" };
-  const candidate = Math.max(0, run - 1);
-  const lap = Math.floor(candidate / RUN_COLOURS.length);
+/** The look of a set. The reference, at index 0, is grey, hollow and dashed, unless it is alone. 16 others differ. */
+export function styleOfSet(index: number, setCount: number): Marker & { dash: string } {
+  if (index === 0 && setCount > 1) return { shape: "circle", colour: "grey", isHollow: true, dash: "dashed" };
+  const candidate = Math.max(0, index - 1);
+  const lap = Math.floor(candidate / SET_COLOURS.length);
   return {
-    shape: RUN_SHAPES[(candidate + lap) % RUN_SHAPES.length] ?? "diamond",
-    colour: RUN_COLOURS[candidate % RUN_COLOURS.length] ?? "blue",
+    shape: SET_SHAPES[(candidate + lap) % SET_SHAPES.length] ?? "diamond",
+    colour: SET_COLOURS[candidate % SET_COLOURS.length] ?? "blue",
     dash: lap > 0 ? "dotted" : "solid",
   };
 }

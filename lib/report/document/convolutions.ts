@@ -1,10 +1,10 @@
-import { distinct } from "../../core/collections.ts";
+import { distinct, zip } from "../../core/collections.ts";
 import { sum } from "../../core/numbers.ts";
 import { formatPercent, formatValue } from "../../core/units.ts";
 import { barsChart } from "../charts/bars.ts";
-import { runNames } from "../run_names.ts";
+import { namesOfSets } from "../set_names.ts";
 import { solverOf } from "../wording.ts";
-import { type Track, tracksOf } from "./entries.ts";
+import { figureAt, type Track, tracksOf } from "./entries.ts";
 import { CASE_FIELD, type Field, tableBySet, VERDICT_FIELD, worstEntriesFirst } from "./tables.ts";
 import type { Block, Column, Entry, Lineup } from "./types.ts";
 import { shortList } from "./verdict.ts";
@@ -19,10 +19,10 @@ export function solverChanges(entries: readonly Entry[]): Block[] {
     const after = solverOf(second);
     return before !== undefined && after !== undefined && before !== after;
   });
-  const solvers = runNames(distinct(changed[0]?.sets ?? [])).map((label, index): Field<Entry> => ({
+  const solvers = namesOfSets(distinct(changed[0]?.sets ?? [])).map((label, index): Field<Entry> => ({
     title: `Solver in ${label}`,
     wide: true,
-    text: ({ sides }) => solverOf(sides[index])!,
+    text: ({ sides }) => solverOf(sides[index]) ?? "",
   }));
   return shortList(
     "Changed solvers",
@@ -39,11 +39,11 @@ function callsOf({ entry }: Track): number {
 
 function weighted(track: Track): Track {
   const calls = callsOf(track);
-  return { ...track, runs: track.runs.map(({ value, entry }) => ({ value: value && value * calls, entry })) };
+  return { ...track, bySet: track.bySet.map(({ value, entry }) => ({ value: value && value * calls, entry })) };
 }
 
-function costOf({ runs }: Track): number {
-  return Math.max(...runs.map(({ value = 0 }) => value));
+function costOf({ bySet }: Track): number {
+  return Math.max(...bySet.map(({ value = 0 }) => value));
 }
 
 /** Where the workload's time goes: each layer's time, multiplied by its calls. */
@@ -52,20 +52,21 @@ export function timeByLayer({ sets, entries }: Lineup): Block[] {
   const all = kind === "conv" ? tracksOf(entries, sets).map(weighted).filter((track) => costOf(track) > 0) : [];
   if (all.length === 0) return [];
   const top = all.sort((a, b) => costOf(b) - costOf(a)).slice(0, LAYERS_SHOWN);
-  const shared = all.filter(({ runs }) => runs.every(({ value }) => value !== undefined));
-  const totals = sets.map((_, i) => sum(shared.map(({ runs }) => runs[i]!.value!)));
+  const shared = all.filter(({ bySet }) => bySet.every(({ value }) => value !== undefined));
+  const totals = sets.map((_, i) => sum(shared.map((track) => figureAt(track, i)?.value ?? 0)));
   const figuresOf = (track: Track): string[][] =>
-    track.runs.map(({ value }, i) => [
-      value === undefined ? "-" : formatValue(value, unit),
-      shared.includes(track) ? formatPercent(value! / totals[i]!) : "",
-    ]);
+    zip(track.bySet, totals).map(([{ value }, total]) => {
+      if (value === undefined) return ["-", ""];
+      return [formatValue(value, unit), shared.includes(track) ? formatPercent(value / total) : ""];
+    });
   const scope = shared.length < all.length
     ? `, over the ${shared.length} of ${all.length} cases that all sides timed`
     : "";
-  const total = runNames(sets).map((name, i) => `${formatValue(totals[i]!, unit)} in ${name}`).join(", ");
-  const caption = `Calls × time${
-    top.length < all.length ? `, for the ${top.length} costliest of ${all.length} cases` : ""
-  }.`;
+  const total = zip(namesOfSets(sets), totals).map(([name, value]) => `${formatValue(value, unit)} in ${name}`).join(
+    ", ",
+  );
+  const which = top.length < all.length ? `, for the ${top.length} costliest of ${all.length} cases` : "";
+  const caption = `Calls × time${which}.`;
   const columns: Column[] = [{ title: "Layer", wide: true }, { title: "Calls", align: "right" }];
   const rows = top.map((track) => ({
     id: track.entry.id,

@@ -1,13 +1,13 @@
 import { scaleOf } from "../../compare/scale.ts";
 import type { Comparison } from "../../compare/types.ts";
-import { distinct, groupBy } from "../../core/collections.ts";
+import { distinct, groupBy, type NonEmpty } from "../../core/collections.ts";
 import { product } from "../../core/numbers.ts";
 import type { ResultSet } from "../../core/result_set.ts";
 import { parseToken } from "../../fft/token.ts";
 import { describeFailure, summariseAlone } from "../baseline.ts";
 import type { Results } from "../results.ts";
 import { remarkOf } from "../wording.ts";
-import type { Entry, Lineup } from "./types.ts";
+import type { Entry, Lineup, Table } from "./types.ts";
 
 type Draft = Omit<Entry, "id" | "caseId" | "elements">;
 
@@ -61,34 +61,53 @@ export function lineUp({ comparisons, sets = [], measure }: Results): Lineup[] {
   });
 }
 
+/** The entries that a table's rows show. `entries` are all those of the report. */
+export function entriesIn({ rows }: Table, entries: readonly Entry[]): Entry[] {
+  return rows.flatMap(({ id }) => id === undefined ? [] : entries[id] ?? []);
+}
+
 export function countCases(entries: readonly Entry[]): number {
   return new Set(entries.map(({ caseId }) => caseId)).size;
+}
+
+/** One set's figure for a case, and the entry that tells of it. */
+export interface Figure {
+  value: number;
+  entry: Entry;
 }
 
 /** One case across the sets of a lineup. */
 export interface Track {
   /** The first of its entries, for what they share. */
   entry: Entry;
-  /** For each set: its figure, and the entry that tells of it. */
-  runs: readonly { value?: number; entry?: Entry }[];
+  /** For each set: its figure and its entry, as far as it has them. */
+  bySet: readonly Partial<Figure>[];
+}
+
+function trackOf(own: NonEmpty<Entry>, sets: readonly ResultSet[]): Track {
+  const [first] = own;
+  const bySet = sets.map((set, index) => {
+    const entry = index === 0 ? first : own.find(({ sets }) => sets[1] === set);
+    const side = entry?.sides[Math.min(index, 1)];
+    // A figure in another unit cannot stand on the track's axis.
+    const isAlike = scaleOf(side?.result, set).unit === first.unit;
+    return { value: isAlike ? side?.centre : undefined, entry };
+  });
+  return { entry: first, bySet };
 }
 
 export function tracksOf(entries: readonly Entry[], sets: readonly ResultSet[]): Track[] {
-  return [...groupBy(entries, ({ caseId }) => caseId).values()].map((own) => ({
-    entry: own[0]!,
-    runs: sets.map((set, index) => {
-      const entry = index === 0 ? own[0] : own.find(({ sets }) => sets[1] === set);
-      const side = entry?.sides[Math.min(index, 1)];
-      // A figure in another unit cannot stand on the track's axis.
-      const isAlike = scaleOf(side?.result, set).unit === own[0]?.unit;
-      return { value: isAlike ? side?.centre : undefined, entry };
-    }),
-  }));
+  return [...groupBy(entries, ({ caseId }) => caseId).values()].map((own) => trackOf(own, sets));
+}
+
+/** The figure of the set at `index`, if it has one. */
+export function figureAt({ bySet }: Track, index: number): Figure | undefined {
+  const { value, entry } = bySet[index] ?? {};
+  return value === undefined || entry === undefined ? undefined : { value, entry };
 }
 
 /** How a comparison, or a set on its own, is named among others. */
-export function nameOfRuns([reference, ...others]: readonly ResultSet[]): string {
-  return others.length === 0
-    ? reference!.label
-    : `${others.map(({ label }) => label).join(", ")} against ${reference!.label}`;
+export function titleOfSets(sets: readonly ResultSet[]): string {
+  const [reference = "", ...others] = sets.map(({ label }) => label);
+  return others.length === 0 ? reference : `${others.join(", ")} against ${reference}`;
 }

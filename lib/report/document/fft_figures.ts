@@ -18,6 +18,10 @@ interface Variable {
   family(token: ParsedToken, meta: Meta): string;
 }
 
+interface PlacedFft extends Placed {
+  token: ParsedToken;
+}
+
 function devicesOf(token: ParsedToken): number {
   const { ranks, gpusPerRank } = countDevices(token);
   return ranks * gpusPerRank;
@@ -46,14 +50,13 @@ const BY_DEVICES: Variable = {
     `${kindOf(token)} ${token.batch} ${token.length.map((n) => scaling === "weak" ? n / devicesOf(token) : n)}`,
 };
 
-function place(tracks: readonly Track[], variable: Variable, meta: Meta): Placed[] | undefined {
-  const tokens = tracks.map(({ entry }) => parseToken(entry.name));
-  if (tokens.includes(undefined)) return undefined;
-  const placed = tracks.map((track, i) => ({
-    track,
-    x: variable.of(tokens[i]!),
-    family: variable.family(tokens[i]!, meta),
-  }));
+function place(tracks: readonly Track[], variable: Variable, meta: Meta): PlacedFft[] | undefined {
+  const placed: PlacedFft[] = [];
+  for (const track of tracks) {
+    const token = parseToken(track.entry.name);
+    if (!token) return undefined;
+    placed.push({ track, token, x: variable.of(token), family: variable.family(token, meta) });
+  }
   return placed.every(({ x }) => x > 0) ? placed.sort((a, b) => a.x - b.x) : undefined;
 }
 
@@ -66,38 +69,37 @@ function variablesOf({ ivariable, scaling }: Meta): Variable[] {
 
 /** The line chart that a tag's `# key: value` lines ask for, or none where bars suit it better. */
 export function lineFigure(tracks: readonly Track[], sets: readonly ResultSet[], meta: Meta): Chart | undefined {
-  if (sets[0]!.kind !== "fft" || meta.figtype === "bargraph") return undefined;
+  if (sets[0]?.kind !== "fft" || meta.figtype === "bargraph") return undefined;
   for (const variable of variablesOf(meta)) {
     const placed = place(tracks, variable, meta);
-    if (placed && placed[0]!.x !== placed.at(-1)!.x) return linesChart(placed, sets, variable.title);
+    if (placed && placed[0]?.x !== placed.at(-1)?.x) return linesChart(placed, sets, variable.title);
   }
   return undefined;
 }
 
 /** Operations for each device, up to a constant: an FFT of N points takes N log N. */
-function loadOf({ entry }: Track): number {
-  const token = parseToken(entry.name)!;
+function loadOf(token: ParsedToken): number {
   const points = product(token.length);
   return token.batch * points * Math.log2(Math.max(2, points)) / devicesOf(token);
 }
 
-/** The tracks of one problem, with efficiencies for figures. Each run starts from its fewest devices. */
-function efficiencies(family: readonly Placed[]): Placed[] {
-  const rate = ({ track }: Placed, run: number): number | undefined => {
-    const { value } = track.runs[run]!;
-    return value && loadOf(track) / value;
+/** The tracks of one problem, with efficiencies for figures. Each set starts from its fewest devices. */
+function efficiencies(family: readonly PlacedFft[]): Placed[] {
+  const rate = ({ track, token }: PlacedFft, index: number): number | undefined => {
+    const value = track.bySet[index]?.value;
+    return value && loadOf(token) / value;
   };
   return family.map((point) => {
-    const runs = point.track.runs.map(({ entry }, run) => {
-      const own = rate(point, run);
-      const base = family.map((other) => rate(other, run)).find(Boolean);
-      return { entry, value: own && own / base! };
+    const bySet = point.track.bySet.map(({ entry }, index) => {
+      const own = rate(point, index);
+      const base = family.map((other) => rate(other, index)).find(Boolean);
+      return { entry, value: own && base && own / base };
     });
-    return { ...point, track: { ...point.track, runs } };
+    return { ...point, track: { ...point.track, bySet } };
   });
 }
 
-const MEANINGS: Readonly<Record<string, string>> = {
+const MEANINGS = {
   strong: "Strong scaling: at 100%, twice the devices take half the time.",
   weak: "Weak scaling: the problem grows with the devices, and at 100% each device does as many operations " +
     "(N log N) a second as with the fewest.",
@@ -105,7 +107,9 @@ const MEANINGS: Readonly<Record<string, string>> = {
 
 /** Efficiency against the number of devices, for a tag whose `scaling` is `strong` or `weak`. */
 export function scalingBlocks(name: string, tracks: readonly Track[], sets: readonly ResultSet[], meta: Meta): Block[] {
-  const placed = meta.scaling === "strong" || meta.scaling === "weak" ? place(tracks, BY_DEVICES, meta) : undefined;
+  const { scaling } = meta;
+  if (scaling !== "strong" && scaling !== "weak") return [];
+  const placed = place(tracks, BY_DEVICES, meta);
   const families = [...groupBy(placed ?? [], ({ family }) => family).values()].filter((family) => family.length > 1);
   if (families.length === 0) return [];
   const timed = families.flat();
@@ -113,8 +117,8 @@ export function scalingBlocks(name: string, tracks: readonly Track[], sets: read
   const rows = points.map(({ track, x }, i) => ({
     id: track.entry.id,
     cells: [track.entry.label, String(x)],
-    figures: track.runs.map(({ value }, run) => {
-      const timeMs = timed[i]?.track.runs[run]?.value;
+    figures: track.bySet.map(({ value }, index) => {
+      const timeMs = timed[i]?.track.bySet[index]?.value;
       return [value === undefined || timeMs === undefined ? "-" : `${formatPercent(value, 0)} at ${formatMs(timeMs)}`];
     }),
   }));
@@ -123,7 +127,7 @@ export function scalingBlocks(name: string, tracks: readonly Track[], sets: read
     {
       kind: "chart",
       name: `${name}-efficiency`,
-      caption: MEANINGS[meta.scaling!]!,
+      caption: MEANINGS[scaling],
       chart: efficiencyChart(points, sets),
     },
     tableBySet(sets, { columns, rows }, (name) => [

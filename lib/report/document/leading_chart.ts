@@ -3,7 +3,7 @@ import type { Comparison } from "../../compare/types.ts";
 import { distinct } from "../../core/collections.ts";
 import { histogramChart } from "../charts/histogram.ts";
 import { intervalsChart } from "../charts/intervals.ts";
-import { namerOf } from "../run_names.ts";
+import { namerOf } from "../set_names.ts";
 import { intervalOf } from "../wording.ts";
 import type { Block, Entry } from "./types.ts";
 

@@ -6,7 +6,7 @@ import { describeTimed } from "../baseline.ts";
 import type { Results } from "../results.ts";
 import { notesOf } from "../wording.ts";
 import { solverChanges, timeByLayer } from "./convolutions.ts";
-import { nameOfRuns } from "./entries.ts";
+import { titleOfSets } from "./entries.ts";
 import { histogramBlocks, intervalBlocks } from "./leading_chart.ts";
 import { CASE_FIELD } from "./tables.ts";
 import type { Block, Entry, Lineup } from "./types.ts";
@@ -79,7 +79,7 @@ export function openingOf(lineups: readonly Lineup[], results: Results): Block[]
   const { comparisons } = results;
   const shared = sharedWarnings(comparisons);
   const leadingChart = intervalBlocks(lineups.flatMap(({ entries }) => entries));
-  const heading = (sets: readonly ResultSet[]): Block => ({ kind: "heading", level: 2, text: nameOfRuns(sets) });
+  const heading = (sets: readonly ResultSet[]): Block => ({ kind: "heading", level: 2, text: titleOfSets(sets) });
 
   function comparisonBlocks(comparison: Comparison): Block[] {
     const { reference, candidate, warnings } = comparison;

@@ -6,7 +6,7 @@ import type { ResultSet } from "../../core/result_set.ts";
 import { geometricMean } from "../../stats/summary.ts";
 import { barsChart } from "../charts/bars.ts";
 import { formatRatio } from "../wording.ts";
-import { countCases, nameOfRuns, type Track, tracksOf } from "./entries.ts";
+import { countCases, entriesIn, titleOfSets, type Track, tracksOf } from "./entries.ts";
 import { lineFigure, scalingBlocks } from "./fft_figures.ts";
 import { entryTable, SIGNS, worstEntriesFirst } from "./tables.ts";
 import type { Block, Column, Entry, Lineup, Section } from "./types.ts";
@@ -15,8 +15,8 @@ const BARS_SHOWN = 40;
 
 /** As many tracks as fit a page, in their own order. The called changes, largest first, have the first claim. */
 function mostTelling(tracks: readonly Track[], sets: readonly ResultSet[]): Track[] {
-  const weight = ({ runs }: Track): number =>
-    Math.max(...runs.map(({ entry, value = 0 }) => {
+  const weight = ({ bySet }: Track): number =>
+    Math.max(...bySet.map(({ entry, value = 0 }) => {
       if (!entry?.judged) return sets.length === 1 ? value : 0;
       const { verdict, speedup = 1 } = entry.judged;
       return Math.abs(Math.log(speedup)) + (verdict === "slower" || verdict === "faster" ? 1000 : 0);
@@ -37,7 +37,7 @@ function figureBlocks(
   sets: readonly ResultSet[],
   meta: Readonly<Record<string, string>>,
 ): Block[] {
-  const tracks = tracksOf(entries, sets).filter(({ runs }) => runs.some(({ value }) => value !== undefined));
+  const tracks = tracksOf(entries, sets).filter(({ bySet }) => bySet.some(({ value }) => value !== undefined));
   const scale = tracks[0]?.entry;
   if (!scale) return [];
   const isTime = scale.unit === "ms";
@@ -53,17 +53,17 @@ function figureBlocks(
   return [{ kind: "chart", name, caption, chart }, ...(isTime ? scalingBlocks(name, tracks, sets, meta) : [])];
 }
 
-/** A section for each tag, with a chart for each unit. `isOneOfSeveral` adds the runs' names to the titles. */
+/** A section for each tag, with a chart for each unit. `isOneOfSeveral` adds the sets' names to the titles. */
 export function sectionsOf({ sets, entries }: Lineup, isOneOfSeveral: boolean): Section[] {
   const groups = groupBy(entries, ({ group }) => group);
   return [...groups].map(([group, own]) => {
     const meta = sets.map((set) => set.groups?.get(group ?? "")).find(Boolean) ?? {};
     const title = meta.title || group || (groups.size > 1 ? "Other cases" : "Cases");
     const bySize = own.every(({ elements }) => elements !== undefined);
-    const ordered = bySize ? own.sort((a, b) => a.elements! - b.elements!) : own;
+    const ordered = bySize ? own.sort((a, b) => (a.elements ?? 0) - (b.elements ?? 0)) : own;
     const byScale = [...groupBy(ordered, axisTitleOf).values()];
     return {
-      title: isOneOfSeveral ? `${title} (${nameOfRuns(sets)})` : title,
+      title: isOneOfSeveral ? `${title} (${titleOfSets(sets)})` : title,
       blocks: byScale.flatMap((alike) => figureBlocks(group ?? "cases", alike, sets, meta)),
       table: entryTable(bySize ? ordered : worstEntriesFirst(ordered)),
     };
@@ -74,14 +74,14 @@ export function sectionsOf({ sets, entries }: Lineup, isOneOfSeveral: boolean): 
 export function contentsOf(sections: readonly Section[], entries: readonly Entry[]): Block[] {
   if (sections.length < 2) return [];
   const rows = sections.map(({ title, table }, section) => {
-    const own = table.rows.map(({ id }) => entries[id!]!);
+    const own = entriesIn(table, entries);
     const cases = own.flatMap(({ judged }) => judged ?? []);
     const count = (verdict: Verdict): number => countCases(own.filter(({ judged }) => judged?.verdict === verdict));
     const tally = (verdict: Verdict): string => count(verdict) > 0 ? `${SIGNS[verdict]} ${count(verdict)}` : "";
-    // One mean over several runs would let the gain of one hide the loss of another.
-    const speedups = cases.filter(isJudged).map(({ speedup }) => speedup!);
-    const isOneRun = distinct(own.map(({ sets }) => sets[1])).length === 1;
-    const mean = isOneRun && speedups.length > 0 ? formatRatio(geometricMean(speedups)) : "";
+    // One mean over several candidates would let the gain of one hide the loss of another.
+    const speedups = cases.filter(isJudged).flatMap(({ speedup }) => speedup ?? []);
+    const isOneCandidate = distinct(own.map(({ sets }) => sets[1])).length === 1;
+    const mean = isOneCandidate && speedups.length > 0 ? formatRatio(geometricMean(speedups)) : "";
     const size = countCases(own);
     return { cells: [title, String(size), tally("failed"), tally("slower"), tally("faster"), mean], section };
   });

@@ -3,7 +3,7 @@ import type { Verdict } from "../../compare/types.ts";
 import { distinct } from "../../core/collections.ts";
 import type { ResultSet } from "../../core/result_set.ts";
 import { formatSampleRange } from "../baseline.ts";
-import { namerOf, runNames } from "../run_names.ts";
+import { namerOf, namesOfSets } from "../set_names.ts";
 import { describeChange, formatCaseInterval, formatP, formatRatio, formatSide, intervalOf } from "../wording.ts";
 import type { Column, Entry, Table } from "./types.ts";
 
@@ -79,15 +79,16 @@ const LONE_FIELDS: readonly Field<Entry>[] = [
     title: "Processes",
     align: "right",
     minor: true,
-    text: ({ sides }) => String(sides[0]!.result.observations.length),
-    key: ({ sides }) => sides[0]!.result.observations.length,
+    text: ({ sides }) => String(sides[0]?.result.observations.length ?? 0),
+    key: ({ sides }) => sides[0]?.result.observations.length,
   },
 ];
 
 /** The columns that suit these entries. */
 export function fieldsFor(entries: readonly Entry[]): Field<Entry>[] {
   const setsAt = (index: number): ResultSet[] => distinct(entries.map(({ sets }) => sets[index]));
-  const [references, candidates] = [setsAt(0), setsAt(1)];
+  const references = setsAt(0);
+  const candidates = setsAt(1);
   const isJudged = candidates.length > 0;
   const nameOf = namerOf(distinct([...references, ...candidates]));
   const title = ([only, ...others]: ResultSet[], general: string): string =>
@@ -131,7 +132,7 @@ export function entryTable(entries: readonly Entry[], fields: readonly Field<Ent
 export function worstEntriesFirst(entries: readonly Entry[]): Entry[] {
   const byCase = new Map(entries.flatMap((entry) => entry.judged ? [[entry.judged, entry]] : []));
   return [
-    ...worstFirst([...byCase.keys()]).map((item) => byCase.get(item)!),
+    ...worstFirst([...byCase.keys()]).flatMap((item) => byCase.get(item) ?? []),
     ...entries.filter(({ judged }) => !judged),
   ];
 }
@@ -155,7 +156,7 @@ export function tableBySet(
   { columns, rows }: { columns: readonly Column[]; rows: readonly RowBySet[] },
   figureColumns: (name?: string) => Column[],
 ): Table {
-  const names = runNames(sets);
+  const names = namesOfSets(sets);
   if (sets.length <= MOST_SETS_ACROSS) {
     return {
       kind: "table",
@@ -167,7 +168,7 @@ export function tableBySet(
     kind: "table",
     columns: [...columns, { title: "Run", wide: true }, ...figureColumns()],
     rows: rows.flatMap(({ id, cells, figures }) =>
-      names.map((name, run) => ({ id, cells: [...cells, name, ...figures[run] ?? []] }))
+      names.map((name, index) => ({ id, cells: [...cells, name, ...figures[index] ?? []] }))
     ),
   };
 }

@@ -4,9 +4,9 @@ import type { Comparison, Verdict } from "../../compare/types.ts";
 import { distinct } from "../../core/collections.ts";
 import { shorten } from "../../core/text.ts";
 import { formatPercent } from "../../core/units.ts";
-import { runNames } from "../run_names.ts";
+import { namesOfSets } from "../set_names.ts";
 import { describeCounts, formatGeomeanInterval, formatRatio, headline, nameOfVerdict } from "../wording.ts";
-import { nameOfRuns } from "./entries.ts";
+import { titleOfSets } from "./entries.ts";
 import { CASE_FIELD, entryTable, type Field, fieldsFor, SIGNS, VERDICT_FIELD, worstEntriesFirst } from "./tables.ts";
 import type { Block, Entry, Tile } from "./types.ts";
 
@@ -70,7 +70,8 @@ function sizeOfChange({ judged }: Entry): number {
 export function findingBlocks(entries: readonly Entry[]): Block[] {
   const ranked = worstEntriesFirst(entries);
   const fields = fieldsFor(entries).filter(({ title }) => title !== "Elements");
-  const having = (...verdicts: Verdict[]): Entry[] => ranked.filter(({ judged }) => verdicts.includes(judged!.verdict));
+  const having = (...verdicts: Verdict[]): Entry[] =>
+    ranked.filter(({ judged }) => judged && verdicts.includes(judged.verdict));
   const causes = [VERDICT_FIELD, CASE_FIELD];
   const open = having("inconclusive").sort((a, b) => sizeOfChange(b) - sizeOfChange(a));
   return [
@@ -87,7 +88,7 @@ export function machineDifferences({ reference, candidate }: Comparison): Block[
     cells: [fact.name, fact.reference, fact.candidate],
   }));
   if (rows.length === 0) return [];
-  const columns = [{ title: "" }, ...runNames([reference, candidate]).map((title) => ({ title, wide: true }))];
+  const columns = [{ title: "" }, ...namesOfSets([reference, candidate]).map((title) => ({ title, wide: true }))];
   return [{ kind: "heading", level: 3, text: "Differences between the machines" }, { kind: "table", columns, rows }];
 }
 
@@ -102,14 +103,16 @@ export function verdictBlocks(comparison: Comparison): [banner: Block, tiles: Bl
 
 /** The worst of several verdicts, then a line for each. */
 export function overviewBlocks(comparisons: readonly Comparison[]): [banner: Block, table: Block] {
-  const worst = worstOf(comparisons.toSorted((a, b) => (a.geomean?.speedup ?? 1) - (b.geomean?.speedup ?? 1)))!;
+  const slowestFirst = comparisons.toSorted((a, b) => (a.geomean?.speedup ?? 1) - (b.geomean?.speedup ?? 1));
+  const worst = worstOf(slowestFirst);
+  if (!worst) throw new RangeError("An overview needs at least one comparison");
   const text = `The worst of ${comparisons.length} comparisons: ${findingOf(worst)}`;
   const hasIntervals = comparisons.some(formatGeomeanInterval);
   const rows = comparisons.map((comparison) => {
     const { reference, candidate, geomean, overall } = comparison;
     const figures = [geomean ? formatRatio(geomean.speedup) : ""];
     if (hasIntervals) figures.push(formatGeomeanInterval(comparison));
-    const cells = [titleOf(comparison), shorten(nameOfRuns([reference, candidate]), 200), ...figures];
+    const cells = [titleOf(comparison), shorten(titleOfSets([reference, candidate]), 200), ...figures];
     return { cells, tone: OVERALL[overall].tone, note: describeCounts(comparison) };
   });
   return [banner(worst, text, comparisons.some(({ warnings }) => warnings.length > 0)), {

@@ -1,3 +1,4 @@
+import { zip } from "../../core/collections.ts";
 import { sum } from "../../core/numbers.ts";
 import type { Table } from "./types.ts";
 
@@ -14,11 +15,15 @@ export function columnWidths(
 ): number[] {
   const needs = columns.map(({ title, toned, labelled }, i) => {
     const titleNeed = measure(labelled ? title.slice(0, LABEL_LETTERS_A_LINE) : title, true);
-    return rows.reduce((most, { cells }) => Math.max(most, measure(cells[i]!, toned)), titleNeed);
+    return rows.reduce((most, { cells }) => Math.max(most, measure(cells[i] ?? "", toned)), titleNeed);
   });
-  const needOf = (wide: boolean): number => sum(needs.filter((_, i) => (columns[i]!.wide ?? false) === wide));
-  const squeeze = Math.min(1, (total - Math.min(needOf(true), total / 6)) / needOf(false));
-  const spare = total - squeeze * needOf(false);
-  const wides = sum(needs.map((need, i) => columns[i]!.wide ? Math.sqrt(need) : 0));
-  return needs.map((need, i) => columns[i]!.wide ? spare * Math.sqrt(need) / wides : need * squeeze);
+  const sized = zip(columns, needs).map(([{ wide = false }, need]) => ({ wide, need }));
+  const wideNeeds = sized.filter(({ wide }) => wide).map(({ need }) => need);
+  const narrowNeed = sum(sized.filter(({ wide }) => !wide).map(({ need }) => need));
+  const keptForWide = Math.min(sum(wideNeeds), total / 6);
+  const squeeze = Math.min(1, (total - keptForWide) / narrowNeed);
+  const spare = total - squeeze * narrowNeed;
+  // Sharing by square roots keeps one very long name from starving the other wide columns.
+  const shares = sum(wideNeeds.map(Math.sqrt));
+  return sized.map(({ wide, need }) => wide ? spare * Math.sqrt(need) / shares : need * squeeze);
 }

@@ -1,12 +1,12 @@
 import { VERDICTS } from "../../compare/order.ts";
-import { distinct } from "../../core/collections.ts";
+import { distinct, zip } from "../../core/collections.ts";
 import { VERSION } from "../../core/version.ts";
 import { chartLibraryText } from "../assets.ts";
 import { rounded } from "../charts/axes.ts";
 import type { Chart } from "../charts/chart.ts";
-import { markerOption, PALETTE, runStyle, TONES } from "../charts/style.ts";
+import { markerOption, PALETTE, styleOfSet, TONES } from "../charts/style.ts";
 import { buildReport } from "../document/build.ts";
-import { countCases } from "../document/entries.ts";
+import { countCases, entriesIn } from "../document/entries.ts";
 import { entryTable, worstEntriesFirst } from "../document/tables.ts";
 import type { Block, Report } from "../document/types.ts";
 import { element } from "../markup.ts";
@@ -20,9 +20,9 @@ import { wholePage } from "./shell.ts";
 const SCRIPTED_PARTS = `.scripted,#figures,a[href="#figures"],h3:has(+figure [aria-label="Chart: histogram"])`;
 
 /** The look of each side of an opened case. */
-function runStylesOf(count: number): object[] {
-  return Array.from({ length: count }, (_, run) => {
-    const style = runStyle(run, count);
+function stylesOfSets(count: number): object[] {
+  return Array.from({ length: count }, (_, index) => {
+    const style = styleOfSet(index, count);
     return { ...markerOption(style), marker: markerHtml(style) };
   });
 }
@@ -31,8 +31,8 @@ function runStylesOf(count: number): object[] {
 function dataJson({ cases, entries, sections }: Report, charts: readonly Chart[]): string {
   const candidates = distinct(entries.map(({ sets }) => sets[1]));
   const units = distinct(entries.map(({ unit }) => unit));
-  const rows = cases.rows.map(({ cells, keys = [], tone, note, id }) => {
-    const { caseId, name, group, sets, unit } = entries[id!]!;
+  const rows = zip(cases.rows, entriesIn(cases, entries)).map(([{ cells, keys = [], tone, note }, entry]) => {
+    const { id, caseId, name, group, sets, unit } = entry;
     const run = candidates.length > 1 ? sets[1]?.label : undefined;
     const scale = units.length > 1 ? units.indexOf(unit) : undefined;
     return { id, caseId, name, group, run, scale, tone, note, cells, keys: keys.map((key) => key && rounded(key)) };
@@ -44,7 +44,7 @@ function dataJson({ cases, entries, sections }: Report, charts: readonly Chart[]
     charts: charts.map(({ option, narrow }) => ({ wide: option, narrow: narrow?.option })),
     palette: PALETTE,
     tones: TONES,
-    runStyles: runStylesOf(Math.max(2, candidates.length + 1)),
+    setStyles: stylesOfSets(Math.max(2, candidates.length + 1)),
   };
   return JSON.stringify(data).replaceAll("<", "\\u003c");
 }

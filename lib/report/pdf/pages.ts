@@ -1,3 +1,4 @@
+import { zip } from "../../core/collections.ts";
 import { sum } from "../../core/numbers.ts";
 import { shorten } from "../../core/text.ts";
 import { type Chart, CHART_WIDTH, heightOnPaper } from "../charts/chart.ts";
@@ -39,14 +40,14 @@ function drawTiles(sheet: Sheet, tiles: readonly Tile[]): void {
   const inset = Math.min(8, spare / 2);
   sheet.reserve(TILE_HEIGHT);
   let x = MARGIN;
-  tiles.forEach((tile, i) => {
+  for (const [tile, need] of zip(tiles, needs)) {
     const tone = tile.tone && TONES[tile.tone];
-    sheet.pdf.roundedRect(x, sheet.y, needs[i]! + spare, TILE_HEIGHT, 3).fill(colour("panel"));
+    sheet.pdf.roundedRect(x, sheet.y, need + spare, TILE_HEIGHT, 3).fill(colour("panel"));
     sheet.write(tile.value, { size: 14, bold: true, colour: tone }, x + inset, sheet.y + 4);
     sheet.write(tile.label, { ...label, colour: tone }, x + inset, sheet.y + 22);
     sheet.write(tile.detail, detail, x + inset, sheet.y + 34);
-    x += needs[i]! + spare + 4;
-  });
+    x += need + spare + 4;
+  }
   sheet.y += TILE_HEIGHT + GAP;
 }
 

@@ -68,8 +68,12 @@ export class Sheet {
     const advances = this.#advances[face];
     let width = 0;
     for (const letter of text) {
-      if (!advances.has(letter)) advances.set(letter, this.pdf.font(face, 1).widthOfString(letter));
-      width += advances.get(letter)!;
+      let advance = advances.get(letter);
+      if (advance === undefined) {
+        advance = this.pdf.font(face, 1).widthOfString(letter);
+        advances.set(letter, advance);
+      }
+      width += advance;
     }
     return width * size;
   }

@@ -1,3 +1,4 @@
+import { zip } from "../../core/collections.ts";
 import { sum } from "../../core/numbers.ts";
 import { TONES } from "../charts/style.ts";
 import type { Row, Table } from "../document/types.ts";
@@ -23,15 +24,19 @@ export function drawTable(sheet: Sheet, table: Table): void {
   const { columns, rows } = table;
   const noted = columns.findIndex(({ wide }) => wide);
   const widths = columnWidths(table, WIDTH, (text, isBold) => sheet.widthOf(text, isBold ? STRONG : BODY) + 2 * PAD.x);
-  const edges = columns.map(({ align }, i) => MARGIN + sum(widths.slice(0, i)) + (align ? widths[i]! - PAD.x : PAD.x));
+  const edges = zip(columns, widths).map(([{ align }, width], i) => {
+    const left = MARGIN + sum(widths.slice(0, i));
+    return left + (align ? width - PAD.x : PAD.x);
+  });
   const linesOf = (text: string, style: TextStyle, i: number): Cells[number] =>
-    sheet.wrap(text, style, widths[i]! - 2 * PAD.x).map((text) => ({
+    sheet.wrap(text, style, (widths[i] ?? 0) - 2 * PAD.x).map((text) => ({
       text,
-      style: { ...style, align: columns[i]!.align },
+      style: { ...style, align: columns[i]?.align },
     }));
   const cellsOf = ({ cells, tone, note, section }: Row): Cells =>
     cells.map((cell, i) => {
-      const colour = columns[i]!.toned && tone ? TONES[tone] : i === noted && section !== undefined ? "blue" : "ink";
+      const plain = i === noted && section !== undefined ? "blue" : "ink";
+      const colour = columns[i]?.toned && tone ? TONES[tone] : plain;
       const lines = linesOf(cell, { ...BODY, colour, bold: colour === "red" || colour === "green" }, i);
       return i === noted && note ? [...lines, ...linesOf(note, NOTE, i)] : lines;
     });
@@ -43,7 +48,10 @@ export function drawTable(sheet: Sheet, table: Table): void {
     sheet.y += PAD.y;
     for (let line = 0; line < heightOf(cells); line++) {
       if (sheet.reserve(LINE) && cells !== header) drawHeader();
-      cells.forEach(({ [line]: piece }, i) => piece && sheet.write(piece.text, piece.style, edges[i]!));
+      for (const [lines, edge] of zip(cells, edges)) {
+        const piece = lines[line];
+        if (piece) sheet.write(piece.text, piece.style, edge);
+      }
       sheet.y += LINE;
     }
     sheet.y += PAD.y;

@@ -16,7 +16,7 @@ import { byId } from "./dom.js";
 /**
  * @type {{ columns: Column[], rows: Row[], sections: number[][], charts: Options[], tones: Record<string, string>,
  *   palette: Record<string, [light: string, dark: string]>,
- *   runStyles: { symbol: string, itemStyle: object, marker: string }[] }}
+ *   setStyles: { symbol: string, itemStyle: object, marker: string }[] }}
  */
 export const data = JSON.parse(byId("data").textContent);
 const ranks = new Map(data.rows.map((row, rank) => [row.id, rank]));

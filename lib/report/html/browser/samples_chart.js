@@ -9,7 +9,7 @@ const FILLED = 0.8;
 
 /** The look of the side at `index`. A set alone looks like a candidate. @param {number} index @param {number} count */
 export function styleOfSide(index, count) {
-  return data.runStyles[count === 1 ? 1 : index];
+  return data.setStyles[count === 1 ? 1 : index];
 }
 
 /**

@@ -58,13 +58,13 @@ export function shortNames(texts: readonly string[], most: number): string[] {
 }
 
 /** The sets' labels, cut where they are too long for a column or a legend. No two come out the same. */
-export function runNames(sets: readonly ResultSet[], most = 32): string[] {
+export function namesOfSets(sets: readonly ResultSet[], most = 32): string[] {
   const names = shortNames(sets.map(({ label }) => label), most);
   return new Set(names).size === names.length ? names : names.map((name, i) => `${i + 1}: ${name}`);
 }
 
-/** Looks up the name that {@link runNames} gives a set. */
+/** Looks up the name that {@link namesOfSets} gives a set. */
 export function namerOf(sets: readonly ResultSet[]): (set: ResultSet) => string {
-  const names = runNames(sets);
+  const names = namesOfSets(sets);
   return (set) => names[sets.indexOf(set)] ?? set.label;
 }
