@@ -81,6 +81,15 @@ test("wavekit is its own bench though it is not on the PATH, and its advice to r
   assert.match(again.stdout, /^(FASTER|INCONCLUSIVE): /, again.stderr);
 });
 
+test("kernel_swap can check and benchmark with wavekit though it is not on the PATH", async (folder) => {
+  writeFiles(folder, { "kernels/k.cuh": "old", "kernels_new/k.cuh": "new" });
+  const build = ["--build", "cp kernels/k.cuh made", "--artifact", "made"];
+  const commands = ["--check", "wavekit --version", "--bench", "wavekit --version", "--rounds", 1];
+  const { code, stdout, stderr } = await wavekit(folder, "kernel_swap", "new", ...build, ...commands);
+  assert.equal(code, 0, stdout + stderr);
+  assert.match(stdout, /^\S+ +new +[\d.]+ m?s /m);
+});
+
 test("a Python suite lists a built-in one through wavekit", async (folder) => {
   writeFiles(folder, { "mine.py": "import suites\ndef mine():\n    yield from suites.short_test()\n" });
   const list = async (suite) => (await wavekit(folder, "rocfft_perf", "run", "-S", suite, "--list")).stdout;

@@ -8,6 +8,7 @@ import type { Job, Work } from "../../run/plan.ts";
 import { type Combination, nameOf } from "../../sweep/parameters.ts";
 import { placeholdersIn } from "../../sweep/placeholders.ts";
 import { statOf } from "../../system/files.ts";
+import { ownProgram } from "../../system/programs.ts";
 import { type CommandJob, type FigureSource, figureSourceOf, WHOLE_PROCESS } from "../command/job.ts";
 import { fillCommand } from "./commands.ts";
 import type { Request } from "./request.ts";
@@ -65,7 +66,8 @@ export function jobOf(
 ): Job<CommandJob> {
   const { suffix, artifact } = run.record;
   const [program = "", ...args] = fillCommand(command, { suffix, values: { ...own, ...values } }, `./${artifact}`);
-  const argv = [...launcherOf(run), programIn(run, program, project.root), ...args];
+  const found = programIn(run, program, project.root);
+  const argv = [...launcherOf(run), ...ownProgram(found) ?? [found], ...args];
   const env = { PWD: run.tree, KERNEL_SWAP_SUFFIX: suffix, KERNEL_SWAP_ARTIFACT: join(run.tree, artifact) };
   return { sides: [name], data: { argv, cwd: run.tree, env, figures } };
 }

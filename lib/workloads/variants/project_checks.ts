@@ -95,7 +95,7 @@ export async function checkProject(request: Request): Promise<Targets> {
   const { project, sides, sweep, check, benches } = request;
   const { settings } = project;
   for (const step of settings.steps) checkProgram(step, "the build command");
-  if (check) checkProgram(check, "the check");
+  if (check && !ownProgram(check[0] ?? "")) checkProgram(check, "the check");
   for (const { command } of benches) if (!ownProgram(command[0] ?? "")) checkProgram(command, "the benchmark");
   if (settings.inPlace) requireProgram("flock", "what --in-place needs,");
   const listing = listProject(copyRulesOf(project));
