@@ -43,6 +43,8 @@ export interface Output {
   prefix: string;
   sides: readonly string[];
   derived?: DerivedFiles;
+  /** A new run sets aside all earlier results, and not only those of its own cases. */
+  holdsOneRun?: boolean;
 }
 
 export function journalPath({ prefix }: Pick<Output, "prefix">): string {
@@ -142,7 +144,7 @@ export function begin({ output, earlier }: Claimed, header: RunHeader, cases: Re
   const asideFolder = join(`${output.prefix}replaced`, header.id);
   const resumed = earlier.runs.at(-1)?.id === header.id;
   const known = resumed ? new Map<string, Set<string>>() : casesByPlannedId(earlier);
-  const replaced = new Set([...known.keys()].filter((id) => cases.has(id)));
+  const replaced = new Set([...known.keys()].filter((id) => output.holdsOneRun || cases.has(id)));
   const count = (isReplaced: boolean): number =>
     sum([...known].map(([id, { size }]) => replaced.has(id) === isReplaced ? size : 0));
   const counts = output.derived?.begin({ earlier: toJournal(earlier), resumed, replaced, asideFolder }) ??

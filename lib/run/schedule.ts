@@ -25,6 +25,11 @@ function isLost(records: readonly ProcessRecord[]): boolean {
   return records.some(({ unfinished }) => unfinished);
 }
 
+/** As where a filter has left none. Further rounds would find none either. */
+function hasNoCases(records: readonly ProcessRecord[] = []): boolean {
+  return records.length > 0 && records.every(({ results, failure }) => results.length === 0 && !failure);
+}
+
 /** The latest answers of `findOpen` for each work's records. Each is asked for several times, and is slow to find. */
 const remembered = new WeakMap<RecordsByRound, Map<number, { rule: AutoRounds; basis: number; due?: Due }>>();
 
@@ -48,7 +53,8 @@ function openIn(
 function dueIn(plan: Plan<unknown>, work: Work<unknown>, records: RecordsByRound, round: number): Due | undefined {
   const { rounds: rule } = plan;
   if (round >= mostRounds(rule)) return undefined;
-  if (rule.kind === "fixed" || round === 0) return {};
+  if (round === 0) return {};
+  if (rule.kind === "fixed") return hasNoCases(records[0]) ? undefined : {};
   const before = records[round - 1] ?? [];
   const isOutOfTime = before.some(({ clockMs = 0 }) => clockMs >= (rule.maxTimeMs ?? Infinity));
   if (before.length === 0 || isLost(before) || isOutOfTime) return undefined;

@@ -99,3 +99,20 @@ test("a mistake is one line, before anything runs", async (cwd) => {
   }));
   assert.ok(!existsSync(join(cwd, "ran")));
 });
+
+test("values that --filter rules out are not run again, and a new run sets all earlier results aside", async (cwd) => {
+  const values = ["true {N}", "--case", "N=1,2", "--rounds", 3];
+  const ran = () => processesIn(cwd).filter(({ work }) => work === "N=2").length;
+  await versus(cwd, values);
+  await versus(cwd, [...values, "--filter", "N=1", "--format", "wall"]);
+  assert.equal(ran(), 0);
+  await versus(cwd, [...values, "--filter", "N=1"]);
+  assert.equal(ran(), 1);
+});
+
+test("sides that differ in their mask are refused where --gpus would put them on one GPU", async (cwd) => {
+  const masks = ["--env", "CUDA_VISIBLE_DEVICES=0", "--env", "CUDA_VISIBLE_DEVICES=1"];
+  const { code, stderr } = await versus(cwd, ["true", ...masks, "--gpus", "0"]);
+  assert.equal(code, 2);
+  assert.match(stderr, /--gpus chooses the GPU for all sides, and --env sets CUDA_VISIBLE_DEVICES/);
+});

@@ -68,3 +68,8 @@ export function wholeCaseName(figures: FigureSource): string {
   const label = figures.metric.pattern.replace(/[\s:=]+$/, "");
   return /^[\w /-]+$/.test(label) ? label : "metric";
 }
+
+/** Whether the output may name cases of its own. Otherwise a process is one case. */
+export function mayNameCases(figures: FigureSource): boolean {
+  return figures.kind === "format" || (figures.kind === "metric" && figures.metric.pattern.includes("(?<case>"));
+}

@@ -8,7 +8,7 @@ import { checkPlaceholders, fillIn } from "../../sweep/placeholders.ts";
 import { namesOf, type Sweep } from "../../sweep/sweep.ts";
 import { statOf } from "../../system/files.ts";
 import { ownProgram, requireProgram, scriptCommand } from "../../system/programs.ts";
-import { type CommandJob, WHOLE_PROCESS, wholeCaseName } from "./job.ts";
+import { type CommandJob, mayNameCases, WHOLE_PROCESS, wholeCaseName } from "./job.ts";
 import type { CommandSide } from "./sides.ts";
 
 function textsOf({ command, env, cwd, prepare = [] }: CommandSide): string[] {
@@ -56,14 +56,24 @@ function jobOf(
   return { sides: [side.name], data: { argv, cwd, env: { PWD: cwd, ...env }, prepare, prefix, ...common } };
 }
 
+export function matchesNoCase(filter: string): UserError {
+  return new UserError(`--filter ${quoted(filter)} matches no case. Leave it out to see the names.`);
+}
+
 /** One work for each combination of the `--case` values, with a job for each side. */
 export function planCommands(
   sides: readonly CommandSide[],
   { cases, ...common }: Pick<CommandJob, "figures" | "filter" | "only"> & { cases: readonly Combination[] },
 ): Work<CommandJob>[] {
-  return cases.map((values) => ({
+  const { figures, filter = "" } = common;
+  const nameOfWork = (values: Combination): string => nameOf(values) || wholeCaseName(figures);
+  const mayMatch = (values: Combination): boolean =>
+    mayNameCases(figures) || new RegExp(filter).test(nameOfWork(values));
+  const wanted = cases.filter(mayMatch);
+  if (wanted.length === 0) throw matchesNoCase(filter);
+  return wanted.map((values) => ({
     id: nameOf(values) || WHOLE_PROCESS,
-    name: nameOf(values) || wholeCaseName(common.figures),
+    name: nameOfWork(values),
     cases: "unlisted",
     jobs: sides.map((side) => jobOf(side, values, common)),
   }));

@@ -2,6 +2,7 @@ import { type Command, parseCommand } from "../../build/command_text.ts";
 import { UserError } from "../../core/errors.ts";
 import { numberedNames, plural } from "../../core/text.ts";
 import { readEnvFlag } from "../../core/words.ts";
+import { GPU_MASK } from "../../slurm/commands.ts";
 import type { Combination } from "../../sweep/parameters.ts";
 import { statOf } from "../../system/files.ts";
 
@@ -68,4 +69,14 @@ export function arrangeSides(flags: SideFlags): CommandSide[] {
       prepare: prepare ? readCommand(prepare, "--prepare") : undefined,
     };
   });
+}
+
+/** `--gpus` and Slurm set the mask themselves, so sides that are named after different GPUs would share one. */
+export function checkMasks(sides: readonly CommandSide[], { gpus, slurm }: { gpus?: string; slurm?: boolean }): void {
+  if (gpus === undefined && !slurm) return;
+  const masks = sides.map(({ env }) => Object.entries(env).filter(([name]) => GPU_MASK.test(name)));
+  const [name] = masks.flat()[0] ?? [];
+  if (name === undefined || (slurm && new Set(masks.map(String)).size === 1)) return;
+  const flag = slurm ? "--slurm" : "--gpus";
+  throw new UserError(`${flag} chooses the GPU for all sides, and --env sets ${name}. Leave out one of them.`);
 }

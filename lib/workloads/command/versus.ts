@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { UserError } from "../../core/errors.ts";
-import { plural, quoted } from "../../core/text.ts";
+import { plural } from "../../core/text.ts";
 import { checkConclusion, conclude, type ConcludeOptions } from "../../experiment/conclude.ts";
 import { checkCluster, measure, type Measured } from "../../experiment/measure.ts";
 import { checkRunSettings, type RunSettings } from "../../experiment/run_settings.ts";
@@ -26,9 +26,9 @@ import {
   type RefSide,
 } from "../commits/refs.ts";
 import { type FigureFlags, figureSourceOf } from "./job.ts";
-import { checkBraces, planCommands } from "./plan.ts";
+import { checkBraces, matchesNoCase, planCommands } from "./plan.ts";
 import { commandProtocol } from "./protocol.ts";
-import { arrangeSides, type CommandSide } from "./sides.ts";
+import { arrangeSides, checkMasks, type CommandSide } from "./sides.ts";
 import { sweepSides } from "./sweep.ts";
 
 export interface VersusOptions extends RefFlags, FigureFlags, RunSettings, SweepText {
@@ -81,7 +81,7 @@ async function measureCommands(
   };
   // Under Slurm this machine is not the one that does the work.
   const specs = slurm ? undefined : await describeMachine(Number.parseInt(gpus ?? "") || 0, "default");
-  const outputs = [{ prefix: join(out, "/"), sides: sides.map(({ name }) => name) }];
+  const outputs = [{ prefix: join(out, "/"), sides: sides.map(({ name }) => name), holdsOneRun: true }];
   const goal = isTuning(sweep) ? "winner" as const : undefined;
   const origins = Object.keys(commits).length > 0 ? { commits, extra: { bisect: bisectFlagsOf(options) } } : {};
   const draft = { tool: "versus", goal, work, warmup, settings, specs, ...origins };
@@ -102,6 +102,7 @@ export async function runVersus(options: VersusOptions, concluding: ConcludeOpti
   const refSides = await findRefSides(options);
   const sides = sweepSides(arrangeSides(placeSides(options, refSides)), sweep, options.baseline);
   checkBraces(sides, sweep);
+  checkMasks(sides, options);
   if (options.dryRun) {
     for (const line of describeSweep(sweep, sides.map(({ name }) => name))) print(line);
     return 0;
@@ -113,7 +114,7 @@ export async function runVersus(options: VersusOptions, concluding: ConcludeOpti
   const measured = await measureCommands(sides, { sweep, refSides }, options, concluding);
   const sets = measured.sets();
   if (concluding.filter && sets.every(({ cases }) => cases.length === 0)) {
-    throw new UserError(`--filter ${quoted(concluding.filter.source)} matches no case. Leave it out to see the names.`);
+    throw matchesNoCase(concluding.filter.source);
   }
   note(`The results are in ${options.out}.`);
   // The sides have their labels already, and the filter has done its work.
