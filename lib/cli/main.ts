@@ -1,5 +1,5 @@
 import { UserError } from "../core/errors.ts";
-import { rememberInvocation } from "../system/invocation.ts";
+import { dispatchedScript, rememberInvocation, wordsToStart } from "../system/invocation.ts";
 import { printText } from "../system/terminal.ts";
 import type { Command, CommandGroup } from "./command.ts";
 import { commandLine } from "./command_line.ts";
@@ -27,7 +27,6 @@ export function main(
   script: Command | CommandGroup,
   { usage = 2, error = 2 }: ErrorStatuses = {},
 ): Promise<never> {
-  rememberInvocation(name);
   return exitAfter(name, async () => {
     const [first, ...words] = commandLine();
     if (first === COMPLETE_FLAG) return await answerShell(script, words);
@@ -35,6 +34,8 @@ export function main(
       printText(formatHelp(name, script));
       return 0;
     }
+    const { findLauncher } = await import("./launcher.ts");
+    rememberInvocation(dispatchedScript() === undefined ? findLauncher(name).words : wordsToStart(name));
     const { Answered, parseCommandLine, UsageError } = await import("./parse.ts");
     try {
       return await (await parseCommandLine(name, script, commandLine()))();

@@ -35,9 +35,9 @@ export function typable(command: string): string {
   return dispatch ? `${dispatch.launcher.text} ${command}` : command;
 }
 
-/** Called once by the script's entry, with its name. */
-export function rememberInvocation(script: string): void {
-  typed = [...wordsToStart(script), ...scriptArguments()];
+/** Called once by the script's entry, with the words that start it. */
+export function rememberInvocation(start: readonly string[]): void {
+  typed = [...start, ...scriptArguments()];
 }
 
 /** The command that the user typed, so that a report can repeat it. */

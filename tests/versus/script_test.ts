@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { read, runScript, test, writeFiles } from "../support/harness.ts";
+import { read, run, runScript, test, writeFiles } from "../support/harness.ts";
 import { processesIn, standIn, verdictsOf, versus } from "./support.ts";
 
 const TWO = { old: standIn("row add 10; row mul 10"), new: standIn("row add 10 5; row mul 12 5") };
@@ -25,10 +25,10 @@ test("each process is told its round and the open cases", async (cwd) => {
   const { stdout } = await runScript("versus", ["./old", "./new", "--max-rounds", 20], { cwd });
   const seen = read(cwd, "seen").split("\n");
   assert.deepEqual([seen[0], seen[1], seen[19], seen.length], ["0:", "1:a b wild ", "19:wild ", 21]);
-  assert.match(stdout, /versus \.\/old \.\/new --resume --max-rounds 80/);
+  const [, advice] = /^ +(.* \.\/old \.\/new --resume --max-rounds) 80$/m.exec(stdout);
 
-  const resumed = await versus(cwd, ["./old", "./new", "--resume", "--max-rounds", 22]);
-  assert.deepEqual(resumed.verdicts, { "a b": "same", wild: "inconclusive" });
+  const typed = await run(["sh", "-c", `${advice} 22 --json -`], { cwd });
+  assert.deepEqual(verdictsOf(JSON.parse(typed.stdout)), { "a b": "same", wild: "inconclusive" });
   assert.deepEqual(read(cwd, "seen").split("\n").slice(20), ["20:wild ", "21:wild ", ""]);
 });
 

@@ -9,7 +9,7 @@ import { type Combination, nameOf } from "../../sweep/parameters.ts";
 import { placeholdersIn } from "../../sweep/placeholders.ts";
 import { statOf } from "../../system/files.ts";
 import { ownProgram } from "../../system/programs.ts";
-import { type CommandJob, type FigureSource, figureSourceOf, WHOLE_PROCESS } from "../command/job.ts";
+import { type CommandJob, type FigureSource, figureSourceOf, mayNameCases, WHOLE_PROCESS } from "../command/job.ts";
 import { fillCommand } from "./commands.ts";
 import type { Request } from "./request.ts";
 import { launcherOf, type Run } from "./runs.ts";
@@ -78,8 +78,7 @@ export function planBench(request: Request, sides: readonly ReadySide[]): Work<C
   const source = figuresOf(project.settings);
   // The plan names a metric's unit, as it did in the journals of version 1 that a run may continue.
   const figures = source.kind === "metric" ? { kind: source.kind, metric: source.metric } : source;
-  const namesCases = figures.kind === "format" ||
-    (figures.kind === "metric" && figures.metric.pattern.includes("(?<case>"));
+  const namesCases = mayNameCases(figures);
   return benches.flatMap(({ text, command }) =>
     casesFor(command, request).map((values): Work<CommandJob> => {
       const prefix = [nameOf(values), benches.length > 1 ? text : ""].join(" ").trim() || undefined;
