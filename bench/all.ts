@@ -68,11 +68,8 @@ await main(
       for (const name of names.length > 0 ? names : Object.keys(BENCHMARKS)) {
         const needs = BENCHMARKS[name]!;
         const absent = needs.filter((input) => paths[input] === undefined);
-        print(
-          `\n== ${name}${
-            absent.length > 0 ? `: left out, needs ${absent.map((input) => INPUTS[input].flags[0]).join(" and ")}` : ""
-          }`,
-        );
+        const flags = absent.map((input) => INPUTS[input].flags[0]).join(" and ");
+        print(absent.length > 0 ? `\n== ${name}: left out, needs ${flags}` : `\n== ${name}`);
         if (absent.length > 0) continue;
         const args = [
           "run",

@@ -15,7 +15,7 @@ import type { CaseComparison, CompareOptions, MeasuredCase, Settings } from "./t
 const MORE_ROUNDS = "Run both sides in turn, 10 times or more.";
 
 /** A comparison whose cases have their verdicts. */
-export interface Findings {
+export interface Judged {
   sets: Sets;
   cases: readonly CaseComparison[];
   /** Those of the cases that have a speedup. */
@@ -27,38 +27,38 @@ export interface Findings {
 }
 
 /** Words such as " in 3 of 24 cases". None where it is all of them. */
-function shareOf(some: readonly unknown[], { measured }: Findings): string {
+function shareOf(some: readonly unknown[], { measured }: Judged): string {
   return some.length === measured.length ? "" : ` in ${some.length} of ${plural(measured.length, "case")}`;
 }
 
-function adviceOf({ options }: Findings): string {
+function adviceOf({ options }: Judged): string {
   return options.moreRounds ?? MORE_ROUNDS;
 }
 
 /** The cases that the test of fixed rounds judged. */
-function withFixedRounds({ measured }: Findings): MeasuredCase[] {
+function withFixedRounds({ measured }: Judged): MeasuredCase[] {
   return measured.filter(({ rounds }) => rounds === undefined);
 }
 
-function oneProcess(findings: Findings): string | undefined {
-  if (findings.settings.by === "sample" && findings.measured.length > 0) {
+function oneProcess(judged: Judged): string | undefined {
+  if (judged.settings.by === "sample" && judged.measured.length > 0) {
     return "With one process a case, this test cannot tell a change from noise between processes, and often calls " +
-      `unchanged code slower. ${adviceOf(findings)}`;
+      `unchanged code slower. ${adviceOf(judged)}`;
   }
-  const single = withFixedRounds(findings).filter(({ p }) => p === undefined);
+  const single = withFixedRounds(judged).filter(({ p }) => p === undefined);
   if (single.length === 0) return undefined;
   const { factor, shortFactor, shortMs } = BEYOND_NOISE;
   const short = single.some(({ unit }) => unit === "ms") ? ` (${shortFactor} times under ${shortMs * 1000} µs)` : "";
-  return `A side has only one process${shareOf(single, findings)}, so noise between processes is unknown, and only a ` +
-    `change of ${factor} times or more${short} is called. ${adviceOf(findings)}`;
+  return `A side has only one process${shareOf(single, judged)}, so noise between processes is unknown, and only a ` +
+    `change of ${factor} times or more${short} is called. ${adviceOf(judged)}`;
 }
 
 function sizesOf({ reference, candidate }: MeasuredCase): [number, number] {
   return [reference.values.length, candidate.values.length];
 }
 
-function tooFewForRanks(findings: Findings): string | undefined {
-  const { settings, measured, comparisons } = findings;
+function tooFewForRanks(judged: Judged): string | undefined {
+  const { settings, measured, comparisons } = judged;
   const { by, method } = settings;
   if (method === "log-t") return undefined;
   const alpha = loneAlpha(settings, comparisons);
@@ -67,7 +67,7 @@ function tooFewForRanks(findings: Findings): string | undefined {
   if (blind.length === 0) return undefined;
   const what = by === "sample" ? "samples" : "processes";
   const advice = by === "sample" ? "Take more" : "Run more rounds, or leave out --method";
-  return `With so few ${what}${shareOf(blind, findings)}, the ${method} test cannot find a lone change significant, ` +
+  return `With so few ${what}${shareOf(blind, judged)}, the ${method} test cannot find a lone change significant, ` +
     `however large it is. ${advice}.`;
 }
 
@@ -87,10 +87,10 @@ function widestNoise(cases: readonly MeasuredCase[]): number {
 }
 
 /** A few processes that split between two levels look just like a change, so no test can tell them from one. */
-function tooFewForLevels(findings: Findings): string | undefined {
-  const { settings, measured, comparisons } = findings;
+function tooFewForLevels(judged: Judged): string | undefined {
+  const { settings, measured, comparisons } = judged;
   if (settings.by === "sample") return undefined;
-  const tested = withFixedRounds(findings).filter(({ p }) => p !== undefined);
+  const tested = withFixedRounds(judged).filter(({ p }) => p !== undefined);
   const byChance = sum(tested.map(chanceOfSplit)) * comparisons / measured.length;
   const calls = ["slower", "faster"].flatMap((verdict) => {
     const called = tested.filter((item) => item.verdict === verdict);
@@ -102,11 +102,11 @@ function tooFewForLevels(findings: Findings): string | undefined {
   if (doubtful.length === 0) return undefined;
   const names = listSome(doubtful.map(({ label }) => quoted(label)));
   return `The change in ${names} cannot be trusted yet: so few processes can differ like this by chance, if they ` +
-    `settle at two levels or the timer is coarse. ${adviceOf(findings)}`;
+    `settle at two levels or the timer is coarse. ${adviceOf(judged)}`;
 }
 
-function stoppedEarly(findings: Findings): string | undefined {
-  const { settings: { rule }, measured, comparisons } = findings;
+function stoppedEarly(judged: Judged): string | undefined {
+  const { settings: { rule }, measured, comparisons } = judged;
   if (!rule) return undefined;
   const fewestFor = (item: MeasuredCase): number => fewestRoundsForChange(contextOf(item, rule, comparisons));
   const early = measured.filter((item) =>
@@ -114,11 +114,11 @@ function stoppedEarly(findings: Findings): string | undefined {
   );
   const [first] = early;
   if (!first) return undefined;
-  return `The run ended too soon${shareOf(early, findings)}: its stopping rule calls no change, however large, in ` +
+  return `The run ended too soon${shareOf(early, judged)}: its stopping rule calls no change, however large, in ` +
     `fewer than ${fewestFor(first)} rounds.`;
 }
 
-function otherRule({ sets, settings: { rule } }: Findings): string | undefined {
+function otherRule({ sets, settings: { rule } }: Judged): string | undefined {
   const stored = sets[1].rule;
   if (!rule || !stored) return undefined;
   if (stored.name !== RULE_NAME) {
@@ -131,7 +131,7 @@ function otherRule({ sets, settings: { rule } }: Findings): string | undefined {
     "are valid, but may differ from the run's, and a case that it stopped may be open again.";
 }
 
-function unusedOptions({ settings, options }: Findings): string | undefined {
+function unusedOptions({ settings, options }: Judged): string | undefined {
   if (!settings.rule) return undefined;
   const unused: string[] = [];
   if (options.method !== undefined) unused.push(`--method ${options.method}`);
@@ -141,23 +141,23 @@ function unusedOptions({ settings, options }: Findings): string | undefined {
     "only its stopping rule allows for that. Other tests need a run with a fixed number of rounds.";
 }
 
-function notInterleaved(findings: Findings): string | undefined {
-  if (findings.settings.by === "sample") return undefined;
-  const apart = withFixedRounds(findings).filter(({ reference, candidate }) =>
+function notInterleaved(judged: Judged): string | undefined {
+  if (judged.settings.by === "sample") return undefined;
+  const apart = withFixedRounds(judged).filter(({ reference, candidate }) =>
     pairSides(reference, candidate).positions.length === 0
   );
   if (apart.length === 0) return undefined;
-  return `The sides were not interleaved${shareOf(apart, findings)}, as far as their files show, so drift in the ` +
+  return `The sides were not interleaved${shareOf(apart, judged)}, as far as their files show, so drift in the ` +
     "machine can pass for a change.";
 }
 
-function otherDevices({ sets, measured }: Findings): string | undefined {
+function otherDevices({ sets, measured }: Judged): string | undefined {
   const devices = differentDevices(sets, measured);
   if (devices.length === 0) return undefined;
   return `The sides ran on different devices (${listSome(devices)}), so a change may be the machine's.`;
 }
 
-function otherThreadedTimes({ sets }: Findings): string | undefined {
+function otherThreadedTimes({ sets }: Judged): string | undefined {
   if (!specDifferences(...sets).some(({ name }) => name === "threaded times")) return undefined;
   return "The sides use versions of Google Benchmark from before and after 1.9.0, which stopped dividing a threaded " +
     "benchmark's time by its threads. Equal code then differs by that factor. Build both with one version.";
@@ -168,37 +168,35 @@ function timingOf({ timing }: CaseResult, { kind }: ResultSet): string | undefin
   return timing ?? (kind === "fft" ? "launch" : undefined);
 }
 
-function otherTimings(findings: Findings): string | undefined {
-  const [before, after] = findings.sets;
-  const differences = findings.measured.flatMap(({ reference, candidate }) => {
+function otherTimings(judged: Judged): string | undefined {
+  const [before, after] = judged.sets;
+  const differences = judged.measured.flatMap(({ reference, candidate }) => {
     const first = timingOf(reference.result, before);
     const second = timingOf(candidate.result, after);
     if (first === undefined || second === undefined || first === second) return [];
     return [`${first} in ${before.label}, ${second} in ${after.label}`];
   });
   if (differences.length === 0) return undefined;
-  return `The sides were timed in different ways${shareOf(differences, findings)} (${
-    distinct(differences).join("; ")
-  }), ` +
+  const ways = distinct(differences).join("; ");
+  return `The sides were timed in different ways${shareOf(differences, judged)} (${ways}), ` +
     "which alone can double a short time. Time both in the same way.";
 }
 
-function otherUnits({ sets, cases }: Findings): string | undefined {
+function otherUnits({ sets, cases }: Judged): string | undefined {
   const mismatched = cases.filter((item) => item.speedup === undefined && isMismatched(item, sets));
   if (mismatched.length === 0) return undefined;
   const names = listSome(mismatched.map(({ label }) => quoted(label)));
-  return `${sets[0].label} and ${
-    sets[1].label
-  } differ in the unit or direction of ${names}, so no change was judged there.`;
+  const both = `${sets[0].label} and ${sets[1].label}`;
+  return `${both} differ in the unit or direction of ${names}, so no change was judged there.`;
 }
 
-function newlySkipped({ sets, cases }: Findings): string | undefined {
+function newlySkipped({ sets, cases }: Judged): string | undefined {
   const dropped = cases.filter(({ verdict, reference }) => verdict === "skipped" && reference?.centre !== undefined);
   if (dropped.length === 0) return undefined;
   return `${sets[1].label} skipped ${plural(dropped.length, "case")} that ran in ${sets[0].label}.`;
 }
 
-const CHECKS: readonly ((findings: Findings) => string | undefined)[] = [
+const CHECKS: readonly ((judged: Judged) => string | undefined)[] = [
   oneProcess,
   tooFewForRanks,
   tooFewForLevels,
@@ -214,7 +212,7 @@ const CHECKS: readonly ((findings: Findings) => string | undefined)[] = [
 ];
 
 /** The readers' warnings and the comparison's own, as sentences. */
-export function findDoubts(findings: Findings): string[] {
-  const ofReaders = findings.sets.flatMap(({ warnings = [] }) => warnings);
-  return distinct([...ofReaders, ...CHECKS.map((check) => check(findings))]);
+export function findDoubts(judged: Judged): string[] {
+  const ofReaders = judged.sets.flatMap(({ warnings = [] }) => warnings);
+  return distinct([...ofReaders, ...CHECKS.map((check) => check(judged))]);
 }

@@ -1,4 +1,5 @@
 // The verdicts of a run whose number of rounds was fixed beforehand.
+import { zip } from "../core/collections.ts";
 import { significant } from "../stats/corrections.ts";
 import { studentCritical } from "../stats/distributions.ts";
 import { firstEnough } from "./advised_rounds.ts";
@@ -72,8 +73,7 @@ export function* testFixedRounds<Item extends Testable>(
 ): Generator<[Item, Finding]> {
   const all = items.map((item) => weigh(item, settings, options));
   const areSignificant = findSignificant(all, settings);
-  for (const [i, item] of items.entries()) {
-    const evidence = all[i]!;
+  for (const [i, [item, evidence]] of zip(items, all).entries()) {
     const { reference, candidate, higherIsBetter } = item;
     const verdict = verdictOf(evidence, { isSignificant: areSignificant[i] === true, higherIsBetter }, settings);
     const { speedup, low, high } = speedupOf(evidence, higherIsBetter);

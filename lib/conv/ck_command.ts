@@ -1,3 +1,4 @@
+import { zip } from "../core/collections.ts";
 import { parseInteger } from "../core/numbers.ts";
 import { complete, type Convolution, type Direction } from "./problem.ts";
 
@@ -46,7 +47,7 @@ export function withSwitches(words: readonly string[], verify: string | undefine
 
 /** Reads the words from the operation on. Gives `undefined` for another operation or another count of arguments. */
 export function readCkCommand(words: readonly string[]): CkCommand | undefined {
-  const operation = words[0]!.replace(/_tile$/, "");
+  const operation = (words[0] ?? "").replace(/_tile$/, "");
   const direction = ckDirection(operation);
   if (operation !== CK_OPERATIONS[direction]) return undefined;
   const verifyAt = direction === "fwd" ? 4 : 3;
@@ -74,7 +75,7 @@ export function readCkCommand(words: readonly string[]): CkCommand | undefined {
     input: part(1),
     stride: part(2),
     dilation: part(3),
-    padding: part(4).map((left, i) => (left + part(5)[i]!) / 2),
+    padding: zip(part(4), part(5)).map(([left, right]) => (left + right) / 2),
     outputPadding: part(0).fill(0),
   });
   return { verifyAt, convolution, rest: words.slice(verifyAt + 5 + count) };

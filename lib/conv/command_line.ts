@@ -69,7 +69,7 @@ const SHELL_WORDS = new Set(
 /** Steps back from within a program's name to its first character, leaving out a tag that touches it. */
 function startOfProgram(line: string, inside: number, baseStart: number): number {
   const written = line.slice(inside, baseStart).trimEnd();
-  const quote = written.at(-1)!;
+  const quote = written.at(-1);
   if (quote === '"' || quote === "'") return Math.max(0, line.lastIndexOf(quote, inside - 1));
   let start = inside;
   while (start > 0 && (line.charCodeAt(start - 1) > 32 || line[start - 2] === "\\")) start--;
@@ -90,7 +90,7 @@ function locateBare(line: string): Location | undefined {
   const before = line.slice(Math.max(0, baseStart - LONGEST_LEAD), baseStart);
   // In half a command, `-m conv -g 1` is no base.
   if (/(?:^|\s)--?[A-Za-z]\w*\s+$/.test(before)) return undefined;
-  const word = before.trimEnd().split(/\s/).at(-1)!;
+  const word = before.trimEnd().split(/\s/).at(-1) ?? "";
   const isProgram = /\s$/.test(before) && /[/$]|driver|profiler/i.test(word) && !/=|[:\],;]$/.test(word);
   const programStart = isProgram
     ? startOfProgram(line, baseStart - (before.length - before.trimEnd().length) - 1, baseStart)
@@ -127,7 +127,7 @@ export function locateCommand(line: string): Location | undefined {
   const bare = locateBare(line) ?? locateProgramVariable(line);
   const leading = bare ? null : LEADING.exec(line);
   if (!leading || SHELL_WORDS.has(leading[2] ?? "")) return bare;
-  const baseStart = leading[1]!.length;
+  const baseStart = leading[1]?.length ?? 0;
   const start = startOfVariables(line, baseStart);
   return { start, programStart: baseStart, baseStart, tool: "miopen", doubtful: leading[2] !== undefined };
 }
@@ -138,9 +138,10 @@ function endOfArguments(text: string, insideQuotes: boolean): number {
     ? /\\.|""|(?<stop>"|(?<=\s)(?:#|\d?>)|\|)/g
     : /\\.|"[^"]*"|'[^']*'|(?<stop>(?<=\s)(?:#|\d?>|<)|(?<!-)&|[|;`>]|,(?=\s*(?:$|[,"]|[A-Za-z]))|(?<!\s--?[^\s\d]\w*|\s) *\t(?!\s*-))/g;
   for (const { groups, index } of text.matchAll(tokens)) {
-    if (groups!.stop === undefined) continue;
+    const stop = groups?.stop;
+    if (stop === undefined) continue;
     // Where tabs part the words, they end no cell.
-    if (!groups!.stop.endsWith("\t") || text.indexOf(" ") < index && text.includes(" ")) return index;
+    if (!stop.endsWith("\t") || text.indexOf(" ") < index && text.includes(" ")) return index;
   }
   return text.length;
 }

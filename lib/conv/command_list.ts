@@ -169,7 +169,8 @@ class ListReader {
     const found = text.split("\r").flatMap((part) => this.#readPart(part, line));
     // However often a progress bar redraws it, it is one line.
     tally.noise = Math.min(tally.noise, found.length > 0 ? before : before + 1);
-    if (key && found.length === 1 && found[0]!.logged) remember(this.#logged, copyOf(key), found[0]!);
+    const only = found.length === 1 ? found[0] : undefined;
+    if (key && only?.logged) remember(this.#logged, copyOf(key), only);
     return found;
   }
 }

@@ -80,12 +80,21 @@ function unknownFlag(word: string): ConvError {
   return refuse("is no flag of MIOpenDriver's convolutions", "Check it against `MIOpenDriver conv --help`");
 }
 
+/** The driver takes its arguments two at a time, as a flag and its value. Only the last flag can lack a value. */
+export function flagPairs(args: readonly string[]): [flag: string, value: string | undefined][] {
+  return args.filter((_, i) => i % 2 === 0).map((flag, pair) => [flag, args[2 * pair + 1]]);
+}
+
+/** The flags that pass a test, with their values. */
+export function keepFlags(args: readonly string[], isKept: (flag: string) => boolean): string[] {
+  const kept = flagPairs(args).filter(([flag]) => isKept(flag));
+  return kept.flat().filter((word): word is string => word !== undefined);
+}
+
 /** Reads flag and value pairs as the driver does: the last of a flag wins. Unlike the driver it refuses junk. */
 export function readFlags(args: readonly string[]): FlagValues {
   const values: Record<string, string | number> = { ...DEFAULTS };
-  for (let i = 0; i < args.length; i += 2) {
-    const flag = args[i]!;
-    const text = args[i + 1];
+  for (const [flag, text] of flagPairs(args)) {
     const name = BY_SPELLING.get(flag);
     if (!name) throw unknownFlag(flag);
     if (text === undefined) throw new ConvError("flag", `${flag} has no value`, "Check whether the line is cut short");
@@ -104,5 +113,5 @@ export function spell(name: FlagName): string {
 
 /** The arguments without some flags and their values. */
 export function withoutFlags(args: readonly string[], names: readonly FlagName[]): string[] {
-  return args.filter((_, i) => !names.some((name) => BY_SPELLING.get(args[i - i % 2]!) === name));
+  return keepFlags(args, (flag) => !names.some((name) => BY_SPELLING.get(flag) === name));
 }

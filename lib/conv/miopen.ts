@@ -66,8 +66,12 @@ function applyPadMode(flags: FlagValues, axes: readonly (typeof AXES)[number][])
 function settle(given: FlagValues, defaultLayout: string): FlagValues {
   const flags = { ...given, group_count: Math.max(1, given.group_count) };
   applyPadMode(flags, AXES.slice(-flags.spatial_dim));
-  if (flags.spatial_dim === 2) { for (const name of PER_AXIS) flags[`${name}_d`] = FLAGS[`${name}_d`][1]; }
-  if (flags.mode === "conv") { for (const axis of AXES) flags[`trans_output_pad_${axis}`] = 0; }
+  if (flags.spatial_dim === 2) {
+    for (const name of PER_AXIS) flags[`${name}_d`] = FLAGS[`${name}_d`][1];
+  }
+  if (flags.mode === "conv") {
+    for (const axis of AXES) flags[`trans_output_pad_${axis}`] = 0;
+  }
   for (const name of LAYOUT_FLAGS) if (flags[name] === defaultLayout) flags[name] = "";
   const solution = parseInteger(flags.solution);
   if (solution !== undefined) flags.solution = String(Math.max(solution, -1));

@@ -4,7 +4,7 @@ import { shorten } from "../core/text.ts";
 import { joinWords } from "../core/words.ts";
 import { ckDirection, readCkCommand, withSwitches } from "./ck_command.ts";
 import type { Command } from "./command_line.ts";
-import { withoutFlags } from "./driver_flags.ts";
+import { flagPairs, keepFlags, withoutFlags } from "./driver_flags.ts";
 import { CONV_BASES, type ConvCommand, directionBit, readConvCommand } from "./miopen.ts";
 import { type Convolution, describeShape, type Direction, DIRECTIONS, findFault } from "./problem.ts";
 
@@ -35,9 +35,10 @@ function flopsOf(convolution: Convolution | undefined): number | undefined {
 const IN_LABEL = /^(?:-[ncHWkyxpquvljYXgmIfO]|--\w+_d|--spatial_dim)$/;
 
 function convOperation(words: readonly string[]): Operation {
+  const [base = "", ...args] = words;
   const conv = readConvCommand(words);
   const { convolution, directions, normalised } = conv;
-  const others = normalised.slice(1).filter((_, i, args) => !IN_LABEL.test(args[i - i % 2]!));
+  const others = keepFlags(normalised.slice(1), (flag) => !IN_LABEL.test(flag));
   const layouts = distinct(convolution.layouts).length > 1 ? convolution.layouts : convolution.layouts.slice(0, 1);
   return {
     name: joinWords(normalised),
@@ -48,40 +49,38 @@ function convOperation(words: readonly string[]): Operation {
     verify: conv.verify,
     flops: flopsOf(convolution),
     conv,
-    argumentsFor: (part, verify) => [
-      words[0]!,
-      ...withoutFlags(words.slice(1), verify ? ["forw", "time"] : ["forw", "time", "verify"]),
-      ...["-F", String(directionBit(part as Direction)), "-t", "1", ...(verify ? [] : ["-V", "0"])],
-    ],
+    argumentsFor(part, verify) {
+      const timing = ["-F", String(directionBit(part as Direction)), "-t", "1"];
+      if (verify) return [base, ...withoutFlags(args, ["forw", "time"]), ...timing];
+      return [base, ...withoutFlags(args, ["forw", "time", "verify"]), ...timing, "-V", "0"];
+    },
   };
 }
 
 /** The long flags that have the same letter in the other operations. */
-const SHARED_FLAGS = new Map(
-  Object.entries({
-    forw: "F",
-    iter: "i",
-    wall: "w",
-    verify: "V",
-    batchsize: "n",
-    in_channels: "c",
-    in_h: "H",
-    in_w: "W",
-  })
-    .map(([name, letter]) => [`--${name}`, `-${letter}`]),
-);
+const SHARED_FLAGS = new Map([
+  ["--forw", "-F"],
+  ["--iter", "-i"],
+  ["--wall", "-w"],
+  ["--verify", "-V"],
+  ["--batchsize", "-n"],
+  ["--in_channels", "-c"],
+  ["--in_h", "-H"],
+  ["--in_w", "-W"],
+]);
 
 function otherOperation([base = "", ...given]: readonly string[]): Operation {
   const args = withoutFlags(given, ["time"]);
   const values = new Map<string, string>();
-  for (let i = 0; i < args.length; i += 2) values.set(SHARED_FLAGS.get(args[i]!) ?? args[i]!, args[i + 1] ?? "");
+  for (const [flag, value = ""] of flagPairs(args)) values.set(SHARED_FLAGS.get(flag) ?? flag, value);
   const verify = parseInteger(values.get("-V") ?? "1") === 1;
   values.delete("-V");
   // An RNN's times are printed only together with its wall-clock times.
   const needsWall = base.startsWith("rnn") && !parseInteger(values.get("-w") ?? "0");
   const timing = needsWall ? ["-w", "1", "-t", "1"] : ["-t", "1"];
+  const sorted = [...values].sort(([a], [b]) => a < b ? -1 : 1);
   return {
-    name: joinWords([base, ...[...values].sort(([a], [b]) => a < b ? -1 : 1).flat()]),
+    name: joinWords([base, ...sorted.flat()]),
     label: shorten(joinWords([base, ...withoutFlags(args, ["verify"])]), 80),
     parts: ["other"],
     asked: ["other"],
@@ -111,20 +110,20 @@ function ckOperation(words: readonly string[]): Operation {
 /** Throws a `ConvError` for a command that the driver would misread. */
 export function operationOf({ tool, env, words, fault }: Command): Operation {
   if (fault) throw fault;
-  const read = tool === "ck" ? ckOperation : CONV_BASES.includes(words[0]!) ? convOperation : otherOperation;
-  const operation = read(words);
-  const variables = Object.keys(env).sort().map((name) => `${name}=${joinWords([env[name]!])} `).join("");
+  const readMiopen = CONV_BASES.includes(words[0] ?? "") ? convOperation : otherOperation;
+  const operation = tool === "ck" ? ckOperation(words) : readMiopen(words);
+  const variables = Object.keys(env).sort().map((name) => `${name}=${joinWords([env[name] ?? ""])} `).join("");
   return { ...operation, name: variables + operation.name, label: variables + operation.label };
 }
 
 /**
  * The name of a case, which is a command that times it. Where a list has it for several programs, or with and without
- * verification, the later ones are numbered from `variant` 2.
+ * verification, the later ones are numbered from `copy` 2.
  */
-export function caseName({ name, conv }: Operation, part: Part, variant = 1): string {
-  return name + (conv ? ` -F ${directionBit(part as Direction)}` : "") + (variant > 1 ? ` #${variant}` : "");
+export function caseName({ name, conv }: Operation, part: Part, copy = 1): string {
+  return name + (conv ? ` -F ${directionBit(part as Direction)}` : "") + (copy > 1 ? ` #${copy}` : "");
 }
 
-export function caseLabel({ label }: Operation, part: Part, variant = 1): string {
-  return (part === "other" ? "" : `${part} `) + label + (variant > 1 ? ` #${variant}` : "");
+export function caseLabel({ label }: Operation, part: Part, copy = 1): string {
+  return (part === "other" ? "" : `${part} `) + label + (copy > 1 ? ` #${copy}` : "");
 }

@@ -1,3 +1,4 @@
+import { zip } from "../core/collections.ts";
 import { UserError } from "../core/errors.ts";
 import { product } from "../core/numbers.ts";
 
@@ -95,7 +96,7 @@ export function findFault(conv: Convolution): ConvError | undefined {
   if ([...padding, ...outputPadding].some((pad) => pad < 0)) {
     return new ConvError("shape", "a padding is negative", "Give 0 or more");
   }
-  if (outputPadding.some((pad, i) => pad >= stride[i]!)) {
+  if (zip(outputPadding, stride).some(([pad, step]) => pad >= step)) {
     const what = `the output padding ${outputPadding.join("x")} reaches the stride ${stride.join("x")}`;
     return new ConvError("shape", what, "Keep it below the stride");
   }

@@ -61,7 +61,8 @@ function findOffer(conv: Convolution, operation: Direction, build: CkBuild): Off
     offers[kind]?.types.includes(conv.type) && !(offers[kind].only2d && dimensions === 3)
   );
   const kind = usable.find((candidate) => String(layoutsOf(candidate, conv)) === String(conv.layouts));
-  if (kind && !conv.vectorised) return offers[kind]!;
+  const offer = kind && offers[kind];
+  if (offer && !conv.vectorised) return offer;
   const written = conv.vectorised ? "vectorised tensors" : printable(shorten(conv.layouts.join("/"), 60));
   const choices = usable.map((name) => CHOICES[name] + (name === "mixed" ? " (an NHWC filter in NCHW)" : ""));
   throw new ConvError(
@@ -96,14 +97,13 @@ function convert(conv: Convolution, direction: Direction, options: CkOptions): s
   const [k, c, size] = conv.transposed
     ? [conv.inChannels, conv.outChannels, conv.output]
     : [conv.outChannels, conv.inChannels, conv.input];
-  return [
-    ...[CK_OPERATIONS[operation] + build.suffix, ckTypeCode(conv.type, operation), offer.code, ...index],
-    // Verify, fill with decimals, print no tensor, and time.
-    ...[Number(verify), 2, 0, 1],
-    ...[size.length, conv.groups, conv.batch, k / conv.groups, c / conv.groups],
-    ...[conv.filter, size, conv.stride, conv.dilation, conv.padding, conv.padding].flat(),
-    ...(split === undefined ? [] : [splitK ?? split]),
-  ].map(String);
+  const kernel = [CK_OPERATIONS[operation] + build.suffix, ckTypeCode(conv.type, operation), offer.code, ...index];
+  // Verify, fill with decimals, print no tensor, and time.
+  const switches = [Number(verify), 2, 0, 1];
+  const counts = [size.length, conv.groups, conv.batch, k / conv.groups, c / conv.groups];
+  const perAxis = [conv.filter, size, conv.stride, conv.dilation, conv.padding, conv.padding].flat();
+  const splitting = split === undefined ? [] : [splitK ?? split];
+  return [...kernel, ...switches, ...counts, ...perAxis, ...splitting].map(String);
 }
 
 /**

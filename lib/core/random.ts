@@ -17,7 +17,10 @@ export function hashText(text: string): number {
 /** The same seed gives the same numbers on every machine. */
 export function seededRandom(seed: number | string): Random {
   let state = hashText(String(seed));
-  return () => scramble(state = (state + 0x9e3779b9) | 0) / 2 ** 32;
+  return () => {
+    state = (state + 0x9e3779b9) | 0;
+    return scramble(state) / 2 ** 32;
+  };
 }
 
 export function shuffled<T>(items: readonly T[], random: Random): T[] {

@@ -14,8 +14,10 @@ function editDistance(a: string, b: string): number {
 export function suggest(typed: string, known: readonly string[]): string | undefined {
   const plain = (name: string): string => name.slice(0, 100).toLowerCase().replace(/[-_ ]/g, "");
   const wanted = plain(typed);
-  const [nearest] = known.map((name) => ({ name, distance: editDistance(wanted, plain(name)) }))
-    .sort((a, b) => a.distance - b.distance);
-  if (nearest && nearest.distance <= Math.min(wanted.length - 1, Math.max(2, wanted.length / 3))) return nearest.name;
+  const scored = known.map((name) => ({ name, distance: editDistance(wanted, plain(name)) }));
+  const [nearest] = scored.sort((a, b) => a.distance - b.distance);
+  // Two slips, or one in three letters, but never the whole word.
+  const mostSlips = Math.min(wanted.length - 1, Math.max(2, wanted.length / 3));
+  if (nearest && nearest.distance <= mostSlips) return nearest.name;
   return wanted.length > 2 ? known.find((name) => plain(name).includes(wanted)) : undefined;
 }

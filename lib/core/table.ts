@@ -13,10 +13,10 @@ export function formatTable(columns: readonly Column[], rows: readonly (readonly
   const cells = [columns.map((column) => column.title), ...rows].map((row) => row.map(printable));
   const room = (cell = ""): number => cell.length > WIDEST ? 0 : cell.length;
   const widths = columns.map((_, i) => cells.reduce((widest, row) => Math.max(widest, room(row[i])), 0));
-  return cells.map((row) =>
-    columns.map(({ align }, i) => {
-      const cell = row[i] ?? "";
-      return align === "right" ? cell.padStart(widths[i]!) : i < columns.length - 1 ? cell.padEnd(widths[i]!) : cell;
-    }).join("  ").trimEnd()
-  );
+  const pad = (cell: string, i: number): string => {
+    const width = widths[i] ?? 0;
+    if (columns[i]?.align === "right") return cell.padStart(width);
+    return i < columns.length - 1 ? cell.padEnd(width) : cell;
+  };
+  return cells.map((row) => columns.map((_, i) => pad(row[i] ?? "", i)).join("  ").trimEnd());
 }

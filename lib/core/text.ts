@@ -11,7 +11,8 @@ export function detectEncoding(head: Uint8Array): Encoding {
     if (head[2 * i] !== 0 && head[2 * i + 1] === 0) little++;
     if (head[2 * i] === 0 && head[2 * i + 1] !== 0) big++;
   }
-  return little > pairs / 2 ? "utf-16le" : big > pairs / 2 ? "utf-16be" : "utf-8";
+  if (little > pairs / 2) return "utf-16le";
+  return big > pairs / 2 ? "utf-16be" : "utf-8";
 }
 
 /** Decodes a file as it was saved, without its BOM. Bytes that are not valid become U+FFFD. */

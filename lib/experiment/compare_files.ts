@@ -41,6 +41,10 @@ function isLoneCommand({ kind, format, cases }: ResultSet): boolean {
   return kind === "other" && cases.length === 1 && NAMED_BY_PROGRAM.includes(format);
 }
 
+function hasRounds({ cases }: ResultSet): boolean {
+  return cases.some(({ observations }) => observations.length > 1);
+}
+
 /** Reads the sets that the arguments name, prints the verdicts and writes the reports. Gives the exit status. */
 export async function compareFiles(paths: readonly string[], options: CompareFilesOptions): Promise<number> {
   const { read, paired = false } = options;
@@ -64,7 +68,8 @@ export async function compareFiles(paths: readonly string[], options: CompareFil
 
   const compare = { ...options.compare, pairSingles: sets.every(isLoneCommand), moreRounds: adviseMoreFiles() };
   const status = await conclude(sets, { ...options, compare });
-  if (paths.length > 3 && sets.every(({ cases }) => cases.every(({ observations }) => observations.length <= 1))) {
+  // The shell may have expanded a pattern that was meant to be one set.
+  if (paths.length > 3 && !sets.some(hasRounds)) {
     note(
       `Each of the ${paths.length} arguments is a set of its own. To make rounds of files, quote a pattern: 'old-*.json'.`,
     );

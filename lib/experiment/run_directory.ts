@@ -10,9 +10,10 @@ import { typable } from "../system/invocation.ts";
 /** The `.dat` files of a run directory by tag, sorted. Hidden files, such as the `._` ones of macOS, are not results. */
 export function readDats(folder: string): Map<string, Dat> {
   const names = listFolder(folder).filter((name) => name.endsWith(".dat") && !name.startsWith("."));
-  return new Map(
-    names.map((name) => [name.slice(0, -".dat".length), parseDat(readText(`${folder}/${name}`), `${folder}/${name}`)]),
-  );
+  return new Map(names.map((name) => {
+    const path = `${folder}/${name}`;
+    return [name.slice(0, -".dat".length), parseDat(readText(path), path)];
+  }));
 }
 
 /** As {@link readRunDirectory}, but quicker, for output that names cases by their tokens. */

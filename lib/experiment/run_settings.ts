@@ -35,9 +35,8 @@ export function maxTimeMsOf({ maxTime }: RunSettings): number | undefined {
   const [, number = "", unit = ""] = /^(.*?)\s*(s|m|min|h)?$/s.exec(maxTime) ?? [];
   const seconds = (parseNumber(number) ?? 0) * (SECONDS_IN[unit] ?? 0);
   if (seconds > 0 && Number.isFinite(seconds)) return seconds * 1000;
-  throw new UserError(`--max-time: cannot read ${quoted(maxTime)}. Give seconds, or a time such as 10m or 2h.`, {
-    exitCode: 2,
-  });
+  const message = `--max-time: cannot read ${quoted(maxTime)}. Give seconds, or a time such as 10m or 2h.`;
+  throw new UserError(message, { exitCode: 2 });
 }
 
 function findSlurmMistake(settings: RunSettings, devices: readonly string[]): string | undefined {

@@ -1,4 +1,5 @@
-import { product } from "../core/numbers.ts";
+import { zip } from "../core/collections.ts";
+import { product, sum } from "../core/numbers.ts";
 import { layoutOf, type Transform } from "./problem.ts";
 import { type Brick, formatBrickToken, formatToken } from "./token.ts";
 
@@ -29,8 +30,9 @@ function allGrids(count: number, axes: number): Grid[] {
 /** The grid that the benches choose: the first whose bricks have the least surface. */
 export function defaultGrid(length: readonly number[], count: number): Grid {
   const surface = (grid: Grid): number => {
-    const sides = length.map((n, axis) => Math.floor(n / grid[axis]!));
-    return sides.reduce((total, side, axis) => total + side * sides[(axis + 1) % sides.length]!, 0);
+    const sides = zip(length, grid).map(([n, ways]) => Math.floor(n / ways));
+    const nextSides = [...sides.slice(1), ...sides.slice(0, 1)];
+    return sum(zip(sides, nextSides).map(product));
   };
   return allGrids(count, length.length).reduce((best, grid) => surface(grid) < surface(best) ? grid : best);
 }
@@ -39,13 +41,12 @@ function cut(batch: number, shape: readonly number[], grid: Grid, gpus: number):
   return Array.from({ length: product(grid) }, (_, index) => {
     const lower = [0];
     const upper = [batch];
-    shape.forEach((n, axis) => {
-      const ways = grid[axis]!;
+    zip(shape, grid).forEach(([n, ways], axis) => {
       const piece = Math.floor(index / product(grid.slice(0, axis))) % ways;
       lower.push(Math.floor(n / ways) * piece);
       upper.push(piece === ways - 1 ? n : Math.floor(n / ways) * (piece + 1));
     });
-    const extent = upper.map((end, axis) => end - lower[axis]!);
+    const extent = zip(lower, upper).map(([start, end]) => end - start);
     const stride = extent.map((_, axis) => product(extent.slice(axis + 1)));
     return { lower, upper, stride, rank: Math.floor(index / gpus), device: index % gpus };
   });
@@ -64,7 +65,7 @@ export function predictToken(transform: Transform, spread: Spread | undefined): 
   if (!gridsFit(transform, spread)) return `${formatToken(transform)}_multigpu_${ranks * gpus}`;
   const within = defaultGrid(length, ranks > 1 ? gpus : 1);
   const bricks = (shape: readonly number[], grid: Grid = defaultGrid(length, ranks > 1 ? ranks : gpus)): Brick[] =>
-    cut(batch, shape, grid.map((ways, axis) => ways * within[axis]!), gpus);
+    cut(batch, shape, zip(grid, within).map(product), gpus);
   // The benches cut the full length of an input, even a Hermitian one.
   return formatBrickToken(transform, bricks(length, ingrid), bricks(layoutOf(transform, "output").shape, outgrid));
 }

@@ -1,3 +1,5 @@
+import { product } from "../core/numbers.ts";
+
 export const PRECISIONS = ["half", "single", "double"] as const;
 
 /** The width of a real number. */
@@ -74,7 +76,7 @@ export function layoutOf(transform: Transform, end: "input" | "output"): Layout 
   const shape = [...length.slice(0, -1), type === "HI" ? half : last];
   // In place, each real row is padded to the size of the Hermitian row that replaces it.
   const padded = [...shape.slice(0, -1), type === "R" && inplace ? 2 * half : shape.at(-1)!];
-  const dense = padded.map((_, axis) => padded.slice(axis + 1).reduce((size, n) => size * n, 1));
+  const dense = padded.map((_, axis) => product(padded.slice(axis + 1)));
   const stride = (isInput ? transform.istride : transform.ostride) ?? dense;
   const dist = (isInput ? transform.idist : transform.odist) || Math.max(...padded.map((n, axis) => n * stride[axis]!));
   return { type, shape, stride, dist };

@@ -1,3 +1,4 @@
+import { zip } from "../core/collections.ts";
 import { makeTag, type Precision, type Problem } from "./problem.ts";
 
 export interface RadixOptions {
@@ -13,7 +14,10 @@ export interface RadixOptions {
 function growingLengths(ranges: RadixOptions["ranges"], radix: number): number[][] {
   const lengths: number[][] = [];
   let length = ranges.map(([min]) => min);
-  for (; length.every((n, axis) => n <= ranges[axis]![1]); length = length.map((n) => n * radix)) lengths.push(length);
+  while (zip(length, ranges).every(([n, [, max]]) => n <= max)) {
+    lengths.push(length);
+    length = length.map((n) => n * radix);
+  }
   return lengths;
 }
 

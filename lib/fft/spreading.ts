@@ -7,7 +7,7 @@ import { geometric } from "./suites/ranges.ts";
 import { countDevices, parseToken } from "./token.ts";
 
 /** One way in which a problem runs. */
-export interface Variant {
+export interface SpreadProblem {
   /** The token that the bench will print. */
   name: string;
   transform: Transform;
@@ -24,15 +24,12 @@ export function checkGrids({ ranks, gpus, ingrid, outgrid }: Spread): void {
     if (!grid) continue;
     if (count === 1) throw new UserError(`${flag} spreads a problem over devices. Add --ngpus or --mp_size.`);
     if (product(grid) === count) continue;
-    throw new UserError(
-      `${flag} ${grid.join(" ")} makes ${
-        plural(product(grid), "brick")
-      }, but ${countFlag} is ${count}. Make them equal.`,
-    );
+    const bricks = plural(product(grid), "brick");
+    throw new UserError(`${flag} ${grid.join(" ")} makes ${bricks}, but ${countFlag} is ${count}. Make them equal.`);
   }
 }
 
-function variant(transform: Transform, spread: Spread): Variant {
+function onDevices(transform: Transform, spread: Spread): SpreadProblem {
   if (spread.ranks * spread.gpus === 1) return { name: predictToken(transform, undefined), transform };
   if (hasOwnLayout(transform)) {
     throw new UserError(
@@ -43,7 +40,7 @@ function variant(transform: Transform, spread: Spread): Variant {
   return { name: predictToken(transform, spread), transform, spread };
 }
 
-function scaled(transform: Transform, scaling: string, { ranks, gpus, ingrid, outgrid }: Spread): Variant[] {
+function scaled(transform: Transform, scaling: string, { ranks, gpus, ingrid, outgrid }: Spread): SpreadProblem[] {
   if (ingrid || outgrid) {
     throw new UserError("A scaling suite chooses its own grids. Leave out --ingrid and --outgrid.");
   }
@@ -55,11 +52,11 @@ function scaled(transform: Transform, scaling: string, { ranks, gpus, ingrid, ou
     // Slabs need the fewest transposes.
     const slab = (axis: number): number[] => length.map((_, i) => i === axis ? count : 1);
     const grids = length.length > 1 ? { ingrid: slab(length.length - 1), outgrid: slab(0), slabs: true } : {};
-    return variant({ ...transform, length }, { ranks: ranks > 1 ? count : 1, gpus: gpus > 1 ? count : 1, ...grids });
+    return onDevices({ ...transform, length }, { ranks: ranks > 1 ? count : 1, gpus: gpus > 1 ? count : 1, ...grids });
   });
 }
 
-function verbatim(transform: Transform, token: string, asked: Spread | undefined): Variant {
+function verbatim(transform: Transform, token: string, asked: Spread | undefined): SpreadProblem {
   const { ranks, gpusPerRank: gpus } = countDevices(parseToken(token)!);
   if (asked && asked.ranks * asked.gpus > 1 && (asked.ranks !== ranks || asked.gpus !== gpus)) {
     throw new UserError(`${shorten(token, 200)} fixes its own devices. Leave out --ngpus and --mp_size.`);
@@ -68,8 +65,8 @@ function verbatim(transform: Transform, token: string, asked: Spread | undefined
 }
 
 /** How a problem runs on the devices asked for: once, or in a scaling suite on 1, 2, 4, ... of them. */
-export function variantsOf(problem: Problem, asked: Spread): Variant[] {
+export function spreadProblem(problem: Problem, asked: Spread): SpreadProblem[] {
   const { tag: _tag, record: _record, meta, token, ...transform } = problem;
   if (token !== undefined) return [verbatim(transform, token, meta?.scaling === undefined ? asked : undefined)];
-  return meta?.scaling === undefined ? [variant(transform, asked)] : scaled(transform, meta.scaling, asked);
+  return meta?.scaling === undefined ? [onDevices(transform, asked)] : scaled(transform, meta.scaling, asked);
 }

@@ -33,9 +33,16 @@ const STEMS: Readonly<Record<Direction, string>> = { fwd: "fwd", bwd: "f2", wrw:
 
 /** Version 1 of the format. Later versions only add columns at the end. */
 export const BATCH_HEADER: readonly string[] = [
-  ...["command", "fwd_ms", "bwd_ms", "f2_ms", "f4_ms", "status"],
+  "command",
+  "fwd_ms",
+  "bwd_ms",
+  "f2_ms",
+  "f4_ms",
+  "status",
   ...DIRECTIONS.flatMap((direction) => ["solver", "tflops", "calls"].map((name) => `${STEMS[direction]}_${name}`)),
-  ...["total_ms", "share", "detail"],
+  "total_ms",
+  "share",
+  "detail",
 ];
 
 export function batchCells({ command, cells, totalMs, share, detail }: BatchRow): Cell[] {
@@ -48,7 +55,9 @@ export function batchCells({ command, cells, totalMs, share, detail }: BatchRow)
     ...times.map((time) => time === undefined ? time : formatPythonFloat(time)),
     status || "ok",
     ...DIRECTIONS.flatMap((way) => [cells[way]?.solver, rounded(cells[way]?.tflops, 6), cells[way]?.calls]),
-    ...[rounded(totalMs, 10), rounded(share, 4), detail],
+    rounded(totalMs, 10),
+    rounded(share, 4),
+    detail,
   ];
 }
 
@@ -121,11 +130,11 @@ export function parseBatchRows(text: string, file: string): ReadRow[] {
   lines.forEach(({ length }, i) => checkLineLength(length, { file, line: i + 1 }));
   // Title rows are blanked, not dropped, so that lines keep their numbers.
   const [header, ...all] = parseCsv(lines.fill("", 0, found.index).join("\n"), file, found.delimiter);
-  const names = header!.cells.map(columnName);
+  const names = header?.cells.map(columnName) ?? [];
   const hasStatus = names.includes("status");
   const absent = ["command", "fwd_ms", "f2_ms", "f4_ms"].find((name) => names.filter((n) => n === name).length !== 1);
   if (absent) {
-    throw inputError({ file, line: header!.line }, `the header needs one column \`${absent}\``, "Put it back");
+    throw inputError({ file, line: header?.line }, `the header needs one column \`${absent}\``, "Put it back");
   }
   const cell = ({ cells }: CsvRow, name: string): string => cells[names.indexOf(name)]?.trim() ?? "";
   const rows = all.filter((row) => columnName(cell(row, "command")) !== "command");

@@ -1,7 +1,7 @@
 import { findCommand } from "../conv/command_line.ts";
 import { caseLabel, caseName, type Operation, operationOf, type Part } from "../conv/operation.ts";
 import { ConvError, DIRECTIONS, orRefusal } from "../conv/problem.ts";
-import { groupBy } from "../core/collections.ts";
+import { groupBy, type NonEmpty } from "../core/collections.ts";
 import { sum } from "../core/numbers.ts";
 import type { CaseResult, Failure, Observation, ResultSet } from "../core/result_set.ts";
 import { listSome, plural } from "../core/text.ts";
@@ -52,18 +52,18 @@ function entriesOf(row: ReadRow, operation: Operation, program = ""): Entry[] {
   });
 }
 
-function caseOf(entries: readonly Entry[], variant: number): CaseResult {
-  const { operation, part, row } = entries[0]!;
+function caseOf(entries: NonEmpty<Entry>, copy: number): CaseResult {
+  const [{ operation, part, row }] = entries;
   const observations: Observation[] = [];
   const failures: Failure[] = [];
   // The original started a process for every row.
   for (const { timeMs, solver, cause = PENDING } of row.hasStatus ? entries.slice(0, 1) : entries) {
     if (cause !== PENDING) failures.push({ status: "failed", cause, detail: row.detail });
-    else observations.push({ samples: [timeMs!], solver });
+    else if (timeMs !== undefined) observations.push({ samples: [timeMs], solver });
   }
   const calls = entries.some((entry) => entry.calls !== undefined) ? sum(entries.map((e) => e.calls ?? 0)) : undefined;
-  const name = caseName(operation, part, variant);
-  const label = caseLabel(operation, part, variant);
+  const name = caseName(operation, part, copy);
+  const label = caseLabel(operation, part, copy);
   return { name, label, group: part, observations, failures, calls };
 }
 

@@ -39,17 +39,20 @@ function unquote(cell: string): string {
 }
 
 /** Splits at tabs, or at what a spreadsheet or an editor put in their place. */
+function splitAtSeparator(line: string): string[] {
+  if (line.includes("\t")) return line.split("\t");
+  if (line.includes(";")) return line.split(";");
+  if (line.includes("|")) return line.split("|");
+  const hasCommas = /^("[^"]*"|[^\s,]*)\s*,/.test(line);
+  if (!hasCommas) return line.trim().split(/\s+/);
+  return [...line.matchAll(/(?:^|,)(\s*"[^"]*"\s*(?=,|$)|[^,]*)/g)].map(([, cell = ""]) => cell);
+}
+
 function splitCells(line: string): string[] {
-  const separator = line.includes("\t") ? "\t" : line.includes(";") ? ";" : line.includes("|") ? "|" : undefined;
-  const cells = separator
-    ? line.split(separator)
-    : /^("[^"]*"|[^\s,]*)\s*,/.test(line)
-    ? [...line.matchAll(/(?:^|,)(\s*"[^"]*"\s*(?=,|$)|[^,]*)/g)].map((match) => match[1]!)
-    : line.trim().split(/\s+/);
-  const trimmed = cells.map(unquote);
+  const trimmed = splitAtSeparator(line).map(unquote);
   while (trimmed.at(-1) === "") trimmed.pop();
   // An empty first column, unless it is the token that is missing.
-  while (trimmed[0] === "" && parseNumber(trimmed[1]!) === undefined) trimmed.shift();
+  while (trimmed[0] === "" && parseNumber(trimmed[1] ?? "") === undefined) trimmed.shift();
   return trimmed;
 }
 
@@ -57,7 +60,7 @@ function splitCells(line: string): string[] {
 function commentOf(line: string): string {
   let end = line.length;
   while (end > 0) {
-    if (/[\s;,|]/.test(line[end - 1]!)) end--;
+    if (/[\s;,|]/.test(line.charAt(end - 1))) end--;
     else if (/^[\t;,|]""$/.test(line.slice(end - 3, end))) end -= 3;
     else break;
   }
@@ -144,10 +147,7 @@ export function parseDat(text: string, file: string): Dat {
     rows.push({ token, timesMs: parseTimes(cells, place, hasDecimalComma) });
   });
   if (!meta.title) throw inputError({ file, line: 1 }, "the file has no title", 'Begin it with a line "# title: TAG"');
-  const warnings = miscounted.length === 0 ? [] : [
-    `${file}: the count differs from the number of times in ${plural(miscounted.length, "row")} (line ${
-      listSome(miscounted)
-    }).`,
-  ];
+  const where = `${plural(miscounted.length, "row")} (line ${listSome(miscounted)})`;
+  const warnings = miscounted.length === 0 ? [] : [`${file}: the count differs from the number of times in ${where}.`];
   return { meta, rows, warnings };
 }

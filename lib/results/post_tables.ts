@@ -23,7 +23,7 @@ export function summariseToken(
   confidence: Confidence,
 ): TokenSummary {
   const hasRounds = observations.length > 1;
-  const timesMs = hasRounds ? observations.flatMap(({ samples }) => samples) : observations[0]!.samples;
+  const timesMs = hasRounds ? observations.flatMap(({ samples }) => samples) : observations[0]?.samples ?? [];
   const values = hasRounds ? observations.map(({ samples }) => centreOf(samples, measure)) : timesMs;
   const centre = centreOf(timesMs, measure);
   if (confidence === "stdev") return { token: name, timesMs, centre, ...deviationInterval(values) };
@@ -51,6 +51,9 @@ function gridCells(bricks: readonly Brick[], end: "input" | "output"): (string |
   return [x > 1 && y > 1 && z > 1 ? "PENCIL_3D" : slow || "UNKNOWN", x, y, z];
 }
 
+const PROBLEM_COLUMNS = ["suite", "token", "precision", "transform type", "placeness", "dimension"];
+const COUNT_COLUMNS = ["nbatch", "nprocs", "ngpus_per_node", "nnodes"];
+
 /** The table for AMD's performance tracking. It holds only rocFFT's tokens, and is `undefined` without any. */
 export function formatPtsdat(meta: Meta, summaries: readonly TokenSummary[]): string | undefined {
   const parsed = summaries.flatMap((summary) => {
@@ -60,37 +63,33 @@ export function formatPtsdat(meta: Meta, summaries: readonly TokenSummary[]): st
   if (parsed.length === 0) return undefined;
   // The format has no quoting.
   const words = (meta.title ?? "").replace(/[ ,]/g, "_").split("_");
-  const [suite, precision, type, placeness] = [
-    words.slice(0, -4),
-    words.slice(-4, -3),
-    words.slice(-3, -1),
-    words.slice(-1),
-  ]
-    .map((part) => part.join("_"));
-  const axes = ["x", "y", "z"].slice(0, parsed.reduce((most, { token }) => Math.max(most, token.length.length), 1));
+  const suite = words.slice(0, -4).join("_");
+  const precision = words.slice(-4, -3).join("_");
+  const type = words.slice(-3, -1).join("_");
+  const placeness = words.slice(-1).join("_");
+  const dimensions = parsed.reduce((most, { token }) => Math.max(most, token.length.length), 1);
+  const axes = ["x", "y", "z"].slice(0, dimensions);
+  const gridColumns = (
+    end: string,
+  ): string[] => [`${end}put_split_type`, `${end}grid_x`, `${end}grid_y`, `${end}grid_z`];
   const header = [
-    ...[
-      "suite",
-      "token",
-      "precision",
-      "transform type",
-      "placeness",
-      "dimension",
-      ...axes.map((axis) => `${axis}length`),
-    ],
-    ...["nbatch", "nprocs", "ngpus_per_node", "nnodes"],
-    ...["in", "out"].flatMap((end) => [`${end}put_split_type`, `${end}grid_x`, `${end}grid_y`, `${end}grid_z`]),
-    ...[...CENTRE_COLUMNS, "nsample", "samples"],
+    ...PROBLEM_COLUMNS,
+    ...axes.map((axis) => `${axis}length`),
+    ...COUNT_COLUMNS,
+    ...gridColumns("in"),
+    ...gridColumns("out"),
+    ...CENTRE_COLUMNS,
+    "nsample",
+    "samples",
   ];
   const rows = parsed.map(({ summary, token }) => {
     const { ranks, gpusPerRank } = countDevices(token);
-    return [
-      ...[suite, summary.token, precision, type, placeness, token.length.length],
-      ...axes.map((_, axis) => token.length[axis] ?? 1),
-      ...[token.batch, ranks, gpusPerRank, Math.ceil(ranks / gpusPerRank)],
-      ...[...gridCells(token.inputBricks, "input"), ...gridCells(token.outputBricks, "output")],
-      ...[...centreCells(summary), summary.timesMs.length, ...summary.timesMs.map(formatPythonFloat)],
-    ].map(String);
+    const problem = [suite, summary.token, precision, type, placeness, token.length.length];
+    const lengths = axes.map((_, axis) => token.length[axis] ?? 1);
+    const counts = [token.batch, ranks, gpusPerRank, Math.ceil(ranks / gpusPerRank)];
+    const grids = [...gridCells(token.inputBricks, "input"), ...gridCells(token.outputBricks, "output")];
+    const times = [...centreCells(summary), summary.timesMs.length, ...summary.timesMs.map(formatPythonFloat)];
+    return [...problem, ...lengths, ...counts, ...grids, ...times].map(String);
   });
   return formatMetaTable(meta, [header, ...rows], ",");
 }
@@ -103,11 +102,14 @@ export interface SpeedupRow {
   p?: number;
 }
 
+function speedupCells({ name, speedup, low, high, p }: SpeedupRow): string[] {
+  const figures = [speedup, low, high, p].map((value) => formatPythonFloat(value ?? NaN));
+  return [name, ...figures];
+}
+
 export function formatSdat(meta: Meta, rows: readonly SpeedupRow[]): string {
   return formatMetaTable(meta, [
     ["token", "speedup", "speedup_low", "speedup_high", "speedup_pval"],
-    ...rows.map((
-      { name, speedup, low, high, p },
-    ) => [name, ...[speedup, low, high, p].map((value) => formatPythonFloat(value ?? NaN))]),
+    ...rows.map(speedupCells),
   ]);
 }

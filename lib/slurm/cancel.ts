@@ -1,4 +1,4 @@
-import { groupBy } from "../core/collections.ts";
+import { groupBy, zip } from "../core/collections.ts";
 import { UserError } from "../core/errors.ts";
 import { listSome } from "../core/text.ts";
 import { sleep } from "../system/signals.ts";
@@ -9,10 +9,20 @@ import { isLive, jobLabel, type JobStatus, type SlurmJob, UNKNOWN } from "./stat
 // Slurm gives a job 30 s by default between SIGTERM and SIGKILL.
 const CONFIRM_MS = 120_000;
 
+function liveOf(jobs: readonly SlurmJob[], statuses: readonly JobStatus[]): SlurmJob[] {
+  return zip(jobs, statuses).filter(([, status]) => isLive(status)).map(([job]) => job);
+}
+
+/** A task that is cancelled while it waits leaves no record. */
+function finalStatus(before: JobStatus, now: JobStatus): JobStatus {
+  if (now !== UNKNOWN) return now;
+  return isLive(before) ? { state: "CANCELLED" } : before;
+}
+
 /** Cancels those of the jobs that are live, waits until they have stopped, and gives the status of each. */
 export async function cancelJobs(jobs: readonly SlurmJob[], signal?: AbortSignal): Promise<JobStatus[]> {
   const before = await queryJobs(jobs, signal);
-  const doomed = jobs.filter((_, i) => isLive(before[i]!));
+  const doomed = liveOf(jobs, before);
   if (doomed.length === 0) return before;
   let refusal = "";
   for (const [cluster, members] of groupBy(doomed, (job) => job.cluster)) {
@@ -24,13 +34,8 @@ export async function cancelJobs(jobs: readonly SlurmJob[], signal?: AbortSignal
   for (let pauseMs = 500;; pauseMs = Math.min(pauseMs * 2, 10_000)) {
     await sleep(pauseMs, signal);
     const now = await queryJobs(jobs, signal);
-    const live = jobs.filter((_, i) => isLive(now[i]!));
-    // A task that is cancelled while it waits leaves no record.
-    if (live.length === 0) {
-      return now.map((status, i) =>
-        status !== UNKNOWN ? status : isLive(before[i]!) ? { state: "CANCELLED" } : before[i]!
-      );
-    }
+    const live = liveOf(jobs, now);
+    if (live.length === 0) return zip(before, now).map(([first, last]) => finalStatus(first, last));
     if (performance.now() < deadline && !(refusal && pauseMs > 2000)) continue;
     throw new UserError(`Slurm has not stopped job ${listSome(live.map(jobLabel))}${refusal}. Check with squeue.`);
   }

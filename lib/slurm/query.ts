@@ -1,4 +1,4 @@
-import { distinct, groupBy } from "../core/collections.ts";
+import { distinct, groupBy, zip } from "../core/collections.ts";
 import { UserError } from "../core/errors.ts";
 import { sleep } from "../system/signals.ts";
 import { warn } from "../system/terminal.ts";
@@ -35,7 +35,7 @@ function idsFlag(jobs: readonly SlurmJob[]): string {
 async function askHistory(jobs: readonly SlurmJob[], signal?: AbortSignal): Promise<Row[]> {
   const ask = (...flags: string[]) =>
     runSlurm(["sacct", "--noheader", "--parsable2", `--format=${SACCT_FORMAT}`, idsFlag(jobs), ...flags], { signal });
-  let result = await ask("--allocations", ...clusterFlag(jobs[0]!.cluster));
+  let result = await ask("--allocations", ...clusterFlag(jobs[0]?.cluster));
   if (result.code !== 0 && jobs.some(({ task }) => task === undefined)) result = await ask("--completion");
   // Many clusters keep no accounts.
   if (result.code !== 0) return [];
@@ -58,7 +58,7 @@ export async function queryJobs(jobs: readonly SlurmJob[], signal?: AbortSignal)
     const purged = learn(members, await askQueue(idsFlag(members), cluster, signal));
     if (purged.length > 0) learn(purged, await askHistory(purged, signal));
   }
-  return jobs.map((job) => found.get(job)!);
+  return jobs.map((job) => found.get(job) ?? UNKNOWN);
 }
 
 // The longest pause stays well below the 300 s for which Slurm remembers a finished job by default.
@@ -119,14 +119,14 @@ export async function followJobs(
 ): Promise<JobStatus[]> {
   const poller = new Poller();
   const latest = new Map<SlurmJob, JobStatus>();
-  const all = (): JobStatus[] => jobs.map((job) => latest.get(job)!);
+  const all = (): JobStatus[] => jobs.map((job) => latest.get(job) ?? UNKNOWN);
   for (let open = jobs; open.length > 0;) {
     await sleep(poller.waitMs, signal);
     const statuses = await poller.poll(open, signal);
     if (!statuses) continue;
-    const unsettled = open.filter((job, i) => !isSettled(statuses[i]!, latest.get(job)));
-    open.forEach((job, i) => latest.set(job, statuses[i]!));
-    open = unsettled;
+    const answers = zip(open, statuses);
+    open = answers.filter(([job, status]) => !isSettled(status, latest.get(job))).map(([job]) => job);
+    for (const [job, status] of answers) latest.set(job, status);
     onUpdate?.(all());
   }
   return all();

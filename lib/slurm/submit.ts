@@ -54,15 +54,13 @@ function logPattern({ log, array }: Submission): string {
 function runSbatch(submission: Submission, mode: string, signal?: AbortSignal): Promise<ProcessResult> {
   const { script, args = [], name, cwd = ".", after, array, sbatch = [] } = submission;
   const log = logPattern(submission);
-  return runSlurm([
-    ...["sbatch", ...sbatch, mode, `--job-name=${name}`, `--chdir=${resolve(cwd)}`],
-    // A requeue would empty the log.
-    ...[`--output=${log}`, `--error=${log}`, "--open-mode=append"],
-    ...(after ? [`--dependency=afterok:${after.id}`, "--kill-on-invalid-dep=yes", ...clusterFlag(after.cluster)] : []),
-    ...(array ? [`--array=0-${array.size - 1}`] : []),
-    ...[resolve(script), ...args],
-    // Job files often go to $SLURM_SUBMIT_DIR, which is where sbatch ran.
-  ], { cwd, signal });
+  const flags = [mode, `--job-name=${name}`, `--chdir=${resolve(cwd)}`, `--output=${log}`, `--error=${log}`];
+  // A requeue would empty the log.
+  flags.push("--open-mode=append");
+  if (after) flags.push(`--dependency=afterok:${after.id}`, "--kill-on-invalid-dep=yes", ...clusterFlag(after.cluster));
+  if (array) flags.push(`--array=0-${array.size - 1}`);
+  // Job files often go to $SLURM_SUBMIT_DIR, which is where sbatch ran.
+  return runSlurm(["sbatch", ...sbatch, ...flags, resolve(script), ...args], { cwd, signal });
 }
 
 function refusal({ script, title = script }: Submission, result: ProcessResult): Refused {

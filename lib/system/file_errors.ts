@@ -16,10 +16,10 @@ const BY_ERRNO: Readonly<Record<number, string>> = {
 
 /** Explains an error of the operating system in the user's terms. Any other error comes back as it is. */
 export function fileError(error: unknown, action: string, path: string): unknown {
-  const found = error instanceof Error && !(error instanceof UserError) &&
-    /([^:]*?) ?\(os error (\d+)\)/.exec(error.message);
-  if (!found) return error;
-  return new UserError(`Cannot ${action} ${path}: ${BY_ERRNO[Number(found[2])] ?? found[1]!.trim()}.`);
+  if (!(error instanceof Error) || error instanceof UserError) return error;
+  const [, words, errno] = /([^:]*?) ?\(os error (\d+)\)/.exec(error.message) ?? [];
+  if (words === undefined) return error;
+  return new UserError(`Cannot ${action} ${path}: ${BY_ERRNO[Number(errno)] ?? words.trim()}.`);
 }
 
 /** Runs a file operation, and turns its failure into a message such as "Cannot read x: no such file…". */

@@ -1,4 +1,4 @@
-import { UserError } from "../core/errors.ts";
+import { messageOf, UserError } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
 import type { ProcessResult } from "../core/process_result.ts";
 import { startFailure } from "./detached.ts";
@@ -52,10 +52,10 @@ async function collect(
     }
     tail.push(chunk);
     tailBytes += chunk.length;
-    while (tailBytes - tail[0]!.length >= maxBytes / 2) {
-      const { length } = tail.shift()!;
-      tailBytes -= length;
-      dropped += length;
+    for (let oldest = tail[0]; oldest && tailBytes - oldest.length >= maxBytes / 2; oldest = tail[0]) {
+      tail.shift();
+      tailBytes -= oldest.length;
+      dropped += oldest.length;
     }
   }
   if (dropped === 0) return { text: decoder.decode(concatBytes([...head, ...tail])), isCut: false };
@@ -99,7 +99,7 @@ export async function runProcess(argv: readonly string[], options: ProcessOption
     if (!(error instanceof Error) || error instanceof UserError || /Requires .* access/.test(error.message)) {
       throw error;
     }
-    const { message } = fileError(error, "start", argv[0]!) as Error;
+    const message = messageOf(fileError(error, "start", argv[0] ?? ""));
     return { code: 127, stdout: "", stderr: message, wallMs: 0, timedOut: false, notStarted: true };
   }
 

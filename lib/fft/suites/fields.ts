@@ -115,8 +115,18 @@ export class FieldReader {
 }
 
 const PROBLEM_KEYS = [
-  ...["length", "batch", "direction", "real", "inplace", "precision"],
-  ...["istride", "ostride", "idist", "odist", "tag", "meta"],
+  "length",
+  "batch",
+  "direction",
+  "real",
+  "inplace",
+  "precision",
+  "istride",
+  "ostride",
+  "idist",
+  "odist",
+  "tag",
+  "meta",
 ];
 
 /** Reads one problem of the suite `name`, as a program gave it. */

@@ -87,7 +87,8 @@ function toProblem({ token, place, tag, meta }: ListedToken, name: string): Prob
   const complain: Complain = (_key, cause, nextStep) => inputError(place, cause, nextStep);
   const read = new FieldReader(complain);
   const { direction, real, inplace, precision, istride, ostride, idist, odist } = parsed;
-  const [length, batch] = [read.size("length", parsed.length), read.count("batch", parsed.batch)];
+  const length = read.size("length", parsed.length);
+  const batch = read.count("batch", parsed.batch);
   const dense: Transform = { length, batch, direction, real, inplace, precision };
   const transform = formatToken(dense) === token ? dense : { ...dense, istride, ostride, idist, odist };
   const isPlain = formatToken(transform) === token;

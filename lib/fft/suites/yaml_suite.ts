@@ -12,8 +12,18 @@ import { cubes, type Size } from "./sizes.ts";
 
 const VERSION = 1;
 const RULE_KEYS = [
-  ...["name", "length", "batch", "precision", "direction", "inplace", "real"],
-  ...["istride", "ostride", "idist", "odist", "meta"],
+  "name",
+  "length",
+  "batch",
+  "precision",
+  "direction",
+  "inplace",
+  "real",
+  "istride",
+  "ostride",
+  "idist",
+  "odist",
+  "meta",
 ];
 const RANGE_KEYS = ["from", "to", "step", "times", "primes"];
 const AXES = ["x", "y", "z"];
@@ -26,12 +36,13 @@ function findLine(text: string, suite: string, index: number, key: string): numb
   if (start < 0) return undefined;
   const next = lines.findIndex((line, i) => i > start && /^[^\s#-]/.test(line));
   const end = next < 0 ? lines.length : next;
-  const body = range(start + 1, end - 1).filter((i) => /^\s*[^\s#]/.test(lines[i]!));
-  const dash = /^ *-/.exec(lines[body[0] ?? start]!)?.[0];
-  const items = dash ? body.filter((i) => lines[i]!.startsWith(dash)) : [];
+  const textAt = (i: number): string => lines[i] ?? "";
+  const body = range(start + 1, end - 1).filter((i) => /^\s*[^\s#]/.test(textAt(i)));
+  const dash = /^ *-/.exec(textAt(body[0] ?? start))?.[0];
+  const items = dash ? body.filter((i) => textAt(i).startsWith(dash)) : [];
   const first = items[index] ?? start;
   const own = range(first, (items[index + 1] ?? end) - 1);
-  return (own.find((i) => lines[i]!.split("#")[0]!.includes(`${key}:`)) ?? first) + 1;
+  return (own.find((i) => textAt(i).replace(/#.*/s, "").includes(`${key}:`)) ?? first) + 1;
 }
 
 /** Reads one rule. No list is made that would pass `room`, the number of problems that the suite may still take. */

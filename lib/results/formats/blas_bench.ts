@@ -4,7 +4,7 @@ import { printable, shorten } from "../../core/text.ts";
 import { caseOf, caseWithout, failed, isNumeric, numberOf, numberRepeats } from "./cases.ts";
 import { type CsvTable, findTables, wholeRows } from "./embedded_csv.ts";
 import { formatSettings, type Settings, shortSettings, warnOfLookAlikes } from "./names.ts";
-import { cutShortWarning, type Findings, formatSpecs, type Input, unknownValue } from "./reader.ts";
+import { cutShortWarning, type Extracted, formatSpecs, type Input, unknownValue } from "./reader.ts";
 import { MICROSECONDS, rate, type Scale } from "./scales.ts";
 
 // rocblas-bench and hipblaslt-bench print a header and one row for each case.
@@ -97,7 +97,7 @@ function remarksOf({ text, source }: Input): string[] {
   return remarks.slice(0, 3).map((remark) => `${source} says: ${printable(shorten(remark, 120))}`);
 }
 
-function readBench(library: Library, input: Input): Findings | undefined {
+function readBench(library: Library, input: Input): Extracted | undefined {
   const isHeader = (names: string[]): boolean =>
     names.includes("us") && names.some((name) => name.startsWith(`${library}-G`));
   const tables = findTables(input, /-G(flops|B\/s)/, isHeader);
@@ -127,10 +127,10 @@ function readBench(library: Library, input: Input): Findings | undefined {
   };
 }
 
-export function readRocblasBench(input: Input): Findings | undefined {
+export function readRocblasBench(input: Input): Extracted | undefined {
   return readBench("rocblas", input);
 }
 
-export function readHipblasltBench(input: Input): Findings | undefined {
+export function readHipblasltBench(input: Input): Extracted | undefined {
   return readBench("hipblaslt", input);
 }

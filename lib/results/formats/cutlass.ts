@@ -3,7 +3,7 @@ import { printable } from "../../core/text.ts";
 import { caseOf, caseWithout, failed, isNumeric, numberRepeats, skipped } from "./cases.ts";
 import { findTables, wholeRows } from "./embedded_csv.ts";
 import { formatSettings, type Settings, shortSettings, warnOfLookAlikes } from "./names.ts";
-import { type Findings, type Input, unknownValue } from "./reader.ts";
+import { type Extracted, type Input, unknownValue } from "./reader.ts";
 import { MILLISECONDS, rate, type Scale } from "./scales.ts";
 
 type Cells = ReadonlyMap<string, string>;
@@ -40,7 +40,7 @@ function plain(settings: string): string {
   return settings.replace(/^Provider=(\S+) Operation=/, "$1 ");
 }
 
-export function readCutlass(input: Input): Findings | undefined {
+export function readCutlass(input: Input): Extracted | undefined {
   const columns = ["Problem", "Provider", "OperationKind", "Disposition", "Runtime"];
   const tables = findTables(input, /OperationKind/, (names) => columns.every((name) => names.includes(name)));
   const [first] = tables;

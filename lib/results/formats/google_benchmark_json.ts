@@ -4,7 +4,7 @@ import type { Failure } from "../../core/result_set.ts";
 import { failed, skipped } from "./cases.ts";
 import { fieldsOf, findJson, type JsonObject, objectsIn, refuseBroken } from "./embedded_json.ts";
 import { casesOfEntries, type Entry, markAggregates, WRITE_AGAIN } from "./google_benchmark.ts";
-import { cutShortWarning, type Findings, formatSpecs, type Input, isoTime, textOf } from "./reader.ts";
+import { cutShortWarning, type Extracted, formatSpecs, type Input, isoTime, textOf } from "./reader.ts";
 
 const BOOKKEEPING = /index$|^(threads|repetitions|iterations)$/;
 
@@ -77,7 +77,7 @@ function findRuns(input: Input): { context: JsonObject; runs: unknown[]; warning
   return { context, runs, warnings: isWhole ? [] : [cutShortWarning(input.source)] };
 }
 
-export function readGoogleBenchmarkJson(input: Input): Findings | undefined {
+export function readGoogleBenchmarkJson(input: Input): Extracted | undefined {
   const found = findRuns(input);
   if (!found) return undefined;
   const { context, runs, warnings } = found;

@@ -4,7 +4,7 @@ import { splitLines } from "../../core/text.ts";
 import { failed, isNumeric, skipped } from "./cases.ts";
 import { findTables, wholeRows } from "./embedded_csv.ts";
 import { casesOfEntries, type Entry, markAggregates } from "./google_benchmark.ts";
-import { cutShortWarning, type Findings, formatSpecs, type Input, isoTime } from "./reader.ts";
+import { cutShortWarning, type Extracted, formatSpecs, type Input, isoTime } from "./reader.ts";
 
 const HEADER = /Benchmark +Time +CPU +Iterations/;
 const CSV_COLUMNS = ["name", "iterations", "real_time"];
@@ -12,7 +12,7 @@ const TIMED_ROW = /^(.*?\S) +(\S+) ([num]?s) +(\S+) [num]?s +(\d+)(?: |$)/;
 const UNTIMED_ROW = /^(.*?\S) +(ERROR OCCURRED|SKIPPED): '(.*?)'?$/;
 
 /** The description of the machine stands before the header, where it was sent to the same place. */
-function findingsOf(entries: readonly Entry[], warnings: readonly string[], input: Input): Findings {
+function findingsOf(entries: readonly Entry[], warnings: readonly string[], input: Input): Extracted {
   const [, cpus, clock] = /^Run on \((\d+) X ([\d.]+ MHz)/m.exec(input.text) ?? [];
   return {
     cases: casesOfEntries(markAggregates(entries), input),
@@ -34,7 +34,7 @@ function consoleEntry(text: string, line: number): Entry | undefined {
 }
 
 /** Reads the table that Google Benchmark prints by default. Its counters are too rounded to be read. */
-export function readGoogleBenchmarkConsole(input: Input): Findings | undefined {
+export function readGoogleBenchmarkConsole(input: Input): Extracted | undefined {
   const lines = splitLines(input.text);
   const start = lines.findIndex((line) => HEADER.test(line));
   if (start < 0) return undefined;
@@ -68,7 +68,7 @@ function csvEntry(cells: ReadonlyMap<string, string>, line: number): Entry {
   };
 }
 
-export function readGoogleBenchmarkCsv(input: Input): Findings | undefined {
+export function readGoogleBenchmarkCsv(input: Input): Extracted | undefined {
   const tables = findTables(input, /real_time/, (names) => CSV_COLUMNS.every((name) => names.includes(name)));
   if (tables.length === 0) return undefined;
   const isRow = (cells: ReadonlyMap<string, string>): boolean =>

@@ -4,14 +4,14 @@ import type { CaseResult, Failure } from "../../core/result_set.ts";
 import { quoted } from "../../core/text.ts";
 import { failed, numberRepeats } from "./cases.ts";
 import { fieldsOf, findDocuments, type JsonObject } from "./embedded_json.ts";
-import { type Findings, type Input, textOf, unknownValue } from "./reader.ts";
+import { type Extracted, type Input, textOf, unknownValue } from "./reader.ts";
 import { knownScale, type Scale, scaleOf, SECONDS } from "./scales.ts";
 
 const WRITE_AGAIN = "Write the file again with `hyperfine --export-json`";
 const WALL_TIME = "time_wall_clock";
 
 /** One process that hyperfine timed. */
-interface Run {
+interface TimedProcess {
   value: unknown;
   scale: Scale;
   /** Null after a signal. Undefined in files from before hyperfine kept it. */
@@ -19,7 +19,7 @@ interface Run {
 }
 
 /** Version 1 of the file has a list of times, and version 2 a list of measurements. */
-function runsOf(result: JsonObject, input: Input): Run[] {
+function runsOf(result: JsonObject, input: Input): TimedProcess[] {
   const field = input.options.value;
   if (Array.isArray(result.measurements)) {
     return result.measurements.map(fieldsOf).map((measurement) => {
@@ -44,7 +44,7 @@ function runsOf(result: JsonObject, input: Input): Run[] {
   return times.map((value, i) => ({ value, scale: SECONDS, exitCode: codes[i] }));
 }
 
-function failureOf({ exitCode }: Run): Failure | undefined {
+function failureOf({ exitCode }: TimedProcess): Failure | undefined {
   if (exitCode === undefined || exitCode === 0) return undefined;
   return typeof exitCode === "number"
     ? failed("exit", `exit status ${exitCode}`)
@@ -67,7 +67,7 @@ function nameOf(result: JsonObject, isShared: boolean): string {
 
 function caseOfResult(result: JsonObject, name: string, input: Input): CaseResult {
   const runs = runsOf(result, input);
-  const figureOf = ({ value, scale }: Run): number => typeof value === "number" ? value * scale.factor : NaN;
+  const figureOf = ({ value, scale }: TimedProcess): number => typeof value === "number" ? value * scale.factor : NaN;
   const scale = runs[0]?.scale;
   if (!scale || !runs.map(figureOf).every((figure) => figure >= 0 && figure < Infinity)) {
     const field = "measurements" in result ? "measurements" : "times";
@@ -89,7 +89,7 @@ function caseOfResult(result: JsonObject, name: string, input: Input): CaseResul
 }
 
 /** Reads hyperfine's JSON. Each of its runs is one process. */
-export function readHyperfine(input: Input): Findings | undefined {
+export function readHyperfine(input: Input): Extracted | undefined {
   const documents = findDocuments(input, "results");
   if (documents.length === 0) return undefined;
   const results = documents.flatMap((document) => document.results).map(fieldsOf);

@@ -2,7 +2,7 @@ import { distinct, groupBy } from "../../core/collections.ts";
 import { caseOf, poolRepeats } from "./cases.ts";
 import { findJson, type JsonObject, refuseBroken } from "./embedded_json.ts";
 import { formatSettings, type Settings, varyingSettings } from "./names.ts";
-import { cutShortWarning, type Findings, formatSpecs, type Input, isoTime, textOf, unknownValue } from "./reader.ts";
+import { cutShortWarning, type Extracted, formatSpecs, type Input, isoTime, textOf, unknownValue } from "./reader.ts";
 import { NANOSECONDS, rate } from "./scales.ts";
 
 const SCALES = new Map([
@@ -33,7 +33,7 @@ function settingsOf(test: JsonObject): Settings {
 }
 
 /** Reads `-o json` and `-o jsonl`. After a failure the list is left open, and its finished tests still count. */
-export function readLlamaBench(input: Input): Findings | undefined {
+export function readLlamaBench(input: Input): Extracted | undefined {
   const { objects, broken } = findJson(input.text);
   const tests = objects.filter((object) => "n_prompt" in object && "avg_ts" in object);
   const [first] = tests;

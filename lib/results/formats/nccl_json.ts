@@ -3,7 +3,7 @@ import { isRecord } from "../../core/json.ts";
 import { poolRepeats } from "./cases.ts";
 import { fieldsOf, findJson, type JsonObject, objectsIn, refuseBroken } from "./embedded_json.ts";
 import { caseOfHalf, failureOfWrongCount, type Half } from "./nccl.ts";
-import { cutShortWarning, type Findings, formatSpecs, type Input, textOf } from "./reader.ts";
+import { cutShortWarning, type Extracted, formatSpecs, type Input, textOf } from "./reader.ts";
 
 const PLACES = [["out_of_place", "out-of-place"], ["in_place", "in-place"]] as const;
 
@@ -27,7 +27,7 @@ function halvesOf(row: JsonObject): Half[] {
 }
 
 /** Reads the file of `-J`. Rows are written as they end, so a crash leaves the earlier ones whole. */
-export function readNcclJson(input: Input): Findings | undefined {
+export function readNcclJson(input: Input): Extracted | undefined {
   const { objects, broken: [start] } = findJson(input.text);
   const rows = objects.flatMap((object) => [object, ...objectsIn(object.results)]).filter((row) => "in_place" in row);
   if (start !== undefined && input.text.includes('"nccl_version"') && (rows.length === 0 || input.origin === "file")) {

@@ -4,7 +4,7 @@ import { splitLines } from "../../core/text.ts";
 import { failed, isNumeric, numberOf, numberRepeats, poolRepeats } from "./cases.ts";
 import { warnOfLookAlikes } from "./names.ts";
 import { caseOfHalf, failureOfWrongCount, type Half } from "./nccl.ts";
-import { cutShortWarning, type Findings, formatSpecs, type Input } from "./reader.ts";
+import { cutShortWarning, type Extracted, formatSpecs, type Input } from "./reader.ts";
 
 const HEADER = /^[#\s]*size\s+count\s.*algbw\s+busbw/;
 const RANK = /^[#\s]*Rank\s.*?\son\s+(\S+)\s+device\s+\d+\s+\[.*?\]\s*(.*\S)/;
@@ -99,7 +99,7 @@ function casesOfTable(table: Table, input: Input): { cases: CaseResult[]; isWhol
 }
 
 /** Reads what nccl-tests and rccl-tests print. A repeated row is a further sample. */
-export function readNcclTable(input: Input): Findings | undefined {
+export function readNcclTable(input: Input): Extracted | undefined {
   // mpirun --tag-output marks each line.
   const lines = splitLines(input.text).map((line) => line.replace(/^\[\d+,\d+\]<std\w+>: ?/, ""));
   const ranks = lines.map((line) => RANK.exec(line)).filter((match) => match !== null);

@@ -3,7 +3,7 @@ import type { CaseResult } from "../../core/result_set.ts";
 import { caseOf, isNumeric, numberRepeats, poolRepeats } from "./cases.ts";
 import { type CsvTable, findTables, wholeRows } from "./embedded_csv.ts";
 import { formatSettings, labelKernels } from "./names.ts";
-import { type Findings, type Input, unknownValue } from "./reader.ts";
+import { type Extracted, type Input, unknownValue } from "./reader.ts";
 import { scaleOf } from "./scales.ts";
 
 const NAME = /^(Name|Range|Operation)$/;
@@ -48,7 +48,7 @@ function casesOfTable(table: CsvTable, input: Input): { cases: CaseResult[]; war
 }
 
 /** Reads `nsys stats --format csv`. Of several reports it takes the summary of the kernels, or else their trace. */
-export function readNsys(input: Input): Findings | undefined {
+export function readNsys(input: Input): Extracted | undefined {
   const all = findTables(input, /Total|Duration/, isHeader);
   const timed = all.filter(({ header }) => header.some((name) => /^(Total Time|Duration)/.test(name)));
   if (timed.length === 0) return undefined;

@@ -4,7 +4,7 @@ import type { CaseResult } from "../../core/result_set.ts";
 import { quoted } from "../../core/text.ts";
 import { caseOf, caseWithout, failed, numberOf, numberRepeats, skipped } from "./cases.ts";
 import { fieldsOf, findDocuments, type JsonObject, objectsIn } from "./embedded_json.ts";
-import { type Findings, formatSpecs, type Input, textOf, unknownValue } from "./reader.ts";
+import { type Extracted, formatSpecs, type Input, textOf, unknownValue } from "./reader.ts";
 import { rate, type Scale, scaleOf, SECONDS } from "./scales.ts";
 
 const COLD_TIME = "nv/cold/time/gpu/mean";
@@ -116,7 +116,7 @@ function scaleOfValue(states: readonly State[], input: Input): Scale {
   throw unknownValue(input, [SAMPLES, ...distinct(figures.map(([name]) => name))]);
 }
 
-export function readNvbench(input: Input): Findings | undefined {
+export function readNvbench(input: Input): Extracted | undefined {
   const documents = findDocuments(input, "benchmarks");
   const benchmarks = documents.flatMap((document) => objectsIn(document.benchmarks));
   if (documents.length === 0 || !benchmarks.every((benchmark) => "states" in benchmark)) return undefined;

@@ -2,7 +2,7 @@ import { inputError } from "../../core/errors.ts";
 import type { CaseResult } from "../../core/result_set.ts";
 import { caseOf, numberRepeats } from "./cases.ts";
 import { fieldsOf, findDocuments, type JsonObject } from "./embedded_json.ts";
-import { type Findings, formatSpecs, type Input, isoTime, textOf, unknownValue } from "./reader.ts";
+import { type Extracted, formatSpecs, type Input, isoTime, textOf, unknownValue } from "./reader.ts";
 import { rate, SECONDS } from "./scales.ts";
 
 const FIELDS = ["data", "median", "mean", "min", "max", "q1", "q3", "ops"];
@@ -21,7 +21,7 @@ function caseOfTest(test: JsonObject, index: number, input: Input): CaseResult {
   return caseOf(name, [stats[field]].flat(), field === "ops" ? rate("ops/s") : SECONDS);
 }
 
-export function readPytestBenchmark(input: Input): Findings | undefined {
+export function readPytestBenchmark(input: Input): Extracted | undefined {
   const documents = findDocuments(input, "benchmarks").filter((document) => "machine_info" in document);
   const [first] = documents;
   if (!first) return undefined;

@@ -29,8 +29,8 @@ export interface Input {
   readNamedFile?: (path: string) => Uint8Array | undefined;
 }
 
-/** What a reader finds. */
-export interface Findings {
+/** What a reader takes from its input. */
+export interface Extracted {
   cases: readonly CaseResult[];
   /** `name: value` lines about the machine. */
   specs?: string;
@@ -41,7 +41,7 @@ export interface Findings {
 }
 
 /** Gives undefined where the text, on a closer look, is not in this format. */
-export type Reader = (input: Input) => Findings | undefined;
+export type Reader = (input: Input) => Extracted | undefined;
 
 /** Writes the facts that are known as `name: value` lines. */
 export function formatSpecs(facts: Readonly<Record<string, unknown>>): string | undefined {

@@ -3,7 +3,7 @@ import type { CaseResult } from "../../core/result_set.ts";
 import { caseOf, isNumeric, numberRepeats, poolRepeats } from "./cases.ts";
 import { type CsvRecord, findTables, wholeRows } from "./embedded_csv.ts";
 import { labelKernels } from "./names.ts";
-import { type Findings, type Input, unknownValue } from "./reader.ts";
+import { type Extracted, type Input, unknownValue } from "./reader.ts";
 import { NANOSECONDS } from "./scales.ts";
 
 const STATISTICS = ["Name", "Calls", "TotalDurationNs"];
@@ -28,13 +28,14 @@ function caseOfStatistics({ cells }: CsvRecord, input: Input): CaseResult {
 function caseOfLaunch({ cells }: CsvRecord, input: Input): CaseResult {
   if (input.options.value !== undefined) throw unknownValue(input, []);
   // Timestamps can be too large for a double to hold them to the nanosecond.
-  const [start = "", end = ""] = [cells.get("Start_Timestamp"), cells.get("End_Timestamp")];
+  const start = cells.get("Start_Timestamp") ?? "";
+  const end = cells.get("End_Timestamp") ?? "";
   const duration = /^\d+ \d+$/.test(`${start} ${end}`) ? Number(BigInt(end) - BigInt(start)) : NaN;
   return caseOf(kernelName(cells.get("Kernel_Name")), [duration], NANOSECONDS);
 }
 
 /** Reads the kernel statistics of rocprofv3 or rocprof, or rocprofv3's kernel trace, where each launch is a sample. */
-export function readRocprof(input: Input): Findings | undefined {
+export function readRocprof(input: Input): Extracted | undefined {
   const has = (names: string[], wanted: string[]): boolean => wanted.every((name) => names.includes(name));
   const tables = findTables(input, /Name/, (names) => has(names, STATISTICS) || has(names, TRACE));
   const [first] = tables;

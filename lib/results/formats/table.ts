@@ -4,7 +4,7 @@ import type { CaseResult } from "../../core/result_set.ts";
 import { caseOf, isNumeric, numberOf, poolRepeats } from "./cases.ts";
 import { byColumn, type CsvLine, findTables } from "./embedded_csv.ts";
 import { findJson, type JsonObject, objectsIn, refuseBroken } from "./embedded_json.ts";
-import { cutShortWarning, type Findings, type Input, textOf, unknownValue } from "./reader.ts";
+import { cutShortWarning, type Extracted, type Input, textOf, unknownValue } from "./reader.ts";
 import { knownScale, MILLISECONDS, type Scale, scaleOf } from "./scales.ts";
 
 /** One row of the plain `case,value,unit` table. */
@@ -142,7 +142,7 @@ function toCases(rows: readonly Row[], { options }: Input): CaseResult[] {
 }
 
 /** Reads the table that anyone's script can print, as CSV or JSON. A repeated name is a further sample. */
-export function readTable(input: Input): Findings | undefined {
+export function readTable(input: Input): Extracted | undefined {
   const found = csvRows(input) ?? jsonRows(input);
   return found && { cases: toCases(found.rows, input), warnings: found.warnings };
 }

@@ -4,7 +4,7 @@ import type { CaseResult } from "../../core/result_set.ts";
 import { printable } from "../../core/text.ts";
 import { caseOf, isNumeric, numberRepeats } from "./cases.ts";
 import { formatSettings } from "./names.ts";
-import { type Findings, type Input, unknownValue } from "./reader.ts";
+import { type Extracted, type Input, unknownValue } from "./reader.ts";
 import { knownScale, scaleOf } from "./scales.ts";
 
 /** One table of Triton's `perf_report`: the x columns, then a column for each line of the plot. */
@@ -91,7 +91,7 @@ function readPlot(plot: Plot, input: Input): { cases: CaseResult[]; warnings: st
 }
 
 /** Each cell of a line is a case, named by its plot, its x values and its line. */
-export function findingsOfPlots(plots: readonly Plot[], warnings: readonly string[], input: Input): Findings {
+export function findingsOfPlots(plots: readonly Plot[], warnings: readonly string[], input: Input): Extracted {
   const read = plots.map((plot) => readPlot(plot, input));
   const cases = read.flatMap((plot) => plot.cases);
   if (cases.length === 0 && input.options.value !== undefined) {

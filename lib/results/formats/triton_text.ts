@@ -2,7 +2,7 @@ import { inputError } from "../../core/errors.ts";
 import { splitLines } from "../../core/text.ts";
 import { isNumeric } from "./cases.ts";
 import { findTables, wholeRows } from "./embedded_csv.ts";
-import { cutShortWarning, type Findings, type Input } from "./reader.ts";
+import { cutShortWarning, type Extracted, type Input } from "./reader.ts";
 import { findingsOfPlots, isLabelled, type Plot } from "./triton.ts";
 
 const USE_CSV = "Pass save_path to the script's run(), and read the CSV files";
@@ -46,7 +46,7 @@ function printedPlot(lines: readonly string[], start: number, input: Input): { p
 }
 
 /** Reads the tables of `perf_report` with `print_data=True`. */
-export function readTritonPrinted(input: Input): Findings | undefined {
+export function readTritonPrinted(input: Input): Extracted | undefined {
   const lines = splitLines(input.text).map((line) => line.trimEnd());
   const starts = lines.flatMap((line, i) => {
     const firstRow = lines[i + 1] ?? "";
@@ -60,7 +60,7 @@ export function readTritonPrinted(input: Input): Findings | undefined {
   return findingsOfPlots(found.map(({ plot }) => plot), found.flatMap(({ warnings }) => warnings), input);
 }
 
-function csvPlots(input: Input, isLastHeading: (heading: string) => boolean): Findings | undefined {
+function csvPlots(input: Input, isLastHeading: (heading: string) => boolean): Extracted | undefined {
   const isHeader = (names: string[]): boolean =>
     names.length > 1 && names.every((name) => name !== "" && !isNumeric(name)) && isLastHeading(names.at(-1) ?? "");
   const found = findTables(input, /[a-z]/i, isHeader).flatMap((table) => {
@@ -80,7 +80,7 @@ function csvPlots(input: Input, isLastHeading: (heading: string) => boolean): Fi
 }
 
 /** Reads a file that `perf_report` saved. Without labels it is like any CSV, and a program's output is left alone. */
-export function readTritonCsv(input: Input): Findings | undefined {
+export function readTritonCsv(input: Input): Extracted | undefined {
   const isExpected = input.origin === "file" || input.options.format !== undefined;
   return csvPlots(input, isLabelled) ?? (isExpected ? csvPlots(input, () => true) : undefined);
 }

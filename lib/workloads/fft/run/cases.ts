@@ -3,7 +3,7 @@ import { UserError } from "../../../core/errors.ts";
 import { LIMITS } from "../../../core/limits.ts";
 import type { Spread } from "../../../fft/bricks.ts";
 import type { Problem } from "../../../fft/problem.ts";
-import { type Variant, variantsOf } from "../../../fft/spreading.ts";
+import { type SpreadProblem, spreadProblem } from "../../../fft/spreading.ts";
 import type { Meta } from "../../../results/dat.ts";
 
 /** One problem on one number of devices. */
@@ -13,7 +13,7 @@ export interface FftCase {
   name: string;
   /** The tag. */
   group: string;
-  problem: Omit<Variant, "name">;
+  problem: Omit<SpreadProblem, "name">;
 }
 
 export interface PlannedTag {
@@ -36,7 +36,7 @@ function planTag(tag: string, listed: readonly Problem[], spread: Spread): Plann
   let problems = 0;
   for (const listedProblem of listed) {
     const before = cases.size;
-    for (const { name, ...problem } of variantsOf(listedProblem, spread)) {
+    for (const { name, ...problem } of spreadProblem(listedProblem, spread)) {
       if (!cases.has(name)) cases.set(name, { id: `${tag}/${name}`, name, group: tag, problem });
     }
     if (cases.size > before) problems++;
