@@ -60,42 +60,58 @@ function expectedCases({ work, job, round, cases }: Task<unknown>, { reference, 
   return [...expected.values()];
 }
 
-function explainMissing(strangers: readonly Result[]): Cause {
-  const names = strangers.map(({ name, case: id }) => quoted(name ?? id));
+function idsOf(results: readonly Result[]): Set<string> {
+  return new Set(results.map((result) => result.case));
+}
+
+/** Names the cases that the reference never had, since one of them may be a lost one under a new name. */
+function explainMissing(given: readonly Result[], expected: readonly Result[], context: Context): Cause {
+  const ofReference = context.records[0]?.filter(({ sides }) => sides[0] === context.reference) ?? [];
+  const known = idsOf([...expected, ...ofReference.flatMap(({ results }) => results)]);
+  const names = given.filter((result) => !known.has(result.case)).map(({ name, case: id }) => quoted(name ?? id));
   const hint = names.length > 0 ? `; it has ${listSome(names)}, which may be its new name` : "";
   return { cause: "missing", detail: `the output lacks this case${hint}` };
 }
 
-function accountForUnlisted(task: Task<unknown>, answer: Account, context: Context): Account {
-  const { work, job } = task;
-  const expected = expectedCases(task, context);
-  const expectedIds = new Set(expected.map((result) => result.case));
-  // A program that has stopped printing its cases must not be judged by its wall time instead.
-  const hasNamedCases = expected.length > 0 && !expectedIds.has(work.id);
-  const whole = answer.results.find((result) => result.case === work.id);
-  const given = hasNamedCases ? answer.results.filter((result) => result !== whole) : answer.results;
+/** A program that has stopped printing its cases must not be judged by its wall time instead. Its failure is kept. */
+function withoutWholeProcess({ results, failure }: Account, work: string): Account {
+  const whole = results.find((result) => result.case === work);
   const ofWhole = whole?.status === "failed" ? { cause: whole.cause ?? "", detail: whole.detail ?? "" } : undefined;
-  const processFailure = answer.failure ?? (hasNamedCases ? ofWhole : undefined);
+  return { results: results.filter((result) => result !== whole), failure: failure ?? ofWhole };
+}
 
-  const givenIds = new Set(given.map((result) => result.case));
-  const earlier = context.records[0]?.filter(({ sides }) => sides[0] === context.reference) ?? [];
-  const knownIds = new Set([...expectedIds, ...earlier.flatMap(({ results }) => results.map((result) => result.case))]);
-  const { cause, detail } = processFailure ?? explainMissing(given.filter((result) => !knownIds.has(result.case)));
-  const absent = expected.filter((result) => !givenIds.has(result.case));
-  const lost = absent.flatMap((model) => {
-    const { case: id, name, group, unit, higherIsBetter } = model;
-    return job.sides.map((side) => ({ case: id, side, name, group, unit, higherIsBetter, ...failure(cause, detail) }));
-  });
-  const results = [...given, ...lost];
-  // The loss of a case that fails anyway would not show that this side has a failure of its own.
-  if (!processFailure || absent.some(({ status }) => status === "ok")) return { results };
-  if (results.length === 0) return { results: failedResults(task, processFailure) };
+/** A failed result on each of the job's sides, for a case that `model` shows it should have had. */
+function lostResults({ job }: Task<unknown>, model: Result, { cause, detail }: Cause): Result[] {
+  const { case: id, name, group, unit, higherIsBetter } = model;
+  return job.sides.map((side) => ({ case: id, side, name, group, unit, higherIsBetter, ...failure(cause, detail) }));
+}
 
-  // A program that crashes at a case goes on doing so after the schedule has given that case up.
-  const isBlamed = (record: ProcessRecord): boolean =>
-    record.results.some((result) => job.sides.includes(result.side) && result.cause === processFailure.cause);
-  const wasBlamed = context.records.some((ofRound) => ofRound?.some(isBlamed));
-  return { results, failure: wasBlamed ? undefined : processFailure };
+/**
+ * Whether this side has lost a case to the same cause before, and lacks that case again. A program that crashes at a
+ * case goes on doing so after the schedule has given the case up, and that says nothing against its other cases.
+ */
+function isKnownFailure({ work, job }: Task<unknown>, answer: Account, { records }: Context): boolean {
+  const given = idsOf(answer.results);
+  const explains = ({ side, cause, case: id }: Result): boolean =>
+    job.sides.includes(side) && cause === answer.failure?.cause && id !== work.id && !given.has(id);
+  return records.some((ofRound) => ofRound?.some(({ results }) => results.some(explains)));
+}
+
+function accountForUnlisted(task: Task<unknown>, read: Account, context: Context): Account {
+  const expected = expectedCases(task, context);
+  const hasNamedCases = expected.length > 0 && !idsOf(expected).has(task.work.id);
+  const answer = hasNamedCases ? withoutWholeProcess(read, task.work.id) : read;
+
+  const given = idsOf(answer.results);
+  const absent = expected.filter((result) => !given.has(result.case));
+  const why = answer.failure ?? explainMissing(answer.results, expected, context);
+  const results = [...answer.results, ...absent.flatMap((model) => lostResults(task, model, why))];
+  if (!answer.failure) return { results };
+  if (results.length === 0) return { results: failedResults(task, answer.failure) };
+
+  // A lost case shows the failure, unless it is one that fails anyway. Otherwise all the process's cases are in doubt.
+  const isShown = absent.some(({ status }) => status === "ok") || isKnownFailure(task, answer, context);
+  return isShown ? { results } : { results, failure: answer.failure };
 }
 
 /** Completes what a protocol read from a process, so that no failure is left as a silent gap. */

@@ -11,6 +11,8 @@ import { isUnlisted, type Plan, type Work } from "./plan.ts";
 const ROUNDS_ALONE = 10;
 /** A case is given up once a side has failed to give a figure this many times in a row. */
 const MOST_BARREN_ROUNDS = 3;
+/** A side is given up after so many hangs in a row, even if it gives figures first. Each costs the time limit. */
+const MOST_HANGS = 10;
 
 /** What a round has to run. What is left out means all. */
 export interface Due {
@@ -27,6 +29,23 @@ function stillRuns(result: CaseResult | undefined): result is CaseResult {
   if (hopeless && observations.length === 0) return false;
   const lastFigure = Math.max(-1, ...observations.map(({ round = 0 }) => round));
   return failures.filter(({ round = 0 }) => round > lastFigure).length < MOST_BARREN_ROUNDS;
+}
+
+/** Such a program hangs at a case that has been given up, and ignores the list of open cases. */
+function keepsHanging({ timeoutMs }: Plan<unknown>, records: RecordsByRound, side: string): boolean {
+  const latest = records.flatMap((ofRound) => ofRound ?? []).filter(({ sides }) => sides.includes(side)).slice(
+    -MOST_HANGS,
+  );
+  const hangs = latest.filter(({ unlisted, wallMs }) => unlisted && timeoutMs > 0 && wallMs >= timeoutMs);
+  return hangs.length === MOST_HANGS;
+}
+
+/** What is left of an open case once some sides are given up. It needs two sides, and the reference if it had that. */
+function withoutSides(item: OpenCase, isGivenUp: readonly boolean[]): OpenCase[] {
+  const sides = item.sides.filter((index) => !isGivenUp[index]);
+  if (sides.length === item.sides.length) return [item];
+  const lostReference = item.sides.includes(0) && isGivenUp[0];
+  return sides.length < 2 || lostReference ? [] : [{ ...item, sides }];
 }
 
 function gather(records: RecordsByRound, sides: readonly string[]): Map<string, CaseResult>[] {
@@ -89,8 +108,10 @@ export function findOpen(
   const context = { rule: rule.stopping, comparisons, higherIsBetter: plan.higherIsBetter, rounds: round };
   const results = gathered.map((cases) => [...cases.values()]);
   const findUnsettled = rule.goal === "likeness" ? findUnplaced : findUnjudged;
-  const open = rule.goal === "winner" ? findRacing(results, context) : findUnsettled(gathered, context);
-  if (rule.goal === "ranking") open.push(...findUnranked(results, context));
+  const found = rule.goal === "winner" ? findRacing(results, context) : findUnsettled(gathered, context);
+  if (rule.goal === "ranking") found.push(...findUnranked(results, context));
+  const hangs = sides.map((side) => keepsHanging(plan, records.slice(0, round), side));
+  const open = found.flatMap((item) => withoutSides(item, hangs));
   if (open.length === 0) return undefined;
   const due = new Set(open.flatMap((item) => item.sides.flatMap((index) => sides[index] ?? [])));
   const cases = [...new Set(open.map(({ id }) => id))];

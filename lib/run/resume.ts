@@ -44,13 +44,19 @@ function changedSettings(before: Settings, now: Settings): string[] {
     .map((name) => `${name} was ${shorten(show(before[name]), 300)} and is now ${shorten(show(now[name]), 300)}`);
 }
 
-function differences(earlier: JournalRun, now: Identity): string[] {
-  const { builds } = earlier;
-  if (!builds) return changedSettings(earlier.settings, { ...now.settings, ...now.settingsOfVersion1?.() });
-  const changed = changedSettings(earlier.settings, now.settings);
-  if (changed.length > 0) return changed;
-  const rebuilt = Object.keys(builds).filter((path) => builds[path] !== now.builds[path]);
-  return rebuilt.length > 0 ? [`${listSome(rebuilt)} changed, and two builds must not be pooled`] : [];
+function settingsToCompare({ builds }: JournalRun, now: Identity): Settings {
+  const isVersion1 = builds === undefined;
+  return isVersion1 ? { ...now.settings, ...now.settingsOfVersion1?.() } : now.settings;
+}
+
+function rebuiltFiles({ builds = {} }: JournalRun, now: Identity): string[] {
+  return Object.keys(builds).filter((path) => builds[path] !== now.builds[path]);
+}
+
+function refusal({ output }: Claimed, cause: string, remedy = "Repeat the first run's arguments"): Error {
+  return new UserError(
+    `Cannot resume ${journalPath(output)}: ${cause}. ${remedy}, or leave out --resume to start afresh.`,
+  );
 }
 
 /** The run that `--resume` continues, or `undefined` if there is none. Refuses one that was started differently. */
@@ -58,15 +64,15 @@ export function findResumable(claimed: readonly Claimed[], now: Identity): Journ
   const lasts = claimed.flatMap((item) => item.earlier.runs.slice(-1).map((run) => ({ item, run })));
   const newest = lasts.sort((a, b) => a.run.id < b.run.id ? -1 : 1).at(-1);
   if (!newest) return undefined;
-  const refuse = ({ output }: Claimed, cause: string): Error =>
-    new UserError(
-      `Cannot resume ${journalPath(output)}: ${cause}. ` +
-        "Repeat the first run's arguments, or leave out --resume to start afresh.",
-    );
   const { id } = newest.run;
-  const changed = differences(newest.run, now);
   const holder = claimed.find(({ earlier }) => earlier.runs.at(-1)?.id === id) ?? newest.item;
-  if (changed.length > 0) throw refuse(holder, changed.join("; "));
+  const changed = changedSettings(newest.run.settings, settingsToCompare(newest.run, now));
+  if (changed.length > 0) throw refusal(holder, changed.join("; "));
+  const rebuilt = rebuiltFiles(newest.run, now);
+  if (rebuilt.length > 0) {
+    const cause = `${listSome(rebuilt)} changed, and two builds must not be pooled`;
+    throw refusal(holder, cause, "Put the earlier build back");
+  }
   const stranger = claimed.find(({ earlier, output }) => {
     const last = earlier.runs.at(-1);
     return last?.id !== id || String(last.sides) !== String(output.sides);
@@ -74,5 +80,5 @@ export function findResumable(claimed: readonly Claimed[], now: Identity): Journ
   if (!stranger) return newest.run;
   // Killed while it was opening its outputs.
   if (!claimed.some(({ earlier }) => earlier.processes.some(({ run }) => run === id))) return undefined;
-  throw refuse(stranger, "it does not hold the same run as the other outputs");
+  throw refusal(stranger, "it does not hold the same run as the other outputs");
 }

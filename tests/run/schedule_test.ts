@@ -231,3 +231,19 @@ Deno.test("every failure is retried, also in a round that the retries have made 
   assert.equal(retried.length, first.length);
   assert.deepEqual(conclude(plan, [...first, ...retried.slice(earlier.length)]).verdicts, [{ slow: "slower" }]);
 });
+
+Deno.test("a side that hangs after its figures in every round is given up", async () => {
+  // Each process of these tests takes 10 ms.
+  const records = await play({ ...planOf({ rounds: auto() }), timeoutMs: 10 });
+  assert.equal(roundsOf(records, "noisy"), 10);
+});
+
+Deno.test("a crash that both sides had once does not excuse a side that crashes at every exit", async () => {
+  const plan = planOf({ rounds: fixed(12) });
+  const records = await play(plan, (task) => {
+    const cases = task.round === 1 ? ["same"] : ["same", "slow"];
+    const fails = task.round === 1 || (task.round > 1 && task.job.sides[0] === "new");
+    return { results: figures(task, cases), failure: fails ? CRASH : undefined };
+  });
+  assert.deepEqual(conclude(plan, records).verdicts, [{ same: "failed", slow: "failed" }]);
+});
