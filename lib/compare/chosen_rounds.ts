@@ -24,7 +24,7 @@ export function testChosenRounds(item: Testable, rule: StoppingRule, comparisons
   if (finding.verdict === "inconclusive") finding.roundsNeeded = roundsToSettleByRule(paired, context);
   if (finding.rounds === 1) finding.p = undefined;
   if (finding.low > 0 && finding.high < Infinity) return finding;
-  // The rule has no interval yet. Programs that read the ends get numbers all the same, as with one process a side.
+  // The rule has no interval yet. Programs still expect `low` and `high`, so assume a noise, as for a single process.
   const noise = assumedNoise(item);
   return { ...finding, low: finding.speedup / noise, high: finding.speedup * noise, noiseUnknown: true };
 }

@@ -65,7 +65,7 @@ function record(item: CaseComparison & Testable, finding: Finding, { sets, setti
     // The stopping rule has looked for stragglers itself, and its verdict stands whatever later rounds held.
     if (item.verdict === "same" && finding.rounds === undefined) item.verdict = "inconclusive";
   }
-  // The interval is of the usual process, so it rules nothing out beside stragglers.
+  // The interval describes the typical process. It says nothing of stragglers, so with those no change is ruled out.
   if (item.verdict === "inconclusive" && by === "process" && !finding.noiseUnknown && !stragglers) {
     item.changeAtMost = Math.max(finding.high, 1 / finding.low) - 1;
   }

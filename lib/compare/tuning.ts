@@ -141,7 +141,7 @@ function winOf(placings: readonly Placing[], { race, runners }: RunRace): CaseWi
     return { over: side, speedup, interval: low > 0 && high < Infinity ? { low, high } : undefined };
   }
   const rivals = timed.filter((placing) => placing !== winner && placing.side.sameAs === undefined);
-  // The finalists' figures are the surer, so the closest of them is the next best.
+  // The finalists ran more rounds than the others, so the next best is taken from them where there is one.
   const closest = runners[race.leads[0]?.side ?? -1];
   const next = rivals.find(({ side }) => side === closest) ?? [...rivals].sort((a, b) => a.cost - b.cost)[0];
   const baseline = rivals.find((placing) => placing === placings[0]);

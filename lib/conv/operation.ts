@@ -1,7 +1,7 @@
 import { distinct } from "../core/collections.ts";
 import { parseInteger } from "../core/numbers.ts";
 import { shorten } from "../core/text.ts";
-import { joinWords } from "../core/words.ts";
+import { formatVariables, joinWords } from "../core/words.ts";
 import { ckDirection, readCkCommand, withSwitches } from "./ck_command.ts";
 import type { Command } from "./command_line.ts";
 import { flagPairs, keepFlags, withoutFlags } from "./driver_flags.ts";
@@ -69,6 +69,10 @@ const SHARED_FLAGS = new Map([
   ["--in_w", "-W"],
 ]);
 
+function byName([a]: [string, string], [b]: [string, string]): number {
+  return a < b ? -1 : 1;
+}
+
 function otherOperation([base = "", ...given]: readonly string[]): Operation {
   const args = withoutFlags(given, ["time"]);
   const values = new Map<string, string>();
@@ -78,7 +82,7 @@ function otherOperation([base = "", ...given]: readonly string[]): Operation {
   // An RNN's times are printed only together with its wall-clock times.
   const needsWall = base.startsWith("rnn") && !parseInteger(values.get("-w") ?? "0");
   const timing = needsWall ? ["-w", "1", "-t", "1"] : ["-t", "1"];
-  const sorted = [...values].sort(([a], [b]) => a < b ? -1 : 1);
+  const sorted = [...values].sort(byName);
   return {
     name: joinWords([base, ...sorted.flat()]),
     label: shorten(joinWords([base, ...withoutFlags(args, ["verify"])]), 80),
@@ -112,7 +116,7 @@ export function operationOf({ tool, env, words, fault }: Command): Operation {
   if (fault) throw fault;
   const readMiopen = CONV_BASES.includes(words[0] ?? "") ? convOperation : otherOperation;
   const operation = tool === "ck" ? ckOperation(words) : readMiopen(words);
-  const variables = Object.keys(env).sort().map((name) => `${name}=${joinWords([env[name] ?? ""])} `).join("");
+  const variables = formatVariables(Object.entries(env).sort(byName));
   return { ...operation, name: variables + operation.name, label: variables + operation.label };
 }
 

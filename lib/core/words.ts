@@ -26,6 +26,11 @@ export function readVariables(text: string): Record<string, string> {
   return Object.fromEntries(variables);
 }
 
+/** Writes variables as they stand before a program, each with a blank after it. */
+export function formatVariables(variables: readonly (readonly [name: string, value: string])[]): string {
+  return variables.map(([name, value]) => `${name}=${quote(value)} `).join("");
+}
+
 /** Reads the value of one `--env`. */
 export function readEnvFlag(text: string): Record<string, string> {
   try {

@@ -44,7 +44,7 @@ function entriesOf(row: ReadRow, operation: Operation, program = ""): Entry[] {
       const calls = Number(operation.asked.includes(part));
       return { ...entry, cause, calls, job: `${program} ${operation.verify}` };
     }
-    // A direction that was to be timed has its calls.
+    // `calls` is filled in for each direction that was asked for, so calls without a time mean a failure.
     const cause = cells.cause ?? (cells.timeMs === undefined && cells.calls !== undefined ? "no_time" : undefined);
     if (cells.timeMs === undefined && (cause ?? PENDING) === PENDING) return [];
     // Our rows of one job repeat its figure, whichever program each line named.

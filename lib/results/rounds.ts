@@ -70,7 +70,7 @@ export function mergeRounds(sets: readonly ResultSet[], source: string): ResultS
     const count = plural(patchy.length, "is", "are");
     warnings.push(`Not every file of ${source} has every case: ${count} missing from some (${listSome(patchy)}).`);
   }
-  // A processor's clock changes from one moment to the next.
+  // A processor's clock changes from one moment to the next, so it does not tell machines apart.
   const machines = distinct(sets.map(({ specs }) => specs?.replace(/^cpu clock:.*\n/m, "")));
   if (machines.length > 1) {
     warnings.push(`The files of ${source} describe ${machines.length} different machines. The first is shown.`);

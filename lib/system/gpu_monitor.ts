@@ -68,7 +68,7 @@ export class GpuMonitor {
   async #takeReading(): Promise<GpuReading> {
     const started = performance.now();
     const reading = await this.#probe.read();
-    // The first is part of starting up.
+    // The first reading includes starting the probe, so it does not count as a cost of watching.
     if (this.#latest) this.#spentMs += performance.now() - started;
     this.#slowdown = findSlowdown(reading, this.#latest);
     this.#seen.slowdown ??= this.#slowdown;
@@ -99,7 +99,7 @@ export class GpuMonitor {
       owners.set(pid, this.#ours.has(pid) ? "us" : await findOwner(pid));
       if (owners.get(pid) === "us") this.#ours.add(pid);
     }
-    // Our job's memory covers that of a hidden process.
+    // The id 0 is a hidden process, known only by its memory. While our job uses memory too, assume that it remains.
     const isStillThere = (pid: number): boolean => pids.includes(pid) || (pid === 0 && ownJobs === "on this GPU");
     return [...this.#others.filter(isStillThere), ...surelyOthers(owners, ownJobs)];
   }

@@ -24,7 +24,7 @@ function rewrite(file: Deno.FsFile, text: string): void {
     file.seekSync(0, Deno.SeekMode.Start);
     file.writeSync(new TextEncoder().encode(text));
   } catch {
-    // The lock holds all the same.
+    // The text is only a note for the next holder. The lock holds without it.
   }
 }
 

@@ -43,7 +43,7 @@ export function releaseGroup(group: Group): Promise<void> {
 
 /** Ends a running program: SIGTERM first, so that a launcher can end its remote ranks. */
 export async function endGroup({ child, pid }: Group, graceMs: number): Promise<void> {
-  // Just after its start, it has no group yet.
+  // A process that has only just started has no group of its own yet, so it gets the signal itself.
   if (!send(-pid, "SIGTERM")) send(pid, "SIGTERM");
   const exited = new AbortController();
   await Promise.race([child.status, sleep(graceMs, exited.signal)]);

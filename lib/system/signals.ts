@@ -18,7 +18,7 @@ let ignoresHangUp: boolean | undefined;
 /** Whether we were started with hang-ups ignored, as under `nohup`. A child inherits that, and so can show it. */
 function startedIgnoringHangUp(): boolean {
   if (Deno.permissions.querySync({ name: "run" }).state !== "granted") {
-    // `nohup` takes both of these away from the terminal.
+    // Without permission to start a child, guess: `nohup` redirects both stdout and stderr away from the terminal.
     return !Deno.stdout.isTerminal() && !Deno.stderr.isTerminal();
   }
   return new Deno.Command("/bin/sh", { args: ["-c", "kill -HUP $$"] }).outputSync().success;

@@ -4,9 +4,10 @@ import { spawnDetached } from "./detached.ts";
 import { sleep } from "./signals.ts";
 import { WATCHDOG_SCRIPT } from "./watchdog_script.ts";
 
-// Waiting for the watchdog would add a tenth to the cost of a shorter job, and it is done before the next has loaded.
+// After a job shorter than this we do not wait for the watchdog's clean-up. Waiting would add a tenth to the job's
+// cost, and the clean-up is over before the next job has loaded.
 const WAIT_AFTER_MS = 20;
-// In a longer job the process ids may have come full circle, and a look at all of them costs little beside it.
+// After a job longer than this the watchdog checks every process, since the ids may have wrapped around meanwhile.
 const LOOK_EVERYWHERE_AFTER_MS = 2000;
 const LONGEST_WAIT_MS = 10_000;
 

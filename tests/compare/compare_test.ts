@@ -132,8 +132,14 @@ Deno.test("failed, skipped and unmatched cases are kept, and only a new failure 
   assert.deepEqual(
     worstFirst(comparison.cases).map(({ name, verdict, nowFails }) => `${name} ${verdict}${nowFails ? "!" : ""}`),
     [
-      ...["broke failed!", "flaky failed!", "fine same", "always failed", "mended failed"],
-      ...["big skipped", "old unmatched", "new unmatched"],
+      "broke failed!",
+      "flaky failed!",
+      "fine same",
+      "always failed",
+      "mended failed",
+      "big skipped",
+      "old unmatched",
+      "new unmatched",
     ],
   );
   assert.equal(comparison.overall, "failed");

@@ -47,8 +47,13 @@ Deno.test("Google Benchmark: old aggregates, skips, names used twice and times t
     ).replace('"@"', "-nan"),
   );
   assert.deepEqual(cases.map((item) => [item.name, item.failures[0]?.status ?? samplesOf(item)]), [
-    ...[["old", [[2000, 4000]]], ["take_mean", [[5]]], ["twice", [[1]]], ["twice (2)", [[2]]]],
-    ...[["skip", "skipped"], ["zero", "failed"], ["nan", "failed"]],
+    ["old", [[2000, 4000]]],
+    ["take_mean", [[5]]],
+    ["twice", [[1]]],
+    ["twice (2)", [[2]]],
+    ["skip", "skipped"],
+    ["zero", "failed"],
+    ["nan", "failed"],
   ]);
   await assert.rejects(casesOf(googleJson({ name: "a", real_time: 1, time_unit: "min" })), /f: the "time_unit" of "a"/);
 });

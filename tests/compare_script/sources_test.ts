@@ -62,9 +62,15 @@ test("two lone problems of different sizes are no pair", async (cwd) => {
 test("a folder gives the files that hold its results, and a pattern can stand for folders", async (cwd) => {
   const plot = (time) => lines("N,Mine (ms)", `8.0,${time}`);
   writeFiles(cwd, {
-    ...{ "logs/1.log": sample("rccl_tests.txt"), "logs/2.log": sample("rccl_tests.txt") },
-    ...{ "run/journal.jsonl": journalText({ old: 1, new: 2 }), "run/specs.txt": "", "run/report.json": "{}" },
-    ...{ "plots/fp16.csv": plot(1.5), "plots/fp8.csv": plot(2.5), "plots/fp16.png": "", "plots/fp8.png": "" },
+    "logs/1.log": sample("rccl_tests.txt"),
+    "logs/2.log": sample("rccl_tests.txt"),
+    "run/journal.jsonl": journalText({ old: 1, new: 2 }),
+    "run/specs.txt": "",
+    "run/report.json": "{}",
+    "plots/fp16.csv": plot(1.5),
+    "plots/fp8.csv": plot(2.5),
+    "plots/fp16.png": "",
+    "plots/fp8.png": "",
     "plots/results.html": "",
   });
   for (const round of [1, 2]) {

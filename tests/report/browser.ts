@@ -2,8 +2,12 @@ import { type BrowserContextOptions, chromium, type Page } from "npm:playwright-
 import { findProgram } from "../../lib/system/programs.ts";
 
 const FLAGS = [
-  ...["--disable-gpu", "--disable-quic", "--no-first-run"],
-  ...["--disable-background-networking", "--disable-component-update", "--disable-sync"],
+  "--disable-gpu",
+  "--disable-quic",
+  "--no-first-run",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
 ];
 
 /** Opens a file. `faults` gathers the page's console messages, its errors, and its requests for anything else. */

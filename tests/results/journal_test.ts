@@ -11,7 +11,10 @@ const TAG = journal.measurements[0].group;
 
 Deno.test("a version 1 journal opens whole, and loses nothing when it is written as version 2", () => {
   assert.deepEqual(journal.measurements.map(({ name, round, status }) => `${name} ${round} ${status}`), [
-    ...["len_2_single_0 0 ok", "len_4_single_0 0 failed", "len_2_single_0 1 ok", "len_4_single_0 1 failed"],
+    "len_2_single_0 0 ok",
+    "len_4_single_0 0 failed",
+    "len_2_single_0 1 ok",
+    "len_4_single_0 1 failed",
   ]);
   assert.deepEqual(journal.measurements[0].samples, [1, 1.001]);
   const lines = TEXT.trim().split("\n").map((line) => JSON.parse(line)).filter(({ type }) => type === "measurement");

@@ -123,7 +123,7 @@ test(
     assert.match(first.stderr, /Resuming: 9 of 18/);
     assert.equal((await run([...args, "--retry-failed"], env)).code, 0);
     for (const side of ["old", "new"]) {
-      assert.ok(lengthsIn(folder, side).every(({ length }) => length === 1));
+      assert.deepEqual(new Set(lengthsIn(folder, side).map(({ length }) => length)), new Set([1]));
       const rows = rowsOf(join(folder, side, `${TAG}.dat`));
       assert.deepEqual(rows.map((row) => row.slice(2)), Array(3).fill(Array(6).fill("3.25")));
     }

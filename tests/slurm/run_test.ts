@@ -35,7 +35,7 @@ test("a run on Slurm gives the files of a local run, with each case on one GPU",
     const ofCase = me.results().filter(({ name }) => name.startsWith(`len_${length}_`));
     assert.deepEqual(ofCase.map(({ host, device }) => [host, device]), Array(4).fill([node, gpu]));
   }
-  assert.ok(me.calls().every((call) => call.includes("--device 0")));
+  assert.deepEqual(new Set(me.calls().map((call) => /--device (\S+)/.exec(call)?.[1])), new Set(["0"]));
 });
 
 test("a small MaxArraySize cuts the shards into arrays that start at 0", async (folder, cluster) => {

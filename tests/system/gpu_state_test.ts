@@ -63,7 +63,7 @@ test("--wait-idle starts no job until the GPU is free", async (folder) => {
   await sleep(1500);
   Deno.removeSync(`${folder}/pids`);
   const { said, records } = await finish(folder, started);
-  assert.throws(() => Deno.statSync(`${folder}/early`));
+  assert.throws(() => Deno.statSync(`${folder}/early`), Deno.errors.NotFound);
   assert.deepEqual(records.map(({ disturbed }) => disturbed), [undefined, undefined]);
   assert.doesNotMatch(said, /disturb/);
 });

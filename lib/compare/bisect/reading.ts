@@ -84,7 +84,7 @@ export function readCheck(
   { subject, compare }: { subject: Subject; compare: CompareOptions },
 ): CaseComparison[] {
   const { measure, significance = DEFAULT_SIGNIFICANCE } = compare;
-  // The threshold is for the ends. A part of their change may well be smaller.
+  // --threshold applies to the whole range. One commit may explain less than that, so it is left out here.
   const { cases } = compareSets(before, after, {
     measure,
     correction: "none",

@@ -49,7 +49,7 @@ async function timeOrBroken(lab: Lab, timing: Timing): Promise<Timed> {
     const detail = findFault(set, timing.cases?.[0]);
     return detail === undefined ? [] : { kind: "broken", commit: timing.commits[i] ?? "", detail };
   });
-  // Where all of a step fails, the first side comes first, and so the commit in the middle is not blamed.
+  // If every side fails, the fault is the benchmark's. Naming the first side keeps the blame off the commit under test.
   return faults[0] ?? timed;
 }
 

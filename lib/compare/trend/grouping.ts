@@ -1,4 +1,4 @@
-// Noise leaves the moment of a change uncertain by a set or two. Changes that can have happened together are taken to.
+// Noise leaves the moment of a change uncertain by a set or two. Changes that may share a moment form one group.
 import { groupBy } from "../../core/collections.ts";
 import type { ChangePoint } from "./change_points.ts";
 import type { Change, ChangeGroup } from "./types.ts";

@@ -15,7 +15,7 @@ function setOf({ figures }: Series, figure: number): number {
 /** The changes of a series, with places that count sets instead of figures. */
 function changesOf(series: Series, found: ChangePoints, newest: number): Change[] {
   const { changes, unconfirmed } = found;
-  // An odd last figure of a case that has since gone will never be confirmed.
+  // An unconfirmed change counts only in the newest set. If the case has gone since, nothing can confirm it.
   const points = unconfirmed && setOf(series, unconfirmed.at) === newest ? [...changes, unconfirmed] : changes;
   const setups = series.figures.map(({ setup }) => setup);
   return points.map((point, index) => {

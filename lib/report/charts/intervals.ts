@@ -40,7 +40,7 @@ function layOut(entries: readonly Entry[], labels: readonly string[], layout: La
     customValues: rowsAt(layout.nameAt),
     formatter: labels,
   };
-  // The panel gives way to the names, so short names leave it more room.
+  // The panel takes the width that the names leave.
   const besideNames = { outerBoundsMode: "same", outerBoundsContain: "axisLabel" };
   return chartOf(TOP + layout.rowHeight * entries.length + BOTTOM, verdictLegend(marks), {
     grid: [{ top: TOP, bottom: BOTTOM - TICKS_HEIGHT, left: 2, right: 14, ...besideNames }],

@@ -118,7 +118,7 @@ export function wholeRows(
     else if (!isRow(named)) continue;
     else if (!fits) warnings.push(`${source}:${line}: the row does not fit its header, and was left out.`);
     else {
-      // Editors drop the last line end too.
+      // This is only a warning, since an editor may have dropped the last line end.
       if (isOpen) warnings.push(`${source}:${line}: the last row has no line end. Check that it is not cut short.`);
       rows.push({ line, cells: named });
     }

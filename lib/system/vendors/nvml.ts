@@ -38,7 +38,7 @@ async function load(): Promise<Nvml | undefined> {
     const { symbols } = Deno.dlopen("libnvidia-ml.so.1", SYMBOLS);
     return await symbols.nvmlInit_v2() === 0 ? symbols : undefined;
   } catch {
-    // It is absent, or lacks a call.
+    // The library is absent, or lacks one of the functions.
     return undefined;
   }
 }

@@ -1,7 +1,7 @@
 import { ConvError } from "../../conv/problem.ts";
 import { UserError } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
-import { joinWords } from "../../core/words.ts";
+import { formatVariables, joinWords } from "../../core/words.ts";
 import {
   checkConclusion,
   type ConcludeOptions,
@@ -84,8 +84,7 @@ function readBatch(options: BatchOptions, sides: readonly BatchSide[]): Batch {
 
 function printCommands(cases: readonly BatchCase[]): void {
   for (const { data: { env, argv } } of cases.flatMap(({ jobs }) => jobs)) {
-    const variables = Object.entries(env).map(([name, value]) => `${name}=${joinWords([value])} `);
-    print(variables.join("") + joinWords(argv));
+    print(formatVariables(Object.entries(env)) + joinWords(argv));
   }
 }
 
@@ -173,7 +172,7 @@ export async function runBatch(options: BatchOptions, given: ConcludeOptions): P
   const isAgainstCk = options.ck !== undefined;
   await present(findings, { ...concluding, format, hideWarnings: isAgainstCk });
 
-  // A failure on every side is no regression, but it is work that was not done.
+  // A case that fails on every side is no regression, but still gives status 1, since it was not timed.
   const hasFailures = measurements.some(({ status }) => status !== "ok");
   if (hasRefusals || hasFailures || troubles.length > 0) return 1;
   // That CK loses somewhere is an answer, not a regression.

@@ -29,9 +29,16 @@ Deno.test("hipblaslt-bench: a problem is its winner, or its best solution so far
   ];
   const problem = "Is supported 2 / Total solutions: 2";
   const found = await reading(lines(
-    ...[problem, ...solution(0, 1, 3000, "failed"), ...solution(1, 1, 2000), "Winner: ", ...solution(1, 1, 2000)],
-    ...[problem, ...solution(0, 2, 1000, "failed")],
-    ...[problem, ...solution(1, 3, 4000), ...solution(2, 3, 5000)],
+    problem,
+    ...solution(0, 1, 3000, "failed"),
+    ...solution(1, 1, 2000),
+    "Winner: ",
+    ...solution(1, 1, 2000),
+    problem,
+    ...solution(0, 2, 1000, "failed"),
+    problem,
+    ...solution(1, 3, 4000),
+    ...solution(2, 3, 5000),
   ));
   assert.deepEqual(figuresOf(found), { "m=1": "2", "m=2": "failed wrong_result", "m=3": "4" });
   assert.equal(found.cases[0].observations[0].solver, "kernel1");
@@ -71,8 +78,12 @@ Deno.test("nccl-tests: every layout gives the same names", async () => {
       JSON.stringify({
         nccl_version: 22803,
         results: [{
-          ...{ size: 8, type: "float", redop: "sum", root: "    -1" },
-          ...{ out_of_place: { time: 1000, nwrong: 0 }, in_place: { time: 2000, nwrong: null } },
+          size: 8,
+          type: "float",
+          redop: "sum",
+          root: "    -1",
+          out_of_place: { time: 1000, nwrong: 0 },
+          in_place: { time: 2000, nwrong: null },
         }],
       }),
     ]
@@ -111,8 +122,12 @@ Deno.test("CUTLASS: the disposition decides, and tags and the counter are no par
     "v2,8,cuBLAS,gemm,op,passed,success,0,9,9,9,0,,",
   ));
   assert.deepEqual(Object.values(found), [
-    ...["0.5", "0.5", "failed wrong_result", "failed error"],
-    ...[...Array(3).fill("skipped skipped"), "failed no_time"],
+    "0.5",
+    "0.5",
+    "failed wrong_result",
+    "failed error",
+    ...Array(3).fill("skipped skipped"),
+    "failed no_time",
   ]);
   assert.deepEqual([Object.keys(found)[0], Object.keys(found)[7]], ["CUTLASS op m=0", "cuBLAS op m=0"]);
 });

@@ -72,7 +72,7 @@ export function formatTest(comparison: Comparison, verbose: boolean): string[] {
 }
 
 /** What a report command prints of one comparison. Among several, each has a heading. */
-export function formatFindings(comparison: Comparison, isOneOfSeveral: boolean): string[] {
+export function formatCountsForFigs(comparison: Comparison, isOneOfSeveral: boolean): string[] {
   const { reference, candidate, cases } = comparison;
   const lines = isOneOfSeveral ? [`${candidate.label} against ${reference.label}:`] : [];
   lines.push(...formatCounts(comparison));

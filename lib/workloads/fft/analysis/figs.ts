@@ -6,7 +6,7 @@ import { checkReportPaths, type ReportPaths } from "../../../experiment/report_f
 import { filesOf } from "../../../experiment/result_files.ts";
 import { readRunDirectory } from "../../../experiment/run_directory.ts";
 import { makeFolder } from "../../../system/files.ts";
-import { formatFindings } from "./counts.ts";
+import { formatCountsForFigs } from "./counts.ts";
 import { checkLabels, judgeRuns, MORE_ROUNDS, noteUnjudgedCases, type RunsOptions } from "./judging.ts";
 
 export type FigsFormat = "html" | "pdf" | "docx";
@@ -34,7 +34,7 @@ function defaultLabels(runs: readonly string[]): readonly string[] {
 
 function formatAll({ comparisons }: Findings): string {
   if (comparisons.length === 0) return "ncompare: 0\n";
-  return comparisons.map((comparison) => joinLines(formatFindings(comparison, comparisons.length > 1))).join("\n");
+  return comparisons.map((comparison) => joinLines(formatCountsForFigs(comparison, comparisons.length > 1))).join("\n");
 }
 
 /** Prints the counts of each comparison, and writes the report. */

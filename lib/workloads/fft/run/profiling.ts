@@ -20,7 +20,7 @@ import { EffdatFiles, PROFILE_PREFIX } from "./effdat_files.ts";
 import type { GlobalOptions } from "../options.ts";
 import { benchProtocol } from "./protocol.ts";
 import { loadSuites } from "../suites/load.ts";
-import { statusOf, Transcript } from "./transcript.ts";
+import { statusOfTiming, Transcript } from "./transcript.ts";
 
 export interface ProfileOptions extends RunSettings, DeviceOptions, GlobalOptions {
   suites: readonly string[];
@@ -99,5 +99,5 @@ export async function profileKernels(options: ProfileOptions): Promise<number> {
   print();
   printRanking(measurements);
   transcript.listFailures(measurements);
-  return statusOf(measurements);
+  return statusOfTiming(measurements);
 }

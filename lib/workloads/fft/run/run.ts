@@ -5,7 +5,7 @@ import { listTestedTokens } from "./accutest.ts";
 import { arrangeDevices, type DeviceOptions, type Devices } from "./devices.ts";
 import { arrangeBenches, type BenchChoices } from "./sides.ts";
 import { timeProblems, type TimingOptions } from "./timing.ts";
-import { statusOf } from "./transcript.ts";
+import { statusOfTiming } from "./transcript.ts";
 
 type Derived = keyof Devices | "benches" | "device" | "hipskip" | "tested";
 
@@ -26,5 +26,5 @@ export async function runBenches(problems: readonly Problem[], options: RunBench
   const tested = accutest === undefined ? undefined : await listTestedTokens(accutest, options.timeout);
   const measured = await timeProblems(problems, { ...options, ...devices, benches, device, hipskip, sequence, tested });
   for (const warning of distinct(measured.processes.flatMap(({ warnings = [] }) => warnings))) warn(warning);
-  return statusOf(measured.measurements());
+  return statusOfTiming(measured.measurements());
 }

@@ -135,7 +135,7 @@ export class Transcript {
 }
 
 /** 1 if any process failed, else 0. */
-export function statusOf(measurements: readonly Measurement[]): number {
+export function statusOfTiming(measurements: readonly Measurement[]): number {
   const [first] = measurements;
   if (first && measurements.every(({ status }) => status === "skipped")) {
     warn(`every problem was skipped: ${first.detail}`);
