@@ -36,9 +36,17 @@ function* linesOf(path: string): Generator<string> {
   for (const block of readLineBlocks(path, LIMITS.journalLineLength)) yield* splitLines(block);
 }
 
+/** A run on Slurm has no machine in its journal. Its nodes describe themselves in a file beside it. */
+function withNodeSpecs(sets: ResultSet[], journal: string): ResultSet[] {
+  const path = journal.replace(/journal\.jsonl$/, "specs.txt");
+  if (path === journal || sets.some(({ specs }) => specs !== undefined) || !statOf(path)?.isFile) return sets;
+  const specs = readText(path);
+  return sets.map((set) => ({ ...set, specs }));
+}
+
 async function readFile(path: string, options: SourceOptions): Promise<ResultSet[]> {
   // A journal can be far larger than the sets that it gives.
-  if (isJournalFile(path)) return requireCases(setsOfJournalLines(linesOf(path), path), path);
+  if (isJournalFile(path)) return withNodeSpecs(requireCases(setsOfJournalLines(linesOf(path), path), path), path);
   return await parseResults(readText(path), inputName(path), {
     ...options,
     readNamedFile: (named) => readBeside(path, named),

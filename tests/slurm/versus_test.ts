@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { run, waitFor, writeFiles } from "../support/harness.ts";
+import { readSource } from "../../lib/experiment/result_sources.ts";
+import { run, runScript, waitFor, writeFiles } from "../support/harness.ts";
 import { slurmTests } from "../support/slurm.ts";
 import { processesIn, standIn, versus } from "../versus/support.ts";
 
@@ -23,6 +24,10 @@ test(
     assert.deepEqual([there.code, there.verdicts["N=10 add"], there.verdicts["N=12 add"]], [1, "same", "slower"]);
     assert.deepEqual(there.json.cases, here.json.cases);
     assert.equal(processesIn(cwd).length, processesIn(cwd, "local").length);
+    const [stored] = await readSource({ argument: "run", parts: [`${cwd}/versus-results/journal.jsonl`] });
+    assert.match(stored.specs, /hostname: +\S/);
+    const again = await runScript("compare", ["versus-results", "--json", "-"], { cwd });
+    assert.deepEqual(JSON.parse(again.stdout).cases, there.json.cases);
   },
 );
 

@@ -2,12 +2,13 @@ import { join } from "node:path";
 import { UserError } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
 import { checkConclusion, conclude, type ConcludeOptions } from "../../experiment/conclude.ts";
-import { checkCluster, measure, type Measured } from "../../experiment/measure.ts";
+import { checkCluster, measure, type Measured, type PlanDraft } from "../../experiment/measure.ts";
 import { checkRunSettings, type RunSettings } from "../../experiment/run_settings.ts";
 import { checkTuningReports, concludeTuning } from "../../experiment/tuning.ts";
 import { AUTO_ROUNDS_ADVICE } from "../../report/advice.ts";
 import type { FinishedProcess } from "../../run/executor.ts";
 import { journalPath } from "../../run/output.ts";
+import type { Plan } from "../../run/plan.ts";
 import { nameOf } from "../../sweep/parameters.ts";
 import { describeSweep, isTuning, namesOf, readSweep, type Sweep, type SweepText } from "../../sweep/sweep.ts";
 import { describeMachine } from "../../system/specs.ts";
@@ -25,7 +26,7 @@ import {
   type RefFlags,
   type RefSide,
 } from "../commits/refs.ts";
-import { type FigureFlags, figureSourceOf } from "./job.ts";
+import { type CommandJob, type FigureFlags, type FigureSource, figureSourceOf } from "./job.ts";
 import { checkBraces, matchesNoCase, planCommands } from "./plan.ts";
 import { commandProtocol } from "./protocol.ts";
 import { arrangeSides, checkMasks, type CommandSide } from "./sides.ts";
@@ -54,38 +55,60 @@ export function tellFormats(): (finished: FinishedProcess) => void {
   };
 }
 
+/** What `--resume` must find unchanged, beside the runner's own flags. */
+function settingsOf(
+  options: VersusOptions,
+  { refSides, figures, filter }: { refSides: readonly RefSide[]; figures: FigureSource; filter?: string },
+): Plan<CommandJob>["settings"] {
+  return {
+    "the commands": options.commands,
+    "the commits": refSides.length > 0 ? refSides.map(({ commit = "edited" }) => commit) : undefined,
+    "--build": options.build,
+    "--env": options.envs,
+    "--cwd": options.cwds,
+    "--prepare": options.prepares,
+    "--filter": filter,
+    "the way of reading the figures": JSON.stringify(figures),
+  };
+}
+
 async function measureCommands(
   sides: readonly CommandSide[],
   { sweep, refSides }: { sweep: Sweep; refSides: readonly RefSide[] },
   options: VersusOptions,
-  { filter, compare }: ConcludeOptions,
+  concluding: ConcludeOptions,
 ): Promise<Measured> {
-  const { commands, envs, cwds, prepares, warmup, out, gpus, slurm } = options;
+  const { warmup, gpus, slurm } = options;
+  const prefix = join(options.out, "/");
   const figures = figureSourceOf(options);
-  if (refSides.length > 0) await checkCluster(options, [join(out, "/")]);
+  const filter = concluding.filter?.source;
+  if (refSides.length > 0) await checkCluster(options, [prefix]);
   await buildRefSides(refSides);
   const commits = await commitsOfSides(sides, refSides, options);
-  const work = planCommands(sides, { cases: sweep.cases, figures, filter: filter?.source });
+  const hasCommits = Object.keys(commits).length > 0;
+  const work = planCommands(sides, { cases: sweep.cases, figures, filter });
   if (gpus !== undefined && /^all$|,/.test(gpus) && work.length === 1) {
     note("All sides and rounds of a benchmark stay on one GPU. With --case, each value can have its own.");
   }
-  const settings = {
-    "the commands": commands,
-    "the commits": refSides.length > 0 ? refSides.map(({ commit = "edited" }) => commit) : undefined,
-    "--build": options.build,
-    "--env": envs,
-    "--cwd": cwds,
-    "--prepare": prepares,
-    "--filter": filter?.source,
-    "the way of reading the figures": JSON.stringify(figures),
+  const firstGpu = Number.parseInt(gpus ?? "") || 0;
+  const draft: PlanDraft<CommandJob> = {
+    tool: "versus",
+    goal: isTuning(sweep) ? "winner" : undefined,
+    work,
+    warmup,
+    settings: settingsOf(options, { refSides, figures, filter }),
+    // Under Slurm the nodes describe themselves, in specs.txt.
+    specs: slurm ? undefined : await describeMachine(firstGpu, "default"),
+    commits: hasCommits ? commits : undefined,
+    extra: hasCommits ? { bisect: bisectFlagsOf(options) } : undefined,
   };
-  // Under Slurm this machine is not the one that does the work.
-  const specs = slurm ? undefined : await describeMachine(Number.parseInt(gpus ?? "") || 0, "default");
-  const outputs = [{ prefix: join(out, "/"), sides: sides.map(({ name }) => name), holdsOneRun: true }];
-  const goal = isTuning(sweep) ? "winner" as const : undefined;
-  const origins = Object.keys(commits).length > 0 ? { commits, extra: { bisect: bisectFlagsOf(options) } } : {};
-  const draft = { tool: "versus", goal, work, warmup, settings, specs, ...origins };
-  return await measure(draft, options, { protocol: commandProtocol, outputs, compare, onFinish: tellFormats() });
+  return await measure(draft, options, {
+    protocol: commandProtocol,
+    outputs: [{ prefix, sides: sides.map(({ name }) => name), holdsOneRun: true }],
+    specs: "default",
+    compare: concluding.compare,
+    onFinish: tellFormats(),
+  });
 }
 
 /** Times the commands in interleaved rounds, and concludes as `compare` does. Gives the exit status. */
