@@ -2,12 +2,18 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { read, ROOT, scriptPath, test, writeFiles } from "./support/harness.ts";
-import { SCRIPTS, succeed } from "./support/project.ts";
+import { succeed } from "./support/project.ts";
 
 const PAGES = [
   "README.md",
   ...readdirSync(join(ROOT, "docs")).filter((name) => name.endsWith(".md")).map((name) => `docs/${name}`),
 ];
+
+// The guide's story must come out as it is told. Its slowdown is severalfold in processor time, so load cannot hide it.
+const OUTPUTS = {
+  "docs/guide.md":
+    /^SLOWER: .*^Exit status 1$.*^SLOWER: .*^Exit status 1$.*^FOUND: a25c7dd1e40f .*^BEST OVERALL: LANES=(4|8|16|32|64)\b/ms,
+};
 
 // Blocks fenced as `sh` run here. Those that need a GPU, a cluster or the reader's own files are fenced as `console`.
 for (const page of PAGES) {
@@ -16,11 +22,13 @@ for (const page of PAGES) {
   const needs = ["make", "cc", "git", "cmake", "hyperfine", "clang-22", "python3"].filter((name) =>
     new RegExp(`\\b${name}\\b`).test(code)
   );
+  if (page === "docs/guide.md") needs.push("git", "cc");
   test(`the commands of ${page} run`, async (folder) => {
     Deno.mkdirSync(join(folder, "work"));
-    for (const name of SCRIPTS) writeFiles(folder, { [`bin/${name}`]: `#!/bin/sh\nexec '${scriptPath(name)}' "$@"\n` });
+    writeFiles(folder, { "bin/wavekit": `#!/bin/sh\nexec '${scriptPath("wavekit")}' "$@"\n` });
     const env = { WAVEKIT: ROOT, PATH: `${folder}/bin:${dirname(Deno.execPath())}:${Deno.env.get("PATH")}` };
-    await succeed(["bash", "-euo", "pipefail", "-c", code], { cwd: join(folder, "work"), env });
+    const { stdout } = await succeed(["bash", "-euo", "pipefail", "-c", code], { cwd: join(folder, "work"), env });
+    if (page in OUTPUTS) assert.match(stdout, OUTPUTS[page]);
   }, { needs });
 }
 

@@ -21,7 +21,7 @@ edit() {
   commit "$2"
 }
 
-git init --quiet --initial-branch main
+git init --quiet --initial-branch main --object-format sha1
 printf '%s\n' /bench '/*-results/' /.kernel_swap/ > .gitignore
 commit "Add two kernels and their benchmark"
 
