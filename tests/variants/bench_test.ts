@@ -35,6 +35,13 @@ test("variants are ranked in interleaved rounds, and none that fails can win", a
   assert.ok(new Set(measurements.filter((_, i) => i % 4 === 0).map(({ side }) => side)).size === 4);
 }, BUILDS);
 
+test("a metric that looks like a rate and has no direction still runs, with a warning", async (folder) => {
+  const project = makeProject(folder, { "kernels/k.cuh": kernel("GB/s: 10"), "kernels_a/k.cuh": kernel("GB/s: 30") });
+  const { stdout, stderr } = await project.swap(["a", "--bench", "{artifact}", "--metric", "GB/s:", "--rounds", 2]);
+  assert.match(stderr, /looks like a rate.* Lower is taken to be better/);
+  assert.deepEqual(rankOf(stdout), ["1 baseline", "2 a"]);
+}, BUILDS);
+
 test("the figure is wall time by default, on the GPU that was asked for", async (folder) => {
   const script = `#!/bin/sh\necho $HIP_VISIBLE_DEVICES >> ${folder}/gpus\n[ "$($1)" = a ] || sleep 0.4\n`;
   const project = makeProject(folder, { "time.sh": script }, { CUDA_VISIBLE_DEVICES: "4,7" });

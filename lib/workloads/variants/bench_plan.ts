@@ -9,7 +9,14 @@ import { type Combination, nameOf } from "../../sweep/parameters.ts";
 import { placeholdersIn } from "../../sweep/placeholders.ts";
 import { statOf } from "../../system/files.ts";
 import { ownProgram } from "../../system/programs.ts";
-import { type CommandJob, type FigureSource, figureSourceOf, mayNameCases, WHOLE_PROCESS } from "../command/job.ts";
+import {
+  type CommandJob,
+  doubtOfDirection,
+  type FigureSource,
+  figureSourceOf,
+  mayNameCases,
+  WHOLE_PROCESS,
+} from "../command/job.ts";
 import { fillCommand } from "./commands.ts";
 import type { Request } from "./request.ts";
 import { launcherOf, type Run } from "./runs.ts";
@@ -38,7 +45,8 @@ export function figuresOf({ metric, format, value, unit, higherIsBetter }: Setti
     format: given(format),
     value: given(value),
     unit: given(unit),
-    higherIsBetter,
+    // Released commands that give no direction must still run. They get a warning where versus refuses.
+    higherIsBetter: doubtOfDirection({ metric, unit, higherIsBetter }) ? false : higherIsBetter,
   });
 }
 

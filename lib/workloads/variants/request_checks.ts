@@ -12,6 +12,7 @@ import { isTuning, namesOf } from "../../sweep/sweep.ts";
 import { statOf } from "../../system/files.ts";
 import { selectGpus } from "../../system/gpus.ts";
 import { warn } from "../../system/terminal.ts";
+import { doubtOfDirection } from "../command/job.ts";
 import { figuresOf, journalOf } from "./bench_plan.ts";
 import { OWN_NAMES } from "./commands.ts";
 import type { Request } from "./request.ts";
@@ -50,6 +51,8 @@ async function checkBench(request: Request): Promise<void> {
     throw new UserError("--bench has only the baseline to rank. Name a variant, or give --all or --param.");
   }
   figuresOf(project.settings);
+  const doubt = doubtOfDirection(project.settings);
+  if (doubt) warn(`${doubt} Lower is taken to be better.`);
   const inputs = [config ?? "kernel_swap.yaml", journalOf(request), ...jobs.map(({ file }) => file)];
   checkTuningReports(sweep, { ...concluding, winners }, inputs);
   await checkConclusion(concluding, { inputs: inputs.filter((input) => input !== "-") });
