@@ -83,8 +83,7 @@ export const SQUEUE_FORMAT = "ArrayJobID:|,ArrayTaskID:|,State:|,exit_code:|,Nod
  * gone. A site's banner is passed over only beside rows, which show that the command did as it was asked.
  */
 function parseRows(program: string, text: string, parseRow: (line: string) => Row[] | undefined): Row[] {
-  // A site's wrapper may print the table's heading although it was asked not to.
-  const lines = splitLines(text).map((line) => line.trim()).filter((line) => !/^($|CLUSTER: |JOBID\b)/.test(line));
+  const lines = splitLines(text).map((line) => line.trim()).filter((line) => !/^($|CLUSTER: )/.test(line));
   const parsed = lines.map(parseRow);
   const hasRows = parsed.some((rows) => rows !== undefined);
   const unread = lines.find((line, i) => parsed[i] === undefined && (!hasRows || /^\d|\|/.test(line)));

@@ -2,6 +2,7 @@ import { basename, join } from "node:path";
 import { jobWrapper } from "../../build/guard.ts";
 import { placeCopy } from "../../build/tree.ts";
 import { groupBy } from "../../core/collections.ts";
+import { UserError } from "../../core/errors.ts";
 import { formatTable } from "../../core/table.ts";
 import { printable } from "../../core/text.ts";
 import { cancelJobs } from "../../slurm/cancel.ts";
@@ -12,7 +13,7 @@ import { attempt } from "../../system/file_errors.ts";
 import { readText, writeAtomic } from "../../system/files.ts";
 import { typable } from "../../system/invocation.ts";
 import { interruptSignal } from "../../system/signals.ts";
-import { note } from "../../system/terminal.ts";
+import { note, warn } from "../../system/terminal.ts";
 import { shown } from "./project.ts";
 import type { Request } from "./request.ts";
 import { type JobKind, jobLog, type JobRecord, launcherOf, type Run, saveRun } from "./runs.ts";
@@ -131,8 +132,14 @@ async function submitAndLeave(wanted: readonly WantedJob[], submit: Submit): Pro
     const test = submitted.find(({ run, kind }) => run === job.run && kind === "test");
     submitted.push(await submit(job, test?.job));
   }
-  const statuses = await new Poller().poll(submitted.map(({ job }) => job), interruptSignal());
-  submitted.forEach((job, i) => learn(job, statuses?.[i], { tell: false }));
+  try {
+    const statuses = await new Poller().poll(submitted.map(({ job }) => job), interruptSignal());
+    submitted.forEach((job, i) => learn(job, statuses?.[i], { tell: false }));
+  } catch (error) {
+    // The jobs are queued, as was asked. Their states would only have filled the table.
+    if (!(error instanceof UserError)) throw error;
+    warn(error.message);
+  }
 }
 
 /** How the jobs went. Jobs that were not followed count as passed. */
