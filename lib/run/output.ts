@@ -55,19 +55,23 @@ export function logFolder({ prefix }: Output, run: string): string {
   return join(`${prefix}logs`, run);
 }
 
-/** Copies a log from another machine to where a local run would keep it, and gives its path from the journal's folder. */
-export function bringLog(source: string, output: Output, run: string): string | undefined {
-  if (!statOf(source)) return undefined;
-  const path = join(logFolder(output, run), basename(source));
+/** Writes a log, and gives its path from the journal's folder. A log is not worth a run, so a failure only warns. */
+export function saveLog(output: Output, path: string, content: () => string | Uint8Array): string | undefined {
   try {
     makeFolder(dirname(path));
-    writeAtomic(path, readBytes(source), { durable: false });
+    writeAtomic(path, content(), { durable: false });
     return relative(dirname(journalPath(output)), path);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     warn(error.message);
     return undefined;
   }
+}
+
+/** Copies a log from another machine to where a local run would keep it, and gives its path as {@link saveLog} does. */
+export function bringLog(source: string, output: Output, run: string): string | undefined {
+  if (!statOf(source)) return undefined;
+  return saveLog(output, join(logFolder(output, run), basename(source)), () => readBytes(source));
 }
 
 /** An output that this process alone may write. */

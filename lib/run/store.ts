@@ -1,4 +1,4 @@
-import { dirname, join, relative } from "node:path";
+import { dirname, join } from "node:path";
 import { UserError } from "../core/errors.ts";
 import type { Measurement } from "../core/measurement.ts";
 import type { ProcessRecord } from "../core/process_record.ts";
@@ -7,11 +7,9 @@ import { safeFileName } from "../core/text.ts";
 import { joinWords } from "../core/words.ts";
 import { measurementsOf, toMeasurement } from "../results/journal.ts";
 import { formatEndLine, formatProcessLine, type RunHeader } from "../results/journal_lines.ts";
-import { makeFolder, writeAtomic } from "../system/files.ts";
-import { warn } from "../system/terminal.ts";
 import type { ProcessOutput } from "./executor.ts";
 import type { JournalWriter } from "./journal_file.ts";
-import { bringLog, journalPath, logFolder, type Output } from "./output.ts";
+import { bringLog, journalPath, logFolder, type Output, saveLog } from "./output.ts";
 
 // Derived files may take up one part in this many of the run's time.
 const UPDATE_SHARE = 50;
@@ -57,15 +55,7 @@ export class Store {
     const folder = logFolder(this.output, run);
     const hash = hashText(`${round} ${repeat}\n${subject.side}\n${subject.case}`).toString(16);
     const path = join(folder, `${safeFileName(subject.name ?? subject.case)}-${hash}-round${round}.log`);
-    try {
-      makeFolder(folder);
-      writeAtomic(path, formatProcessLog(process), { durable: false });
-      return relative(dirname(journalPath(this.output)), path);
-    } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      warn(error.message);
-      return undefined;
-    }
+    return saveLog(this.output, path, () => formatProcessLog(process));
   }
 
   #bringLog({ run, log, unfinished }: ProcessRecord): string | undefined {

@@ -8,7 +8,7 @@ import type { Plan } from "../plan.ts";
 import { findResumable, type Identity } from "../resume.ts";
 import { type RunOptions, runPlan } from "../runner.ts";
 import { Ledger } from "./ledger.ts";
-import { shardsOf } from "./shard.ts";
+import { jobsOf, shardsOf } from "./shard.ts";
 import { findLostIds, inDoubt, nameArrays } from "./survey.ts";
 import { takeOver } from "./takeover.ts";
 
@@ -19,13 +19,12 @@ export async function cancelRun<Data>(plan: Plan<Data>, options: RunOptions<Data
   if (ledgers.length === 0) throw new LeftAsAsked("The output has no Slurm jobs, so nothing was cancelled.");
   for (const ledger of ledgers) await findLostIds(ledger);
   const shards = inDoubt(ledgers.flatMap((ledger) => shardsOf(ledger)));
-  const statuses = await cancelJobs(shards.map(({ job }) => job!));
-  const cancelled = shards.filter((_, i) => statuses[i]!.state === "CANCELLED");
-  const done = new LeftAsAsked(
-    (cancelled.length > 0
-      ? `Cancelled ${plural(cancelled.length, "shard")} of Slurm ${nameArrays(cancelled)}.`
-      : "The Slurm jobs had already ended.") + " Finished results are kept, and --resume goes on from there.",
-  );
+  const statuses = await cancelJobs(jobsOf(shards));
+  const cancelled = shards.filter((_, i) => statuses[i]?.state === "CANCELLED");
+  const whatHappened = cancelled.length > 0
+    ? `Cancelled ${plural(cancelled.length, "shard")} of Slurm ${nameArrays(cancelled)}.`
+    : "The Slurm jobs had already ended.";
+  const done = new LeftAsAsked(`${whatHappened} Finished results are kept, and --resume goes on from there.`);
 
   // Resuming the run for a moment brings the files made from its journal up to date.
   async function prepare(found: readonly Claimed[], identity: Identity): Promise<readonly Claimed[]> {

@@ -10,7 +10,7 @@ import { type RunOptions, runPlan, type StoredRun } from "../runner.ts";
 import { nextTasks } from "../schedule.ts";
 import { Follower } from "./follow.ts";
 import { Ledger } from "./ledger.ts";
-import type { Shard } from "./shard.ts";
+import { jobsOf, type Shard } from "./shard.ts";
 import { awaitSpecs } from "./specs.ts";
 import { fitToCluster, type JobOptions, type SlurmOptions, submitWork, validateJobOptions } from "./submission.ts";
 import { countStates, nameArrays } from "./survey.ts";
@@ -34,7 +34,7 @@ function describeOpen(open: readonly Shard[]): string {
 }
 
 async function detach(open: readonly Shard[]): Promise<never> {
-  const statuses = await queryJobs(open.map(({ job }) => job!)).catch(() => []);
+  const statuses = await queryJobs(jobsOf(open)).catch(() => []);
   open.forEach((shard, i) => shard.status = statuses[i]);
   throw new LeftAsAsked(describeOpen(open));
 }

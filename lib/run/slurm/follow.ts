@@ -1,4 +1,5 @@
 import { basename, join } from "node:path";
+import { zip } from "../../core/collections.ts";
 import type { Outcome } from "../../core/measurement.ts";
 import type { ProcessRecord } from "../../core/process_record.ts";
 import { plural } from "../../core/text.ts";
@@ -15,7 +16,7 @@ import type { Task, Work } from "../plan.ts";
 import { knownTasks } from "../schedule.ts";
 import type { Ledger } from "./ledger.ts";
 import { explainLoss } from "./loss.ts";
-import type { Shard } from "./shard.ts";
+import { jobsOf, type Shard } from "./shard.ts";
 import { addSpecs } from "./specs.ts";
 import { countStates } from "./survey.ts";
 
@@ -77,7 +78,8 @@ export class Follower<Data> {
     if (exitStatus === 0 && shard.complete) return true;
     const endedAt = this.#endedAt.get(shard);
     if (endedAt === undefined) return false;
-    const neverRan = shard.status!.neverStarts || (shard.status!.state === "CANCELLED" && !shard.status!.node);
+    const { neverStarts, state, node } = shard.status ?? UNKNOWN;
+    const neverRan = neverStarts || (state === "CANCELLED" && !node);
     // A worker's exit status is its last file.
     return neverRan || Boolean(exitStatus) || performance.now() - endedAt >= this.#graceMs;
   }
@@ -109,13 +111,12 @@ export class Follower<Data> {
   async #ask(open: ReadonlySet<Shard>, poller: Poller): Promise<void> {
     const { signal } = this.#run;
     const shards = [...open];
-    const statuses = await poller.poll(shards.map(({ job }) => job!), signal);
+    const statuses = await poller.poll(jobsOf(shards), signal);
     if (!statuses) return;
     const stuck: Shard[] = [];
-    shards.forEach((shard, i) => {
-      const status = statuses[i]!;
+    for (const [shard, status] of zip(shards, statuses)) {
       // A purged job's end is as it was last seen.
-      if (this.#endedAt.has(shard) && !isLive(status)) return;
+      if (this.#endedAt.has(shard) && !isLive(status)) continue;
       if (!isSettled(status, shard.status)) this.#endedAt.delete(shard);
       else this.#endedAt.set(shard, performance.now());
       if (this.#endedAt.has(shard) && status.neverStarts) stuck.push(shard);
@@ -123,8 +124,8 @@ export class Follower<Data> {
       // A task that is cancelled while it waits leaves no record, and no file either.
       const vanished = status.state === UNKNOWN.state && !shard.status.node && !statOf(shard.slurmLog);
       if (vanished && this.#endedAt.has(shard)) shard.status = { state: "CANCELLED", reason: "it never started" };
-    });
-    await cancelJobs(stuck.map(({ job }) => job!), signal);
+    }
+    await cancelJobs(jobsOf(stuck), signal);
   }
 
   /** Returns when `open` is empty. `adopted` has the shards that an earlier process submitted. */

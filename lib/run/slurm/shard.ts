@@ -100,3 +100,11 @@ export class Shard {
 export function shardsOf(ledger: Ledger, arrays: readonly ArrayRecord[] = ledger.arrays): Shard[] {
   return arrays.flatMap((array) => Array.from({ length: array.size }, (_, task) => new Shard(ledger, array, task)));
 }
+
+/** The job of each shard, in order. They must all have been submitted. */
+export function jobsOf(shards: readonly Shard[]): SlurmJob[] {
+  return shards.map(({ job, number }) => {
+    if (!job) throw new Error(`Shard ${number} has no Slurm job`);
+    return job;
+  });
+}

@@ -1,10 +1,10 @@
-import { distinct } from "../../core/collections.ts";
+import { distinct, groupBy, zip } from "../../core/collections.ts";
 import { listSome } from "../../core/text.ts";
 import { queryJobs } from "../../slurm/query.ts";
 import { isLive, succeeded } from "../../slurm/status.ts";
 import { findJobs } from "../../slurm/submit.ts";
 import type { Ledger } from "./ledger.ts";
-import type { Shard } from "./shard.ts";
+import { jobsOf, type Shard } from "./shard.ts";
 
 /** Looks up the arrays whose submitter was killed, or left in doubt, before it learned their ids. */
 export async function findLostIds(ledger: Ledger): Promise<void> {
@@ -23,12 +23,14 @@ export function inDoubt(shards: readonly Shard[]): Shard[] {
 /** The shards that may write more: those that are live, and those that succeeded but whose files have not shown up. */
 export async function findOpen(shards: readonly Shard[]): Promise<Set<Shard>> {
   const asked = inDoubt(shards);
-  const statuses = await queryJobs(asked.map(({ job }) => job!));
-  asked.forEach((shard, i) => shard.status = statuses[i]);
-  // One that has just succeeded has written its exit status since the first look.
-  return new Set(
-    asked.filter((shard) => isLive(shard.status!) || (succeeded(shard.status!) && shard.exitStatus() !== 0)),
-  );
+  const statuses = await queryJobs(jobsOf(asked));
+  const open = new Set<Shard>();
+  for (const [shard, status] of zip(asked, statuses)) {
+    shard.status = status;
+    // One that has just succeeded has written its exit status since the first look.
+    if (isLive(status) || (succeeded(status) && shard.exitStatus() !== 0)) open.add(shard);
+  }
+  return open;
 }
 
 /** Such as `job 12` or `jobs 12, 16`, by the ids that squeue and scancel take. */
@@ -37,19 +39,14 @@ export function nameArrays(shards: readonly Shard[]): string {
   return `job${ids.length === 1 ? "" : "s"} ${listSome(ids, 20)}`;
 }
 
+function describeState({ status }: Shard): string {
+  if (!status) return "submitted";
+  if (!isLive(status)) return "ended, with files to come";
+  if (status.state !== "PENDING" || !status.reason) return status.state.toLowerCase();
+  return `pending (${status.reason}${status.neverStarts ? ", which will not pass" : ""})`;
+}
+
 /** Such as `2 running, 2 pending (Resources)`. */
 export function countStates(shards: readonly Shard[]): string {
-  const counts = new Map<string, number>();
-  for (const { status } of shards) {
-    const reason = status?.state === "PENDING" && status.reason
-      ? ` (${status.reason}${status.neverStarts ? ", which will not pass" : ""})`
-      : "";
-    const word = !status
-      ? "submitted"
-      : isLive(status)
-      ? status.state.toLowerCase() + reason
-      : "ended, with files to come";
-    counts.set(word, (counts.get(word) ?? 0) + 1);
-  }
-  return [...counts].map(([word, count]) => `${count} ${word}`).join(", ");
+  return [...groupBy(shards, describeState)].map(([state, { length }]) => `${length} ${state}`).join(", ");
 }

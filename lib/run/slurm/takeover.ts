@@ -28,7 +28,7 @@ function outputName(ledger: Ledger): string {
 
 function saveChanged(claimed: readonly Claimed[], before: readonly Claimed[]): void {
   claimed.forEach(({ output, earlier }, i) => {
-    if (earlier !== before[i]!.earlier) writeAtomic(journalPath(output), journalPieces(earlier));
+    if (earlier !== before[i]?.earlier) writeAtomic(journalPath(output), journalPieces(earlier));
   });
 }
 
