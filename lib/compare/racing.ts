@@ -46,21 +46,21 @@ export interface Race {
 }
 
 /** One side's results, as the race reads them. */
-interface Runner extends Entry {
+interface Racer extends Entry {
   /** The round of its first failure, or infinity. From then on it cannot win. */
   failedIn: number;
 }
 
 interface Final {
-  leader: Runner;
-  rivals: readonly Runner[];
+  leader: Racer;
+  rivals: readonly Racer[];
   /** Its first round. */
   from: number;
 }
 
 /** A lead, with the round that settled it, or infinity. */
 interface Duel {
-  rival: Runner;
+  rival: Racer;
   lead: Lead;
   settledIn: number;
 }
@@ -68,7 +68,7 @@ interface Duel {
 /** How a race stands, before its figures are added. `final` is absent during the selection. */
 type Progress = Omit<Race, "figures" | "higherIsBetter"> & { final?: Final };
 
-function runnerOf(result: CaseResult, side: number, { rule, rounds, higherIsBetter }: RaceContext): Runner {
+function runnerOf(result: CaseResult, side: number, { rule, rounds, higherIsBetter }: RaceContext): Racer {
   const { positions, values } = seriesOf(result, rule);
   const costs = new Map<number, number>();
   values.forEach((value, i) => {
@@ -80,18 +80,18 @@ function runnerOf(result: CaseResult, side: number, { rule, rounds, higherIsBett
 }
 
 /** Those that had not failed before a round. */
-function soundAt(runners: readonly Runner[], round: number): Runner[] {
-  return runners.filter(({ failedIn }) => failedIn >= round);
+function soundAt(racers: readonly Racer[], round: number): Racer[] {
+  return racers.filter(({ failedIn }) => failedIn >= round);
 }
 
-function sidesOf(runners: readonly Runner[]): number[] {
-  return runners.map(({ side }) => side);
+function sidesOf(racers: readonly Racer[]): number[] {
+  return racers.map(({ side }) => side);
 }
 
-function duelOf(rival: Runner, { leader, rivals, from }: Final, { rule, cases }: RaceContext): Duel {
+function duelOf(rival: Racer, { leader, rivals, from }: Final, { rule, cases }: RaceContext): Duel {
   const rounds = [...leader.costs.keys()].filter((round) => round >= from && rival.costs.has(round));
   rounds.sort((a, b) => a - b);
-  const timesOf = ({ costs }: Runner): number[] => rounds.map((round) => Math.exp(costs.get(round) ?? NaN));
+  const timesOf = ({ costs }: Racer): number[] => rounds.map((round) => Math.exp(costs.get(round) ?? NaN));
   const positions = rounds.map((round) => ({ round }));
   const paired = { reference: timesOf(rival), candidate: timesOf(leader), positions };
   const settlement = settleRounds(paired, { rule, comparisons: cases * rivals.length });
@@ -100,7 +100,7 @@ function duelOf(rival: Runner, { leader, rivals, from }: Final, { rule, cases }:
 }
 
 /** The duel in which a rival first proved better than the leader, while neither had failed. */
-function upsetOf(duels: readonly Duel[], leader: Runner): Duel | undefined {
+function upsetOf(duels: readonly Duel[], leader: Racer): Duel | undefined {
   const lost = duels.filter(({ rival, lead, settledIn }) =>
     lead.verdict === "slower" && settledIn < Math.min(leader.failedIn, rival.failedIn)
   );
@@ -116,29 +116,29 @@ function finalAfter(upset: Duel, duels: readonly Duel[], old: Final, { baseline 
 }
 
 /** Follows the selection from the point at which `from` rounds were complete. */
-function select(runners: readonly Runner[], from: number, context: RaceContext): Progress {
+function select(racers: readonly Racer[], from: number, context: RaceContext): Progress {
   const { rounds, rule, baseline } = context;
-  const sound = soundAt(runners, from);
+  const sound = soundAt(racers, from);
   const { order, contenders } = fieldAfter(sound, from, rule.threshold);
   const [winner, next] = order;
   const isAlone = contenders.length <= 1 && from >= SELECTION_ROUNDS.least;
   if (isAlone || from >= SELECTION_ROUNDS.most) {
     const finalists = distinct([...contenders, next, baseline]);
-    const [leader, ...rivals] = finalists.flatMap((side) => order.includes(side) ? runners[side] ?? [] : []);
-    return leader ? runFinal(runners, { leader, rivals, from }, context) : { running: [], tied: [], leads: [] };
+    const [leader, ...rivals] = finalists.flatMap((side) => order.includes(side) ? racers[side] ?? [] : []);
+    return leader ? runFinal(racers, { leader, rivals, from }, context) : { running: [], tied: [], leads: [] };
   }
-  if (from < rounds) return select(runners, from + 1, context);
+  if (from < rounds) return select(racers, from + 1, context);
   const untimed = sidesOf(sound).filter((side) => !order.includes(side));
   return { running: distinct([...contenders, next, ...untimed]), winner, tied: contenders.slice(1), leads: [] };
 }
 
 /** Follows a final. A rival that proves better leads a new one, and a leader that fails sends the race back a stage. */
-function runFinal(runners: readonly Runner[], final: Final, context: RaceContext): Progress {
+function runFinal(racers: readonly Racer[], final: Final, context: RaceContext): Progress {
   const { leader, rivals } = final;
   const duels = rivals.map((rival) => duelOf(rival, final, context));
   const upset = upsetOf(duels, leader);
-  if (upset) return runFinal(runners, finalAfter(upset, duels, final, context), context);
-  if (leader.failedIn < Infinity) return select(runners, leader.failedIn + 1, context);
+  if (upset) return runFinal(racers, finalAfter(upset, duels, final, context), context);
+  if (leader.failedIn < Infinity) return select(racers, leader.failedIn + 1, context);
   const leads = duels.filter(({ rival }) => rival.failedIn === Infinity).map(({ lead }) => lead);
   leads.sort((a, b) => a.speedup - b.speedup);
   const open = leads.filter(({ verdict }) => verdict === "inconclusive").map(({ side }) => side);
@@ -151,8 +151,8 @@ function runFinal(runners: readonly Runner[], final: Final, context: RaceContext
   };
 }
 
-function figureOf(runner: Runner, final: Final | undefined, higherIsBetter: boolean): number | undefined {
-  const { costs, failedIn } = runner;
+function figureOf(racer: Racer, final: Final | undefined, higherIsBetter: boolean): number | undefined {
+  const { costs, failedIn } = racer;
   if (failedIn < Infinity || costs.size === 0) return undefined;
   const fresh = [...costs].filter(([round]) => round >= (final?.from ?? 0)).map(([, cost]) => cost);
   const cost = trimmedMean(fresh.length > 0 ? fresh : [...costs.values()], TRIM);
@@ -166,9 +166,9 @@ function figureOf(runner: Runner, final: Final | undefined, higherIsBetter: bool
 export function raceCase(sides: readonly CaseResult[], context: RaceContext): Race {
   const own = sides.find(({ higherIsBetter }) => higherIsBetter !== undefined)?.higherIsBetter;
   const higherIsBetter = own ?? context.higherIsBetter ?? false;
-  const runners = sides.map((result, side) => runnerOf(result, side, { ...context, higherIsBetter }));
-  const { running, winner, tied, leads, final } = select(runners, 0, context);
-  const figures = runners.map((runner) => figureOf(runner, final, higherIsBetter));
+  const racers = sides.map((result, side) => runnerOf(result, side, { ...context, higherIsBetter }));
+  const { running, winner, tied, leads, final } = select(racers, 0, context);
+  const figures = racers.map((racer) => figureOf(racer, final, higherIsBetter));
   return { running: [...running].sort((a, b) => a - b), winner, tied, leads, figures, higherIsBetter };
 }
 

@@ -101,16 +101,16 @@ function withoutFalseTies(race: Race, results: readonly CaseResult[], rule: Stop
   return { ...race, tied: race.tied.filter((side) => contenders.includes(side) || !race.running.includes(side)) };
 }
 
-/** A race, with the results and the side of each of its runners. */
+/** A race, with the results and the side of each of its racers. */
 interface RunRace {
   race: Race;
   results: readonly CaseResult[];
-  runners: readonly SweepSide[];
+  racers: readonly SweepSide[];
 }
 
-function placeSides(sides: readonly SweepSide[], { race, results, runners }: RunRace): Placing[] {
+function placeSides(sides: readonly SweepSide[], { race, results, racers }: RunRace): Placing[] {
   const { figures, winner = -1, tied, higherIsBetter } = race;
-  const indexOf = new Map(runners.map(({ name }, i) => [name, i]));
+  const indexOf = new Map(racers.map(({ name }, i) => [name, i]));
   const costOf = (figure: number): number => (figure / (figures[winner] ?? figure)) ** (higherIsBetter ? -1 : 1);
   const placings = sides.map((side): Placing => {
     const index = indexOf.get(side.sameAs ?? side.name) ?? -1;
@@ -129,20 +129,20 @@ function placeSides(sides: readonly SweepSide[], { race, results, runners }: Run
   return placings;
 }
 
-function winOf(placings: readonly Placing[], { race, runners }: RunRace): CaseWin | undefined {
+function winOf(placings: readonly Placing[], { race, racers }: RunRace): CaseWin | undefined {
   const timed = placings.filter((placing) => placing.kind === "timed");
-  const winner = timed.find(({ side }) => side === runners[race.winner ?? -1]);
+  const winner = timed.find(({ side }) => side === racers[race.winner ?? -1]);
   if (!winner) return undefined;
 
   function marginOver({ side, cost }: TimedPlacing): Margin {
-    const lead = race.leads.find((lead) => runners[lead.side] === side);
+    const lead = race.leads.find((lead) => racers[lead.side] === side);
     if (!lead) return { over: side, speedup: cost };
     const { speedup, low, high } = lead;
     return { over: side, speedup, interval: low > 0 && high < Infinity ? { low, high } : undefined };
   }
   const rivals = timed.filter((placing) => placing !== winner && placing.side.sameAs === undefined);
   // The finalists ran more rounds than the others, so the next best is taken from them where there is one.
-  const closest = runners[race.leads[0]?.side ?? -1];
+  const closest = racers[race.leads[0]?.side ?? -1];
   const next = rivals.find(({ side }) => side === closest) ?? [...rivals].sort((a, b) => a.cost - b.cost)[0];
   const baseline = rivals.find((placing) => placing === placings[0]);
   const tied = timed.filter((placing) => placing.rank === 1 && placing !== winner);
@@ -174,13 +174,13 @@ function valuesOfCase(name: string, cases: readonly Combination[]): Combination 
 export function tune(sets: readonly ResultSet[], { sides, cases: caseValues, rule: given }: TuneOptions): Tuning {
   const [first] = sets;
   const rule = first?.rule ?? given;
-  const runners = sides.filter(({ failure, sameAs }) => failure === undefined && sameAs === undefined);
+  const racers = sides.filter(({ failure, sameAs }) => failure === undefined && sameAs === undefined);
   const aligned = alignCases(sets.map(({ cases }) => cases));
   const races = aligned.map((results): RunRace => {
     const stored = results.find(({ comparisons }) => comparisons !== undefined)?.comparisons;
     const cases = stored === undefined ? aligned.length : casesSharing(stored, sets.length);
     const context = { rule, cases, rounds: countRounds(results), higherIsBetter: first?.higherIsBetter, baseline: 0 };
-    return { race: withoutFalseTies(raceCase(results, context), results, rule), results, runners };
+    return { race: withoutFalseTies(raceCase(results, context), results, rule), results, racers };
   });
   const cases = races.map((ran): TunedCase => {
     const model = ran.results.find(({ observations }) => observations.length > 0) ?? ran.results[0];
@@ -195,6 +195,6 @@ export function tune(sets: readonly ResultSet[], { sides, cases: caseValues, rul
       win: winOf(placings, ran),
     };
   });
-  const overall = runners[bestOverall(races.map(({ race }) => race))?.side ?? -1];
+  const overall = racers[bestOverall(races.map(({ race }) => race))?.side ?? -1];
   return { sides, cases, overall, rule };
 }

@@ -1,7 +1,7 @@
 import { failure, type Outcome } from "../core/measurement.ts";
 import { parseNumber } from "../core/numbers.ts";
 import { lastWords, processFailure, type ProcessResult } from "../core/process_result.ts";
-import { printable, shorten } from "../core/text.ts";
+import { printable, shorten, withoutColour } from "../core/text.ts";
 
 /** A positive number of milliseconds. */
 export function readTime(text: string | undefined): number | undefined {
@@ -16,8 +16,7 @@ export class Printed {
   constructor({ stdout: all, stderr, signal }: ProcessResult) {
     // A kill can cut a number short.
     const stdout = signal ? all.slice(0, all.lastIndexOf("\n") + 1) : all;
-    // deno-lint-ignore no-control-regex
-    this.text = `${stdout}\n${stderr}`.replace(/\x1b\[[\d;]*m/g, "");
+    this.text = withoutColour(`${stdout}\n${stderr}`);
   }
 
   /** The first group of the first match. */

@@ -38,6 +38,12 @@ export function printable(text: string): string {
   return text.replace(/(?<!\s)\s*[\r\n]\s*|\t/g, " ").replace(/\p{Cc}/gu, "\ufffd");
 }
 
+/** Removes the codes by which a program colours its output. */
+export function withoutColour(text: string): string {
+  // deno-lint-ignore no-control-regex
+  return text.replace(/\x1b\[[\d;]*m/g, "");
+}
+
 export function shorten(text: string, width: number): string {
   return text.length <= width ? text : text.slice(0, width - 1).replace(/[\ud800-\udbff]$/, "") + "…";
 }

@@ -1,7 +1,7 @@
 import { UserError } from "../core/errors.ts";
 import type { ResultSet } from "../core/result_set.ts";
 import { plural } from "../core/text.ts";
-import type { ReadOptions } from "../results/program_output.ts";
+import type { ReadOptions } from "../results/formats/reader.ts";
 import { typable } from "../system/invocation.ts";
 import { note } from "../system/terminal.ts";
 import { checkConclusion, conclude, type ConcludeOptions } from "./conclude.ts";

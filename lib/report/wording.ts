@@ -85,7 +85,9 @@ export function describeCounts({ counts, settings }: Comparison): string {
 }
 
 export function formatRatio(ratio: number): string {
-  return ratio < 0.1 ? ratio.toPrecision(3) : ratio.toFixed(ratio >= 100 ? 0 : ratio >= 10 ? 2 : 3);
+  if (ratio < 0.1) return ratio.toPrecision(3);
+  if (ratio >= 100) return ratio.toFixed(0);
+  return ratio.toFixed(ratio >= 10 ? 2 : 3);
 }
 
 export function formatInterval({ low, high }: Pick<Speedup, "low" | "high">): string {

@@ -3,10 +3,10 @@ import { parseJson } from "../core/json.ts";
 import type { ResultSet } from "../core/result_set.ts";
 import { splitLines } from "../core/text.ts";
 import { withoutBareNumbers } from "./formats/embedded_json.ts";
-import type { Input } from "./formats/reader.ts";
+import type { Input, ReadOptions } from "./formats/reader.ts";
 import { looksLikeJournal } from "./journal_lines.ts";
 import { setsOfJournalLines } from "./journal_sets.ts";
-import { type Reading, readKnownFormat, type ReadOptions } from "./program_output.ts";
+import { type Reading, readKnownFormat } from "./program_output.ts";
 
 const KNOWN =
   "Give a run directory, a journal, the output of a program that docs/inputs.md lists, or a case,value,unit table";

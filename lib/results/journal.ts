@@ -5,8 +5,6 @@ import { joinLines, splitLines } from "../core/text.ts";
 import { formatEndLine, formatProcessLine, formatRunLine, JournalReader, type JournalRun } from "./journal_lines.ts";
 import { Standing } from "./journal_standing.ts";
 
-export type { JournalRun };
-
 /** What a journal file holds: the runs that wrote to it, oldest first, and their processes in the order of finishing. */
 export interface ProcessJournal {
   runs: readonly JournalRun[];

@@ -3,7 +3,7 @@ import { messageOf, UserError } from "../core/errors.ts";
 import { failure, type Outcome } from "../core/measurement.ts";
 import { parseNumber, provesDecimalComma } from "../core/numbers.ts";
 import type { ProcessResult } from "../core/process_result.ts";
-import { quoted, splitLines } from "../core/text.ts";
+import { quoted, splitLines, withoutColour } from "../core/text.ts";
 import { knownScale } from "./formats/scales.ts";
 
 /** Where a program prints its figures. */
@@ -84,8 +84,7 @@ interface Found {
 }
 
 function findNumbers(pattern: RegExp, text: string): Found[] {
-  // deno-lint-ignore no-control-regex
-  return splitLines(text.replace(/\x1b\[[\d;]*m/g, "")).flatMap((line) => {
+  return splitLines(withoutColour(text)).flatMap((line) => {
     let from = 0;
     return [...line.matchAll(pattern)].flatMap((match) => {
       const number = numberAt(line, match, from);

@@ -16,5 +16,7 @@
 export type { Measurement } from "../core/measurement.ts";
 export { type Dat, type DatRow, parseDat } from "./dat.ts";
 export { type ParseOptions, parseResults } from "./detect.ts";
-export { type Journal, type JournalRun, parseJournal } from "./journal.ts";
-export { type Reading, type ReadOptions, readProgramOutput } from "./program_output.ts";
+export type { ReadOptions } from "./formats/reader.ts";
+export { type Journal, parseJournal } from "./journal.ts";
+export type { JournalRun } from "./journal_lines.ts";
+export { type Reading, readProgramOutput } from "./program_output.ts";

@@ -1,11 +1,9 @@
 import { inputError, UserError } from "../core/errors.ts";
 import type { CaseResult } from "../core/result_set.ts";
-import { quoted } from "../core/text.ts";
+import { quoted, withoutColour } from "../core/text.ts";
 import { FORMAT_NAMES } from "./format_names.ts";
 import { FORMATS } from "./formats/known.ts";
 import type { Input, ReadOptions } from "./formats/reader.ts";
-
-export type { ReadOptions };
 
 /** The results in one output of a benchmark program. */
 export interface Reading {
@@ -26,8 +24,7 @@ export interface Reading {
 
 /** Removes what a terminal, an editor or a web page adds: colours, a byte order mark and no-break spaces. */
 function plainText(text: string): string {
-  // deno-lint-ignore no-control-regex
-  return text.replace(/^\ufeff/, "").replace(/\x1b\[[\d;]*m/g, "").replaceAll("\u00a0", " ");
+  return withoutColour(text.replace(/^\ufeff/, "")).replaceAll("\u00a0", " ");
 }
 
 /** Asks each format's reader in turn. The reading may have no case. */

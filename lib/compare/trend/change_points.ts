@@ -10,6 +10,7 @@ import {
   noiseOf,
   pOfStep,
 } from "../../stats/levels.ts";
+import { DEFAULT_SIGNIFICANCE } from "../limits.ts";
 import { type Cleaned, type Point, setOutliersAside } from "./outliers.ts";
 
 /** What counts as a change. */
@@ -50,7 +51,6 @@ export interface ChangePoints {
 }
 
 const DEFAULT_THRESHOLD = 0.02;
-const DEFAULT_SIGNIFICANCE = 0.05;
 
 // Lets a step of exactly the threshold pass, whichever way its logarithm was rounded.
 const ROUNDING = 1e-9;

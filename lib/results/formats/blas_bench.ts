@@ -4,7 +4,7 @@ import { printable, shorten } from "../../core/text.ts";
 import { caseOf, caseWithout, failed, isNumeric, numberOf, numberRepeats } from "./cases.ts";
 import { type CsvTable, findTables, wholeRows } from "./embedded_csv.ts";
 import { formatSettings, type Settings, shortSettings, warnOfLookAlikes } from "./names.ts";
-import { cutShortWarning, type Extracted, formatSpecs, type Input, unknownValue } from "./reader.ts";
+import { cutShortWarning, type Extracted, formatFacts, type Input, unknownValue } from "./reader.ts";
 import { MICROSECONDS, rate, type Scale } from "./scales.ts";
 
 // rocblas-bench and hipblaslt-bench print a header and one row for each case.
@@ -122,7 +122,7 @@ function readBench(library: Library, input: Input): Extracted | undefined {
   const devices = [...input.text.matchAll(/^Device ID \d+ : (.*\S)/gm)].map(([, name]) => name);
   return {
     cases: numberRepeats(cases),
-    specs: formatSpecs({ device: distinct(devices).join(", ") }),
+    specs: formatFacts({ device: distinct(devices).join(", ") }),
     warnings: [...warnings, ...warnOfLookAlikes(cases, input.source, advice)],
   };
 }

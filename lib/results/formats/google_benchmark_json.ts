@@ -4,7 +4,7 @@ import type { Failure } from "../../core/result_set.ts";
 import { failed, skipped } from "./cases.ts";
 import { fieldsOf, findJson, type JsonObject, objectsIn, refuseBroken } from "./embedded_json.ts";
 import { casesOfEntries, type Entry, markAggregates, WRITE_AGAIN } from "./google_benchmark.ts";
-import { cutShortWarning, type Extracted, formatSpecs, type Input, isoTime, textOf } from "./reader.ts";
+import { cutShortWarning, type Extracted, formatFacts, type Input, isoTime, textOf } from "./reader.ts";
 
 const BOOKKEEPING = /index$|^(threads|repetitions|iterations)$/;
 
@@ -44,7 +44,7 @@ function threadedTimes(context: JsonObject): string | undefined {
 }
 
 function specsOf(context: JsonObject, hasThreadedTimes: boolean): string | undefined {
-  return formatSpecs({
+  return formatFacts({
     "hostname": context.host_name,
     "cpus": context.num_cpus,
     "cpu clock": typeof context.mhz_per_cpu === "number" ? `${context.mhz_per_cpu} MHz` : undefined,

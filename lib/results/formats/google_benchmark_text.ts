@@ -4,7 +4,7 @@ import { splitLines } from "../../core/text.ts";
 import { failed, isNumeric, skipped } from "./cases.ts";
 import { findTables, wholeRows } from "./embedded_csv.ts";
 import { casesOfEntries, type Entry, markAggregates } from "./google_benchmark.ts";
-import { cutShortWarning, type Extracted, formatSpecs, type Input, isoTime } from "./reader.ts";
+import { cutShortWarning, type Extracted, formatFacts, type Input, isoTime } from "./reader.ts";
 
 const HEADER = /Benchmark +Time +CPU +Iterations/;
 const CSV_COLUMNS = ["name", "iterations", "real_time"];
@@ -16,7 +16,7 @@ function findingsOf(entries: readonly Entry[], warnings: readonly string[], inpu
   const [, cpus, clock] = /^Run on \((\d+) X ([\d.]+ MHz)/m.exec(input.text) ?? [];
   return {
     cases: casesOfEntries(markAggregates(entries), input),
-    specs: formatSpecs({ "cpus": cpus, "cpu clock": clock }),
+    specs: formatFacts({ "cpus": cpus, "cpu clock": clock }),
     startedAt: isoTime(/^(\d{4}-\S+(?: \S+)?)\r?\nRunning /m.exec(input.text)?.[1]),
     warnings,
   };

@@ -2,7 +2,7 @@ import { distinct, groupBy } from "../../core/collections.ts";
 import { caseOf, poolRepeats } from "./cases.ts";
 import { findJson, type JsonObject, refuseBroken } from "./embedded_json.ts";
 import { formatSettings, type Settings, varyingSettings } from "./names.ts";
-import { cutShortWarning, type Extracted, formatSpecs, type Input, isoTime, textOf, unknownValue } from "./reader.ts";
+import { cutShortWarning, type Extracted, formatFacts, type Input, isoTime, textOf, unknownValue } from "./reader.ts";
 import { NANOSECONDS, rate } from "./scales.ts";
 
 const SCALES = new Map([
@@ -52,7 +52,7 @@ export function readLlamaBench(input: Input): Extracted | undefined {
   const isOpenList = /^\[\s*\{/m.test(input.text) && !/\}\s*\]|^\]/m.test(input.text);
   return {
     cases: poolRepeats(cases),
-    specs: formatSpecs({ "cpu info": first.cpu_info, "device": first.gpu_info, "backends": first.backends }),
+    specs: formatFacts({ "cpu info": first.cpu_info, "device": first.gpu_info, "backends": first.backends }),
     startedAt: isoTime(first.test_time),
     commit: /^[0-9a-f]{7,64}$/.exec(textOf(first.build_commit) ?? "")?.[0],
     warnings: broken.length > 0 || isOpenList ? [cutShortWarning(input.source)] : [],

@@ -3,7 +3,7 @@ import { isRecord } from "../../core/json.ts";
 import { poolRepeats } from "./cases.ts";
 import { fieldsOf, findJson, type JsonObject, objectsIn, refuseBroken } from "./embedded_json.ts";
 import { caseOfHalf, failureOfWrongCount, type Half } from "./nccl.ts";
-import { cutShortWarning, type Extracted, formatSpecs, type Input, textOf } from "./reader.ts";
+import { cutShortWarning, type Extracted, formatFacts, type Input, textOf } from "./reader.ts";
 
 const PLACES = [["out_of_place", "out-of-place"], ["in_place", "in-place"]] as const;
 
@@ -39,7 +39,7 @@ export function readNcclJson(input: Input): Extracted | undefined {
   const listOf = (field: string): string => distinct(ranks.map((rank) => textOf(rank[field])?.trim())).join(", ");
   return {
     cases: poolRepeats(rows.flatMap(halvesOf).map((half) => caseOfHalf(half, input))),
-    specs: formatSpecs({
+    specs: formatFacts({
       hostname: listOf("hostname"),
       device: listOf("device_info"),
       gpus: ranks.length || undefined,

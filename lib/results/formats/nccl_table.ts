@@ -4,7 +4,7 @@ import { splitLines } from "../../core/text.ts";
 import { failed, isNumeric, numberOf, numberRepeats, poolRepeats } from "./cases.ts";
 import { warnOfLookAlikes } from "./names.ts";
 import { caseOfHalf, failureOfWrongCount, type Half } from "./nccl.ts";
-import { cutShortWarning, type Extracted, formatSpecs, type Input } from "./reader.ts";
+import { cutShortWarning, type Extracted, formatFacts, type Input } from "./reader.ts";
 
 const HEADER = /^[#\s]*size\s+count\s.*algbw\s+busbw/;
 const RANK = /^[#\s]*Rank\s.*?\son\s+(\S+)\s+device\s+\d+\s+\[.*?\]\s*(.*\S)/;
@@ -121,7 +121,7 @@ export function readNcclTable(input: Input): Extracted | undefined {
   const isWhole = read.every((run) => run.isWhole) && !isOpen;
   return {
     cases: numberRepeats(cases),
-    specs: formatSpecs({
+    specs: formatFacts({
       hostname: hosts.join(", "),
       device: distinct(ranks.map(([, , device]) => device)).join(", "),
       gpus: Math.round(ranks.length / tables.length) || undefined,

@@ -4,7 +4,7 @@ import type { CaseResult } from "../../core/result_set.ts";
 import { quoted } from "../../core/text.ts";
 import { caseOf, caseWithout, failed, numberOf, numberRepeats, skipped } from "./cases.ts";
 import { fieldsOf, findDocuments, type JsonObject, objectsIn } from "./embedded_json.ts";
-import { type Extracted, formatSpecs, type Input, textOf, unknownValue } from "./reader.ts";
+import { type Extracted, formatFacts, type Input, textOf, unknownValue } from "./reader.ts";
 import { rate, type Scale, scaleOf, SECONDS } from "./scales.ts";
 
 const COLD_TIME = "nv/cold/time/gpu/mean";
@@ -131,6 +131,6 @@ export function readNvbench(input: Input): Extracted | undefined {
   const devices = objectsIn(documents[0]?.devices).filter(({ id }) => used.some((device) => device === id));
   return {
     cases: numberRepeats(cases),
-    specs: formatSpecs({ device: distinct(devices.map(({ name }) => textOf(name))).join(", ") }),
+    specs: formatFacts({ device: distinct(devices.map(({ name }) => textOf(name))).join(", ") }),
   };
 }

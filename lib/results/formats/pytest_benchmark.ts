@@ -2,7 +2,7 @@ import { inputError } from "../../core/errors.ts";
 import type { CaseResult } from "../../core/result_set.ts";
 import { caseOf, numberRepeats } from "./cases.ts";
 import { fieldsOf, findDocuments, type JsonObject } from "./embedded_json.ts";
-import { type Extracted, formatSpecs, type Input, isoTime, textOf, unknownValue } from "./reader.ts";
+import { type Extracted, formatFacts, type Input, isoTime, textOf, unknownValue } from "./reader.ts";
 import { rate, SECONDS } from "./scales.ts";
 
 const FIELDS = ["data", "median", "mean", "min", "max", "q1", "q3", "ops"];
@@ -31,7 +31,7 @@ export function readPytestBenchmark(input: Input): Extracted | undefined {
   const { id, dirty } = fieldsOf(first.commit_info);
   return {
     cases: numberRepeats(tests.map((test, index) => caseOfTest(test, index, input))),
-    specs: formatSpecs({
+    specs: formatFacts({
       "hostname": machine.node,
       "cpu info": cpu.brand_raw ?? cpu.brand,
       "cpus": cpu.count,

@@ -44,7 +44,7 @@ export interface Extracted {
 export type Reader = (input: Input) => Extracted | undefined;
 
 /** Writes the facts that are known as `name: value` lines. */
-export function formatSpecs(facts: Readonly<Record<string, unknown>>): string | undefined {
+export function formatFacts(facts: Readonly<Record<string, unknown>>): string | undefined {
   const known = Object.entries(facts).filter(([, value]) =>
     value !== undefined && value !== "" && typeof value !== "object"
   );

@@ -1,7 +1,7 @@
 import { UserError } from "../../core/errors.ts";
 import { quoted } from "../../core/text.ts";
+import type { ReadOptions } from "../../results/formats/reader.ts";
 import { defineMetric, type Metric } from "../../results/metric.ts";
-import type { ReadOptions } from "../../results/program_output.ts";
 
 /** In a command, it stands for a fresh path to which the program writes its results. */
 export const OUT = "{out}";
