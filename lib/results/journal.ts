@@ -2,7 +2,8 @@ import { groupBy } from "../core/collections.ts";
 import type { Measurement } from "../core/measurement.ts";
 import type { ProcessRecord, Result } from "../core/process_record.ts";
 import { joinLines, splitLines } from "../core/text.ts";
-import { formatEndLine, formatProcessLine, formatRunLine, JournalReader, type JournalRun } from "./journal_lines.ts";
+import { formatEndLine, formatProcessLine, formatRunLine, type JournalRun } from "./journal_lines.ts";
+import { JournalReader } from "./journal_reader.ts";
 import { Standing } from "./journal_standing.ts";
 
 /** What a journal file holds: the runs that wrote to it, oldest first, and their processes in the order of finishing. */

@@ -5,7 +5,8 @@ import type { ResultSet } from "../core/result_set.ts";
 import { describeToken } from "../fft/token.ts";
 import type { ProcessJournal } from "./journal.ts";
 import { CaseGatherer, type JournalCase } from "./journal_cases.ts";
-import { JournalReader, type JournalRun } from "./journal_lines.ts";
+import type { JournalRun } from "./journal_lines.ts";
+import { JournalReader } from "./journal_reader.ts";
 import { incompleteness, Remarks, resumeCommandOf } from "./journal_remarks.ts";
 
 const KINDS: Readonly<Record<string, ResultSet["kind"]>> = { rocfft_perf: "fft", batch_exec: "conv" };
