@@ -84,7 +84,8 @@ async function buildWithCmake(clone: string, prefix: string, recipe: CmakeSettin
   await steps.must(["cmake", "--install", "."], tree);
   const staging = join(tree, "clients", "staging");
   for (const name of statOf(staging) ? listFolder(staging) : []) {
-    const [from, to] = [join(staging, name), join(prefix, name)];
+    const from = join(staging, name);
+    const to = join(prefix, name);
     if (statOf(from)?.isFile) attempt("write", to, () => Deno.copyFileSync(from, to));
   }
 }

@@ -65,11 +65,9 @@ export async function resolveCommit(repository: string, ref: string, workdir: st
     ? await lookUp(steps, holder, ref) ?? await lookUp(steps, holder, `origin/${ref}`)
     : await lookUpRemote(steps, holder, origin, ref);
   if (id !== undefined && /^[\da-f]+$/.test(id)) return { id, origin, holder };
-  throw new UserError(
-    `${quoted(ref)} names no commit of ${repository}. Check the branch, tag or hash; git's words are in ${
-      join(workdir, "git.log")
-    }.`,
-  );
+  const log = join(workdir, "git.log");
+  const nextStep = `Check the branch, tag or hash; git's words are in ${log}.`;
+  throw new UserError(`${quoted(ref)} names no commit of ${repository}. ${nextStep}`);
 }
 
 interface Submodule {

@@ -102,7 +102,15 @@ type Flags = Values<typeof ARGUMENTS>;
 
 /** These would do nothing without --bench. */
 const BENCH_FLAGS = [
-  ...["out", "metric", "baseline", "resume", "retryFailed", "detach", "cancel", "threshold", "winners"],
+  "out",
+  "metric",
+  "baseline",
+  "resume",
+  "retryFailed",
+  "detach",
+  "cancel",
+  "threshold",
+  "winners",
   ...Object.keys({ ...READ_ARGUMENTS, ...REPORT_ARGUMENTS }),
 ] as (keyof Flags)[];
 

@@ -12,7 +12,7 @@ import {
 } from "./parameters.ts";
 
 /** The most combinations that are timed, and likewise the most cases. */
-export const MOST_COMBINATIONS = 1000;
+const MOST_COMBINATIONS = 1000;
 /** The most that `--where` may choose from. */
 const MOST_CANDIDATES = 1_000_000;
 
@@ -87,11 +87,8 @@ export function findBaseline({ combinations }: Sweep, text: string): Combination
     wanted.every(([name = "", value]) => value !== undefined && values[name] === value)
   );
   if (found) return found;
-  throw new UserError(
-    `--baseline ${quoted(text)} is none of the combinations. Write one such as ${
-      quoted(nameOf(combinations[0] ?? {}))
-    }.`,
-  );
+  const example = quoted(nameOf(combinations[0] ?? {}));
+  throw new UserError(`--baseline ${quoted(text)} is none of the combinations. Write one such as ${example}.`);
 }
 
 /** What a dry run prints: the sides, the cases, and how many there are. */

@@ -43,8 +43,12 @@ test("--wait profiles only after a pass, and fails if a job does", async (folder
   const rows = tableOf(stdout);
   assert.equal(code, 1);
   assert.deepEqual(rows.map(({ suffix, kind, state }) => `${suffix} ${kind} ${state}`), [
-    ...["a test COMPLETED", "a nsys COMPLETED", "a ncu COMPLETED", "b test FAILED (exit status 7)"],
-    ...["b nsys not submitted: the test failed", "b ncu not submitted: the test failed"],
+    "a test COMPLETED",
+    "a nsys COMPLETED",
+    "a ncu COMPLETED",
+    "b test FAILED (exit status 7)",
+    "b nsys not submitted: the test failed",
+    "b ncu not submitted: the test failed",
   ]);
   assert.deepEqual(rows.slice(0, 4).map(({ log }) => read(project.at(log))), ["a\n", "nsys\na\n", "ncu\na\n", "b\n"]);
 }, BUILDS);

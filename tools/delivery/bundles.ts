@@ -25,8 +25,18 @@ export async function writeBundles(folder: string): Promise<void> {
   removeIfPresent(folder, { recursive: true });
   makeFolder(`${folder}/lib`);
   await step([
-    ...[Deno.execPath(), "bundle", "--platform=browser", "--minify", "--code-splitting", "--external", "node:*"],
-    ...["--unstable-raw-imports", "--import-map", "tools/delivery/import_map.json", "--outdir", `${folder}/lib`],
+    Deno.execPath(),
+    "bundle",
+    "--platform=browser",
+    "--minify",
+    "--code-splitting",
+    "--external",
+    "node:*",
+    "--unstable-raw-imports",
+    "--import-map",
+    "tools/delivery/import_map.json",
+    "--outdir",
+    `${folder}/lib`,
     ...scripts.map(({ name }) => `scripts/${name}.ts`),
   ]);
   writeAtomic(`${folder}/lib/prelude.js`, readText(`${ROOT}/tools/delivery/prelude.js`));

@@ -5,7 +5,12 @@ import { listScripts, ROOT, step } from "./project.ts";
 
 /** Starts `tsc`. Deno's own `--declaration` fails on the types that the CSV packages bring along. */
 export const TSC: readonly string[] = [
-  ...[Deno.execPath(), "run", "--quiet", "--allow-all", "--no-config", "--no-lock"],
+  Deno.execPath(),
+  "run",
+  "--quiet",
+  "--allow-all",
+  "--no-config",
+  "--no-lock",
   "npm:typescript@5.9.3/tsc",
 ];
 
@@ -25,8 +30,21 @@ async function writeModuleTypes(folder: string): Promise<void> {
   await step([
     ...TSC,
     // `deno check` has checked the code, and every export spells out its type.
-    ...["--noCheck", "--declaration", "--emitDeclarationOnly", "--strict", "--allowImportingTsExtensions"],
-    ...["--module", "nodenext", "--target", "es2023", "--lib", "es2023", "--rootDir", ".", "--outDir", folder],
+    "--noCheck",
+    "--declaration",
+    "--emitDeclarationOnly",
+    "--strict",
+    "--allowImportingTsExtensions",
+    "--module",
+    "nodenext",
+    "--target",
+    "es2023",
+    "--lib",
+    "es2023",
+    "--rootDir",
+    ".",
+    "--outDir",
+    folder,
     ...listModules(),
   ]);
   const names = readdirSync(folder, { recursive: true, encoding: "utf8" });

@@ -22,7 +22,7 @@ import type {
   Timing,
 } from "./types.ts";
 
-/** Each costs the most rounds that a step may have, so after this many the noise is taken to be too high. */
+/** An undecided step uses up all its rounds, so after this many the noise is taken to be too high. */
 const MOST_UNDECIDED = 3;
 /** How often the steps may lead to a commit that is then not confirmed. */
 const MOST_CHECKS = 3;
@@ -49,7 +49,7 @@ async function timeOrBroken(lab: Lab, timing: Timing): Promise<Timed> {
     const detail = findFault(set, timing.cases?.[0]);
     return detail === undefined ? [] : { kind: "broken", commit: timing.commits[i] ?? "", detail };
   });
-  // If every side fails, the fault is the benchmark's. Naming the first side keeps the blame off the commit under test.
+  // If every side fails, naming the first keeps the blame off the commit under test.
   return faults[0] ?? timed;
 }
 
@@ -91,7 +91,7 @@ class Search {
     }
   }
 
-  /** Its rounds are fixed beforehand, so that stopping cannot flatter the figures. Twice those that were needed do. */
+  /** Its rounds are fixed beforehand, at twice what the search needed, so that stopping cannot flatter the figures. */
   async #check(given: readonly string[]): Promise<Check | Broken> {
     const subject = this.#subject;
     const lastDecided = this.steps.findLast((step) => "position" in step);
@@ -156,7 +156,7 @@ class Search {
     return branches;
   }
 
-  /** Follows a confirmed change into the branch that has most of it. Otherwise it says why one still may, if one may. */
+  /** Follows a confirmed change into the branch that has most of it. If none has, `doubt` says why one still might. */
   async #searchBranches(change: Culprit, branches: readonly Branch[]): Promise<{ inner?: Answer; doubt?: Doubt }> {
     const { direction } = this.#subject;
     const size = sizeOf(change.lead.speedup, direction);

@@ -21,10 +21,10 @@ import { figuresOf, journalOf, planBench, programIn, TOOL } from "./bench_plan.t
 import { shown } from "./project.ts";
 import type { Request } from "./request.ts";
 import { describeSides } from "./resuming.ts";
-import { type Run, saveRun } from "./runs.ts";
+import { saveRun, type VariantRun } from "./runs.ts";
 import type { BuiltSide, ReadySide } from "./sides.ts";
 
-function confirmedHash({ tree, record: { artifact, hash } }: Run): string {
+function confirmedHash({ tree, record: { artifact, hash } }: VariantRun): string {
   const path = join(tree, artifact);
   if (!statOf(path)) throw new UserError(`${shown(path)} is gone. Check that no build, job or check removes it.`);
   if (hashFile(path) === hash) return hash;
@@ -32,7 +32,7 @@ function confirmedHash({ tree, record: { artifact, hash } }: Run): string {
 }
 
 /** Warns if every side would run a copy of the user's own program, such as one left by an earlier `make`. */
-function warnIfUnbuilt({ project: { root } }: Request, [program = ""]: Command, runs: readonly Run[]): void {
+function warnIfUnbuilt({ project: { root } }: Request, [program = ""]: Command, runs: readonly VariantRun[]): void {
   const own = resolve(root, program);
   if (!staysInside(relative(root, own)) || !statOf(own)?.isFile || !isCompiled(own, () => headOf(own))) return;
   const hash = hashFile(own);

@@ -19,7 +19,7 @@ import {
 } from "../command/job.ts";
 import { fillCommand } from "./commands.ts";
 import type { Request } from "./request.ts";
-import { launcherOf, type Run } from "./runs.ts";
+import { launcherOf, type VariantRun } from "./runs.ts";
 import type { Settings } from "./settings.ts";
 import type { ReadySide } from "./sides.ts";
 
@@ -51,7 +51,7 @@ export function figuresOf({ metric, format, value, unit, higherIsBetter }: Setti
 }
 
 /** A program of the project is taken from the frozen copy, however the user wrote its path. */
-export function programIn({ tree }: Run, program: string, root: string): string {
+export function programIn({ tree }: VariantRun, program: string, root: string): string {
   const inside = isAbsolute(program) ? relative(root, program) : program;
   if (!staysInside(join(inside))) return resolve(root, program);
   return program.includes("/") || statOf(join(tree, inside))?.isFile ? join(tree, inside) : program;

@@ -15,7 +15,7 @@ import { buildLockPath } from "./locks.ts";
 import { withSuffix } from "./names.ts";
 import { shown, statePath, type Variant } from "./project.ts";
 import type { Request } from "./request.ts";
-import type { BuiltSide, Side, SideFailure } from "./sides.ts";
+import type { BuiltSide, SideFailure, VariantSide } from "./sides.ts";
 
 // What the three ways of building share: in private copies, in place, and in a sweep's few copies.
 
@@ -27,7 +27,7 @@ export interface Order {
   filling: Filling;
   /** Holds its log, and what is kept for the next time. */
   folder: string;
-  sides: readonly Side[];
+  sides: readonly VariantSide[];
 }
 
 /** How an order ended. */
@@ -38,8 +38,8 @@ export const SWEEP_MARK = "@";
 
 export function listOrders({ project, sides }: Request): Order[] {
   const { settings } = project;
-  const fillingOf = ({ variant, values }: Side): Filling => ({ suffix: variant.name, values });
-  const folderNameOf = (side: Side): string => {
+  const fillingOf = ({ variant, values }: VariantSide): Filling => ({ suffix: variant.name, values });
+  const folderNameOf = (side: VariantSide): string => {
     if (Object.keys(side.values).length === 0) return side.variant.name;
     const recipe = [buildCommandsOf(settings, fillingOf(side)), artifactOf(settings, fillingOf(side))];
     return side.variant.name + SWEEP_MARK + sha256(JSON.stringify(recipe)).slice(0, 16);

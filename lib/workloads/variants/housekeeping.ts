@@ -12,7 +12,7 @@ import { tryLock } from "../../system/lock.ts";
 import { note, print, warn } from "../../system/terminal.ts";
 import { buildLockPath } from "./locks.ts";
 import { type Root, shown, statePath } from "./project.ts";
-import { type JobRecord, listRunIds, readRun, type Run, runFolder, runLockPath } from "./runs.ts";
+import { type JobRecord, listRunIds, readRun, runFolder, runLockPath, type VariantRun } from "./runs.ts";
 import { SWEEP_MARK } from "./building.ts";
 import { nameOf } from "../../sweep/parameters.ts";
 import { forgetBuild } from "../../build/cache.ts";
@@ -53,7 +53,7 @@ async function statesOf(records: readonly JobRecord[]): Promise<(record: JobReco
   return (record) => found.get(record) ?? { text: record.ended ?? "not known", mayRun: !record.ended };
 }
 
-function tryReadRun(project: Root, id: string): Run | undefined {
+function tryReadRun(project: Root, id: string): VariantRun | undefined {
   try {
     return readRun(project, id);
   } catch (error) {
@@ -63,7 +63,7 @@ function tryReadRun(project: Root, id: string): Run | undefined {
   }
 }
 
-function isResumable({ root }: Root, { id, record: { journal } }: Run): boolean {
+function isResumable({ root }: Root, { id, record: { journal } }: VariantRun): boolean {
   const last = journal === undefined ? undefined : recoverJournal(join(root, journal)).runs.at(-1);
   return last !== undefined && !last.ended && JSON.stringify(last.extra ?? "").includes(id);
 }
@@ -71,7 +71,7 @@ function isResumable({ root }: Root, { id, record: { journal } }: Run): boolean 
 interface Listed {
   folder: string;
   /** Absent if the run was cut short, or its record cannot be read. */
-  run?: Run;
+  run?: VariantRun;
   jobs: readonly (JobState & { record: JobRecord })[];
 }
 

@@ -27,7 +27,7 @@ import { publish } from "./publish.ts";
 import { recipeOf } from "./recipe.ts";
 import { buildersLockIn, ownerLockIn, tellOfEdits, withProject } from "./recovery.ts";
 import type { Request } from "./request.ts";
-import { freeze, launcherOf, type Run } from "./runs.ts";
+import { freeze, launcherOf, type VariantRun } from "./runs.ts";
 import { type Restored, swapBack } from "./swap_back.ts";
 import { swapIn } from "./swap_in.ts";
 import type { SwapJournal } from "./swap_journal.ts";
@@ -104,7 +104,7 @@ async function buildOne(context: Context, order: Order): Promise<Delivery> {
   const kept = join(order.folder, "artifact");
   const survey = needsRuns(request) && overlay(surveyProject(copyRulesOf(project), made), project, order.variant);
 
-  async function buildAndFreeze(prefix: readonly string[]): Promise<{ result: Built | Failed; run?: Run }> {
+  async function buildAndFreeze(prefix: readonly string[]): Promise<{ result: Built | Failed; run?: VariantRun }> {
     const recipe = recipeOf(project, order.filling);
     const result = await buildAloud(request, order, { place: { tree: root, prefix }, recipe, voice });
     if (result.kind === "failed") return { result };

@@ -16,14 +16,14 @@ import { interruptSignal } from "../../system/signals.ts";
 import { note, warn } from "../../system/terminal.ts";
 import { shown } from "./project.ts";
 import type { Request } from "./request.ts";
-import { type JobKind, jobLog, type JobRecord, launcherOf, type Run, saveRun } from "./runs.ts";
+import { type JobKind, jobLog, type JobRecord, launcherOf, saveRun, type VariantRun } from "./runs.ts";
 import { type BuiltSide, isReady, type SideFailure } from "./sides.ts";
 
 /** One job file, for one build. */
 interface WantedJob {
   /** The names of the sides that share the build. */
   sides: readonly string[];
-  run: Run;
+  run: VariantRun;
   kind: JobKind;
   file: string;
 }

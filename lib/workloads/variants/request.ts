@@ -15,7 +15,7 @@ import { hasFolder, listVariants, type Project, readVariant, sortFiles, type Var
 import type { JobKind } from "./runs.ts";
 import { BASELINE, type Choices, settle, STATE_FOLDER } from "./settings.ts";
 import { parseChoices } from "./settings_file.ts";
-import { listSides, type Side } from "./sides.ts";
+import { listSides, type VariantSide } from "./sides.ts";
 
 /** The rounds of a ranking, unless the user gives a number. A sweep chooses its own. */
 const RANKING_ROUNDS = 10;
@@ -45,7 +45,7 @@ export interface Request extends Pick<SwapOptions, "config" | "wait" | "buildsAt
   project: Project;
   sweep: Sweep;
   /** With a benchmark, the baseline comes first. */
-  sides: readonly Side[];
+  sides: readonly VariantSide[];
   /** The job files, in the order of submission. */
   jobs: readonly { kind: JobKind; file: string }[];
   /** The options for those jobs. */
@@ -95,13 +95,10 @@ function checkKernels(project: Project): void {
   throw new UserError(`no ${patterns.join(" or ")} files found in '${kernels}'. Check --kernels and --pattern.`);
 }
 
-function readSides(project: Project, sweep: Sweep, { suffixes, all, wantsBench }: SwapOptions): Side[] {
+function readSides(project: Project, sweep: Sweep, { suffixes, all, wantsBench }: SwapOptions): VariantSide[] {
   if (suffixes.length === 0 && !all && !isTuning(sweep)) {
-    throw new UserError(
-      `Usage: ${typable("kernel_swap")} <suffix>... [--test] [--nsys] [--ncu]. See \`${
-        typable("kernel_swap --help")
-      }\`.`,
-    );
+    const script = typable("kernel_swap");
+    throw new UserError(`Usage: ${script} <suffix>... [--test] [--nsys] [--ncu]. See \`${script} --help\`.`);
   }
   const { baseline } = project.settings;
   const namesValues = isTuning(sweep) && baseline.includes("=");

@@ -9,7 +9,7 @@ import { copyRulesOf, overlay } from "./copies.ts";
 import type { Targets } from "./make_targets.ts";
 import type { Variant } from "./project.ts";
 import type { Request } from "./request.ts";
-import { holdRun, readRun, type Run, sourcesKey } from "./runs.ts";
+import { holdRun, readRun, sourcesKey, type VariantRun } from "./runs.ts";
 import type { BuiltSide, SideFailure } from "./sides.ts";
 
 /** What the journal keeps of the sides, so that {@link findResumed} can find their builds. */
@@ -36,9 +36,9 @@ export async function findResumed(request: Request, { made }: Targets): Promise<
 
   const survey = surveyProject(copyRulesOf(project), made);
   const keys = new Map<Variant, string>();
-  const runs = new Map<unknown, Run>();
+  const runs = new Map<unknown, VariantRun>();
 
-  async function openRun(folder: unknown, { name, variant }: BuiltSide): Promise<Run> {
+  async function openRun(folder: unknown, { name, variant }: BuiltSide): Promise<VariantRun> {
     const run = readRun(project, String(folder));
     if (!run) throw refuse(`the run folder of ${name} is gone`);
     const key = keys.get(variant) ?? sourcesKey(project, variant.name, overlay(survey, project, variant));

@@ -68,7 +68,7 @@ const RUN = storedFormat<RunRecord>({
 });
 
 /** One build of one variant, frozen: no later edit or build reaches it. */
-export interface Run {
+export interface VariantRun {
   id: string;
   /** Holds the tree, the record and the logs. */
   folder: string;
@@ -93,13 +93,13 @@ export function listRunIds(project: Root): string[] {
 }
 
 /** Gives `undefined` for a run that is gone, or that was never finished. */
-export function readRun(project: Root, id: string): Run | undefined {
+export function readRun(project: Root, id: string): VariantRun | undefined {
   const folder = runFolder(project, id);
   const record = readRecord(join(folder, "run.json"), RUN);
   return record && { id, folder, tree: join(folder, "tree"), record };
 }
 
-export function saveRun({ folder, record }: Run): void {
+export function saveRun({ folder, record }: VariantRun): void {
   writeRecord(join(folder, "run.json"), RUN, record);
 }
 
@@ -134,7 +134,7 @@ function hashOutputs(tree: string, paths: readonly string[]): string {
 }
 
 /** Makes a new run of a build. */
-export async function freeze(project: Project, filling: Filling, { survey, fill }: Content): Promise<Run> {
+export async function freeze(project: Project, filling: Filling, { survey, fill }: Content): Promise<VariantRun> {
   const { suffix: name, values = {} } = filling;
   const id = newId(name);
   const folder = runFolder(project, id);
@@ -166,7 +166,7 @@ export async function freeze(project: Project, filling: Filling, { survey, fill 
 }
 
 /** The words that go before a command of the run: they guard the user's data, and find the run's own libraries. */
-export function launcherOf({ folder, tree, record }: Run): string[] {
+export function launcherOf({ folder, tree, record }: VariantRun): string[] {
   const guard = statOf(join(folder, "guard.sh")) ? ["/bin/sh", join(folder, "guard.sh")] : [];
   if (record.libraries.length === 0) return guard;
   // A binary's own search path names the folder where it was built, which later builds change.
@@ -174,6 +174,6 @@ export function launcherOf({ folder, tree, record }: Run): string[] {
   return [...guard, "/bin/sh", "-c", script, record.libraries.map((path) => join(tree, path)).join(":")];
 }
 
-export function jobLog({ folder }: Run, kind: JobKind): string {
+export function jobLog({ folder }: VariantRun, kind: JobKind): string {
   return join(folder, `${kind}.log`);
 }

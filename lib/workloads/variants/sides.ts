@@ -2,10 +2,10 @@ import { findBaseline, isTuning, type Sweep } from "../../sweep/sweep.ts";
 import { type Combination, nameOf } from "../../sweep/parameters.ts";
 import type { EarlyFailure, SweepSide } from "../../sweep/sides.ts";
 import type { Variant } from "./project.ts";
-import type { Run } from "./runs.ts";
+import type { VariantRun } from "./runs.ts";
 
 /** One thing to build and time: a variant, with one value for each parameter. */
-export interface Side {
+export interface VariantSide {
   name: string;
   variant: Variant;
   values: Combination;
@@ -17,13 +17,13 @@ export interface Side {
 export type SideFailure = EarlyFailure & { code?: number };
 
 /** A side after its build. */
-export interface BuiltSide extends Side {
+export interface BuiltSide extends VariantSide {
   /** Present if it was built, and something is to run. Sides with one and the same build command share it. */
-  run?: Run;
+  run?: VariantRun;
   failure?: SideFailure;
 }
 
-export type ReadySide = BuiltSide & { run: Run };
+export type ReadySide = BuiltSide & { run: VariantRun };
 
 export function isReady(side: BuiltSide): side is ReadySide {
   return side.run !== undefined && side.failure === undefined;
@@ -42,9 +42,9 @@ export interface Baseline {
 }
 
 /** Each variant with each combination, after the baseline if there is one. */
-export function listSides(variants: readonly Variant[], sweep: Sweep, baseline?: Baseline): Side[] {
+export function listSides(variants: readonly Variant[], sweep: Sweep, baseline?: Baseline): VariantSide[] {
   const isNamed = !isTuning(sweep) || variants.length > 1;
-  const sides: Side[] = variants.flatMap((variant) =>
+  const sides: VariantSide[] = variants.flatMap((variant) =>
     sweep.combinations.map((values) => {
       const name = [isNamed ? variant.name : "", nameOf(values)].join(" ").trim();
       return { name, variant, values };

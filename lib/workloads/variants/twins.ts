@@ -24,11 +24,11 @@ function warnOfIdleParameters({ sweep }: Request, groups: readonly (readonly Rea
   const idle = sweep.parameters.map(({ name }) => name).filter((name) => twins.some((group) => differsIn(group, name)));
   const isAlways = idle.every((name) => groups.every((group) => differsIn(group, name)));
   const spared = groups.flat().length - groups.length;
+  const alike = listSome(example.map(({ name }) => name));
+  const when = isAlways ? "" : " for some values";
   warn(printable(
-    `${listSome(example.map(({ name }) => name))} build to the same bytes, so ${idle.join(" or ")} does nothing` +
-      `${isAlways ? "" : " for some values"}. ${
-        plural(spared, "combination is", "combinations are")
-      } not timed again. ` +
+    `${alike} build to the same bytes, so ${idle.join(" or ")} does nothing${when}. ` +
+      `${plural(spared, "combination is", "combinations are")} not timed again. ` +
       "Check that the build and the kernel read it.",
   ));
 }
