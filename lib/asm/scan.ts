@@ -191,8 +191,10 @@ class Scanner {
     const metadata = this.#metadata!;
     if (bytes[at] === DASH && wordEnd === at + 1) {
       const indent = at - this.#now.start;
-      if (metadata.inKernels && indent === (metadata.itemIndent ??= indent)) {
-        this.listing.items.push(metadata.item = this.#newGroup(""));
+      if (metadata.inKernels) metadata.itemIndent ??= indent;
+      if (metadata.inKernels && indent === metadata.itemIndent) {
+        metadata.item = this.#newGroup("");
+        this.listing.items.push(metadata.item);
       }
       at = skipBlanks(bytes, wordEnd, end);
       wordEnd = endOfWord(bytes, at, end);

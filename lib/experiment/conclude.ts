@@ -13,7 +13,7 @@ import {
   reportsToStdout,
   writeReportFiles,
 } from "./report_files.ts";
-import { checkLabelCount, filterSets, labelSets } from "./selection.ts";
+import { filterSets, labelSets } from "./selection.ts";
 
 // The last stage of every script that gives verdicts. `conclude` is all of it. A script with other exit statuses, or
 // with work to do in between, calls its steps: `judge`, `present` and `statusOf`.
@@ -45,14 +45,13 @@ export interface Findings {
 }
 
 /**
- * Fails now, before any GPU time is spent, if `conclude` would fail on its options later. `inputs` are the files that
- * no report may replace, with `-` for stdin. `setCount` is the number of sets, where it is known already.
+ * Fails now, before any GPU time is spent, if `conclude` would fail on its reports later. `inputs` are the files that
+ * no report may replace, with `-` for stdin.
  */
 export async function checkConclusion(
-  { labels = [], reports = {} }: ConcludeOptions,
-  { inputs = [], setCount = Infinity }: { inputs?: readonly string[]; setCount?: number } = {},
+  { reports = {} }: ConcludeOptions,
+  { inputs }: { inputs: readonly string[] },
 ): Promise<void> {
-  checkLabelCount(labels, setCount);
   checkReportPaths(reports, inputs);
   if (inputs.includes("-")) await checkStdinIsKept(reports);
 }

@@ -51,10 +51,6 @@ export class JournalReader {
     return this.#tornAt !== undefined;
   }
 
-  runOf(record: ProcessRecord): JournalRun | undefined {
-    return this.#runs.get(record.run);
-  }
-
   #openRun({ type: _type, format: _format, version, ...header }: Record<string, unknown>, place: Place): void {
     if (version !== 1) checkVersion(version, JOURNAL_VERSION, place);
     checkRun(header, place);
