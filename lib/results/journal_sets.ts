@@ -128,7 +128,7 @@ export function setsOfJournal({ runs, processes }: ProcessJournal, file: string,
   return maker.sets(runs, options);
 }
 
-/** As {@link setsOfJournal}, for a journal of any size. */
+/** As {@link setsOfJournal}, for a stored journal of any size. */
 export function setsOfJournalLines(lines: Iterable<string>, file: string): ResultSet[] {
   const reader = new JournalReader(file);
   const maker = new SetMaker(file);
@@ -136,5 +136,10 @@ export function setsOfJournalLines(lines: Iterable<string>, file: string): Resul
     const record = reader.read(line);
     if (record) maker.add(record);
   }
-  return maker.sets(reader.runs);
+  const sets = maker.sets(reader.runs);
+  const rounds = reader.runs.at(-1)?.rounds;
+  if (rounds?.kind !== "auto" || rounds.goal !== "winner") return sets;
+  const warning = `${file} is from a sweep, which stops a side before it has a verdict against the first. ` +
+    "To see its winners, repeat the sweep's command with --resume.";
+  return sets.map((set) => ({ ...set, warnings: [...set.warnings ?? [], warning] }));
 }

@@ -28,6 +28,7 @@ test("a sweep names each case's winner and the best overall, and stops those tha
     CUDA_VISIBLE_DEVICES: "4,7",
   });
   assert.equal(code, 1);
+  assert.match((await runScript("compare", ["versus-results"], { cwd: folder })).stderr, /is from a sweep/);
   assert.deepEqual(bestIn(read(folder, "best.json")), BEST);
   const { version, cases: [small], overall, failed } = JSON.parse(read(folder, "best.json"));
   assert.ok(version === 1 && small.settled && small.lead.low < 2 && 2 < small.lead.high);
