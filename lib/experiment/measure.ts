@@ -118,9 +118,10 @@ export async function measure<Data>(
   };
   const stored = await runWhereAsked(plan, settings, options);
   const processes = stored.flatMap(({ journal }) => journal.processes);
+  let measurements: Measurement[] | undefined;
   return {
     processes,
     sets: () => stored.flatMap(({ output, journal }) => setsOfJournal(journal, journalPath(output))),
-    measurements: () => measurementsOf(processes),
+    measurements: () => measurements ??= measurementsOf(processes),
   };
 }

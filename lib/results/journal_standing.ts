@@ -61,7 +61,10 @@ export class Standing<Entry extends { round?: number }> {
     for (const result of record.results) {
       const item = this.#case(record, result);
       dropRound(item, round);
-      item.entries.push(toEntry(result, item));
+      const entry = toEntry(result, item);
+      // Many cases have one result, and an empty list that is pushed to keeps room for 16 more.
+      if (item.entries.length === 0) item.entries = [entry];
+      else item.entries.push(entry);
       item.lastRound = Math.max(item.lastRound, round);
     }
   }

@@ -30,9 +30,10 @@ export class History {
   }
 
   add(record: ProcessRecord): void {
-    const rounds = this.#byWork.get(record.work) ?? [];
+    // Lists get their exact size. One that is pushed to keeps room for 16 more, which adds up over 100,000 works.
+    const rounds = this.#byWork.get(record.work) ?? [undefined];
     this.#byWork.set(record.work, rounds);
-    (rounds[record.round] ??= []).push(record);
+    rounds[record.round] = rounds[record.round]?.concat(record) ?? [record];
     this.clockMs = Math.max(this.clockMs, record.clockMs ?? 0);
   }
 

@@ -11,6 +11,8 @@ import { note, writeAllSync } from "../system/terminal.ts";
 const RESERVE_BYTES = 64 * 1024;
 // A kill loses nothing that was written. Syncing guards against a crash of the machine, and is too slow for every line.
 const SYNC_EVERY_MS = 1000;
+// Looking at the path costs more than writing a line, and lines from Slurm jobs come by the thousand.
+const CHECK_EVERY_MS = 2;
 const encoder = new TextEncoder();
 
 /** Where a line goes when the journal cannot take it even with the reserve. */
@@ -51,6 +53,7 @@ export class JournalWriter {
   #file: Deno.FsFile;
   #inode: number | null;
   #size: number;
+  #checkedAt = 0;
   #syncedAt = performance.now();
 
   constructor(path: string, run: string) {
@@ -104,11 +107,12 @@ export class JournalWriter {
       this.#rescue(bytes);
       throw new UserError(messageOf(fileError(error, "write", this.#path)));
     }
-    this.checkInPlace();
+    if (performance.now() - this.#checkedAt >= CHECK_EVERY_MS) this.checkInPlace();
   }
 
   /** If the journal was removed or replaced, writes it out again from the file that is still open, and throws. */
   checkInPlace(): void {
+    this.#checkedAt = performance.now();
     const lost = this.#path;
     const found = statOf(lost);
     if (found?.ino === this.#inode) return;

@@ -2,6 +2,7 @@ import { basename, dirname, join, relative } from "node:path";
 import { UserError } from "../core/errors.ts";
 import type { Measurement } from "../core/measurement.ts";
 import { sum } from "../core/numbers.ts";
+import type { ProcessRecord } from "../core/process_record.ts";
 import { plural } from "../core/text.ts";
 import { type Journal, journalPieces, type ProcessJournal, toJournal } from "../results/journal.ts";
 import type { RunHeader } from "../results/journal_lines.ts";
@@ -139,11 +140,21 @@ function casesByPlannedId({ processes }: ProcessJournal): Map<string, Set<string
   return found;
 }
 
+/** An output that is ready for a run. */
+export interface Begun {
+  header: RunHeader;
+  writer: JournalWriter;
+  /** The run's processes so far. */
+  resumed: ProcessRecord[];
+  /** Their results, where there are derived files to bring up to date. */
+  pending: Measurement[];
+}
+
 /**
  * Readies a claimed output for a run. A new run first moves the earlier results of its `cases` aside, so that old and
  * new are never mixed, even if it is cut short.
  */
-export function begin({ output, earlier }: Claimed, header: RunHeader, cases: ReadonlySet<string>): JournalWriter {
+export function begin({ output, earlier }: Claimed, header: RunHeader, cases: ReadonlySet<string>): Begun {
   const path = journalPath(output);
   const asideFolder = join(`${output.prefix}replaced`, header.id);
   const resumed = earlier.runs.at(-1)?.id === header.id;
@@ -151,16 +162,19 @@ export function begin({ output, earlier }: Claimed, header: RunHeader, cases: Re
   const replaced = new Set([...known.keys()].filter((id) => output.holdsOneRun || cases.has(id)));
   const count = (isReplaced: boolean): number =>
     sum([...known].map(([id, { size }]) => replaced.has(id) === isReplaced ? size : 0));
-  const counts = output.derived?.begin({ earlier: toJournal(earlier), resumed, replaced, asideFolder }) ??
+  const flat = toJournal(output.derived ? earlier : { ...earlier, processes: [] });
+  const counts = output.derived?.begin({ earlier: flat, resumed, replaced, asideFolder }) ??
     { replaced: count(true), kept: count(false) };
   if (replaced.size > 0) setAside(part(earlier, (id) => replaced.has(id)), path, asideFolder);
 
-  const kept = part(earlier, (id) => !replaced.has(id));
+  const kept = resumed ? earlier : part(earlier, (id) => !replaced.has(id));
   const runs = [...kept.runs.filter(({ id }) => id !== header.id), { ...header, ended: false }];
   writeAtomic(path, journalPieces({ runs, processes: kept.processes }));
   forgetRescued(path, earlier);
   if (!resumed && counts.replaced + counts.kept > 0) {
     note(`${output.prefix.slice(0, -1)}: ${describeEarlier(counts, asideFolder)}.`);
   }
-  return new JournalWriter(path, header.id);
+  const isOwn = ({ run }: { run: string }): boolean => run === header.id;
+  const writer = new JournalWriter(path, header.id);
+  return { header, writer, resumed: earlier.processes.filter(isOwn), pending: flat.measurements.filter(isOwn) };
 }

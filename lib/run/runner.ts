@@ -56,11 +56,13 @@ function newRunId(startedAt: string): string {
 /** How many results some sides will have, or 0 where only running can tell. */
 function countPlanned({ work: all, rounds }: Plan<unknown>, sides: readonly string[]): number {
   if (rounds.kind !== "fixed" || all.some(isUnlisted)) return 0;
-  const inRound = all.map((work) => {
-    const timed = work.jobs.flatMap((job) => job.sides).filter((side) => sides.includes(side));
-    return timed.length * casesOf(work).length;
-  });
-  return rounds.count * sum(inRound);
+  let inRound = 0;
+  for (const work of all) {
+    for (const job of work.jobs) {
+      inRound += job.sides.filter((side) => sides.includes(side)).length * casesOf(work).length;
+    }
+  }
+  return rounds.count * inRound;
 }
 
 function openStores<Data>(
@@ -76,13 +78,14 @@ function openStores<Data>(
   // The checkout may have moved on since the run began.
   const { commits } = earlier ?? plan;
   const { settings, builds } = identity;
-  const ids = new Set(plan.work.flatMap(casesOf).map((item) => item.id));
+  // They tell which earlier results are replaced, so an empty output and a resumed run need none.
+  const replaces = !earlier && claimed.some((item) => item.earlier.processes.length > 0);
+  const ids = new Set(replaces ? plan.work.flatMap(casesOf).map((item) => item.id) : []);
   const stores = claimed.map((item) => {
     const { sides } = item.output;
     const facts = { id, tool, startedAt, sides, planned: countPlanned(plan, sides), unit, higherIsBetter };
     const header: RunHeader = { ...facts, settings, rounds, builds, command, specs, commits, extra };
-    const resumed = item.earlier.processes.filter(({ run }) => run === id);
-    return new Store(item.output, { header, writer: begin(item, header, ids), resumed });
+    return new Store(item.output, begin(item, header, ids));
   });
   return { id, stores };
 }

@@ -64,6 +64,12 @@ function dueIn(plan: Plan<unknown>, work: Work<unknown>, records: RecordsByRound
 /** The listed cases that lack a result on one of the job's sides. */
 function casesLeft(job: Job<unknown>, wanted: readonly string[], done: readonly ProcessRecord[]): readonly string[] {
   if (done.length === 0) return wanted;
+  const [only] = wanted;
+  if (wanted.length === 1) {
+    const hasResult = (side: string): boolean =>
+      done.some(({ results }) => results.some((result) => result.case === only && result.side === side));
+    return job.sides.every(hasResult) ? [] : wanted;
+  }
   const results = done.flatMap((record) => record.results);
   const bySide = job.sides.map((side) => new Set(results.filter((r) => r.side === side).map((r) => r.case)));
   return wanted.filter((id) => bySide.some((ids) => !ids.has(id)));
@@ -82,14 +88,17 @@ function tasksLeft<Data>(plan: Plan<Data>, work: Work<Data>, records: RecordsByR
   const { round, repeat, done, due: { cases, sides, comparisons } } = attempt;
   const isDue = (job: Job<Data>): boolean => !sides || job.sides.some((side) => sides.has(side));
   const hasRun = (side: string): boolean => done.some((record) => record.sides.includes(side));
+  const wanted = isUnlisted(work) ? undefined : cases ?? casesOf(work).map(({ id }) => id);
+  const isDone = (job: Job<Data>): boolean =>
+    wanted ? casesLeft(job, wanted, done).length === 0 : job.sides.every(hasRun);
+  const due = work.jobs.filter(isDue);
+  // A resumed run asks this of every round that it has finished.
+  if (due.every(isDone)) return [];
   // Only the sides that still run take turns, or two that are left of 500 would keep one order for many rounds.
-  const jobs = jobsInOrder({ ...work, jobs: work.jobs.filter(isDue) }, round, plan.seed);
-  return jobs.flatMap((job) => {
+  return jobsInOrder({ ...work, jobs: due }, round, plan.seed).filter((job) => !isDone(job)).map((job) => {
     const before = records[round - 1]?.findLast((record) => record.sides[0] === job.sides[0]);
-    const task = { work, job, round, repeat, before, comparisons };
-    if (isUnlisted(work)) return job.sides.every(hasRun) ? [] : { ...task, cases };
-    const left = casesLeft(job, cases ?? casesOf(work).map(({ id }) => id), done);
-    return left.length === 0 ? [] : { ...task, cases: casesInOrder(left, round, plan.seed) };
+    const left = wanted ? casesInOrder(casesLeft(job, wanted, done), round, plan.seed) : cases;
+    return { work, job, round, repeat, before, comparisons, cases: left };
   });
 }
 

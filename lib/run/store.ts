@@ -5,11 +5,11 @@ import type { ProcessRecord } from "../core/process_record.ts";
 import { hashText } from "../core/random.ts";
 import { safeFileName } from "../core/text.ts";
 import { joinWords } from "../core/words.ts";
-import { measurementsOf, toMeasurement } from "../results/journal.ts";
+import { toMeasurement } from "../results/journal.ts";
 import { formatEndLine, formatProcessLine, type RunHeader } from "../results/journal_lines.ts";
 import type { ProcessOutput } from "./executor.ts";
 import type { JournalWriter } from "./journal_file.ts";
-import { bringLog, journalPath, logFolder, type Output, saveLog } from "./output.ts";
+import { type Begun, bringLog, journalPath, logFolder, type Output, saveLog } from "./output.ts";
 
 // Derived files may take up one part in this many of the run's time.
 const UPDATE_SHARE = 50;
@@ -38,12 +38,12 @@ export class Store {
   #nextUpdateAt = 0;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(output: Output, run: { header: RunHeader; writer: JournalWriter; resumed: ProcessRecord[] }) {
+  constructor(output: Output, run: Begun) {
     this.output = output;
     this.header = run.header;
     this.processes = run.resumed;
     this.#writer = run.writer;
-    this.#pending = output.derived ? measurementsOf(run.resumed) : [];
+    this.#pending = run.pending;
     this.#update();
   }
 

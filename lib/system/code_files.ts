@@ -13,6 +13,9 @@ export interface CommandLine {
 
 const CODE_ENDING = /\.(py|pyz|sh|bash|ts|mts|js|mjs|cjs|rb|pl|jl|lua|R|jar|wasm|so(\.\d+)*)$/;
 const INTERPRETER = /(^|\/)((ba|da|z)?sh|python[\d.]*|node|perl|ruby|julia|lua|Rscript)$/;
+const PYTHON = /(^|\/)python[\d.]*$/;
+const FLAG_OR_NUMBER = /^(-[\w-]*|\d+)$/;
+const MAY_HOLD_A_PATH = /[/=: >]|^python/;
 const OUTPUT_FLAG = /^(-o|--out(put)?([-_]file)?|\d?>>?)$/;
 const SYSTEM_LIBRARY = /^(\/usr)?\/lib(32|64)?\//;
 const SYSTEM_PROGRAM = /^(\/usr)?\/s?bin\//;
@@ -81,8 +84,11 @@ export class CodeFinder {
   #onPath: ReadonlySet<string> | undefined;
 
   #isIn(folder: string, name: string): boolean {
-    const names = this.#folders.get(folder) ?? new Set(ifAllowed(() => listFolder(folder)));
-    this.#folders.set(folder, names);
+    let names = this.#folders.get(folder);
+    if (!names) {
+      names = new Set(ifAllowed(() => listFolder(folder)));
+      this.#folders.set(folder, names);
+    }
     return names.has(name);
   }
 
@@ -129,11 +135,19 @@ export class CodeFinder {
     return this.#isOnPath(name) ? this.#ofProgram(name, command) : [];
   }
 
-  filesOf(given: CommandLine): string[] {
+  /** False for most flags and numbers, which a large plan has by the million. */
+  #mayNameCode(arg: string, { cwd = "." }: CommandLine): boolean {
+    if (FLAG_OR_NUMBER.test(arg)) return false;
+    return MAY_HOLD_A_PATH.test(arg) || this.#isIn(cwd, arg) || this.#isOnPath(arg);
+  }
+
+  filesOf(given: CommandLine): readonly string[] {
     const [program = "", ...args] = given.argv;
+    const isPlain = !PYTHON.test(program) && !args.some((arg) => this.#mayNameCode(arg, given));
+    if (isPlain) return this.#ofProgram(program, given);
     const words = wordsOf(args);
     const command = withOwnVariables(given, words);
-    const hasPython = [program, ...words].some((word) => /(^|\/)python[\d.]*$/.test(word));
+    const hasPython = [program, ...words].some((word) => PYTHON.test(word));
     const outputs = words.filter((_, i) => OUTPUT_FLAG.test(words[i - 1] ?? ""));
     const ofArguments = words.flatMap((word, i) => {
       const before = words[i - 1] ?? program;

@@ -2,10 +2,10 @@ import { dirname, join } from "node:path";
 import { sharedTexts } from "../../core/collections.ts";
 import type { ProcessRecord } from "../../core/process_record.ts";
 import { jobLabel, type JobStatus, type SlurmJob } from "../../slurm/status.ts";
-import { readText, statOf } from "../../system/files.ts";
+import { readText, statOf, writeAtomic } from "../../system/files.ts";
 import { warn } from "../../system/terminal.ts";
 import { journalPath } from "../output.ts";
-import { ASSIGNMENT, type ShardFiles, shardFiles } from "./assignment.ts";
+import { ASSIGNMENT, type Assignment, type ShardFiles, shardFiles } from "./assignment.ts";
 import { JournalTail } from "./journal_tail.ts";
 import type { ArrayRecord, Ledger } from "./ledger.ts";
 
@@ -25,6 +25,7 @@ export class Shard {
   status: JobStatus | undefined;
   readonly #run: string;
   readonly #tail: JournalTail;
+  #workIds: string[] | undefined;
   #held: ProcessRecord[] = [];
 
   constructor({ folder, run }: Ledger, array: ArrayRecord, task: number) {
@@ -55,7 +56,14 @@ export class Shard {
   }
 
   workIds(): string[] {
-    return ASSIGNMENT.parse(readText(this.files.assignment), this.files.assignment).plan.work.map(({ id }) => id);
+    const path = this.files.assignment;
+    this.#workIds ??= ASSIGNMENT.parse(readText(path), path).plan.work.map(({ id }) => id);
+    return this.#workIds;
+  }
+
+  assign(assignment: Assignment<unknown>): void {
+    writeAtomic(this.files.assignment, ASSIGNMENT.format(assignment));
+    this.#workIds = assignment.plan.work.map(({ id }) => id);
   }
 
   /** A worker has a run id of its own, and names logs from its own folder. */
@@ -63,9 +71,13 @@ export class Shard {
     const records = this.#tail.read();
     // The rounds of a case share one copy of its long names.
     const shared = sharedTexts();
+    const sideLists = new Map<string, readonly string[]>();
     for (const record of records) {
       record.run = this.#run;
       record.work = shared(record.work);
+      const key = record.sides.join("\n");
+      record.sides = sideLists.get(key) ?? record.sides;
+      sideLists.set(key, record.sides);
       if (record.log) record.log = join(dirname(this.files.prefix), record.log);
       for (const result of record.results) {
         result.case = shared(result.case);

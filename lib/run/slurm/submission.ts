@@ -9,7 +9,7 @@ import type { SpecsPart } from "../../system/specs.ts";
 import { note, warn } from "../../system/terminal.ts";
 import type { ActiveRun } from "../executor.ts";
 import { casesOf, isUnlisted, type Work } from "../plan.ts";
-import { ASSIGNMENT, dealWork, JOB_SCRIPT } from "./assignment.ts";
+import { dealWork, JOB_SCRIPT } from "./assignment.ts";
 import type { ArrayRecord, Ledger } from "./ledger.ts";
 import { arrayLog, type Shard, shardsOf } from "./shard.ts";
 import { nameArrays } from "./survey.ts";
@@ -81,7 +81,7 @@ export async function validateOptions(sbatch: readonly string[]): Promise<void> 
 function writeAssignment<Data>(shard: Shard, work: Work<Data>[], run: ActiveRun<Data>, specs?: SpecsPart): void {
   const plan = { ...run.plan, work, settings: {}, specs: undefined, extra: undefined };
   const done = work.flatMap(({ id }) => run.history.recordsOf(id));
-  writeAtomic(shard.files.assignment, ASSIGNMENT.format({ plan, done, builds: run.builds.fingerprints, specs }));
+  shard.assign({ plan, done, builds: run.builds.fingerprints, specs });
 }
 
 async function submitArray(array: ArrayRecord, ledger: Ledger, signal: AbortSignal): Promise<void> {
