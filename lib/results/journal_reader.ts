@@ -15,11 +15,6 @@ function fromVersion1(line: Measurement & { type?: string }): ProcessRecord {
   return { run, work: result.case, sides, round, host, device, startedAt, wallMs, log, unfinished, results: [result] };
 }
 
-function fromVersion2(line: ProcessRecord & { type?: string }): ProcessRecord {
-  const { type: _type, ...record } = line;
-  return record;
-}
-
 function parseOrUndefined(line: string): unknown {
   try {
     return JSON.parse(line);
@@ -83,9 +78,7 @@ export class JournalReader {
 
     // The checks that follow make these casts true.
     const unchecked: unknown = parsed;
-    const record = type === "process"
-      ? fromVersion2(unchecked as ProcessRecord)
-      : fromVersion1(unchecked as Measurement);
+    const record = type === "process" ? unchecked as ProcessRecord : fromVersion1(unchecked as Measurement);
     checkProcess(record, place);
     // One copy of the run's id serves all its records.
     record.run = run.id;

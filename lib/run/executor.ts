@@ -33,6 +33,8 @@ export interface ActiveRun<Data> {
   started(task: Task<Data>, launch: Launch): void;
   /** Stores a process. Throws if the run cannot go on, as on a full disk. */
   record(finished: FinishedProcess): void;
+  /** As {@link record}, for processes that ran on other machines. Those that tell nothing new are passed over. */
+  recordArrived(records: readonly ProcessRecord[]): void;
   /** Adds to the line of progress. `queued` says that nothing runs yet, so that the wait is not taken for work. */
   report(status: string, queued: boolean): void;
 }

@@ -158,6 +158,13 @@ async function runClaimed<Data>(
     options.onFinish?.(finished);
   }
 
+  function recordArrived(records: readonly ProcessRecord[]): void {
+    for (const arrived of records) {
+      if (arrived.unfinished || history.isNews(arrived)) record({ record: arrived });
+    }
+    tryEach(stores, (store) => store.flush());
+  }
+
   const run: ActiveRun<Data> = {
     id,
     plan,
@@ -166,6 +173,7 @@ async function runClaimed<Data>(
     builds,
     signal,
     record,
+    recordArrived,
     started: (task, launch) => options.onStart?.(task, launch),
     report: (status, queued) => progress.report(status, queued),
   };

@@ -13,6 +13,7 @@ import { type Begun, bringLog, journalPath, logFolder, type Output, saveLog } fr
 
 // Derived files may take up one part in this many of the run's time.
 const UPDATE_SHARE = 50;
+const LINES_A_WRITE = 50;
 
 /** A process's command, ending and output, as a log shows them. */
 export function formatProcessLog({ launch, result, kept }: ProcessOutput): string {
@@ -34,6 +35,7 @@ export class Store {
   readonly #writer: JournalWriter;
   /** By the path that each came from. Many processes share the log of a lost Slurm job. */
   readonly #broughtLogs = new Map<string, string | undefined>();
+  readonly #lines: string[] = [];
   #pending: Measurement[];
   #nextUpdateAt = 0;
   #timer: ReturnType<typeof setTimeout> | undefined;
@@ -75,9 +77,16 @@ export class Store {
     if (this.output.derived) {
       for (const result of record.results) this.#pending.push(toMeasurement(record, result));
     }
-    this.#writer.append(formatProcessLine(record));
-    this.#updateSoon();
+    this.#lines.push(formatProcessLine(record));
+    if (process || this.#lines.length >= LINES_A_WRITE) this.flush();
     return log && join(dirname(journalPath(this.output)), log);
+  }
+
+  /** Writes the lines of processes from other machines, which wait for each other because their shards keep a copy. */
+  flush(): void {
+    if (this.#lines.length === 0) return;
+    this.#writer.append(this.#lines.splice(0).join("\n"));
+    this.#updateSoon();
   }
 
   #updateSoon(): void {
@@ -107,12 +116,13 @@ export class Store {
 
   /** Brings the derived files up to date. `isDone` says that all the run's work is done. */
   close(isDone: boolean): void {
-    clearTimeout(this.#timer);
     try {
+      this.flush();
       this.#writer.checkInPlace();
-      this.#update();
+      if (this.#pending.length > 0) this.#update();
       if (isDone) this.#writer.append(formatEndLine(this.header.id));
     } finally {
+      clearTimeout(this.#timer);
       this.#writer.close();
     }
   }

@@ -50,9 +50,7 @@ export class Follower<Data> {
   }
 
   #record(shard: Shard, arrived: readonly ProcessRecord[]): void {
-    for (const record of arrived) {
-      if (this.#workById.has(record.work) && this.#run.history.isNews(record)) this.#run.record({ record });
-    }
+    this.#run.recordArrived(arrived.filter(({ work }) => this.#workById.has(work)));
     if (arrived.length === 0 || this.#described.has(shard)) return;
     this.#described.add(shard);
     addSpecs([shard], this.#ledger.outputs);
@@ -63,10 +61,10 @@ export class Follower<Data> {
     const { cause = "lost", detail = "" } = explainShard(shard);
     const log = statOf(shard.slurmLog) && shard.slurmLog;
     const facts = { run: id, host: shard.status?.node ?? "", startedAt: new Date().toISOString(), wallMs: 0, log };
-    for (const task of tasks) {
+    this.#run.recordArrived(tasks.map((task) => {
       const results = failedResults(task, { cause, detail });
-      this.#run.record({ record: { ...facts, ...placeInPlan(task), unfinished: true, results } });
-    }
+      return { ...facts, ...placeInPlan(task), unfinished: true, results };
+    }));
     const [output] = this.#ledger.outputs;
     const where = log && output ? `; log: ${join(logFolder(output, id), basename(log))}` : "";
     note(`failed: ${plural(tasks.length, "process", "processes")} not run: ${cause}: ${detail}${where}`);
