@@ -87,8 +87,7 @@ export function flagPairs(args: readonly string[]): [flag: string, value: string
 
 /** The flags that pass a test, with their values. */
 export function keepFlags(args: readonly string[], isKept: (flag: string) => boolean): string[] {
-  const kept = flagPairs(args).filter(([flag]) => isKept(flag));
-  return kept.flat().filter((word): word is string => word !== undefined);
+  return args.filter((_, i) => isKept(args[i - i % 2] ?? ""));
 }
 
 /** Reads flag and value pairs as the driver does: the last of a flag wins. Unlike the driver it refuses junk. */

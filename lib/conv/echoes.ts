@@ -14,7 +14,8 @@ function hasColon({ command }: Listed): boolean {
 function mayEcho(listed: Listed, typed: Listed): boolean {
   const { command, prompted, logged, calls } = listed;
   if (prompted || logged || calls !== 1 || !/^MIOpenDriver:? /.test(command.text)) return false;
-  return command.words.join(" ") === typed.command.words.join(" ");
+  const { words } = typed.command;
+  return command.words.length === words.length && command.words.every((word, i) => word === words[i]);
 }
 
 /** Drops the echoes. A line that a list merely repeats is kept: an echo needs a prompt, a colon, or output after it. */

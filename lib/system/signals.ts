@@ -15,19 +15,24 @@ let interruption: AbortController | undefined;
 
 let ignoresHangUp: boolean | undefined;
 
+/** `nohup` redirects both stdout and stderr away from the terminal. */
+function looksLikeNohup(): boolean {
+  return !Deno.stdout.isTerminal() && !Deno.stderr.isTerminal();
+}
+
 /** Whether we were started with hang-ups ignored, as under `nohup`. A child inherits that, and so can show it. */
 function startedIgnoringHangUp(): boolean {
-  if (Deno.permissions.querySync({ name: "run" }).state !== "granted") {
-    // Without permission to start a child, guess: `nohup` redirects both stdout and stderr away from the terminal.
-    return !Deno.stdout.isTerminal() && !Deno.stderr.isTerminal();
-  }
+  if (Deno.permissions.querySync({ name: "run" }).state !== "granted") return looksLikeNohup();
   return new Deno.Command("/bin/sh", { args: ["-c", "kill -HUP $$"] }).outputSync().success;
 }
 
-/** Use this and never `Deno.addSignalListener`, whose first call, for any signal, undoes `nohup`. */
-export function listenFor(signal: Deno.Signal, listener: () => void): void {
+/**
+ * Use this and never `Deno.addSignalListener`, whose first call, for any signal, undoes `nohup`. Finding out about
+ * `nohup` for sure takes 8 ms, so a script that may only be writing its result can ask for a `guess`.
+ */
+export function listenFor(signal: Deno.Signal, listener: () => void, { guess = false } = {}): void {
   if (ignoresHangUp === undefined) {
-    ignoresHangUp = startedIgnoringHangUp();
+    ignoresHangUp = guess ? looksLikeNohup() : startedIgnoringHangUp();
     if (ignoresHangUp) Deno.addSignalListener("SIGHUP", () => {});
   }
   if (signal !== "SIGHUP" || !ignoresHangUp) Deno.addSignalListener(signal, listener);
