@@ -5,7 +5,7 @@ import { messageOf, UserError } from "../core/errors.ts";
 import { parseNumber } from "../core/numbers.ts";
 import { quoted } from "../core/text.ts";
 import { formatPercent } from "../core/units.ts";
-import type { ConcludeOptions } from "../experiment/conclude.ts";
+import type { ConcludeOptions } from "../experiment/findings.ts";
 import { note } from "../system/terminal.ts";
 import { REPORT_ARGUMENTS } from "./reporting.ts";
 

@@ -4,7 +4,8 @@ import { plural } from "../core/text.ts";
 import type { ReadOptions } from "../results/formats/reader.ts";
 import { typable } from "../system/invocation.ts";
 import { note } from "../system/terminal.ts";
-import { checkConclusion, conclude, type ConcludeOptions } from "./conclude.ts";
+import { checkConclusion, conclude } from "./conclude.ts";
+import type { ConcludeOptions } from "./findings.ts";
 import { filesOf, findSource, type Source } from "./result_files.ts";
 import { readSource } from "./result_sources.ts";
 

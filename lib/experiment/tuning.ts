@@ -12,7 +12,7 @@ import { formatWinners } from "../report/tuning/winners.ts";
 import type { SweepSide } from "../sweep/sides.ts";
 import { isTuning, type Sweep } from "../sweep/sweep.ts";
 import { note, printText, warn } from "../system/terminal.ts";
-import type { ConcludeOptions } from "./conclude.ts";
+import type { ConcludeOptions } from "./findings.ts";
 import { checkReportPaths, reportsToStdout, writeReport } from "./report_files.ts";
 
 const SWEEP_FORMATS: readonly Format[] = ["json", "csv", "markdown", "html"];

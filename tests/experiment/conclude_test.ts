@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { parseCsv } from "../../lib/core/csv.ts";
 import { baselineStatusOf } from "../../lib/experiment/exit_status.ts";
-import { judge } from "../../lib/experiment/conclude.ts";
+import { judge } from "../../lib/experiment/findings.ts";
 import { caseOf, failedCase, failingOnce, setOf } from "../report/samples.ts";
 import { read, runScript, test, writeFiles } from "../support/harness.ts";
 

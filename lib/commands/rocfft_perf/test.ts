@@ -12,6 +12,6 @@ export const test = defineCommand({
   arguments: { runs: COMPARING_ARGUMENTS.runs, labels: COMPARING_ARGUMENTS.labels, ...JUDGE_ARGUMENTS },
   async run(flags, { verbose }: GlobalOptions) {
     const { testRuns } = await import("../../workloads/fft/analysis/verdict.ts");
-    return await testRuns({ ...flags, compare: compareOptionsOf(flags), verbose });
+    return testRuns({ ...flags, compare: compareOptionsOf(flags), verbose });
   },
 });

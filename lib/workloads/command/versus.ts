@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { UserError } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
-import { checkConclusion, conclude, type ConcludeOptions } from "../../experiment/conclude.ts";
+import { checkConclusion, conclude } from "../../experiment/conclude.ts";
+import type { ConcludeOptions } from "../../experiment/findings.ts";
 import { checkCluster, measure, type Measured, type PlanDraft } from "../../experiment/measure.ts";
 import { checkRunSettings, type RunSettings } from "../../experiment/run_settings.ts";
 import { checkTuningReports, concludeTuning } from "../../experiment/tuning.ts";

@@ -4,7 +4,7 @@ import type { Bisection, Direction, Lab, Range, SearchOptions } from "../../comp
 import { distinct } from "../../core/collections.ts";
 import { UserError } from "../../core/errors.ts";
 import { printable } from "../../core/text.ts";
-import { type ConcludeOptions, warnOfDoubts } from "../../experiment/conclude.ts";
+import { type ConcludeOptions, warnOfDoubts } from "../../experiment/findings.ts";
 import { refuseEmpty } from "../../experiment/exit_status.ts";
 import { checkCluster } from "../../experiment/measure.ts";
 import { checkReportPaths, writeReport } from "../../experiment/report_files.ts";

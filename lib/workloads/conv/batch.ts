@@ -2,14 +2,8 @@ import { ConvError } from "../../conv/problem.ts";
 import { UserError } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
 import { formatVariables, joinWords } from "../../core/words.ts";
-import {
-  checkConclusion,
-  type ConcludeOptions,
-  type Findings,
-  judge,
-  present,
-  statusOf,
-} from "../../experiment/conclude.ts";
+import { checkConclusion, present } from "../../experiment/conclude.ts";
+import { type ConcludeOptions, type Findings, judge, statusOf } from "../../experiment/findings.ts";
 import { measure, type Measured } from "../../experiment/measure.ts";
 import { checkRunSettings, type RunSettings } from "../../experiment/run_settings.ts";
 import { AUTO_ROUNDS_ADVICE } from "../../report/advice.ts";

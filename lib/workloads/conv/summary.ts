@@ -1,7 +1,8 @@
 import { groupBy } from "../../core/collections.ts";
 import type { Measurement } from "../../core/measurement.ts";
 import { joinLines, plural, printable } from "../../core/text.ts";
-import { type ConcludeOptions, type Findings, formatFindings } from "../../experiment/conclude.ts";
+import { formatFindings } from "../../experiment/conclude.ts";
+import type { ConcludeOptions, Findings } from "../../experiment/findings.ts";
 import { formatCkTable } from "./ck_table.ts";
 import { type Figures, figuresOf } from "./figures.ts";
 import type { BatchCase } from "./jobs.ts";

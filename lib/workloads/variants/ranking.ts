@@ -3,7 +3,7 @@ import { DEFAULT_SIGNIFICANCE } from "../../compare/limits.ts";
 import { alignCases } from "../../compare/tuning.ts";
 import type { CaseComparison, CompareOptions } from "../../compare/types.ts";
 import type { CaseResult, Failure, ResultSet } from "../../core/result_set.ts";
-import { type Findings, judge } from "../../experiment/conclude.ts";
+import { type Findings, judge } from "../../experiment/findings.ts";
 import type { BuiltSide } from "./sides.ts";
 
 export interface Standing {

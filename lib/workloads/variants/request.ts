@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { type Command, parseCommand } from "../../build/command_text.ts";
 import { distinct } from "../../core/collections.ts";
 import { UserError } from "../../core/errors.ts";
-import type { ConcludeOptions } from "../../experiment/conclude.ts";
+import type { ConcludeOptions } from "../../experiment/findings.ts";
 import { reportsToStdout } from "../../experiment/report_files.ts";
 import type { RunSettings } from "../../experiment/run_settings.ts";
 import { isTuning, readSweep, type Sweep } from "../../sweep/sweep.ts";

@@ -1,6 +1,7 @@
 // The report commands, which write figs.html, figs.pdf or figs.docx into a folder.
 import { joinLines } from "../../../core/text.ts";
-import { type Findings, present } from "../../../experiment/conclude.ts";
+import { present } from "../../../experiment/conclude.ts";
+import type { Findings } from "../../../experiment/findings.ts";
 import { refuseEmpty } from "../../../experiment/exit_status.ts";
 import { checkReportPaths, type ReportPaths } from "../../../experiment/report_files.ts";
 import { filesOf } from "../../../experiment/result_files.ts";

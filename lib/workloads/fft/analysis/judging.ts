@@ -3,7 +3,7 @@ import { isJudged } from "../../../compare/order.ts";
 import type { CompareOptions, Comparison } from "../../../compare/types.ts";
 import type { ResultSet } from "../../../core/result_set.ts";
 import { printable } from "../../../core/text.ts";
-import { judge } from "../../../experiment/conclude.ts";
+import { judge } from "../../../experiment/findings.ts";
 import { checkLabelCount } from "../../../experiment/selection.ts";
 import { note } from "../../../system/terminal.ts";
 

@@ -1,4 +1,4 @@
-import { warnOfDoubts } from "../../../experiment/conclude.ts";
+import { warnOfDoubts } from "../../../experiment/findings.ts";
 import { refuseEmpty } from "../../../experiment/exit_status.ts";
 import { readRunTokens } from "../../../experiment/run_directory.ts";
 import type { Confidence } from "../../../results/post_tables.ts";

@@ -1,8 +1,8 @@
 import { UserError } from "../../../core/errors.ts";
 import { joinLines, plural } from "../../../core/text.ts";
-import { present, statusOf, warnOfDoubts } from "../../../experiment/conclude.ts";
+import { statusOf, warnOfDoubts } from "../../../experiment/findings.ts";
 import { readRunTokens } from "../../../experiment/run_directory.ts";
-import { note } from "../../../system/terminal.ts";
+import { note, printText } from "../../../system/terminal.ts";
 import { formatTest } from "./counts.ts";
 import { checkLabels, judgeRuns, noteUnjudgedCases, type RunsOptions } from "./judging.ts";
 
@@ -13,7 +13,7 @@ export interface TestOptions extends RunsOptions {
 const DEFAULT_LABELS = ["reference", "test"];
 
 /** Prints how many cases of the second run are faster and slower than in the first. Gives the exit status. */
-export async function testRuns(options: TestOptions): Promise<number> {
+export function testRuns(options: TestOptions): number {
   const { runs, labels = [], verbose } = options;
   if (runs.length !== 2) {
     throw new UserError(`test compares two runs, and got ${plural(runs.length, "run")}. Give REF and NEW.`);
@@ -27,8 +27,7 @@ export async function testRuns(options: TestOptions): Promise<number> {
   warnOfDoubts(comparisons);
   // This throws if nothing could be compared, before counts of zero can pass for a result.
   const status = statusOf(findings);
-  const text = joinLines(comparisons.flatMap((comparison) => formatTest(comparison, verbose)));
-  await present(findings, { format: () => text, hideWarnings: true });
+  printText(joinLines(comparisons.flatMap((comparison) => formatTest(comparison, verbose))));
   for (const { settings, counts } of comparisons) {
     if (settings.by === "sample" || counts.inconclusive === 0) continue;
     note(`${plural(counts.inconclusive, "case")} in nh0 may still have changed. \`compare\` shows their intervals.`);
