@@ -113,8 +113,8 @@ function temporaryBeside(path: string): string {
 let survivesSizeLimit = false;
 
 /** Past `ulimit -f`, makes a write fail with an error. By default the signal would kill the process in mid-write. */
-export function surviveFileSizeLimit(options: { guess?: boolean } = {}): void {
-  if (!survivesSizeLimit) listenFor("SIGXFSZ", () => {}, options);
+export function surviveFileSizeLimit(): void {
+  if (!survivesSizeLimit) listenFor("SIGXFSZ", () => {});
   survivesSizeLimit = true;
 }
 
@@ -129,7 +129,7 @@ export function writeAtomic(
   content: string | Uint8Array | Iterable<string | Uint8Array>,
   { durable = true }: WriteOptions = {},
 ): void {
-  surviveFileSizeLimit({ guess: true });
+  surviveFileSizeLimit();
   const pieces = typeof content === "string" || content instanceof Uint8Array ? [content] : content;
   const fill = (file: Deno.FsFile): void => {
     for (const piece of pieces) writeAllSync(file, typeof piece === "string" ? new TextEncoder().encode(piece) : piece);

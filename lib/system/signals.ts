@@ -15,24 +15,34 @@ let interruption: AbortController | undefined;
 
 let ignoresHangUp: boolean | undefined;
 
-/** `nohup` redirects both stdout and stderr away from the terminal. */
-function looksLikeNohup(): boolean {
-  return !Deno.stdout.isTerminal() && !Deno.stderr.isTerminal();
+/** The kernel's mask of ignored signals, in which a hang-up is the lowest bit. Deno shows it only with all permissions. */
+function ignoredSignals(): bigint | undefined {
+  try {
+    const [, mask] = /^SigIgn:\s*(\w+)/m.exec(Deno.readTextFileSync("/proc/self/status")) ?? [];
+    return mask === undefined ? undefined : BigInt(`0x${mask}`);
+  } catch {
+    return undefined;
+  }
 }
 
 /** Whether we were started with hang-ups ignored, as under `nohup`. A child inherits that, and so can show it. */
 function startedIgnoringHangUp(): boolean {
-  if (Deno.permissions.querySync({ name: "run" }).state !== "granted") return looksLikeNohup();
+  // No script asks for the network, so that permission means all of them, and looking brings no prompt.
+  const mayReadAll = Deno.permissions.querySync({ name: "net" }).state === "granted";
+  // Starting a child takes 8 ms, which a short script would feel.
+  const ignored = mayReadAll ? ignoredSignals() : undefined;
+  if (ignored !== undefined) return (ignored & 1n) === 1n;
+  if (Deno.permissions.querySync({ name: "run" }).state !== "granted") {
+    // Without permission to start a child, guess: `nohup` redirects both stdout and stderr away from the terminal.
+    return !Deno.stdout.isTerminal() && !Deno.stderr.isTerminal();
+  }
   return new Deno.Command("/bin/sh", { args: ["-c", "kill -HUP $$"] }).outputSync().success;
 }
 
-/**
- * Use this and never `Deno.addSignalListener`, whose first call, for any signal, undoes `nohup`. Finding out about
- * `nohup` for sure takes 8 ms, so a script that may only be writing its result can ask for a `guess`.
- */
-export function listenFor(signal: Deno.Signal, listener: () => void, { guess = false } = {}): void {
+/** Use this and never `Deno.addSignalListener`, whose first call, for any signal, undoes `nohup`. */
+export function listenFor(signal: Deno.Signal, listener: () => void): void {
   if (ignoresHangUp === undefined) {
-    ignoresHangUp = guess ? looksLikeNohup() : startedIgnoringHangUp();
+    ignoresHangUp = startedIgnoringHangUp();
     if (ignoresHangUp) Deno.addSignalListener("SIGHUP", () => {});
   }
   if (signal !== "SIGHUP" || !ignoresHangUp) Deno.addSignalListener(signal, listener);
