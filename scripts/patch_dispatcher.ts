@@ -1,6 +1,6 @@
 #!/usr/bin/env -S deno run --no-prompt --allow-read --allow-write
-import { commandLine } from "../lib/cli/command_line.ts";
 import { exitAfter } from "../lib/cli/exit.ts";
+import { commandLine } from "../lib/system/invocation.ts";
 import { patchPlainly } from "../lib/workloads/asm/patching.ts";
 
 // Builds call this without flags, and the argument parser would take longer to load than a small file takes to patch.

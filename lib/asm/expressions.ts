@@ -3,7 +3,6 @@ import { type Span, spells, textOf } from "./bytes.ts";
 import { type Listing, literalOf, unquoted, valueAt } from "./listing.ts";
 import { type Processor, roundUp } from "./processors.ts";
 import type { RuleName } from "./rules.ts";
-import { assignedSymbols } from "./symbols.ts";
 
 /** The value of the expression in a span, or `undefined` where it cannot be told. */
 export type Evaluate = (span: Span) => number | undefined;
@@ -55,6 +54,25 @@ export function floorOf(expression: string): number {
     if (character === ")" && --depth < 0) return 0;
   }
   return Number(floor);
+}
+
+const ASSIGNMENT = /^[ \t]*(?:\.(?:set|equ|equiv)[ \t]+("[^"\n]*"|[\w.$]+)[ \t]*,|([\w.$]+)[ \t]*=(?!=))(.*)/gm;
+
+/**
+ * The expression of each symbol that a file assigns, in any of the assembler's forms. A symbol that is assigned twice
+ * has none, since its value depends on the place and on any `.if` around it.
+ */
+function assignedSymbols(source: Uint8Array): Map<string, Span | undefined> {
+  // One character for each byte keeps the offsets true.
+  const text = new TextDecoder("latin1").decode(source);
+  const symbols = new Map<string, Span | undefined>();
+  for (const match of text.matchAll(ASSIGNMENT)) {
+    const [line, afterDirective, beforeEquals = "", expression = ""] = match;
+    const name = (afterDirective ?? beforeEquals).replaceAll('"', "");
+    const end = match.index + line.length;
+    symbols.set(name, symbols.has(name) ? undefined : { start: end - expression.length, end });
+  }
+  return symbols;
 }
 
 /** Evaluates the expressions of resource counts, following the file's symbols. */

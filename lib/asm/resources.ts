@@ -1,6 +1,5 @@
 import { inputError } from "../core/errors.ts";
-import { isRecord, parseJson } from "../core/json.ts";
-import { isCount } from "../core/numbers.ts";
+import { isCount, isRecord, parseJson } from "../core/json.ts";
 import { printable, shorten } from "../core/text.ts";
 import { type Processor, roundUp } from "./processors.ts";
 

@@ -1,8 +1,7 @@
 import { UserError } from "../core/errors.ts";
-import { dispatchedScript, rememberInvocation, wordsToStart } from "../system/invocation.ts";
+import { commandLine, dispatchedScript, rememberInvocation, wordsToStart } from "../system/invocation.ts";
 import { printText } from "../system/terminal.ts";
 import type { Command, CommandGroup } from "./command.ts";
-import { commandLine } from "./command_line.ts";
 import { exitAfter } from "./exit.ts";
 import { formatHelp } from "./help.ts";
 import { COMPLETE_FLAG } from "./shells.ts";

@@ -8,6 +8,11 @@ export function isText(value: unknown): value is string {
   return typeof value === "string";
 }
 
+/** Whether a value is a whole number of 0 or more. */
+export function isCount(value: unknown): value is number {
+  return Number.isSafeInteger(value) && Number(value) >= 0;
+}
+
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }

@@ -11,11 +11,6 @@ export function parseInteger(text: string): number | undefined {
   return Number.isSafeInteger(value) ? value : undefined;
 }
 
-/** Whether a value is a whole number of 0 or more. */
-export function isCount(value: unknown): value is number {
-  return Number.isSafeInteger(value) && Number(value) >= 0;
-}
-
 /** Whether a number is written with a decimal comma that cannot be a thousands separator, as `1,234` could. */
 export function provesDecimalComma(text: string): boolean {
   return /^[+-]?\d*,\d+(e[+-]?\d+)?$/i.test(text) && !/^[+-]?[1-9]\d{0,2},\d{3}$/.test(text);

@@ -1,7 +1,6 @@
 // What each line of a journal must hold, and the error for one that does not.
 import { inputError, type Place } from "../core/errors.ts";
-import { isRecord, isText } from "../core/json.ts";
-import { isCount } from "../core/numbers.ts";
+import { isCount, isRecord, isText } from "../core/json.ts";
 import type { ProcessRecord } from "../core/process_record.ts";
 import { usableSamples } from "../core/samples.ts";
 import { type Fields, listOf, optional, recordOf, wrongField } from "./plain_checks.ts";

@@ -25,6 +25,11 @@ export function scriptArguments(): readonly string[] {
   return dispatch?.args ?? Deno.args;
 }
 
+/** The script's arguments, with stdin and stdout spelled `-`: Deno asks for every permission to open them by name. */
+export function commandLine(): string[] {
+  return scriptArguments().map((word) => word.replace(/^(--[\w-]+=)?\/dev\/std(?:in|out)$/, "$1-"));
+}
+
 /** The words with which this user starts a script. */
 export function wordsToStart(script: string): string[] {
   return [...dispatch?.launcher.words ?? [], script];

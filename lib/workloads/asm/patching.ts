@@ -1,4 +1,5 @@
 // All that the plain four-argument call loads. Start-up is most of its time on a small file, so import little.
+import { cleanAssembly } from "../../asm/bytes.ts";
 import { editedPieces, editsOf } from "../../asm/edits.ts";
 import { type Plan, planPatch, warningsOf } from "../../asm/plan.ts";
 import { processorOf } from "../../asm/processors.ts";
@@ -6,10 +7,9 @@ import type { FunctionRecord } from "../../asm/records.ts";
 import { checkResources, parseFigures } from "../../asm/resources.ts";
 import { UserError } from "../../core/errors.ts";
 import { fileError } from "../../system/file_errors.ts";
-import { inputName, isSameFile, readText, statOf, writeAtomic } from "../../system/files.ts";
+import { inputName, isSameFile, readBytes, readText, statOf, writeAtomic } from "../../system/files.ts";
 import { typable } from "../../system/invocation.ts";
 import { note, print, warn, writeAllSync } from "../../system/terminal.ts";
-import { readAssembly } from "./read_assembly.ts";
 import type { RecordFolder } from "./record_folder.ts";
 
 export interface PatchInputs {
@@ -47,7 +47,7 @@ export async function prepare({ input, callees, target, skipLeaves, outputs }: P
   }
   const figures = folder?.figures ?? parseFigures(readText(callees), calleesFile);
   const resources = checkResources(figures, processor, calleesFile);
-  const source = readAssembly(input);
+  const source = cleanAssembly(readBytes(input), { reuse: true });
   const plan = planPatch(source, resources, { processor, file: inputName(input), calleesFile, skipLeaves });
   const warnings = [...folder?.warnings ?? [], ...warningsOf(plan)];
   return { input, plan, figures, records: folder?.records, warnings };

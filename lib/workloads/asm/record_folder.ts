@@ -1,8 +1,8 @@
+import { cleanAssembly } from "../../asm/bytes.ts";
 import type { Processor } from "../../asm/processors.ts";
 import { aggregate, type FunctionRecord, parseRecord, recordsInAssembly } from "../../asm/records.ts";
 import { inputError } from "../../core/errors.ts";
-import { isSameFile, listFolder, readText } from "../../system/files.ts";
-import { readAssembly } from "./read_assembly.ts";
+import { isSameFile, listFolder, readBytes, readText } from "../../system/files.ts";
 
 export interface RecordFolder {
   records: FunctionRecord[];
@@ -28,7 +28,8 @@ export function readRecordFolder(
       if (record) records.push(record);
       else warnings.push(`${file} has no key of a function's record, such as vgpr_count, and is left out.`);
     } else {
-      const found = recordsInAssembly(readAssembly(file), { file, processor });
+      const source = cleanAssembly(readBytes(file), { reuse: true });
+      const found = recordsInAssembly(source, { file, processor });
       if (found.records.length === 0) bare.push({ file, name: found.name });
       for (const record of found.records) records.push(record);
     }
