@@ -33,9 +33,9 @@ export function main(
       printText(formatHelp(name, script));
       return 0;
     }
-    const { findLauncher } = await import("./launcher.ts");
+    const [{ findLauncher }, parser] = await Promise.all([import("./launcher.ts"), import("./parse.ts")]);
     rememberInvocation(dispatchedScript() === undefined ? findLauncher(name).words : wordsToStart(name));
-    const { Answered, parseCommandLine, UsageError } = await import("./parse.ts");
+    const { Answered, parseCommandLine, UsageError } = parser;
     try {
       return await (await parseCommandLine(name, script, commandLine()))();
     } catch (thrown) {

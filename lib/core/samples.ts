@@ -2,7 +2,9 @@
 export function usableSamples(samples: unknown): samples is number[] {
   if (!Array.isArray(samples)) return false;
   let zeros = 0;
-  for (const value of samples) {
+  // Every sample that is read comes through here, and until V8 has optimized an iterator, it makes garbage for each.
+  for (let i = 0; i < samples.length; i++) {
+    const value = samples[i];
     if (!Number.isFinite(value) || value < 0) return false;
     if (value === 0) zeros++;
   }

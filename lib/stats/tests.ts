@@ -9,12 +9,18 @@ export interface TestResult {
   direction: number;
 }
 
+function countAbove(values: readonly number[], limit: number): number {
+  let count = 0;
+  for (let i = 0; i < values.length; i++) if (values[i]! > limit) count++;
+  return count;
+}
+
 /** Mood's median test with Yates's correction, as scipy's `median_test`. With no value above the median, p is 1. */
 export function moodsTest(a: readonly number[], b: readonly number[]): TestResult {
-  const pooled = median([...a, ...b]);
+  const pooled = median(a.concat(b));
   const total = a.length + b.length;
-  const aboveA = a.filter((value) => value > pooled).length;
-  const aboveB = b.filter((value) => value > pooled).length;
+  const aboveA = countAbove(a, pooled);
+  const aboveB = countAbove(b, pooled);
   const above = aboveA + aboveB;
   if (above === 0) return { p: 1, direction: 0 };
   // In a 2x2 table every cell is equally far from its expected count.

@@ -61,12 +61,13 @@ test("a refusal is one line, and no file is touched", async (folder) => {
 });
 
 test("a write that fails in place leaves the input whole", async (folder) => {
-  writeFiles(folder, { "in.s": asm("gfx942.s") });
-  // Deno writes its own caches on a first run, which the limit would stop.
+  const large = asm("gfx942.s") + "; padding\n".repeat(20_000);
+  writeFiles(folder, { "in.s": large });
+  // Deno writes its own caches on a first run, which the limit would stop, and up to 64 kB of their index on any run.
   assert.equal((await patch(folder, ["in.s", "-", MAX, "gfx942"])).code, 0);
-  const limited = ["bash", "-c", 'ulimit -f 8; exec "$@"', "bash", ...scriptArgv("patch_dispatcher")];
+  const limited = ["bash", "-c", 'ulimit -f 128; exec "$@"', "bash", ...scriptArgv("patch_dispatcher")];
   assertRefused(await run([...limited, "in.s", "in.s", MAX, "gfx942"], { cwd: folder }), /Cannot write in\.s/);
-  assert.equal(read(folder, "in.s"), asm("gfx942.s"));
+  assert.equal(read(folder, "in.s"), large);
   assert.deepEqual(readdirSync(folder), ["in.s"]);
 });
 
