@@ -1,14 +1,12 @@
 import { basename, dirname, resolve } from "node:path";
 import { UserError } from "../core/errors.ts";
-import { LIMITS } from "../core/limits.ts";
 import type { ResultSet } from "../core/result_set.ts";
-import { splitLines } from "../core/text.ts";
 import { type ParseOptions, parseResults, requireCases } from "../results/detect.ts";
 import { looksLikeJournal } from "../results/journal_lines.ts";
 import { setsOfJournalLines } from "../results/journal_sets.ts";
 import { asRound, mergeRounds } from "../results/rounds.ts";
 import { inputName, readBytes, readText, statOf } from "../system/files.ts";
-import { readLineBlocks } from "../system/lines.ts";
+import { readJournalLines, readLineBlocks } from "../system/lines.ts";
 import { isFolder, isRunDirectory, plotFilesIn, type Source } from "./result_files.ts";
 import { readRunDirectory } from "./run_directory.ts";
 
@@ -32,10 +30,6 @@ function isJournalFile(path: string): boolean {
   return looksLikeJournal(start);
 }
 
-function* linesOf(path: string): Generator<string> {
-  for (const block of readLineBlocks(path, LIMITS.journalLineLength)) yield* splitLines(block);
-}
-
 /** A run on Slurm has no machine in its journal. Its nodes describe themselves in a file beside it. */
 function withNodeSpecs(sets: ResultSet[], journal: string): ResultSet[] {
   const path = journal.replace(/journal\.jsonl$/, "specs.txt");
@@ -46,7 +40,9 @@ function withNodeSpecs(sets: ResultSet[], journal: string): ResultSet[] {
 
 async function readFile(path: string, options: SourceOptions): Promise<ResultSet[]> {
   // A journal can be far larger than the sets that it gives.
-  if (isJournalFile(path)) return withNodeSpecs(requireCases(setsOfJournalLines(linesOf(path), path), path), path);
+  if (isJournalFile(path)) {
+    return withNodeSpecs(requireCases(setsOfJournalLines(readJournalLines(path), path), path), path);
+  }
   return await parseResults(readText(path), inputName(path), {
     ...options,
     readNamedFile: (named) => readBeside(path, named),

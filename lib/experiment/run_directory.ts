@@ -3,9 +3,10 @@ import type { ResultSet } from "../core/result_set.ts";
 import { describeToken } from "../fft/token.ts";
 import { type Dat, parseDat } from "../results/dat.ts";
 import { toFftSet } from "../results/fft_run.ts";
-import { parseProcesses } from "../results/journal.ts";
+import { parseProcessLines } from "../results/journal.ts";
 import { listFolder, readText, statOf } from "../system/files.ts";
 import { typable } from "../system/invocation.ts";
+import { readJournalLines } from "../system/lines.ts";
 
 /** The `.dat` files of a run directory by tag, sorted. Hidden files, such as the `._` ones of macOS, are not results. */
 export function readDats(folder: string): Map<string, Dat> {
@@ -19,10 +20,12 @@ export function readDats(folder: string): Map<string, Dat> {
 /** As {@link readRunDirectory}, but quicker, for output that names cases by their tokens. */
 export function readRunTokens(path: string, label: string = path): ResultSet {
   const folder = path.replace(/(?<=.)\/+$/, "");
-  const optional = (name: string): string | undefined => statOf(`${folder}/${name}`) && readText(`${folder}/${name}`);
+  const journalPath = `${folder}/journal.jsonl`;
+  const specsPath = `${folder}/specs.txt`;
   const dats = readDats(folder);
-  const journal = parseProcesses(optional("journal.jsonl") ?? "", `${folder}/journal.jsonl`);
-  const set = toFftSet({ dats, journal, specs: optional("specs.txt") }, folder, label);
+  const journal = parseProcessLines(statOf(journalPath) ? readJournalLines(journalPath) : [], journalPath);
+  const specs = statOf(specsPath) && readText(specsPath);
+  const set = toFftSet({ dats, journal, specs }, folder, label);
   if (set.cases.length > 0) return set;
   throw new UserError(
     `${folder} holds no results. Name a directory with .dat files, as \`${typable("rocfft_perf run -o")}\` writes.`,

@@ -2,6 +2,7 @@
 import { groupBy } from "../core/collections.ts";
 import { isRecord } from "../core/json.ts";
 import type { Measurement } from "../core/measurement.ts";
+import { joinSamples } from "../core/samples.ts";
 import type { Dat, DatRow, Meta } from "./dat.ts";
 import type { Journal } from "./journal.ts";
 
@@ -13,7 +14,7 @@ function rowOf(ofCase: readonly Measurement[]): DatRow | undefined {
   const lastTries = new Map(ofCase.map((measurement) => [measurement.round, measurement]));
   const timed = ofCase.filter((one) => one.status === "ok" && lastTries.get(one.round) === one);
   const [first] = timed;
-  return first && { token: first.name ?? first.case, timesMs: timed.flatMap(({ samples }) => samples) };
+  return first && { token: first.name ?? first.case, timesMs: joinSamples(timed) };
 }
 
 /** A row for each case that has times, in the order of `ids`, or else of first appearance. */
@@ -99,7 +100,8 @@ export function sortForResumedRun(dats: Dats, journal: Journal): SortedRows {
   const id = journal.runs.at(-1)?.id;
   const own = journal.measurements.filter(({ run, status }) => run === id && status === "ok");
   const ownByTag = byTag(own);
-  const { kept, aside: taken } = takeOut(catchUp(dats, journal), tokensByTag(own));
+  const ofOtherRuns = { ...journal, measurements: journal.measurements.filter(({ run }) => run !== id) };
+  const { kept, aside: taken } = takeOut(catchUp(dats, ofOtherRuns), tokensByTag(own));
   const aside = new Map<string, Dat>();
   for (const [tag, { meta, rows }] of taken) {
     const made = groupBy(rowsOf(ownByTag.get(tag) ?? []), ({ token }) => token);

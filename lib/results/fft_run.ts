@@ -1,5 +1,6 @@
 import { distinct, groupBy } from "../core/collections.ts";
 import type { CaseResult, ResultSet } from "../core/result_set.ts";
+import { joinSamples } from "../core/samples.ts";
 import { plural } from "../core/text.ts";
 import type { DatRow, Meta } from "./dat.ts";
 import { catchUp, type Dats, metaInJournal, startsWith } from "./dat_rows.ts";
@@ -24,7 +25,7 @@ interface Mismatches {
 }
 
 function hasTimes({ observations }: CaseResult, timesMs: readonly number[]): boolean {
-  const all = observations.flatMap(({ samples }) => samples);
+  const all = joinSamples(observations);
   return all.length === timesMs.length && startsWith(all, timesMs);
 }
 

@@ -1,4 +1,4 @@
-import { groupBy } from "../core/collections.ts";
+import { groupBy, sharedTexts } from "../core/collections.ts";
 import type { Measurement } from "../core/measurement.ts";
 import type { ProcessRecord, Result } from "../core/process_record.ts";
 import { joinLines, splitLines } from "../core/text.ts";
@@ -24,14 +24,38 @@ export interface Journal {
 
 const LINES_A_PIECE = 100;
 
-export function parseProcesses(text: string, file: string): ProcessJournal {
+/** Gives a function that lets the rounds of a case share one copy of its long names. */
+function nameSharer(): (record: ProcessRecord) => void {
+  const shared = sharedTexts();
+  const sideLists = new Map<string, readonly string[]>();
+  return (record) => {
+    record.work = shared(record.work);
+    const key = record.sides.join("\n");
+    record.sides = sideLists.get(key) ?? record.sides;
+    sideLists.set(key, record.sides);
+    for (const result of record.results) {
+      result.case = shared(result.case);
+      if (result.name) result.name = shared(result.name);
+      if (result.group) result.group = shared(result.group);
+    }
+  };
+}
+
+export function parseProcessLines(lines: Iterable<string>, file: string): ProcessJournal {
   const reader = new JournalReader(file);
+  const shareNames = nameSharer();
   const processes: ProcessRecord[] = [];
-  for (const line of splitLines(text)) {
+  for (const line of lines) {
     const record = reader.read(line);
-    if (record) processes.push(record);
+    if (!record) continue;
+    shareNames(record);
+    processes.push(record);
   }
   return { runs: reader.runs, processes, torn: reader.torn };
+}
+
+export function parseProcesses(text: string, file: string): ProcessJournal {
+  return parseProcessLines(splitLines(text), file);
 }
 
 /** A whole journal, in pieces, since a large one as a single string would double the memory. */

@@ -2,9 +2,11 @@ import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { messageOf, UserError } from "../core/errors.ts";
 import { hashText } from "../core/random.ts";
-import { parseProcesses, type ProcessJournal } from "../results/journal.ts";
+import { splitLines } from "../core/text.ts";
+import { parseProcessLines, type ProcessJournal } from "../results/journal.ts";
 import { attempt, fileError } from "../system/file_errors.ts";
 import { makeFolder, readText, removeIfPresent, statOf, surviveFileSizeLimit, writeAtomic } from "../system/files.ts";
+import { readJournalLines } from "../system/lines.ts";
 import { note, writeAllSync } from "../system/terminal.ts";
 
 // Freed when the disk fills up, to make room for the result in hand.
@@ -20,15 +22,25 @@ function rescuePath(path: string, run: string): string {
   return join(tmpdir(), `wavekit-rescue-${hashText(`${run} ${resolve(path)}`).toString(16)}.jsonl`);
 }
 
+/** A journal's whole lines, and then those of its rescue files. */
+function* withRescued(path: string, { torn }: ProcessJournal, rescued: readonly string[]): Generator<string> {
+  // Each line waits for the next, since the last may be the torn one.
+  let last = "";
+  for (const line of readJournalLines(path)) {
+    if (line.trim() === "") continue;
+    yield last;
+    last = line;
+  }
+  if (!torn) yield last;
+  for (const file of rescued) yield* splitLines(readText(file).replace(/[^\n]+$/, ""));
+}
+
 /** Reads a journal, with any lines that were rescued from a full disk. A missing one is empty. */
 export function recoverJournal(path: string): ProcessJournal {
   if (!statOf(path)) return { runs: [], processes: [] };
-  const text = readText(path);
-  const journal = parseProcesses(text, path);
+  const journal = parseProcessLines(readJournalLines(path), path);
   const rescued = journal.runs.map(({ id }) => rescuePath(path, id)).filter((file) => statOf(file)?.uid === Deno.uid());
-  if (rescued.length === 0) return journal;
-  const whole = journal.torn ? text.slice(0, text.trimEnd().lastIndexOf("\n")) : text;
-  return parseProcesses([whole, ...rescued.map((file) => readText(file).replace(/[^\n]+$/, ""))].join("\n"), path);
+  return rescued.length === 0 ? journal : parseProcessLines(withRescued(path, journal, rescued), path);
 }
 
 /** Call once what {@link recoverJournal} read is safe in the journal itself. */

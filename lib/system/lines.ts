@@ -1,5 +1,5 @@
 import { LIMITS } from "../core/limits.ts";
-import { detectEncoding } from "../core/text.ts";
+import { detectEncoding, splitLines } from "../core/text.ts";
 import { concatBytes, readChunks } from "./files.ts";
 
 // A pipe may give its first bytes one at a time, too few to tell the encoding by.
@@ -41,4 +41,9 @@ export function* readLineBlocks(path: string, limit: number = LIMITS.lineLength)
     if (rest.length > limit) break;
   }
   if (rest !== "") yield rest + "\n";
+}
+
+/** Yields the lines of a journal, which may be larger than any file that is read whole. */
+export function* readJournalLines(path: string): Generator<string> {
+  for (const block of readLineBlocks(path, LIMITS.journalLineLength)) yield* splitLines(block);
 }

@@ -1,7 +1,7 @@
 import { UserError } from "../../core/errors.ts";
 import type { ProcessRecord } from "../../core/process_record.ts";
 import { splitLines } from "../../core/text.ts";
-import { parseProcesses, type ProcessJournal } from "../../results/journal.ts";
+import { parseProcessLines, type ProcessJournal } from "../../results/journal.ts";
 import { attempt } from "../../system/file_errors.ts";
 import { statOf } from "../../system/files.ts";
 
@@ -35,9 +35,9 @@ export class JournalTail {
     this.#path = path;
   }
 
-  #parse(lines: string): ProcessJournal | undefined {
+  #parse(lines: readonly string[]): ProcessJournal | undefined {
     try {
-      const journal = parseProcesses(`${this.#header}\n${lines}`, this.#path);
+      const journal = parseProcessLines([this.#header, ...lines], this.#path);
       return journal.torn ? undefined : journal;
     } catch (error) {
       if (error instanceof UserError) return undefined;
@@ -50,12 +50,13 @@ export class JournalTail {
     if (!statOf(this.#path)) return [];
     const bytes = attempt("read", this.#path, () => readFrom(this.#path, this.#offset));
     const size = bytes.lastIndexOf(LINE_END) + 1;
-    const text = new TextDecoder().decode(bytes.subarray(0, size));
     if (size === 0) return [];
-    if (this.#offset === 0) this.#header = text.slice(0, text.indexOf("\n"));
+    const lines = splitLines(new TextDecoder().decode(bytes.subarray(0, size)));
+    // A piece cut from the text would keep all of the text in memory, so the header is decoded by itself.
+    if (this.#offset === 0) this.#header = new TextDecoder().decode(bytes.subarray(0, bytes.indexOf(LINE_END)));
     this.#offset += size;
-    const whole = this.#parse(text);
-    const parts = whole ? [whole] : splitLines(text).map((line) => this.#parse(line));
+    const whole = this.#parse(lines);
+    const parts = whole ? [whole] : lines.map((line) => this.#parse([line]));
     this.damaged += parts.filter((part) => !part).length;
     this.ended ||= parts.some((part) => part?.runs[0]?.ended);
     return parts.flatMap((part) => part?.processes ?? []);

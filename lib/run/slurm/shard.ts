@@ -1,5 +1,4 @@
 import { dirname, join } from "node:path";
-import { sharedTexts } from "../../core/collections.ts";
 import type { ProcessRecord } from "../../core/process_record.ts";
 import { jobLabel, type JobStatus, type SlurmJob } from "../../slurm/status.ts";
 import { readText, statOf, writeAtomic } from "../../system/files.ts";
@@ -69,21 +68,9 @@ export class Shard {
   /** A worker has a run id of its own, and names logs from its own folder. */
   #read(): ProcessRecord[] {
     const records = this.#tail.read();
-    // The rounds of a case share one copy of its long names.
-    const shared = sharedTexts();
-    const sideLists = new Map<string, readonly string[]>();
     for (const record of records) {
       record.run = this.#run;
-      record.work = shared(record.work);
-      const key = record.sides.join("\n");
-      record.sides = sideLists.get(key) ?? record.sides;
-      sideLists.set(key, record.sides);
       if (record.log) record.log = join(dirname(this.files.prefix), record.log);
-      for (const result of record.results) {
-        result.case = shared(result.case);
-        if (result.name) result.name = shared(result.name);
-        if (result.group) result.group = shared(result.group);
-      }
     }
     return records;
   }

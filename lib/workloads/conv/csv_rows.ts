@@ -15,7 +15,7 @@ export interface CsvLayout {
   askedOnly: boolean;
 }
 
-const ROWS_A_PIECE = 2000;
+const ROWS_A_PIECE = 500;
 
 /** An operation that is no convolution has each pass in that direction's column, and a failure in the first. */
 function passCells(figure: Figure, calls: number): RowCells {
@@ -49,24 +49,35 @@ function fillRow({ text: command, problem, calls }: Row, cases: readonly BatchCa
   return { command, cells, totalMs: costs.length > 0 ? sum(costs) : undefined, detail: details.join(" | ") };
 }
 
-/** One side's CSV, in pieces. */
+/** One side's CSV, in pieces. A row is worked out twice, for the total and for its line, so that none is kept. */
 export function* csvPieces({ rows, cases, askedOnly }: CsvLayout, figures: Figures): Generator<string> {
   const casesByProblem = groupBy(cases, ({ problem }) => problem);
-  // Lines of a log that read alike share one `Row`, which is worked out once.
-  const filled = new Map<Row, BatchRow>();
-  for (const row of new Set(rows)) {
+  const fill = (row: Row): BatchRow => {
     const all = casesByProblem.get(row.problem) ?? [];
     const shown = askedOnly ? all.filter(({ part }) => row.asked.includes(part)) : all;
-    filled.set(row, fillRow(row, shown, figures));
+    return fillRow(row, shown, figures);
+  };
+  // Lines of a log that read alike share one `Row`.
+  const costs = new Map<Row, number>();
+  const repeatedLines = new Map<Row, string | undefined>();
+  for (const row of rows) {
+    if (costs.has(row)) repeatedLines.set(row, undefined);
+    else costs.set(row, fill(row).totalMs ?? 0);
   }
-  const totalMs = sum(rows.map((row) => filled.get(row)?.totalMs ?? 0));
-  const lines = new Map<Row, string>();
-  for (const [row, values] of filled) {
-    const share = totalMs > 0 && values.totalMs !== undefined ? values.totalMs / totalMs : undefined;
-    lines.set(row, formatCsv([batchCells({ ...values, share })]));
+  const totalMs = sum(rows.map((row) => costs.get(row) ?? 0));
+
+  function lineOf(row: Row): string {
+    const known = repeatedLines.get(row);
+    if (known !== undefined) return known;
+    const values = fill(row);
+    values.share = totalMs > 0 && values.totalMs !== undefined ? values.totalMs / totalMs : undefined;
+    const line = formatCsv([batchCells(values)]);
+    if (repeatedLines.has(row)) repeatedLines.set(row, line);
+    return line;
   }
+
   yield formatCsv([BATCH_HEADER]);
   for (let start = 0; start < rows.length; start += ROWS_A_PIECE) {
-    yield rows.slice(start, start + ROWS_A_PIECE).map((row) => lines.get(row)).join("");
+    yield rows.slice(start, start + ROWS_A_PIECE).map(lineOf).join("");
   }
 }

@@ -1,13 +1,13 @@
 // What a run decides for itself, and a resumed run must therefore take from its journal.
 import { basename, join } from "node:path";
 import { UserError } from "../../../core/errors.ts";
-import { splitLines } from "../../../core/text.ts";
 import { RUN_DEFAULTS, type RunSettings } from "../../../experiment/run_settings.ts";
-import { parseProcesses } from "../../../results/journal.ts";
+import { parseProcessLines } from "../../../results/journal.ts";
 import type { JournalRun } from "../../../results/journal_lines.ts";
 import { journalPath } from "../../../run/output.ts";
-import { readText, statOf } from "../../../system/files.ts";
+import { statOf } from "../../../system/files.ts";
 import { selectGpus } from "../../../system/gpus.ts";
+import { readJournalLines } from "../../../system/lines.ts";
 import { runProcess } from "../../../system/process.ts";
 import type { Devices } from "./devices.ts";
 import type { Bench } from "./sides.ts";
@@ -33,14 +33,17 @@ function isFftBench({ argv }: Bench): boolean {
   return argv.some((word) => ["fft_bench", "fft_bench.ts"].includes(basename(word)));
 }
 
+function* runLinesOf(journal: string): Generator<string> {
+  for (const line of readJournalLines(journal)) if (line.includes('"type":"run"')) yield line;
+}
+
 /** The last run in the benches' outputs. Reading the journals in full, and telling of any damage, is the runner's job. */
 function findLastRun(benches: readonly Bench[]): JournalRun | undefined {
   const folder = benches[0]?.outputs[0]?.folder ?? ".";
   const path = journalPath({ prefix: join(folder, "/") });
   if (!statOf(path)) return undefined;
   try {
-    const headers = splitLines(readText(path)).filter((line) => line.includes('"type":"run"'));
-    return parseProcesses(headers.join("\n"), path).runs.at(-1);
+    return parseProcessLines(runLinesOf(path), path).runs.at(-1);
   } catch (error) {
     if (error instanceof UserError) return undefined;
     throw error;
