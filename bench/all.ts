@@ -39,6 +39,7 @@ const BENCHMARKS: Readonly<Record<string, readonly (keyof typeof INPUTS)[]>> = {
   conv_log: [],
   slurm: [],
   wall_time: [],
+  released: ["released", "python", "makeRuns"],
   journal: ["released"],
   fft_lists: ["released"],
   fft_gpu: ["released", "onGpu"],

@@ -1,31 +1,12 @@
-// Times patch_dispatcher beside the original, on files grown from a compiled dispatcher in two ways.
+// Times patch_dispatcher beside the original.
 import { deepStrictEqual } from "node:assert";
 import { createHash } from "node:crypto";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { CALLEES_AND_TARGET, DISPATCHER, withLongCode, withManyKernels } from "./inputs/assembly.ts";
 import { conclude, type Contender, type Figure, race, requirePaths, scratchFolder, script } from "./support.ts";
 
 const [original] = requirePaths("ORIGINAL_PATCH_DISPATCHER_PY");
 const folder = scratchFolder();
-const fixture = (name: string): string => fileURLToPath(new URL(`../fixtures/asm/${name}`, import.meta.url));
-const small = Deno.readTextFileSync(fixture("gfx942.s"));
-
-/** The same three kernels, with their instructions repeated. */
-function withLongCode(bytes: number): string {
-  const instructions = small.match(/^\t(s|v|global|flat|ds)_.*\n/gm)!.join("");
-  return small.replaceAll("\ts_endpgm\n", (end) => instructions.repeat(bytes / 3 / instructions.length) + end);
-}
-
-/** Renamed copies of the kernels and of their metadata. Almost half of the lines are then directives. */
-function withManyKernels(bytes: number): string {
-  const cuts = ["\t.protected\trun_one", "\t.p2alignl", "  - .agpr_count", "amdhsa.target"]
-    .map((mark) => small.indexOf(mark));
-  const [head, code, middle, items, tail] = [0, ...cuts].map((start, i) => small.slice(start, cuts[i]));
-  const length = Math.round(bytes / (code!.length + items!.length));
-  const copies = (text: string): string =>
-    Array.from({ length }, (_, i) => text.replace(/run_|\.LBB|\.Lfunc_end/g, `$&${i}_`)).join("");
-  return head + copies(code!) + middle + copies(items!) + tail;
-}
 
 function saved(name: string, text: string): string {
   Deno.writeTextFileSync(join(folder, name), text);
@@ -33,7 +14,7 @@ function saved(name: string, text: string): string {
 }
 
 function patching(program: readonly string[], input: string, output: string): Contender {
-  return { argv: [...program, input, join(folder, output), fixture("gfx942.json"), "gfx942"] };
+  return { argv: [...program, input, join(folder, output), ...CALLEES_AND_TARGET] };
 }
 
 const ours = script("patch_dispatcher");
@@ -70,7 +51,7 @@ function tenfold(name: string, input: string, larger: string): Figure {
 const longCode = saved("code.s", withLongCode(30e6));
 const manyKernels = saved("kernels.s", withManyKernels(30e6));
 conclude([
-  ...besideOriginal("24 kB", fixture("gfx942.s"), { rounds: 21, isTarget: false }),
+  ...besideOriginal("24 kB", DISPATCHER, { rounds: 21, isTarget: false }),
   ...besideOriginal("30 MB of long code", longCode),
   ...besideOriginal("30 MB of many kernels", manyKernels),
   tenfold("ten times the size", longCode, saved("larger.s", withLongCode(300e6))),

@@ -1,7 +1,7 @@
 // The reports of 1,000 tokens in 48 tags against the original's, and the page of 10,000 tokens in a browser.
 // PYTHON needs pandas, scipy and plotly. MAKE_RUNS writes a pair of run directories: MAKE_RUNS DIR --tokens N.
 import { join } from "node:path";
-import { withBrowser } from "../tests/report/browser.ts";
+import { measurePage } from "./page.ts";
 import {
   conclude,
   type Contender,
@@ -36,20 +36,7 @@ for (const contender of [theirs("post"), ours("html", "rounds"), ours("html", "l
 const html = race({ original: theirs("html"), ours: ours("html", "usual") }, 5);
 const paper = race({ PDF: ours("pdf", "usual"), DOCX: ours("docx", "usual") }, 3);
 
-const browser = await withBrowser(async (open) => {
-  const { page, faults } = await open(join(cwd, "large/figs.html"));
-  await page.waitForSelector("#cases tr[data-id]");
-  const openMs = await page.evaluate<number>("performance.getEntriesByType('navigation')[0].domContentLoadedEventEnd");
-  const filterMs = await page.evaluate<number>(`Math.max(...["d", "double", "double 3d", ""].map((text) => {
-    const started = performance.now(), filter = document.getElementById("filter");
-    filter.value = text;
-    filter.dispatchEvent(new Event("input"));
-    document.body.getBoundingClientRect();
-    return performance.now() - started;
-  }))`);
-  if (faults.length > 0) throw new Error(faults.join("\n"));
-  return { openMs, filterMs };
-});
+const browser = await measurePage(join(cwd, "large/figs.html"));
 
 conclude([
   {

@@ -1,10 +1,10 @@
 // What `rocfft_perf run` adds to each process, beside the original, without start-up.
+import { instantJobs, prepareInstantJobs } from "./inputs/instant_jobs.ts";
 import {
   conclude,
   type Contender,
   type Cost,
   type Figure,
-  measure,
   race,
   requirePaths,
   scratchFolder,
@@ -15,32 +15,8 @@ const theirs = requirePaths("PYTHON", "ORIGINAL_ROCFFT_PERF");
 const ours = script("rocfft_perf");
 const cwd = scratchFolder();
 
-// A stand-in that exits at once, so that only the driver's cost is left.
-Deno.writeTextFileSync(
-  `${cwd}/instant.c`,
-  `#include <stdio.h>
-  int main(int argc, char **argv) {
-    printf("Token: t_%s_%s\\nExecution gpu time:", argv[3], argv[7]);
-    for (int i = 0; i < 20; i++) printf(" 1.%d", i);
-    puts(" ms");
-  }`,
-);
-measure({ argv: ["cc", "-O2", "-o", "instant", "instant.c"], cwd });
-const SIZES = [1, 1000, 10000] as const;
-Deno.writeTextFileSync(
-  `${cwd}/jobs.py`,
-  "from perflib.generators import Problem\n" +
-    SIZES.map((size) => `def n${size}(): return (Problem([n + 2], tag="t%d" % (n // 100)) for n in range(${size}))\n`)
-      .join(""),
-);
-function running(driver: readonly string[], size: number): Contender {
-  const prepare = (): void => void measure({ argv: ["rm", "-rf", "out0", "rocfft-perf.log"], cwd });
-  return {
-    argv: [...driver, "run", "-w", "./instant", "-S", `jobs.py:n${size}`, "--specs_type", "device"],
-    cwd,
-    prepare,
-  };
-}
+prepareInstantJobs(cwd, [1, 1000, 10000]);
+const running = (driver: readonly string[], size: number): Contender => instantJobs(driver, size, cwd);
 const costs = race({
   idle: running(ours, 1),
   some: running(ours, 1000),
