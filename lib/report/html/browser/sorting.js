@@ -23,23 +23,22 @@ export function orderBy(column, direction) {
   };
 }
 
-/** @type {Map<Row, string>} */
-const searchTexts = new Map();
-
-/** @param {Row} row */
-function searchTextOf(row) {
-  let text = searchTexts.get(row);
-  if (text === undefined) {
-    const words = row.cells.filter((_, i) => row.keys[i] === null);
-    text = [row.name, row.group, row.note, ...words].join(" ").toLowerCase();
-    searchTexts.set(row, text);
-  }
-  return text;
+/** What a filter searches: the row's names, and its cells that are no figures. @param {Row} row */
+function searchTextOf({ name, group = "", note = "", cells, keys }) {
+  let text = `${name} ${group} ${note}`;
+  for (let i = 0; i < cells.length; i++) if (keys[i] === null) text += ` ${cells[i]}`;
+  return text.toLowerCase();
 }
 
 /** Keeps the rows that have the verdict and every word. @param {string} words @param {string} verdict */
 export function filterBy(words, verdict) {
   const wanted = words.toLowerCase().split(/\s+/).filter(Boolean);
-  return (/** @type {Row} */ row) =>
-    (!verdict || row.tone === verdict) && wanted.every((word) => searchTextOf(row).includes(word));
+  return (/** @type {Row} */ row) => {
+    if (verdict && row.tone !== verdict) return false;
+    for (const word of wanted) {
+      row.searchText ??= searchTextOf(row);
+      if (!row.searchText.includes(word)) return false;
+    }
+    return true;
+  };
 }

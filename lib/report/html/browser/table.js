@@ -140,7 +140,10 @@ export class CaseTable {
 
   #render() {
     this.#kept = this.#ordered.filter(this.#keeps);
-    const visible = this.#kept.filter((row, i) => i < this.#shown || this.#details.has(row));
+    const openBelow = this.#details.size > 0
+      ? this.#kept.slice(this.#shown).filter((row) => this.#details.has(row))
+      : [];
+    const visible = [...this.#kept.slice(0, this.#shown), ...openBelow];
     const focused = document.activeElement;
     const lines = document.createDocumentFragment();
     for (const row of visible) lines.append(this.#lineOf(row), this.#details.get(row) ?? "");
@@ -153,7 +156,7 @@ export class CaseTable {
   /** @param {number} visible */
   #describe(visible) {
     const kept = this.#kept.length;
-    const cases = countCases(this.#kept);
+    const cases = this.#caseCount === this.#rows.length ? kept : countCases(this.#kept);
     const matches = kept < this.#rows.length ? `${cases} of ${this.#caseCount} cases match. ` : "";
     if (visible === kept) return matches;
     const each = cases < kept ? ` rows: ${cases} ${cases === 1 ? "case" : "cases"}, a row for each candidate` : "";
