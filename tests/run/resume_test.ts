@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { LIMITS } from "../../lib/core/limits.ts";
 import { linesOf, measurementsIn, oneTag, perf, rowsOf, STAND_IN, TAG } from "../support/fft_runs.ts";
 import { isAlive, read, run, scriptArgv, startScript, test, waitFor, writeFiles } from "../support/harness.ts";
 
@@ -96,6 +97,20 @@ test("when a journal cannot grow, the result in hand is rescued", async (folder)
   });
   assert.equal(code, 2, stderr);
   assert.match(stderr, /--resume.*Cannot write [ab]\/journal\.jsonl/s);
+  // A rescued line must not be lost behind one that a kill has torn.
+  for (const side of ["a", "b"]) {
+    Deno.writeTextFileSync(`${folder}/${side}/journal.jsonl`, '{"type":"pro', { append: true });
+  }
+  await assertResumes(folder, 12);
+});
+
+test("a journal beyond the limit on other files is resumed and compared", async (folder) => {
+  assert.equal((await perf(folder, ARGS, { CALLS })).code, 0);
+  const blankLine = new TextEncoder().encode(" ".repeat(2 ** 20) + "\n");
+  for (let size = 0; size <= LIMITS.fileBytes; size += blankLine.length) {
+    Deno.writeFileSync(`${folder}/a/journal.jsonl`, blankLine, { append: true });
+  }
+  assert.match((await perf(folder, ["test", "a", "b"])).stdout, /ncompare: 3/);
   await assertResumes(folder, 12);
 });
 
