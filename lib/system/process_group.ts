@@ -1,6 +1,6 @@
 import { spawnDetached } from "./detached.ts";
 import { sleep } from "./signals.ts";
-import { watchdog, WATCHDOG_NAME, type WatchedJob } from "./watchdog.ts";
+import { QUICK_JOB_MS, watchdog, WATCHDOG_NAME, type WatchedJob } from "./watchdog.ts";
 
 /** A running program with all that it starts. */
 export interface Group extends WatchedJob {
@@ -26,24 +26,21 @@ export function spawnGroup(argv: readonly string[], options: Deno.CommandOptions
 
 /** Says whether there was anything to signal. */
 function send(pid: number, signal: Deno.Signal): boolean {
-  // Nearly every job leaves nothing to kill, and the trace of that error would add 3% to a quick job's cost.
-  const { stackTraceLimit } = Error;
-  Error.stackTraceLimit = 0;
   try {
     Deno.kill(pid, signal);
     return true;
   } catch (error) {
     if (!(error instanceof Deno.errors.NotFound || error instanceof Deno.errors.PermissionDenied)) throw error;
     return false;
-  } finally {
-    Error.stackTraceLimit = stackTraceLimit;
   }
 }
 
 /** Kills what a finished program left behind. `timeout` and `mpirun` put their children in groups of their own. */
 export function releaseGroup(group: Group): Promise<void> {
-  send(-group.pid, "SIGKILL");
-  return watchdog().ended(group, performance.now() - group.startedAt);
+  const wallMs = performance.now() - group.startedAt;
+  // The watchdog kills the group too. Here, finding it gone is an error, which would add a twentieth to a quick job.
+  if (wallMs >= QUICK_JOB_MS) send(-group.pid, "SIGKILL");
+  return watchdog().ended(group, wallMs);
 }
 
 /** Ends a running program: SIGTERM first, so that a launcher can end its remote ranks. */

@@ -6,7 +6,7 @@ import { WATCHDOG_SCRIPT } from "./watchdog_script.ts";
 
 // After a job shorter than this we do not wait for the watchdog's clean-up. Waiting would add a tenth to the job's
 // cost, and the clean-up is over before the next job has loaded.
-const WAIT_AFTER_MS = 20;
+export const QUICK_JOB_MS = 20;
 // After a job longer than this the watchdog checks every process, since the ids may have wrapped around meanwhile.
 const LOOK_EVERYWHERE_AFTER_MS = 2000;
 const LONGEST_WAIT_MS = 10_000;
@@ -55,7 +55,7 @@ export class Watchdog {
   /** Has all killed that a job left when it exited after `wallMs`. */
   async ended({ pid, mark }: WatchedJob, wallMs: number): Promise<void> {
     const line = `end ${pid}:${mark} ${wallMs < LOOK_EVERYWHERE_AFTER_MS ? "recent" : "all"}`;
-    if (wallMs < WAIT_AFTER_MS) return this.#tell(line);
+    if (wallMs < QUICK_JOB_MS) return this.#tell(line);
     this.#lastQuestion = this.#lastQuestion.then(() => this.#ask(line));
     await this.#lastQuestion;
   }

@@ -52,6 +52,7 @@ while read -r event job where reply; do
     live="$live$job "
   else
     live="\${live%% "$job" *} \${live#* "$job" }"
+    kill -KILL "-\${job%:*}"
     kill_members "$job" "$where"
     [ -z "$reply" ] || echo "$reply"
   fi
