@@ -27,6 +27,8 @@ function stampOf(path: string): string {
 /** The programs, scripts and libraries that a plan's jobs use, so that the times of two builds are never pooled. */
 export class Builds {
   readonly #files = new Map<string, Watched>();
+  /** The files of the first job, and of each job that has others. */
+  #usual: readonly Watched[] | undefined;
   readonly #ofJob = new Map<Job<unknown>, readonly Watched[]>();
   readonly #prepared = new Map<Job<unknown>, Fingerprints>();
 
@@ -46,7 +48,8 @@ export class Builds {
         const key = paths.join("\0");
         const list = lists.get(key) ?? [...new Set(paths)].map((path) => builds.#watch(path));
         lists.set(key, list);
-        builds.#ofJob.set(job, list);
+        builds.#usual ??= list;
+        if (list !== builds.#usual) builds.#ofJob.set(job, list);
       }
     }
     return builds;
@@ -82,7 +85,7 @@ export class Builds {
 
   /** Throws if one of a job's files is no longer the build that the run began with. */
   check(job: Job<unknown>): void {
-    for (const file of this.#ofJob.get(job) ?? []) {
+    for (const file of this.#ofJob.get(job) ?? this.#usual ?? []) {
       const stamp = stampOf(file.path);
       if (stamp === file.stamp) continue;
       if (fingerprintFile(file.path) !== file.fingerprint) {
