@@ -36,11 +36,21 @@ export function visit(view) {
   dispatchEvent(new Event("visit"));
 }
 
+/**
+ * Every link to a case needs its name looked up as the page opens.
+ * @type {Map<string | undefined, Row[]>}
+ */
+const rowsByName = new Map();
+for (const row of data.rows) {
+  const namesakes = rowsByName.get(row.name);
+  if (namesakes) namesakes.push(row);
+  else rowsByName.set(row.name, [row]);
+}
+
 /** The rows that a view could mean, in the order of the results. @param {View} view */
 function rowsNamedBy({ case: wanted, tag, run }) {
-  const rows = data.rows.filter((row) =>
-    row.name === wanted && (!tag || row.group === tag) && (!run || row.run === run)
-  );
+  const namesakes = rowsByName.get(wanted) ?? [];
+  const rows = namesakes.filter((row) => (!tag || row.group === tag) && (!run || row.run === run));
   return rows.sort((a, b) => a.id - b.id);
 }
 
