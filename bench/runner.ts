@@ -11,6 +11,9 @@ import {
   script,
 } from "./support.ts";
 
+// The ratios are near their targets, so the medians need more rounds than elsewhere.
+const ROUNDS = 11;
+
 const theirs = requirePaths("PYTHON", "ORIGINAL_ROCFFT_PERF");
 const ours = script("rocfft_perf");
 const cwd = scratchFolder();
@@ -23,7 +26,7 @@ const costs = race({
   many: running(ours, 10000),
   theirIdle: running(theirs, 1),
   theirSome: running(theirs, 1000),
-}, 3);
+}, ROUNDS);
 const eachMs = (cost: Cost, idle: Cost, size: number): number => (cost.wallMs - idle.wallMs) / (size - 1);
 const some = eachMs(costs.some, costs.idle, 1000);
 const ratio = (name: string, top: number, bottom: number, atMost: number): Figure => (

@@ -9,6 +9,10 @@ export interface Group extends WatchedJob {
   startedAt: number;
 }
 
+// Spawning returns once `setsid` is loading, so that time is not yet the program's. If it takes longer than this, we may
+// have been made to wait while the program ran.
+const MOST_SPAWN_MS = 0.5;
+
 let groupCount = 0;
 
 /** Starts a program in a session of its own, under the watchdog. With `endDaemons`, what leaves the session counts too. */
@@ -17,8 +21,9 @@ export function spawnGroup(argv: readonly string[], options: Deno.CommandOptions
   // The size of the environment can change a program's speed, so all marks have one length.
   const mark = String(++groupCount).padStart(9, "0");
   const env = endDaemons ? { ...options.env, [WATCHDOG_NAME]: mark } : options.env;
-  const startedAt = performance.now();
+  const calledAt = performance.now();
   const child = spawnDetached(argv, { ...options, env });
+  const startedAt = Math.min(performance.now(), calledAt + MOST_SPAWN_MS);
   const group = { child, pid: child.pid, mark, startedAt };
   keeper.started(group);
   return group;
