@@ -28,10 +28,10 @@ export function isSameFile(first: string, second: string): boolean {
 }
 
 /** Yields a file, or stdin for `-`, piece by piece. Each piece is valid until the next is asked for. */
-export function* readChunks(path: string): Generator<Uint8Array> {
+export function* readChunks(path: string, mostBytes: number = 2 ** 18): Generator<Uint8Array> {
   const source = path === "-" ? Deno.stdin : attempt("read", path, () => Deno.openSync(path));
   try {
-    const buffer = new Uint8Array(2 ** 18);
+    const buffer = new Uint8Array(mostBytes);
     for (let size; (size = attempt("read", inputName(path), () => source.readSync(buffer))) !== null;) {
       yield buffer.subarray(0, size);
     }

@@ -4,11 +4,13 @@ import { concatBytes, readChunks } from "./files.ts";
 
 // A pipe may give its first bytes one at a time, too few to tell the encoding by.
 const HEAD_BYTES = 512;
+// V8 gives a much longer text fresh pages of its own, which cost time and memory.
+const PIECE_BYTES = 2 ** 16;
 
 function* readPieces(path: string): Generator<string> {
   let head: Uint8Array = new Uint8Array();
   let decoder: TextDecoder | undefined;
-  for (const chunk of readChunks(path)) {
+  for (const chunk of readChunks(path, PIECE_BYTES)) {
     if (decoder) yield decoder.decode(chunk, { stream: true });
     else if ((head = concatBytes([head, chunk])).length >= HEAD_BYTES) {
       decoder = new TextDecoder(detectEncoding(head));

@@ -59,6 +59,8 @@ interface Spelling {
   lines: number;
   /** Why the problem may not be the one that the model ran. */
   doubt: string | undefined;
+  /** Why it cannot be run. */
+  refusal: string | undefined;
 }
 
 function callsOf({ calls, called }: Listed, asked: readonly Part[]): Calls {
@@ -115,15 +117,15 @@ class ProblemGatherer {
     const { asked = [], conv } = operation instanceof ConvError ? {} : operation;
     const calls = Object.fromEntries(asked.map((part) => [part, 1]));
     const row = { text: command.text, problem: this.#problemOf(listed, operation), calls, asked };
-    const spelling = { row, lines: 0, doubt: conv && loggerDoubt(listed, conv.convolution) };
+    const refusal = operation instanceof ConvError ? operation.message : undefined;
+    const spelling = { row, lines: 0, doubt: conv && loggerDoubt(listed, conv.convolution), refusal };
     if (this.#spellings.size >= MAX_PROBLEMS) this.#addUpSpellings();
     this.#spellings.set(command, spelling);
     return spelling;
   }
 
-  #remarkOn({ line, launcher }: Listed, { row, doubt }: Spelling): void {
-    const { operation } = row.problem;
-    if (operation instanceof ConvError) this.refusals.add(line, operation.message);
+  #remarkOn({ line, launcher }: Listed, { refusal, doubt }: Spelling): void {
+    if (refusal !== undefined) this.refusals.add(line, refusal);
     if (doubt) this.warnings.add(line, doubt);
     if (launcher) this.warnings.add(line, LAUNCHER_WARNING);
   }
