@@ -1,7 +1,7 @@
 // `compare` on a journal of a million results, beside the first release.
 import { join } from "node:path";
 import { seededRandom } from "../lib/core/random.ts";
-import { formatEndLine, formatProcessLine, formatRunLine } from "../lib/results/journal_lines.ts";
+import { formatEndLine, formatProcessLine, formatRunLine } from "../lib/results/journal/lines.ts";
 import { writeAtomic } from "../lib/system/files.ts";
 import {
   conclude,

@@ -1,7 +1,7 @@
 // Runs the original and ours against one stand-in bench, and counts what differs in their arguments, stdout and files.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { BENCH, MPI_ENV } from "../tests/multi_gpu/stand_in.ts";
+import { BENCH, MPI_ENV } from "../tests/fft/multi_gpu/stand_in.ts";
 import { conclude, type Figure, requirePaths, scratchFolder, script } from "./support.ts";
 
 const [python, original] = requirePaths("PYTHON", "ORIGINAL_ROCFFT_PERF");

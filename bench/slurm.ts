@@ -3,7 +3,7 @@
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { joinLines } from "../lib/core/text.ts";
-import { journalPieces, parseJournal } from "../lib/results/journal.ts";
+import { journalPieces, parseJournal } from "../lib/results/journal/journal.ts";
 import { placeInPlan } from "../lib/run/accounting.ts";
 import { journalPath } from "../lib/run/output.ts";
 import { knownTasks } from "../lib/run/schedule.ts";

@@ -5,8 +5,8 @@ import { groupBy } from "../lib/core/collections.ts";
 import { product } from "../lib/core/numbers.ts";
 import { seededRandom } from "../lib/core/random.ts";
 import { makeTag, type Transform } from "../lib/fft/problem.ts";
+import { formatDat } from "../lib/fft/results/dat.ts";
 import { formatToken } from "../lib/fft/token.ts";
-import { formatDat } from "../lib/results/dat.ts";
 import { makeFolder, writeAtomic } from "../lib/system/files.ts";
 
 const TAGS = 48;

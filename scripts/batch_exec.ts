@@ -1,7 +1,7 @@
 #!/usr/bin/env -S deno run --no-prompt --allow-read --allow-write --allow-run --allow-env --allow-ffi --allow-sys=hostname,osRelease,systemMemoryInfo,uid
 import { runnerMain } from "../lib/cli/runner_main.ts";
-import { batchExec } from "../lib/commands/batch_exec.ts";
+import { batchExec } from "../lib/conv/batch_exec/command.ts";
 
 await runnerMain("batch_exec", batchExec, {
-  loadProtocol: async () => (await import("../lib/workloads/conv/protocol.ts")).convProtocol,
+  loadProtocol: async () => (await import("../lib/conv/batch_exec/protocol.ts")).convProtocol,
 });

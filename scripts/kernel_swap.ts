@@ -1,10 +1,10 @@
 #!/usr/bin/env -S deno run --no-prompt --allow-read --allow-write --allow-run --allow-env --allow-ffi --allow-sys=hostname,osRelease,systemMemoryInfo,uid
 import { runnerMain } from "../lib/cli/runner_main.ts";
-import { kernelSwap } from "../lib/commands/kernel_swap.ts";
+import { kernelSwap } from "../lib/swap/command.ts";
 
 await runnerMain("kernel_swap", kernelSwap, {
   // The original exits with 1 on a mistake in its arguments.
   usage: 1,
   error: 1,
-  loadProtocol: async () => (await import("../lib/workloads/command/protocol.ts")).commandProtocol,
+  loadProtocol: async () => (await import("../lib/run/command/protocol.ts")).commandProtocol,
 });

@@ -1,5 +1,5 @@
 #!/usr/bin/env -S deno run --no-prompt --allow-read --allow-write
 import { main } from "../lib/cli/main.ts";
-import { trend } from "../lib/commands/trend.ts";
+import { trend } from "../lib/trend/command.ts";
 
 await main("trend", trend);

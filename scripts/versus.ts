@@ -1,7 +1,7 @@
 #!/usr/bin/env -S deno run --no-prompt --allow-read --allow-write --allow-run --allow-env --allow-ffi --allow-sys=hostname,osRelease,systemMemoryInfo,uid
 import { runnerMain } from "../lib/cli/runner_main.ts";
-import { versus } from "../lib/commands/versus.ts";
+import { versus } from "../lib/versus/command.ts";
 
 await runnerMain("versus", versus, {
-  loadProtocol: async () => (await import("../lib/workloads/command/protocol.ts")).commandProtocol,
+  loadProtocol: async () => (await import("../lib/run/command/protocol.ts")).commandProtocol,
 });

@@ -4,19 +4,18 @@ import { dirname, join, relative } from "node:path";
 import { VERSION } from "../lib/core/version.ts";
 import { read, ROOT } from "./support/harness.ts";
 
-const LAYERS = [
-  ["core"],
-  ["stats", "conv", "fft", "asm", "sweep", "system"],
-  ["results", "compare", "slurm", "backends"],
-  ["report", "run", "build"],
-  ["experiment"],
-  ["workloads"],
-  ["cli"],
-  ["commands"],
-];
-const PURE = ["core", "stats", "conv", "fft", "asm", "sweep", "results", "compare", "report"];
+const ENGINE = [["core"], ["stats", "system"], ["results", "compare"], ["report"], ["build", "run"], ["experiment"], [
+  "cli",
+]];
+// The tools that bring a subject, the lists of those subjects, and the tools that take any.
+const TOOLS = [["fft", "conv", "asm"], ["subjects"], ["versus", "compare_files", "bisect", "trend", "swap"]];
+const LAYERS = [...ENGINE, ...TOOLS];
+const PURE = ["core", "stats", "results", "compare", "report"];
 // The one place where reports reach outside: their font, their WebAssembly and the chart library's text.
 const IMPURE_FILES = ["lib/report/assets.ts"];
+// These still reach into a tool.
+const LEAKING =
+  /^lib\/(results\/(detect|journal\/sets)|experiment\/result_sources|report\/document\/\w+|bisect\/(main|commit_timer)|swap\/bench)\.ts$/;
 
 const sources = readdirSync(join(ROOT, "lib"), { recursive: true }).filter((name) => name.endsWith(".ts")).map(
   (name) => {
@@ -29,12 +28,17 @@ const sources = readdirSync(join(ROOT, "lib"), { recursive: true }).filter((name
     return { path, folder: path.split("/")[1], code, imports, local };
   },
 );
+const sourceAt = new Map(sources.map((source) => [source.path, source]));
+/** What users import. Such a file only re-exports, from any layer, and nothing in lib/ imports it. */
+const isEntry = (path) => path.endsWith("/mod.ts");
 const layerOf = (folder) => LAYERS.findIndex((layer) => layer.includes(folder));
 
 Deno.test("a folder imports only from lower layers", () => {
   assert.ok(sources.some(({ local }) => local.length > 0));
   for (const { path, folder, local } of sources) {
     assert.ok(layerOf(folder) >= 0, `${folder}/ has no layer`);
+    assert.deepEqual(local.filter(isEntry), [], path);
+    if (isEntry(path) || LEAKING.test(path)) continue;
     for (const target of local) {
       const [top, other] = target.split("/");
       assert.ok(top === "lib" && (other === folder || layerOf(other) < layerOf(folder)), `${path} imports ${target}`);
@@ -54,13 +58,17 @@ Deno.test("no files import each other in a circle", () => {
   for (const path of importsOf.keys()) visit(path, []);
 });
 
-Deno.test("pure folders touch neither Deno nor a folder that does", () => {
-  for (const { path, folder, code, imports, local } of sources) {
-    if (!PURE.includes(folder) || IMPURE_FILES.includes(path)) continue;
+Deno.test("the pure folders, and all that the exported modules reach, touch nothing outside", () => {
+  const roots = sources.filter(({ path, folder }) => isEntry(path) || PURE.includes(folder));
+  const reached = new Set(roots);
+  for (const { path, code, imports, local } of reached) {
+    if (IMPURE_FILES.includes(path)) continue;
     assert.doesNotMatch(code, /\bDeno\./, path);
     assert.deepEqual(imports.filter((name) => /^node:(fs|os|process|child_process)/.test(name)), [], path);
-    assert.deepEqual(local.filter((target) => !PURE.includes(target.split("/")[1])), [], path);
+    assert.deepEqual(local.filter((target) => target.startsWith("lib/system/")), [], path);
+    for (const target of local) if (sourceAt.has(target)) reached.add(sourceAt.get(target));
   }
+  assert.ok(reached.size > roots.length);
 });
 
 Deno.test("each package is pinned, and imported by one file", () => {

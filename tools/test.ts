@@ -4,7 +4,7 @@ import { sum } from "../lib/core/numbers.ts";
 import { listScripts } from "./delivery/project.ts";
 
 const BOTH_SLURMS = "--both-slurms";
-const CLUSTER_TESTS = ["tests/slurm", "tests/variants/jobs_test.ts"];
+const CLUSTER_TESTS = ["tests/run/slurm", "tests/swap/jobs_test.ts"];
 
 // Otherwise the first script to need a package would tell of its download in the middle of a test. With the
 // lock file, Deno would put off fetching each package's list of versions until then.

@@ -1,7 +1,7 @@
 // The least script that can stand on the runner: 100,000 cases of one job each, with no list to read and no report.
 import { defineCommand } from "../../lib/cli/command.ts";
+import { RUN_ARGUMENTS } from "../../lib/cli/flags/running.ts";
 import { runnerMain } from "../../lib/cli/runner_main.ts";
-import { RUN_ARGUMENTS } from "../../lib/commands/running.ts";
 import { processFailure } from "../../lib/core/process_result.ts";
 import { measure } from "../../lib/experiment/measure.ts";
 import { type Protocol, singleCase } from "../../lib/run/protocol.ts";

@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
+import type { Command } from "../core/command_text.ts";
 import { joinWords } from "../core/words.ts";
 import { makeFolder, statOf } from "../system/files.ts";
-import type { Command } from "./command_text.ts";
 import type { Recipe, Workplace } from "./recipe.ts";
 import { describeFailure, type Steps } from "./steps.ts";
 import { toolchainKey } from "./toolchain.ts";

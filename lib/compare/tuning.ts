@@ -2,8 +2,8 @@
 import { groupBy } from "../core/collections.ts";
 import type { CaseResult, Failure, ResultSet } from "../core/result_set.ts";
 import type { StoppingRule } from "../core/stopping_rule.ts";
-import { type Combination, nameOf } from "../sweep/parameters.ts";
-import type { EarlyFailure, SweepSide } from "../sweep/sides.ts";
+import { type Combination, nameOf } from "../core/sweep/parameters.ts";
+import type { EarlyFailure, SweepSide } from "../core/sweep/sides.ts";
 import { bestOverall, type Race, raceCase } from "./racing.ts";
 import { fieldAfter } from "./selection.ts";
 import { seriesOf } from "./stopping.ts";

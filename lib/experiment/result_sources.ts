@@ -1,14 +1,14 @@
 import { basename, dirname, resolve } from "node:path";
 import { UserError } from "../core/errors.ts";
 import type { ResultSet } from "../core/result_set.ts";
+import { readRunDirectory } from "../fft/results/run_directory.ts";
 import { type ParseOptions, parseResults, requireCases } from "../results/detect.ts";
-import { looksLikeJournal } from "../results/journal_lines.ts";
-import { setsOfJournalLines } from "../results/journal_sets.ts";
+import { looksLikeJournal } from "../results/journal/lines.ts";
+import { setsOfJournalLines } from "../results/journal/sets.ts";
 import { asRound, mergeRounds } from "../results/rounds.ts";
 import { inputName, readBytes, readText, statOf } from "../system/files.ts";
 import { readJournalLines, readLineBlocks } from "../system/lines.ts";
 import { isFolder, isRunDirectory, plotFilesIn, type Source } from "./result_files.ts";
-import { readRunDirectory } from "./run_directory.ts";
 
 export interface SourceOptions extends Omit<ParseOptions, "readNamedFile"> {
   /** The i-th part of this source ran side by side with the i-th part of the others. */

@@ -4,8 +4,8 @@ import type { ResultSet } from "../core/result_set.ts";
 import { splitLines } from "../core/text.ts";
 import { withoutBareNumbers } from "./formats/embedded_json.ts";
 import type { Input, ReadOptions } from "./formats/reader.ts";
-import { looksLikeJournal } from "./journal_lines.ts";
-import { setsOfJournalLines } from "./journal_sets.ts";
+import { looksLikeJournal } from "./journal/lines.ts";
+import { setsOfJournalLines } from "./journal/sets.ts";
 import { type Reading, readKnownFormat } from "./program_output.ts";
 
 const KNOWN =
@@ -20,8 +20,8 @@ export interface ParseOptions extends ReadOptions {
 }
 
 /** The convolution readers bring a CSV library, which other formats need not wait for. */
-function convReaders(): Promise<typeof import("./conv_results.ts")> {
-  return import("./conv_results.ts");
+function convReaders(): Promise<typeof import("../conv/results/csv_set.ts")> {
+  return import("../conv/results/csv_set.ts");
 }
 
 function setsOfReading(reading: Reading, file: string, options: ParseOptions): ResultSet[] {

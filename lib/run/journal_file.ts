@@ -3,7 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import { messageOf, UserError } from "../core/errors.ts";
 import { hashText } from "../core/random.ts";
 import { splitLines } from "../core/text.ts";
-import { parseProcessLines, type ProcessJournal } from "../results/journal.ts";
+import { parseProcessLines, type ProcessJournal } from "../results/journal/journal.ts";
 import { attempt, fileError } from "../system/file_errors.ts";
 import { makeFolder, readText, removeIfPresent, statOf, surviveFileSizeLimit, writeAtomic } from "../system/files.ts";
 import { readJournalLines } from "../system/lines.ts";

@@ -2,7 +2,7 @@ import { likenessOf, withoutFailedRounds } from "../compare/bisect/likeness.ts";
 import { settleCase, type SettleContext } from "../compare/stopping.ts";
 import type { CaseResult } from "../core/result_set.ts";
 import type { AutoRounds } from "../core/stopping_rule.ts";
-import { CaseGatherer } from "../results/journal_cases.ts";
+import { CaseGatherer } from "../results/journal/cases.ts";
 import type { RecordsByRound } from "./history.ts";
 import { findRacing, findUnranked, type OpenCase } from "./open_race.ts";
 import { isUnlisted, type Plan, type Work } from "./plan.ts";

@@ -1,6 +1,6 @@
 import { UserError } from "../core/errors.ts";
 import { listSome, shorten } from "../core/text.ts";
-import type { JournalRun, RunHeader } from "../results/journal_lines.ts";
+import type { JournalRun, RunHeader } from "../results/journal/lines.ts";
 import { sha256 } from "../system/fingerprint.ts";
 import type { Fingerprints } from "./builds.ts";
 import { type Claimed, journalPath } from "./output.ts";

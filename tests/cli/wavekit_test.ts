@@ -101,14 +101,16 @@ test("a Python suite lists a built-in one through wavekit", async (folder) => {
 
 Deno.test("no file reads Deno.args, or names a command in its advice, behind wavekit's back", () => {
   const command = new RegExp(`(\`|\\b(?:run|with|then:) )(${SUBCOMMANDS.join("|")}) (--?\\w|\\$\\{)`);
-  const folders = ["lib/experiment", "lib/workloads", "lib/run", "lib/build", "lib/cli", "scripts"];
+  const folders = ["lib", "scripts"];
   // These run before a script, or in a process of their own.
-  const readers = ["lib/cli/dispatch.ts", "lib/workloads/fft/suites/module_loader.ts"];
+  const readers = ["lib/system/invocation.ts", "lib/cli/dispatch.ts", "lib/fft/rocfft_perf/suites/module_loader.ts"];
   for (const folder of folders) {
     for (const name of readdirSync(join(ROOT, folder), { recursive: true }).filter((name) => name.endsWith(".ts"))) {
       const path = join(folder, name);
       const code = read(ROOT, path).replace(/\/\*\*.*?\*\/|^\s*\/\/.*?$/gms, "");
       assert.ok(readers.includes(path) || !code.includes("Deno.args"), `${path}: use scriptArguments()`);
+      // Help and its examples name the scripts plainly.
+      if (/\/(command|overview)\.ts$|\/commands\//.test(path)) continue;
       assert.equal(command.exec(code.replaceAll("typable(`", ""))?.[0], undefined, `${path}: use typable()`);
     }
   }

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { looksLikeBatchCsv, parseBatchCsv } from "../../lib/results/conv_results.ts";
-import { parseProcesses } from "../../lib/results/journal.ts";
-import { setsOfJournal } from "../../lib/results/journal_sets.ts";
+import { looksLikeBatchCsv, parseBatchCsv } from "../../lib/conv/results/csv_set.ts";
+import { parseProcesses } from "../../lib/results/journal/journal.ts";
+import { setsOfJournal } from "../../lib/results/journal/sets.ts";
 import { read, runScript, test, waitFor, writeFiles } from "../support/harness.ts";
 import { survivesDamage } from "../support/property.ts";
 import { batch, csvRows, LOGGED, STAND_IN, startBatch, starts } from "./support.ts";

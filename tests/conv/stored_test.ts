@@ -1,8 +1,8 @@
 // The fixture is a run on two sides that version 0.1.0 was stopped in, with its stand-in driver.
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
-import { parseBatchCsv } from "../../lib/results/conv_results.ts";
-import { setsOfJournalLines } from "../../lib/results/journal_sets.ts";
+import { parseBatchCsv } from "../../lib/conv/results/csv_set.ts";
+import { setsOfJournalLines } from "../../lib/results/journal/sets.ts";
 import { sha256 } from "../../lib/system/fingerprint.ts";
 import { fixture, read, runScript, test, writeFiles } from "../support/harness.ts";
 import { csvRows, starts } from "./support.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { versionLine } from "../../lib/core/version.ts";
-import { commit } from "../autoperf/repository.ts";
+import { commit } from "../fft/autoperf/repository.ts";
 import { dat, oneTag, rowsOf, TAG } from "../support/fft_runs.ts";
 import { fixture, read, writeFiles } from "../support/harness.ts";
 import { SCRIPTS, succeed } from "../support/project.ts";

@@ -4,8 +4,8 @@ import { stoppingRuleOf } from "../../lib/compare/stopping.ts";
 import { FORMATS } from "../../lib/report/formats.ts";
 import { formatAdvice, formatBaseline, formatTerminal } from "../../lib/report/terminal.ts";
 import { describeLimit, headline } from "../../lib/report/wording.ts";
-import { rank } from "../../lib/workloads/variants/ranking.ts";
-import { formatRankings } from "../../lib/workloads/variants/standings.ts";
+import { rank } from "../../lib/swap/ranking.ts";
+import { formatRankings } from "../../lib/swap/standings.ts";
 import { fc, forAll } from "../support/property.ts";
 import { caseOf, failedCase, failingOnce, mixedSet, resultsOf, setOf, timedCase } from "./samples.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { toFftSet } from "../../lib/results/fft_run.ts";
-import { journalPieces, parseJournal, parseProcesses } from "../../lib/results/journal.ts";
+import { toFftSet } from "../../lib/fft/results/run_set.ts";
+import { journalPieces, parseJournal, parseProcesses } from "../../lib/results/journal/journal.ts";
 import { fixture, read } from "../support/harness.ts";
 import { survivesDamage } from "../support/property.ts";
 

@@ -4,7 +4,7 @@ import { compareAll } from "../../lib/compare/compare.ts";
 import { stoppingRuleOf } from "../../lib/compare/stopping.ts";
 import { hasFailed } from "../../lib/core/process_record.ts";
 import { seededRandom } from "../../lib/core/random.ts";
-import { setsOfJournal } from "../../lib/results/journal_sets.ts";
+import { setsOfJournal } from "../../lib/results/journal/sets.ts";
 import { accountFor, placeInPlan } from "../../lib/run/accounting.ts";
 import { drive } from "../../lib/run/drive.ts";
 import { finishedRecords, History } from "../../lib/run/history.ts";

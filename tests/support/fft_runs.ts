@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { parseJournal } from "../../lib/results/journal.ts";
+import { parseJournal } from "../../lib/results/journal/journal.ts";
 import { read, ROOT, runScript } from "./harness.ts";
 
 export const STAND_IN = join(ROOT, "tests/support/stand_in_bench.sh");

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { splitWords } from "../../lib/core/words.ts";
-import { formatTrendMarkdown } from "../../lib/report/trend/markdown.ts";
-import { formatTrendHtml } from "../../lib/report/trend/page.ts";
-import { formatTrendTerminal } from "../../lib/report/trend/terminal.ts";
-import { bisectCommand } from "../../lib/report/trend/wording.ts";
+import { formatTrendMarkdown } from "../../lib/trend/report/markdown.ts";
+import { formatTrendHtml } from "../../lib/trend/report/page.ts";
+import { formatTrendTerminal } from "../../lib/trend/report/terminal.ts";
+import { bisectCommand } from "../../lib/trend/report/wording.ts";
 import { withBrowser } from "../report/browser.ts";
 import { test, writeFiles } from "../support/harness.ts";
 import { commitOf, figuresOf, trendOf } from "./histories.ts";

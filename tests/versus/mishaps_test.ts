@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { parseJournal } from "../../lib/results/journal.ts";
+import { parseJournal } from "../../lib/results/journal/journal.ts";
 import { read, run, runScript, startScript, test, waitFor, writeFiles } from "../support/harness.ts";
 import { processesIn, standIn, verdictsOf, versus } from "./support.ts";
 

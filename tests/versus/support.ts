@@ -1,4 +1,4 @@
-import { parseProcesses } from "../../lib/results/journal.ts";
+import { parseProcesses } from "../../lib/results/journal/journal.ts";
 import { read, runScript } from "../support/harness.ts";
 
 /** Runs versus, and gives its JSON with the cases by name. */

@@ -1,11 +1,11 @@
 import type { Comparison } from "../../compare/types.ts";
+import { solverChanges, timeByLayer } from "../../conv/report/layers.ts";
 import { distinct } from "../../core/collections.ts";
 import type { ResultSet } from "../../core/result_set.ts";
 import { adviceOf } from "../advice.ts";
 import { describeTimed } from "../baseline.ts";
 import type { Results } from "../results.ts";
 import { notesOf } from "../wording.ts";
-import { solverChanges, timeByLayer } from "./convolutions.ts";
 import { titleOfSets } from "./entries.ts";
 import { histogramBlocks, intervalBlocks } from "./leading_chart.ts";
 import { CASE_FIELD } from "./tables.ts";

@@ -3,11 +3,11 @@ import type { Scale } from "../../compare/scale.ts";
 import type { Verdict } from "../../compare/types.ts";
 import { distinct, groupBy } from "../../core/collections.ts";
 import type { ResultSet } from "../../core/result_set.ts";
+import { lineFigure, scalingBlocks } from "../../fft/report/figures.ts";
 import { geometricMean } from "../../stats/summary.ts";
 import { barsChart } from "../charts/bars.ts";
 import { formatRatio } from "../wording.ts";
 import { countCases, entriesIn, titleOfSets, type Track, tracksOf } from "./entries.ts";
-import { lineFigure, scalingBlocks } from "./fft_figures.ts";
 import { entryTable, SIGNS, worstEntriesFirst } from "./tables.ts";
 import type { Block, Column, Entry, Lineup, Section } from "./types.ts";
 

@@ -1,7 +1,7 @@
 import type { Placing, TimedPlacing, TunedCase } from "../../compare/tuning.ts";
 import { groupBy } from "../../core/collections.ts";
+import type { Parameter } from "../../core/sweep/parameters.ts";
 import { formatValue } from "../../core/units.ts";
-import type { Parameter } from "../../sweep/parameters.ts";
 import { textElement } from "../html/blocks.ts";
 import { element } from "../markup.ts";
 import { formatRatio } from "../wording.ts";

@@ -1,7 +1,7 @@
 import type { Tuning } from "../../compare/tuning.ts";
 import { distinct } from "../../core/collections.ts";
+import type { Parameter } from "../../core/sweep/parameters.ts";
 import { VERSION } from "../../core/version.ts";
-import type { Parameter } from "../../sweep/parameters.ts";
 import type { Block } from "../document/types.ts";
 import { blockHtml, textElement } from "../html/blocks.ts";
 import { wholePage } from "../html/shell.ts";

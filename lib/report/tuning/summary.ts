@@ -1,11 +1,11 @@
 // The words and tables that the terminal, Markdown and the page share.
-import type { CaseWin, Margin, TunedCase, Tuning } from "../../compare/tuning.ts";
 import { marginOf } from "../../compare/stopping.ts";
+import type { CaseWin, Margin, TunedCase, Tuning } from "../../compare/tuning.ts";
 import { sum } from "../../core/numbers.ts";
+import { nameOf } from "../../core/sweep/parameters.ts";
+import type { SweepSide } from "../../core/sweep/sides.ts";
 import { listSome, plural, quoted } from "../../core/text.ts";
 import { formatPercent, formatValue } from "../../core/units.ts";
-import { nameOf } from "../../sweep/parameters.ts";
-import type { SweepSide } from "../../sweep/sides.ts";
 import type { Block, Column, Table } from "../document/types.ts";
 import { formatInterval, formatRatio } from "../wording.ts";
 

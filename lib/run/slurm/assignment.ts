@@ -12,7 +12,7 @@ import {
   storedFormat,
   TEXT,
 } from "../../core/stored.ts";
-import { isProcessRecord, isRounds } from "../../results/journal_checks.ts";
+import { isProcessRecord, isRounds } from "../../results/journal/checks.ts";
 import type { SpecsPart } from "../../system/specs.ts";
 import type { Fingerprints } from "../builds.ts";
 import type { Plan, Work } from "../plan.ts";

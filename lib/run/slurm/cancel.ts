@@ -1,12 +1,12 @@
 import { UserError } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
-import { cancelJobs } from "../../slurm/cancel.ts";
 import { warn } from "../../system/terminal.ts";
 import { LeftAsAsked } from "../executor.ts";
 import type { Claimed } from "../output.ts";
 import type { Plan } from "../plan.ts";
 import { findResumable, type Identity } from "../resume.ts";
 import { type RunOptions, runPlan } from "../runner.ts";
+import { cancelJobs } from "./client/cancel.ts";
 import { Ledger } from "./ledger.ts";
 import { jobsOf, shardsOf } from "./shard.ts";
 import { findLostIds, inDoubt, nameArrays } from "./survey.ts";

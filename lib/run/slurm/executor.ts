@@ -1,6 +1,4 @@
 import { UserError } from "../../core/errors.ts";
-import { requireSlurm } from "../../slurm/commands.ts";
-import { queryJobs } from "../../slurm/query.ts";
 import { note } from "../../system/terminal.ts";
 import { type ActiveRun, LeftAsAsked } from "../executor.ts";
 import type { Claimed, Output } from "../output.ts";
@@ -8,6 +6,8 @@ import type { Plan, Work } from "../plan.ts";
 import { findResumable, type Identity } from "../resume.ts";
 import { type RunOptions, runPlan, type StoredRun } from "../runner.ts";
 import { nextTasks } from "../schedule.ts";
+import { requireSlurm } from "./client/commands.ts";
+import { queryJobs } from "./client/query.ts";
 import { Follower } from "./follow.ts";
 import { Ledger } from "./ledger.ts";
 import { jobsOf, type Shard } from "./shard.ts";

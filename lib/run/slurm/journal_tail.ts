@@ -1,7 +1,7 @@
 import { UserError } from "../../core/errors.ts";
 import type { ProcessRecord } from "../../core/process_record.ts";
 import { splitLines } from "../../core/text.ts";
-import { parseProcessLines, type ProcessJournal } from "../../results/journal.ts";
+import { parseProcessLines, type ProcessJournal } from "../../results/journal/journal.ts";
 import { attempt } from "../../system/file_errors.ts";
 import { statOf } from "../../system/files.ts";
 

@@ -1,6 +1,6 @@
 import { failure, type Outcome } from "../../core/measurement.ts";
 import { printable, shorten, splitLines } from "../../core/text.ts";
-import { describeStatus, type JobStatus, succeeded, UNKNOWN } from "../../slurm/status.ts";
+import { describeStatus, type JobStatus, succeeded, UNKNOWN } from "./client/status.ts";
 
 /** What is known of a shard that ended with work undone. */
 export interface Evidence {

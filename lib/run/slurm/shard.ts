@@ -1,10 +1,10 @@
 import { dirname, join } from "node:path";
 import type { ProcessRecord } from "../../core/process_record.ts";
-import { jobLabel, type JobStatus, type SlurmJob } from "../../slurm/status.ts";
 import { readText, statOf, writeAtomic } from "../../system/files.ts";
 import { warn } from "../../system/terminal.ts";
 import { journalPath } from "../output.ts";
 import { ASSIGNMENT, type Assignment, type ShardFiles, shardFiles } from "./assignment.ts";
+import { jobLabel, type JobStatus, type SlurmJob } from "./client/status.ts";
 import { JournalTail } from "./journal_tail.ts";
 import type { ArrayRecord, Ledger } from "./ledger.ts";
 

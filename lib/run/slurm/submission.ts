@@ -1,8 +1,5 @@
 import { join } from "node:path";
 import { plural } from "../../core/text.ts";
-import { readClusterFacts } from "../../slurm/cluster.ts";
-import { requireSlurm } from "../../slurm/commands.ts";
-import { clustersOf, Refused, type Submission, submitJob, uniqueJobName, validateJob } from "../../slurm/submit.ts";
 import { removeIfPresent, writeAtomic } from "../../system/files.ts";
 import { selfCommand } from "../../system/programs.ts";
 import type { SpecsPart } from "../../system/specs.ts";
@@ -10,6 +7,9 @@ import { note, warn } from "../../system/terminal.ts";
 import type { ActiveRun } from "../executor.ts";
 import { casesOf, isUnlisted, type Work } from "../plan.ts";
 import { dealWork, JOB_SCRIPT } from "./assignment.ts";
+import { readClusterFacts } from "./client/cluster.ts";
+import { requireSlurm } from "./client/commands.ts";
+import { clustersOf, Refused, type Submission, submitJob, uniqueJobName, validateJob } from "./client/submit.ts";
 import type { ArrayRecord, Ledger } from "./ledger.ts";
 import { arrayLog, type Shard, shardsOf } from "./shard.ts";
 import { nameArrays } from "./survey.ts";

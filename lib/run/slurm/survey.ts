@@ -1,8 +1,8 @@
 import { distinct, groupBy, zip } from "../../core/collections.ts";
 import { listSome } from "../../core/text.ts";
-import { queryJobs } from "../../slurm/query.ts";
-import { isLive, succeeded } from "../../slurm/status.ts";
-import { findJobs } from "../../slurm/submit.ts";
+import { queryJobs } from "./client/query.ts";
+import { isLive, succeeded } from "./client/status.ts";
+import { findJobs } from "./client/submit.ts";
 import type { Ledger } from "./ledger.ts";
 import { jobsOf, type Shard } from "./shard.ts";
 

@@ -1,9 +1,9 @@
 import { UserError } from "../../core/errors.ts";
-import { journalPieces } from "../../results/journal.ts";
-import { NoAnswer } from "../../slurm/query.ts";
+import { journalPieces } from "../../results/journal/journal.ts";
 import { writeAtomic } from "../../system/files.ts";
 import { note } from "../../system/terminal.ts";
 import { type Claimed, journalPath, type Output } from "../output.ts";
+import { NoAnswer } from "./client/query.ts";
 import { collect } from "./collect.ts";
 import { explainShard } from "./follow.ts";
 import { Ledger } from "./ledger.ts";

@@ -1,5 +1,4 @@
 import { UserError } from "../../core/errors.ts";
-import { GPU_MASK } from "../../slurm/commands.ts";
 import { readText, statOf, writeAtomic } from "../../system/files.ts";
 import { describeMachine } from "../../system/specs.ts";
 import { note } from "../../system/terminal.ts";
@@ -10,6 +9,7 @@ import { journalPath } from "../output.ts";
 import type { Protocol } from "../protocol.ts";
 import { runPlan } from "../runner.ts";
 import { ASSIGNMENT, type Assignment, shardFiles } from "./assignment.ts";
+import { GPU_MASK } from "./client/commands.ts";
 
 /** Whether a file, or the link that leads to it, has been written, moved or replaced since a given time. */
 function isTouchedSince(path: string, since: Date): boolean {

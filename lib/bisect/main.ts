@@ -1,0 +1,136 @@
+import { join } from "node:path";
+import { type BuildFlags, openProject } from "../build/commits/checkouts.ts";
+import type { Repository } from "../build/commits/repository.ts";
+import { bisect } from "../compare/bisect/search.ts";
+import type { Bisection, Direction, Lab, Range, SearchOptions } from "../compare/bisect/types.ts";
+import { distinct } from "../core/collections.ts";
+import { UserError } from "../core/errors.ts";
+import { namesOf, readSweep } from "../core/sweep/sweep.ts";
+import { printable } from "../core/text.ts";
+import { refuseEmpty } from "../experiment/exit_status.ts";
+import { type ConcludeOptions, warnOfDoubts } from "../experiment/findings.ts";
+import { checkCluster } from "../experiment/measure.ts";
+import { checkReportPaths, writeReport } from "../experiment/report_files.ts";
+import { checkRunSettings, RUN_DEFAULTS, type RunSettings } from "../experiment/run_settings.ts";
+import { type FigureFlags, figureSourceOf } from "../run/command/job.ts";
+import { checkBraces } from "../run/command/plan.ts";
+import { arrangeSides } from "../run/command/sides.ts";
+import { LeftAsAsked } from "../run/executor.ts";
+import { makeFolder } from "../system/files.ts";
+import { selectGpus } from "../system/gpus.ts";
+import { tryLock } from "../system/lock.ts";
+import { describeMachine } from "../system/specs.ts";
+import { note, printText, stdoutHasColour } from "../system/terminal.ts";
+import { checkBuildBraces, checkCwds, warnOfOwnBuild } from "../versus/commit_sides.ts";
+import { type Benchmark, CommitTimer } from "./commit_timer.ts";
+import { branchesOf, lineBetween, resolveRange, spanBetween, subjectsOf } from "./history.ts";
+import { formatBisectionJson } from "./report/json.ts";
+import { describeStep, describeSubject, formatBisection } from "./report/terminal.ts";
+import { type BisectState, readState, statePath, stateToUse, writeState } from "./state.ts";
+
+/** `good` and `bad` are refs. */
+export interface BisectOptions extends Range, BuildFlags, FigureFlags, RunSettings {
+  bench: string;
+  env?: string;
+  cwd?: string;
+  prepares: readonly string[];
+  case: readonly string[];
+  warmup: number;
+  find?: Direction;
+  firstParent?: boolean;
+  out: string;
+  json?: string;
+}
+
+/** Reads and checks the options, so that a slip shows before the first build. */
+async function benchmarkOf(options: BisectOptions, { filter, compare = {} }: ConcludeOptions): Promise<Benchmark> {
+  const { bench, env, cwd, prepares, warmup, out, json, gpus, slurm } = options;
+  if (out === "") throw new UserError("-o is empty. Name a folder.");
+  checkRunSettings(options);
+  checkReportPaths({ json }, [statePath(out)]);
+  if (gpus !== undefined) await selectGpus(gpus);
+  const figures = figureSourceOf(options);
+  const sweep = await readSweep({ param: [], case: options.case, where: [] }, ["out"]);
+  const cwds = distinct([cwd]);
+  checkCwds(cwds);
+  const [side] = arrangeSides({ commands: [bench], envs: distinct([env]), cwds, prepares, labels: [] });
+  if (!side) throw new RangeError("Cannot arrange the benchmark: expected a side");
+  checkBraces([side], sweep);
+  checkBuildBraces(options, namesOf(sweep));
+  const project = await openProject(options);
+  warnOfOwnBuild(project.repository, [bench]);
+  // Under Slurm this machine is not the one that does the work.
+  const specs = slurm ? undefined : await describeMachine(Number.parseInt(gpus ?? "") || 0, "default");
+  return { project, side, figures, cases: sweep.cases, filter, warmup, specs, compare, run: options, out };
+}
+
+function labOf(repository: Repository, timer: CommitTimer): Lab {
+  return {
+    line: (from, to) => lineBetween(repository, from, to),
+    branches: (commit, parent) => branchesOf(repository, commit, parent),
+    span: (from, to) => spanBetween(repository, from, to),
+    time: (timing) => timer.time(timing),
+    onSubject: (subject) => note(printable(describeSubject(subject))),
+    onStep: (step) => note(printable(describeStep(step))),
+  };
+}
+
+function searchOptionsOf(options: BisectOptions, { compare }: Benchmark): SearchOptions {
+  const { rounds, maxRounds = RUN_DEFAULTS.maxRounds, find, firstParent } = options;
+  return { direction: find, firstParent, compare, maxRounds: rounds === "auto" ? maxRounds : rounds };
+}
+
+/** This takes no lock, so that it works while another process waits for the jobs. */
+async function cancelJobs(benchmark: Benchmark, state: BisectState | undefined): Promise<never> {
+  if (state?.latest) await new CommitTimer(benchmark, state).time(state.latest, state.latest.name);
+  throw new LeftAsAsked("The output has no Slurm jobs, so nothing was cancelled.");
+}
+
+async function search(range: Range, benchmark: Benchmark, options: BisectOptions): Promise<Bisection> {
+  const { out } = options;
+  makeFolder(out);
+  const lock = await tryLock(`${statePath(out)}.lock`);
+  if (!lock) throw new UserError(`Another bisect is writing to ${out}. Wait for it to end, or choose another -o.`);
+  try {
+    const earlier = readState(out);
+    await checkCluster(options, earlier?.latest ? [join(out, earlier.id, earlier.latest.name, "/")] : []);
+    const state = stateToUse(range, earlier, options);
+    writeState(out, state);
+    const timer = new CommitTimer(benchmark, state);
+    const bisection = await bisect(
+      range,
+      labOf(benchmark.project.repository, timer),
+      searchOptionsOf(options, benchmark),
+    );
+    note(`The results of each timing are in ${timer.folder}.`);
+    return bisection;
+  } finally {
+    lock.release();
+  }
+}
+
+function commitsIn(bisection: Bisection): string[] {
+  const tried = bisection.steps.map(({ commit }) => commit);
+  if (bisection.kind === "unchanged") return tried;
+  const { answer } = bisection;
+  return distinct([...tried, answer.merge, ...answer.kind === "found" ? [answer.commit] : answer.candidates]);
+}
+
+/** Finds the commit that changed a benchmark's speed. Gives the exit status. */
+export async function runBisect(options: BisectOptions, concluding: ConcludeOptions): Promise<number> {
+  const benchmark = await benchmarkOf(options, concluding);
+  const { repository } = benchmark.project;
+  const range = await resolveRange(repository, options);
+  if (options.cancel) return await cancelJobs(benchmark, readState(options.out));
+  const bisection = await search(range, benchmark, options);
+  refuseEmpty([bisection.ends]);
+
+  const subjects = await subjectsOf(repository, commitsIn(bisection));
+  const hasAutoRounds = options.rounds === "auto";
+  if (options.json !== "-") {
+    printText(formatBisection(bisection, { subjects, hasAutoRounds, colour: stdoutHasColour() }));
+  }
+  warnOfDoubts([bisection.ends]);
+  if (options.json !== undefined) writeReport(options.json, formatBisectionJson(bisection, subjects));
+  return bisection.kind === "searched" && bisection.answer.kind === "found" ? 0 : 1;
+}

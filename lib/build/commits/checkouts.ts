@@ -1,0 +1,140 @@
+// Commits, and the working tree, as sources of the build step. Each gets a folder of its own in one cache.
+import { join, resolve } from "node:path";
+import { type Command, parseSteps } from "../../core/command_text.ts";
+import { UserError } from "../../core/errors.ts";
+import { plural } from "../../core/text.ts";
+import { listFolder, removeIfPresent, statOf } from "../../system/files.ts";
+import { fingerprintFile, sha256 } from "../../system/fingerprint.ts";
+import { findProgram } from "../../system/programs.ts";
+import { note } from "../../system/terminal.ts";
+import { build, type Built, type Failed } from "../build.ts";
+import { forgetBuild } from "../cache.ts";
+import { commandRecipe } from "../command_recipe.ts";
+import { checkOut } from "../git.ts";
+import { awaitLock } from "../locks.ts";
+import type { Recipe, Source } from "../recipe.ts";
+import { askGit, openRepository, type Repository, resolveRef } from "./repository.ts";
+import { copyPaths, findDifferences, hashPaths, isCode, withSubmoduleFiles } from "./working_tree.ts";
+
+/** The flags that say where commits come from, and how they are built. */
+export interface BuildFlags {
+  repository?: string;
+  build?: string;
+  buildDir?: string;
+}
+
+/** What all the builds of a run share. */
+export interface Project {
+  repository: Repository;
+  commands: readonly Command[];
+  /** The fingerprints of the code outside the repository that the commands name, such as a build script. */
+  outside: readonly string[];
+  /** The folder of all its builds. */
+  cache: string;
+}
+
+/** Some code, and where it will be once it is built. */
+export interface Checkout {
+  /** Absent for a working tree with edits. */
+  commit?: string;
+  /** Holds the tree, the log and the stamp. */
+  folder: string;
+  /** Where the build and the benchmark run. */
+  cwd: string;
+  source: Source;
+  recipe: Recipe;
+}
+
+/** Files of the working tree that are laid over a commit. */
+interface Overlay {
+  paths: readonly string[];
+  identity: { edits: string; extras?: string };
+}
+
+const BUILD_NAME = /^[\da-f]{12}-[\da-f]{8}$/;
+
+export function shortHash(commit: string): string {
+  return commit.slice(0, 12);
+}
+
+/** Other files are left out, since the build may write to them. */
+function fingerprintOutsideCode(commands: readonly Command[]): string[] {
+  // A word may be a whole command, as after `sh -c`.
+  const names = commands.flat().flatMap((word) => [word, ...word.split(/[\s;&|()<>='"]+/)]);
+  const paths = names.filter((name) => name.startsWith("/") && !/^\/(dev|proc|sys)\//.test(name));
+  return paths.filter((path) => statOf(path)?.isFile && (isCode(path) || findProgram(path))).map(fingerprintFile);
+}
+
+export async function openProject({ repository: path, build, buildDir }: BuildFlags): Promise<Project> {
+  if (buildDir === "") throw new UserError("--build-dir is empty. Name a folder.");
+  const commands = build === undefined ? [] : parseSteps(build, "build");
+  const repository = await openRepository(path);
+  const cache = resolve(buildDir ?? join(repository.gitFolder, "wavekit", "builds"));
+  return { repository, commands, outside: fingerprintOutsideCode(commands), cache };
+}
+
+export async function checkoutOf(project: Project, id: string, overlay?: Overlay): Promise<Checkout> {
+  const { top, subfolder, origin } = project.repository;
+  const makefile = await askGit(top, "cat-file", "blob", `${id}:${subfolder}Makefile`);
+  const recipe = commandRecipe(project.commands, { makefiles: [makefile ?? ""] });
+  const key = sha256(JSON.stringify([recipe.identity, project.outside, subfolder, overlay?.identity.edits]));
+  const folder = join(project.cache, `${shortHash(id)}-${key.slice(0, 8)}`);
+  const tree = join(folder, "tree");
+  const cwd = resolve(tree, subfolder);
+  const source: Source = {
+    identity: { commit: id, ...overlay?.identity },
+    async prepare(steps) {
+      // A build that failed or was killed may have left files that look up to date.
+      removeIfPresent(tree, { recursive: true });
+      await checkOut({ id, origin, holder: top }, tree, steps);
+      if (overlay) copyPaths(overlay.paths, { top, copy: tree });
+      if (!statOf(cwd)) throw steps.error(`it has no folder ${subfolder}`);
+      return { tree: cwd };
+    },
+  };
+  return { commit: id, folder, cwd, source, recipe };
+}
+
+/** A copy of the working tree as it is. `out` is the run's output. */
+export async function workingCheckout(
+  project: Project,
+  { out, resume }: { out: string; resume?: boolean },
+): Promise<Checkout> {
+  const { top, isBare } = project.repository;
+  if (isBare) throw new UserError(`${top} has no working tree. Give a second --commit, or --alone.`);
+  const head = await resolveRef(project.repository, "HEAD");
+  const differences = await findDifferences(top, out);
+  const edits = await withSubmoduleFiles(top, differences.edits);
+  const { extras } = differences;
+  const ofEdits = { edits: hashPaths(top, edits) };
+  // A log or a report may have changed since the run began, and it must go on with the build that it began with.
+  const identity = resume ? ofEdits : { ...ofEdits, extras: hashPaths(top, extras) };
+  const checkout = await checkoutOf(project, head, { paths: [...edits, ...extras], identity });
+  return { ...checkout, commit: edits.length === 0 ? head : undefined };
+}
+
+/** Builds a checkout, unless that has been done. `name` stands for it in messages. */
+export async function buildCheckout({ folder, source, recipe }: Checkout, name: string): Promise<Built | Failed> {
+  const lock = await awaitLock(`${folder}.lock`, `another build of ${name}`);
+  try {
+    return await build(source, recipe, { folder, onStart: (log) => note(`Building ${name}; its log is ${log}.`) });
+  } finally {
+    lock.release();
+  }
+}
+
+/** Deletes the builds, and nothing else that their folder may hold. */
+export async function cleanBuilds({ cache }: Project): Promise<void> {
+  const names = statOf(cache) ? listFolder(cache).filter((name) => BUILD_NAME.test(name)) : [];
+  for (const name of names) {
+    const folder = join(cache, name);
+    const lock = await awaitLock(`${folder}.lock`, `the build in ${folder}`);
+    try {
+      forgetBuild(folder);
+      removeIfPresent(folder, { recursive: true });
+    } finally {
+      lock.release();
+    }
+  }
+  note(`Deleted ${plural(names.length, "build")} from ${cache}.`);
+}

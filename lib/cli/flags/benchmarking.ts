@@ -1,0 +1,53 @@
+// The flags that `versus` and `bisect` share.
+import { FORMAT_NAMES } from "../../results/format_names.ts";
+import { type Arguments, inGroup } from "../command.ts";
+import { READ_ARGUMENTS } from "./reading.ts";
+
+/** How commits are built. Their values are the `BuildFlags`. */
+export const BUILD_ARGUMENTS = inGroup("commits", {
+  build: {
+    flags: ["--build"],
+    type: "text",
+    metavar: "COMMAND",
+    help: "build each commit with this, in a folder of its own; join steps with &&",
+  },
+  repository: { flags: ["--repository"], type: "text", metavar: "DIR", help: "the git clone to take them from [.]" },
+  buildDir: {
+    flags: ["--build-dir"],
+    type: "text",
+    metavar: "DIR",
+    help: "where builds are kept [.git/wavekit/builds]",
+  },
+});
+
+/** How any benchmark program is run and read. */
+export const BENCHMARK_ARGUMENTS = {
+  prepares: {
+    flags: ["--prepare"],
+    type: "text",
+    many: "repeat",
+    metavar: "COMMAND",
+    help: "run this, untimed, before each process",
+  },
+  warmup: {
+    flags: ["--warmup"],
+    type: "integer",
+    min: 0,
+    default: 0,
+    metavar: "N",
+    help: "untimed processes of each command, before its first timed one",
+  },
+  metric: {
+    flags: ["--metric"],
+    type: "text",
+    metavar: "REGEX",
+    help: "take the number after this text, or its group (?<value>...); a group (?<case>...) names the case",
+    group: "reading results",
+  },
+  ...READ_ARGUMENTS,
+  format: {
+    ...READ_ARGUMENTS.format,
+    choices: [...FORMAT_NAMES, "wall"],
+    help: "the format of the output, or wall for wall time [recognised from the text, or else wall]",
+  },
+} as const satisfies Arguments;

@@ -1,0 +1,30 @@
+import { FORMAT_NAMES } from "../../results/format_names.ts";
+import { inGroup } from "../command.ts";
+
+/** The flags of every command that reads other programs' results. Their values are the readers' `ReadOptions`. */
+export const READ_ARGUMENTS = inGroup("reading results", {
+  format: {
+    flags: ["--format"],
+    type: "text",
+    choices: FORMAT_NAMES,
+    metavar: "FORMAT",
+    help: `the format of the results: ${FORMAT_NAMES.join(", ")} [recognised from their text]`,
+  },
+  value: {
+    flags: ["--value"],
+    type: "text",
+    metavar: "FIELD",
+    help: "the column or field to take, such as cpu_time [the format's usual one]",
+  },
+  unit: {
+    flags: ["--unit"],
+    type: "text",
+    metavar: "UNIT",
+    help: "the unit of figures that show none, such as us or GB/s",
+  },
+  higherIsBetter: {
+    flags: ["--higher-is-better"],
+    type: "toggle",
+    help: "the direction of a unit that is no known time, rate or size",
+  },
+});

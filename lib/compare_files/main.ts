@@ -1,0 +1,79 @@
+import { UserError } from "../core/errors.ts";
+import type { ResultSet } from "../core/result_set.ts";
+import { plural } from "../core/text.ts";
+import { checkConclusion, conclude } from "../experiment/conclude.ts";
+import type { ConcludeOptions } from "../experiment/findings.ts";
+import { filesOf, findSource, type Source } from "../experiment/result_files.ts";
+import { readSource } from "../experiment/result_sources.ts";
+import type { ReadOptions } from "../results/formats/reader.ts";
+import { typable } from "../system/invocation.ts";
+import { note } from "../system/terminal.ts";
+
+export interface CompareFilesOptions extends ConcludeOptions {
+  read?: ReadOptions;
+  /** The i-th files of the sets ran side by side, as one round. */
+  paired?: boolean;
+}
+
+/** The formats whose cases are named after what was run. The others name the problem, such as a matrix's size. */
+const NAMED_BY_PROGRAM = [undefined, "table", "hyperfine", "google-benchmark", "pytest-benchmark", "rocprof", "nsys"];
+
+function adviseMoreFiles(): string {
+  const command = typable("compare --paired 'old-*.json' 'new-*.json'");
+  return `Run the sides in turn into ten files each, then: ${command}. ${typable("versus")} does all that.`;
+}
+
+function checkPairs(sources: readonly Source[]): void {
+  const [first] = sources;
+  if (!first || first.parts.length < 2) {
+    throw new UserError("--paired needs several files for each set. Quote a pattern for each, such as 'old-*.json'.");
+  }
+  const odd = sources.find(({ parts }) => parts.length !== first.parts.length);
+  if (!odd) return;
+  throw new UserError(
+    `--paired needs the same number of files for each set, but ${first.argument} has ` +
+      `${plural(first.parts.length, "file")} and ${odd.argument} has ${odd.parts.length}. ` +
+      "Leave out the files that have no partner, or --paired.",
+  );
+}
+
+/** Two commands timed alone are meant to be compared. Two problems of different sizes are not. */
+function isLoneCommand({ kind, format, cases }: ResultSet): boolean {
+  return kind === "other" && cases.length === 1 && NAMED_BY_PROGRAM.includes(format);
+}
+
+function hasRounds({ cases }: ResultSet): boolean {
+  return cases.some(({ observations }) => observations.length > 1);
+}
+
+/** Reads the sets that the arguments name, prints the verdicts and writes the reports. Gives the exit status. */
+export async function compareFiles(paths: readonly string[], options: CompareFilesOptions): Promise<number> {
+  const { read, paired = false } = options;
+  const sources = paths.map(findSource);
+  const files = sources.flatMap(filesOf);
+  if (files.filter((file) => file === "-").length > 1) {
+    throw new UserError("Only one set can come from stdin. Save the other in a file.");
+  }
+  if (paired) checkPairs(sources);
+  await checkConclusion(options, { inputs: files });
+
+  // A pattern or a folder is one set, even where it finds just one file.
+  const commandsAsSets = paths.length === 1 && files[0] === paths[0];
+  const sets: ResultSet[] = [];
+  for (const source of sources) sets.push(...await readSource(source, { ...read, paired, commandsAsSets }));
+  if (sets.length < 2) {
+    throw new UserError(`${sets[0]?.source} is one set of results. Give a second to compare it with.`);
+  }
+  const stored = read?.value === undefined ? undefined : sets.find(({ format }) => format === undefined);
+  if (stored) throw new UserError(`${stored.source} has only one figure for each case. Leave out --value.`);
+
+  const compare = { ...options.compare, pairSingles: sets.every(isLoneCommand), moreRounds: adviseMoreFiles() };
+  const status = await conclude(sets, { ...options, compare });
+  // The shell may have expanded a pattern that was meant to be one set.
+  if (paths.length > 3 && !sets.some(hasRounds)) {
+    note(
+      `Each of the ${paths.length} arguments is a set of its own. To make rounds of files, quote a pattern: 'old-*.json'.`,
+    );
+  }
+  return status;
+}

@@ -1,0 +1,104 @@
+import type { CaseFacts } from "../../results/journal/sets.ts";
+import type { Job, Work } from "../../run/plan.ts";
+import { sha256 } from "../../system/fingerprint.ts";
+import { CK_BUILDS } from "../ck_builds.ts";
+import type { Command } from "../command_line.ts";
+import { caseLabel, caseName, type Operation, type Part } from "../operation.ts";
+import { ConvError, DIRECTIONS } from "../problem.ts";
+import { type CkOptions, toCkProfiler } from "../to_ck.ts";
+import type { Problem } from "./problems.ts";
+import type { Programs } from "./programs.ts";
+import type { DriverJob } from "./protocol.ts";
+import type { BatchSide } from "./sides.ts";
+
+/** One part of one problem. */
+export interface BatchCase extends Work<DriverJob>, CaseFacts {
+  name: string;
+  problem: Problem;
+  part: Part;
+  /** Why the side that converts has no job. */
+  unconverted: ConvError | undefined;
+}
+
+export interface JobOptions {
+  sides: readonly BatchSide[];
+  programs: Programs;
+  askedOnly: boolean;
+  noVerify: boolean;
+  ckOptions: CkOptions;
+}
+
+/** What a job is to time. */
+interface Subject {
+  command: Command;
+  operation: Operation;
+  part: Part;
+}
+
+const PARTS: readonly Part[] = [...DIRECTIONS, "other"];
+
+/** Gives `undefined` where a side that converts meets an operation that is no convolution. */
+function jobOf(subject: Subject, side: BatchSide, options: JobOptions): DriverJob | ConvError | undefined {
+  const { command, operation, part } = subject;
+  const { programs, noVerify, ckOptions } = options;
+  const env = { ...command.env, ...side.env };
+  const verifies = operation.verify && !noVerify;
+  if (!side.converts) {
+    const argv = [...programs.of(command, side.driver), ...operation.argumentsFor(part, !noVerify)];
+    return { tool: command.tool, argv, env, part, verifies };
+  }
+  if (!operation.conv || part === "other") return undefined;
+  const [converted] = toCkProfiler(operation.conv, { ...ckOptions, directions: [part], verify: verifies });
+  if (!converted?.args) return converted?.error;
+  const { program } = CK_BUILDS[ckOptions.version ?? "current"];
+  const argv = [...programs.of({ tool: "ck", program }, undefined), ...converted.args];
+  return { tool: "ck", argv, env, part, verifies };
+}
+
+function jobsOf(subject: Subject, options: JobOptions): Pick<BatchCase, "jobs" | "unconverted"> {
+  const jobs: Job<DriverJob>[] = [];
+  let unconverted: ConvError | undefined;
+  for (const side of options.sides) {
+    const data = jobOf(subject, side, options);
+    if (data instanceof ConvError) unconverted = data;
+    else if (data) jobs.push({ sides: [side.name], data });
+  }
+  return { jobs, unconverted };
+}
+
+/**
+ * What a problem's ids are made from. Journals of version 1 took `-M 1` for the default and left it out. So do these,
+ * unless the list has the problem both ways, so that those runs can be resumed.
+ */
+function idTextOf({ key }: Problem, allKeys: ReadonlySet<string>): string {
+  const withoutMathType = key.replace(/(?<=(?:^| )conv\w*(?: .*)?) -M 1(?=\s)/, "");
+  return allKeys.has(withoutMathType) ? key : withoutMathType;
+}
+
+/** The cases of a list, each with one job for every side that can run it. */
+export function planCases(problems: readonly Problem[], options: JobOptions): BatchCase[] {
+  const allKeys = new Set(problems.map(({ key }) => key));
+  const timesNamed = new Map<string, number>();
+  const cases: BatchCase[] = [];
+  for (const problem of problems) {
+    const { command, operation, calls } = problem;
+    if (operation instanceof ConvError) continue;
+    const unasked = operation.conv && !options.askedOnly ? operation.parts : [];
+    for (const part of PARTS.filter((part) => part in calls || unasked.includes(part))) {
+      const plainName = caseName(operation, part);
+      const variant = (timesNamed.get(plainName) ?? 0) + 1;
+      timesNamed.set(plainName, variant);
+      cases.push({
+        id: sha256(`${idTextOf(problem, allKeys)}\n${part}`).slice(0, 16),
+        name: caseName(operation, part, variant),
+        label: caseLabel(operation, part, variant),
+        group: part,
+        problem,
+        part,
+        calls: calls[part] ?? 0,
+        ...jobsOf({ command, operation, part }, options),
+      });
+    }
+  }
+  return cases;
+}

@@ -1,0 +1,174 @@
+import { UserError } from "../../core/errors.ts";
+import { plural } from "../../core/text.ts";
+import { formatVariables, joinWords } from "../../core/words.ts";
+import { checkConclusion, present } from "../../experiment/conclude.ts";
+import { type ConcludeOptions, type Findings, judge, statusOf } from "../../experiment/findings.ts";
+import { measure, type Measured } from "../../experiment/measure.ts";
+import { checkRunSettings, type RunSettings } from "../../experiment/run_settings.ts";
+import { AUTO_ROUNDS_ADVICE } from "../../report/advice.ts";
+import { formatCaseFacts } from "../../results/journal/sets.ts";
+import { journalPath } from "../../run/output.ts";
+import type { Settings } from "../../run/resume.ts";
+import { inputName } from "../../system/files.ts";
+import { sha256 } from "../../system/fingerprint.ts";
+import { note, print, warn } from "../../system/terminal.ts";
+import { ckOptionsOf } from "../ck_options.ts";
+import { ConvError } from "../problem.ts";
+import { Remarks } from "../remarks.ts";
+import { BATCH_TOOL } from "../results/csv_set.ts";
+import { checkCsvPath, type CsvFiles, followJournal, setCsvsAside, writeCsvs } from "./csv_files.ts";
+import { type BatchCase, planCases } from "./jobs.ts";
+import { type ProblemList, readProblems } from "./problems.ts";
+import { Programs } from "./programs.ts";
+import { convProtocol } from "./protocol.ts";
+import { arrangeSides, type BatchSide, prefixOf, type SideOptions } from "./sides.ts";
+import { describeTroubles, formatSummary } from "./summary.ts";
+
+export interface BatchOptions extends SideOptions, RunSettings {
+  /** A list, log, table or script of commands, or `-` for stdin. */
+  list: string;
+  unique: boolean;
+  askedOnly: boolean;
+  noVerify: boolean;
+  dryRun: boolean;
+  /** Rows in the summary's tables; 0 means all. */
+  top: number;
+}
+
+/** A list that has been read, and is ready to run. */
+interface Batch extends CsvFiles {
+  programs: Programs;
+  /** Whether a line was refused, or could not be converted. */
+  hasRefusals: boolean;
+}
+
+function describePlan(list: ProblemList, cases: readonly BatchCase[], rounds: RunSettings["rounds"]): string {
+  const passedOver = list.noise > 0 ? ` (${plural(list.noise, "other line")} passed over)` : "";
+  const inRound = cases.flatMap(({ jobs }) => jobs).length;
+  const processes = rounds === "auto"
+    ? `${plural(inRound, "process", "processes")} in the first round`
+    : plural(rounds * inRound, "process", "processes");
+  const problems = plural(list.problems.length, "distinct problem");
+  return `${plural(list.commands, "command")}${passedOver}: ${problems}, ${processes}.`;
+}
+
+function readBatch(options: BatchOptions, sides: readonly BatchSide[]): Batch {
+  const { ck, noVerify, drivers: [firstDriver] } = options;
+  const unique = options.unique || ck !== undefined;
+  const askedOnly = options.askedOnly || ck !== undefined;
+  const ckOptions = ckOptionsOf(options);
+  const programs = new Programs(firstDriver, ck);
+  const list = readProblems(options.list, {
+    unique,
+    noVerify,
+    programKey: (command) => programs.of(command, firstDriver).join(" "),
+  });
+  const cases = planCases(list.problems, { sides, programs, askedOnly, noVerify, ckOptions });
+
+  const unconverted = new Remarks(inputName(options.list));
+  for (const { problem, part, unconverted: error } of cases) {
+    if (error) unconverted.add(problem.line, `${error.message} (${part})`);
+  }
+  const errors = unconverted.format();
+  for (const error of errors) note(error);
+  note(describePlan(list, cases, options.rounds));
+  const hasRefusals = errors.length > 0 || list.problems.some(({ operation }) => operation instanceof ConvError);
+  return { sides, rows: list.rows, cases, askedOnly, programs, hasRefusals };
+}
+
+function printCommands(cases: readonly BatchCase[]): void {
+  for (const { data: { env, argv } } of cases.flatMap(({ jobs }) => jobs)) {
+    print(formatVariables(Object.entries(env)) + joinWords(argv));
+  }
+}
+
+/** What `--resume` must find unchanged, besides what the runner checks itself. */
+function settingsOf(options: BatchOptions, { sides, cases }: Batch): Settings {
+  const inherited = Object.entries(Deno.env.toObject()).filter(([name]) => /^MIOPEN_(FIND|DEBUG)_/.test(name));
+  return {
+    "the commands": `hash ${sha256(cases.map(({ name }) => name).join("\n")).slice(0, 12)}`,
+    "--env": sides.map(({ env }) => env),
+    "MIOpen's variables": inherited.map((entry) => entry.join("=")).sort(),
+    "--no-verify": options.noVerify,
+    "--ck-version": options.ckVersion,
+    "--layout": options.layout,
+    "--split-k": options.splitK,
+  };
+}
+
+async function measureBatch(batch: Batch, options: BatchOptions, { compare }: ConcludeOptions): Promise<Measured> {
+  const { sides, cases, programs } = batch;
+  const jobs = cases.flatMap((item) => item.jobs);
+  for (const { name } of sides) {
+    programs.checkAny(jobs.filter((job) => job.sides.includes(name)).map(({ data }) => data.argv));
+  }
+  const draft = {
+    tool: BATCH_TOOL,
+    work: cases.map(({ id, name, group, jobs }) => ({ id, name, group, jobs })),
+    settings: settingsOf(options, batch),
+    extra: formatCaseFacts(cases),
+  };
+  // Until a run with `--rounds auto` has ended, any case may get another round.
+  const derived = followJournal(batch, options.rounds === "auto" ? Infinity : options.rounds);
+  const measured = await measure(draft, options, {
+    protocol: convProtocol,
+    outputs: [{ prefix: prefixOf(options.out), sides: sides.map(({ name }) => name), derived }],
+    compare,
+    settingsOfVersion1: () => ({ "the programs and their builds": programs.builds(), "the commands": undefined }),
+  });
+  if (options.rounds === "auto") writeCsvs(batch, measured.measurements(), 1);
+  return measured;
+}
+
+/** With no job there is no run to write the CSVs, which still have a row for each refusal. */
+function writeRefusals(batch: Batch, out: string): void {
+  const now = new Date().toISOString().replace(/[-:.Z]/g, "");
+  setCsvsAside(batch, `${prefixOf(out)}replaced/${now}`);
+  writeCsvs(batch, [], 1);
+}
+
+async function checkOptions(options: BatchOptions, sides: readonly BatchSide[], given: ConcludeOptions): Promise<void> {
+  checkRunSettings(options);
+  if (given.failOn?.length && (sides.length === 1 || options.ck !== undefined)) {
+    throw new UserError("--fail-on needs a verdict on two drivers or two sets of variables. Leave it out.");
+  }
+  if (options.dryRun) return;
+  const csvs = sides.map(({ csv }) => csv);
+  for (const csv of csvs) await checkCsvPath(csv, options.list);
+  const journal = journalPath({ prefix: prefixOf(options.out) });
+  await checkConclusion(given, { inputs: [options.list, journal, ...csvs] });
+}
+
+/** Times a list's commands into CSVs, ranks them, and judges any further sides. Gives the exit status. */
+export async function runBatch(options: BatchOptions, given: ConcludeOptions): Promise<number> {
+  const sides = arrangeSides(options);
+  // The sides have their labels already.
+  const concluding = { ...given, labels: undefined, compare: { ...given.compare, moreRounds: AUTO_ROUNDS_ADVICE } };
+  await checkOptions(options, sides, concluding);
+  const batch = readBatch(options, sides);
+  const { cases, hasRefusals } = batch;
+  if (options.dryRun) {
+    printCommands(cases);
+    return hasRefusals ? 1 : 0;
+  }
+  if (cases.length === 0) {
+    writeRefusals(batch, options.out);
+    return 1;
+  }
+
+  const measured = await measureBatch(batch, options, concluding);
+  const measurements = measured.measurements();
+  const troubles = describeTroubles(measurements);
+  for (const trouble of troubles) warn(trouble);
+  const findings = judge(measured.sets(), concluding);
+  const format = (found: Findings): string =>
+    formatSummary(found, { cases, sides, measurements, top: options.top, concluding });
+  const isAgainstCk = options.ck !== undefined;
+  await present(findings, { ...concluding, format, hideWarnings: isAgainstCk });
+
+  // A case that fails on every side is no regression, but still gives status 1, since it was not timed.
+  const hasFailures = measurements.some(({ status }) => status !== "ok");
+  if (hasRefusals || hasFailures || troubles.length > 0) return 1;
+  // That CK loses somewhere is an answer, not a regression.
+  return isAgainstCk ? 0 : statusOf(findings, concluding);
+}

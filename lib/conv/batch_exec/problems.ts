@@ -1,0 +1,178 @@
+import { inputError } from "../../core/errors.ts";
+import { LIMITS } from "../../core/limits.ts";
+import { inputName } from "../../system/files.ts";
+import { readLineBlocks } from "../../system/lines.ts";
+import { note, warn } from "../../system/terminal.ts";
+import type { Command } from "../command_line.ts";
+import { readCommands } from "../command_list.ts";
+import { type Listed, loggerDoubt, type Tally } from "../listed.ts";
+import { type Operation, operationOf, type Part } from "../operation.ts";
+import { ConvError, orRefusal } from "../problem.ts";
+import { Remarks } from "../remarks.ts";
+
+const MAX_PROBLEMS = 30_000;
+const LAUNCHER_WARNING = "what stands before the program is not run. To use a launcher, put it in --driver.";
+const EXPORT_WARNING = "a variable that is set on a line of its own is not applied. Give it with --env.";
+
+export type Calls = Partial<Record<Part, number>>;
+
+/** All the lines that come to the same jobs. */
+export interface Problem {
+  /** The same from run to run. */
+  key: string;
+  /** The first of those lines. */
+  command: Command;
+  line: number;
+  operation: Operation | ConvError;
+  /** Has an entry for each part that a line asks for, 0 if only a search does. */
+  calls: Calls;
+}
+
+/** A row of the CSV. */
+export interface Row {
+  text: string;
+  problem: Problem;
+  calls: Calls;
+  /** What its line, or its lines, ask for. */
+  asked: readonly Part[];
+}
+
+export interface ProblemList {
+  problems: readonly Problem[];
+  rows: readonly Row[];
+  commands: number;
+  noise: number;
+}
+
+export interface ListOptions {
+  unique: boolean;
+  noVerify: boolean;
+  /** Equal for two commands that the same program will run. */
+  programKey(command: Command): string;
+}
+
+/** One way of writing a problem. */
+interface Spelling {
+  /** The row of a line that stands for one call. */
+  row: Row;
+  /** How many such lines there have been. Adding them up once is quicker than at every line. */
+  lines: number;
+  /** Why the problem may not be the one that the model ran. */
+  doubt: string | undefined;
+  /** Why it cannot be run. */
+  refusal: string | undefined;
+}
+
+function callsOf({ calls, called }: Listed, asked: readonly Part[]): Calls {
+  const charged: readonly Part[] = called && asked.includes(called) ? [called] : asked;
+  return Object.fromEntries(asked.map((part) => [part, charged.includes(part) ? calls : 0]));
+}
+
+function addCalls({ problem, calls, asked }: Row, times: number): void {
+  for (const part of asked) problem.calls[part] = (problem.calls[part] ?? 0) + (calls[part] ?? 0) * times;
+}
+
+function mergedRow(problem: Problem): Row {
+  return { text: problem.command.text, problem, calls: problem.calls, asked: Object.keys(problem.calls) as Part[] };
+}
+
+/** Merges a list's commands into problems. Memory grows with those, and without `unique` with the rows. */
+class ProblemGatherer {
+  readonly refusals: Remarks;
+  readonly warnings: Remarks;
+  readonly #file: string;
+  readonly #options: ListOptions;
+  readonly #problems = new Map<string, Problem>();
+  readonly #spellings = new Map<Command, Spelling>();
+  readonly #rows: Row[] = [];
+  #commands = 0;
+
+  constructor(file: string, options: ListOptions) {
+    this.#file = file;
+    this.#options = options;
+    this.refusals = new Remarks(file);
+    this.warnings = new Remarks(file);
+  }
+
+  #problemOf({ command, line }: Listed, operation: Operation | ConvError): Problem {
+    const { noVerify, programKey } = this.#options;
+    const key = operation instanceof ConvError
+      ? command.text
+      : `${operation.name}\n${operation.verify && !noVerify}\n${programKey(command)}`;
+    const problem = this.#problems.get(key) ?? { key, command, line, operation, calls: {} };
+    this.#problems.set(key, problem);
+    if (this.#problems.size <= MAX_PROBLEMS) return problem;
+    const cause = `there are more distinct problems than the limit of ${MAX_PROBLEMS}`;
+    throw inputError({ file: this.#file, line }, cause, "Split the list");
+  }
+
+  #addUpSpellings(): void {
+    for (const { row, lines } of this.#spellings.values()) addCalls(row, lines);
+    this.#spellings.clear();
+  }
+
+  #newSpelling(listed: Listed): Spelling {
+    const { command } = listed;
+    const operation = orRefusal(() => operationOf(command));
+    const { asked = [], conv } = operation instanceof ConvError ? {} : operation;
+    const calls = Object.fromEntries(asked.map((part) => [part, 1]));
+    const row = { text: command.text, problem: this.#problemOf(listed, operation), calls, asked };
+    const refusal = operation instanceof ConvError ? operation.message : undefined;
+    const spelling = { row, lines: 0, doubt: conv && loggerDoubt(listed, conv.convolution), refusal };
+    if (this.#spellings.size >= MAX_PROBLEMS) this.#addUpSpellings();
+    this.#spellings.set(command, spelling);
+    return spelling;
+  }
+
+  #remarkOn({ line, launcher }: Listed, { refusal, doubt }: Spelling): void {
+    if (refusal !== undefined) this.refusals.add(line, refusal);
+    if (doubt) this.warnings.add(line, doubt);
+    if (launcher) this.warnings.add(line, LAUNCHER_WARNING);
+  }
+
+  add(listed: Listed): void {
+    const { line, calls, called } = listed;
+    if (Number.isNaN(calls)) {
+      throw inputError({ file: this.#file, line }, "the count cannot be read", "Write a plain whole number");
+    }
+    const spelling = this.#spellings.get(listed.command) ?? this.#newSpelling(listed);
+    this.#remarkOn(listed, spelling);
+    this.#commands++;
+    let { row } = spelling;
+    if (calls === 1 && !called) spelling.lines++;
+    else {
+      row = { ...row, calls: callsOf(listed, row.asked) };
+      addCalls(row, 1);
+    }
+    if (this.#options.unique) return;
+    this.#rows.push(row);
+    if (this.#rows.length <= LIMITS.cases) return;
+    throw inputError(
+      { file: this.#file, line },
+      `there are more rows than the limit of ${LIMITS.cases}`,
+      "Add --unique",
+    );
+  }
+
+  finish(): Omit<ProblemList, "noise"> {
+    this.#addUpSpellings();
+    const problems = [...this.#problems.values()];
+    const rows = this.#options.unique ? problems.map(mergedRow) : this.#rows;
+    return { problems, rows, commands: this.#commands };
+  }
+}
+
+/** Reads a list of any length, and says what it refuses or doubts. */
+export function readProblems(path: string, options: ListOptions): ProblemList {
+  const file = inputName(path);
+  const tally: Tally = { noise: 0 };
+  const gatherer = new ProblemGatherer(file, options);
+  for (const listed of readCommands(readLineBlocks(path), file, tally)) gatherer.add(listed);
+  if (tally.exportLine) gatherer.warnings.add(tally.exportLine, EXPORT_WARNING);
+  for (const refusal of gatherer.refusals.format()) note(refusal);
+  for (const warning of gatherer.warnings.format()) warn(warning);
+  const list = gatherer.finish();
+  if (list.commands > 0) return { ...list, noise: tally.noise };
+  const nextStep = "A log needs MIOPEN_ENABLE_LOGGING_CMD=1, and the program's stderr";
+  throw inputError({ file }, "there is no MIOpenDriver or ckProfiler command", nextStep);
+}

@@ -1,0 +1,36 @@
+import { UserError } from "../../../core/errors.ts";
+import { joinLines, plural } from "../../../core/text.ts";
+import { statusOf, warnOfDoubts } from "../../../experiment/findings.ts";
+import { note, printText } from "../../../system/terminal.ts";
+import { readRunTokens } from "../../results/run_directory.ts";
+import { formatTest } from "./counts.ts";
+import { checkLabels, judgeRuns, noteUnjudgedCases, type RunsOptions } from "./judging.ts";
+
+export interface TestOptions extends RunsOptions {
+  verbose: boolean;
+}
+
+const DEFAULT_LABELS = ["reference", "test"];
+
+/** Prints how many cases of the second run are faster and slower than in the first. Gives the exit status. */
+export function testRuns(options: TestOptions): number {
+  const { runs, labels = [], verbose } = options;
+  if (runs.length !== 2) {
+    throw new UserError(`test compares two runs, and got ${plural(runs.length, "run")}. Give REF and NEW.`);
+  }
+  checkLabels(options);
+  const sets = runs.map((run, index) => readRunTokens(run, labels[index] ?? DEFAULT_LABELS[index]));
+  // No interval is printed, and the bootstrap would take most of the time.
+  const findings = judgeRuns(sets, { compare: { ...options.compare, intervals: false } });
+  const { comparisons } = findings;
+  noteUnjudgedCases(comparisons);
+  warnOfDoubts(comparisons);
+  // This throws if nothing could be compared, before counts of zero can pass for a result.
+  const status = statusOf(findings);
+  printText(joinLines(comparisons.flatMap((comparison) => formatTest(comparison, verbose))));
+  for (const { settings, counts } of comparisons) {
+    if (settings.by === "sample" || counts.inconclusive === 0) continue;
+    note(`${plural(counts.inconclusive, "case")} in nh0 may still have changed. \`compare\` shows their intervals.`);
+  }
+  return status;
+}

@@ -1,0 +1,123 @@
+import { join, resolve } from "node:path";
+import { buildId } from "../../../build/cache.ts";
+import type { CompareOptions } from "../../../compare/types.ts";
+import { UserError } from "../../../core/errors.ts";
+import type { Measurement } from "../../../core/measurement.ts";
+import type { ResultSet } from "../../../core/result_set.ts";
+import { joinLines, printable } from "../../../core/text.ts";
+import { conclude, formatFindings } from "../../../experiment/conclude.ts";
+import { refuseEmpty } from "../../../experiment/exit_status.ts";
+import type { Findings } from "../../../experiment/findings.ts";
+import { checkReportPaths, type ReportPaths } from "../../../experiment/report_files.ts";
+import { checkRunSettings } from "../../../experiment/run_settings.ts";
+import { makeFolder } from "../../../system/files.ts";
+import { selectGpus } from "../../../system/gpus.ts";
+import { tryLock } from "../../../system/lock.ts";
+import type { SpecsPart } from "../../../system/specs.ts";
+import { readRunDirectory } from "../../results/run_directory.ts";
+import { formatCounts } from "../analysis/counts.ts";
+import { type FigsFormat, prepareFigs } from "../analysis/figs.ts";
+import { forRunDirectories } from "../analysis/judging.ts";
+import { type SummaryOptions, writeSpeedups, writeSummaries } from "../analysis/post_files.ts";
+import type { GlobalOptions } from "../options.ts";
+import { arrangeDevices } from "../run/devices.ts";
+import { timeProblems } from "../run/timing.ts";
+import { loadSuites } from "../suites/load.ts";
+import { benchesOf } from "./benches.ts";
+import { type BothBuilds, buildBoth, type BuildOptions, type CommitBuild } from "./builds.ts";
+
+export interface AutoperfOptions extends BuildOptions, SummaryOptions, GlobalOptions, ReportPaths {
+  suites: readonly string[];
+  workdir: string;
+  referenceLabel?: string;
+  label?: string;
+  /** The reports to write besides HTML. */
+  formats: readonly FigsFormat[];
+  trials?: number;
+  perProcess?: number;
+  specsType: SpecsPart;
+  compare: CompareOptions;
+}
+
+/** A side is named by its ref, unless that is a hash, or would not tell it from the other. */
+function labelsOf(options: AutoperfOptions, [reference, candidate]: BothBuilds): string[] {
+  const byRef = (ref: string, { commit, short }: CommitBuild): string => commit.id.startsWith(ref) ? short : ref;
+  const byFolder = ({ output }: CommitBuild): string => output.side.slice("build-".length);
+  const first = byRef(options.referenceCommit, reference);
+  const second = byRef(options.commit, candidate);
+  return [
+    options.referenceLabel ?? (first === second ? byFolder(reference) : first),
+    options.label ?? (first === second ? byFolder(candidate) : second),
+  ];
+}
+
+/** A build's folder also keeps the results of earlier runs, which must not enter this verdict. */
+function onlyMeasured(set: ResultSet, measurements: readonly Measurement[]): ResultSet {
+  const keys = new Set(measurements.map(({ group, name }) => `${group}/${name}`));
+  const tags = new Set(measurements.map(({ group }) => group));
+  return {
+    ...set,
+    cases: set.cases.filter(({ group, name }) => keys.has(`${group}/${name}`)),
+    groups: new Map([...set.groups ?? []].filter(([tag]) => tags.has(tag))),
+  };
+}
+
+/** The usual text, and then the original's counts. */
+function formatWithCounts(findings: Findings, compare: CompareOptions): string {
+  const counts = findings.comparisons.flatMap((comparison) => formatCounts(comparison));
+  return `\n${formatFindings(findings, { compare })}\n${joinLines(counts.map(printable))}`;
+}
+
+function concludeBuilds(
+  builds: BothBuilds,
+  measured: readonly Measurement[],
+  options: AutoperfOptions,
+): Promise<number> {
+  const labels = labelsOf(options, builds);
+  const stored = builds.map(({ output }, i) => readRunDirectory(output.folder, labels[i]));
+  for (const set of stored) writeSummaries(set, options);
+  const doc = join(options.workdir, `doc-${builds[1].short}`);
+  const compare = forRunDirectories(options.compare);
+  return conclude(stored.map((set) => onlyMeasured(set, measured)), {
+    compare,
+    onJudged({ comparisons }) {
+      refuseEmpty(comparisons);
+      writeSpeedups([comparisons], doc);
+    },
+    format: (findings) => formatWithCounts(findings, compare),
+    reports: { ...options, ...prepareFigs(doc, ["html", ...options.formats]) },
+  });
+}
+
+/** Builds, times and judges two commits. Gives the exit status. */
+export async function runAutoperf(options: AutoperfOptions): Promise<number> {
+  // Mistakes must show now, not after an hour of building.
+  checkRunSettings(options);
+  checkReportPaths(options, []);
+  if (options.gpus !== undefined) await selectGpus(options.gpus);
+  const problems = [...await loadSuites(options.suites, options.workdir)];
+  const devices = arrangeDevices(problems, options);
+
+  const workdir = resolve(options.workdir);
+  makeFolder(workdir);
+  const lock = await tryLock(join(workdir, "autoperf.lock"));
+  if (!lock) {
+    throw new UserError(`Another autoperf is working in ${workdir}. Wait for it, or choose another --workdir.`);
+  }
+  try {
+    const builds = await buildBoth(options, workdir);
+    const measured = await timeProblems(problems, {
+      ...options,
+      ...devices,
+      benches: benchesOf(builds, options),
+      trials: options.trials ?? (options.static ? 20 : 10),
+      settings: Object.fromEntries(builds.map(({ output, prefix }) => [`the ${output.side}`, buildId(prefix)])),
+      commits: Object.fromEntries(builds.map(({ output, commit }) => [output.side, commit.id])),
+      device: 0,
+      hipskip: true,
+    });
+    return await concludeBuilds(builds, measured.measurements(), options);
+  } finally {
+    lock.release();
+  }
+}

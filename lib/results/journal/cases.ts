@@ -1,0 +1,150 @@
+import { groupBy, sharedTexts } from "../../core/collections.ts";
+import type { Status } from "../../core/measurement.ts";
+import type { ProcessRecord, Result } from "../../core/process_record.ts";
+import type { CaseResult, Failure, Observation } from "../../core/result_set.ts";
+import { Standing, type StandingCase } from "./standing.ts";
+
+/** What the results of a case have in common. */
+interface Facts extends Pick<Result, "name" | "label" | "group" | "unit" | "higherIsBetter" | "timing"> {
+  /** They come from a result with a figure, and so from the program itself. */
+  isFirm: boolean;
+  comparisons?: number;
+}
+
+/** A result that is no clean figure. It has one all the same where its process failed afterwards. */
+interface Trouble {
+  round: number;
+  failure: Failure;
+  unfinished?: boolean;
+  observation?: Observation;
+}
+
+/** What is kept of one result. A journal may hold a million, so a clean one is its observation and no more. */
+type Entry = Observation | Trouble;
+
+/** A case of a journal always has its id. */
+export type JournalCase = CaseResult & { id: string };
+
+interface Gathered {
+  facts: Facts | undefined;
+  entries: readonly Entry[];
+}
+
+const UNIT_CHANGED = { cause: "unit", detail: "its unit or its way of timing changed between rounds" };
+
+function isTrouble(entry: Entry): entry is Trouble {
+  return "failure" in entry;
+}
+
+function observationOf(entry: Entry): Observation | undefined {
+  return isTrouble(entry) ? entry.observation : entry;
+}
+
+function measuresAlike(result: Result, facts: Facts): boolean {
+  // A result that names no way of timing includes the launch.
+  const isTimedAlike = (result.timing ?? "launch") === (facts.timing ?? "launch");
+  return result.unit === facts.unit && result.higherIsBetter === facts.higherIsBetter && isTimedAlike;
+}
+
+function toCase(id: string, { facts, entries }: Gathered): JournalCase {
+  const troubles = entries.filter(isTrouble);
+  const observations = entries.map(observationOf).filter((observation) => observation !== undefined);
+  // A process that never ran says nothing against a case that has figures.
+  const told = observations.length > 0 ? troubles.filter(({ unfinished }) => !unfinished) : troubles;
+  const failures = told.map(({ failure }) => failure);
+  const { name = id, label, group, unit, higherIsBetter, timing, comparisons } = facts ?? {};
+  return { id, name, label, group, unit, higherIsBetter, timing, comparisons, observations, failures };
+}
+
+/** Gathers the processes of one run into each side's cases. */
+export class CaseGatherer {
+  readonly #standing = new Standing<Entry>();
+  readonly #facts = new Map<StandingCase<Entry>, Facts>();
+  readonly #folder: string;
+  readonly #shared = sharedTexts();
+  #hasUnlisted = false;
+
+  /** `folder` is the journal's, from which the paths of logs start. */
+  constructor(folder = ".") {
+    this.#folder = folder;
+  }
+
+  #noteFacts(item: StandingCase<Entry>, result: Result, record: ProcessRecord): Facts {
+    let facts = this.#facts.get(item);
+    const isFirm = result.status === "ok";
+    if (!facts || (isFirm && !facts.isFirm)) {
+      const { name, label, group, unit, higherIsBetter, timing } = result;
+      facts = { name, label, group, unit, higherIsBetter, timing, isFirm, comparisons: facts?.comparisons };
+      this.#facts.set(item, facts);
+    }
+    facts.comparisons ??= record.comparisons;
+    return facts;
+  }
+
+  #trouble(record: ProcessRecord, why: Pick<Result, "cause" | "detail"> & { status?: Status }): Trouble {
+    const { run, round, unfinished } = record;
+    const { cause = "unknown", detail } = why;
+    const status = why.status === "skipped" ? "skipped" : "failed";
+    const log = record.log && `${this.#folder}/${record.log}`;
+    return { round, unfinished, failure: { status, cause, detail, log, run, round } };
+  }
+
+  add(record: ProcessRecord): void {
+    const { run, round, failure } = record;
+    const host = this.#shared(record.host);
+    const device = this.#shared(record.device);
+    const gpu = this.#shared(record.gpu);
+    this.#hasUnlisted ||= record.unlisted === true;
+    this.#standing.add(record, (result, item) => {
+      const facts = this.#noteFacts(item, result, record);
+      if (result.status !== "ok") return this.#trouble(record, result);
+      if (!measuresAlike(result, facts)) return this.#trouble(record, UNIT_CHANGED);
+      const solver = this.#shared(result.solver);
+      const observation = { samples: result.samples, run, round, host, device, gpu, solver };
+      return failure ? { ...this.#trouble(record, failure), observation } : observation;
+    });
+  }
+
+  get sides(): string[] {
+    return this.#standing.sides;
+  }
+
+  #everyCase(): StandingCase<Entry>[] {
+    return this.sides.flatMap((side) => this.#standing.cases(side));
+  }
+
+  /** How many results stand, and how many of those are of processes that never ran. */
+  count(): { results: number; unfinished: number } {
+    let results = 0;
+    let unfinished = 0;
+    for (const { entries } of this.#everyCase()) {
+      results += entries.length;
+      for (const entry of entries) if (isTrouble(entry) && entry.unfinished) unfinished++;
+    }
+    return { results, unfinished };
+  }
+
+  /** A process that failed before it named any case has failed at all those that its work turned out to have. */
+  #spreadEarlyFailures(early: readonly StandingCase<Entry>[], gathered: Map<string, Gathered>): void {
+    const named = groupBy(this.#everyCase().filter(({ id, work }) => id !== work), ({ work }) => work);
+    for (const whole of early) {
+      const ofWork = new Map(named.get(whole.work)?.map((item) => [item.id, item]));
+      if (ofWork.size > 0) gathered.delete(whole.id);
+      for (const [id, model] of ofWork) {
+        const { facts = this.#facts.get(model), entries = [] } = gathered.get(id) ?? {};
+        gathered.set(id, { facts, entries: [...whole.entries, ...entries] });
+      }
+    }
+  }
+
+  cases(side: string): JournalCase[] {
+    const own = this.#standing.cases(side);
+    const gathered = new Map<string, Gathered>();
+    for (const item of own) gathered.set(item.id, { facts: this.#facts.get(item), entries: item.entries });
+    const isEarly = ({ id, work, entries }: StandingCase<Entry>): boolean =>
+      id === work && !entries.some(observationOf);
+    const early = this.#hasUnlisted ? own.filter(isEarly) : [];
+    if (early.length > 0) this.#spreadEarlyFailures(early, gathered);
+    return [...gathered].map(([id, item]) => toCase(id, item));
+  }
+}

@@ -1,0 +1,116 @@
+// What each line of a journal must hold, and the error for one that does not.
+import { inputError, type Place } from "../../core/errors.ts";
+import { isCount, isRecord, isText } from "../../core/json.ts";
+import type { ProcessRecord } from "../../core/process_record.ts";
+import { usableSamples } from "../../core/samples.ts";
+import { type Fields, listOf, optional, recordOf, wrongField } from "./plain_checks.ts";
+
+const optionalText = optional(isText);
+const optionalSwitch = optional((value) => typeof value === "boolean");
+const isTextTable = (value: unknown): boolean => isRecord(value) && Object.values(value).every(isText);
+const isFixed = recordOf({ kind: (kind) => kind === "fixed", count: isCount });
+const isAuto = recordOf({
+  kind: (kind) => kind === "auto",
+  stopping: recordOf({ name: isText, significance: Number.isFinite, threshold: Number.isFinite }),
+  comparisons: isCount,
+  maxRounds: isCount,
+  maxTimeMs: optional(Number.isFinite),
+});
+
+export function isRounds(value: unknown): boolean {
+  return isFixed(value) || isAuto(value);
+}
+
+const RUN_FIELDS: Fields = {
+  id: isText,
+  tool: isText,
+  unit: isText,
+  startedAt: optionalText,
+  higherIsBetter: optionalSwitch,
+  planned: isCount,
+  settings: isRecord,
+  sides: listOf(isText),
+  rounds: optional(isRounds),
+  builds: optional(isTextTable),
+  command: optional(listOf(isText)),
+  specs: optionalText,
+  commits: optional(isTextTable),
+};
+
+function isCaseFacts(entry: unknown): boolean {
+  return Array.isArray(entry) && isText(entry[0]) && isText(entry[1]) && isCount(entry[2]);
+}
+
+/** A run of convolutions has each case's id, label and number of calls. */
+const CONVOLUTION_FIELDS: Fields = { extra: optional(recordOf({ cases: optional(listOf(isCaseFacts)) })) };
+
+const RESULT_FIELDS: Fields = {
+  case: isText,
+  side: isText,
+  status: (value) => value === "ok" || value === "skipped" || value === "failed",
+  samples: Array.isArray,
+  name: optionalText,
+  label: optionalText,
+  group: optionalText,
+  unit: optionalText,
+  higherIsBetter: optionalSwitch,
+  timing: optionalText,
+  solver: optionalText,
+  cause: optionalText,
+  detail: optionalText,
+  extra: optional(isRecord),
+};
+
+const PROCESS_FIELDS: Fields = {
+  run: isText,
+  work: isText,
+  unlisted: optionalSwitch,
+  sides: listOf(isText),
+  round: isCount,
+  repeat: optional(isCount),
+  host: isText,
+  device: optionalText,
+  gpu: optionalText,
+  disturbed: optionalText,
+  startedAt: optionalText,
+  clockMs: optional(Number.isFinite),
+  builds: optional(isTextTable),
+  unfinished: optionalSwitch,
+  format: optionalText,
+  failure: optional(recordOf({ cause: isText, detail: isText })),
+  log: optionalText,
+  warnings: optional(listOf(isText)),
+  comparisons: optional(isCount),
+  results: listOf(isRecord),
+};
+
+export function isProcessRecord(value: unknown): boolean {
+  return isRecord(value) && wrongField(value, PROCESS_FIELDS) === undefined;
+}
+
+export function damaged(place: Place, cause: string): Error {
+  // The first line opens the run to which the others belong.
+  const advice = place.line === 1 ? "Mend that line" : "Mend or delete that line; the others are not affected";
+  return inputError(place, `the journal is damaged: ${cause}`, advice);
+}
+
+function check(value: object, fields: Fields, place: Place): void {
+  const wrong = wrongField(value as Record<string, unknown>, fields);
+  if (wrong) throw damaged(place, `"${wrong}" is missing or wrong`);
+}
+
+export function checkRun(header: Record<string, unknown>, place: Place): void {
+  check(header, RUN_FIELDS, place);
+  if (header.tool === "batch_exec") check(header, CONVOLUTION_FIELDS, place);
+}
+
+export function checkProcess(record: ProcessRecord, place: Place): void {
+  if (Array.isArray(record.results)) {
+    for (const result of record.results) {
+      if (!isRecord(result)) continue;
+      check(result, RESULT_FIELDS, place);
+      if (result.status === "ok" && !usableSamples(result.samples)) throw damaged(place, "a sample is no time");
+    }
+  }
+  check(record, PROCESS_FIELDS, place);
+}

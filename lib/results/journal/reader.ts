@@ -1,0 +1,87 @@
+import type { Place } from "../../core/errors.ts";
+import { checkVersion } from "../../core/format_version.ts";
+import { isRecord } from "../../core/json.ts";
+import { checkLineLength, LIMITS } from "../../core/limits.ts";
+import type { Measurement } from "../../core/measurement.ts";
+import type { ProcessRecord, Result } from "../../core/process_record.ts";
+import { checkProcess, checkRun, damaged } from "./checks.ts";
+import { JOURNAL_FORMAT, JOURNAL_VERSION, type JournalRun } from "./lines.ts";
+
+/** Version 1 has a line for each result, and its work is always one case. */
+function fromVersion1(line: Measurement & { type?: string }): ProcessRecord {
+  const { type: _type, run, round, host, device, startedAt, wallMs, log, unfinished, ...rest } = line;
+  const result: Result = rest;
+  const sides = [result.side];
+  return { run, work: result.case, sides, round, host, device, startedAt, wallMs, log, unfinished, results: [result] };
+}
+
+function parseOrUndefined(line: string): unknown {
+  try {
+    return JSON.parse(line);
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * Reads a journal of any version line by line, so that a large one need not be held in memory. A torn last line, as a
+ * kill or a full disk leaves it, is passed over; other damage is an error.
+ */
+export class JournalReader {
+  readonly #file: string;
+  readonly #runs = new Map<string, JournalRun>();
+  #line = 0;
+  #tornAt: Place | undefined;
+
+  constructor(file: string) {
+    this.#file = file;
+  }
+
+  /** The runs so far, oldest first. */
+  get runs(): JournalRun[] {
+    return [...this.#runs.values()];
+  }
+
+  get torn(): boolean {
+    return this.#tornAt !== undefined;
+  }
+
+  #openRun({ type: _type, format: _format, version, ...header }: Record<string, unknown>, place: Place): void {
+    if (version !== 1) checkVersion(version, JOURNAL_VERSION, place);
+    checkRun(header, place);
+    const run = { ...header, ended: false } as JournalRun;
+    this.#runs.set(run.id, run);
+  }
+
+  /** Takes the next line, and gives its record if it tells of a process. */
+  read(line: string): ProcessRecord | undefined {
+    const place = { file: this.#file, line: ++this.#line };
+    checkLineLength(line.length, place, LIMITS.journalLineLength);
+    const parsed = parseOrUndefined(line);
+    if (parsed === undefined && line.trim() === "") return undefined;
+    if (this.#tornAt) throw damaged(this.#tornAt, "the line is not a JSON object");
+    if (parsed === undefined && /^[{\0]/.test(line)) {
+      this.#tornAt = place;
+      return undefined;
+    }
+    if (!isRecord(parsed)) throw damaged(place, "the line is not a JSON object");
+    const { type } = parsed;
+    if (type === "run" && parsed.format === JOURNAL_FORMAT) {
+      this.#openRun(parsed, place);
+      return undefined;
+    }
+    const run = typeof parsed.run === "string" ? this.#runs.get(parsed.run) : undefined;
+    const isKnown = type === "process" || type === "measurement" || type === "end";
+    if (!run || !isKnown) throw damaged(place, "the line belongs to no run");
+    run.ended = type === "end";
+    if (run.ended) return undefined;
+
+    // The checks that follow make these casts true.
+    const unchecked: unknown = parsed;
+    const record = type === "process" ? unchecked as ProcessRecord : fromVersion1(unchecked as Measurement);
+    checkProcess(record, place);
+    // One copy of the run's id serves all its records.
+    record.run = run.id;
+    return record;
+  }
+}

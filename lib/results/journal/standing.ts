@@ -1,0 +1,81 @@
+import type { ProcessRecord, Result } from "../../core/process_record.ts";
+
+/** The results that stand for one case on one side, in the order of finishing. */
+export interface StandingCase<Entry> {
+  id: string;
+  work: string;
+  entries: Entry[];
+  /** No entry is of a later round. It spares the search for one to replace. */
+  lastRound: number;
+}
+
+interface SideIndex<Entry> {
+  cases: Map<string, StandingCase<Entry>>;
+  /** The cases of each unlisted work. */
+  ofWork: Map<string, StandingCase<Entry>[]>;
+}
+
+function dropRound<Entry extends { round?: number }>(item: StandingCase<Entry> | undefined, round: number): void {
+  if (!item || round > item.lastRound) return;
+  item.entries = item.entries.filter((entry) => entry.round !== round);
+}
+
+/**
+ * The results of one run that still stand. A journal keeps every process, but a retry or a repeated round replaces the
+ * earlier results of its cases, and for unlisted work the whole earlier process.
+ */
+export class Standing<Entry extends { round?: number }> {
+  readonly #sides = new Map<string, SideIndex<Entry>>();
+
+  #side(side: string): SideIndex<Entry> {
+    let index = this.#sides.get(side);
+    if (!index) {
+      index = { cases: new Map(), ofWork: new Map() };
+      this.#sides.set(side, index);
+    }
+    return index;
+  }
+
+  #case({ work, unlisted }: ProcessRecord, result: Result): StandingCase<Entry> {
+    const { cases, ofWork } = this.#side(result.side);
+    const known = cases.get(result.case);
+    if (known) return known;
+    const item: StandingCase<Entry> = { id: result.case, work, entries: [], lastRound: -1 };
+    cases.set(item.id, item);
+    if (unlisted) {
+      const siblings = ofWork.get(work) ?? [];
+      siblings.push(item);
+      ofWork.set(work, siblings);
+    }
+    return item;
+  }
+
+  /** `toEntry` says what to keep of each result. */
+  add(record: ProcessRecord, toEntry: (result: Result, item: StandingCase<Entry>) => Entry): void {
+    const { work, round } = record;
+    for (const side of record.unlisted ? record.sides : []) {
+      const { cases, ofWork } = this.#side(side);
+      dropRound(cases.get(work), round);
+      for (const item of ofWork.get(work) ?? []) dropRound(item, round);
+    }
+    for (const result of record.results) {
+      const item = this.#case(record, result);
+      dropRound(item, round);
+      const entry = toEntry(result, item);
+      // Many cases have one result, and an empty list that is pushed to keeps room for 16 more.
+      if (item.entries.length === 0) item.entries = [entry];
+      else item.entries.push(entry);
+      item.lastRound = Math.max(item.lastRound, round);
+    }
+  }
+
+  get sides(): string[] {
+    return [...this.#sides.keys()];
+  }
+
+  /** A side's cases, in order of first appearance. */
+  cases(side: string): StandingCase<Entry>[] {
+    const all = this.#sides.get(side)?.cases.values() ?? [];
+    return [...all].filter(({ entries }) => entries.length > 0);
+  }
+}

@@ -1,0 +1,80 @@
+import { resolve } from "node:path";
+import type { Command } from "../../core/command_text.ts";
+import { UserError } from "../../core/errors.ts";
+import { type Combination, nameOf } from "../../core/sweep/parameters.ts";
+import { checkPlaceholders, fillIn } from "../../core/sweep/placeholders.ts";
+import { namesOf, type Sweep } from "../../core/sweep/sweep.ts";
+import { quoted } from "../../core/text.ts";
+import { statOf } from "../../system/files.ts";
+import { ownProgram, requireProgram, scriptCommand } from "../../system/programs.ts";
+import type { Job, Work } from "../plan.ts";
+import { type CommandJob, mayNameCases, WHOLE_PROCESS, wholeCaseName } from "./job.ts";
+import type { CommandSide } from "./sides.ts";
+
+function textsOf({ command, env, cwd, prepare = [] }: CommandSide): string[] {
+  return [...command, ...Object.values(env), cwd, ...prepare];
+}
+
+/** With `--param` or `--case`, a slip in a name would otherwise time the same thing under several names. */
+export function checkBraces(sides: readonly CommandSide[], sweep: Sweep): void {
+  const wanted = namesOf(sweep);
+  if (wanted.length > 0) checkPlaceholders(sides.flatMap(textsOf), { wanted, allowed: ["out"] });
+}
+
+function fill(text: string, values: Combination): string {
+  return Object.keys(values).length > 0 ? fillIn(text, values) : text;
+}
+
+/** Finds a command's program as a shell in that folder and environment would, so that a slip costs no GPU time. */
+function withProgram(command: Command, { cwd, env }: Pick<CommandJob, "cwd" | "env">, role: string): string[] {
+  const [program = "", ...args] = command;
+  const inFolder = resolve(cwd, program);
+  if (program.endsWith(".ts") && statOf(inFolder)?.isFile) return [...scriptCommand(inFolder), ...args];
+  if (program.includes("/")) return [requireProgram(cwd === Deno.cwd() ? program : inFolder, role), ...args];
+  const onOwnPath = (env.PATH ?? "").split(":").filter(Boolean).map((folder) => resolve(cwd, folder, program));
+  const found = onOwnPath.find((path) => statOf(path)?.isFile);
+  return [...ownProgram(found ?? program) ?? [requireProgram(found ?? program, role)], ...args];
+}
+
+function jobOf(
+  side: CommandSide,
+  ofCase: Combination,
+  common: Pick<CommandJob, "figures" | "filter" | "only">,
+): Job<CommandJob> {
+  const values = { ...side.values, ...ofCase };
+  const filled = (command: Command): Command => command.map((word) => fill(word, values));
+  const folder = fill(side.cwd, values);
+  if (!statOf(folder)?.isDirectory) throw new UserError(`--cwd ${quoted(folder)} is no folder. Check the name.`);
+  const cwd = resolve(folder);
+  const env = Object.fromEntries(Object.entries(side.env).map(([name, value]) => [name, fill(value, values)]));
+  const command = filled(side.command);
+  const [program = "", ...args] = command;
+  const isYetToBuild = side.prepare !== undefined && program.includes("/") && !statOf(resolve(cwd, program));
+  const argv = isYetToBuild ? [resolve(cwd, program), ...args] : withProgram(command, { cwd, env }, "the benchmark");
+  const prepare = side.prepare && withProgram(filled(side.prepare), { cwd, env }, "--prepare");
+  const prefix = nameOf(ofCase) || undefined;
+  return { sides: [side.name], data: { argv, cwd, env: { PWD: cwd, ...env }, prepare, prefix, ...common } };
+}
+
+export function matchesNoCase(filter: string): UserError {
+  return new UserError(`--filter ${quoted(filter)} matches no case. Leave it out to see the names.`);
+}
+
+/** One work for each combination of the `--case` values, with a job for each side. */
+export function planCommands(
+  sides: readonly CommandSide[],
+  { cases, ...common }: Pick<CommandJob, "figures" | "filter" | "only"> & { cases: readonly Combination[] },
+): Work<CommandJob>[] {
+  const { figures, filter = "" } = common;
+  const nameOfWork = (values: Combination): string => nameOf(values) || wholeCaseName(figures);
+  const mayMatch = (values: Combination): boolean =>
+    mayNameCases(figures) || new RegExp(filter).test(nameOfWork(values));
+  const wanted = cases.filter(mayMatch);
+  if (wanted.length === 0) throw matchesNoCase(filter);
+  return wanted.map((values) => ({
+    id: nameOf(values) || WHOLE_PROCESS,
+    name: nameOfWork(values),
+    cases: "unlisted",
+    jobs: sides.map((side) => jobOf(side, values, common)),
+  }));
+}

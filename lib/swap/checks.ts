@@ -1,0 +1,53 @@
+import { join } from "node:path";
+import { groupBy } from "../core/collections.ts";
+import type { Command } from "../core/command_text.ts";
+import { nameOf } from "../core/sweep/parameters.ts";
+import { listSome, printable } from "../core/text.ts";
+import { measure } from "../experiment/measure.ts";
+import { commandProtocol } from "../run/command/protocol.ts";
+import { casesFor, jobOf, TOOL } from "./bench_plan.ts";
+import { shown } from "./project.ts";
+import type { Request } from "./request.ts";
+import { type BuiltSide, isReady, type SideFailure } from "./sides.ts";
+
+/** Runs the check once for each side, where the benchmark would run. Gives the failures by the sides' names. */
+export async function runChecks(
+  request: Request,
+  command: Command,
+  all: readonly BuiltSide[],
+): Promise<Map<string, SideFailure>> {
+  const failures = new Map<string, SideFailure>();
+  const ready = all.filter(isReady);
+  const [first] = ready;
+  if (!first) return failures;
+  const sides = ready.map(({ name }) => name);
+  request.say(printable(`Checking ${listSome(sides, 6)}...`));
+
+  const work = casesFor(command, request).map((values) => {
+    const jobs = ready.map((side) => jobOf(request, side, { command, values, figures: { kind: "wall" } }));
+    return { id: `check ${nameOf(values)}`.trim(), jobs };
+  });
+  const folder = shown(first.run.folder);
+  const once = {
+    rounds: 1,
+    maxRounds: undefined,
+    maxTime: undefined,
+    resume: false,
+    retryFailed: false,
+    detach: false,
+  };
+  const measured = await measure({ tool: TOOL, work, settings: {} }, { ...request.run, ...once }, {
+    protocol: commandProtocol,
+    outputs: [{ prefix: join(folder, "check."), sides }],
+  });
+
+  const bySide = groupBy(measured.measurements(), ({ side }) => side);
+  for (const side of sides) {
+    const results = bySide.get(side) ?? [];
+    const failed = results.find(({ status }) => status !== "ok");
+    if (!failed && results.length >= work.length) continue;
+    const log = failed?.log && join(folder, failed.log);
+    failures.set(side, { cause: "test", detail: failed?.detail ?? "it gave no result", log });
+  }
+  return failures;
+}

@@ -1,0 +1,179 @@
+import { dirname, join } from "node:path";
+import { hashCode } from "../build/code_hash.ts";
+import { isIntermediate, isRecipe, isSource } from "../build/file_kinds.ts";
+import { writeGuard } from "../build/guard.ts";
+import { newId, readRecord, writeRecord } from "../build/records.ts";
+import { linkedData, type Survey } from "../build/survey.ts";
+import { walk } from "../build/tree.ts";
+import { distinct } from "../core/collections.ts";
+import { UserError } from "../core/errors.ts";
+import { array, object, optional, RECORD, storedFormat, TEXT } from "../core/stored.ts";
+import type { Combination } from "../core/sweep/parameters.ts";
+import type { SlurmJob } from "../run/slurm/client/status.ts";
+import { attempt } from "../system/file_errors.ts";
+import { listFolder, makeFolder, statOf } from "../system/files.ts";
+import { hashFile, sha256 } from "../system/fingerprint.ts";
+import { type Lock, tryLock } from "../system/lock.ts";
+import { artifactOf, type Filling } from "./commands.ts";
+import { rivalFolderOf } from "./copies.ts";
+import { type Project, type Root, shown, statePath } from "./project.ts";
+
+export type JobKind = "test" | "nsys" | "ncu";
+
+export interface JobRecord {
+  kind: JobKind;
+  /** Stored before the job is submitted, so that it can be found even if we never learn its id. */
+  name: string;
+  job?: SlurmJob;
+  /** How it ended, once we have seen that. */
+  ended?: string;
+}
+
+export interface RunRecord {
+  suffix: string;
+  createdAt: string;
+  /** From the run's tree. */
+  artifact: string;
+  /** The SHA-256 of the artifact. */
+  hash: string;
+  /** A hash of the sources and Makefiles. */
+  sources: string;
+  /** In a sweep: a hash of all that the build made and a benchmark could read. */
+  outputs?: string;
+  /** In a sweep: the values that it was built with. */
+  values?: Combination;
+  /** The folders of the tree that hold shared libraries of this build. */
+  libraries: string[];
+  jobs: JobRecord[];
+  /** The journal of the benchmark that uses it, from the project's folder. */
+  journal?: string;
+}
+
+const RUN = storedFormat<RunRecord>({
+  name: "kernel_swap-run",
+  version: 1,
+  fields: {
+    suffix: TEXT,
+    createdAt: TEXT,
+    artifact: TEXT,
+    hash: TEXT,
+    sources: TEXT,
+    libraries: array(TEXT),
+    jobs: array(object({ kind: TEXT, name: TEXT })),
+    journal: optional(TEXT),
+    outputs: optional(TEXT),
+    values: optional(RECORD),
+  },
+  advice: "Delete its folder",
+});
+
+/** One build of one variant, frozen: no later edit or build reaches it. */
+export interface VariantRun {
+  id: string;
+  /** Holds the tree, the record and the logs. */
+  folder: string;
+  tree: string;
+  record: RunRecord;
+}
+
+export function runFolder(project: Root, id: string): string {
+  return statePath(project, "runs", id);
+}
+
+export function runLockPath(folder: string): string {
+  return join(folder, "lock");
+}
+
+/** Oldest first. */
+export function listRunIds(project: Root): string[] {
+  const folder = statePath(project, "runs");
+  return statOf(folder)
+    ? listFolder(folder).filter((id) => !id.startsWith(".") && statOf(join(folder, id))?.isDirectory)
+    : [];
+}
+
+/** Gives `undefined` for a run that is gone, or that was never finished. */
+export function readRun(project: Root, id: string): VariantRun | undefined {
+  const folder = runFolder(project, id);
+  const record = readRecord(join(folder, "run.json"), RUN);
+  return record && { id, folder, tree: join(folder, "tree"), record };
+}
+
+export function saveRun({ folder, record }: VariantRun): void {
+  writeRecord(join(folder, "run.json"), RUN, record);
+}
+
+// A lock whose file is collected as garbage would be released.
+const held: Lock[] = [];
+
+/** Keeps `--clean` away from a run until this process ends. */
+export async function holdRun(folder: string): Promise<void> {
+  const lock = await tryLock(runLockPath(folder));
+  if (!lock) throw new UserError(`Another kernel_swap is using ${shown(folder)}. Wait for it to end.`);
+  held.push(lock);
+}
+
+export function sourcesKey(project: Project, name: string, survey: Survey): string {
+  const sources = [...survey].filter(([path]) =>
+    (isSource(path) || isRecipe(path)) && !rivalFolderOf(path, project, name)
+  );
+  return sha256(JSON.stringify([project.settings.steps, sources.map(([path, { key }]) => [path, key]).sort()]));
+}
+
+export interface Content {
+  /** What it was built from. */
+  survey: Survey;
+  /** Copies the built project to the run's tree. Gives the paths that the build wrote, if it knows them. */
+  fill(tree: string): readonly string[] | void;
+}
+
+/** Leaves the names out, since they may hold the parameters' values. */
+function hashOutputs(tree: string, paths: readonly string[]): string {
+  const files = paths.map((path) => join(tree, path)).filter((path) => statOf(path)?.isFile);
+  return sha256(distinct(files.map(hashCode)).sort().join());
+}
+
+/** Makes a new run of a build. */
+export async function freeze(project: Project, filling: Filling, { survey, fill }: Content): Promise<VariantRun> {
+  const { suffix: name, values = {} } = filling;
+  const id = newId(name);
+  const folder = runFolder(project, id);
+  const tree = join(folder, "tree");
+  makeFolder(dirname(folder));
+  attempt("create the folder", folder, () => Deno.mkdirSync(folder));
+  await holdRun(folder);
+  const written = fill(tree);
+  const artifact = artifactOf(project.settings, filling);
+  const libraries = walk(tree, ({ isLink }) => isLink ? "skip" : "enter").map(({ path }) => path)
+    .filter((path) => /\.so(\.\d+)*$/.test(path) && !survey.get(path)?.key.startsWith(hashFile(join(tree, path))));
+  writeGuard(folder, linkedData(survey));
+  const record: RunRecord = {
+    suffix: name,
+    createdAt: new Date().toISOString(),
+    artifact,
+    hash: hashFile(join(tree, artifact)),
+    sources: sourcesKey(project, name, survey),
+    libraries: distinct(libraries.map(dirname)),
+    jobs: [],
+  };
+  if (written && Object.keys(values).length > 0) {
+    record.values = values;
+    record.outputs = hashOutputs(tree, [artifact, ...written.filter((path) => !isIntermediate(path))]);
+  }
+  const run = { id, folder, tree, record };
+  saveRun(run);
+  return run;
+}
+
+/** The words that go before a command of the run: they guard the user's data, and find the run's own libraries. */
+export function launcherOf({ folder, tree, record }: VariantRun): string[] {
+  const guard = statOf(join(folder, "guard.sh")) ? ["/bin/sh", join(folder, "guard.sh")] : [];
+  if (record.libraries.length === 0) return guard;
+  // A binary's own search path names the folder where it was built, which later builds change.
+  const script = 'export LD_LIBRARY_PATH="$0${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"; exec "$@"';
+  return [...guard, "/bin/sh", "-c", script, record.libraries.map((path) => join(tree, path)).join(":")];
+}
+
+export function jobLog({ folder }: VariantRun, kind: JobKind): string {
+  return join(folder, `${kind}.log`);
+}

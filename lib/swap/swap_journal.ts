@@ -1,0 +1,114 @@
+import { dirname, join } from "node:path";
+import { staysInside } from "../build/paths.ts";
+import { readRecord, writeRecord } from "../build/records.ts";
+import { linkStatOf, placeCopy, placeLink, setModified } from "../build/tree.ts";
+import { UserError } from "../core/errors.ts";
+import { array, object, optional, storedFormat, TEXT, textThat } from "../core/stored.ts";
+import { attempt } from "../system/file_errors.ts";
+import { removeIfPresent, statOf } from "../system/files.ts";
+import { hashFile } from "../system/fingerprint.ts";
+import { findBackupFolders } from "./backup_folders.ts";
+import type { Scope } from "./products.ts";
+import type { Root } from "./project.ts";
+
+// A build in place changes two kinds of the user's files: the kernels, and what earlier builds made. Both are backed up
+// and listed in a journal before either is touched, so that any later process can put them back.
+
+export interface Saved {
+  path: string;
+  /** What was there, if anything was. */
+  before?: string;
+  modifiedMs?: number;
+  /** For a swapped kernel, what the variant puts there. */
+  variant?: string;
+}
+
+/** It holds the scope too, so that recovery needs no flags. */
+export interface SwapJournal extends Scope {
+  suffix: string;
+  /** The kernels that are swapped. */
+  kernels: readonly Saved[];
+  /** The other kernels, and the variants' files, which only a build that cleans up would touch. */
+  bystanders?: readonly Saved[];
+  products: readonly Saved[];
+  folders: readonly string[];
+}
+
+const SAVED = object({ path: textThat((path) => staysInside(join(path))) });
+const JOURNAL = storedFormat<SwapJournal>({
+  name: "kernel_swap-swap",
+  version: 1,
+  fields: {
+    suffix: TEXT,
+    made: array(TEXT),
+    skipped: array(TEXT),
+    folders: array(TEXT),
+    kernels: array(SAVED),
+    bystanders: optional(array(SAVED)),
+    products: array(SAVED),
+  },
+  advice: "Copy the files of the backup folder beside it back into the project, then delete both",
+});
+
+const journalIn = (folder: string): string => join(folder, "journal.json");
+
+function findJournals(project: Root): string[] {
+  return findBackupFolders(project).map(journalIn).filter((path) => statOf(path));
+}
+
+export function hasJournal(project: Root): boolean {
+  return findJournals(project).length > 0;
+}
+
+/** Reads the spare's journal if there is one, since no build can have reached that. */
+export function readJournal(project: Root): SwapJournal | undefined {
+  const path = findJournals(project).at(-1);
+  return path === undefined ? undefined : readRecord(path, JOURNAL);
+}
+
+export function writeJournal(folder: string, journal: SwapJournal): void {
+  writeRecord(journalIn(folder), JOURNAL, journal);
+}
+
+export function removeJournals(project: Root): void {
+  for (const path of findJournals(project).reverse()) removeIfPresent(path);
+}
+
+export function backupIn(folder: string, path: string): string {
+  return join(folder, "backup", path);
+}
+
+export function temporaryFor(path: string): string {
+  return join(dirname(path), ".wavekit-swap.tmp");
+}
+
+/** A short text that differs whenever the content of a file or a link does. */
+export function contentOf(path: string): string | undefined {
+  const info = linkStatOf(path);
+  if (!info) return undefined;
+  if (info.isSymlink) return `link ${Deno.readLinkSync(path)}`;
+  return info.isFile ? hashFile(path) : "folder";
+}
+
+/** Copies a file, or a link as a link, and waits for the disk. */
+export function duplicate(from: string, to: string): void {
+  if (linkStatOf(from)?.isSymlink) return placeLink(Deno.readLinkSync(from), to);
+  placeCopy(from, to);
+  const file = attempt("read", to, () => Deno.openSync(to));
+  try {
+    attempt("write", to, () => file.syncDataSync());
+  } finally {
+    file.close();
+  }
+}
+
+export function setTimeIfOurs(path: string, timeMs: number | undefined): void {
+  const info = linkStatOf(path);
+  if (timeMs === undefined || !info?.isFile || info.mtime?.getTime() === timeMs) return;
+  try {
+    setModified(path, timeMs);
+  } catch (error) {
+    // Someone else's library, which our build does not make.
+    if (!(error instanceof UserError)) throw error;
+  }
+}

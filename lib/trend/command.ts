@@ -1,0 +1,60 @@
+import { type Arguments, defineCommand } from "../cli/command.ts";
+import { CONCLUDE_ARGUMENTS, JUDGE_ARGUMENTS, parseFilter, parseThreshold } from "../cli/flags/judging.ts";
+import { READ_ARGUMENTS } from "../cli/flags/reading.ts";
+import { REPORT_ARGUMENTS } from "../cli/flags/reporting.ts";
+
+const ARGUMENTS = {
+  paths: {
+    flags: ["SET"],
+    type: "text",
+    many: "list",
+    required: true,
+    help: "the results of each night or commit, oldest first: anything that compare reads",
+  },
+  order: {
+    flags: ["--order"],
+    type: "text",
+    choices: ["given", "date"],
+    default: "given",
+    help: "take the sets as given, or by the dates stored in them",
+  },
+  side: { flags: ["--side"], type: "text", metavar: "LABEL", help: "the side to follow in runs of several [the last]" },
+  filter: CONCLUDE_ARGUMENTS.filter,
+  threshold: { ...JUDGE_ARGUMENTS.threshold, default: "2%", help: "call no change smaller than this" },
+  significance: { ...JUDGE_ARGUMENTS.significance, default: 0.05, help: "the chance of calling any false change" },
+  recent: {
+    flags: ["--recent"],
+    type: "integer",
+    min: 0,
+    default: 5,
+    metavar: "N",
+    help: "exit 1 for a slowdown that began within the last N sets",
+  },
+  ...READ_ARGUMENTS,
+  html: REPORT_ARGUMENTS.html,
+  markdown: REPORT_ARGUMENTS.markdown,
+  json: { ...REPORT_ARGUMENTS.json, help: "write the changes as JSON; - is stdout" },
+  bencher: { ...REPORT_ARGUMENTS.bencher, help: "write the newest set in Bencher Metric Format; - is stdout" },
+  "github-benchmark": {
+    ...REPORT_ARGUMENTS["github-benchmark"],
+    help: "write the newest set for github-action-benchmark; - is stdout",
+  },
+} as const satisfies Arguments;
+
+export const trend = defineCommand({
+  description: "Finds where each case became slower or faster in a history of results.\n" +
+    "Exit status: 1 a recent slowdown still stands; 2 bad input, or nothing to follow; else 0.",
+  examples: [
+    "trend nightly/* --html trend.html",
+    "trend results/*.json --order date --threshold 5% --recent 7 --markdown comment.md",
+  ],
+  arguments: ARGUMENTS,
+  usual: ["order", "side", "filter", "threshold", "recent", "markdown", "html"],
+  async run({ paths, order, side, significance, recent, format, value, unit, higherIsBetter, ...flags }) {
+    const filter = flags.filter === undefined ? undefined : parseFilter(flags.filter);
+    const settings = { threshold: parseThreshold(flags.threshold), significance, recent };
+    const read = { format, value, unit, higherIsBetter };
+    const { followTrend } = await import("./main.ts");
+    return await followTrend(paths, { order, side, filter, read, settings, reports: flags });
+  },
+});
