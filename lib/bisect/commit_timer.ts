@@ -4,6 +4,7 @@ import { buildCheckout, checkoutOf, type Project, shortHash } from "../build/com
 import type { Broken, Timed, Timing } from "../compare/bisect/types.ts";
 import type { CompareOptions } from "../compare/types.ts";
 import { UserError } from "../core/errors.ts";
+import { countUnfinished } from "../core/result_set.ts";
 import { type Combination, nameOf } from "../core/sweep/parameters.ts";
 import { plural, quoted } from "../core/text.ts";
 import { measure } from "../experiment/measure.ts";
@@ -128,9 +129,9 @@ export class CommitTimer {
       this.#settingsOf(timing, prefix),
       { protocol: commandProtocol, outputs, compare, onFinish: this.#onFinish },
     );
-    const lost = measured.measurements().filter(({ unfinished }) => unfinished).length;
-    if (lost > 0) throw new UserError(`${plural(lost, "process", "processes")} never ran. Go on with --resume.`);
     const sets = measured.sets();
+    const lost = countUnfinished(sets);
+    if (lost > 0) throw new UserError(`${plural(lost, "process", "processes")} never ran. Go on with --resume.`);
     if (filter && sets.every((set) => set.cases.length === 0)) {
       throw new UserError(`--filter ${quoted(filter.source)} matches no case. Leave it out to see the names.`);
     }

@@ -1,3 +1,4 @@
+import { sum } from "./numbers.ts";
 import type { StoppingRule } from "./stopping_rule.ts";
 
 /** One process of a case: one observation, however many samples it took. */
@@ -69,6 +70,8 @@ export interface ResultSet {
   warnings?: readonly string[];
   /** What a reader should know that is no reason for doubt, such as how many disturbed rounds were run again. */
   notes?: readonly string[];
+  /** How many of a journal's results are of processes that never ran, as in a lost Slurm job. */
+  unfinished?: number;
   /** Present where the run chose its own rounds. */
   rule?: StoppingRule;
   /** A whole command line that would add rounds to the run, where one is known. */
@@ -81,4 +84,9 @@ export interface ResultSet {
   bisectFlags?: readonly string[];
   /** Where it was read from another program's output: that format's name for `--format`. */
   format?: string;
+}
+
+/** How many results of the sets are of processes that never ran. */
+export function countUnfinished(sets: readonly ResultSet[]): number {
+  return sum(sets.map(({ unfinished = 0 }) => unfinished));
 }

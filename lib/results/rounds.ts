@@ -1,6 +1,6 @@
 import { distinct, groupBy } from "../core/collections.ts";
 import { UserError } from "../core/errors.ts";
-import type { CaseResult, ResultSet } from "../core/result_set.ts";
+import { type CaseResult, countUnfinished, type ResultSet } from "../core/result_set.ts";
 import { listSome, plural, printable, quoted } from "../core/text.ts";
 
 /** Makes a file one round of a run that the user interleaved. If it holds several processes, they count as one. */
@@ -85,6 +85,7 @@ export function mergeRounds(sets: readonly ResultSet[], source: string): ResultS
     groups: new Map(sets.flatMap((set) => [...set.groups ?? []])),
     specs: sets.find(({ specs }) => specs !== undefined)?.specs,
     warnings,
+    unfinished: countUnfinished(sets) || undefined,
     startedAt: distinct(sets.map(({ startedAt }) => startedAt)).sort()[0],
     commit: commits.length === 1 ? commits[0] : undefined,
   };

@@ -5,7 +5,7 @@ import { headOf } from "../build/tree.ts";
 import { distinct } from "../core/collections.ts";
 import type { Command } from "../core/command_text.ts";
 import { UserError } from "../core/errors.ts";
-import type { ResultSet } from "../core/result_set.ts";
+import { countUnfinished, type ResultSet } from "../core/result_set.ts";
 import { isTuning } from "../core/sweep/sweep.ts";
 import { listSome, printable } from "../core/text.ts";
 import { inPlanOrder } from "../experiment/case_order.ts";
@@ -102,6 +102,6 @@ export async function runBench(
   const sets = inPlanOrder(measured.sets(), draft.work.map(({ id }) => id));
   return {
     sets: sets.map((set, i) => ({ ...set, label: sides[i] ?? set.label })),
-    hasGaps: measured.measurements().some(({ unfinished }) => unfinished),
+    hasGaps: countUnfinished(sets) > 0,
   };
 }

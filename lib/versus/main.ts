@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { cleanBuilds, openProject } from "../build/commits/checkouts.ts";
 import { UserError } from "../core/errors.ts";
+import { countUnfinished } from "../core/result_set.ts";
 import { nameOf } from "../core/sweep/parameters.ts";
 import { describeSweep, isTuning, namesOf, readSweep, type Sweep, type SweepText } from "../core/sweep/sweep.ts";
 import { plural } from "../core/text.ts";
@@ -147,7 +148,7 @@ export async function runVersus(options: VersusOptions, concluding: ConcludeOpti
   const status = isTuning(sweep)
     ? await concludeTuning(inPlanOrder(sets, sweep.cases.map(nameOf)), { sweep, sides }, tuning)
     : await conclude(sets, { ...concluding, labels, filter: undefined, compare });
-  const lost = measured.measurements().filter(({ unfinished }) => unfinished).length;
+  const lost = countUnfinished(sets);
   if (lost === 0) return status;
   throw new UserError(`${plural(lost, "process", "processes")} never ran, so the verdict is not final. Add --resume.`);
 }

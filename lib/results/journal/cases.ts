@@ -109,15 +109,15 @@ export class CaseGatherer {
     return this.#standing.sides;
   }
 
-  #everyCase(): StandingCase<Entry>[] {
-    return this.sides.flatMap((side) => this.#standing.cases(side));
+  #everyCase(sides: readonly string[] = this.sides): StandingCase<Entry>[] {
+    return sides.flatMap((side) => this.#standing.cases(side));
   }
 
   /** How many results stand, and how many of those are of processes that never ran. */
-  count(): { results: number; unfinished: number } {
+  count(sides?: readonly string[]): { results: number; unfinished: number } {
     let results = 0;
     let unfinished = 0;
-    for (const { entries } of this.#everyCase()) {
+    for (const { entries } of this.#everyCase(sides)) {
       results += entries.length;
       for (const entry of entries) if (isTrouble(entry) && entry.unfinished) unfinished++;
     }

@@ -117,7 +117,9 @@ export class SetMaker {
       }
       const label = sides.length > 1 ? side : source;
       const bisectFlags = side === sides.at(-1) ? readBisectFlags(last.extra) : undefined;
-      return { ...common, label, cases, notes: remarks.notes(), commit: last.commits?.[side], bisectFlags };
+      const unfinished = gatherer.count([side]).unfinished || undefined;
+      const commit = last.commits?.[side];
+      return { ...common, label, cases, unfinished, notes: remarks.notes(), commit, bisectFlags };
     });
   }
 }
