@@ -1,5 +1,5 @@
 // Assembly is searched as bytes: decoding it would cost time and memory, and damage what is not UTF-8.
-import { decodeText, detectEncoding } from "../core/text.ts";
+import { decodeText, encodingOf } from "../core/encoding.ts";
 
 export const LF = 10;
 const CR = 13;
@@ -68,7 +68,7 @@ export function finderOf<T extends { name: string }>(
 
 /** Gives assembly as the assembler wants it: no BOM, no UTF-16, and LF line ends. `reuse` may overwrite `saved`. */
 export function cleanAssembly(saved: Uint8Array, { reuse = false } = {}): Uint8Array {
-  if (detectEncoding(saved) !== "utf-8") {
+  if (encodingOf(saved) !== "utf-8") {
     return cleanAssembly(new TextEncoder().encode(decodeText(saved)), { reuse: true });
   }
   const bytes = spells(saved, 0, 3, "\xef\xbb\xbf") ? saved.subarray(3) : saved;

@@ -93,7 +93,7 @@ export function kernelsOf(listing: Listing, processor: Processor): Kernel[] {
     const cause = source.length === 0
       ? "the file is empty"
       : source.includes(0)
-      ? "the file is binary, or in an encoding other than UTF-8 and UTF-16"
+      ? "the file is binary, or UTF-16 without a BOM"
       : "the file has no .amdhsa_kernel";
     throw inputError({ file }, `no kernel to patch: ${cause}`, "Give the dispatcher's assembly, compiled with -S");
   }

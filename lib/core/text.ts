@@ -1,25 +1,3 @@
-export type Encoding = "utf-8" | "utf-16le" | "utf-16be";
-
-/** Tells the encoding from the first bytes: by a BOM, or by the zero bytes that UTF-16 leaves in ASCII text. */
-export function detectEncoding(head: Uint8Array): Encoding {
-  if (head[0] === 0xff && head[1] === 0xfe) return "utf-16le";
-  if (head[0] === 0xfe && head[1] === 0xff) return "utf-16be";
-  const pairs = Math.min(head.length >> 1, 256);
-  let little = 0;
-  let big = 0;
-  for (let i = 0; i < pairs; i++) {
-    if (head[2 * i] !== 0 && head[2 * i + 1] === 0) little++;
-    if (head[2 * i] === 0 && head[2 * i + 1] !== 0) big++;
-  }
-  if (little > pairs / 2) return "utf-16le";
-  return big > pairs / 2 ? "utf-16be" : "utf-8";
-}
-
-/** Decodes a file as it was saved, without its BOM. Bytes that are not valid become U+FFFD. */
-export function decodeText(bytes: Uint8Array): string {
-  return new TextDecoder(detectEncoding(bytes)).decode(bytes);
-}
-
 /** Splits at LF, CRLF or CR. A final line end adds no line. */
 export function splitLines(text: string): string[] {
   const lines = text.includes("\r") ? text.split(/\r\n?|\n/) : text.split("\n");

@@ -1,6 +1,6 @@
 import { compileGlob } from "../core/glob.ts";
 import { UserError } from "../core/errors.ts";
-import { decodeText } from "../core/text.ts";
+import { decodeText } from "../core/encoding.ts";
 import { inputName, listFolder, readChunks, statOf } from "../system/files.ts";
 
 /** What one argument of `compare` names. */

@@ -1,6 +1,6 @@
+import { decodeText } from "../core/encoding.ts";
 import { UserError } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
-import { decodeText } from "../core/text.ts";
 import { attempt, fileError } from "./file_errors.ts";
 import { listenFor } from "./signals.ts";
 import { writeAllSync } from "./terminal.ts";
@@ -27,14 +27,25 @@ export function isSameFile(first: string, second: string): boolean {
   return a !== undefined && b !== undefined && a.dev === b.dev && a.ino === b.ino;
 }
 
-/** Yields a file, or stdin for `-`, piece by piece. Each piece is valid until the next is asked for. */
-export function* readChunks(path: string, mostBytes: number = 2 ** 18): Generator<Uint8Array> {
+/**
+ * Yields a file, or stdin for `-`, piece by piece. Each piece is valid until the next is asked for. Only the last may
+ * have fewer than `leastBytes`, even from a pipe that gives its bytes one at a time.
+ */
+export function* readChunks(path: string, mostBytes: number = 2 ** 18, leastBytes = 1): Generator<Uint8Array> {
   const source = path === "-" ? Deno.stdin : attempt("read", path, () => Deno.openSync(path));
   try {
     const buffer = new Uint8Array(mostBytes);
-    for (let size; (size = attempt("read", inputName(path), () => source.readSync(buffer))) !== null;) {
-      yield buffer.subarray(0, size);
+    let filled = 0;
+    for (
+      let size;
+      (size = attempt("read", inputName(path), () => source.readSync(buffer.subarray(filled)))) !== null;
+    ) {
+      filled += size;
+      if (filled < leastBytes) continue;
+      yield buffer.subarray(0, filled);
+      filled = 0;
     }
+    if (filled > 0) yield buffer.subarray(0, filled);
   } finally {
     if (path !== "-") source.close();
   }
@@ -82,7 +93,7 @@ export function readBytes(path: string, maxBytes: number = LIMITS.fileBytes): Ui
   return concatBytes(pieces);
 }
 
-/** Reads a text file, or stdin for `-`, in UTF-8 or UTF-16. */
+/** Reads a text file, or stdin for `-`, in UTF-8 or what its BOM names. */
 export function readText(path: string): string {
   return decodeText(readBytes(path));
 }

@@ -1,27 +1,22 @@
+import { BOM_BYTES, encodingOf } from "../core/encoding.ts";
 import { LIMITS } from "../core/limits.ts";
-import { detectEncoding, splitLines } from "../core/text.ts";
-import { concatBytes, readChunks } from "./files.ts";
+import { splitLines } from "../core/text.ts";
+import { readChunks } from "./files.ts";
 
-// A pipe may give its first bytes one at a time, too few to tell the encoding by.
-const HEAD_BYTES = 512;
 // V8 gives a much longer text fresh pages of its own, which cost time and memory.
 const PIECE_BYTES = 2 ** 16;
 
 function* readPieces(path: string): Generator<string> {
-  let head: Uint8Array = new Uint8Array();
   let decoder: TextDecoder | undefined;
-  for (const chunk of readChunks(path, PIECE_BYTES)) {
-    if (decoder) yield decoder.decode(chunk, { stream: true });
-    else if ((head = concatBytes([head, chunk])).length >= HEAD_BYTES) {
-      decoder = new TextDecoder(detectEncoding(head));
-      yield decoder.decode(head, { stream: true });
-    }
+  for (const chunk of readChunks(path, PIECE_BYTES, BOM_BYTES)) {
+    decoder ??= new TextDecoder(encodingOf(chunk));
+    yield decoder.decode(chunk, { stream: true });
   }
-  yield decoder ? decoder.decode() : new TextDecoder(detectEncoding(head)).decode(head);
+  if (decoder) yield decoder.decode();
 }
 
 /**
- * Yields a text file of any size, or stdin for `-`, in UTF-8 or UTF-16, as blocks of whole lines that end in LF or CRLF.
+ * Yields a text file of any size, or stdin for `-`, as blocks of whole lines that end in LF or CRLF.
  * A lone CR, as progress bars write it, stays within its line unless the file has no other line ends, so that lines
  * count as `grep -n` counts them. A line past the limit comes cut off just beyond it, for the caller to refuse.
  */

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { decodeText } from "../../lib/core/text.ts";
+import { decodeText } from "../../lib/core/encoding.ts";
 import { parseResults } from "../../lib/results/detect.ts";
 import { withoutBareNumbers } from "../../lib/results/formats/embedded_json.ts";
 import { readGoogleBenchmarkJson } from "../../lib/results/formats/google_benchmark_json.ts";

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { formatCsv, parseCsv } from "../../lib/core/csv.ts";
+import { decodeText } from "../../lib/core/encoding.ts";
 import { parseJson } from "../../lib/core/json.ts";
 import { formatPythonFloat, parseNumber } from "../../lib/core/numbers.ts";
 import { formatTable } from "../../lib/core/table.ts";
-import { decodeText, numberedNames, patternOfNames, printable, safeFileName, splitLines } from "../../lib/core/text.ts";
+import { numberedNames, patternOfNames, printable, safeFileName, splitLines } from "../../lib/core/text.ts";
 import { formatMs } from "../../lib/core/units.ts";
 import { joinWords, splitWords } from "../../lib/core/words.ts";
 import { parseYaml } from "../../lib/core/yaml.ts";
@@ -12,9 +13,17 @@ import { fc, forAll, survivesDamage } from "../support/property.ts";
 
 Deno.test("text reads alike however it was saved", () => {
   const forms = savedForms("first µ\nsecond\n");
-  for (const bytes of [...Object.values(forms), forms["UTF-16 LE"].subarray(2), forms["UTF-16 BE"].subarray(2)]) {
-    assert.deepEqual(splitLines(decodeText(bytes)), ["first µ", "second"]);
-  }
+  for (const bytes of Object.values(forms)) assert.deepEqual(splitLines(decodeText(bytes)), ["first µ", "second"]);
+});
+
+Deno.test("only a BOM makes a file UTF-16, and bytes that are not valid become U+FFFD", () => {
+  const decoded = (...bytes) => decodeText(Uint8Array.from(bytes));
+  assert.equal(decoded(0xff, 0xfe, 0xe9, 0x77, 0x3d, 0xd8, 0x80, 0xde), "矩🚀");
+  assert.equal(decoded(0xfe, 0xff, 0x77, 0xe9, 0xd8, 0x3d, 0xde, 0x80), "矩🚀");
+  assert.equal(decoded(0x61, 0, 0x62, 0), "a\0b\0");
+  assert.equal(decoded(0x61, 0xb5), "a\ufffd");
+  assert.equal(decoded(0xff, 0xfe, 0x61, 0, 0x62), "a\ufffd");
+  assert.equal(decoded(0xef, 0xbb, 0xbf), "");
 });
 
 Deno.test("floats are written as Python writes them, and read back", () => {

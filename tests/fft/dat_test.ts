@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { decodeText } from "../../lib/core/text.ts";
+import { decodeText } from "../../lib/core/encoding.ts";
 import { formatDat, parseDat } from "../../lib/fft/results/dat.ts";
 import { savedForms } from "../support/harness.ts";
 import { fc, forAll, survivesDamage } from "../support/property.ts";

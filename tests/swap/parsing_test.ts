@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { globMatcher } from "../../lib/build/glob.ts";
 import { planRebuild } from "../../lib/build/staleness.ts";
 import { seededRandom } from "../../lib/core/random.ts";
-import { decodeText } from "../../lib/core/text.ts";
+import { decodeText } from "../../lib/core/encoding.ts";
 import { defineMetric, readMetric } from "../../lib/results/metric.ts";
 import { nameFault, suffixIn, withSuffix } from "../../lib/swap/names.ts";
 import { judgeVariants, rank } from "../../lib/swap/ranking.ts";

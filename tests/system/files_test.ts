@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { checkWritable, listFolder, readBytes, writeAtomic } from "../../lib/system/files.ts";
-import { read, test, writeFiles } from "../support/harness.ts";
+import { readLineBlocks } from "../../lib/system/lines.ts";
+import { read, run, test, writeFiles } from "../support/harness.ts";
 
 test("a write that fails half-way leaves the earlier file and nothing else", (folder) => {
   writeFiles(folder, { a: "earlier" });
@@ -27,4 +28,15 @@ test("a path that cannot be used is explained", (folder) => {
   assert.throws(() => readBytes(folder), /it is a folder/);
   assert.throws(() => readBytes(`${folder}/big`, 2 ** 20), /larger than the limit of 1 MiB/);
   assert.throws(() => readBytes("/dev/zero", 2 ** 20), /larger than the limit/);
+});
+
+test("a BOM counts even where a pipe gives it byte by byte", async (folder) => {
+  const pipe = `${folder}/pipe`;
+  await run(["mkfifo", pipe]);
+  const bytes = String.raw`for byte in 377 376 265 000 012 000; do printf "\\$byte"; sleep 0.05; done > "$0"`;
+  const writer = new Deno.Command("sh", { args: ["-c", bytes, pipe] }).spawn();
+  assert.equal([...readLineBlocks(pipe)].join(""), "µ\n");
+  await writer.status;
+  writeFiles(folder, { short: "a", empty: "" });
+  assert.deepEqual(["short", "empty"].map((name) => [...readLineBlocks(`${folder}/${name}`)]), [["a\n"], []]);
 });

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { decodeText } from "../../../lib/core/text.ts";
+import { decodeText } from "../../../lib/core/encoding.ts";
 import { expandRule } from "../../../lib/fft/suites/rule.ts";
 import { findTokens, tokenProblems } from "../../../lib/fft/suites/token_suite.ts";
 import { parseYamlSuite } from "../../../lib/fft/suites/yaml_suite.ts";

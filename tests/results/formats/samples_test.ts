@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { UserError } from "../../../lib/core/errors.ts";
-import { decodeText } from "../../../lib/core/text.ts";
+import { decodeText } from "../../../lib/core/encoding.ts";
 import { parseResults } from "../../../lib/results/detect.ts";
 import { FORMAT_NAMES } from "../../../lib/results/format_names.ts";
 import { median } from "../../../lib/stats/mod.ts";
