@@ -1,6 +1,6 @@
-import { inputError, messageOf } from "./errors.ts";
+import { printParseErrorCode, visit } from "npm:jsonc-parser@3.3.1";
+import { inputError, type Place, type UserError } from "./errors.ts";
 import { LIMITS } from "./limits.ts";
-import { printable, shorten } from "./text.ts";
 
 export type Json = string | number | boolean | null | readonly Json[] | { readonly [key: string]: Json | undefined };
 
@@ -40,39 +40,29 @@ function checkNesting(text: string, file: string): void {
   }
 }
 
-/** V8 names no position for an unexpected token, so find the shortest prefix that fails in the same way. */
-function findUnexpectedToken(text: string): number {
-  let low = 0;
-  let high = text.length;
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    let fails = false;
-    try {
-      JSON.parse(text.slice(0, middle + 1));
-    } catch (error) {
-      fails = messageOf(error).startsWith("Unexpected token");
-    }
-    if (fails) high = middle;
-    else low = middle + 1;
-  }
-  return low;
+function syntaxError(place: Place, cause: string): UserError {
+  return inputError(place, cause, "The file may be cut short or edited: mend it or write it again");
 }
 
-/** Parses a user's JSON file. An error names the line. */
+/** Throws at the first fault. V8 names no place for most of them. */
+function refuseJson(text: string, file: string): never {
+  // A file that is cut short goes wrong on its last line, not on the blank ones after it.
+  visit(text.trimEnd(), {
+    onError(code, _offset, _length, lineIndex, columnIndex): never {
+      const fault = printParseErrorCode(code).replace(/\B[A-Z]/g, " $&").toLowerCase();
+      throw syntaxError({ file, line: lineIndex + 1 }, `not valid JSON (${fault} at column ${columnIndex + 1})`);
+    },
+  }, { disallowComments: true });
+  throw syntaxError({ file }, "not valid JSON");
+}
+
+/** Parses a user's JSON file. An error names the line and the column. */
 export function parseJson(text: string, file: string): unknown {
   if (text.trim() === "") throw inputError({ file }, "the file is empty", "Write it again");
   checkNesting(text, file);
   try {
     return JSON.parse(text);
-  } catch (error) {
-    const message = messageOf(error);
-    const position = /at position (\d+)/.exec(message)?.[1];
-    const line = lineAt(text.trimEnd(), position ? Number(position) : findUnexpectedToken(text));
-    const cause = printable(shorten(message.replace(/( in JSON)? at position.*|, (\.\.\.)?".*/s, ""), 80));
-    throw inputError(
-      { file, line },
-      `not valid JSON (${cause})`,
-      "The file may be cut short or edited: mend it or write it again",
-    );
+  } catch {
+    refuseJson(text, file);
   }
 }

@@ -64,9 +64,34 @@ Deno.test("a CSV cell stays text in a spreadsheet, and reads back unchanged", ()
   assert.throws(() => parseCsv('a,b\n"c,d\ne,f\n', "f.csv", ","), /f\.csv:2: a quote is never closed/);
 });
 
-Deno.test("damaged JSON and YAML name the line", () => {
-  assert.throws(() => parseJson('{\n"a": 1,\n"b": oops\n}', "f"), /f:3: not valid JSON/);
-  assert.throws(() => parseJson('{\n"a": [1,\n2', "f"), /f:3: not valid JSON/);
+Deno.test("a fault in JSON is named with its line and column", () => {
+  const faults = [
+    ['{\n"a": 1,\n"b": oops\n}', 3, "invalid symbol at column 6"],
+    ['{\r\n"a": 1\r\n  "b": 2\r\n}', 3, "comma expected at column 3"],
+    ['{\n"a": [1,\n2\n\n', 3, "close bracket expected at column 2"],
+    ['{"a": 1,}', 1, "property name expected at column 9"],
+    ['{\n// why\n"a": 1}', 2, "invalid comment token at column 1"],
+    ['[1,\n "ab', 2, "unexpected end of string at column 2"],
+  ];
+  for (const [text, line, fault] of faults) {
+    assert.throws(
+      () => parseJson(text, "f"),
+      ({ message }) => message.startsWith(`f:${line}: not valid JSON (${fault})`),
+    );
+  }
+});
+
+Deno.test("whatever JSON is refused, the error has a place", () => {
+  forAll(fc.stringMatching(/^\[[\[\]{}",:01e.\\ \t\n/u-]*$/), (text) => {
+    try {
+      parseJson(text, "f");
+    } catch (error) {
+      assert.match(error.message, /^f:\d+: not valid JSON \(.* at column \d+\)/);
+    }
+  });
+});
+
+Deno.test("damaged JSON and YAML are refused with a message", () => {
   assert.throws(() => parseJson("[".repeat(1e6), "f"), /nested deeper/);
   assert.throws(() => parseYaml("a: 1\nb: [1\nc: 2\n", "f"), /f:3: not valid YAML/);
   assert.throws(() => parseYaml("[".repeat(1e5), "f"), /not valid YAML/);

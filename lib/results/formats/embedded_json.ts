@@ -65,7 +65,8 @@ export function findJson(text: string): FoundJson {
 /** Throws an error that names the line at which the object that starts at `start` goes wrong. */
 export function refuseBroken({ text, source }: Input, start: number): never {
   const lineEnds = text.slice(0, start).replace(/[^\n]+/g, "");
-  parseJson(lineEnds + withoutBareNumbers(text.slice(start)), source);
+  const indent = " ".repeat(start - text.lastIndexOf("\n", start) - 1);
+  parseJson(lineEnds + indent + withoutBareNumbers(text.slice(start)), source);
   throw inputError({ file: source, line: lineEnds.length + 1 }, "not valid JSON", "Write the file again");
 }
 
