@@ -1,4 +1,4 @@
-import { parse } from "npm:csv-parse@7.0.3/sync";
+import { CsvError, parse } from "npm:csv-parse@7.0.3/sync";
 import { stringify } from "npm:csv-stringify@6.9.0/sync";
 import { inputError, messageOf } from "./errors.ts";
 import { isRecord } from "./json.ts";
@@ -44,6 +44,20 @@ export function parseCsv(text: string, file: string, delimiter: string): CsvRow[
     );
   }
   return rows;
+}
+
+/**
+ * The cells of a text that is one row, or undefined if it is not. Blanks around a cell are dropped. Unless `strict`, a
+ * quote within a cell is a letter like any other.
+ */
+export function parseCsvRow(text: string, delimiter: string, { strict = false } = {}): string[] | undefined {
+  try {
+    const rows = parse(text, { delimiter, record_delimiter: "\n", relax_quotes: !strict, trim: true });
+    return rows.length === 1 ? rows[0] : undefined;
+  } catch (error) {
+    if (error instanceof CsvError) return undefined;
+    throw error;
+  }
 }
 
 /** Writes rows with CRLF ends. Text stays text in a spreadsheet; pass numbers as numbers. */

@@ -1,3 +1,4 @@
+import { parseCsvRow } from "../../core/csv.ts";
 import { splitLines } from "../../core/text.ts";
 import { cutShortWarning, type Input } from "./reader.ts";
 import { withPlainNumbers } from "./spreadsheet_numbers.ts";
@@ -19,27 +20,10 @@ export interface CsvTable {
 
 const DELIMITERS = [",", ";", "\t"];
 
-/** The position of the quote that closes the one at `start`, or -1. A doubled quote closes nothing. */
-function closingQuote(line: string, start: number): number {
-  let at = line.indexOf('"', start + 1);
-  while (at >= 0 && line[at + 1] === '"') at = line.indexOf('"', at + 2);
-  return at;
-}
-
-/** Splits one line. A parser of whole files would let a stray quote in a log line swallow the rows after it. */
+/** Splits one line. Parsing the whole text would let a stray quote in a log line swallow the rows after it. */
 function splitCells(line: string, delimiter: string): string[] {
-  if (!line.includes('"')) return line.split(delimiter).map((cell) => cell.trim());
-  const cells: string[] = [];
-  for (let start = 0; start <= line.length;) {
-    while (line[start] === " ") start++;
-    const close = line[start] === '"' ? closingQuote(line, start) : -1;
-    const next = line.indexOf(delimiter, Math.max(start, close));
-    const end = next < 0 ? line.length : next;
-    const cell = line.slice(start, end).trim();
-    cells.push(close >= 0 && cell.endsWith('"') ? cell.slice(1, -1).replaceAll('""', '"').trim() : cell);
-    start = end + 1;
-  }
-  return cells;
+  const cells = line.includes('"') ? parseCsvRow(line, delimiter) : undefined;
+  return (cells ?? line.split(delimiter)).map((cell) => cell.trim());
 }
 
 /** The cells of a line, without the empty ones that a spreadsheet adds beyond `width`. */
@@ -52,14 +36,17 @@ function cellsOf(line: string, delimiter: string, width = 0): string[] {
 /** A quoted cell may hold this many line ends. */
 const MOST_BREAKS = 10;
 
+function hasOpenQuote(text: string): boolean {
+  return text.includes('"') && text.split('"').length % 2 === 0;
+}
+
 /** How many further lines the row at `index` takes, because a quoted cell holds line ends. A stray quote takes none. */
 function countContinuations(lines: readonly string[], index: number, delimiter: string, width: number): number {
-  const first = lines[index] ?? "";
-  if (!first.includes('"') || first.split('"').length % 2 === 1) return 0;
-  const cell = `(?: *"(?:[^"]|"")*" *|[^"\\n${delimiter}]*)`;
-  const wholeRow = new RegExp(`^${cell}(?:${delimiter}${cell}){${width - 1}}$`);
-  for (let more = 1; more <= MOST_BREAKS; more++) {
-    if (wholeRow.test(lines.slice(index, index + more + 1).join("\n"))) return more;
+  let row = lines[index] ?? "";
+  if (!hasOpenQuote(row)) return 0;
+  for (const [i, line] of lines.slice(index + 1, index + 1 + MOST_BREAKS).entries()) {
+    row += `\n${line}`;
+    if (!hasOpenQuote(row)) return parseCsvRow(row, delimiter, { strict: true })?.length === width ? i + 1 : 0;
   }
   return 0;
 }

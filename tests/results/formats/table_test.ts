@@ -88,6 +88,11 @@ Deno.test("any name that a CSV library writes on one line reads back", async () 
   await fc.assert(property, { seed: 1, numRuns: 200 });
 });
 
+Deno.test("quoted cells may have blanks around them and doubled quotes, and a bare name may hold a quote", async () => {
+  const found = await reading(table(' "a, b" , "1" ,ms', '"say ""hi""",2,ms', '5" disk,"3",ms', '"fast" path,4,ms'));
+  assert.deepEqual(figuresOf(found), { "a, b": "1", 'say "hi"': "2", '5" disk': "3", '"fast" path': "4" });
+});
+
 Deno.test("a quoted name may hold a line end, and a stray quote in a log line swallows no row", async () => {
   const found = await reading(table('"two', 'lines",1,ms', 'loading "model', "b,2,ms", '"c, d",3,ms'));
   assert.deepEqual(figuresOf(found), { "two\nlines": "1", b: "2", "c, d": "3" });
