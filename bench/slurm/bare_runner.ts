@@ -1,6 +1,6 @@
 // The least script that can stand on the runner: 100,000 cases of one job each, with no list to read and no report.
 import { defineCommand } from "../../lib/cli/command.ts";
-import { RUN_ARGUMENTS } from "../../lib/cli/flags/running.ts";
+import { RUN_ARGUMENTS, runSettingsOf } from "../../lib/cli/flags/running.ts";
 import { runnerMain } from "../../lib/cli/runner_main.ts";
 import { processFailure } from "../../lib/core/process_result.ts";
 import { measure } from "../../lib/experiment/measure.ts";
@@ -21,7 +21,7 @@ const command = defineCommand({
       return { id, jobs: [{ sides: ["only"], data: ["true", ...id.split(" ")] }] };
     });
     const outputs = [{ prefix: "results/bare.", sides: ["only"] }];
-    await measure({ tool: "bare_runner", work, settings: {} }, flags, { protocol, outputs });
+    await measure({ tool: "bare_runner", work, settings: {} }, runSettingsOf(flags), { protocol, outputs });
     return 0;
   },
 });

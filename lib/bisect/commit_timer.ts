@@ -9,7 +9,7 @@ import { type Combination, nameOf } from "../core/sweep/parameters.ts";
 import { plural, quoted } from "../core/text.ts";
 import { measure } from "../experiment/measure.ts";
 import type { RunSettings } from "../experiment/run_settings.ts";
-import type { FigureSource } from "../run/command/job.ts";
+import { figureSettings, type FigureSource } from "../run/command/job.ts";
 import { planCommands } from "../run/command/plan.ts";
 import { commandProtocol } from "../run/command/protocol.ts";
 import type { CommandSide } from "../run/command/sides.ts";
@@ -30,7 +30,6 @@ export interface Benchmark {
   cases: readonly Combination[];
   filter?: RegExp;
   warmup: number;
-  specs?: string;
   compare: CompareOptions;
   run: RunSettings;
   out: string;
@@ -102,32 +101,26 @@ export class CommitTimer {
 
   #settingsOf({ rounds }: Timing, prefix: string): RunSettings {
     const { run } = this.#benchmark;
-    const resume = statOf(journalPath({ prefix })) !== undefined;
-    const settings = { ...run, resume, retryFailed: resume && run.retryFailed };
-    return rounds === undefined ? settings : { ...settings, rounds, maxRounds: undefined, maxTime: undefined };
+    const hasBegun = statOf(journalPath({ prefix })) !== undefined;
+    const resumed = run.action === "start" ? "resume" : run.action;
+    const action = hasBegun || run.action === "cancel" ? resumed : "start";
+    return { ...run, action, rounds: rounds === undefined ? run.rounds : { kind: "fixed", count: rounds } };
   }
 
   async #measure(timing: Timing, sides: readonly CommandSide[], name: string): Promise<Timed> {
-    const { project, side, figures, cases, filter, warmup, specs, compare } = this.#benchmark;
+    const { project, side, figures, cases, filter, warmup, compare } = this.#benchmark;
     const only = timing.cases;
     const work = planCommands(sides, { cases: valuesGiving(cases, only), figures, filter: filter?.source, only });
-    const settings = {
-      "--build": project.commands,
-      "--bench": side.command,
-      "--env": side.env,
-      "--cwd": side.cwd,
-      "--prepare": side.prepare,
-      "--filter": filter?.source,
-      "the way of reading the figures": JSON.stringify(figures),
-    };
+    const { name: _name, command: bench, ...others } = side;
+    const settings = { build: project.commands, bench, ...others, filter: filter?.source, ...figureSettings(figures) };
     const commits = Object.fromEntries(timing.commits.map((commit) => [shortHash(commit), commit]));
     const goal = timing.purpose === "step" ? "likeness" as const : undefined;
     const prefix = join(this.folder, name, "/");
     const outputs = [{ prefix, sides: sides.map((side) => side.name) }];
     const measured = await measure(
-      { tool: "bisect", goal, work, warmup, settings, specs, commits },
+      { tool: "bisect", goal, work, warmup, settings, commits },
       this.#settingsOf(timing, prefix),
-      { protocol: commandProtocol, outputs, compare, onFinish: this.#onFinish },
+      { protocol: commandProtocol, outputs, compare, describesMachine: true, onFinish: this.#onFinish },
     );
     const sets = measured.sets();
     const lost = countUnfinished(sets);

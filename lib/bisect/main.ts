@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { type BuildFlags, openProject } from "../build/commits/checkouts.ts";
 import type { Repository } from "../build/commits/repository.ts";
+import { type RunFlags, runSettingsOf } from "../cli/flags/running.ts";
 import { bisect } from "../compare/bisect/search.ts";
 import type { Bisection, Direction, Lab, Range, SearchOptions } from "../compare/bisect/types.ts";
 import { distinct } from "../core/collections.ts";
@@ -11,7 +12,7 @@ import { refuseEmpty } from "../experiment/exit_status.ts";
 import { type ConcludeOptions, warnOfDoubts } from "../experiment/findings.ts";
 import { checkCluster } from "../experiment/measure.ts";
 import { checkReportPaths, writeReport } from "../experiment/report_files.ts";
-import { checkRunSettings, RUN_DEFAULTS, type RunSettings } from "../experiment/run_settings.ts";
+import { RUN_DEFAULTS } from "../experiment/run_settings.ts";
 import { type FigureFlags, figureSourceOf } from "../run/command/job.ts";
 import { checkBraces } from "../run/command/plan.ts";
 import { arrangeSides } from "../run/command/sides.ts";
@@ -19,7 +20,6 @@ import { LeftAsAsked } from "../run/executor.ts";
 import { makeFolder } from "../system/files.ts";
 import { selectGpus } from "../system/gpus.ts";
 import { tryLock } from "../system/lock.ts";
-import { describeMachine } from "../system/specs.ts";
 import { note, printText, stdoutHasColour } from "../system/terminal.ts";
 import { checkBuildBraces, checkCwds, warnOfOwnBuild } from "../versus/commit_sides.ts";
 import { type Benchmark, CommitTimer } from "./commit_timer.ts";
@@ -29,7 +29,7 @@ import { describeStep, describeSubject, formatBisection } from "./report/termina
 import { type BisectState, readState, statePath, stateToUse, writeState } from "./state.ts";
 
 /** `good` and `bad` are refs. */
-export interface BisectOptions extends Range, BuildFlags, FigureFlags, RunSettings {
+export interface BisectOptions extends Range, BuildFlags, FigureFlags, RunFlags {
   bench: string;
   env?: string;
   cwd?: string;
@@ -44,9 +44,9 @@ export interface BisectOptions extends Range, BuildFlags, FigureFlags, RunSettin
 
 /** Reads and checks the options, so that a slip shows before the first build. */
 async function benchmarkOf(options: BisectOptions, { filter, compare = {} }: ConcludeOptions): Promise<Benchmark> {
-  const { bench, env, cwd, prepares, warmup, out, json, gpus, slurm } = options;
+  const { bench, env, cwd, prepares, warmup, out, json, gpus } = options;
   if (out === "") throw new UserError("-o is empty. Name a folder.");
-  checkRunSettings(options);
+  const run = runSettingsOf(options);
   checkReportPaths({ json }, [statePath(out)]);
   if (gpus !== undefined) await selectGpus(gpus);
   const figures = figureSourceOf(options);
@@ -59,9 +59,7 @@ async function benchmarkOf(options: BisectOptions, { filter, compare = {} }: Con
   checkBuildBraces(options, namesOf(sweep));
   const project = await openProject(options);
   warnOfOwnBuild(project.repository, [bench]);
-  // Under Slurm this machine is not the one that does the work.
-  const specs = slurm ? undefined : await describeMachine(Number.parseInt(gpus ?? "") || 0, "default");
-  return { project, side, figures, cases: sweep.cases, filter, warmup, specs, compare, run: options, out };
+  return { project, side, figures, cases: sweep.cases, filter, warmup, compare, run, out };
 }
 
 function labOf(repository: Repository, timer: CommitTimer): Lab {
@@ -93,7 +91,7 @@ async function search(range: Range, benchmark: Benchmark, options: BisectOptions
   if (!lock) throw new UserError(`Another bisect is writing to ${out}. Wait for it to end, or choose another -o.`);
   try {
     const earlier = readState(out);
-    await checkCluster(options, earlier?.latest ? [join(out, earlier.id, earlier.latest.name, "/")] : []);
+    await checkCluster(benchmark.run, earlier?.latest ? [join(out, earlier.id, earlier.latest.name, "/")] : []);
     const state = stateToUse(range, earlier, options);
     writeState(out, state);
     const timer = new CommitTimer(benchmark, state);

@@ -4,6 +4,8 @@ import { LIMITS } from "./limits.ts";
 
 export type Json = string | number | boolean | null | readonly Json[] | { readonly [key: string]: Json | undefined };
 
+export type JsonRecord = Readonly<Record<string, Json | undefined>>;
+
 export function isText(value: unknown): value is string {
   return typeof value === "string";
 }

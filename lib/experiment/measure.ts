@@ -1,5 +1,6 @@
 import { stoppingRuleOf } from "../compare/stopping.ts";
 import type { CompareOptions } from "../compare/types.ts";
+import { UserError } from "../core/errors.ts";
 import type { Measurement } from "../core/measurement.ts";
 import { sum } from "../core/numbers.ts";
 import type { ProcessRecord } from "../core/process_record.ts";
@@ -13,11 +14,11 @@ import { type RunOptions, runPlan, type StoredRun } from "../run/runner.ts";
 import { hasLink } from "../run/slurm/link.ts";
 import { selectGpus } from "../system/gpus.ts";
 import { invocation } from "../system/invocation.ts";
-import type { SpecsPart } from "../system/specs.ts";
-import { checkRunSettings, maxTimeMsOf, RUN_DEFAULTS, type RunSettings } from "./run_settings.ts";
+import { describeMachine, type SpecsPart } from "../system/specs.ts";
+import { type RoundsSettings, type RunSettings, SLURM_CHOOSES_GPUS, type Where } from "./run_settings.ts";
 
 /** A plan without what the settings and the outputs decide. `devices` applies where `--gpus` is not given. */
-export type PlanDraft<Data> = Omit<Plan<Data>, "sides" | "rounds" | "seed" | "timeoutMs" | "devices"> & {
+export type PlanDraft<Data> = Omit<Plan<Data>, "sides" | "rounds" | "seed" | "timeoutMs" | "devices" | "specs"> & {
   devices?: readonly string[];
   /** What `--rounds auto` must settle. Default: each side's change against the reference. */
   goal?: Goal;
@@ -27,6 +28,8 @@ export interface MeasureOptions<Data>
   extends Omit<RunOptions<Data>, "resume" | "retryFailed" | "executor" | "prepare" | "doneElsewhere"> {
   /** Give it where each output has a `specs.txt`. Under Slurm that file then describes the nodes, not this machine. */
   specs?: SpecsPart;
+  /** Keep a description of this machine in the journal, if it is the one that does the work. */
+  describesMachine?: boolean;
   /** The significance and the threshold, by which `--rounds auto` knows that a case is settled. */
   compare?: CompareOptions;
 }
@@ -40,35 +43,37 @@ export interface Measured {
   measurements(): Measurement[];
 }
 
-function roundsOf(draft: PlanDraft<unknown>, settings: RunSettings, compare: CompareOptions): Rounds {
-  const { rounds, maxRounds = RUN_DEFAULTS.maxRounds } = settings;
-  if (rounds !== "auto") return { kind: "fixed", count: rounds };
+function roundsOf(draft: PlanDraft<unknown>, rounds: RoundsSettings, compare: CompareOptions): Rounds {
+  if (rounds.kind === "fixed") return rounds;
   const inWork = draft.work.map((work) => {
     const candidates = work.jobs.flatMap(({ sides }) => sides).length - 1;
     // In a ranking, any pair may turn out to be the leader and its rival.
     const pairs = draft.goal === "ranking" ? candidates * (candidates + 1) / 2 : candidates;
     return casesOf(work).length * Math.max(1, pairs);
   });
-  const stopping = stoppingRuleOf(compare);
-  return {
-    kind: "auto",
-    stopping,
-    goal: draft.goal,
-    comparisons: sum(inWork),
-    maxRounds,
-    maxTimeMs: maxTimeMsOf(settings),
-  };
+  return { ...rounds, stopping: stoppingRuleOf(compare), goal: draft.goal, comparisons: sum(inWork) };
+}
+
+/** The GPUs that `--gpus` names, if any. It refuses one that is not there, so call it before a long build too. */
+export async function gpusOf(where: Where): Promise<string[]> {
+  return where.kind === "local" && where.gpus !== undefined ? await selectGpus(where.gpus) : [];
+}
+
+/** The text of `specs.txt`: this machine, with the first GPU that `--gpus` names, or else `device`. */
+export async function specsOf(where: Where, part: SpecsPart, device = 0): Promise<string> {
+  const [first] = await gpusOf(where);
+  return await describeMachine(first === undefined ? device : Number(first), part);
 }
 
 /**
  * Refuses a new run whose outputs are in use by Slurm jobs, or whose options Slurm would refuse. Call it before a build
  * that precedes {@link measure}. `prefixes` are those of the outputs.
  */
-export async function checkCluster(settings: RunSettings, prefixes: readonly string[]): Promise<void> {
-  if (settings.resume || settings.cancel) return;
+export async function checkCluster({ action, where }: RunSettings, prefixes: readonly string[]): Promise<void> {
+  if (action !== "start") return;
   const outputs = prefixes.map((prefix) => ({ prefix, sides: [] }));
   if (outputs.some(hasLink)) await (await import("../run/slurm/takeover.ts")).checkIdle(outputs);
-  if (settings.slurm) await (await import("../run/slurm/submission.ts")).validateOptions(settings.sbatch ?? []);
+  if (where.kind === "slurm") await (await import("../run/slurm/submission.ts")).validateOptions(where.sbatch);
 }
 
 /** Loads the code for Slurm only if an earlier run has left jobs or results in the outputs. */
@@ -85,15 +90,14 @@ function runLocally<Data>(plan: Plan<Data>, options: RunOptions<Data>): Promise<
 
 async function runWhereAsked<Data>(
   plan: Plan<Data>,
-  settings: RunSettings,
+  { action, where }: RunSettings,
   { specs, ...others }: MeasureOptions<Data>,
 ): Promise<StoredRun[]> {
-  const options = { command: invocation(), ...others, resume: settings.resume, retryFailed: settings.retryFailed };
-  if (settings.cancel) return await (await import("../run/slurm/cancel.ts")).cancelRun(plan, options);
-  if (!settings.slurm) return await runLocally(plan, options);
-  const { shards = RUN_DEFAULTS.shards, sbatch = [], detach = false, slurmGrace = RUN_DEFAULTS.slurmGrace } = settings;
-  const { runOnSlurm } = await import("../run/slurm/executor.ts");
-  return await runOnSlurm(plan, options, { shards, sbatch, detach, graceMs: slurmGrace * 1000, specs });
+  const options = { command: invocation(), ...others, resume: action !== "start", retryFailed: action === "retry" };
+  if (action === "cancel") return await (await import("../run/slurm/cancel.ts")).cancelRun(plan, options);
+  if (where.kind === "local") return await runLocally(plan, options);
+  if (plan.devices.some((device) => device !== "0")) throw new UserError(SLURM_CHOOSES_GPUS, { exitCode: 2 });
+  return await (await import("../run/slurm/executor.ts")).runOnSlurm(plan, options, { ...where, specs });
 }
 
 /**
@@ -105,16 +109,17 @@ export async function measure<Data>(
   settings: RunSettings,
   options: MeasureOptions<Data>,
 ): Promise<Measured> {
-  checkRunSettings(settings, draft.devices);
-  const selected = settings.gpus === undefined ? [] : await selectGpus(settings.gpus);
+  const { where, rounds, seed, waitIdle, timeoutMs } = settings;
+  const gpus = await gpusOf(where);
   const plan: Plan<Data> = {
     ...draft,
     sides: options.outputs.flatMap(({ sides }) => sides),
-    rounds: roundsOf(draft, settings, options.compare ?? {}),
-    seed: settings.seed,
-    waitIdle: settings.waitIdle || undefined,
-    timeoutMs: settings.timeout * 1000,
-    devices: selected.length > 0 ? selected : draft.devices ?? [],
+    rounds: roundsOf(draft, rounds, options.compare ?? {}),
+    seed,
+    waitIdle,
+    timeoutMs,
+    devices: gpus.length > 0 ? gpus : draft.devices ?? [],
+    specs: options.describesMachine && where.kind === "local" ? await specsOf(where, "default") : undefined,
   };
   const stored = await runWhereAsked(plan, settings, options);
   const processes = stored.flatMap(({ journal }) => journal.processes);

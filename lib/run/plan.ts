@@ -1,4 +1,4 @@
-import type { Json } from "../core/json.ts";
+import type { Json, JsonRecord } from "../core/json.ts";
 import type { ProcessRecord } from "../core/process_record.ts";
 import type { Rounds } from "../core/stopping_rule.ts";
 
@@ -41,8 +41,13 @@ export interface Plan<Data> {
   devices: readonly string[];
   /** Start no process while another program uses its GPU. */
   waitIdle?: boolean;
-  /** Whatever else `--resume` must find unchanged, by the name that users know it by. */
-  settings: Readonly<Record<string, Json | undefined>>;
+  /**
+   * The settings that the jobs were made from, whole, for `--resume` to check. Each is named after its flag, as
+   * `perProcess` is after `--per-process`. Journals store these names, so a new name needs a migration.
+   */
+  settings: JsonRecord;
+  /** What else `--resume` must find unchanged, and no flag names, such as `commits` or `environment`. */
+  inputs?: JsonRecord;
   /** Of the results that name none of their own. Default: `ms`. */
   unit?: string;
   higherIsBetter?: boolean;

@@ -1,61 +1,57 @@
 import { UserError } from "../core/errors.ts";
+import type { JsonRecord } from "../core/json.ts";
 import { listSome, shorten } from "../core/text.ts";
-import type { JournalRun, RunHeader } from "../results/journal/lines.ts";
-import { sha256 } from "../system/fingerprint.ts";
-import type { Fingerprints } from "./builds.ts";
+import type { JournalRun } from "../results/journal/lines.ts";
+import { type Identity, storedIdentity } from "./identity.ts";
 import { type Claimed, journalPath } from "./output.ts";
-import { casesOf, type Plan } from "./plan.ts";
 
-export type Settings = RunHeader["settings"];
-
-/** What must be unchanged for a run to be resumed. */
-export interface Identity {
-  settings: Settings;
-  builds: Fingerprints;
-  /** Gives what a journal of version 1 has in its settings besides, or in their place. */
-  settingsOfVersion1?(): Settings;
+/** An empty list is the same as none, so that runs from before a flag was added still resume. */
+function show(value: unknown): string {
+  const text = JSON.stringify(value);
+  return text === undefined || text === "[]" ? "not given" : text;
 }
 
-/** The limits of `--rounds auto` are not among the settings, since a resumed run may raise them. */
-export function settingsOf(plan: Plan<unknown>): Settings {
-  const { rounds } = plan;
-  const ids = plan.work.flatMap(casesOf).map(({ id }) => id);
-  const stopping = rounds.kind === "fixed" ? undefined : rounds.stopping;
-  return {
-    ...plan.settings,
-    "the script": plan.tool,
-    "the sides": plan.sides,
-    "the list of cases": `${ids.length} cases, hash ${sha256(ids.join("\n")).slice(0, 12)}`,
-    "--rounds": rounds.kind === "fixed" ? rounds.count : rounds.kind,
-    "the stopping rule": stopping?.name,
-    "--significance": stopping?.significance,
-    "--threshold": stopping?.threshold,
-    "--measure": stopping?.measure,
-    "--seed": plan.seed,
-    "--timeout": plan.timeoutMs / 1000,
-    "the GPUs": plan.devices,
-  };
+/** Each key whose value differs, with a separator in place of each capital, and its two values. */
+function differences(before: JsonRecord, now: JsonRecord, separator: string): string[][] {
+  return Object.keys({ ...before, ...now }).filter((key) => show(before[key]) !== show(now[key])).map((key) => [
+    key.replace(/[A-Z]/g, (capital) => separator + capital.toLowerCase()),
+    shorten(show(before[key]), 300),
+    shorten(show(now[key]), 300),
+  ]);
 }
 
-function changedSettings(before: Settings, now: Settings): string[] {
-  const show = (value: unknown): string => JSON.stringify(value) ?? "not given";
-  return [...new Set([...Object.keys(before), ...Object.keys(now)])]
-    .filter((name) => show(before[name]) !== show(now[name]))
-    .map((name) => `${name} was ${shorten(show(before[name]), 300)} and is now ${shorten(show(now[name]), 300)}`);
-}
-
-function settingsToCompare({ builds }: JournalRun, now: Identity): Settings {
-  const isVersion1 = builds === undefined;
-  return isVersion1 ? { ...now.settings, ...now.settingsOfVersion1?.() } : now.settings;
-}
-
-function rebuiltFiles({ builds = {} }: JournalRun, now: Identity): string[] {
-  return Object.keys(builds).filter((path) => builds[path] !== now.builds[path]);
+function describeChanges(before: Identity, now: Identity): string[] {
+  return [
+    ...differences(before.settings, now.settings, "-").map(([flag, was, is]) =>
+      `--${flag} was ${was} and is now ${is}`
+    ),
+    ...differences(before.inputs, now.inputs, " ").map(([name, was, is]) => `the ${name} changed from ${was} to ${is}`),
+  ];
 }
 
 function refusal({ output }: Claimed, cause: string, remedy = "Repeat the first run's arguments"): Error {
   return new UserError(
     `Cannot resume ${journalPath(output)}: ${cause}. ${remedy}, or leave out --resume to start afresh.`,
+  );
+}
+
+function checkUnchanged(holder: Claimed, run: JournalRun, now: Identity): void {
+  const before = storedIdentity(run);
+  if (!before) {
+    throw new UserError(
+      `Cannot resume ${journalPath(holder.output)}: its run began in version 1 of the journal, which does not record ` +
+        "enough to show that nothing has changed. Its results still open. Leave out --resume to start afresh, which " +
+        "sets them aside.",
+    );
+  }
+  const changes = describeChanges(before, now);
+  if (changes.length > 0) throw refusal(holder, changes.join("; "));
+  const rebuilt = Object.keys(before.builds).filter((path) => before.builds[path] !== now.builds[path]);
+  if (rebuilt.length === 0) return;
+  throw refusal(
+    holder,
+    `${listSome(rebuilt)} changed, and two builds must not be pooled`,
+    "Put the earlier build back",
   );
 }
 
@@ -66,13 +62,7 @@ export function findResumable(claimed: readonly Claimed[], now: Identity): Journ
   if (!newest) return undefined;
   const { id } = newest.run;
   const holder = claimed.find(({ earlier }) => earlier.runs.at(-1)?.id === id) ?? newest.item;
-  const changed = changedSettings(newest.run.settings, settingsToCompare(newest.run, now));
-  if (changed.length > 0) throw refusal(holder, changed.join("; "));
-  const rebuilt = rebuiltFiles(newest.run, now);
-  if (rebuilt.length > 0) {
-    const cause = `${listSome(rebuilt)} changed, and two builds must not be pooled`;
-    throw refusal(holder, cause, "Put the earlier build back");
-  }
+  checkUnchanged(holder, newest.run, now);
   const stranger = claimed.find(({ earlier, output }) => {
     const last = earlier.runs.at(-1);
     return last?.id !== id || String(last.sides) !== String(output.sides);

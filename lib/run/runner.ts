@@ -9,17 +9,18 @@ import { note } from "../system/terminal.ts";
 import { Builds, RebuiltError } from "./builds.ts";
 import { type ActiveRun, type Executor, type FinishedProcess, LeftAsAsked } from "./executor.ts";
 import { finishedRecords, History } from "./history.ts";
+import { type Identity, identityOf } from "./identity.ts";
 import { executeLocally } from "./local.ts";
 import { Forecast } from "./outlook.ts";
 import { begin, claim, type Claimed, type Output } from "./output.ts";
 import { casesOf, isUnlisted, mostRounds, type Plan, type Task } from "./plan.ts";
 import { FailureNotes, Progress } from "./progress.ts";
 import type { Launch, Protocol } from "./protocol.ts";
-import { findResumable, type Identity, settingsOf } from "./resume.ts";
+import { findResumable } from "./resume.ts";
 import { knownTasks } from "./schedule.ts";
 import { Store } from "./store.ts";
 
-export interface RunOptions<Data> extends Pick<Identity, "settingsOfVersion1"> {
+export interface RunOptions<Data> {
   protocol: Protocol<Data>;
   /** Between them they must hold every side of the plan. */
   outputs: readonly Output[];
@@ -77,14 +78,13 @@ function openStores<Data>(
   const { tool, unit = "ms", higherIsBetter, rounds, specs, extra } = plan;
   // The checkout may have moved on since the run began.
   const { commits } = earlier ?? plan;
-  const { settings, builds } = identity;
   // They tell which earlier results are replaced, so an empty output and a resumed run need none.
   const replaces = !earlier && claimed.some((item) => item.earlier.processes.length > 0);
   const ids = new Set(replaces ? plan.work.flatMap(casesOf).map((item) => item.id) : []);
   const stores = claimed.map((item) => {
     const { sides } = item.output;
     const facts = { id, tool, startedAt, sides, planned: countPlanned(plan, sides), unit, higherIsBetter };
-    const header: RunHeader = { ...facts, settings, rounds, builds, command, specs, commits, extra };
+    const header: RunHeader = { ...facts, ...identity, rounds, command, specs, commits, extra };
     return new Store(item.output, begin(item, header, ids));
   });
   return { id, stores };
@@ -198,8 +198,7 @@ async function runClaimed<Data>(
 export async function runPlan<Data>(plan: Plan<Data>, options: RunOptions<Data>): Promise<StoredRun[]> {
   if (plan.work.length === 0) throw new UserError("There is nothing to run. Check the selection.");
   const builds = Builds.of(plan, options.protocol);
-  const { settingsOfVersion1 } = options;
-  const identity = { settings: settingsOf(plan), builds: builds.fingerprints, settingsOfVersion1 };
+  const identity = identityOf(plan, builds.fingerprints);
   const found: Claimed[] = [];
   try {
     for (const output of options.outputs) found.push(await claim(output));

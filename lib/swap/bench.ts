@@ -10,11 +10,10 @@ import { isTuning } from "../core/sweep/sweep.ts";
 import { listSome, printable } from "../core/text.ts";
 import { inPlanOrder } from "../experiment/case_order.ts";
 import { measure, type PlanDraft } from "../experiment/measure.ts";
-import type { CommandJob } from "../run/command/job.ts";
+import { type CommandJob, figureSettings } from "../run/command/job.ts";
 import { commandProtocol } from "../run/command/protocol.ts";
 import { statOf } from "../system/files.ts";
 import { hashFile } from "../system/fingerprint.ts";
-import { describeMachine } from "../system/specs.ts";
 import { warn } from "../system/terminal.ts";
 import { tellFormats } from "../versus/main.ts";
 import { figuresOf, journalOf, planBench, programIn, TOOL } from "./bench_plan.ts";
@@ -41,12 +40,12 @@ function warnIfUnbuilt({ project: { root } }: Request, [program = ""]: Command, 
   warn(`${program} is your own file in every variant's folder. Unless it loads the artifact, benchmark {artifact}.`);
 }
 
-async function draftPlan(
+function draftPlan(
   request: Request,
   all: readonly BuiltSide[],
   timed: readonly ReadySide[],
-): Promise<PlanDraft<CommandJob>> {
-  const { project: { settings }, benches, run, sweep } = request;
+): PlanDraft<CommandJob> {
+  const { project: { settings }, benches, sweep } = request;
   const figures = figuresOf(settings);
   const { unit = "ms", higherIsBetter = false } = figures.kind === "metric" ? figures : {};
   const commands = benches.map(({ command }) => command);
@@ -55,16 +54,10 @@ async function draftPlan(
     unit,
     higherIsBetter,
     goal: isTuning(sweep) ? "winner" : "ranking",
-    // Under Slurm this machine is not the one that does the work.
-    specs: run.slurm ? undefined : await describeMachine(Number.parseInt(run.gpus ?? "") || 0, "default"),
     extra: describeSides(all),
     work: planBench(request, timed),
-    settings: {
-      "--bench": commands.length === 1 ? commands[0] : commands,
-      "--metric": [settings.metric, settings.unit, higherIsBetter],
-      "--format": figures.kind === "format" ? JSON.stringify(figures.options) : undefined,
-      "the binaries": Object.fromEntries(timed.map(({ name, run }) => [name, confirmedHash(run)])),
-    },
+    settings: { bench: commands.length === 1 ? commands[0] : commands, ...figureSettings(figures) },
+    inputs: { binaries: Object.fromEntries(timed.map(({ name, run }) => [name, confirmedHash(run)])) },
   };
 }
 
@@ -83,7 +76,7 @@ export async function runBench(
 ): Promise<BenchResults> {
   const { project, benches, run: settings, concluding, out, say } = request;
   if (timed.length === 0) return { sets: [], hasGaps: false };
-  const draft = await draftPlan(request, all, timed);
+  const draft = draftPlan(request, all, timed);
   const runs = distinct(all.map(({ run }) => run));
   for (const { command } of benches) warnIfUnbuilt(request, command, distinct(timed.map(({ run }) => run)));
   for (const run of runs) {
@@ -91,11 +84,12 @@ export async function runBench(
     saveRun(run);
   }
   const sides = timed.map(({ name }) => name);
-  const rounds = settings.rounds === "auto" ? "until the order is clear" : `in ${settings.rounds} rounds`;
+  const rounds = settings.rounds.kind === "auto" ? "until the order is clear" : `in ${settings.rounds.count} rounds`;
   const measured = await measure(draft, settings, {
     protocol: commandProtocol,
     outputs: [{ prefix: join(out, "/"), sides }],
     compare: concluding.compare,
+    describesMachine: true,
     onReady: () => say(printable(`Benchmarking ${listSome(sides, 6)} ${rounds}...`)),
     onFinish: figuresOf(project.settings).kind === "format" ? tellFormats() : undefined,
   });

@@ -4,6 +4,7 @@ import type { Command } from "../core/command_text.ts";
 import { nameOf } from "../core/sweep/parameters.ts";
 import { listSome, printable } from "../core/text.ts";
 import { measure } from "../experiment/measure.ts";
+import type { RunSettings } from "../experiment/run_settings.ts";
 import { commandProtocol } from "../run/command/protocol.ts";
 import { casesFor, jobOf, TOOL } from "./bench_plan.ts";
 import { shown } from "./project.ts";
@@ -28,15 +29,10 @@ export async function runChecks(
     return { id: `check ${nameOf(values)}`.trim(), jobs };
   });
   const folder = shown(first.run.folder);
-  const once = {
-    rounds: 1,
-    maxRounds: undefined,
-    maxTime: undefined,
-    resume: false,
-    retryFailed: false,
-    detach: false,
-  };
-  const measured = await measure({ tool: TOOL, work, settings: {} }, { ...request.run, ...once }, {
+  const { run } = request;
+  const where = run.where.kind === "slurm" ? { ...run.where, detach: false } : run.where;
+  const once: RunSettings = { ...run, action: "start", where, rounds: { kind: "fixed", count: 1 } };
+  const measured = await measure({ tool: TOOL, work, settings: {} }, once, {
     protocol: commandProtocol,
     outputs: [{ prefix: join(folder, "check."), sides }],
   });

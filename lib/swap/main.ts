@@ -47,10 +47,10 @@ async function prepare(request: Request): Promise<Prepared> {
   const { project, check, run, out } = request;
   const { targets, resumed } = await withProject(project, async () => {
     const targets = await checkProject(request);
-    return { targets, resumed: run.resume || run.cancel ? await findResumed(request, targets) : undefined };
+    return { targets, resumed: run.action !== "start" ? await findResumed(request, targets) : undefined };
   });
   if (resumed) return { sides: resumed, jobsPassed: true };
-  if (run.cancel) throw new UserError(`There is no benchmark to cancel in ${out}. Check --out.`);
+  if (run.action === "cancel") throw new UserError(`There is no benchmark to cancel in ${out}. Check --out.`);
 
   const built = await buildSides(request, targets);
   const checked = check ? withFailures(built, await runChecks(request, check, built)) : built;

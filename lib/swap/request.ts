@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { type RunFlags, runSettingsOf } from "../cli/flags/running.ts";
 import { distinct } from "../core/collections.ts";
 import { type Command, parseCommand } from "../core/command_text.ts";
 import { UserError } from "../core/errors.ts";
@@ -35,7 +36,7 @@ export interface SwapOptions {
   buildsAtOnce: number;
   dryRun: boolean;
   out?: string;
-  run: Omit<RunSettings, "rounds"> & Partial<Pick<RunSettings, "rounds">>;
+  run: Omit<RunFlags, "rounds"> & Partial<Pick<RunFlags, "rounds">>;
   concluding: ConcludeOptions;
   winners?: string;
 }
@@ -135,9 +136,9 @@ export async function readRequest(options: SwapOptions, root: string): Promise<R
   const sides = readSides(project, sweep, options);
 
   const jobs = options.jobKinds.map((kind) => ({ kind, file: settings[`${kind}Job`] }));
-  const { sbatch = [], slurm, rounds = isTuning(sweep) ? "auto" : RANKING_ROUNDS } = options.run;
+  const { sbatch, slurm, rounds = isTuning(sweep) ? "auto" : RANKING_ROUNDS } = options.run;
   // Without --slurm, --sbatch is meant for the job files alone.
-  const run = { ...options.run, rounds, sbatch: slurm || jobs.length === 0 ? sbatch : [] };
+  const run = runSettingsOf({ ...options.run, rounds, sbatch: slurm || jobs.length === 0 ? sbatch : [] });
   const out = options.out ?? join(STATE_FOLDER, "bench");
   const isStdoutTaken = reportsToStdout(concluding.reports ?? {}) || winners === "-";
   const say = (line = ""): void => isStdoutTaken ? note(line) : print(line);

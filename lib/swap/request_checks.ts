@@ -6,12 +6,11 @@ import { checkPlaceholders, placeholdersIn } from "../core/sweep/placeholders.ts
 import { isTuning, namesOf } from "../core/sweep/sweep.ts";
 import { listSome } from "../core/text.ts";
 import { checkConclusion } from "../experiment/conclude.ts";
-import { checkRunSettings } from "../experiment/run_settings.ts";
+import { gpusOf } from "../experiment/measure.ts";
 import { checkTuningReports } from "../experiment/tuning.ts";
 import { doubtOfDirection } from "../run/command/job.ts";
 import { requireSlurm } from "../run/slurm/client/commands.ts";
 import { statOf } from "../system/files.ts";
-import { selectGpus } from "../system/gpus.ts";
 import { warn } from "../system/terminal.ts";
 import { figuresOf, journalOf } from "./bench_plan.ts";
 import { OWN_NAMES } from "./commands.ts";
@@ -63,17 +62,16 @@ export async function checkRequest(request: Request): Promise<void> {
   const { project, jobs, check, benches, run, wait, buildsAtOnce } = request;
   const hasBench = benches.length > 0;
   if (wait && jobs.length === 0) throw new UserError("--wait has no job to follow. Add --test, --nsys or --ncu.");
-  if (run.slurm && !hasBench && !check) {
+  if (run.where.kind === "slurm" && !hasBench && !check) {
     throw new UserError("--slurm needs --bench or --check. --test submits a job file.");
   }
   if (project.settings.inPlace && buildsAtOnce > 1) {
     throw new UserError("--in-place builds in the project itself, so only one at a time. Leave out -j.");
   }
-  checkRunSettings(run);
   // Only a command that waits may have to cancel.
-  if (run.slurm || (jobs.length > 0 && (wait || hasBench))) requireSlurm();
+  if (run.where.kind === "slurm" || (jobs.length > 0 && (wait || hasBench))) requireSlurm();
   else if (jobs.length > 0) requireSlurm(["sbatch", "squeue"]);
-  if (run.gpus !== undefined && !run.slurm) await selectGpus(run.gpus);
+  await gpusOf(run.where);
   warnOfIdleFiles(request);
   if (hasBench) await checkBench(request);
 }

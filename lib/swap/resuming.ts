@@ -44,7 +44,7 @@ export async function findResumed(request: Request, { made }: Targets): Promise<
     const key = keys.get(variant) ?? sourcesKey(project, variant.name, overlay(survey, project, variant));
     keys.set(variant, key);
     // Jobs can be cancelled whatever has become of the sources.
-    if (run.record.sources !== key && !request.run.cancel) {
+    if (run.record.sources !== key && request.run.action !== "cancel") {
       throw refuse(`the sources or the build command of ${name} have changed`);
     }
     await holdRun(run.folder);

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { cleanBuilds, openProject } from "../build/commits/checkouts.ts";
+import { type RunFlags, runSettingsOf } from "../cli/flags/running.ts";
 import { UserError } from "../core/errors.ts";
 import { countUnfinished } from "../core/result_set.ts";
 import { nameOf } from "../core/sweep/parameters.ts";
@@ -9,18 +10,15 @@ import { inPlanOrder } from "../experiment/case_order.ts";
 import { checkConclusion, conclude } from "../experiment/conclude.ts";
 import type { ConcludeOptions } from "../experiment/findings.ts";
 import { checkCluster, measure, type Measured, type PlanDraft } from "../experiment/measure.ts";
-import { checkRunSettings, type RunSettings } from "../experiment/run_settings.ts";
 import { checkTuningReports, concludeTuning } from "../experiment/tuning.ts";
 import { AUTO_ROUNDS_ADVICE } from "../report/advice.ts";
 import { WALL_TIME } from "../run/command/answer.ts";
-import { type CommandJob, type FigureFlags, type FigureSource, figureSourceOf } from "../run/command/job.ts";
+import { type CommandJob, type FigureFlags, figureSettings, figureSourceOf } from "../run/command/job.ts";
 import { checkBraces, matchesNoCase, planCommands } from "../run/command/plan.ts";
 import { commandProtocol } from "../run/command/protocol.ts";
 import { arrangeSides, checkMasks, type CommandSide } from "../run/command/sides.ts";
 import type { FinishedProcess } from "../run/executor.ts";
 import { journalPath } from "../run/output.ts";
-import type { Plan } from "../run/plan.ts";
-import { describeMachine } from "../system/specs.ts";
 import { note, print } from "../system/terminal.ts";
 import { bisectFlagsOf } from "./bisect_flags.ts";
 import {
@@ -34,7 +32,7 @@ import {
 } from "./commit_sides.ts";
 import { sweepSides } from "./sweep_sides.ts";
 
-export interface VersusOptions extends RefFlags, FigureFlags, RunSettings, SweepText {
+export interface VersusOptions extends RefFlags, FigureFlags, Omit<RunFlags, "resume">, SweepText {
   /** The values of `--param` that the others are compared with. */
   baseline?: string;
   winners?: string;
@@ -42,6 +40,7 @@ export interface VersusOptions extends RefFlags, FigureFlags, RunSettings, Sweep
   /** Delete the kept builds first. */
   clean?: boolean;
   warmup: number;
+  resume: boolean;
   out: string;
 }
 
@@ -57,34 +56,17 @@ export function tellFormats(): (finished: FinishedProcess) => void {
   };
 }
 
-/** What `--resume` must find unchanged, beside the runner's own flags. */
-function settingsOf(
-  options: VersusOptions,
-  { refSides, figures, filter }: { refSides: readonly RefSide[]; figures: FigureSource; filter?: string },
-): Plan<CommandJob>["settings"] {
-  return {
-    "the commands": options.commands,
-    "the commits": refSides.length > 0 ? refSides.map(({ commit = "edited" }) => commit) : undefined,
-    "--build": options.build,
-    "--env": options.envs,
-    "--cwd": options.cwds,
-    "--prepare": options.prepares,
-    "--filter": filter,
-    "the way of reading the figures": JSON.stringify(figures),
-  };
-}
-
 async function measureCommands(
   sides: readonly CommandSide[],
   { sweep, refSides }: { sweep: Sweep; refSides: readonly RefSide[] },
   options: VersusOptions,
   concluding: ConcludeOptions,
 ): Promise<Measured> {
-  const { warmup, gpus, slurm } = options;
+  const { warmup, gpus } = options;
   const prefix = join(options.out, "/");
   const figures = figureSourceOf(options);
   const filter = concluding.filter?.source;
-  if (refSides.length > 0) await checkCluster(options, [prefix]);
+  if (refSides.length > 0) await checkCluster(runSettingsOf(options), [prefix]);
   await buildRefSides(refSides);
   const commits = await commitsOfSides(sides, refSides, options);
   const hasCommits = Object.keys(commits).length > 0;
@@ -92,22 +74,28 @@ async function measureCommands(
   if (gpus !== undefined && /^all$|,/.test(gpus) && work.length === 1) {
     note("All sides and rounds of a benchmark stay on one GPU. With --case, each value can have its own.");
   }
-  const firstGpu = Number.parseInt(gpus ?? "") || 0;
   const draft: PlanDraft<CommandJob> = {
     tool: "versus",
     goal: isTuning(sweep) ? "winner" : undefined,
     work,
     warmup,
-    settings: settingsOf(options, { refSides, figures, filter }),
-    // Under Slurm the nodes describe themselves, in specs.txt.
-    specs: slurm ? undefined : await describeMachine(firstGpu, "default"),
+    settings: {
+      build: options.build,
+      env: options.envs,
+      cwd: options.cwds,
+      prepare: options.prepares,
+      filter,
+      ...figureSettings(figures),
+    },
+    inputs: { commands: options.commands, commits: refSides.map(({ commit = "edited" }) => commit) },
     commits: hasCommits ? commits : undefined,
     extra: hasCommits ? { bisect: bisectFlagsOf(options) } : undefined,
   };
-  return await measure(draft, options, {
+  return await measure(draft, runSettingsOf(options), {
     protocol: commandProtocol,
     outputs: [{ prefix, sides: sides.map(({ name }) => name), holdsOneRun: true }],
     specs: "default",
+    describesMachine: true,
     compare: concluding.compare,
     onFinish: tellFormats(),
   });
@@ -116,7 +104,7 @@ async function measureCommands(
 /** Times the commands in interleaved rounds, and concludes as `compare` does. Gives the exit status. */
 export async function runVersus(options: VersusOptions, concluding: ConcludeOptions): Promise<number> {
   if (options.out === "") throw new UserError("-o is empty. Name a folder.");
-  checkRunSettings(options);
+  runSettingsOf(options);
   if (options.clean && !options.dryRun) await cleanBuilds(await openProject(options));
   if (options.commands.length === 0) {
     if (options.clean) return 0;

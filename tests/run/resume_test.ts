@@ -59,8 +59,8 @@ test("resuming with other arguments or another build is refused, and changes not
     return stderr;
   };
   assert.match(await refusal("-N", 5), /--ntrial was 20 and is now 5/);
-  assert.match(await refusal("-b", 2), /list of cases/);
-  assert.match(await refusal("-g", 1), /GPUs/);
+  assert.match(await refusal("-b", 2), /the cases changed from/);
+  assert.match(await refusal("-g", 1), /the devices changed from \["0"\] to \["1"\]/);
   writeFiles(folder, { bench: read(STAND_IN) + "# rebuilt\n" });
   assert.match(await refusal(), /builds/);
 });

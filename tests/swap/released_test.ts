@@ -28,10 +28,9 @@ test("the first release's settings, run folders and private copies open", async 
   assert.equal(read(root, "build/prog_a"), 'echo "time: 10"\n');
 }, BUILDS);
 
-test("a benchmark that the first release left half done runs only its missing processes", async (folder) => {
+test("a benchmark that the first release left half done is refused by --resume, and runs nothing", async (folder) => {
   const { swap } = await unpack(folder, "half_done");
-  const { code, stdout, stderr } = await swap("a", "--bench", "--rounds", "6", "--resume");
-  assert.equal(code, 0, stderr);
-  assert.equal(read(folder, "calls").trim().split("\n").length, 12 - 5);
-  assert.match(stdout, /BEST: a, 2\.000 times as fast[^]*6 rounds/);
+  const { code, stderr } = await swap("a", "--bench", "--rounds", "6", "--resume");
+  assert.deepEqual([code, exists(folder, "calls")], [1, false], stderr);
+  assert.match(stderr, /Cannot resume .* version 1 /);
 }, BUILDS);

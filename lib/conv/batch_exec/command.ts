@@ -1,7 +1,7 @@
 import { defineCommand } from "../../cli/command.ts";
 import { CONCLUDE_ARGUMENTS, concludeOptionsOf, JUDGE_ARGUMENTS } from "../../cli/flags/judging.ts";
 import { REPORT_ARGUMENTS } from "../../cli/flags/reporting.ts";
-import { RUN_ARGUMENTS } from "../../cli/flags/running.ts";
+import { RUN_ARGUMENTS, runSettingsOf } from "../../cli/flags/running.ts";
 import { CK_ARGUMENTS } from "../ck_arguments.ts";
 
 const ARGUMENTS = {
@@ -82,5 +82,9 @@ export const batchExec = defineCommand({
   ],
   arguments: ARGUMENTS,
   usual: ["out", "drivers", "envs", "unique", "askedOnly", "noVerify", "dryRun", "resume"],
-  run: async (flags) => (await import("./main.ts")).runBatch(flags, concludeOptionsOf(flags)),
+  async run(flags) {
+    const { noVerify, ckVersion, layout, splitK } = flags;
+    const options = { ...flags, commands: { noVerify, ckVersion, layout, splitK }, run: runSettingsOf(flags) };
+    return await (await import("./main.ts")).runBatch(options, concludeOptionsOf(flags));
+  },
 });

@@ -67,8 +67,8 @@ function jobsOf(subject: Subject, options: JobOptions): Pick<BatchCase, "jobs" |
 }
 
 /**
- * What a problem's ids are made from. Journals of version 1 took `-M 1` for the default and left it out. So do these,
- * unless the list has the problem both ways, so that those runs can be resumed.
+ * What a problem's ids are made from. Stored runs are matched by these ids, which leave out the default `-M 1` unless
+ * the list has the problem both ways.
  */
 function idTextOf({ key }: Problem, allKeys: ReadonlySet<string>): string {
   const withoutMathType = key.replace(/(?<=(?:^| )conv\w*(?: .*)?) -M 1(?=\s)/, "");

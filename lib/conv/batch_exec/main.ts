@@ -1,18 +1,18 @@
 import { UserError } from "../../core/errors.ts";
+import type { JsonRecord } from "../../core/json.ts";
 import { plural } from "../../core/text.ts";
 import { formatVariables, joinWords } from "../../core/words.ts";
 import { checkConclusion, present } from "../../experiment/conclude.ts";
 import { type ConcludeOptions, type Findings, judge, statusOf } from "../../experiment/findings.ts";
 import { measure, type Measured } from "../../experiment/measure.ts";
-import { checkRunSettings, type RunSettings } from "../../experiment/run_settings.ts";
+import type { RunSettings } from "../../experiment/run_settings.ts";
 import { AUTO_ROUNDS_ADVICE } from "../../report/advice.ts";
 import { formatCaseFacts } from "../../results/journal/sets.ts";
 import { journalPath } from "../../run/output.ts";
-import type { Settings } from "../../run/resume.ts";
 import { inputName } from "../../system/files.ts";
 import { sha256 } from "../../system/fingerprint.ts";
 import { note, print, warn } from "../../system/terminal.ts";
-import { ckOptionsOf } from "../ck_options.ts";
+import { type CkChoices, ckOptionsOf } from "../ck_options.ts";
 import { ConvError } from "../problem.ts";
 import { Remarks } from "../remarks.ts";
 import { BATCH_TOOL } from "../results/csv_set.ts";
@@ -24,12 +24,16 @@ import { convProtocol } from "./protocol.ts";
 import { arrangeSides, type BatchSide, prefixOf, type SideOptions } from "./sides.ts";
 import { describeTroubles, formatSummary } from "./summary.ts";
 
-export interface BatchOptions extends SideOptions, RunSettings {
+/** What changes the command of a case. `--resume` checks all of it. */
+type CommandSettings = Pick<CkChoices, keyof CkChoices> & { noVerify: boolean };
+
+export interface BatchOptions extends SideOptions {
+  run: RunSettings;
   /** A list, log, table or script of commands, or `-` for stdin. */
   list: string;
   unique: boolean;
   askedOnly: boolean;
-  noVerify: boolean;
+  commands: CommandSettings;
   dryRun: boolean;
   /** Rows in the summary's tables; 0 means all. */
   top: number;
@@ -45,18 +49,18 @@ interface Batch extends CsvFiles {
 function describePlan(list: ProblemList, cases: readonly BatchCase[], rounds: RunSettings["rounds"]): string {
   const passedOver = list.noise > 0 ? ` (${plural(list.noise, "other line")} passed over)` : "";
   const inRound = cases.flatMap(({ jobs }) => jobs).length;
-  const processes = rounds === "auto"
+  const processes = rounds.kind === "auto"
     ? `${plural(inRound, "process", "processes")} in the first round`
-    : plural(rounds * inRound, "process", "processes");
+    : plural(rounds.count * inRound, "process", "processes");
   const problems = plural(list.problems.length, "distinct problem");
   return `${plural(list.commands, "command")}${passedOver}: ${problems}, ${processes}.`;
 }
 
 function readBatch(options: BatchOptions, sides: readonly BatchSide[]): Batch {
-  const { ck, noVerify, drivers: [firstDriver] } = options;
+  const { ck, commands: { noVerify }, drivers: [firstDriver] } = options;
   const unique = options.unique || ck !== undefined;
   const askedOnly = options.askedOnly || ck !== undefined;
-  const ckOptions = ckOptionsOf(options);
+  const ckOptions = ckOptionsOf(options.commands);
   const programs = new Programs(firstDriver, ck);
   const list = readProblems(options.list, {
     unique,
@@ -71,7 +75,7 @@ function readBatch(options: BatchOptions, sides: readonly BatchSide[]): Batch {
   }
   const errors = unconverted.format();
   for (const error of errors) note(error);
-  note(describePlan(list, cases, options.rounds));
+  note(describePlan(list, cases, options.run.rounds));
   const hasRefusals = errors.length > 0 || list.problems.some(({ operation }) => operation instanceof ConvError);
   return { sides, rows: list.rows, cases, askedOnly, programs, hasRefusals };
 }
@@ -82,22 +86,17 @@ function printCommands(cases: readonly BatchCase[]): void {
   }
 }
 
-/** What `--resume` must find unchanged, besides what the runner checks itself. */
-function settingsOf(options: BatchOptions, { sides, cases }: Batch): Settings {
+function inputsOf(cases: readonly BatchCase[]): JsonRecord {
   const inherited = Object.entries(Deno.env.toObject()).filter(([name]) => /^MIOPEN_(FIND|DEBUG)_/.test(name));
   return {
-    "the commands": `hash ${sha256(cases.map(({ name }) => name).join("\n")).slice(0, 12)}`,
-    "--env": sides.map(({ env }) => env),
-    "MIOpen's variables": inherited.map((entry) => entry.join("=")).sort(),
-    "--no-verify": options.noVerify,
-    "--ck-version": options.ckVersion,
-    "--layout": options.layout,
-    "--split-k": options.splitK,
+    commands: `hash ${sha256(cases.map(({ name }) => name).join("\n")).slice(0, 12)}`,
+    environment: inherited.map((entry) => entry.join("=")).sort(),
   };
 }
 
 async function measureBatch(batch: Batch, options: BatchOptions, { compare }: ConcludeOptions): Promise<Measured> {
   const { sides, cases, programs } = batch;
+  const { rounds } = options.run;
   const jobs = cases.flatMap((item) => item.jobs);
   for (const { name } of sides) {
     programs.checkAny(jobs.filter((job) => job.sides.includes(name)).map(({ data }) => data.argv));
@@ -105,18 +104,18 @@ async function measureBatch(batch: Batch, options: BatchOptions, { compare }: Co
   const draft = {
     tool: BATCH_TOOL,
     work: cases.map(({ id, name, group, jobs }) => ({ id, name, group, jobs })),
-    settings: settingsOf(options, batch),
+    settings: { ...options.commands, env: sides.map(({ env }) => env) },
+    inputs: inputsOf(cases),
     extra: formatCaseFacts(cases),
   };
   // Until a run with `--rounds auto` has ended, any case may get another round.
-  const derived = followJournal(batch, options.rounds === "auto" ? Infinity : options.rounds);
-  const measured = await measure(draft, options, {
+  const derived = followJournal(batch, rounds.kind === "auto" ? Infinity : rounds.count);
+  const measured = await measure(draft, options.run, {
     protocol: convProtocol,
     outputs: [{ prefix: prefixOf(options.out), sides: sides.map(({ name }) => name), derived }],
     compare,
-    settingsOfVersion1: () => ({ "the programs and their builds": programs.builds(), "the commands": undefined }),
   });
-  if (options.rounds === "auto") writeCsvs(batch, measured.measurements(), 1);
+  if (rounds.kind === "auto") writeCsvs(batch, measured.measurements(), 1);
   return measured;
 }
 
@@ -128,7 +127,6 @@ function writeRefusals(batch: Batch, out: string): void {
 }
 
 async function checkOptions(options: BatchOptions, sides: readonly BatchSide[], given: ConcludeOptions): Promise<void> {
-  checkRunSettings(options);
   if (given.failOn?.length && (sides.length === 1 || options.ck !== undefined)) {
     throw new UserError("--fail-on needs a verdict on two drivers or two sets of variables. Leave it out.");
   }

@@ -1,8 +1,6 @@
 import { join, resolve } from "node:path";
-import { distinct } from "../../core/collections.ts";
 import { UserError } from "../../core/errors.ts";
 import { printable } from "../../core/text.ts";
-import { fingerprint } from "../../system/fingerprint.ts";
 import { findProgram, requireProgram, resolveCommand } from "../../system/programs.ts";
 import { note } from "../../system/terminal.ts";
 import type { Command } from "../command_line.ts";
@@ -85,16 +83,5 @@ export class Programs {
   checkAny(argvs: readonly (readonly string[])[]): void {
     const absent = argvs.map(([program = ""]) => this.#absent.get(program));
     if (absent.length > 0 && absent.every(Boolean)) throw absent[0];
-  }
-
-  /** Each program with its build and that of any program that it wraps, as a journal of version 1 has them. */
-  builds(): string[] {
-    const commands = distinct([...this.#found.values()].map((argv) => JSON.stringify(argv)));
-    return commands.map((command) => {
-      const argv: string[] = JSON.parse(command);
-      const wrapped = argv.slice(1).flatMap((word) => /\/|Driver|Profiler/.test(word) && findProgram(word) || []);
-      const builds = [fingerprint(argv), ...wrapped.map((path) => fingerprint([path]))];
-      return [...argv, ...builds].join(" ");
-    });
   }
 }

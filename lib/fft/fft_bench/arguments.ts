@@ -3,9 +3,6 @@ import { BACKEND_NAMES, PLAN_NAMES } from "../backends/names.ts";
 import { PRECISIONS } from "../problem.ts";
 import { TIMINGS } from "../timing.ts";
 
-// scripts/fft_bench.ts takes it from here. Journals of version 1 hold that file's hash, so it must stay as it is.
-export { USAGE_STATUS } from "./options.ts";
-
 const COUNT = { type: "integer", min: 1, metavar: "N" } as const;
 const COUNTS = { ...COUNT, many: "list" } as const;
 const ARRAY_TYPE = { type: "integer", choices: [0, 1, 2, 3, 4] } as const;

@@ -29,6 +29,7 @@ const RUN_FIELDS: Fields = {
   higherIsBetter: optionalSwitch,
   planned: isCount,
   settings: isRecord,
+  inputs: optional(isRecord),
   sides: listOf(isText),
   rounds: optional(isRounds),
   builds: optional(isTextTable),

@@ -1,5 +1,5 @@
 // The three kinds of line in a journal, and how they are written.
-import type { Json } from "../../core/json.ts";
+import type { Json, JsonRecord } from "../../core/json.ts";
 import type { ProcessRecord } from "../../core/process_record.ts";
 import type { Rounds } from "../../core/stopping_rule.ts";
 
@@ -19,8 +19,9 @@ export interface RunHeader {
   /** Of the results that name none of their own. */
   unit: string;
   higherIsBetter?: boolean;
-  /** What `--resume` must find unchanged, by the name that users know it by. */
-  settings: Readonly<Record<string, Json | undefined>>;
+  /** What `--resume` must find unchanged: the settings by the names of their flags, and what no flag names. */
+  settings: JsonRecord;
+  inputs?: JsonRecord;
   rounds?: Rounds;
   /** A fingerprint of each program, script and library that the jobs use, by its path. Version 1 has none. */
   builds?: Readonly<Record<string, string>>;

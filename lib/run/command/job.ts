@@ -1,4 +1,5 @@
 import { UserError } from "../../core/errors.ts";
+import type { JsonRecord } from "../../core/json.ts";
 import { quoted } from "../../core/text.ts";
 import type { ReadOptions } from "../../results/formats/reader.ts";
 import { defineMetric, type Metric } from "../../results/metric.ts";
@@ -65,6 +66,14 @@ export function figureSourceOf(flags: FigureFlags): FigureSource {
   if (format !== "wall") return { kind: "format", options: { format, value, unit, higherIsBetter } };
   if (value === undefined && unit === undefined && !higherIsBetter) return { kind: "wall" };
   throw new UserError("--format wall times the whole process. Leave out --value, --unit and --higher-is-better.");
+}
+
+/** A source under the names of the flags that choose it, for a plan's settings. */
+export function figureSettings(figures: FigureSource): JsonRecord {
+  if (figures.kind === "wall") return { format: "wall" };
+  if (figures.kind === "format") return { ...figures.options };
+  const { kind: _kind, metric: { pattern, scale }, unit, ...others } = figures;
+  return { metric: pattern, unit: scale === 1 ? unit || undefined : `${scale} ${unit}`, ...others };
 }
 
 /** The name of the case that a process is as a whole. */

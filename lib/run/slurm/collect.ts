@@ -7,6 +7,7 @@ import type { JournalRun } from "../../results/journal/lines.ts";
 import { note, warn } from "../../system/terminal.ts";
 import { History } from "../history.ts";
 import { bringLog, type Claimed, journalPath } from "../output.ts";
+import { mostRounds } from "../plan.ts";
 import { FailureNotes } from "../progress.ts";
 import type { Ledger } from "./ledger.ts";
 import type { Shard } from "./shard.ts";
@@ -25,7 +26,10 @@ function merged({ output, earlier }: Claimed, header: JournalRun, arrived: reado
   if (added.length === 0) return earlier;
 
   note(`Collected ${plural(sum(added.map(({ results }) => results.length)), "result")} of Slurm jobs into ${path}.`);
-  const failures = new FailureNotes({ sides: header.sides.length, hasRounds: header.settings["--rounds"] !== 1 });
+  const failures = new FailureNotes({
+    sides: header.sides.length,
+    hasRounds: !header.rounds || mostRounds(header.rounds) > 1,
+  });
   for (const record of added) failures.tell(record, record.log && join(dirname(path), record.log));
   // An open run tells readers that the files made from the journal lag behind it.
   const runs = earlier.runs.map((other) => other === header ? { ...header, ended: false } : other);

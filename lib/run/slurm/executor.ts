@@ -1,9 +1,10 @@
 import { UserError } from "../../core/errors.ts";
 import { note } from "../../system/terminal.ts";
 import { type ActiveRun, LeftAsAsked } from "../executor.ts";
+import type { Identity } from "../identity.ts";
 import type { Claimed, Output } from "../output.ts";
 import type { Plan, Work } from "../plan.ts";
-import { findResumable, type Identity } from "../resume.ts";
+import { findResumable } from "../resume.ts";
 import { type RunOptions, runPlan, type StoredRun } from "../runner.ts";
 import { nextTasks } from "../schedule.ts";
 import { requireSlurm } from "./client/commands.ts";

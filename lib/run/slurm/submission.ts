@@ -79,7 +79,7 @@ export async function validateOptions(sbatch: readonly string[]): Promise<void> 
 }
 
 function writeAssignment<Data>(shard: Shard, work: Work<Data>[], run: ActiveRun<Data>, specs?: SpecsPart): void {
-  const plan = { ...run.plan, work, settings: {}, specs: undefined, extra: undefined };
+  const plan = { ...run.plan, work, settings: {}, inputs: undefined, specs: undefined, extra: undefined };
   const done = work.flatMap(({ id }) => run.history.recordsOf(id));
   shard.assign({ plan, done, builds: run.builds.fingerprints, specs });
 }

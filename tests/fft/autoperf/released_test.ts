@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { fixture, read, run, runScript, writeFiles } from "../../support/harness.ts";
 import { git, test } from "./repository.ts";
 
-test("a run that the first release left half done keeps its builds, and runs only what is missing", async (cwd) => {
+test("a run that the first release left half done keeps its builds, and is refused by --resume", async (cwd) => {
   await run(["cp", "-r", `${fixture("formats/autoperf-1-half-done")}/.`, cwd]);
   for (const build of readdirSync(join(cwd, "work"))) {
     const journal = join("work", build, "journal.jsonl");
@@ -17,8 +17,7 @@ test("a run that the first release left half done keeps its builds, and runs onl
   const flags = "--workdir work --repository repository --reference_commit HEAD~1 --commit HEAD " +
     "--suite suites.yaml:two --rounds 6 --resume";
   const env = { CALLS: join(cwd, "calls") };
-  const { code, stdout, stderr } = await runScript("rocfft_perf", ["autoperf", ...flags.split(" ")], { cwd, env });
-  assert.deepEqual([code, stderr.match(/^Using the build of/gm)?.length], [1, 2], stderr);
-  assert.equal(read(cwd, "calls").trim().split("\n").length, 12 - 5);
-  assert.match(stdout, /^slower \(HEAD~1 wins\): 2$/m);
+  const { code, stderr } = await runScript("rocfft_perf", ["autoperf", ...flags.split(" ")], { cwd, env });
+  assert.deepEqual([code, stderr.match(/^Using the build of/gm)?.length], [2, 2], stderr);
+  assert.match(stderr, /Cannot resume .* version 1 /);
 });

@@ -106,38 +106,23 @@ test("a resumed run keeps its lists, and refuses others", async (folder) => {
   assert.deepEqual(lengthsIn(folder, "out0"), whole);
 }, NEEDS);
 
-// The first release wrote the fixture, and was killed. Its journals hold the fingerprint of scripts/fft_bench.ts, so an
-// edit of that file keeps users from resuming such runs, and fails this test.
-test(
-  "a run that the first release left half done goes on with one problem a process, launch included",
-  async (folder) => {
-    const run = await withGpu(folder);
-    cpSync(fixture("formats/rocfft_perf-1-half-done"), folder, { recursive: true });
-    for (const path of ["old/journal.jsonl", "new/journal.jsonl"]) {
-      writeFiles(folder, { [path]: read(folder, path).replaceAll("DENO", Deno.execPath()).replaceAll("ROOT/", ROOT) });
-    }
-    const env = { STAND_IN_LATENCY: "3" };
-    const args = [...oneTag(8), "--rounds", 3, "--specs_type", "device", ...TWO_SIDES, "--resume"];
-    // The second time, the journals are of the new version.
-    const first = await run(args, { ...env, STAND_IN_CRASH: "8" });
-    assert.match(first.stderr, /Resuming: 9 of 18/);
-    assert.equal((await run([...args, "--retry-failed"], env)).code, 0);
-    for (const side of ["old", "new"]) {
-      assert.deepEqual(new Set(lengthsIn(folder, side).map(({ length }) => length)), new Set([1]));
-      const rows = rowsOf(join(folder, side, `${TAG}.dat`));
-      assert.deepEqual(rows.map((row) => row.slice(2)), Array(3).fill(Array(6).fill("3.25")));
-    }
-    const resumed = await runScript("compare", ["old", "new"], { cwd: folder });
-    assert.deepEqual([resumed.code, /tim(ed|ing)|failed/.test(resumed.stderr)], [0, false], resumed.stderr);
+// Version 0.1.0 wrote the fixture, and was killed.
+test("a run of version 1 opens, is refused by --resume, and is set aside by a new run", async (folder) => {
+  const run = await withGpu(folder);
+  cpSync(fixture("formats/rocfft_perf-1-half-done"), folder, { recursive: true });
+  const args = [...oneTag(8), "--rounds", 3, "--specs_type", "device", ...TWO_SIDES];
+  const before = read(folder, "old/journal.jsonl");
+  const refused = await run([...args, "--resume"]);
+  assert.deepEqual([refused.code, read(folder, "old/journal.jsonl")], [2, before]);
+  assert.match(refused.stderr, /Cannot resume .* version 1 .* Leave out --resume to start afresh/);
 
-    await run([...oneTag(8), "-w", BENCH, "-o", "today"], env);
-    assert.match(
-      (await runScript("compare", ["old", "today"], { cwd: folder })).stderr,
-      /launch.*queued|queued.*launch/,
-    );
-  },
-  NEEDS,
-);
+  await run([...oneTag(8), "-w", BENCH, "-o", "today"]);
+  const compared = await runScript("compare", ["old", "today"], { cwd: folder });
+  assert.match(compared.stderr, /launch.*queued|queued.*launch/);
+  const fresh = await run(args);
+  assert.equal(fresh.code, 0, fresh.stderr);
+  assert.match(fresh.stderr, /old: the earlier results of 3 cases are replaced, and set aside in old\/replaced/);
+}, NEEDS);
 
 test("--sequence 2 is refused for dyna-rocfft-bench alone", async (folder) => {
   writeFiles(folder, { "dyna-rocfft-bench": read(STAND_IN), "a.so": "", "b.so": "" });

@@ -6,20 +6,49 @@ import { fixture, read, test, writeFiles } from "../../support/harness.ts";
 
 // The first release submitted two shards. One finished, and Slurm ended the other after one of its two processes.
 const STORED = fixture("formats/slurm-1-half-done");
-const SHARD = "out/slurm/603f5435/shard-1";
+const ARGS = [
+  "run",
+  "-N",
+  1,
+  "-X",
+  4,
+  "-C",
+  "-I",
+  "-D",
+  -1,
+  "-f",
+  "single",
+  "--rounds",
+  2,
+  "-w",
+  "./bench",
+  "-o",
+  "out",
+];
 
-test("a shard of version 1 goes on in today's worker, and a resume collects every result", async (cwd) => {
+function unpack(cwd) {
   const names = readdirSync(STORED, { recursive: true }).filter((name) => statSync(join(STORED, name)).isFile());
   for (const name of names.sort()) writeFiles(cwd, { [name]: read(STORED, name).replaceAll("/home/user/run", cwd) });
-  writeFiles(cwd, { go: "" });
+  // With an exit status for each shard, Slurm need not be asked.
+  writeFiles(cwd, { "go": "", "out/slurm/603f5435/shard-1.exit": "143\n" });
+}
 
-  const worker = await perf(cwd, ["--slurm-worker", SHARD]);
-  assert.deepEqual([worker.code, read(cwd, "calls4")], [0, "\n"], worker.stderr);
-  writeFiles(cwd, { [`${SHARD}.exit`]: "0\n" });
+const foundIn = (cwd, folder) => measurementsIn(cwd, folder).map(({ host, samples }) => [host, samples]);
+const LEFT_BY_JOBS = Array(3).fill(["n1", [1.5]]);
 
-  const problems = ["-N", 1, "-X", 4, "-C", "-I", "-D", -1, "-f", "single"];
-  const resumed = await perf(cwd, ["run", ...problems, "--rounds", 2, "-w", "./bench", "-o", "out", "--resume"]);
-  assert.deepEqual([resumed.code, read(cwd, "calls4")], [0, "\n"], resumed.stderr);
-  const found = measurementsIn(cwd, "out").map(({ host, samples }) => [host === "n1", samples]);
-  assert.deepEqual(found, [true, true, true, false].map((isOld) => [isOld, [1.5]]));
+test("--resume collects what the jobs of version 1 left, and says why it cannot go on", async (cwd) => {
+  unpack(cwd);
+  const { code, stderr } = await perf(cwd, [...ARGS, "--resume"]);
+  assert.equal(code, 2, stderr);
+  assert.match(stderr, /Collected 3 results[^]*Cannot resume .* version 1 /);
+  assert.deepEqual(foundIn(cwd, "out"), LEFT_BY_JOBS);
+});
+
+test("a new run sets aside what the jobs of version 1 left", async (cwd) => {
+  unpack(cwd);
+  const { code, stderr } = await perf(cwd, ARGS);
+  assert.equal(code, 0, stderr);
+  const [aside] = readdirSync(join(cwd, "out/replaced"));
+  assert.deepEqual(foundIn(cwd, `out/replaced/${aside}`), LEFT_BY_JOBS);
+  assert.equal(measurementsIn(cwd, "out").length, 4);
 });

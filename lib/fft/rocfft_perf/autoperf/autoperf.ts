@@ -8,10 +8,9 @@ import { joinLines, printable } from "../../../core/text.ts";
 import { conclude, formatFindings } from "../../../experiment/conclude.ts";
 import { refuseEmpty } from "../../../experiment/exit_status.ts";
 import type { Findings } from "../../../experiment/findings.ts";
+import { gpusOf } from "../../../experiment/measure.ts";
 import { checkReportPaths, type ReportPaths } from "../../../experiment/report_files.ts";
-import { checkRunSettings } from "../../../experiment/run_settings.ts";
 import { makeFolder } from "../../../system/files.ts";
-import { selectGpus } from "../../../system/gpus.ts";
 import { tryLock } from "../../../system/lock.ts";
 import type { SpecsPart } from "../../../system/specs.ts";
 import { readRunDirectory } from "../../results/run_directory.ts";
@@ -20,13 +19,13 @@ import { type FigsFormat, prepareFigs } from "../analysis/figs.ts";
 import { forRunDirectories } from "../analysis/judging.ts";
 import { type SummaryOptions, writeSpeedups, writeSummaries } from "../analysis/post_files.ts";
 import type { GlobalOptions } from "../options.ts";
-import { arrangeDevices } from "../run/devices.ts";
+import { arrangeDevices, type DeviceOptions } from "../run/devices.ts";
 import { timeProblems } from "../run/timing.ts";
 import { loadSuites } from "../suites/load.ts";
 import { benchesOf } from "./benches.ts";
 import { type BothBuilds, buildBoth, type BuildOptions, type CommitBuild } from "./builds.ts";
 
-export interface AutoperfOptions extends BuildOptions, SummaryOptions, GlobalOptions, ReportPaths {
+export interface AutoperfOptions extends BuildOptions, DeviceOptions, SummaryOptions, GlobalOptions, ReportPaths {
   suites: readonly string[];
   workdir: string;
   referenceLabel?: string;
@@ -92,9 +91,8 @@ function concludeBuilds(
 /** Builds, times and judges two commits. Gives the exit status. */
 export async function runAutoperf(options: AutoperfOptions): Promise<number> {
   // Mistakes must show now, not after an hour of building.
-  checkRunSettings(options);
   checkReportPaths(options, []);
-  if (options.gpus !== undefined) await selectGpus(options.gpus);
+  await gpusOf(options.run.where);
   const problems = [...await loadSuites(options.suites, options.workdir)];
   const devices = arrangeDevices(problems, options);
 
@@ -110,11 +108,10 @@ export async function runAutoperf(options: AutoperfOptions): Promise<number> {
       ...options,
       ...devices,
       benches: benchesOf(builds, options),
-      trials: options.trials ?? (options.static ? 20 : 10),
-      settings: Object.fromEntries(builds.map(({ output, prefix }) => [`the ${output.side}`, buildId(prefix)])),
+      trials: { ntrial: options.trials ?? (options.static ? 20 : 10), hipskip: true },
+      inputs: { libraries: Object.fromEntries(builds.map(({ output, prefix }) => [output.side, buildId(prefix)])) },
       commits: Object.fromEntries(builds.map(({ output, commit }) => [output.side, commit.id])),
       device: 0,
-      hipskip: true,
     });
     return await concludeBuilds(builds, measured.measurements(), options);
   } finally {

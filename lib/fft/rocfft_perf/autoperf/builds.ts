@@ -8,7 +8,8 @@ import type { RunSettings } from "../../../experiment/run_settings.ts";
 import { warn } from "../../../system/terminal.ts";
 import { type BenchChoices, type Installed, productsOf } from "./benches.ts";
 
-export interface BuildOptions extends BuildChoices, BenchChoices, RunSettings {
+export interface BuildOptions extends BuildChoices, BenchChoices {
+  run: RunSettings;
   repository: string;
   referenceRepository?: string;
   commit: string;
@@ -51,9 +52,9 @@ export async function buildBoth(options: BuildOptions, workdir: string): Promise
   const isSame = reference.id === candidate.id;
   if (isSame) warn(`both refs name ${candidate.id}, so it is compared with itself.`);
   const builds = placeBuilds(reference, candidate, workdir);
-  await checkCluster(options, builds.map(({ output }) => join(output.folder, "/")));
+  await checkCluster(options.run, builds.map(({ output }) => join(output.folder, "/")));
 
-  const isInUse = options.resume === true || options.cancel === true;
+  const isInUse = options.run.action !== "start";
   for (const [i, { short, commit, prefix }] of builds.slice(0, isSame ? 1 : 2).entries()) {
     // One bench loads both libraries, and it is the reference's.
     const products = [library, options.static || i === 0 ? bench : { paths: bench.paths }];

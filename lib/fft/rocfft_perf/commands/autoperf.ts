@@ -1,7 +1,7 @@
 import { type Arguments, defineCommand, inGroup } from "../../../cli/command.ts";
 import { compareOptionsOf, JUDGE_ARGUMENTS } from "../../../cli/flags/judging.ts";
 import { DASHBOARD_ARGUMENTS } from "../../../cli/flags/reporting.ts";
-import { RUN_ARGUMENTS } from "../../../cli/flags/running.ts";
+import { RUN_ARGUMENTS, runSettingsOf } from "../../../cli/flags/running.ts";
 import type { GlobalOptions } from "../options.ts";
 import { CONFIDENCE_ARGUMENT } from "./post.ts";
 import { PER_PROCESS_ARGUMENT, SPECS_ARGUMENT } from "./run.ts";
@@ -80,6 +80,6 @@ export const autoperf = defineCommand({
   usual: ["workdir", "static", "bench", "rounds", "formats", "resume"],
   async run(flags, globals: GlobalOptions) {
     const { runAutoperf } = await import("../autoperf/autoperf.ts");
-    return await runAutoperf({ ...flags, ...globals, compare: compareOptionsOf(flags) });
+    return await runAutoperf({ ...flags, ...globals, run: runSettingsOf(flags), compare: compareOptionsOf(flags) });
   },
 });

@@ -1,5 +1,5 @@
 import { type Arguments, defineCommand } from "../../../cli/command.ts";
-import { RUN_ARGUMENTS } from "../../../cli/flags/running.ts";
+import { RUN_ARGUMENTS, runSettingsOf } from "../../../cli/flags/running.ts";
 import type { GlobalOptions } from "../options.ts";
 import { SUITE_ARGUMENT } from "./selection.ts";
 import { SPREAD_ARGUMENTS } from "./spread_arguments.ts";
@@ -40,6 +40,10 @@ export const bweff = defineCommand({
   examples: ["rocfft_perf bweff -S large1d -w rocfft-bench -o bandwidth --target_size 2"],
   arguments: ARGUMENTS,
   async run(flags, globals: GlobalOptions) {
-    return await (await import("../run/profiling.ts")).profileKernels({ ...flags, ...globals });
+    return await (await import("../run/profiling.ts")).profileKernels({
+      ...flags,
+      ...globals,
+      run: runSettingsOf(flags),
+    });
   },
 });

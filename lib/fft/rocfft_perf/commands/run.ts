@@ -1,6 +1,6 @@
 import { type Argument, defineCommand, inGroup } from "../../../cli/command.ts";
 import { compareOptionsOf, JUDGE_ARGUMENTS } from "../../../cli/flags/judging.ts";
-import { RUN_ARGUMENTS } from "../../../cli/flags/running.ts";
+import { RUN_ARGUMENTS, runSettingsOf } from "../../../cli/flags/running.ts";
 import { UserError } from "../../../core/errors.ts";
 import type { GlobalOptions } from "../options.ts";
 import { listProblems } from "../run/listing.ts";
@@ -94,6 +94,11 @@ export const run = defineCommand({
       return 0;
     }
     const { runBenches } = await import("../run/run.ts");
-    return await runBenches([...problems], { ...flags, ...globals, compare: compareOptionsOf(flags) });
+    return await runBenches([...problems], {
+      ...flags,
+      ...globals,
+      run: runSettingsOf(flags),
+      compare: compareOptionsOf(flags),
+    });
   },
 });

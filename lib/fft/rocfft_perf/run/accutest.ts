@@ -9,10 +9,10 @@ import { parseAccuracyList } from "../../accuracy_list.ts";
 import type { Transcript } from "./transcript.ts";
 
 /** The tokens that a test program checks for accuracy, or `undefined` if it lists none. No test is run. */
-export async function listTestedTokens(program: string, timeoutSeconds: number): Promise<Set<string> | undefined> {
+export async function listTestedTokens(program: string, timeoutMs: number): Promise<Set<string> | undefined> {
   const argv = [...resolveCommand(program, "the accuracy test"), "--gtest_list_tests"];
   // rocfft-test lists far more than a bench ever prints.
-  const result = await runProcess(argv, { timeoutMs: timeoutSeconds * 1000, maxOutputBytes: LIMITS.fileBytes });
+  const result = await runProcess(argv, { timeoutMs, maxOutputBytes: LIMITS.fileBytes });
   const failed = processFailure(result);
   const tokens = parseAccuracyList(result.stdout);
   if (failed) warn(`${program} did not finish listing its tests: ${failed.detail}`);

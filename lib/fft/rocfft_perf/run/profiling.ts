@@ -6,7 +6,6 @@ import { joinLines, plural } from "../../../core/text.ts";
 import { formatMs } from "../../../core/units.ts";
 import { measure } from "../../../experiment/measure.ts";
 import type { RunSettings } from "../../../experiment/run_settings.ts";
-import { fingerprint } from "../../../system/fingerprint.ts";
 import { resolveCommand } from "../../../system/programs.ts";
 import { note, print, printText, warn } from "../../../system/terminal.ts";
 import { hasOwnLayout, type Problem } from "../../problem.ts";
@@ -22,7 +21,8 @@ import { benchProtocol } from "./protocol.ts";
 import { statusOfTiming, Transcript } from "./transcript.ts";
 import { workOneByOne } from "./work.ts";
 
-export interface ProfileOptions extends RunSettings, DeviceOptions, GlobalOptions {
+export interface ProfileOptions extends DeviceOptions, GlobalOptions {
+  run: RunSettings;
   suites: readonly string[];
   bench: string;
   out: string;
@@ -80,19 +80,15 @@ export async function profileKernels(options: ProfileOptions): Promise<number> {
   const profilePrefix = join(resolve(out), PROFILE_PREFIX);
   const data = { bench, libraries: [], hipskip: true, trials, verbose, profilePrefix };
   const work = workOneByOne(planned.cases, [{ sides: [SIDE], data }]);
-  const settings = {
-    "--bench": bench,
-    "--ntrial": trials,
-    "--target_size": targetGib,
-    "ROCFFT_DEVICE_BW": Deno.env.get("ROCFFT_DEVICE_BW"),
-  };
+  const settings = { bench, ntrial: trials, target_size: targetGib };
+  const peak = Deno.env.get("ROCFFT_DEVICE_BW");
+  const inputs = { environment: peak === undefined ? [] : [`ROCFFT_DEVICE_BW=${peak}`] };
   const extra = metaByTag(planned);
   const transcript = new Transcript(planned, options);
-  const measured = await measure({ tool: "rocfft_perf bweff", work, settings, extra }, options, {
+  const measured = await measure({ tool: "rocfft_perf bweff", work, settings, inputs, extra }, options.run, {
     protocol: benchProtocol,
     // A journal of its own, so that `run` can share the folder.
     outputs: [{ prefix: join(out, `${SIDE}.`), sides: [SIDE], derived: new EffdatFiles(out, extra) }],
-    settingsOfVersion1: () => ({ "the bench's build": fingerprint(bench) }),
     ...transcript.listeners(problems.length),
   });
   const measurements = measured.measurements();

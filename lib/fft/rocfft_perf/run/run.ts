@@ -7,9 +7,11 @@ import { arrangeBenches, type BenchChoices } from "./sides.ts";
 import { timeProblems, type TimingOptions } from "./timing.ts";
 import { statusOfTiming } from "./transcript.ts";
 
-type Derived = keyof Devices | "benches" | "device" | "hipskip" | "tested";
+type Derived = keyof Devices | "benches" | "device" | "trials" | "tested";
 
 export interface RunBenchesOptions extends Omit<TimingOptions, Derived>, BenchChoices, DeviceOptions {
+  trials: number;
+  sequence?: number;
   hipskip?: boolean;
   /** A program that lists its accuracy tests. */
   accutest?: string;
@@ -23,8 +25,9 @@ export async function runBenches(problems: readonly Problem[], options: RunBench
   if (options.sequence !== undefined && options.libraries.length < 2) {
     note("--sequence is not needed: it orders the trials of two or more --lib.");
   }
-  const tested = accutest === undefined ? undefined : await listTestedTokens(accutest, options.timeout);
-  const measured = await timeProblems(problems, { ...options, ...devices, benches, device, hipskip, sequence, tested });
+  const tested = accutest === undefined ? undefined : await listTestedTokens(accutest, options.run.timeoutMs);
+  const trials = { ntrial: options.trials, sequence, hipskip };
+  const measured = await timeProblems(problems, { ...options, ...devices, benches, device, trials, tested });
   for (const warning of distinct(measured.processes.flatMap(({ warnings = [] }) => warnings))) warn(warning);
   return statusOfTiming(measured.measurements());
 }

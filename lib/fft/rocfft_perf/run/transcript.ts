@@ -4,6 +4,7 @@ import type { Measurement, Outcome } from "../../../core/measurement.ts";
 import { sum } from "../../../core/numbers.ts";
 import { plural } from "../../../core/text.ts";
 import { joinWords } from "../../../core/words.ts";
+import type { RunSettings } from "../../../experiment/run_settings.ts";
 import type { FinishedProcess } from "../../../run/executor.ts";
 import { casesOf, type Task } from "../../../run/plan.ts";
 import type { Launch } from "../../../run/protocol.ts";
@@ -15,7 +16,7 @@ import type { GlobalOptions } from "../options.ts";
 import type { Planned } from "./cases.ts";
 
 export interface TranscriptOptions extends GlobalOptions {
-  rounds: number | "auto";
+  run: Pick<RunSettings, "rounds">;
   /** Give each round one heading, and the tags none. */
   byRound?: boolean;
 }
@@ -53,11 +54,11 @@ export class Transcript {
   }
 
   #headingOf(tag: string, round: number): string {
-    const { rounds, byRound } = this.#options;
-    const ofRound = rounds === "auto" ? `round ${round + 1}` : `round ${round + 1} of ${rounds}`;
+    const { run: { rounds }, byRound } = this.#options;
+    const ofRound = rounds.kind === "auto" ? `round ${round + 1}` : `round ${round + 1} of ${rounds.count}`;
     if (byRound) return ofRound;
     const ofTag = this.#tagHeadings.get(tag) ?? tag;
-    return rounds === 1 ? ofTag : `${ofTag}, ${ofRound}`;
+    return rounds.kind === "fixed" && rounds.count === 1 ? ofTag : `${ofTag}, ${ofRound}`;
   }
 
   #enter(tag: string | undefined, round: number): void {
