@@ -3,9 +3,10 @@ import { lastWords, processFailure, type ProcessResult } from "../core/process_r
 import { printable, shorten, splitLines } from "../core/text.ts";
 import { joinWords } from "../core/words.ts";
 import { attempt } from "../system/file_errors.ts";
+import { writeAllSync } from "../system/files.ts";
 import { runProcess } from "../system/process.ts";
 import { interruptSignal } from "../system/signals.ts";
-import { note, print, writeAllSync } from "../system/terminal.ts";
+import { note, print } from "../system/terminal.ts";
 
 // A git hook sets these, and they would turn every git command, CMake's included, on the caller's own repository.
 export const GIT_ENVIRONMENT = {

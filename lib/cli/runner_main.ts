@@ -1,6 +1,7 @@
 import type { Protocol } from "../run/protocol.ts";
 import { WORKER_FLAG } from "../run/slurm/worker_flag.ts";
 import { scriptArguments } from "../system/invocation.ts";
+import { TERMINAL } from "../system/terminal.ts";
 import type { Command, CommandGroup } from "./command.ts";
 import { exitAfter } from "./exit.ts";
 import { type ErrorStatuses, main } from "./main.ts";
@@ -15,7 +16,7 @@ export function runnerMain(
   if (first !== WORKER_FLAG || shard === undefined) return main(name, script, options);
   return exitAfter(name, async () => {
     const [{ runShard }, protocol] = await Promise.all([import("../run/slurm/worker.ts"), options.loadProtocol()]);
-    await runShard(shard, protocol);
+    await runShard(shard, protocol, TERMINAL);
     // A process that failed is a result, and no failure of the job.
     return 0;
   });

@@ -15,6 +15,7 @@ import { hasLink } from "../run/slurm/link.ts";
 import { selectGpus } from "../system/gpus.ts";
 import { invocation } from "../system/invocation.ts";
 import { describeMachine, type SpecsPart } from "../system/specs.ts";
+import { TERMINAL } from "../system/terminal.ts";
 import { type RoundsSettings, type RunSettings, SLURM_CHOOSES_GPUS, type Where } from "./run_settings.ts";
 
 /** A plan without what the settings and the outputs decide. `devices` applies where `--gpus` is not given. */
@@ -25,7 +26,7 @@ export type PlanDraft<Data> = Omit<Plan<Data>, "sides" | "rounds" | "seed" | "ti
 };
 
 export interface MeasureOptions<Data>
-  extends Omit<RunOptions<Data>, "resume" | "retryFailed" | "executor" | "prepare" | "doneElsewhere"> {
+  extends Omit<RunOptions<Data>, "resume" | "retryFailed" | "executor" | "prepare" | "doneElsewhere" | "notifier"> {
   /** Give it where each output has a `specs.txt`. Under Slurm that file then describes the nodes, not this machine. */
   specs?: SpecsPart;
   /** Keep a description of this machine in the journal, if it is the one that does the work. */
@@ -73,7 +74,9 @@ export async function checkCluster({ action, where }: RunSettings, prefixes: rea
   if (action !== "start") return;
   const outputs = prefixes.map((prefix) => ({ prefix, sides: [] }));
   if (outputs.some(hasLink)) await (await import("../run/slurm/takeover.ts")).checkIdle(outputs);
-  if (where.kind === "slurm") await (await import("../run/slurm/submission.ts")).validateOptions(where.sbatch);
+  if (where.kind === "slurm") {
+    await (await import("../run/slurm/submission.ts")).validateOptions(where.sbatch, TERMINAL);
+  }
 }
 
 /** Loads the code for Slurm only if an earlier run has left jobs or results in the outputs. */
@@ -83,7 +86,7 @@ function runLocally<Data>(plan: Plan<Data>, options: RunOptions<Data>): Promise<
     async prepare(found) {
       if (!options.outputs.some(hasLink)) return found;
       const { takeOver } = await import("../run/slurm/takeover.ts");
-      return (await takeOver(found, "other")).claimed;
+      return (await takeOver(found, "other", options.notifier)).claimed;
     },
   });
 }
@@ -93,7 +96,13 @@ async function runWhereAsked<Data>(
   { action, where }: RunSettings,
   { specs, ...others }: MeasureOptions<Data>,
 ): Promise<StoredRun[]> {
-  const options = { command: invocation(), ...others, resume: action !== "start", retryFailed: action === "retry" };
+  const options = {
+    command: invocation(),
+    ...others,
+    notifier: TERMINAL,
+    resume: action !== "start",
+    retryFailed: action === "retry",
+  };
   if (action === "cancel") return await (await import("../run/slurm/cancel.ts")).cancelRun(plan, options);
   if (where.kind === "local") return await runLocally(plan, options);
   if (plan.devices.some((device) => device !== "0")) throw new UserError(SLURM_CHOOSES_GPUS, { exitCode: 2 });

@@ -1,4 +1,5 @@
 import { UserError } from "../core/errors.ts";
+import type { Notifier } from "../core/notifier.ts";
 import type { ProcessRecord } from "../core/process_record.ts";
 import type { ProcessResult } from "../core/process_result.ts";
 import type { Builds } from "./builds.ts";
@@ -28,6 +29,7 @@ export interface ActiveRun<Data> {
   history: History;
   /** The programs and libraries that the run began with. */
   builds: Builds;
+  notifier: Notifier;
   /** Aborts on Ctrl-C. */
   signal: AbortSignal;
   started(task: Task<Data>, launch: Launch): void;

@@ -1,9 +1,9 @@
 import type { OwnJobs } from "../core/gpu_state.ts";
 import type { Gpu } from "../core/machine.ts";
+import type { Notifier } from "../core/notifier.ts";
 import { GpuMonitor, type GpuReport } from "../system/gpu_monitor.ts";
 import { findGpu, machineGpus } from "../system/gpus.ts";
 import { sleep } from "../system/signals.ts";
-import { note, warn } from "../system/terminal.ts";
 import { isToolProblem } from "../system/vendors/inventory.ts";
 import type { Launch } from "./protocol.ts";
 
@@ -32,15 +32,17 @@ export interface WatchedSeat {
 export class GpuWatch {
   readonly #waitIdle: boolean;
   readonly #signal: AbortSignal;
+  readonly #notifier: Notifier;
   readonly #monitors = new Map<Gpu, Promise<GpuMonitor | undefined>>();
   readonly #jobs = new Map<string | undefined, OwnJob>();
   /** For each GPU that is in use, when repeats stop waiting for it. */
   readonly #patienceEnds = new Map<Gpu, number>();
   #hasSaidBlind = false;
 
-  constructor(options: { waitIdle: boolean; signal: AbortSignal }) {
+  constructor(options: { waitIdle: boolean; signal: AbortSignal; notifier: Notifier }) {
     this.#waitIdle = options.waitIdle;
     this.#signal = options.signal;
+    this.#notifier = options.notifier;
   }
 
   #ownJobsSince(gpu: Gpu, since: number): OwnJobs {
@@ -55,7 +57,7 @@ export class GpuWatch {
       return await action();
     } catch (error) {
       if (!isToolProblem(error)) throw error;
-      warn(`${error.message} So a disturbance of GPU ${gpu.toolIndex} will not be noticed.`);
+      this.#notifier.warn(`${error.message} So a disturbance of GPU ${gpu.toolIndex} will not be noticed.`);
       this.#monitors.set(gpu, Promise.resolve(undefined));
       return undefined;
     }
@@ -68,7 +70,7 @@ export class GpuWatch {
     await monitor.look(true);
     if (monitor.user && !this.#waitIdle) {
       const advice = "Add --wait-idle to wait until it is free.";
-      warn(`GPU ${gpu.toolIndex} is in use by ${monitor.user}, which can spoil the times. ${advice}`);
+      this.#notifier.warn(`GPU ${gpu.toolIndex} is in use by ${monitor.user}, which can spoil the times. ${advice}`);
     }
     return monitor;
   }
@@ -81,7 +83,9 @@ export class GpuWatch {
 
   async #getReady(monitor: GpuMonitor, gpu: Gpu, isRepeat: boolean): Promise<void> {
     if (isRepeat) await monitor.look(true);
-    if (this.#waitIdle && monitor.user) note(`Waiting for GPU ${gpu.toolIndex}, which is in use by ${monitor.user}.`);
+    if (this.#waitIdle && monitor.user) {
+      this.#notifier.note(`Waiting for GPU ${gpu.toolIndex}, which is in use by ${monitor.user}.`);
+    }
     if (!monitor.user) this.#patienceEnds.delete(gpu);
     else if (isRepeat && !this.#patienceEnds.has(gpu)) this.#patienceEnds.set(gpu, performance.now() + PATIENCE_MS);
     while (monitor.user && (this.#waitIdle || performance.now() < (this.#patienceEnds.get(gpu) ?? 0))) {
@@ -103,7 +107,7 @@ export class GpuWatch {
   async close(): Promise<void> {
     for (const [gpu, opened] of this.#monitors) {
       const doubt = await this.#guarded(gpu, async () => await (await opened)?.close());
-      if (doubt) warn(doubt);
+      if (doubt) this.#notifier.warn(doubt);
     }
   }
 
@@ -113,7 +117,7 @@ export class GpuWatch {
     const monitor = gpu && await this.#monitorOf(gpu);
     if (!gpu || !monitor) {
       if (this.#waitIdle && !this.#hasSaidBlind) {
-        warn("--wait-idle cannot tell whether the GPU is in use, and goes on.");
+        this.#notifier.warn("--wait-idle cannot tell whether the GPU is in use, and goes on.");
       }
       this.#hasSaidBlind = true;
       return [await work()];

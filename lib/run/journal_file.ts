@@ -1,13 +1,21 @@
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { messageOf, UserError } from "../core/errors.ts";
+import type { Notifier } from "../core/notifier.ts";
 import { hashText } from "../core/random.ts";
 import { splitLines } from "../core/text.ts";
 import { parseProcessLines, type ProcessJournal } from "../results/journal/journal.ts";
 import { attempt, fileError } from "../system/file_errors.ts";
-import { makeFolder, readText, removeIfPresent, statOf, surviveFileSizeLimit, writeAtomic } from "../system/files.ts";
+import {
+  makeFolder,
+  readText,
+  removeIfPresent,
+  statOf,
+  surviveFileSizeLimit,
+  writeAllSync,
+  writeAtomic,
+} from "../system/files.ts";
 import { readJournalLines } from "../system/lines.ts";
-import { note, writeAllSync } from "../system/terminal.ts";
 
 // Freed when the disk fills up, to make room for the result in hand.
 const RESERVE_BYTES = 64 * 1024;
@@ -62,16 +70,18 @@ function* contentOf(file: Deno.FsFile): Generator<Uint8Array> {
 export class JournalWriter {
   #path: string;
   readonly #run: string;
+  readonly #notifier: Notifier;
   #file: Deno.FsFile;
   #inode: number | null;
   #size: number;
   #checkedAt = 0;
   #syncedAt = performance.now();
 
-  constructor(path: string, run: string) {
+  constructor(path: string, run: string, notifier: Notifier) {
     surviveFileSizeLimit();
     this.#path = path;
     this.#run = run;
+    this.#notifier = notifier;
     this.#file = openJournal(path);
     this.#inode = this.#file.statSync().ino;
     this.#size = this.#file.statSync().size;
@@ -102,7 +112,9 @@ export class JournalWriter {
     try {
       Deno.writeFileSync(rescuePath(this.#path, this.#run), bytes, { append: true, mode: 0o600 });
     } catch {
-      note(`No disk took this result. Add it to ${this.#path} to keep it:\n${new TextDecoder().decode(bytes)}`);
+      this.#notifier.note(
+        `No disk took this result. Add it to ${this.#path} to keep it:\n${new TextDecoder().decode(bytes)}`,
+      );
     }
   }
 

@@ -159,7 +159,7 @@ class LocalProcesses<Data> {
 export async function executeLocally<Data>(run: ActiveRun<Data>): Promise<void> {
   const stop = new AbortController();
   const forward = (): void => stop.abort(run.signal.reason);
-  const watch = new GpuWatch({ waitIdle: run.plan.waitIdle ?? false, signal: stop.signal });
+  const watch = new GpuWatch({ waitIdle: run.plan.waitIdle ?? false, signal: stop.signal, notifier: run.notifier });
   if (run.plan.devices.length > 1) await watch.lookAt(run.plan.devices);
   run.signal.throwIfAborted();
   run.signal.addEventListener("abort", forward);

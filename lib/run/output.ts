@@ -1,6 +1,7 @@
 import { basename, dirname, join, relative } from "node:path";
 import { UserError } from "../core/errors.ts";
 import type { Measurement } from "../core/measurement.ts";
+import type { Notifier } from "../core/notifier.ts";
 import { sum } from "../core/numbers.ts";
 import type { ProcessRecord } from "../core/process_record.ts";
 import { plural } from "../core/text.ts";
@@ -8,7 +9,6 @@ import { type Journal, journalPieces, type ProcessJournal, toJournal } from "../
 import type { RunHeader } from "../results/journal/lines.ts";
 import { checkWritable, makeFolder, readBytes, statOf, writeAtomic } from "../system/files.ts";
 import { type Lock, tryLock } from "../system/lock.ts";
-import { note, warn } from "../system/terminal.ts";
 import { forgetRescued, JournalWriter, recoverJournal } from "./journal_file.ts";
 
 /** How many cases of earlier runs a new run replaces, and how many stay. */
@@ -56,23 +56,29 @@ export function logFolder({ prefix }: Output, run: string): string {
   return join(`${prefix}logs`, run);
 }
 
+type LogPlace = Pick<Claimed, "output" | "notifier">;
+
 /** Writes a log, and gives its path from the journal's folder. A log is not worth a run, so a failure only warns. */
-export function saveLog(output: Output, path: string, content: () => string | Uint8Array): string | undefined {
+export function saveLog(
+  { output, notifier }: LogPlace,
+  path: string,
+  content: () => string | Uint8Array,
+): string | undefined {
   try {
     makeFolder(dirname(path));
     writeAtomic(path, content(), { durable: false });
     return relative(dirname(journalPath(output)), path);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    warn(error.message);
+    notifier.warn(error.message);
     return undefined;
   }
 }
 
 /** Copies a log from another machine to where a local run would keep it, and gives its path as {@link saveLog} does. */
-export function bringLog(source: string, output: Output, run: string): string | undefined {
+export function bringLog(source: string, place: LogPlace, run: string): string | undefined {
   if (!statOf(source)) return undefined;
-  return saveLog(output, join(logFolder(output, run), basename(source)), () => readBytes(source));
+  return saveLog(place, join(logFolder(place.output, run), basename(source)), () => readBytes(source));
 }
 
 /** An output that this process alone may write. */
@@ -80,10 +86,12 @@ export interface Claimed {
   output: Output;
   earlier: ProcessJournal;
   lock: Lock;
+  /** Told of what becomes of its files. */
+  notifier: Notifier;
 }
 
 /** Locks an output and reads what it holds, changing nothing. */
-export async function claim(output: Output): Promise<Claimed> {
+export async function claim(output: Output, notifier: Notifier): Promise<Claimed> {
   const path = journalPath(output);
   makeFolder(dirname(path));
   const lock = await tryLock(`${path}.lock`);
@@ -94,7 +102,7 @@ export async function claim(output: Output): Promise<Claimed> {
   }
   try {
     checkWritable(path);
-    return { output, earlier: recoverJournal(path), lock };
+    return { output, earlier: recoverJournal(path), lock, notifier };
   } catch (error) {
     lock.release();
     throw error;
@@ -154,7 +162,7 @@ export interface Begun {
  * Readies a claimed output for a run. A new run first moves the earlier results of its `cases` aside, so that old and
  * new are never mixed, even if it is cut short.
  */
-export function begin({ output, earlier }: Claimed, header: RunHeader, cases: ReadonlySet<string>): Begun {
+export function begin({ output, earlier, notifier }: Claimed, header: RunHeader, cases: ReadonlySet<string>): Begun {
   const path = journalPath(output);
   const asideFolder = join(`${output.prefix}replaced`, header.id);
   const resumed = earlier.runs.at(-1)?.id === header.id;
@@ -172,9 +180,9 @@ export function begin({ output, earlier }: Claimed, header: RunHeader, cases: Re
   writeAtomic(path, journalPieces({ runs, processes: kept.processes }));
   forgetRescued(path, earlier);
   if (!resumed && counts.replaced + counts.kept > 0) {
-    note(`${output.prefix.slice(0, -1)}: ${describeEarlier(counts, asideFolder)}.`);
+    notifier.note(`${output.prefix.slice(0, -1)}: ${describeEarlier(counts, asideFolder)}.`);
   }
   const isOwn = ({ run }: { run: string }): boolean => run === header.id;
-  const writer = new JournalWriter(path, header.id);
+  const writer = new JournalWriter(path, header.id, notifier);
   return { header, writer, resumed: earlier.processes.filter(isOwn), pending: flat.measurements.filter(isOwn) };
 }

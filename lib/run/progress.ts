@@ -1,8 +1,8 @@
 import { groupBy } from "../core/collections.ts";
+import type { Notifier } from "../core/notifier.ts";
 import type { ProcessRecord } from "../core/process_record.ts";
 import { plural, printable, shorten } from "../core/text.ts";
 import { formatDuration } from "../core/units.ts";
-import { note, showStatus } from "../system/terminal.ts";
 import type { Forecast } from "./outlook.ts";
 
 const REDRAW_MS = 200;
@@ -15,9 +15,11 @@ export class FailureNotes {
   readonly #told = new Set<string>();
   readonly #timesTold = new Map<string, number>();
   readonly #sizes: { sides: number; hasRounds: boolean };
+  readonly #notifier: Notifier;
 
   /** A failure's side and round are named only where the run has several. */
-  constructor(sizes: { sides: number; hasRounds: boolean }) {
+  constructor(sizes: { sides: number; hasRounds: boolean }, notifier: Notifier) {
+    this.#notifier = notifier;
     this.#sizes = sizes;
   }
 
@@ -38,12 +40,12 @@ export class FailureNotes {
     const times = (this.#timesTold.get(reason) ?? 0) + 1;
     this.#timesTold.set(reason, times);
     if (times === MOST_ALIKE + 1) {
-      note(printable(`More cases fail in the same way (${reason}). They are only counted.`));
+      this.#notifier.note(printable(`More cases fail in the same way (${reason}). They are only counted.`));
     }
     if (times > MOST_ALIKE) return;
     const where = [sides > 1 && why.side, hasRounds && `round ${record.round + 1}`].filter(Boolean).join(", ");
     const line = `failed: ${what}${where && ` (${where})`}: ${reason}${log ? `; log: ${log}` : ""}`;
-    note(printable(line));
+    this.#notifier.note(printable(line));
   }
 
   /** `log` is the path of the process's log. */
@@ -71,7 +73,7 @@ export class Progress {
   readonly #extent: number | Forecast;
   readonly #doneBefore: number;
   readonly #startedAt = performance.now();
-  readonly #onTerminal = Deno.stderr.isTerminal();
+  readonly #notifier: Notifier;
   readonly #timer: ReturnType<typeof setInterval>;
   #done: number;
   #failed = 0;
@@ -80,11 +82,12 @@ export class Progress {
   #status = "";
   #logged = "";
 
-  constructor(extent: number | Forecast, done: number) {
+  constructor(extent: number | Forecast, done: number, notifier: Notifier) {
+    this.#notifier = notifier;
     this.#extent = extent;
     this.#done = done;
     this.#doneBefore = done;
-    this.#timer = setInterval(() => this.#show(), this.#onTerminal ? REDRAW_MS : LOG_LINE_MS);
+    this.#timer = setInterval(() => this.#show(), notifier.showStatus ? REDRAW_MS : LOG_LINE_MS);
   }
 
   #counts(): string {
@@ -111,8 +114,8 @@ export class Progress {
   #show(): void {
     const elapsedMs = performance.now() - this.#startedAt;
     const line = `${this.#counts()}, ${formatDuration(elapsedMs)} so far${this.#whatIsLeft(elapsedMs)}${this.#status}`;
-    if (this.#onTerminal) showStatus(line);
-    else if (this.#counts() + this.#status !== this.#logged) note(line);
+    if (this.#notifier.showStatus) this.#notifier.showStatus(line);
+    else if (this.#counts() + this.#status !== this.#logged) this.#notifier.note(line);
     this.#logged = this.#counts() + this.#status;
   }
 
@@ -131,7 +134,7 @@ export class Progress {
   /** Stops showing, and gives the closing line. */
   finish(): string {
     clearInterval(this.#timer);
-    showStatus("");
+    this.#notifier.showStatus?.("");
     return `${this.#counts()} in ${formatDuration(performance.now() - this.#startedAt)}`;
   }
 }

@@ -1,11 +1,11 @@
 import { UserError } from "../core/errors.ts";
+import type { Notifier } from "../core/notifier.ts";
 import { sum } from "../core/numbers.ts";
 import { hasFailed, onSides, type ProcessRecord } from "../core/process_record.ts";
 import { plural } from "../core/text.ts";
 import type { ProcessJournal } from "../results/journal/journal.ts";
 import type { RunHeader } from "../results/journal/lines.ts";
 import { interruptSignal } from "../system/signals.ts";
-import { note } from "../system/terminal.ts";
 import { Builds, RebuiltError } from "./builds.ts";
 import { type ActiveRun, type Executor, type FinishedProcess, LeftAsAsked } from "./executor.ts";
 import { finishedRecords, History } from "./history.ts";
@@ -22,6 +22,7 @@ import { Store } from "./store.ts";
 
 export interface RunOptions<Data> {
   protocol: Protocol<Data>;
+  notifier: Notifier;
   /** Between them they must hold every side of the plan. */
   outputs: readonly Output[];
   /** The script's name and arguments, so that reports can say how to go on. */
@@ -69,10 +70,10 @@ function countPlanned({ work: all, rounds }: Plan<unknown>, sides: readonly stri
 function openStores<Data>(
   plan: Plan<Data>,
   claimed: readonly Claimed[],
-  { identity, resume, command }: Pick<RunOptions<Data>, "resume" | "command"> & { identity: Identity },
+  { identity, resume, command, notifier }: RunOptions<Data> & { identity: Identity },
 ): { id: string; stores: Store[] } {
   const earlier = resume ? findResumable(claimed, identity) : undefined;
-  if (resume && !earlier) note("There is no earlier run to resume, so this one starts from the beginning.");
+  if (resume && !earlier) notifier.note("There is no earlier run to resume, so this one starts from the beginning.");
   const startedAt = earlier?.startedAt ?? new Date().toISOString();
   const id = earlier?.id ?? newRunId(startedAt);
   const { tool, unit = "ms", higherIsBetter, rounds, specs, extra } = plan;
@@ -85,7 +86,7 @@ function openStores<Data>(
     const { sides } = item.output;
     const facts = { id, tool, startedAt, sides, planned: countPlanned(plan, sides), unit, higherIsBetter };
     const header: RunHeader = { ...facts, ...identity, rounds, command, specs, commits, extra };
-    return new Store(item.output, begin(item, header, ids));
+    return new Store(item, begin(item, header, ids));
   });
   return { id, stores };
 }
@@ -103,30 +104,35 @@ function tryEach<T>(items: readonly T[], action: (item: T) => void): void {
   if (errors.length > 0) throw errors[0];
 }
 
-function startProgress(plan: Plan<unknown>, history: History, doneBefore: number): Progress {
+function startProgress(plan: Plan<unknown>, history: History, doneBefore: number, notifier: Notifier): Progress {
   if (plan.rounds.kind !== "fixed") {
-    if (doneBefore > 0) note(`Resuming: ${plural(doneBefore, "process", "processes")} had finished.`);
-    return new Progress(new Forecast(plan, history), doneBefore);
+    if (doneBefore > 0) notifier.note(`Resuming: ${plural(doneBefore, "process", "processes")} had finished.`);
+    return new Progress(new Forecast(plan, history), doneBefore, notifier);
   }
   const total = plan.rounds.count * sum(plan.work.map(({ jobs }) => jobs.length));
-  if (doneBefore === 0) return new Progress(total, 0);
+  if (doneBefore === 0) return new Progress(total, 0, notifier);
   const done = total - sum(plan.work.map((work) => knownTasks(plan, work, history.of(work.id)).length));
-  if (done > 0) note(`Resuming: ${done} of ${plural(total, "process", "processes")} had finished.`);
-  return new Progress(total, done);
+  if (done > 0) notifier.note(`Resuming: ${done} of ${plural(total, "process", "processes")} had finished.`);
+  return new Progress(total, done, notifier);
 }
 
 /** Closes the stores whatever became of the work, says where things stand, and throws what stopped the run. */
-function finish(stores: readonly Store[], summary: string, stop: { error: unknown } | undefined): void {
+function finish(
+  stores: readonly Store[],
+  summary: string,
+  stop: { error: unknown } | undefined,
+  notifier: Notifier,
+): void {
   let stopped = stop;
   try {
     tryEach(stores, (store) => store.close(stop === undefined));
   } catch (error) {
     if (!stopped || stopped.error instanceof LeftAsAsked) stopped = { error };
   }
-  if (!stopped) return note(summary);
+  if (!stopped) return notifier.note(summary);
   if (stopped.error instanceof LeftAsAsked) throw stopped.error;
   const advice = stopped.error instanceof RebuiltError ? "" : ": run the same command with --resume to go on";
-  note(`Stopped with ${summary}. Their results are saved${advice}.`);
+  notifier.note(`Stopped with ${summary}. Their results are saved${advice}.`);
   throw stopped.error;
 }
 
@@ -135,14 +141,14 @@ async function runClaimed<Data>(
   options: RunOptions<Data>,
   { claimed, builds, identity }: { claimed: readonly Claimed[]; builds: Builds; identity: Identity },
 ): Promise<StoredRun[]> {
-  const { protocol, retryFailed = false, doneElsewhere = [], executor = executeLocally } = options;
+  const { protocol, notifier, retryFailed = false, doneElsewhere = [], executor = executeLocally } = options;
   const signal = interruptSignal();
   const { id, stores } = openStores(plan, claimed, { ...options, identity });
   const stored = stores.flatMap((store) => store.processes);
   const done = [...doneElsewhere, ...finishedRecords(stored, retryFailed)];
   const history = new History(done, retryFailed ? stored.filter(hasFailed) : []);
-  const progress = startProgress(plan, history, done.length);
-  const failures = new FailureNotes({ sides: plan.sides.length, hasRounds: mostRounds(plan.rounds) > 1 });
+  const progress = startProgress(plan, history, done.length, notifier);
+  const failures = new FailureNotes({ sides: plan.sides.length, hasRounds: mostRounds(plan.rounds) > 1 }, notifier);
 
   function record(finished: FinishedProcess): void {
     const { record, process } = finished;
@@ -171,6 +177,7 @@ async function runClaimed<Data>(
     protocol,
     history,
     builds,
+    notifier,
     signal,
     record,
     recordArrived,
@@ -184,7 +191,7 @@ async function runClaimed<Data>(
   } catch (error) {
     stop = { error };
   }
-  finish(stores, progress.finish(), stop);
+  finish(stores, progress.finish(), stop, notifier);
   return stores.map(({ output, header, processes }) => ({
     output,
     journal: { runs: [{ ...header, ended: true }], processes },
@@ -201,7 +208,7 @@ export async function runPlan<Data>(plan: Plan<Data>, options: RunOptions<Data>)
   const identity = identityOf(plan, builds.fingerprints);
   const found: Claimed[] = [];
   try {
-    for (const output of options.outputs) found.push(await claim(output));
+    for (const output of options.outputs) found.push(await claim(output, options.notifier));
     const claimed = await options.prepare?.(found, identity) ?? found;
     return await runClaimed(plan, options, { claimed, builds, identity });
   } finally {

@@ -1,6 +1,7 @@
 import { dirname, join } from "node:path";
 import { UserError } from "../core/errors.ts";
 import type { Measurement } from "../core/measurement.ts";
+import type { Notifier } from "../core/notifier.ts";
 import type { ProcessRecord } from "../core/process_record.ts";
 import { hashText } from "../core/random.ts";
 import { safeFileName } from "../core/text.ts";
@@ -9,7 +10,7 @@ import { toMeasurement } from "../results/journal/journal.ts";
 import { formatEndLine, formatProcessLine, type RunHeader } from "../results/journal/lines.ts";
 import type { ProcessOutput } from "./executor.ts";
 import type { JournalWriter } from "./journal_file.ts";
-import { type Begun, bringLog, journalPath, logFolder, type Output, saveLog } from "./output.ts";
+import { type Begun, bringLog, type Claimed, journalPath, logFolder, type Output, saveLog } from "./output.ts";
 
 // Derived files may take up one part in this many of the run's time.
 const UPDATE_SHARE = 50;
@@ -29,6 +30,7 @@ export function formatProcessLog({ launch, result, kept }: ProcessOutput): strin
 /** One output during a run: its journal at once, its logs, and its derived files soon after. */
 export class Store {
   readonly output: Output;
+  readonly notifier: Notifier;
   readonly header: RunHeader;
   /** This run's, also from before it was resumed. */
   readonly processes: ProcessRecord[];
@@ -40,8 +42,9 @@ export class Store {
   #nextUpdateAt = 0;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(output: Output, run: Begun) {
+  constructor({ output, notifier }: Claimed, run: Begun) {
     this.output = output;
+    this.notifier = notifier;
     this.header = run.header;
     this.processes = run.resumed;
     this.#writer = run.writer;
@@ -57,12 +60,12 @@ export class Store {
     const folder = logFolder(this.output, run);
     const hash = hashText(`${round} ${repeat}\n${subject.side}\n${subject.case}`).toString(16);
     const path = join(folder, `${safeFileName(subject.name ?? subject.case)}-${hash}-round${round}.log`);
-    return saveLog(this.output, path, () => formatProcessLog(process));
+    return saveLog(this, path, () => formatProcessLog(process));
   }
 
   #bringLog({ run, log, unfinished }: ProcessRecord): string | undefined {
     if (log === undefined) return undefined;
-    if (!unfinished || !this.#broughtLogs.has(log)) this.#broughtLogs.set(log, bringLog(log, this.output, run));
+    if (!unfinished || !this.#broughtLogs.has(log)) this.#broughtLogs.set(log, bringLog(log, this, run));
     return this.#broughtLogs.get(log);
   }
 

@@ -20,7 +20,7 @@ import { attempt } from "../system/file_errors.ts";
 import { readText, writeAtomic } from "../system/files.ts";
 import { typable } from "../system/invocation.ts";
 import { interruptSignal } from "../system/signals.ts";
-import { note, warn } from "../system/terminal.ts";
+import { note, TERMINAL, warn } from "../system/terminal.ts";
 import { shown } from "./project.ts";
 import type { Request } from "./request.ts";
 import { type JobKind, jobLog, type JobRecord, launcherOf, saveRun, type VariantRun } from "./runs.ts";
@@ -67,7 +67,7 @@ async function submitOne({ say, sbatch }: Request, wanted: WantedJob, after?: Sl
   run.record.jobs.push(record);
   saveRun(run);
   const place = { cwd: run.tree, log: jobLog(run, kind), sbatch, after };
-  const job = await submitJob({ ...scriptOf(wanted), ...place, name: record.name }, interruptSignal());
+  const job = await submitJob({ ...scriptOf(wanted), ...place, name: record.name }, TERMINAL, interruptSignal());
   record.job = job;
   saveRun(run);
   say(`Submitted batch job ${jobLabel(job)}`);
@@ -91,7 +91,7 @@ async function follow(jobs: readonly SubmittedJob[]): Promise<void> {
   const signal = interruptSignal();
   const onUpdate = (statuses: readonly JobStatus[]): void =>
     jobs.forEach((job, i) => learn(job, statuses[i], { tell: true }));
-  await followJobs(jobs.map(({ job }) => job), { signal, onUpdate });
+  await followJobs(jobs.map(({ job }) => job), TERMINAL, { signal, onUpdate });
   const stuck = jobs.filter(({ status }) => status && isLive(status));
   if (stuck.length > 0) await cancelJobs(stuck.map(({ job }) => job), signal);
   for (const job of stuck) {
@@ -140,7 +140,7 @@ async function submitAndLeave(wanted: readonly WantedJob[], submit: Submit): Pro
     submitted.push(await submit(job, test?.job));
   }
   try {
-    const statuses = await new Poller().poll(submitted.map(({ job }) => job), interruptSignal());
+    const statuses = await new Poller(TERMINAL).poll(submitted.map(({ job }) => job), interruptSignal());
     submitted.forEach((job, i) => learn(job, statuses?.[i], { tell: false }));
   } catch (error) {
     // The jobs are queued, as was asked. Their states would only have filled the table.

@@ -13,7 +13,7 @@ import { uniqueJobName, validateJob } from "../run/slurm/client/submit.ts";
 import { readText, statOf } from "../system/files.ts";
 import { ownProgram, requireProgram } from "../system/programs.ts";
 import { interruptSignal } from "../system/signals.ts";
-import { warn } from "../system/terminal.ts";
+import { TERMINAL, warn } from "../system/terminal.ts";
 import { copyRulesOf } from "./copies.ts";
 import { findTargets, type Targets } from "./make_targets.ts";
 import { withSuffix } from "./names.ts";
@@ -51,7 +51,7 @@ async function checkJobs(
   }
   for (const { kind, file } of jobs) {
     const job = { script: file, args: [sides[0]?.variant.name ?? ""], name: uniqueJobName(kind), sbatch };
-    await validateJob({ ...job, log: statePath({ root }, "log") }, interruptSignal());
+    await validateJob({ ...job, log: statePath({ root }, "log") }, TERMINAL, interruptSignal());
   }
 }
 

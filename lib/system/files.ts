@@ -3,7 +3,6 @@ import { UserError } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
 import { attempt, fileError } from "./file_errors.ts";
 import { listenFor } from "./signals.ts";
-import { writeAllSync } from "./terminal.ts";
 
 /** The name of an input in messages. */
 export function inputName(path: string): string {
@@ -184,4 +183,8 @@ export function checkWritable(path: string): void {
     Deno.openSync(temporary, { write: true, createNew: true }).close();
     Deno.removeSync(temporary);
   });
+}
+
+export function writeAllSync(writer: { writeSync(bytes: Uint8Array): number }, bytes: Uint8Array): void {
+  for (let at = 0; at < bytes.length;) at += writer.writeSync(bytes.subarray(at));
 }

@@ -1,4 +1,5 @@
 import { UserError } from "../core/errors.ts";
+import type { Notifier } from "../core/notifier.ts";
 import { fileError } from "./file_errors.ts";
 
 type Stream = typeof Deno.stdout | typeof Deno.stderr;
@@ -7,10 +8,6 @@ const encoder = new TextEncoder();
 const closed = new Set<Stream>();
 let statusLine = "";
 let stdoutMidLine = false;
-
-export function writeAllSync(writer: { writeSync(bytes: Uint8Array): number }, bytes: Uint8Array): void {
-  for (let at = 0; at < bytes.length;) at += writer.writeSync(bytes.subarray(at));
-}
 
 // A reader that went away must not end a run or its clean-up, so later writes are dropped.
 function write(stream: Stream, text: string): void {
@@ -79,6 +76,8 @@ export function note(line: string): void {
 export function warn(message: string): void {
   note(`warning: ${message}`);
 }
+
+export const TERMINAL: Notifier = { note, warn, showStatus: Deno.stderr.isTerminal() ? showStatus : undefined };
 
 export function stdoutHasColour(): boolean {
   return !Deno.noColor && Deno.stdout.isTerminal();

@@ -1,6 +1,5 @@
 import { UserError } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
-import { warn } from "../../system/terminal.ts";
 import { LeftAsAsked } from "../executor.ts";
 import type { Identity } from "../identity.ts";
 import type { Claimed } from "../output.ts";
@@ -29,7 +28,7 @@ export async function cancelRun<Data>(plan: Plan<Data>, options: RunOptions<Data
 
   // Resuming the run for a moment brings the files made from its journal up to date.
   async function prepare(found: readonly Claimed[], identity: Identity): Promise<readonly Claimed[]> {
-    const { claimed } = await takeOver(found, "cancelled");
+    const { claimed } = await takeOver(found, "cancelled", options.notifier);
     if (!findResumable(claimed, identity)) throw done;
     return claimed;
   }
@@ -43,7 +42,9 @@ export async function cancelRun<Data>(plan: Plan<Data>, options: RunOptions<Data
     });
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    if (error !== done) warn(`the result files were left as they are. ${error.message.replace(/\. [^.]+\.$/, ".")}`);
+    if (error !== done) {
+      options.notifier.warn(`the result files were left as they are. ${error.message.replace(/\. [^.]+\.$/, ".")}`);
+    }
   }
   throw done;
 }

@@ -1,10 +1,10 @@
 import { dirname, join } from "node:path";
+import type { Notifier } from "../../core/notifier.ts";
 import { sum } from "../../core/numbers.ts";
 import { onSides, type ProcessRecord } from "../../core/process_record.ts";
 import { plural } from "../../core/text.ts";
 import type { ProcessJournal } from "../../results/journal/journal.ts";
 import type { JournalRun } from "../../results/journal/lines.ts";
-import { note, warn } from "../../system/terminal.ts";
 import { History } from "../history.ts";
 import { bringLog, type Claimed, journalPath } from "../output.ts";
 import { mostRounds } from "../plan.ts";
@@ -13,7 +13,8 @@ import type { Ledger } from "./ledger.ts";
 import type { Shard } from "./shard.ts";
 import { addSpecs } from "./specs.ts";
 
-function merged({ output, earlier }: Claimed, header: JournalRun, arrived: readonly ProcessRecord[]): ProcessJournal {
+function merged(item: Claimed, header: JournalRun, arrived: readonly ProcessRecord[]): ProcessJournal {
+  const { output, earlier, notifier } = item;
   const path = journalPath(output);
   const history = new History(earlier.processes.filter(({ run }) => run === header.id));
   const added: ProcessRecord[] = [];
@@ -21,15 +22,17 @@ function merged({ output, earlier }: Claimed, header: JournalRun, arrived: reado
     const record = onSides(whole, header.sides);
     if (!record || !history.isNews(record)) continue;
     history.add(record);
-    added.push(record.log ? { ...record, log: bringLog(record.log, output, header.id) } : record);
+    added.push(record.log ? { ...record, log: bringLog(record.log, item, header.id) } : record);
   }
   if (added.length === 0) return earlier;
 
-  note(`Collected ${plural(sum(added.map(({ results }) => results.length)), "result")} of Slurm jobs into ${path}.`);
+  notifier.note(
+    `Collected ${plural(sum(added.map(({ results }) => results.length)), "result")} of Slurm jobs into ${path}.`,
+  );
   const failures = new FailureNotes({
     sides: header.sides.length,
     hasRounds: !header.rounds || mostRounds(header.rounds) > 1,
-  });
+  }, notifier);
   for (const record of added) failures.tell(record, record.log && join(dirname(path), record.log));
   // An open run tells readers that the files made from the journal lag behind it.
   const runs = earlier.runs.map((other) => other === header ? { ...header, ended: false } : other);
@@ -42,9 +45,14 @@ function merged({ output, earlier }: Claimed, header: JournalRun, arrived: reado
  */
 export function collect(
   claimed: readonly Claimed[],
-  { ledger, shards, open }: { ledger: Ledger; shards: readonly Shard[]; open: ReadonlySet<Shard> },
+  { ledger, shards, open, notifier }: {
+    ledger: Ledger;
+    shards: readonly Shard[];
+    open: ReadonlySet<Shard>;
+    notifier: Notifier;
+  },
 ): Claimed[] {
-  const arrived = shards.flatMap((shard) => open.has(shard) ? shard.readNew() : shard.readRest());
+  const arrived = shards.flatMap((shard) => open.has(shard) ? shard.readNew() : shard.readRest(notifier));
   return claimed.map((item) => {
     if (!ledger.outputs.includes(item.output)) return item;
     const header = item.earlier.runs.find(({ id }) => id === ledger.run);
@@ -53,7 +61,9 @@ export function collect(
       return { ...item, earlier: merged(item, header, arrived) };
     }
     if (open.size === 0 && arrived.length > 0) {
-      warn(`${journalPath(item.output)} has lost the run whose results are in ${ledger.folder}. They stay there.`);
+      notifier.warn(
+        `${journalPath(item.output)} has lost the run whose results are in ${ledger.folder}. They stay there.`,
+      );
       ledger.abandon(item.output);
     }
     return item;

@@ -1,5 +1,5 @@
 import { UserError } from "../../core/errors.ts";
-import { note } from "../../system/terminal.ts";
+import type { Notifier } from "../../core/notifier.ts";
 import { type ActiveRun, LeftAsAsked } from "../executor.ts";
 import type { Identity } from "../identity.ts";
 import type { Claimed, Output } from "../output.ts";
@@ -47,7 +47,7 @@ async function execute<Data>(run: ActiveRun<Data>, session: Session): Promise<vo
   const follower = new Follower(run, ledger, session.graceMs);
   const adopted = new Set(open);
   if (specs && run.plan.work.every(({ id }) => run.history.of(id).length === 0)) outputs.forEach(awaitSpecs);
-  if (open.size > 0) note(`Picking up Slurm ${nameArrays([...open])} (${countStates([...open])}).`);
+  if (open.size > 0) run.notifier.note(`Picking up Slurm ${nameArrays([...open])} (${countStates([...open])}).`);
   try {
     // A second pass goes on with the work that adopted shards held: its retries, or rounds beyond their limit.
     for (let left = unassigned(run, open); left.length + open.size > 0; left = unassigned(run, open)) {
@@ -56,21 +56,21 @@ async function execute<Data>(run: ActiveRun<Data>, session: Session): Promise<vo
       await follower.follow(open, adopted);
     }
   } catch (error) {
-    if (open.size > 0 && !(error instanceof LeftAsAsked)) note(describeOpen([...open]));
+    if (open.size > 0 && !(error instanceof LeftAsAsked)) run.notifier.note(describeOpen([...open]));
     throw error;
   }
   // After a loss the folder stays, for files that may still show up.
   if (!follower.hasLosses) return ledger.release();
   ledger.closeArrays(open);
-  note("Run the same command with --resume to submit what is missing.");
+  run.notifier.note("Run the same command with --resume to submit what is missing.");
 }
 
 /** A run that cannot go on, as after a rebuild, still gets the results that its jobs have finished. */
-async function checkResumable(found: readonly Claimed[], identity: Identity): Promise<void> {
+async function checkResumable(found: readonly Claimed[], identity: Identity, notifier: Notifier): Promise<void> {
   try {
     findResumable(found, identity);
   } catch (error) {
-    await takeOver(found, "other").catch((other) => {
+    await takeOver(found, "other", notifier).catch((other) => {
       if (!(other instanceof UserError)) throw other;
     });
     throw error;
@@ -84,15 +84,15 @@ export async function runOnSlurm<Data>(
   slurm: SlurmOptions,
 ): Promise<StoredRun[]> {
   requireSlurm();
-  const { outputs, resume } = options;
-  const jobOptions = await fitToCluster(slurm);
+  const { outputs, resume, notifier } = options;
+  const jobOptions = await fitToCluster(slurm, notifier);
   let rejoined: Takeover["rejoined"];
   async function prepare(found: readonly Claimed[], identity: Identity): Promise<readonly Claimed[]> {
-    if (resume) await checkResumable(found, identity);
-    const takeover = await takeOver(found, resume ? "rejoin" : "other");
+    if (resume) await checkResumable(found, identity, notifier);
+    const takeover = await takeOver(found, resume ? "rejoin" : "other", notifier);
     rejoined = takeover.rejoined;
     // A new run sets earlier results aside, so first make sure that it can start.
-    if (!resume) await validateJobOptions(jobOptions, outputs[0]!.prefix);
+    if (!resume) await validateJobOptions(jobOptions, notifier, outputs[0]!.prefix);
     return takeover.claimed;
   }
   const executor = <D>(run: ActiveRun<D>): Promise<void> => execute(run, { ...slurm, outputs, jobOptions, rejoined });

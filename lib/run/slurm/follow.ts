@@ -5,7 +5,6 @@ import type { ProcessRecord } from "../../core/process_record.ts";
 import { plural } from "../../core/text.ts";
 import { listFolder, readText, statOf } from "../../system/files.ts";
 import { sleep } from "../../system/signals.ts";
-import { note } from "../../system/terminal.ts";
 import { failedResults, placeInPlan } from "../accounting.ts";
 import type { ActiveRun } from "../executor.ts";
 import { journalPath, logFolder } from "../output.ts";
@@ -67,7 +66,9 @@ export class Follower<Data> {
     }));
     const [output] = this.#ledger.outputs;
     const where = log && output ? `; log: ${join(logFolder(output, id), basename(log))}` : "";
-    note(`failed: ${plural(tasks.length, "process", "processes")} not run: ${cause}: ${detail}${where}`);
+    this.#run.notifier.note(
+      `failed: ${plural(tasks.length, "process", "processes")} not run: ${cause}: ${detail}${where}`,
+    );
     this.hasLosses = true;
   }
 
@@ -83,7 +84,7 @@ export class Follower<Data> {
   }
 
   #close(shard: Shard, isAdopted: boolean): void {
-    this.#record(shard, shard.readRest());
+    this.#record(shard, shard.readRest(this.#run.notifier));
     addSpecs([shard], this.#ledger.outputs);
     // It did all that it was given. Failures from before its time may now be due for a retry, in another shard.
     if (isAdopted && shard.complete) return;
@@ -128,8 +129,8 @@ export class Follower<Data> {
 
   /** Returns when `open` is empty. `adopted` has the shards that an earlier process submitted. */
   async follow(open: Set<Shard>, adopted: ReadonlySet<Shard>): Promise<void> {
-    const { signal, report } = this.#run;
-    const poller = new Poller();
+    const { signal, report, notifier } = this.#run;
+    const poller = new Poller(notifier);
     const startedAt = performance.now();
     for (this.#look(open, adopted); open.size > 0; this.#look(open, adopted)) {
       signal.throwIfAborted();

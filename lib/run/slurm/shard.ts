@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
+import type { Notifier } from "../../core/notifier.ts";
 import type { ProcessRecord } from "../../core/process_record.ts";
 import { readText, statOf, writeAtomic } from "../../system/files.ts";
-import { warn } from "../../system/terminal.ts";
 import { journalPath } from "../output.ts";
 import { ASSIGNMENT, type Assignment, type ShardFiles, shardFiles } from "./assignment.ts";
 import { jobLabel, type JobStatus, type SlurmJob } from "./client/status.ts";
@@ -85,13 +85,15 @@ export class Shard {
   }
 
   /** All that {@link readNew} has not given, for a shard that will write no more. It may repeat some that it has. */
-  readRest(): ProcessRecord[] {
+  readRest(notifier: Notifier): ProcessRecord[] {
     const read = this.readNew();
     if (this.#tail.damaged === 0) return [...read, ...this.#held.splice(0)];
     this.#tail.rewind();
     this.#held = [];
     const all = this.#read();
-    if (this.#tail.damaged > 0) warn(`${journalPath(this.files)} has damaged lines. Their results count as missing.`);
+    if (this.#tail.damaged > 0) {
+      notifier.warn(`${journalPath(this.files)} has damaged lines. Their results count as missing.`);
+    }
     return all;
   }
 }

@@ -1,9 +1,9 @@
 import { join } from "node:path";
+import type { Notifier } from "../../core/notifier.ts";
 import { plural } from "../../core/text.ts";
 import { removeIfPresent, writeAtomic } from "../../system/files.ts";
 import { selfCommand } from "../../system/programs.ts";
 import type { SpecsPart } from "../../system/specs.ts";
-import { note, warn } from "../../system/terminal.ts";
 import type { ActiveRun } from "../executor.ts";
 import { casesOf, isUnlisted, type Work } from "../plan.ts";
 import { dealWork, JOB_SCRIPT } from "./assignment.ts";
@@ -45,37 +45,43 @@ function withGpu(sbatch: readonly string[], hasGpus: boolean): readonly string[]
   return hasGpus && !asksForGpus(sbatch) ? ["--gres=gpu:1", ...sbatch] : sbatch;
 }
 
-export async function fitToCluster({ sbatch, shards }: SlurmOptions): Promise<JobOptions> {
-  const { arraySize, jobCount, hasGpus } = await readClusterFacts(clustersOf(sbatch)[0]);
+export async function fitToCluster({ sbatch, shards }: SlurmOptions, notifier: Notifier): Promise<JobOptions> {
+  const { arraySize, jobCount, hasGpus } = await readClusterFacts(clustersOf(sbatch)[0], notifier);
   if (!hasGpus && !sbatch.some((word) => word.startsWith("--exclusive"))) {
-    warn("this cluster does not hand out GPUs, so jobs on one node may share one. Add --sbatch=--exclusive.");
+    notifier.warn("this cluster does not hand out GPUs, so jobs on one node may share one. Add --sbatch=--exclusive.");
   }
   // Every task counts, and other users need room too.
   const most = Math.ceil(jobCount / 2);
-  if (shards > most) note(`The cluster holds ${jobCount} jobs in all, so the run takes at most ${most} shards.`);
+  if (shards > most) {
+    notifier.note(`The cluster holds ${jobCount} jobs in all, so the run takes at most ${most} shards.`);
+  }
   return { sbatch: withGpu(sbatch, hasGpus), shards: Math.min(shards, most), arraySize };
 }
 
 /** Fails if Slurm would refuse the run's jobs. */
 export async function validateJobOptions(
   { sbatch, arraySize }: Omit<JobOptions, "shards">,
+  notifier: Notifier,
   prefix = "",
 ): Promise<void> {
   const script = Deno.makeTempFileSync({ prefix: "wavekit-" });
   const array = arraySize > 0 ? { size: 1 } : undefined;
   writeAtomic(script, JOB_SCRIPT, { durable: false });
   try {
-    await validateJob({ script, title: "the jobs", name: "wavekit", log: `${prefix}slurm/log`, array, sbatch });
+    await validateJob(
+      { script, title: "the jobs", name: "wavekit", log: `${prefix}slurm/log`, array, sbatch },
+      notifier,
+    );
   } finally {
     removeIfPresent(script);
   }
 }
 
 /** Fails if Slurm would refuse any run's jobs with the user's options. */
-export async function validateOptions(sbatch: readonly string[]): Promise<void> {
+export async function validateOptions(sbatch: readonly string[], notifier: Notifier): Promise<void> {
   requireSlurm();
-  const { arraySize, hasGpus } = await readClusterFacts(clustersOf(sbatch)[0]);
-  await validateJobOptions({ sbatch: withGpu(sbatch, hasGpus), arraySize });
+  const { arraySize, hasGpus } = await readClusterFacts(clustersOf(sbatch)[0], notifier);
+  await validateJobOptions({ sbatch: withGpu(sbatch, hasGpus), arraySize }, notifier);
 }
 
 function writeAssignment<Data>(shard: Shard, work: Work<Data>[], run: ActiveRun<Data>, specs?: SpecsPart): void {
@@ -84,7 +90,11 @@ function writeAssignment<Data>(shard: Shard, work: Work<Data>[], run: ActiveRun<
   shard.assign({ plan, done, builds: run.builds.fingerprints, specs });
 }
 
-async function submitArray(array: ArrayRecord, ledger: Ledger, signal: AbortSignal): Promise<void> {
+async function submitArray(
+  array: ArrayRecord,
+  ledger: Ledger,
+  { notifier, signal }: Pick<ActiveRun<unknown>, "notifier" | "signal">,
+): Promise<void> {
   const { folder } = ledger;
   const { name, first, size, plain, sbatch } = array;
   const submission: Submission = {
@@ -99,7 +109,7 @@ async function submitArray(array: ArrayRecord, ledger: Ledger, signal: AbortSign
   ledger.arrays.push(array);
   ledger.save();
   try {
-    const { id, cluster } = await submitJob(submission, signal);
+    const { id, cluster } = await submitJob(submission, notifier, signal);
     Object.assign(array, { id, cluster });
   } catch (error) {
     if (error instanceof Refused) array.ended = true;
@@ -127,11 +137,11 @@ export async function submitWork<Data>(
     const array = { name: uniqueJobName(run.plan.tool), first, size, plain, sbatch };
     const members = shardsOf(ledger, [array]);
     members.forEach((shard, i) => writeAssignment(shard, dealt[at + i]!, run, specs));
-    await submitArray(array, ledger, run.signal);
+    await submitArray(array, ledger, run);
     for (const shard of members) open.add(shard);
     queued.push(...members);
   }
   const why = dealt.length === 1 && shards > 1 ? " All sides and rounds of a case stay on one GPU." : "";
   const what = plural(work.flatMap(casesOf).length, work.some(isUnlisted) ? "benchmark" : "case");
-  note(`Submitted ${what} in ${plural(dealt.length, "shard")}: Slurm ${nameArrays(queued)}.${why}`);
+  run.notifier.note(`Submitted ${what} in ${plural(dealt.length, "shard")}: Slurm ${nameArrays(queued)}.${why}`);
 }

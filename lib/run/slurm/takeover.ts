@@ -1,7 +1,7 @@
 import { UserError } from "../../core/errors.ts";
+import type { Notifier } from "../../core/notifier.ts";
 import { journalPieces } from "../../results/journal/journal.ts";
 import { writeAtomic } from "../../system/files.ts";
-import { note } from "../../system/terminal.ts";
 import { type Claimed, journalPath, type Output } from "../output.ts";
 import { NoAnswer } from "./client/query.ts";
 import { collect } from "./collect.ts";
@@ -60,14 +60,14 @@ export async function checkIdle(outputs: readonly Output[]): Promise<void> {
 }
 
 /** Deals with what earlier Slurm runs left in some outputs, so that no result is lost and no two runs share one. */
-export async function takeOver(found: readonly Claimed[], purpose: Purpose): Promise<Takeover> {
+export async function takeOver(found: readonly Claimed[], purpose: Purpose, notifier: Notifier): Promise<Takeover> {
   let claimed = found;
   for (const ledger of Ledger.find(found.map(({ output }) => output))) {
     const shards = shardsOf(ledger);
     // Asking comes before reading, so that a shard that has ended is read to its end.
     const open = purpose === "cancelled" ? new Set<Shard>() : await survey(ledger, shards);
     const before = claimed;
-    claimed = collect(before, { ledger, shards, open: open instanceof NoAnswer ? new Set(shards) : open });
+    claimed = collect(before, { ledger, shards, notifier, open: open instanceof NoAnswer ? new Set(shards) : open });
     const rejoins = purpose === "rejoin" && claimed.every(({ earlier }) => earlier.runs.at(-1)?.id === ledger.run);
     // A run that resumes writes its journals anyway.
     if (!rejoins || open instanceof NoAnswer) saveChanged(claimed, before);
@@ -75,7 +75,7 @@ export async function takeOver(found: readonly Claimed[], purpose: Purpose): Pro
     for (const shard of shards) {
       // Its exit status has shown up before the end of its journal.
       if (purpose !== "cancelled" && !shard.array.ended && shard.exitStatus() === 0 && !shard.complete) open.add(shard);
-      if (shard.status && !open.has(shard) && !shard.complete) note(`${explainShard(shard).detail}.`);
+      if (shard.status && !open.has(shard) && !shard.complete) notifier.note(`${explainShard(shard).detail}.`);
     }
     ledger.closeArrays(open);
     if (purpose === "cancelled") continue;

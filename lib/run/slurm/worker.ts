@@ -1,7 +1,7 @@
 import { UserError } from "../../core/errors.ts";
+import type { Notifier } from "../../core/notifier.ts";
 import { readText, statOf, writeAtomic } from "../../system/files.ts";
 import { describeMachine } from "../../system/specs.ts";
-import { note } from "../../system/terminal.ts";
 import type { Fingerprints } from "../builds.ts";
 import type { ActiveRun } from "../executor.ts";
 import { executeLocally } from "../local.ts";
@@ -40,7 +40,7 @@ function withoutMasks<Data>(protocol: Protocol<Data>): Protocol<Data> {
 }
 
 /** Runs one shard inside its Slurm job, going on where it was if the job was requeued. */
-export async function runShard<Data>(stem: string, protocol: Protocol<Data>): Promise<void> {
+export async function runShard<Data>(stem: string, protocol: Protocol<Data>, notifier: Notifier): Promise<void> {
   const files = shardFiles(stem);
   const assignment = ASSIGNMENT.parse(readText(files.assignment), files.assignment) as Assignment<Data>;
   const { plan, done, builds, specs } = assignment;
@@ -49,7 +49,7 @@ export async function runShard<Data>(stem: string, protocol: Protocol<Data>): Pr
   const host = Deno.env.get("SLURMD_NODENAME") ?? Deno.hostname();
   const device = Deno.env.get("SLURM_JOB_GPUS");
   const gpu = device === undefined ? "with no GPU of its own" : `GPU ${device}`;
-  note(`Job ${Deno.env.get("SLURM_JOB_ID")} on ${host}, ${gpu}`);
+  notifier.note(`Job ${Deno.env.get("SLURM_JOB_ID")} on ${host}, ${gpu}`);
   if (specs) writeAtomic(files.specs, await describeMachine(0, specs));
 
   async function executor<D>(run: ActiveRun<D>): Promise<void> {
@@ -63,6 +63,7 @@ export async function runShard<Data>(stem: string, protocol: Protocol<Data>): Pr
   const hasOneGpu = device !== undefined && !device.includes(",");
   await runPlan(plan, {
     protocol: hasOneGpu ? withoutMasks(protocol) : protocol,
+    notifier,
     outputs: [output],
     resume: statOf(journalPath(output)) !== undefined,
     doneElsewhere: done,

@@ -6,7 +6,7 @@ import { readListOutput } from "../../../lib/fft/bench_output.ts";
 import { usualListLength, workInLists } from "../../../lib/fft/rocfft_perf/run/work.ts";
 import { parseProcesses } from "../../../lib/results/journal/journal.ts";
 import { linesOf, measurementsIn, oneTag, perf, rowsOf, STAND_IN, TAG } from "../../support/fft_runs.ts";
-import { fixture, read, ROOT, runScript, scriptPath, test, writeFiles } from "../../support/harness.ts";
+import { fixture, read, runScript, scriptPath, test, writeFiles } from "../../support/harness.ts";
 import { fc, forAll } from "../../support/property.ts";
 import { cufft, fft } from "../fft_bench/stand_ins.ts";
 

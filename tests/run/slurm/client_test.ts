@@ -7,7 +7,8 @@ const test = slurmTests();
 
 /** Runs `body` in a process of its own, with the client's functions in scope, and gives what it returns. */
 async function withClient(folder, cluster, body, env = {}) {
-  const modules = ["cancel", "query", "status", "submit"].map((name) => join(ROOT, "lib/slurm", `${name}.ts`));
+  const modules = ["cancel", "query", "status", "submit"].map((name) => `${ROOT}/lib/run/slurm/client/${name}.ts`);
+  modules.push(join(ROOT, "lib/system/terminal.ts"));
   const code = `for (const path of ${JSON.stringify(modules)}) Object.assign(globalThis, await import(path));
     console.log(JSON.stringify(await (${body})()));`;
   const { stdout, stderr, code: status } = await cluster.run([Deno.execPath(), "eval", code], { cwd: folder, env });
@@ -24,12 +25,13 @@ test("jobs are followed to their ends, whatever those are", async (folder, clust
   });
   const env = { HIP_VISIBLE_DEVICES: "3", SQUEUE_PARTITION: "other", SBATCH_WAIT: "1" };
   const { followed, cancelled } = await withClient(folder, cluster, async () => {
-    const submit = (script, more) => submitJob({ script, name: uniqueJobName("a b"), log: "other.log", ...more });
+    const submit = (script, more) =>
+      submitJob({ script, name: uniqueJobName("a b"), log: "other.log", ...more }, TERMINAL);
     const good = await submit("say.sh", { args: ["$(x) 'y"], cwd: "work", log: "new/100%j.log" });
     const bad = await submit("fail.sh");
     const tooLong = await submit("say.sh", { sbatch: ["--time=500"] });
     const jobs = [good, bad, await submit("die.sh"), await submit("say.sh", { after: bad }), tooLong];
-    const followed = await followJobs([...jobs, { ...good, name: "a stranger" }]);
+    const followed = await followJobs([...jobs, { ...good, name: "a stranger" }], TERMINAL);
     return { followed: followed.map(describeStatus), cancelled: (await cancelJobs(jobs)).map(({ state }) => state) };
   }, env);
   // Slurm gives either reason, by which of its schedulers saw the job last.
@@ -50,7 +52,9 @@ test("validation names Slurm's reason and queues nothing", async (folder, cluste
   writeFiles(folder, { "good.sh": "#!/bin/sh\n", "dos.sh": "#!/bin/sh\r\ntrue\r\n" });
   const [good, partition, dos, queued] = await withClient(folder, cluster, async () => {
     const check = (more) =>
-      validateJob({ script: "good.sh", name: "checked", log: "no/log", ...more }).catch((error) => error.message);
+      validateJob({ script: "good.sh", name: "checked", log: "no/log", ...more }, TERMINAL).catch((error) =>
+        error.message
+      );
     const answers = [await check(), await check({ sbatch: ["-pnone"] }), await check({ script: "dos.sh" })];
     return [...answers, await findJobs({ name: "checked" })];
   });
@@ -68,8 +72,8 @@ test(
     await setNodes("State=DRAIN", "Reason=test");
     const { answers, job } = await withClient(folder, cluster, async () => {
       const asked = (gpus) => ({ script: "good.sh", name: "later", log: "log", sbatch: [`--gres=gpu:${gpus}`] });
-      const check = (gpus) => validateJob(asked(gpus)).catch((error) => error.message);
-      return { answers: [await check(1), await check(5)], job: await submitJob(asked(1)) };
+      const check = (gpus) => validateJob(asked(gpus), TERMINAL).catch((error) => error.message);
+      return { answers: [await check(1), await check(5)], job: await submitJob(asked(1), TERMINAL) };
     }).finally(() => setNodes("State=RESUME"));
     assert.equal(answers[0], null);
     assert.match(answers[1], /did not accept good.sh: .*configuration is not available/);

@@ -29,8 +29,9 @@ const ARGS = [
 function unpack(cwd) {
   const names = readdirSync(STORED, { recursive: true }).filter((name) => statSync(join(STORED, name)).isFile());
   for (const name of names.sort()) writeFiles(cwd, { [name]: read(STORED, name).replaceAll("/home/user/run", cwd) });
-  // With an exit status for each shard, Slurm need not be asked.
-  writeFiles(cwd, { "go": "", "out/slurm/603f5435/shard-1.exit": "143\n" });
+  // The jobs are marked as seen to end, so that no Slurm is needed.
+  const ledger = "out/slurm/603f5435/run.json";
+  writeFiles(cwd, { go: "", [ledger]: read(cwd, ledger).replace('"id":"2"', '"id":"2","ended":true') });
 }
 
 const foundIn = (cwd, folder) => measurementsIn(cwd, folder).map(({ host, samples }) => [host, samples]);

@@ -11,7 +11,8 @@ import type { Launch } from "../../../run/protocol.ts";
 import type { RunOptions } from "../../../run/runner.ts";
 import { formatProcessLog } from "../../../run/store.ts";
 import { attempt } from "../../../system/file_errors.ts";
-import { note, print, printText, terminalWidth, warn, writeAllSync } from "../../../system/terminal.ts";
+import { writeAllSync } from "../../../system/files.ts";
+import { note, print, printText, terminalWidth, warn } from "../../../system/terminal.ts";
 import type { GlobalOptions } from "../options.ts";
 import type { Planned } from "./cases.ts";
 

@@ -1,5 +1,5 @@
+import type { Notifier } from "../../../core/notifier.ts";
 import { splitLines } from "../../../core/text.ts";
-import { warn } from "../../../system/terminal.ts";
 import { UnreadableAnswer } from "../../../system/tools.ts";
 import { clusterFlag, complaintOf, runSlurm } from "./commands.ts";
 
@@ -30,10 +30,16 @@ export function parseClusterFacts(text: string): ClusterFacts {
 }
 
 /** Where scontrol is absent or fails, Slurm's defaults stand in, and sbatch will refuse what does not fit. */
-export async function readClusterFacts(cluster: string | undefined, signal?: AbortSignal): Promise<ClusterFacts> {
+export async function readClusterFacts(
+  cluster: string | undefined,
+  notifier: Notifier,
+  signal?: AbortSignal,
+): Promise<ClusterFacts> {
   const result = await runSlurm(["scontrol", ...clusterFlag(cluster), "show", "config"], { signal });
   if (result.code !== 0) {
-    warn(`scontrol did not tell the cluster's limits (${complaintOf(result)}), so Slurm's defaults are assumed.`);
+    notifier.warn(
+      `scontrol did not tell the cluster's limits (${complaintOf(result)}), so Slurm's defaults are assumed.`,
+    );
     return parseClusterFacts("");
   }
   if (!/^\w+ *= /m.test(result.stdout)) throw new UnreadableAnswer("scontrol", result.stdout);

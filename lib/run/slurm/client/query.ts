@@ -1,7 +1,7 @@
 import { distinct, groupBy, zip } from "../../../core/collections.ts";
 import { UserError } from "../../../core/errors.ts";
+import type { Notifier } from "../../../core/notifier.ts";
 import { sleep } from "../../../system/signals.ts";
-import { warn } from "../../../system/terminal.ts";
 import { clusterFlag, complaintOf, runSlurm } from "./commands.ts";
 import {
   isLive,
@@ -67,9 +67,14 @@ const LONGEST_PAUSE_MS = 30_000;
 
 /** Queries that spare the controller: ever further apart, and out of step with other users'. */
 export class Poller {
+  readonly #notifier: Notifier;
   #pauseMs = FIRST_PAUSE_MS;
   #nextAt = 0;
   #warned = false;
+
+  constructor(notifier: Notifier) {
+    this.#notifier = notifier;
+  }
 
   /** The time until the next query is due. */
   get waitMs(): number {
@@ -84,7 +89,7 @@ export class Poller {
       return statuses;
     } catch (error) {
       if (!(error instanceof NoAnswer)) throw error;
-      if (!this.#warned) warn(error.message.replace(/Try again.*/, "Still waiting for them."));
+      if (!this.#warned) this.#notifier.warn(error.message.replace(/Try again.*/, "Still waiting for them."));
       this.#warned = true;
       return undefined;
     } finally {
@@ -115,9 +120,10 @@ export interface FollowOptions {
 /** Waits until every job has ended or can never start, and gives their statuses. The latter kind is still queued. */
 export async function followJobs(
   jobs: readonly SlurmJob[],
+  notifier: Notifier,
   { signal, onUpdate }: FollowOptions = {},
 ): Promise<JobStatus[]> {
-  const poller = new Poller();
+  const poller = new Poller(notifier);
   const latest = new Map<SlurmJob, JobStatus>();
   const all = (): JobStatus[] => jobs.map((job) => latest.get(job) ?? UNKNOWN);
   for (let open = jobs; open.length > 0;) {

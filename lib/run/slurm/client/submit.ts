@@ -1,11 +1,11 @@
 import { dirname, resolve } from "node:path";
 import { distinct } from "../../../core/collections.ts";
 import { UserError } from "../../../core/errors.ts";
+import type { Notifier } from "../../../core/notifier.ts";
 import type { ProcessResult } from "../../../core/process_result.ts";
 import { safeFileName } from "../../../core/text.ts";
 import { makeFolder } from "../../../system/files.ts";
 import { sleep } from "../../../system/signals.ts";
-import { note, warn } from "../../../system/terminal.ts";
 import { isAllInService } from "./cluster.ts";
 import { clusterFlag, complaintOf, runSlurm } from "./commands.ts";
 import { askQueue, NoAnswer } from "./query.ts";
@@ -85,14 +85,16 @@ async function tryInQueue(submission: Submission): Promise<ProcessResult> {
 }
 
 /** Fails if Slurm would refuse the job. It leaves nothing queued, and the log's folder need not exist. */
-export async function validateJob(submission: Submission, signal?: AbortSignal): Promise<void> {
+export async function validateJob(submission: Submission, notifier: Notifier, signal?: AbortSignal): Promise<void> {
   let result = await runSbatch(submission, "--test-only", signal);
   // This test says the same of a job that fits no node, and of one whose nodes are drained for now, which sbatch takes.
   const mayBeDrained = NO_NODE_NOW.test(result.stderr) &&
     !await isAllInService(clustersOf(submission.sbatch)[0], signal);
   if (mayBeDrained) result = await tryInQueue(submission);
   if (result.code !== 0) throw refusal(submission, result);
-  if (mayBeDrained) note("No node that fits is in service now, so the jobs will wait in the queue until one is.");
+  if (mayBeDrained) {
+    notifier.note("No node that fits is in service now, so the jobs will wait in the queue until one is.");
+  }
 }
 
 /** The clusters that the user's options may send a job to; `undefined` stands for the usual one. */
@@ -141,9 +143,9 @@ async function lookFor(submission: Submission, signal?: AbortSignal): Promise<Sl
   return undefined;
 }
 
-async function cancelTwins(job: SlurmJob, submission: Submission): Promise<void> {
+async function cancelTwins(job: SlurmJob, submission: Submission, notifier: Notifier): Promise<void> {
   const twins = await findJobs(submission).catch(() => {
-    warn(`the job may be queued twice. Look with \`squeue --name=${submission.name}\`.`);
+    notifier.warn(`the job may be queued twice. Look with \`squeue --name=${submission.name}\`.`);
     return [];
   });
   for (const { id, cluster } of twins) if (id !== job.id) await runSlurm(["scancel", ...clusterFlag(cluster), id]);
@@ -153,7 +155,7 @@ async function cancelTwins(job: SlurmJob, submission: Submission): Promise<void>
  * Queues a job, once, and creates its log's folder. Where sbatch leaves doubt, the job is looked up by its name before
  * another try. Throws {@link Refused}, or {@link NoAnswer} if the job may be queued.
  */
-export async function submitJob(submission: Submission, signal?: AbortSignal): Promise<SlurmJob> {
+export async function submitJob(submission: Submission, notifier: Notifier, signal?: AbortSignal): Promise<SlurmJob> {
   makeFolder(dirname(submission.log));
   for (let attempt = 1;; attempt++) {
     signal?.throwIfAborted();
@@ -164,9 +166,9 @@ export async function submitJob(submission: Submission, signal?: AbortSignal): P
     // After `#SBATCH --wait` the status is the job's own, and an id comes with it.
     const mayBeQueued = result.code === 0 || named || result.timedOut || IN_DOUBT.test(result.stderr);
     if (!mayBeQueued) throw refusal(submission, result);
-    if (result.code !== 0) warn(`sbatch: ${complaintOf(result)}. Looking whether the job was queued.`);
+    if (result.code !== 0) notifier.warn(`sbatch: ${complaintOf(result)}. Looking whether the job was queued.`);
     const job = told ?? await lookFor(submission, signal);
-    if (job && attempt > 1) await cancelTwins(job, submission);
+    if (job && attempt > 1) await cancelTwins(job, submission, notifier);
     if (job) return job;
     if (result.code === 0) throw new Refused("sbatch gave no job id and queued nothing. Check its options.");
     if (attempt === ATTEMPTS) throw refusal(submission, result);
