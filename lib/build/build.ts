@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { makeFolder } from "../system/files.ts";
-import { findCached, forgetBuild, writeStamp } from "./cache.ts";
-import type { Recipe, Source } from "./recipe.ts";
-import { type Listeners, StepError, Steps } from "./steps.ts";
+import type { Recipe } from "./recipe.ts";
+import type { PreparedSource, Source } from "./source.ts";
+import { checkStaleness, forgetBuild, recordBuild } from "./staleness.ts";
+import { asStepError, type Listeners, Steps } from "./steps.ts";
 
 export interface Built {
   kind: "built";
@@ -23,34 +24,64 @@ export interface Failed {
 }
 
 export interface BuildOptions extends Listeners {
-  /** Holds this build's log and stamp. The caller makes sure that no other build uses it at the same time. */
+  /** Holds this build's log and record. The caller holds its lock. */
   folder: string;
-  /** Called unless an earlier build is reused. */
+  /** Called before the source is laid out, unless an earlier build is reused. */
   onStart?(log: string): void;
+  /** Called just before the recipe runs. */
+  onRun?(): void;
 }
 
-/**
- * Builds a source by a recipe, unless `folder` holds that very build already. A build that fails is a result. Only what
- * would stop any build, such as a full disk or Ctrl-C, is thrown.
- */
-export async function build(source: Source, recipe: Recipe, options: BuildOptions): Promise<Built | Failed> {
+export interface PreparedBuild {
+  /** Why an earlier build in the folder is not used. It completes "since ...". */
+  afreshFor?: string;
+  run(): Promise<Built | Failed>;
+}
+
+/** Does the first half of {@link build}, for a caller that takes the files of several builds before it runs any. */
+export async function prepareBuild(source: Source, recipe: Recipe, options: BuildOptions): Promise<PreparedBuild> {
   const { folder } = options;
   const log = join(folder, "build.log");
-  const cached = findCached(folder, source, recipe);
-  if (cached !== undefined) return { kind: "built", tree: cached, isCached: true, log };
+  const staleness = await checkStaleness(folder, source, recipe);
+  if (staleness.kind === "reuse") {
+    return { run: () => Promise.resolve({ kind: "built", tree: staleness.tree, isCached: true, log }) };
+  }
+
+  function failureOf(error: unknown): Failed {
+    const { detail, code } = asStepError(error);
+    return { kind: "failed", detail, code, log };
+  }
+
+  async function run(prepared: PreparedSource): Promise<Built> {
+    const kept = await prepared((place) => {
+      // An earlier build in place may have cleaned the folder away.
+      makeFolder(folder);
+      options.onRun?.();
+      return recipe.run(place, steps);
+    });
+    recordBuild(folder, source, recipe, kept);
+    return { kind: "built", tree: kept.tree, isCached: false, log };
+  }
 
   makeFolder(folder);
   forgetBuild(folder);
   options.onStart?.(log);
   const steps = new Steps(log, "build", options);
+  const afreshFor = staleness.kind === "afresh" ? staleness.reason : undefined;
   try {
-    const place = await source.prepare(steps);
-    const madeIn = await recipe.run(place, steps);
-    const tree = place.keep?.() ?? madeIn;
-    writeStamp(folder, source, recipe, tree);
-    return { kind: "built", tree, isCached: false, log };
+    const prepared = await (staleness.kind === "update" ? staleness : source).prepare(steps);
+    return { afreshFor, run: () => run(prepared).catch(failureOf) };
   } catch (error) {
-    if (!(error instanceof StepError)) throw error;
-    return { kind: "failed", detail: error.detail, code: error.code, log };
+    const failed = failureOf(error);
+    return { afreshFor, run: () => Promise.resolve(failed) };
   }
+}
+
+/**
+ * Builds a source by a recipe, using as much of the build in `folder` as is still right. A build that fails is a result.
+ * Only what would stop any build, such as a full disk or Ctrl-C, is thrown.
+ */
+export async function build(source: Source, recipe: Recipe, options: BuildOptions): Promise<Built | Failed> {
+  const prepared = await prepareBuild(source, recipe, options);
+  return await prepared.run();
 }

@@ -1,67 +1,63 @@
-import { join, relative } from "node:path";
-import { isRecord, isText } from "../core/json.ts";
-import { readText, removeIfPresent, statOf, writeAtomic } from "../system/files.ts";
-import { hashFile } from "../system/fingerprint.ts";
-import { findProduct, type Recipe, type Source } from "./recipe.ts";
+// A cache is a folder that has a folder for each build. This is how builds are listed, locked and deleted.
+import { dirname, join } from "node:path";
+import { distinct } from "../core/collections.ts";
+import { listFolder, makeFolder, removeIfPresent, statOf } from "../system/files.ts";
+import { type Lock, tryLock } from "../system/lock.ts";
+import { interruptSignal, sleep } from "../system/signals.ts";
+import { note } from "../system/terminal.ts";
+import { forgetBuild } from "./staleness.ts";
 
-// A build's folder gets a stamp only once the build has finished, so one that was cut short is never reused.
+const QUIET_TRIES = 20;
+const PAUSE_MS = 50;
 
-const FORMAT = "wavekit-build";
-const VERSION = 1;
-export const STAMP = "build.json";
-
-/** Names a finished build by its source, recipe and products, so that `--resume` never pools the times of two. */
-export function buildId(folder: string): string {
-  return hashFile(join(folder, STAMP)).slice(0, 16);
+export interface Cache {
+  folder: string;
+  /** Tells the name of a build from whatever else the folder may hold. */
+  isBuild(name: string): boolean;
+  /** The file that is locked to make or delete a build. Several builds may share one. */
+  lockOf(name: string): string;
 }
 
-function readStamp(folder: string): Record<string, unknown> | undefined {
-  const path = join(folder, STAMP);
-  try {
-    const stamp: unknown = statOf(path) && JSON.parse(readText(path));
-    return isRecord(stamp) && stamp.format === FORMAT && stamp.version === VERSION ? stamp : undefined;
-  } catch (error) {
-    if (error instanceof SyntaxError) return undefined;
-    throw error;
+/** Waits for a lock. `holder` says what is waited for, should it take long. */
+async function awaitLock(path: string, holder: string): Promise<Lock> {
+  const signal = interruptSignal();
+  makeFolder(dirname(path));
+  for (let tries = 1;; tries++) {
+    signal.throwIfAborted();
+    const lock = await tryLock(path);
+    if (lock) return lock;
+    if (tries === QUIET_TRIES) note(`Waiting for ${holder}.`);
+    await sleep(tries < QUIET_TRIES ? PAUSE_MS : 5 * PAUSE_MS, signal);
   }
 }
 
-/** Whether a folder holds a finished build, of whatever source. */
-export function hasBuild(folder: string): boolean {
-  return readStamp(folder) !== undefined;
+/** Does `work` with all the locks held. They are taken in one order, so that two runs cannot wait for each other. */
+export async function withLocks<T>(paths: readonly string[], holder: string, work: () => T | Promise<T>): Promise<T> {
+  const locks: Lock[] = [];
+  try {
+    for (const path of distinct(paths).sort()) locks.push(await awaitLock(path, holder));
+    return await work();
+  } finally {
+    for (const lock of locks) lock.release();
+  }
 }
 
-export function forgetBuild(folder: string): void {
-  removeIfPresent(join(folder, STAMP));
+/** The names of a cache's builds, finished or not. */
+export function listBuilds({ folder, isBuild }: Cache): string[] {
+  return statOf(folder) ? listFolder(folder).filter(isBuild) : [];
 }
 
-/** The folder of the products, if `folder` holds an intact build of this source by this recipe. */
-export function findCached(folder: string, { identity }: Source, recipe: Recipe): string | undefined {
-  const stamp = readStamp(folder);
-  if (!stamp || !identity) return undefined;
-  const isSameSource = Object.entries(identity).every(([name, value]) => stamp[name] === value);
-  if (!isSameSource || JSON.stringify(stamp.recipe) !== JSON.stringify(recipe.identity)) return undefined;
-
-  const tree = isText(stamp.tree) ? join(folder, stamp.tree) : folder;
-  const hashes = Object.entries(isRecord(stamp.products) ? stamp.products : {});
-  const isIntact = hashes.every(([path, hash]) =>
-    statOf(join(tree, path))?.isFile && hashFile(join(tree, path)) === hash
-  );
-  const isComplete = recipe.products.every((product) => product.advice === undefined || findProduct(tree, product));
-  return statOf(tree) && isIntact && isComplete ? tree : undefined;
-}
-
-/** Records a finished build, whose products are in `tree`. */
-export function writeStamp(folder: string, { identity }: Source, recipe: Recipe, tree: string): void {
-  if (!identity) return;
-  const paths = recipe.products.flatMap(({ paths }) => paths).filter((path) => statOf(join(tree, path))?.isFile);
-  const stamp = {
-    format: FORMAT,
-    version: VERSION,
-    ...identity,
-    recipe: recipe.identity,
-    tree: relative(folder, tree) || undefined,
-    products: Object.fromEntries(paths.map((path) => [path, hashFile(join(tree, path))])),
-  };
-  writeAtomic(join(folder, STAMP), JSON.stringify(stamp, null, 2) + "\n");
+/** Deletes a build, and says whether it did. One that is being made is left, unless we are to wait for it. */
+export async function removeBuild(cache: Cache, name: string, { wait }: { wait: boolean }): Promise<boolean> {
+  const folder = join(cache.folder, name);
+  const lock = await (wait ? awaitLock(cache.lockOf(name), `the build in ${folder}`) : tryLock(cache.lockOf(name)));
+  if (!lock) return false;
+  try {
+    // The record goes first, so that half a folder is never used.
+    forgetBuild(folder);
+    removeIfPresent(folder, { recursive: true });
+    return true;
+  } finally {
+    lock.release();
+  }
 }

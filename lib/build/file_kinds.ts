@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { readChunks } from "../system/files.ts";
 
 /** A file that a compiler is given by name. */
 export function isUnit(path: string): boolean {
@@ -29,10 +30,11 @@ export function isIntermediate(path: string): boolean {
   return isBookkeeping || isRecipe(path) || /\.(o|obj|a|d|log)$/.test(path);
 }
 
-/** Whether a compiler or linker made the file, by its name or its first bytes. */
-export function isCompiled(path: string, head: () => Uint8Array): boolean {
+/** Whether a compiler or linker made a file, by its name or by the first bytes of `content`. */
+export function isCompiled(path: string, content: string = path): boolean {
   if (isSource(path) || isRecipe(path)) return false;
   if (/\.(o|obj|a|so|ptx|cubin|fatbin|hsaco|bc|gch|pch)$/.test(path)) return true;
-  const magic = String.fromCharCode(...head());
+  const [head = []] = readChunks(content, 8);
+  const magic = String.fromCharCode(...head);
   return magic.startsWith("\x7fELF") || magic.startsWith("!<arch>");
 }

@@ -1,23 +1,10 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
+import type { Command } from "../core/command_text.ts";
 import type { Json } from "../core/json.ts";
-import { statOf } from "../system/files.ts";
-import type { CommandPlace, Steps } from "./steps.ts";
-
-/** Files that are laid out and ready to be built. */
-export interface Workplace extends CommandPlace {
-  /** Called once the build has succeeded. Gives the folder that holds the products from then on. */
-  keep?(): string;
-}
-
-/** What is built: a commit, a copy of a project, or the project itself. */
-export interface Source {
-  /**
-   * Differs whenever the files do, such as `{ commit: HASH }`. A source that has none is built every time, and its
-   * recipe's own dependencies decide how much that takes.
-   */
-  identity?: Readonly<Record<string, string>>;
-  prepare(steps: Steps): Workplace | Promise<Workplace>;
-}
+import { joinWords } from "../core/words.ts";
+import { makeFolder, statOf } from "../system/files.ts";
+import { type CommandPlace, describeFailure, type Steps } from "./steps.ts";
+import { toolchainKey } from "./toolchain.ts";
 
 /** A file that a build may yield, under any of some relative paths. */
 export interface Product {
@@ -32,9 +19,57 @@ export interface Recipe {
   identity: Json;
   products: readonly Product[];
   /** Builds, or throws `steps.error`. Gives the folder from which the products' paths start. */
-  run(place: Workplace, steps: Steps): Promise<string>;
+  run(place: CommandPlace, steps: Steps): Promise<string>;
 }
 
 export function findProduct(folder: string, { paths }: Product): string | undefined {
   return paths.map((path) => join(folder, path)).find((path) => statOf(path)?.isFile);
+}
+
+/** The first product that a complete build has, and `folder` lacks. */
+export function findMissing(folder: string, products: readonly Product[]): Product | undefined {
+  return products.find((product) => product.advice !== undefined && !findProduct(folder, product));
+}
+
+export interface CommandRecipeOptions {
+  /** The file that the commands must make, from the source's top folder. */
+  artifact?: string;
+  /** The text of the Makefiles. Any variable of the environment that they name counts as part of the recipe. */
+  makefiles?: readonly string[];
+  /** Advice to add to a failure whose stderr fits a pattern. */
+  hints?: readonly (readonly [sign: RegExp, advice: string])[];
+}
+
+function artifactFault(tree: string, artifact: string): string | undefined {
+  const info = statOf(join(tree, artifact));
+  if (!info) return `the build made no ${artifact}. Name what it makes with --artifact`;
+  if (info.isFile && info.size > 0) return undefined;
+  return `the build left ${artifact} ${info.isFile ? "empty" : "a folder"}. Check the build command`;
+}
+
+/** The recipe of a user's own commands, which run one after another in the source's top folder. */
+export function commandRecipe(commands: readonly Command[], options: CommandRecipeOptions = {}): Recipe {
+  const { artifact, makefiles = [], hints = [] } = options;
+
+  async function run({ tree, prefix = [], env }: CommandPlace, steps: Steps): Promise<string> {
+    // `env` looks for a relative program from the tree, and says so plainly if there is none.
+    const place = { tree, prefix: [...prefix, "env", "--"], env: { PWD: tree, ...env } };
+    if (artifact !== undefined) makeFolder(dirname(join(tree, artifact)));
+    for (const command of commands) {
+      const result = await steps.run(command, place);
+      if (result.code === 0) continue;
+      const advice = hints.filter(([sign]) => sign.test(result.stderr)).map(([, advice]) => advice);
+      const detail = `\`${joinWords(command)}\` failed with ${describeFailure(result)}`;
+      throw steps.error([detail, ...advice].join(". "), result.code);
+    }
+    const fault = artifact === undefined ? undefined : artifactFault(tree, artifact);
+    if (fault) throw steps.error(fault);
+    return tree;
+  }
+
+  return {
+    identity: { commands, artifact, toolchain: toolchainKey(makefiles) },
+    products: artifact === undefined ? [] : [{ paths: [artifact], advice: "Name what it makes with --artifact" }],
+    run,
+  };
 }

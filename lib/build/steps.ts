@@ -51,6 +51,12 @@ export class StepError extends UserError {
   }
 }
 
+/** For a `catch`: gives a {@link StepError} back, and throws anything else again. */
+export function asStepError(error: unknown): StepError {
+  if (error instanceof StepError) return error;
+  throw error;
+}
+
 /** As in `a.c:1: error:`, `CMake Error at`, `ptxas error   :` and nvcc's `error #20:`. */
 const ERROR_LINE = /\b(error|fatal)( at | #\d|\s*:)|undefined reference to/i;
 

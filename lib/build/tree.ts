@@ -75,19 +75,6 @@ export function walk(root: string, visit: (found: Found) => "skip" | "keep" | "e
   return all;
 }
 
-/** The first bytes of a file. */
-export function headOf(path: string): Uint8Array {
-  return attempt("read", path, () => {
-    const file = Deno.openSync(path);
-    const head = new Uint8Array(8);
-    try {
-      return head.subarray(0, file.readSync(head) ?? 0);
-    } finally {
-      file.close();
-    }
-  });
-}
-
 function makeRoom(path: string): void {
   removeIfPresent(path, { recursive: true });
   if (!statOf(dirname(path))) makeFolder(dirname(path));

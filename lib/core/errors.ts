@@ -29,3 +29,13 @@ export function inputError(place: Place, cause: string, nextStep: string): UserE
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** Gives `undefined` where `work` throws a {@link UserError}, for work whose failure does no harm. */
+export function unlessRefused<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof UserError) return undefined;
+    throw error;
+  }
+}

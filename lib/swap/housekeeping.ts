@@ -1,5 +1,8 @@
 import { join } from "node:path";
-import { forgetBuild } from "../build/cache.ts";
+import { listBuilds, removeBuild } from "../build/cache.ts";
+import { settleSwap, withProject } from "../build/in_place/turns.ts";
+import { shown } from "../build/paths.ts";
+import { statePath } from "../build/project/state_folder.ts";
 import { UserError } from "../core/errors.ts";
 import { nameOf } from "../core/sweep/parameters.ts";
 import { formatTable } from "../core/table.ts";
@@ -9,26 +12,14 @@ import { requireSlurm } from "../run/slurm/client/commands.ts";
 import { queryJobs } from "../run/slurm/client/query.ts";
 import { describeStatus, isLive, jobLabel, UNKNOWN } from "../run/slurm/client/status.ts";
 import { findJobs } from "../run/slurm/client/submit.ts";
-import { listFolder, removeIfPresent, statOf } from "../system/files.ts";
+import { removeIfPresent, statOf } from "../system/files.ts";
 import { tryLock } from "../system/lock.ts";
 import { note, print, warn } from "../system/terminal.ts";
-import { SWEEP_MARK } from "./building.ts";
-import { buildLockPath } from "./locks.ts";
-import { type Root, shown, statePath } from "./project.ts";
-import { settleSwap, withProject } from "./recovery.ts";
+import { cacheOf, suffixOfBuild } from "./builds.ts";
+import type { SwapFlags } from "./flags.ts";
 import { type JobRecord, listRunIds, readRun, runFolder, runLockPath, type VariantRun } from "./runs.ts";
 
 const DAY_MS = 86_400_000;
-
-export interface Chores {
-  list: boolean;
-  clean: boolean;
-  recover: boolean;
-  /** Narrows the list and the cleaning. Empty means all. */
-  suffixes: readonly string[];
-  /** In days. */
-  olderThan: number;
-}
 
 /** A job's state, and whether it may still use its folder. */
 type JobState = { text: string; mayRun: boolean };
@@ -53,9 +44,9 @@ async function statesOf(records: readonly JobRecord[]): Promise<(record: JobReco
   return (record) => found.get(record) ?? { text: record.ended ?? "not known", mayRun: !record.ended };
 }
 
-function tryReadRun(project: Root, id: string): VariantRun | undefined {
+function tryReadRun(root: string, id: string): VariantRun | undefined {
   try {
-    return readRun(project, id);
+    return readRun(root, id);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     warn(error.message);
@@ -63,7 +54,7 @@ function tryReadRun(project: Root, id: string): VariantRun | undefined {
   }
 }
 
-function isResumable({ root }: Root, { id, record: { journal } }: VariantRun): boolean {
+function isResumable(root: string, { id, record: { journal } }: VariantRun): boolean {
   const last = journal === undefined ? undefined : recoverJournal(join(root, journal)).runs.at(-1);
   return last !== undefined && !last.ended && JSON.stringify(last.extra ?? "").includes(id);
 }
@@ -75,8 +66,8 @@ interface Listed {
   jobs: readonly (JobState & { record: JobRecord })[];
 }
 
-async function listRuns(project: Root, suffixes: readonly string[]): Promise<Listed[]> {
-  const all = listRunIds(project).map((id) => ({ folder: runFolder(project, id), run: tryReadRun(project, id) }))
+async function listRuns(root: string, suffixes: readonly string[]): Promise<Listed[]> {
+  const all = listRunIds(root).map((id) => ({ folder: runFolder(root, id), run: tryReadRun(root, id) }))
     .filter(({ run }) => suffixes.length === 0 || (run && suffixes.includes(run.record.suffix)));
   const stateOf = await statesOf(all.flatMap(({ run }) => run?.record.jobs ?? []));
   return all.map((item) => ({
@@ -96,28 +87,27 @@ function show(runs: readonly Listed[]): void {
   formatTable(["folder", "suffix", "jobs"].map((title) => ({ title })), rows).forEach((line) => print(line));
 }
 
-/**
- * Deletes a folder unless another process holds `lockPath`. `first` goes first, so that half a folder is never used.
- */
-async function removeIfIdle(folder: string, lockPath: string, first: string): Promise<boolean> {
-  const lock = await tryLock(lockPath);
+/** Deletes a run folder, and says whether it did. One that another process holds is left. */
+async function removeRun(folder: string): Promise<boolean> {
+  const lock = await tryLock(runLockPath(folder));
   if (!lock) return false;
   try {
-    removeIfPresent(join(folder, first));
-    forgetBuild(folder);
-    for (const name of listFolder(folder).map((name) => join(folder, name))) {
-      if (name !== lockPath) removeIfPresent(name, { recursive: true });
-    }
+    // Without its record, what is left of it is never used.
+    removeIfPresent(join(folder, "run.json"));
   } finally {
     // NFS cannot remove a folder in which a file is open.
     lock.release();
   }
   removeIfPresent(folder, { recursive: true });
-  print(`Removed ${shown(folder)}`);
   return true;
 }
 
-async function clean(project: Root, runs: readonly Listed[], { suffixes, olderThan }: Chores): Promise<void> {
+function tellOfRemoval(folder: string, isRemoved: boolean): void {
+  if (isRemoved) print(`Removed ${shown(folder)}`);
+  else note(`Kept ${shown(folder)}: it is in use.`);
+}
+
+async function clean(root: string, runs: readonly Listed[], { suffixes, olderThan }: SwapFlags): Promise<void> {
   const isOld = (timeMs = 0): boolean => olderThan === 0 || Date.now() - timeMs >= olderThan * DAY_MS;
   let young = 0;
   for (const { folder, run, jobs } of runs) {
@@ -125,18 +115,15 @@ async function clean(project: Root, runs: readonly Listed[], { suffixes, olderTh
     if (!isOld(run ? Date.parse(run.record.createdAt) : statOf(folder)?.mtime?.getTime())) young++;
     else if (!run && statOf(join(folder, "run.json"))) keep("its record cannot be read");
     else if (jobs.some(({ mayRun }) => mayRun)) keep("a job may still be queued or running");
-    else if (run && isResumable(project, run)) keep("its benchmark is not finished");
-    else if (!await removeIfIdle(folder, runLockPath(folder), "run.json")) keep("it is in use");
+    else if (run && isResumable(root, run)) keep("its benchmark is not finished");
+    else tellOfRemoval(folder, await removeRun(folder));
   }
-  const builds = statePath(project, "builds");
-  for (const name of statOf(builds) ? listFolder(builds) : []) {
-    const [suffix = name] = name.split(SWEEP_MARK);
-    if (name.startsWith(".") || (suffixes.length > 0 && !suffixes.includes(suffix))) continue;
-    const folder = join(builds, name);
+  const cache = cacheOf(root);
+  for (const name of listBuilds(cache)) {
+    if (suffixes.length > 0 && !suffixes.includes(suffixOfBuild(name))) continue;
+    const folder = join(cache.folder, name);
     if (!isOld(statOf(folder)?.mtime?.getTime())) young++;
-    else if (!await removeIfIdle(folder, buildLockPath(project, suffix), "state.json")) {
-      note(`Kept ${shown(folder)}: it is in use.`);
-    }
+    else tellOfRemoval(folder, await removeBuild(cache, name, { wait: false }));
   }
   if (young > 0) {
     note(`Kept ${plural(young, "folder")} newer than ${plural(olderThan, "day")}. --older-than 0 takes all.`);
@@ -144,13 +131,13 @@ async function clean(project: Root, runs: readonly Listed[], { suffixes, olderTh
 }
 
 /** Does `--list`, `--clean` or `--recover`, none of which needs the project's settings. */
-export async function keepHouse(chores: Chores): Promise<number> {
-  const project = { root: Deno.realPathSync(".") };
-  const recovered = await settleSwap(project);
-  if (chores.recover && !recovered) note("There is nothing to recover.");
-  if (!chores.list && !chores.clean) return 0;
-  const runs = await listRuns(project, chores.suffixes);
-  if (chores.list) show(runs);
-  if (chores.clean && statOf(statePath(project))) await withProject(project, () => clean(project, runs, chores));
+export async function runHousekeeping(flags: SwapFlags): Promise<number> {
+  const root = Deno.realPathSync(".");
+  const recovered = await settleSwap(root);
+  if (flags.recover && !recovered) note("There is nothing to recover.");
+  if (!flags.list && !flags.clean) return 0;
+  const runs = await listRuns(root, flags.suffixes);
+  if (flags.list) show(runs);
+  if (flags.clean && statOf(statePath(root))) await withProject(root, () => clean(root, runs, flags));
   return 0;
 }

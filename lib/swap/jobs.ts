@@ -1,5 +1,7 @@
+// The user's own job files: a test, and the profilers that follow it.
 import { basename, join } from "node:path";
-import { jobWrapper } from "../build/guard.ts";
+import { shown } from "../build/paths.ts";
+import { jobWrapper } from "../build/project/guard.ts";
 import { placeCopy } from "../build/tree.ts";
 import { groupBy } from "../core/collections.ts";
 import { UserError } from "../core/errors.ts";
@@ -21,10 +23,16 @@ import { readText, writeAtomic } from "../system/files.ts";
 import { typable } from "../system/invocation.ts";
 import { interruptSignal } from "../system/signals.ts";
 import { note, TERMINAL, warn } from "../system/terminal.ts";
-import { shown } from "./project.ts";
-import type { Request } from "./request.ts";
-import { type JobKind, jobLog, type JobRecord, launcherOf, saveRun, type VariantRun } from "./runs.ts";
+import { type JobKind, type JobRecord, launcherOf, saveRun, type VariantRun } from "./runs.ts";
 import { type BuiltSide, isReady, type SideFailure } from "./sides.ts";
+
+export interface JobSettings {
+  /** In the order of submission. */
+  files: readonly { kind: JobKind; file: string }[];
+  sbatch: readonly string[];
+  /** The jobs are followed to their end. */
+  waits: boolean;
+}
 
 /** One job file, for one build. */
 interface WantedJob {
@@ -45,6 +53,10 @@ interface SubmittedJob extends WantedJob {
 
 type Submit = (wanted: WantedJob, after?: SlurmJob) => Promise<SubmittedJob>;
 
+function jobLog({ folder }: VariantRun, kind: JobKind): string {
+  return join(folder, `${kind}.log`);
+}
+
 /** The frozen job file with the suffix as its argument, behind the run's launcher if it has one. */
 function scriptOf({ run, kind, file }: WantedJob): Pick<Submission, "script" | "args"> {
   const script = join(run.tree, file);
@@ -59,10 +71,9 @@ function scriptOf({ run, kind, file }: WantedJob): Pick<Submission, "script" | "
   return { script: wrapper, args: [...launcher, program, suffix] };
 }
 
-async function submitOne({ say, sbatch }: Request, wanted: WantedJob, after?: SlurmJob): Promise<SubmittedJob> {
-  const { run, kind, file } = wanted;
+async function submitOne(wanted: WantedJob, { sbatch }: JobSettings, after?: SlurmJob): Promise<SubmittedJob> {
+  const { run, kind } = wanted;
   const { suffix } = run.record;
-  say(`Running ${kind.toUpperCase()} (sbatch ${file} ${suffix})...`);
   const record: JobRecord = { kind, name: uniqueJobName(`${kind}-${suffix}`) };
   run.record.jobs.push(record);
   saveRun(run);
@@ -70,7 +81,6 @@ async function submitOne({ say, sbatch }: Request, wanted: WantedJob, after?: Sl
   const job = await submitJob({ ...scriptOf(wanted), ...place, name: record.name }, TERMINAL, interruptSignal());
   record.job = job;
   saveRun(run);
-  say(`Submitted batch job ${jobLabel(job)}`);
   return { ...wanted, job, record };
 }
 
@@ -108,7 +118,7 @@ function failedTests(submitted: readonly SubmittedJob[]): SubmittedJob[] {
   return submitted.filter((job) => job.kind === "test" && job.record.ended !== undefined && !hasPassed(job));
 }
 
-function showTable({ say }: Request, wanted: readonly WantedJob[], submitted: readonly SubmittedJob[]): void {
+function formatJobs(wanted: readonly WantedJob[], submitted: readonly SubmittedJob[]): string[] {
   const rows = wanted.map(({ sides: [name = ""], run, kind }) => {
     const found = submitted.find((job) => job.run === run && job.kind === kind);
     if (!found) {
@@ -118,7 +128,7 @@ function showTable({ say }: Request, wanted: readonly WantedJob[], submitted: re
     const state = found.status ? describeStatus(found.status) : "submitted";
     return [name, kind, jobLabel(found.job), state, shown(jobLog(run, kind))];
   });
-  for (const line of formatTable(["suffix", "job", "id", "state", "log"].map((title) => ({ title })), rows)) say(line);
+  return formatTable(["suffix", "job", "id", "state", "log"].map((title) => ({ title })), rows);
 }
 
 async function submitAndWait(wanted: readonly WantedJob[], submit: Submit): Promise<void> {
@@ -157,16 +167,22 @@ export interface JobsOutcome {
 }
 
 /** Submits the jobs of the sides that are still sound, and lists them. */
-export async function runJobs(request: Request, all: readonly BuiltSide[]): Promise<JobsOutcome> {
+export async function runJobs(
+  all: readonly BuiltSide[],
+  settings: JobSettings,
+  say: (line: string) => void,
+): Promise<JobsOutcome> {
+  const { files, waits } = settings;
   const wanted = [...groupBy(all.filter(isReady), ({ run }) => run)].flatMap(([run, sides]) =>
-    request.jobs.map((job) => ({ sides: sides.map(({ name }) => name), run, ...job }))
+    files.map((job) => ({ sides: sides.map(({ name }) => name), run, ...job }))
   );
   const failures = new Map<string, SideFailure>();
   if (wanted.length === 0) return { failures, passed: true };
-  const waits = request.wait || request.benches.length > 0;
   const submitted: SubmittedJob[] = [];
   const submit: Submit = async (job, after) => {
-    const sent = await submitOne(request, job, after);
+    say(`Running ${job.kind.toUpperCase()} (sbatch ${job.file} ${job.run.record.suffix})...`);
+    const sent = await submitOne(job, settings, after);
+    say(`Submitted batch job ${jobLabel(sent.job)}`);
     submitted.push(sent);
     return sent;
   };
@@ -181,7 +197,7 @@ export async function runJobs(request: Request, all: readonly BuiltSide[]): Prom
     }
     throw error;
   } finally {
-    showTable(request, wanted, submitted);
+    for (const line of formatJobs(wanted, submitted)) say(line);
   }
   if (!waits) return { failures, passed: true };
   for (const { sides, run, job, record } of failedTests(submitted)) {

@@ -1,4 +1,4 @@
-import { UserError } from "../core/errors.ts";
+import { settleSwap, withProject } from "../build/in_place/turns.ts";
 import type { ResultSet } from "../core/result_set.ts";
 import { describeSweep, isTuning } from "../core/sweep/sweep.ts";
 import { printable } from "../core/text.ts";
@@ -6,24 +6,18 @@ import { present } from "../experiment/conclude.ts";
 import { concludeTuning } from "../experiment/tuning.ts";
 import { AUTO_ROUNDS_ADVICE } from "../report/advice.ts";
 import { note, print } from "../system/terminal.ts";
-import { runBench } from "./bench.ts";
-import { figuresOf } from "./bench_plan.ts";
-import { listOrders, withBuildLocks } from "./building.ts";
-import { runChecks } from "./checks.ts";
-import { buildInPlace } from "./in_place_builds.ts";
+import { runBench } from "./bench/bench.ts";
+import { runChecks } from "./bench/check.ts";
+import { findResumed } from "./bench/resume.ts";
+import { findTwins } from "./bench/twins.ts";
+import { buildSides } from "./builds.ts";
+import type { SwapFlags } from "./flags.ts";
 import { runJobs } from "./jobs.ts";
-import type { Targets } from "./make_targets.ts";
-import { buildPrivately } from "./private_builds.ts";
-import { checkProject } from "./project_checks.ts";
+import { checkProject, checkSetUp } from "./preflight.ts";
 import { judgeVariants, rank, setsOfSides } from "./ranking.ts";
-import { settleSwap, withProject } from "./recovery.ts";
-import { readRequest, type Request, type SwapOptions } from "./request.ts";
-import { checkBraces, checkRequest } from "./request_checks.ts";
-import { findResumed } from "./resuming.ts";
+import { type SwapSettings, swapSettings } from "./settings.ts";
 import { type BuiltSide, isReady, toSweepSides, withFailures } from "./sides.ts";
 import { formatRankings } from "./standings.ts";
-import { buildSweep } from "./sweep_builds.ts";
-import { findTwins } from "./twins.ts";
 
 /** The sides once all that comes before the benchmark is done. */
 interface Prepared {
@@ -32,33 +26,22 @@ interface Prepared {
   jobsPassed: boolean;
 }
 
-async function buildSides(request: Request, targets: Targets): Promise<BuiltSide[]> {
-  const orders = listOrders(request);
-  const buildInCopies = isTuning(request.sweep) ? buildSweep : buildPrivately;
-  const deliveries = request.project.settings.inPlace
-    ? await buildInPlace(request, orders, targets)
-    : await withBuildLocks(request, () => buildInCopies(request, orders, targets));
-  const bySide = new Map(orders.flatMap(({ sides }, i) => sides.map((side) => [side, deliveries[i]] as const)));
-  return request.sides.map((side) => ({ ...side, run: bySide.get(side)?.run, failure: bySide.get(side)?.failure }));
-}
-
 /** Builds, checks and tests the sides, or finds those of the run that is resumed. */
-async function prepare(request: Request): Promise<Prepared> {
-  const { project, check, run, out } = request;
-  const { targets, resumed } = await withProject(project, async () => {
-    const targets = await checkProject(request);
-    return { targets, resumed: run.action !== "start" ? await findResumed(request, targets) : undefined };
+async function prepare(settings: SwapSettings): Promise<Prepared> {
+  const { project, sides, build, check, jobs, bench, say } = settings;
+  const { made, resumed } = await withProject(project.root, async () => {
+    const made = await checkProject(settings);
+    return { made, resumed: bench && await findResumed(project, sides, bench, made) };
   });
   if (resumed) return { sides: resumed, jobsPassed: true };
-  if (run.action === "cancel") throw new UserError(`There is no benchmark to cancel in ${out}. Check --out.`);
 
-  const built = await buildSides(request, targets);
-  const checked = check ? withFailures(built, await runChecks(request, check, built)) : built;
-  const { failures, passed } = await runJobs(request, checked);
+  const built = await buildSides(project, sides, build, { made, say });
+  const checked = check ? withFailures(built, await runChecks(project.root, built, check, say)) : built;
+  const { failures, passed } = await runJobs(checked, jobs, say);
   return { sides: withFailures(checked, failures), jobsPassed: passed };
 }
 
-function concludeWithoutBench({ say, sweep }: Request, { sides, jobsPassed }: Prepared): number {
+function concludeWithoutBench({ say, sweep }: SwapSettings, { sides, jobsPassed }: Prepared): number {
   const failures = sides.flatMap(({ name, failure }) => failure ? [{ name, ...failure }] : []);
   if (isTuning(sweep)) {
     for (const { name, detail, log } of failures) note(printable(`${name}: ${detail}${log ? `; log: ${log}` : ""}`));
@@ -71,42 +54,37 @@ function concludeWithoutBench({ say, sweep }: Request, { sides, jobsPassed }: Pr
   return 0;
 }
 
-async function concludeRanking({ project, concluding, say }: Request, sets: readonly ResultSet[]): Promise<number> {
+async function concludeRanking({ bench, concluding, say }: SwapSettings, sets: readonly ResultSet[]): Promise<number> {
   const compare = { ...concluding.compare, moreRounds: AUTO_ROUNDS_ADVICE };
   const findings = judgeVariants(sets, compare);
   const rankings = rank(findings, compare);
-  const figure = figuresOf(project.settings).kind === "wall" ? "wall time" : "metric";
+  const figure = bench?.figures.kind === "wall" ? "wall time" : "metric";
   for (const line of formatRankings(rankings, findings.comparisons, figure)) say(line);
   // The rankings stand in for the verdicts, and are shown even when a report takes stdout.
   if (findings.comparisons.length > 0) await present(findings, { ...concluding, compare, format: () => "" });
   return rankings.some(({ failed }) => failed.length > 0) ? 1 : 0;
 }
 
-async function benchAndConclude(request: Request, sides: readonly BuiltSide[]): Promise<number> {
-  const { sweep, concluding, winners, say } = request;
+/** Builds, tests and ranks as the flags ask. Gives the exit status. */
+export async function swap(flags: SwapFlags): Promise<number> {
+  const root = Deno.realPathSync(".");
+  await settleSwap(root);
+  const settings = await swapSettings(flags, root);
+  const { sweep, bench, concluding, winners, say } = settings;
+  if (flags.dryRun) {
+    for (const line of describeSweep(sweep, settings.sides.map(({ name }) => name))) print(line);
+    return 0;
+  }
+  await checkSetUp(settings);
+  const { sides, jobsPassed } = await prepare(settings);
+  if (!bench) return concludeWithoutBench(settings, { sides, jobsPassed });
+
   const ready = sides.filter(isReady);
-  const twins = findTwins(request, ready);
-  const { sets, hasGaps } = await runBench(request, sides, ready.filter(({ name }) => !twins.has(name)));
+  const twins = findTwins(ready, sweep, bench);
+  const sets = await runBench(root, { all: sides, timed: ready.filter(({ name }) => !twins.has(name)) }, bench, say);
   say();
   const status = isTuning(sweep)
     ? await concludeTuning(sets, { sweep, sides: toSweepSides(sides, twins) }, { ...concluding, winners })
-    : await concludeRanking(request, setsOfSides(sides, sets));
-  return hasGaps ? 1 : status;
-}
-
-/** Builds, tests and ranks as the options ask. Gives the exit status. */
-export async function swap(options: SwapOptions): Promise<number> {
-  const root = Deno.realPathSync(".");
-  await settleSwap({ root });
-  const request = await readRequest(options, root);
-  checkBraces(request);
-  if (options.dryRun) {
-    for (const line of describeSweep(request.sweep, request.sides.map(({ name }) => name))) print(line);
-    return 0;
-  }
-  await checkRequest(request);
-  const prepared = await prepare(request);
-  if (request.benches.length === 0) return concludeWithoutBench(request, prepared);
-  const status = await benchAndConclude(request, prepared.sides);
-  return prepared.jobsPassed ? status : 1;
+    : await concludeRanking(settings, setsOfSides(sides, sets));
+  return jobsPassed && !sets.some(({ unfinished }) => unfinished) ? status : 1;
 }

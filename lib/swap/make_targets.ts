@@ -1,19 +1,19 @@
 import { basename, join, normalize } from "node:path";
 import { isRecipe } from "../build/file_kinds.ts";
+import { statePath } from "../build/project/state_folder.ts";
 import { type Found, placeCopy } from "../build/tree.ts";
 import type { Command } from "../core/command_text.ts";
 import type { Combination } from "../core/sweep/parameters.ts";
 import { splitLines } from "../core/text.ts";
 import { removeIfPresent } from "../system/files.ts";
 import { runProcess } from "../system/process.ts";
-import { artifactOf, fillCommand } from "./commands.ts";
-import { SUFFIX } from "./names.ts";
-import { type Project, statePath } from "./project.ts";
+import { fill, fillCommand, SUFFIX } from "./names.ts";
+import type { Project } from "./project.ts";
 
 // Stands in for the suffix, for Makefiles that stop without one.
 const PROBE = "kernel_swap_probe";
 
-export interface Targets {
+interface Targets {
   /** The names that would do something of their own, were the suffix one of them. */
   reserved: ReadonlySet<string>;
   /** The files that make could write again, from the project's folder. */
@@ -47,8 +47,8 @@ function isMake(step: Command): boolean {
  * `values` are those of any one combination.
  */
 export async function findTargets(project: Project, listing: readonly Found[], values: Combination): Promise<Targets> {
-  const { steps } = project.settings;
-  const scratch = statePath(project, "probe");
+  const { steps } = project;
+  const scratch = statePath(project.root, "probe");
   const filling = { suffix: PROBE, values };
   const reserved = new Set<string>();
   const made = new Set<string>();
@@ -59,7 +59,7 @@ export async function findTargets(project: Project, listing: readonly Found[], v
         const isRead = isRecipe(path) || path.endsWith(".inc") || named.has(basename(path));
         if (info?.isFile && info.size < 2 ** 22 && isRead) placeCopy(source, join(scratch, path));
       }
-      const argv = [...fillCommand(step, filling, artifactOf(project.settings, filling)), "-pqr"];
+      const argv = [...fillCommand(step, filling, fill(project.artifact, filling)), "-pqr"];
       const env = { LC_ALL: "C", MAKEFLAGS: "", GIT_CEILING_DIRECTORIES: join(scratch, "..") };
       const { stdout } = await runProcess(argv, { cwd: scratch, env, timeoutMs: 60_000, maxOutputBytes: 2 ** 28 });
       const folder = /(?:^| )(?:-C ?|--directory[= ])(\S+)/.exec(step.join(" "))?.[1] ?? ".";

@@ -1,8 +1,14 @@
+// The names of variants, and the names in braces that commands and paths may hold.
+import type { Command } from "../core/command_text.ts";
 import { UserError } from "../core/errors.ts";
+import type { Combination } from "../core/sweep/parameters.ts";
+import { fillIn } from "../core/sweep/placeholders.ts";
 import { quoted } from "../core/text.ts";
 
 /** Stands for a variant's name in folders, files and commands. */
 export const SUFFIX = "{suffix}";
+/** The names in braces that kernel_swap itself fills in. */
+export const OWN_NAMES = ["suffix", "artifact", "out"];
 const LONGEST_NAME = 100;
 
 export function withSuffix(template: string, name: string): string {
@@ -33,4 +39,20 @@ export function checkName(name: string): void {
   const fault = nameFault(name);
   if (!fault) return;
   throw new UserError(`Cannot use the suffix ${quoted(name)}: ${fault}. Use letters, digits and _ . + - only.`);
+}
+
+/** What the names in braces stand for. */
+export interface Filling {
+  suffix: string;
+  /** Those of the parameters, and of the case. Where there are none, no other braces have a meaning. */
+  values?: Combination;
+}
+
+export function fill(text: string, { suffix, values = {} }: Filling, artifact = "{artifact}"): string {
+  if (Object.keys(values).length > 0) return fillIn(text, { ...values, suffix, artifact });
+  return withSuffix(text, suffix).replaceAll("{artifact}", () => artifact);
+}
+
+export function fillCommand(command: Command, filling: Filling, artifact: string): string[] {
+  return command.map((word) => fill(word, filling, artifact));
 }

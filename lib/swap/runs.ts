@@ -1,9 +1,12 @@
+// A run folder: one build, frozen for its jobs, its check and its benchmark.
 import { dirname, join } from "node:path";
 import { hashCode } from "../build/code_hash.ts";
 import { isIntermediate, isRecipe, isSource } from "../build/file_kinds.ts";
-import { writeGuard } from "../build/guard.ts";
+import { shown } from "../build/paths.ts";
+import { findGuard, writeGuard } from "../build/project/guard.ts";
+import { statePath } from "../build/project/state_folder.ts";
+import { type Exported, linkedData, type Survey } from "../build/project/survey.ts";
 import { newId, readRecord, writeRecord } from "../build/records.ts";
-import { linkedData, type Survey } from "../build/survey.ts";
 import { walk } from "../build/tree.ts";
 import { distinct } from "../core/collections.ts";
 import { UserError } from "../core/errors.ts";
@@ -14,9 +17,8 @@ import { attempt } from "../system/file_errors.ts";
 import { listFolder, makeFolder, statOf } from "../system/files.ts";
 import { hashFile, sha256 } from "../system/fingerprint.ts";
 import { type Lock, tryLock } from "../system/lock.ts";
-import { artifactOf, type Filling } from "./commands.ts";
-import { rivalFolderOf } from "./copies.ts";
-import { type Project, type Root, shown, statePath } from "./project.ts";
+import { fill, type Filling } from "./names.ts";
+import { type Project, rivalFolders } from "./project.ts";
 
 export type JobKind = "test" | "nsys" | "ncu";
 
@@ -76,8 +78,8 @@ export interface VariantRun {
   record: RunRecord;
 }
 
-export function runFolder(project: Root, id: string): string {
-  return statePath(project, "runs", id);
+export function runFolder(root: string, id: string): string {
+  return statePath(root, "runs", id);
 }
 
 export function runLockPath(folder: string): string {
@@ -85,16 +87,16 @@ export function runLockPath(folder: string): string {
 }
 
 /** Oldest first. */
-export function listRunIds(project: Root): string[] {
-  const folder = statePath(project, "runs");
+export function listRunIds(root: string): string[] {
+  const folder = statePath(root, "runs");
   return statOf(folder)
     ? listFolder(folder).filter((id) => !id.startsWith(".") && statOf(join(folder, id))?.isDirectory)
     : [];
 }
 
 /** Gives `undefined` for a run that is gone, or that was never finished. */
-export function readRun(project: Root, id: string): VariantRun | undefined {
-  const folder = runFolder(project, id);
+export function readRun(root: string, id: string): VariantRun | undefined {
+  const folder = runFolder(root, id);
   const record = readRecord(join(folder, "run.json"), RUN);
   return record && { id, folder, tree: join(folder, "tree"), record };
 }
@@ -114,36 +116,32 @@ export async function holdRun(folder: string): Promise<void> {
 }
 
 export function sourcesKey(project: Project, name: string, survey: Survey): string {
-  const sources = [...survey].filter(([path]) =>
-    (isSource(path) || isRecipe(path)) && !rivalFolderOf(path, project, name)
-  );
-  return sha256(JSON.stringify([project.settings.steps, sources.map(([path, { key }]) => [path, key]).sort()]));
+  const rivalFolderOf = rivalFolders(project, name);
+  const sources = [...survey].filter(([path]) => (isSource(path) || isRecipe(path)) && !rivalFolderOf(path));
+  return sha256(JSON.stringify([project.steps, sources.map(([path, { key }]) => [path, key]).sort()]));
 }
 
-export interface Content {
-  /** What it was built from. */
-  survey: Survey;
-  /** Copies the built project to the run's tree. Gives the paths that the build wrote, if it knows them. */
-  fill(tree: string): readonly string[] | void;
-}
-
-/** Leaves the names out, since they may hold the parameters' values. */
+/** A hash of what a build made. It leaves the names out, since they may hold the parameters' values. */
 function hashOutputs(tree: string, paths: readonly string[]): string {
   const files = paths.map((path) => join(tree, path)).filter((path) => statOf(path)?.isFile);
   return sha256(distinct(files.map(hashCode)).sort().join());
 }
 
-/** Makes a new run of a build. */
-export async function freeze(project: Project, filling: Filling, { survey, fill }: Content): Promise<VariantRun> {
+/** Makes a new run of a build. `exportTo` lays the built project out in a folder. */
+export async function freeze(
+  project: Project,
+  filling: Filling,
+  exportTo: (tree: string) => Exported,
+): Promise<VariantRun> {
   const { suffix: name, values = {} } = filling;
   const id = newId(name);
-  const folder = runFolder(project, id);
+  const folder = runFolder(project.root, id);
   const tree = join(folder, "tree");
   makeFolder(dirname(folder));
   attempt("create the folder", folder, () => Deno.mkdirSync(folder));
   await holdRun(folder);
-  const written = fill(tree);
-  const artifact = artifactOf(project.settings, filling);
+  const { survey, written } = exportTo(tree);
+  const artifact = fill(project.artifact, filling);
   const libraries = walk(tree, ({ isLink }) => isLink ? "skip" : "enter").map(({ path }) => path)
     .filter((path) => /\.so(\.\d+)*$/.test(path) && !survey.get(path)?.key.startsWith(hashFile(join(tree, path))));
   writeGuard(folder, linkedData(survey));
@@ -167,13 +165,9 @@ export async function freeze(project: Project, filling: Filling, { survey, fill 
 
 /** The words that go before a command of the run: they guard the user's data, and find the run's own libraries. */
 export function launcherOf({ folder, tree, record }: VariantRun): string[] {
-  const guard = statOf(join(folder, "guard.sh")) ? ["/bin/sh", join(folder, "guard.sh")] : [];
+  const guard = findGuard(folder);
   if (record.libraries.length === 0) return guard;
   // A binary's own search path names the folder where it was built, which later builds change.
   const script = 'export LD_LIBRARY_PATH="$0${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"; exec "$@"';
   return [...guard, "/bin/sh", "-c", script, record.libraries.map((path) => join(tree, path)).join(":")];
-}
-
-export function jobLog({ folder }: VariantRun, kind: JobKind): string {
-  return join(folder, `${kind}.log`);
 }

@@ -1,82 +1,163 @@
-import { basename, dirname, normalize } from "node:path";
-import { isWithin, staysInside } from "../build/paths.ts";
-import { type Command, parseSteps } from "../core/command_text.ts";
+// The flags and kernel_swap.yaml become typed settings here, with a part for each stage.
+import { join } from "node:path";
+import { STATE_FOLDER } from "../build/project/state_folder.ts";
+import { concludeOptionsOf } from "../cli/flags/judging.ts";
+import { READ_ARGUMENTS } from "../cli/flags/reading.ts";
+import { REPORT_ARGUMENTS } from "../cli/flags/reporting.ts";
+import { runSettingsOf } from "../cli/flags/running.ts";
+import { distinct } from "../core/collections.ts";
+import { parseCommand } from "../core/command_text.ts";
 import { UserError } from "../core/errors.ts";
-import { quoted } from "../core/text.ts";
-import { SUFFIX } from "./names.ts";
+import { checkPlaceholders, placeholdersIn } from "../core/sweep/placeholders.ts";
+import { isTuning, namesOf, readSweep, type Sweep } from "../core/sweep/sweep.ts";
+import type { ConcludeOptions } from "../experiment/findings.ts";
+import { reportsToStdout } from "../experiment/report_files.ts";
+import { type FigureSource, figureSourceOf } from "../run/command/job.ts";
+import { inputName, readText, statOf } from "../system/files.ts";
+import { note, print } from "../system/terminal.ts";
+import type { CheckSettings } from "./bench/check.ts";
+import { type BenchSettings, journalIn } from "./bench/plan.ts";
+import type { BuildSettings } from "./builds.ts";
+import { type Choices, choicesAmong, parseChoices, settle } from "./choices.ts";
+import { ARGUMENTS, type SwapFlags } from "./flags.ts";
+import type { JobSettings } from "./jobs.ts";
+import { OWN_NAMES } from "./names.ts";
+import type { Project } from "./project.ts";
+import { readSides, type VariantSide } from "./sides.ts";
 
-/** The suffix of the kernels as they are, unless a variant has it. */
-export const BASELINE = "baseline";
-/** Holds all that we keep in a project. */
-export const STATE_FOLDER = ".kernel_swap";
+/** The rounds of a ranking, unless the user gives a number. A sweep chooses its own. */
+const RANKING_ROUNDS = 10;
+const JOB_KINDS = ["test", "nsys", "ncu"] as const;
 
-/** What a flag or the YAML file can set. The file's keys are these in snake case. */
-export const DEFAULTS = {
-  build: `make test_gpt2 ${SUFFIX}`,
-  artifact: `build/test_gpt2_${SUFFIX}`,
-  binary: "",
-  kernels: "kernels",
-  variants: `kernels_${SUFFIX}`,
-  patterns: ["*.cuh"],
-  exclude: [] as string[],
-  copy: [] as string[],
-  link: [] as string[],
-  inPlace: false,
-  testJob: "verify.slurm",
-  nsysJob: "verify_nsys.slurm",
-  ncuJob: "verify_ncu.slurm",
-  baseline: BASELINE,
-  check: "",
-  bench: [] as string[],
-  metric: "",
-  format: "",
-  value: "",
-  unit: "",
-  higherIsBetter: undefined as boolean | undefined,
-  param: [] as string[],
-  case: [] as string[],
-  where: [] as string[],
-};
+/** These would do nothing without --bench. */
+const BENCH_FLAGS = [
+  "out",
+  "metric",
+  "baseline",
+  "resume",
+  "retryFailed",
+  "detach",
+  "cancel",
+  "threshold",
+  "winners",
+  ...Object.keys({ ...READ_ARGUMENTS, ...REPORT_ARGUMENTS }),
+] as (keyof SwapFlags)[];
 
-export type Choices = typeof DEFAULTS;
-
-/** Choices that have been checked. Paths are normalised, and start from the project's folder. */
-export interface Settings extends Choices {
-  steps: readonly Command[];
+export interface SwapSettings {
+  project: Project;
+  sweep: Sweep;
+  sides: readonly VariantSide[];
+  build: BuildSettings;
+  check?: CheckSettings;
+  jobs: JobSettings;
+  bench?: BenchSettings;
+  concluding: ConcludeOptions;
+  winners?: string;
+  /** The files that no report may replace. */
+  inputs: readonly string[];
+  /** Prints a line of the transcript, which leaves stdout to a report that goes there. */
+  say(line?: string): void;
 }
 
-/** A key as the YAML file writes it. */
-export function spelled(key: string): string {
-  return key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+function readChoices(config: string | undefined): Partial<Choices> {
+  const file = config ?? ["kernel_swap.yaml", "kernel_swap.yml"].find((name) => statOf(name));
+  return file === undefined ? {} : parseChoices(readText(file), inputName(file));
 }
 
-function projectPath(path: string, key: string): string {
-  const clean = normalize(path).replace(/(?<=.)\/$/, "");
-  if (path !== "" && staysInside(clean) && !isWithin(clean, STATE_FOLDER)) return clean;
-  throw new UserError(
-    `The ${spelled(key)} path ${quoted(path)} is not in the project. Give it from the current folder.`,
-  );
+/** Refuses flags that would do nothing, or that lack what they need. */
+function checkFlags(flags: SwapFlags, choices: Choices): void {
+  const wantsBench = flags.bench.length > 0;
+  const wantsCheck = flags.check !== undefined;
+  const lacksCommand = (role: string): UserError =>
+    new UserError(`--${role} needs a command. Give one, or set \`${role}:\` in kernel_swap.yaml.`);
+  const idle = wantsBench ? undefined : BENCH_FLAGS.find((name) => flags[name]);
+  if (idle) throw new UserError(`${ARGUMENTS[idle].flags.at(-1)} needs --bench.`);
+  if (wantsBench && choices.bench.length === 0) throw lacksCommand("bench");
+  if (wantsCheck && choices.check === "") throw lacksCommand("check");
+  if (flags.wait && !JOB_KINDS.some((kind) => flags[kind])) {
+    throw new UserError("--wait has no job to follow. Add --test, --nsys or --ncu.");
+  }
+  if (flags.slurm && !wantsBench && !wantsCheck) {
+    throw new UserError("--slurm needs --bench or --check. --test submits a job file.");
+  }
+  if (choices.inPlace && flags.buildsAtOnce > 1) {
+    throw new UserError("--in-place builds in the project itself, so only one at a time. Leave out -j.");
+  }
 }
 
-/** Lays choices over the defaults, later ones winning, and checks them. */
-export function settle(...layers: readonly Partial<Choices>[]): Settings {
-  const choices: Choices = Object.assign({}, DEFAULTS, ...layers);
-  const { artifact } = choices;
-  choices.binary ||= artifact.includes(SUFFIX) ? artifact : `build/${basename(artifact)}_${SUFFIX}`;
-  for (const key of ["artifact", "binary", "kernels", "variants", "testJob", "nsysJob", "ncuJob"] as const) {
-    choices[key] = projectPath(choices[key], key);
+/** Fails on braces that would stay as they are, and on values that would change nothing. */
+function checkBraces(choices: Choices, { sweep, check, bench }: SwapSettings): void {
+  const building = [choices.build, choices.artifact];
+  const names = namesOf(sweep);
+  if (names.length === 0) return;
+  const caseNames = sweep.caseParameters.map(({ name }) => name);
+  const misplaced = building.flatMap(placeholdersIn).find((name) => caseNames.includes(name));
+  if (misplaced !== undefined) {
+    throw new UserError(`The build holds {${misplaced}}, but all cases share one build. Make it a --param.`);
   }
-  const { binary, kernels, variants } = choices;
-  if (!binary.includes(SUFFIX)) {
-    throw new UserError(`Every variant's binary would be ${quoted(binary)}. Put ${SUFFIX} in its name.`);
-  }
-  if (!basename(variants).includes(SUFFIX) || dirname(variants).includes(SUFFIX)) {
-    throw new UserError(`The variants' folder ${quoted(variants)} needs ${SUFFIX} in its last part, and only there.`);
-  }
-  if (kernels !== "." && isWithin(binary, kernels)) {
+  const texts = [...building, ...check?.command ?? [], ...choices.bench];
+  // Without a benchmark, a name that only the benchmark takes is no slip.
+  if (!bench) return checkPlaceholders(texts, { wanted: [], allowed: [...names, ...OWN_NAMES] });
+  checkPlaceholders(texts, { wanted: names, allowed: OWN_NAMES });
+  checkPlaceholders([...building, ...choices.bench], { wanted: names, allowed: OWN_NAMES });
+}
+
+/** Wall time, unless the settings name a metric or a format. */
+function figuresOf({ metric, format, value, unit, higherIsBetter }: Choices): FigureSource {
+  if (metric === "" && format === "" && value === "") {
+    if (!higherIsBetter && unit === "") return { kind: "wall" };
     throw new UserError(
-      `The binary ${quoted(binary)} would be written to ${kernels}. Name another place with --binary.`,
+      "A unit and --higher-is-better need a --metric or --format: without one the figure is wall time.",
     );
   }
-  return { ...choices, bench: choices.bench.filter((text) => text !== ""), steps: parseSteps(choices.build, "build") };
+  const given = (text: string): string | undefined => text === "" ? undefined : text;
+  return figureSourceOf({
+    metric: given(metric),
+    format: given(format),
+    value: given(value),
+    unit: given(unit),
+    higherIsBetter,
+  });
+}
+
+export async function swapSettings(flags: SwapFlags, root: string): Promise<SwapSettings> {
+  const choices = settle(readChoices(flags.config), choicesAmong(flags));
+  checkFlags(flags, choices);
+  const wantsBench = flags.bench.length > 0;
+  const wantsCheck = choices.check !== "" && (wantsBench || flags.check !== undefined);
+  const project: Project = { root, ...choices };
+  const sweep = await readSweep(choices, OWN_NAMES);
+  const sides = readSides(project, sweep, { ...flags, baseline: wantsBench ? choices.baseline : undefined });
+
+  const files = JOB_KINDS.filter((kind) => flags[kind]).map((kind) => ({ kind, file: choices[`${kind}Job`] }));
+  const jobFiles = files.map(({ file }) => file);
+  const { cases } = sweep;
+  const isSweep = isTuning(sweep);
+  const { rounds = isSweep ? "auto" : RANKING_ROUNDS, out = join(STATE_FOLDER, "bench"), winners } = flags;
+  // Without --slurm, --sbatch is meant for the job files alone.
+  const run = runSettingsOf({ ...flags, rounds, sbatch: flags.slurm || files.length === 0 ? flags.sbatch : [] });
+  const concluding = concludeOptionsOf(flags);
+  const isStdoutTaken = reportsToStdout(concluding.reports ?? {}) || winners === "-";
+
+  function benchSettings(): BenchSettings {
+    const commands = distinct(choices.bench).map((text) => ({ text, command: parseCommand(text, "bench") }));
+    return { commands, cases, figures: figuresOf(choices), run, out, isSweep, compare: concluding.compare };
+  }
+
+  const freezes = wantsBench || wantsCheck || files.length > 0;
+  const settings: SwapSettings = {
+    project,
+    sweep,
+    sides,
+    build: { atOnce: flags.buildsAtOnce, isSweep, freezes, out, jobFiles },
+    check: wantsCheck ? { command: parseCommand(choices.check, "check"), cases, run } : undefined,
+    jobs: { files, sbatch: flags.sbatch, waits: flags.wait || wantsBench },
+    bench: wantsBench ? benchSettings() : undefined,
+    concluding,
+    winners,
+    inputs: [flags.config ?? "kernel_swap.yaml", journalIn(out), ...jobFiles].filter((input) => input !== "-"),
+    say: (line = "") => isStdoutTaken ? note(line) : print(line),
+  };
+  checkBraces(choices, settings);
+  return settings;
 }

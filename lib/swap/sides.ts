@@ -1,7 +1,12 @@
+import { distinct } from "../core/collections.ts";
+import { UserError } from "../core/errors.ts";
 import { type Combination, nameOf } from "../core/sweep/parameters.ts";
 import type { EarlyFailure, SweepSide } from "../core/sweep/sides.ts";
 import { findBaseline, isTuning, type Sweep } from "../core/sweep/sweep.ts";
-import type { Variant } from "./project.ts";
+import { typable } from "../system/invocation.ts";
+import { BASELINE } from "./choices.ts";
+import { checkName } from "./names.ts";
+import { checkKernels, hasFolder, listUsableVariants, type Project, readVariant, type Variant } from "./project.ts";
 import type { VariantRun } from "./runs.ts";
 
 /** One thing to build and time: a variant, with one value for each parameter. */
@@ -35,14 +40,14 @@ export function withFailures(sides: readonly BuiltSide[], failures: ReadonlyMap<
 }
 
 /** The reference of a benchmark. */
-export interface Baseline {
+interface Baseline {
   variant: Variant;
   /** Its combination, as `--baseline` wrote it. Default: the first. */
   values?: string;
 }
 
 /** Each variant with each combination, after the baseline if there is one. */
-export function listSides(variants: readonly Variant[], sweep: Sweep, baseline?: Baseline): VariantSide[] {
+function listSides(variants: readonly Variant[], sweep: Sweep, baseline?: Baseline): VariantSide[] {
   const isNamed = !isTuning(sweep) || variants.length > 1;
   const sides: VariantSide[] = variants.flatMap((variant) =>
     sweep.combinations.map((values) => {
@@ -56,6 +61,42 @@ export function listSides(variants: readonly Variant[], sweep: Sweep, baseline?:
   const reference = sides.find((side) => side.variant.name === variant.name && side.values === values) ??
     { name: variant.name, variant, values, isOutsider: true };
   return [reference, ...sides.filter((side) => side !== reference)];
+}
+
+/** Which variants the user asks for. */
+export interface SideChoices {
+  suffixes: readonly string[];
+  all: boolean;
+  /** The value of `--baseline`. Absent where there is no benchmark. */
+  baseline?: string;
+}
+
+/** Finds the variants, and gives their sides. With a benchmark, the baseline comes first. */
+export function readSides(project: Project, sweep: Sweep, { suffixes, all, baseline }: SideChoices): VariantSide[] {
+  if (suffixes.length === 0 && !all && !isTuning(sweep)) {
+    const script = typable("kernel_swap");
+    throw new UserError(`Usage: ${script} <suffix>... [--test] [--nsys] [--ncu]. See \`${script} --help\`.`);
+  }
+  const values = isTuning(sweep) && baseline?.includes("=") ? baseline : undefined;
+  const reference = baseline === undefined || values !== undefined ? [] : [baseline];
+  [...reference, ...suffixes].forEach(checkName);
+  const named = [...suffixes, ...all ? listUsableVariants(project) : []];
+  const built = named.length > 0 ? named : [BASELINE];
+
+  function variantOf(name: string): Variant {
+    const isAsItStands = (baseline !== undefined || isTuning(sweep)) && name === BASELINE && !hasFolder(project, name);
+    return isAsItStands ? { name, files: [], ignored: [] } : readVariant(project, name);
+  }
+  const known = distinct([...reference, ...built]).map(variantOf);
+  // A sweep of the project as it stands swaps nothing, and so needs no folder of kernels.
+  if (known.some(({ folder }) => folder !== undefined) || !isTuning(sweep)) checkKernels(project);
+  const variants = known.filter(({ name }) => built.includes(name));
+  const [first] = known;
+  return listSides(variants, sweep, baseline !== undefined && first ? { variant: first, values } : undefined);
+}
+
+export function variantsOf(sides: readonly VariantSide[]): Variant[] {
+  return distinct(sides.map(({ variant }) => variant));
 }
 
 /** The sides as a sweep's reports know them. `twins` gives the side that was timed in another's place. */

@@ -10,7 +10,8 @@ import {
   workingCheckout,
 } from "../build/commits/checkouts.ts";
 import { type Repository, resolveRef } from "../build/commits/repository.ts";
-import { isProduct, uneditedCommit } from "../build/commits/working_tree.ts";
+import { uneditedCommit } from "../build/commits/working_tree.ts";
+import { isCompiled } from "../build/file_kinds.ts";
 import { staysInside } from "../build/paths.ts";
 import { parseCommand } from "../core/command_text.ts";
 import { UserError } from "../core/errors.ts";
@@ -64,7 +65,7 @@ export function checkBuildBraces({ build = "" }: BuildFlags, names: readonly str
 export function warnOfOwnBuild({ top }: Repository, commands: readonly string[]): void {
   for (const text of commands) {
     const [program = ""] = statOf(text)?.isFile ? [text] : parseCommand(text, "benchmark");
-    if (!isAbsolute(program) || !liesIn(top, program) || !statOf(program)?.isFile || !isProduct(program)) continue;
+    if (!isAbsolute(program) || !liesIn(top, program) || !statOf(program)?.isFile || !isCompiled(program)) continue;
     warn(`${program} is one program for all commits. To run each commit's own, give a relative path.`);
   }
 }

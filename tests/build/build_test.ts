@@ -1,12 +1,15 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { build } from "../../lib/build/build.ts";
-import { cmakeRecipe } from "../../lib/build/cmake.ts";
+import { build, prepareBuild } from "../../lib/build/build.ts";
 import { hashCode } from "../../lib/build/code_hash.ts";
-import { commandRecipe } from "../../lib/build/command_recipe.ts";
-import { commitSource } from "../../lib/build/git.ts";
+import { commitSource } from "../../lib/build/commits/clone.ts";
+import { privateCopy } from "../../lib/build/project/private_copy.ts";
+import { surveyProject } from "../../lib/build/project/survey.ts";
+import { commandRecipe } from "../../lib/build/recipe.ts";
+import { inFolder } from "../../lib/build/source.ts";
 import { parseCommand, parseSteps } from "../../lib/core/command_text.ts";
 import { joinWords } from "../../lib/core/words.ts";
+import { cmakeRecipe } from "../../lib/fft/rocfft_perf/autoperf/cmake.ts";
 import { fixture, read, run, test, writeFiles } from "../support/harness.ts";
 import { fc, forAll } from "../support/property.ts";
 
@@ -15,7 +18,7 @@ function builder(folder) {
   return (text, command = "cp in out") => {
     const prepare = () => {
       writeFiles(tree, { in: text });
-      return { tree };
+      return inFolder(tree);
     };
     const recipe = commandRecipe(parseSteps(command, "build"), { artifact: "out" });
     return build({ identity: { files: text }, prepare }, recipe, { folder });
@@ -29,6 +32,31 @@ test("a build is reused only while its source, its recipe and its product are th
   writeFiles(folder, { "tree/out": "damaged" });
   assert.deepEqual([await isCached("b"), read(folder, "tree/out")], [false, "b"]);
   assert.equal(await isCached("b", "cp -p in out"), false);
+});
+
+test("one record says whether a copy is built upon or starts afresh, and why", async (folder) => {
+  const root = join(folder, "project");
+  const own = join(folder, "build");
+  let last;
+  async function buildOf(files, command = "cp a.c out") {
+    writeFiles(root, files);
+    const source = privateCopy(surveyProject({ root }), own, () => undefined);
+    const recipe = commandRecipe(parseSteps(command, "build"), { artifact: "out" });
+    const { afreshFor, run } = await prepareBuild(source, recipe, { folder: own });
+    const { tree } = await run();
+    assert.equal(read(tree, "out"), read(root, "a.c"));
+    const outcome = tree === last ? "built upon" : afreshFor ?? "afresh";
+    last = tree;
+    return outcome;
+  }
+  assert.equal(await buildOf({ "a.c": "1" }), "afresh");
+  assert.equal(await buildOf({ "a.c": "2" }), "built upon");
+  assert.equal(await buildOf({ "b.c": "" }), "b.c changed");
+  writeFiles(last, { out: "damaged" });
+  assert.equal(await buildOf({}), "out changed after its build");
+  writeFiles(own, { "build.json": "{" });
+  assert.equal(await buildOf({}), "afresh");
+  assert.match(await buildOf({}, "cp -p a.c out"), /^the build command.* changed$/);
 });
 
 test("a failed build is a result with its first error and its log, and is tried again", async (folder) => {

@@ -35,11 +35,13 @@ test("variants are ranked in interleaved rounds, and none that fails can win", a
   assert.ok(new Set(measurements.filter((_, i) => i % 4 === 0).map(({ side }) => side)).size === 4);
 }, BUILDS);
 
-test("a metric that looks like a rate and has no direction still runs, with a warning", async (folder) => {
+test("a metric that looks like a rate is refused before any build, until it has a direction", async (folder) => {
   const project = makeProject(folder, { "kernels/k.cuh": kernel("GB/s: 10"), "kernels_a/k.cuh": kernel("GB/s: 30") });
-  const { stdout, stderr } = await project.swap(["a", "--bench", "{artifact}", "--metric", "GB/s:", "--rounds", 2]);
-  assert.match(stderr, /looks like a rate.* Lower is taken to be better/);
-  assert.deepEqual(rankOf(stdout), ["1 baseline", "2 a"]);
+  const args = ["a", "--bench", "{artifact}", "--metric", "GB/s:", "--rounds", 2];
+  const { code, stdout, stderr } = await project.swap(args);
+  assert.deepEqual([code, stdout], [1, ""]);
+  assert.match(stderr, /looks like a rate\. Say which way is better/);
+  assert.deepEqual(rankOf((await project.swap([...args, "--no-higher-is-better"])).stdout), ["1 baseline", "2 a"]);
 }, BUILDS);
 
 test("the figure is wall time by default, on the GPU that was asked for", async (folder) => {

@@ -1,14 +1,13 @@
 import assert from "node:assert/strict";
-import { globMatcher } from "../../lib/build/glob.ts";
-import { planRebuild } from "../../lib/build/staleness.ts";
+import { globMatcher } from "../../lib/build/paths.ts";
+import { planRebuild } from "../../lib/build/project/changes.ts";
 import { seededRandom } from "../../lib/core/random.ts";
 import { decodeText } from "../../lib/core/encoding.ts";
 import { defineMetric, readMetric } from "../../lib/results/metric.ts";
+import { parseChoices, settle } from "../../lib/swap/choices.ts";
 import { nameFault, suffixIn, withSuffix } from "../../lib/swap/names.ts";
 import { judgeVariants, rank } from "../../lib/swap/ranking.ts";
 import { readRun } from "../../lib/swap/runs.ts";
-import { settle } from "../../lib/swap/settings.ts";
-import { parseChoices } from "../../lib/swap/settings_file.ts";
 import { read, ROOT, savedForms, test, writeFiles } from "../support/harness.ts";
 import { fc, forAll, survivesDamage } from "../support/property.ts";
 
@@ -125,7 +124,7 @@ test("a run's record of version 1 is read, and damage to it gives a clear error"
     "jobs": [{"kind": "test", "name": "test-a-1", "job": {"id": "7", "name": "test-a-1"}, "ended": "COMPLETED"}]}`;
   const parse = (text) => {
     writeFiles(root, { ".kernel_swap/runs/r/run.json": text });
-    return readRun({ root }, "r").record;
+    return readRun(root, "r").record;
   };
   assert.equal(parse(record).jobs[0].job.id, "7");
   survivesDamage(record, parse, ({ suffix, jobs }) => assert.ok(typeof suffix === "string" && Array.isArray(jobs)));

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { parseChoices } from "../../lib/swap/settings_file.ts";
+import { parseChoices } from "../../lib/swap/choices.ts";
 import { read, run, runScript, test, writeFiles } from "../support/harness.ts";
 import { BUILDS, snapshot } from "./project.ts";
 

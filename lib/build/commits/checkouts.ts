@@ -3,16 +3,15 @@ import { join, resolve } from "node:path";
 import { type Command, parseSteps } from "../../core/command_text.ts";
 import { UserError } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
-import { listFolder, removeIfPresent, statOf } from "../../system/files.ts";
+import { removeIfPresent, statOf } from "../../system/files.ts";
 import { fingerprintFile, sha256 } from "../../system/fingerprint.ts";
 import { findProgram } from "../../system/programs.ts";
 import { note } from "../../system/terminal.ts";
 import { build, type Built, type Failed } from "../build.ts";
-import { forgetBuild } from "../cache.ts";
-import { commandRecipe } from "../command_recipe.ts";
-import { checkOut } from "../git.ts";
-import { awaitLock } from "../locks.ts";
-import type { Recipe, Source } from "../recipe.ts";
+import { type Cache, listBuilds, removeBuild, withLocks } from "../cache.ts";
+import { commandRecipe, type Recipe } from "../recipe.ts";
+import { inFolder, type Source } from "../source.ts";
+import { checkOut } from "./clone.ts";
 import { askGit, openRepository, type Repository, resolveRef } from "./repository.ts";
 import { copyPaths, findDifferences, hashPaths, isCode, withSubmoduleFiles } from "./working_tree.ts";
 
@@ -29,16 +28,16 @@ export interface Project {
   commands: readonly Command[];
   /** The fingerprints of the code outside the repository that the commands name, such as a build script. */
   outside: readonly string[];
-  /** The folder of all its builds. */
-  cache: string;
+  cache: Cache;
 }
 
 /** Some code, and where it will be once it is built. */
 export interface Checkout {
   /** Absent for a working tree with edits. */
   commit?: string;
-  /** Holds the tree, the log and the stamp. */
+  /** Holds the tree, the log and the record. */
   folder: string;
+  lock: string;
   /** Where the build and the benchmark run. */
   cwd: string;
   source: Source;
@@ -69,7 +68,12 @@ export async function openProject({ repository: path, build, buildDir }: BuildFl
   if (buildDir === "") throw new UserError("--build-dir is empty. Name a folder.");
   const commands = build === undefined ? [] : parseSteps(build, "build");
   const repository = await openRepository(path);
-  const cache = resolve(buildDir ?? join(repository.gitFolder, "wavekit", "builds"));
+  const folder = resolve(buildDir ?? join(repository.gitFolder, "wavekit", "builds"));
+  const cache: Cache = {
+    folder,
+    isBuild: (name) => BUILD_NAME.test(name),
+    lockOf: (name) => join(folder, `${name}.lock`),
+  };
   return { repository, commands, outside: fingerprintOutsideCode(commands), cache };
 }
 
@@ -78,7 +82,8 @@ export async function checkoutOf(project: Project, id: string, overlay?: Overlay
   const makefile = await askGit(top, "cat-file", "blob", `${id}:${subfolder}Makefile`);
   const recipe = commandRecipe(project.commands, { makefiles: [makefile ?? ""] });
   const key = sha256(JSON.stringify([recipe.identity, project.outside, subfolder, overlay?.identity.edits]));
-  const folder = join(project.cache, `${shortHash(id)}-${key.slice(0, 8)}`);
+  const name = `${shortHash(id)}-${key.slice(0, 8)}`;
+  const folder = join(project.cache.folder, name);
   const tree = join(folder, "tree");
   const cwd = resolve(tree, subfolder);
   const source: Source = {
@@ -89,10 +94,10 @@ export async function checkoutOf(project: Project, id: string, overlay?: Overlay
       await checkOut({ id, origin, holder: top }, tree, steps);
       if (overlay) copyPaths(overlay.paths, { top, copy: tree });
       if (!statOf(cwd)) throw steps.error(`it has no folder ${subfolder}`);
-      return { tree: cwd };
+      return inFolder(cwd);
     },
   };
-  return { commit: id, folder, cwd, source, recipe };
+  return { commit: id, folder, lock: project.cache.lockOf(name), cwd, source, recipe };
 }
 
 /** A copy of the working tree as it is. `out` is the run's output. */
@@ -114,27 +119,14 @@ export async function workingCheckout(
 }
 
 /** Builds a checkout, unless that has been done. `name` stands for it in messages. */
-export async function buildCheckout({ folder, source, recipe }: Checkout, name: string): Promise<Built | Failed> {
-  const lock = await awaitLock(`${folder}.lock`, `another build of ${name}`);
-  try {
-    return await build(source, recipe, { folder, onStart: (log) => note(`Building ${name}; its log is ${log}.`) });
-  } finally {
-    lock.release();
-  }
+export function buildCheckout({ folder, lock, source, recipe }: Checkout, name: string): Promise<Built | Failed> {
+  const onStart = (log: string): void => note(`Building ${name}; its log is ${log}.`);
+  return withLocks([lock], `another build of ${name}`, () => build(source, recipe, { folder, onStart }));
 }
 
 /** Deletes the builds, and nothing else that their folder may hold. */
 export async function cleanBuilds({ cache }: Project): Promise<void> {
-  const names = statOf(cache) ? listFolder(cache).filter((name) => BUILD_NAME.test(name)) : [];
-  for (const name of names) {
-    const folder = join(cache, name);
-    const lock = await awaitLock(`${folder}.lock`, `the build in ${folder}`);
-    try {
-      forgetBuild(folder);
-      removeIfPresent(folder, { recursive: true });
-    } finally {
-      lock.release();
-    }
-  }
-  note(`Deleted ${plural(names.length, "build")} from ${cache}.`);
+  const names = listBuilds(cache);
+  for (const name of names) await removeBuild(cache, name, { wait: true });
+  note(`Deleted ${plural(names.length, "build")} from ${cache.folder}.`);
 }

@@ -2,10 +2,11 @@
 import { dirname, join, relative, resolve } from "node:path";
 import { UserError } from "../../core/errors.ts";
 import { attempt } from "../../system/file_errors.ts";
-import { makeFolder, readChunks, removeIfPresent, statOf } from "../../system/files.ts";
+import { makeFolder, removeIfPresent, statOf } from "../../system/files.ts";
 import { hashFile, sha256 } from "../../system/fingerprint.ts";
 import { isCompiled, isLitter, isRecipe, isSource } from "../file_kinds.ts";
 import { isWithin } from "../paths.ts";
+import { linkStatOf } from "../tree.ts";
 import { askGit, git } from "./repository.ts";
 
 /** Paths are from the top of the checkout. Files that git ignores are in neither list. */
@@ -60,22 +61,13 @@ export async function uneditedCommit(folder: string, out: string): Promise<{ id:
   }
 }
 
-/** Does not follow a link. */
-function entryAt(path: string): Deno.FileInfo | undefined {
-  try {
-    return Deno.lstatSync(path);
-  } catch {
-    return undefined;
-  }
-}
-
 /** The paths, each submodule followed by all its files. */
 export async function withSubmoduleFiles(top: string, paths: readonly string[]): Promise<string[]> {
   const all: string[] = [];
   for (const path of paths) {
     all.push(path);
     const folder = join(top, path);
-    if (!entryAt(folder)?.isDirectory || !statOf(join(folder, ".git"))) continue;
+    if (!linkStatOf(folder)?.isDirectory || !statOf(join(folder, ".git"))) continue;
     const inner = splitAtZero(await git(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard"));
     for (const file of await withSubmoduleFiles(folder, inner)) all.push(join(path, file));
   }
@@ -83,7 +75,7 @@ export async function withSubmoduleFiles(top: string, paths: readonly string[]):
 }
 
 function describeEntry(path: string): string {
-  const entry = entryAt(path);
+  const entry = linkStatOf(path);
   if (entry?.isSymlink) return `link to ${Deno.readLinkSync(path)}`;
   return entry?.isFile ? `${entry.mode} ${hashFile(path)}` : "no file";
 }
@@ -93,30 +85,20 @@ export function hashPaths(top: string, paths: readonly string[]): string {
   return sha256(JSON.stringify(paths.map((path) => [path, describeEntry(join(top, path))])));
 }
 
-function headOf(path: string): Uint8Array {
-  for (const chunk of readChunks(path)) return chunk.slice(0, 8);
-  return new Uint8Array();
-}
-
-/** Whether a compiler or a linker made a file. */
-export function isProduct(path: string): boolean {
-  return isCompiled(path, () => headOf(path));
-}
-
 /** Makes each path in `copy` what it is in `top`: a file, a link, or nothing. */
 export function copyPaths(paths: readonly string[], { top, copy }: { top: string; copy: string }): void {
-  for (const path of paths) if (entryAt(join(copy, path))) removeIfPresent(join(copy, path), { recursive: true });
+  for (const path of paths) if (linkStatOf(join(copy, path))) removeIfPresent(join(copy, path), { recursive: true });
   for (const path of new Set(paths)) {
     const from = join(top, path);
     const to = join(copy, path);
-    const entry = entryAt(from);
+    const entry = linkStatOf(from);
     if (!entry?.isFile && !entry?.isSymlink) continue;
     makeFolder(dirname(to));
     attempt("copy", from, () => {
       if (entry.isSymlink) return Deno.symlinkSync(Deno.readLinkSync(from), to);
       Deno.copyFileSync(from, to);
       // With today's date, `make` would take the product of an earlier build for up to date.
-      if (isProduct(from)) Deno.utimeSync(to, 1, 1);
+      if (isCompiled(from)) Deno.utimeSync(to, 1, 1);
     });
   }
 }

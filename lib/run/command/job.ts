@@ -39,24 +39,21 @@ export interface FigureFlags extends ReadOptions {
   metric?: string;
 }
 
-/** What to say where a metric looks like a rate and nothing tells its direction, which turns every verdict round. */
-export function doubtOfDirection({ metric, unit = "", higherIsBetter }: FigureFlags): string | undefined {
-  if (metric === undefined || (higherIsBetter ?? defineMetric(metric, unit).higherIsBetter) !== undefined) {
-    return undefined;
-  }
-  if (!/\/ ?s(ec)?\b|flops|throughput|bandwidth|per sec/i.test(metric)) return undefined;
-  return `--metric ${quoted(metric)} looks like a rate. Say which way is better, with --higher-is-better or ` +
-    "--no-higher-is-better, or name its unit with --unit.";
-}
+const LOOKS_LIKE_RATE = /\/ ?s(ec)?\b|flops|throughput|bandwidth|per sec/i;
 
 function metricSource(pattern: string, { format, value, unit = "", higherIsBetter }: FigureFlags): FigureSource {
   if (format !== undefined || value !== undefined) {
     throw new UserError("--metric reads the output in place of a format. Leave out --format and --value, or --metric.");
   }
   const defined = defineMetric(pattern, unit);
-  const doubt = doubtOfDirection({ metric: pattern, unit, higherIsBetter });
-  if (doubt) throw new UserError(doubt);
   const direction = higherIsBetter ?? defined.higherIsBetter;
+  // The wrong direction would turn every verdict round.
+  if (direction === undefined && LOOKS_LIKE_RATE.test(pattern)) {
+    throw new UserError(
+      `--metric ${quoted(pattern)} looks like a rate. Say which way is better, with --higher-is-better or ` +
+        "--no-higher-is-better, or name its unit with --unit.",
+    );
+  }
   return { kind: "metric", metric: defined.metric, unit: defined.unit, higherIsBetter: direction ?? false };
 }
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { checkOut, resolveCommit } from "../../../lib/build/git.ts";
+import { checkOut, resolveCommit } from "../../../lib/build/commits/clone.ts";
 import { Steps } from "../../../lib/build/steps.ts";
 import { read, writeFiles } from "../../support/harness.ts";
 import { commit, git, test } from "./repository.ts";

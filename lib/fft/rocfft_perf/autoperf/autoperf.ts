@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import { buildId } from "../../../build/cache.ts";
+import { buildId } from "../../../build/staleness.ts";
 import type { CompareOptions } from "../../../compare/types.ts";
 import { UserError } from "../../../core/errors.ts";
 import type { Measurement } from "../../../core/measurement.ts";

@@ -1,12 +1,17 @@
 // The two commits of `autoperf`, built by the CMake recipe into the original's folders.
 import { join } from "node:path";
-import { type BuildChoices, makeRecipe } from "../../../build/cmake.ts";
-import { type Commit, resolveCommit } from "../../../build/git.ts";
-import { ensureBuilt } from "../../../build/installed.ts";
+import { build } from "../../../build/build.ts";
+import { type Commit, commitSource, resolveCommit } from "../../../build/commits/clone.ts";
+import type { Recipe } from "../../../build/recipe.ts";
+import type { Source } from "../../../build/source.ts";
+import { BUILD_RECORD, checkStaleness } from "../../../build/staleness.ts";
+import { SHOW_COMMANDS } from "../../../build/steps.ts";
+import { UserError } from "../../../core/errors.ts";
 import { checkCluster } from "../../../experiment/measure.ts";
 import type { RunSettings } from "../../../experiment/run_settings.ts";
-import { warn } from "../../../system/terminal.ts";
+import { note, warn } from "../../../system/terminal.ts";
 import { type BenchChoices, type Installed, productsOf } from "./benches.ts";
+import { type BuildChoices, cmakeRecipe, cmakeSettingsOf } from "./cmake.ts";
 
 export interface BuildOptions extends BuildChoices, BenchChoices {
   run: RunSettings;
@@ -42,11 +47,29 @@ function placeBuilds(reference: Commit, candidate: Commit, workdir: string): Bot
   return [place(reference, ""), place(candidate, reference.id === candidate.id ? "-again" : "")];
 }
 
-/** Builds the reference and the commit under test in `workdir`. */
+/** Refuses to replace a build, for when an unfinished run may depend on it. */
+async function checkUnchanged({ prefix }: CommitBuild, source: Source, recipe: Recipe): Promise<void> {
+  const staleness = await checkStaleness(prefix, source, recipe);
+  if (staleness.kind !== "afresh" || staleness.reason === undefined) return;
+  throw new UserError(
+    `The build in ${prefix} has changed, or was made with other options or compilers (${BUILD_RECORD} lists them). ` +
+      "Repeat the first run's arguments, or start afresh without --resume.",
+  );
+}
+
+/** Installs a commit, unless a finished build of it is there. Results in its folder are kept. */
+async function install({ commit, prefix }: CommitBuild, source: Source, recipe: Recipe): Promise<void> {
+  const onStart = (log: string): void => note(`Building ${commit.id}; its log is ${log}.`);
+  const result = await build(source, recipe, { ...SHOW_COMMANDS, folder: prefix, onStart });
+  if (result.kind === "failed") throw new UserError(`Cannot build ${commit.id}: ${result.detail}. See ${result.log}.`);
+  if (result.isCached) note(`Using the build of ${commit.id} in ${prefix}.`);
+}
+
+/** Builds the reference and the commit under test in `workdir`, whose lock the caller holds. */
 export async function buildBoth(options: BuildOptions, workdir: string): Promise<BothBuilds> {
   const { repository, referenceRepository = repository } = options;
   const { bench, library } = productsOf(options);
-  const recipe = await makeRecipe(options);
+  const settings = await cmakeSettingsOf(options);
   const reference = await resolveCommit(referenceRepository, options.referenceCommit, workdir);
   const candidate = await resolveCommit(repository, options.commit, workdir);
   const isSame = reference.id === candidate.id;
@@ -54,11 +77,13 @@ export async function buildBoth(options: BuildOptions, workdir: string): Promise
   const builds = placeBuilds(reference, candidate, workdir);
   await checkCluster(options.run, builds.map(({ output }) => join(output.folder, "/")));
 
-  const isInUse = options.run.action !== "start";
-  for (const [i, { short, commit, prefix }] of builds.slice(0, isSame ? 1 : 2).entries()) {
+  for (const [i, placed] of builds.slice(0, isSame ? 1 : 2).entries()) {
     // One bench loads both libraries, and it is the reference's.
     const products = [library, options.static || i === 0 ? bench : { paths: bench.paths }];
-    await ensureBuilt({ commit, recipe, prefix, products, clone: join(workdir, `rocFFT-${short}`), isInUse });
+    const source = commitSource(placed.commit, join(workdir, `rocFFT-${placed.short}`));
+    const recipe = cmakeRecipe(settings, placed.prefix, products);
+    if (options.run.action !== "start") await checkUnchanged(placed, source, recipe);
+    await install(placed, source, recipe);
   }
   return builds;
 }

@@ -1,9 +1,7 @@
-import { isCompiled, isLitter, isRecipe, isSource } from "../build/file_kinds.ts";
-import { globMatcher } from "../build/glob.ts";
-import { isWithin } from "../build/paths.ts";
-import { BUILD_FOLDER, isBookkeeping, isConfigured, isEnvironment, isLarge } from "../build/survey.ts";
-import { headOf, walk } from "../build/tree.ts";
-import type { Root } from "./project.ts";
+import { isCompiled, isLitter, isRecipe, isSource } from "../file_kinds.ts";
+import { globMatcher, isWithin } from "../paths.ts";
+import { BUILD_FOLDER, isBookkeeping, isConfigured, isEnvironment, isLarge } from "../project/survey.ts";
+import { walk } from "../tree.ts";
 
 /** How to tell a build's products from the user's own files. */
 export interface Scope {
@@ -24,7 +22,7 @@ export interface Products {
   outputs: string[];
 }
 
-export function findProducts({ root }: Root, { made, skipped }: Scope): Products {
+export function findProducts(root: string, { made, skipped }: Scope): Products {
   const isSkipped = globMatcher(skipped, { anywhere: true });
   const isMade = new Set(made);
   const outputs = [BUILD_FOLDER];
@@ -40,7 +38,7 @@ export function findProducts({ root }: Root, { made, skipped }: Scope): Products
       folders.push(path);
       return "enter";
     }
-    const isBinary = !isLink && isCompiled(path, () => headOf(source));
+    const isBinary = !isLink && isCompiled(path, source);
     const isOutput = outputs.some((folder) => isWithin(path, folder)) && !(info && isLarge(info));
     const isTarget = isMade.has(path) && !isSource(path) && !isRecipe(path);
     if (isBinary) compiled.push(path);

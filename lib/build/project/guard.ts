@@ -1,7 +1,9 @@
-import { join } from "node:path";
-import { joinLines, splitLines } from "../core/text.ts";
-import { statOf, writeAtomic } from "../system/files.ts";
-import { runProcess } from "../system/process.ts";
+import { dirname, join } from "node:path";
+import { joinLines, splitLines } from "../../core/text.ts";
+import { statOf, writeAtomic } from "../../system/files.ts";
+import { runProcess } from "../../system/process.ts";
+import type { CommandPlace } from "../steps.ts";
+import { linkedData, type Survey } from "./survey.ts";
 
 // A copy links to the user's large files, and a program could write through the links. So programs run in a mount
 // namespace of their own, in which those files are read-only. It needs no privilege where user namespaces are on.
@@ -25,7 +27,19 @@ export function writeGuard(folder: string, linked: readonly string[]): string[] 
   const table = joinLines([...new Set(escaped)].map((path) => `${path} ${path} none bind,ro 0 0`));
   writeAtomic(join(folder, "linked.fstab"), table, { durable: false });
   writeAtomic(join(folder, "guard.sh"), GUARD, { durable: false });
-  return ["/bin/sh", join(folder, "guard.sh")];
+  return findGuard(folder);
+}
+
+/** The guard that {@link writeGuard} left in a folder, if it did. */
+export function findGuard(folder: string): string[] {
+  const script = join(folder, "guard.sh");
+  return statOf(script) ? ["/bin/sh", script] : [];
+}
+
+/** How commands run in a copy: the user's linked data is read-only, and git does not lead back to the user's files. */
+export function guardedPlace(tree: string, survey: Survey): CommandPlace {
+  const folder = dirname(tree);
+  return { tree, prefix: writeGuard(folder, linkedData(survey)), env: { GIT_CEILING_DIRECTORIES: folder } };
 }
 
 /** Those of the paths that a command could write to, with `guard` before it. */

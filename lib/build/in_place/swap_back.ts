@@ -1,16 +1,14 @@
 import { dirname, join } from "node:path";
-import { isWithin } from "../build/paths.ts";
-import { newId } from "../build/records.ts";
-import { linkStatOf, replaceWith } from "../build/tree.ts";
-import { UserError } from "../core/errors.ts";
-import { listSome } from "../core/text.ts";
-import { listFolder, makeFolder, removeIfPresent } from "../system/files.ts";
-import { typable } from "../system/invocation.ts";
-import { runProcess } from "../system/process.ts";
+import { UserError } from "../../core/errors.ts";
+import { listSome } from "../../core/text.ts";
+import { listFolder, makeFolder, removeIfPresent } from "../../system/files.ts";
+import { typable } from "../../system/invocation.ts";
+import { runProcess } from "../../system/process.ts";
+import { isWithin, shown } from "../paths.ts";
+import { makeStateFolder, statePath } from "../project/state_folder.ts";
+import { newId } from "../records.ts";
+import { linkStatOf, replaceWith } from "../tree.ts";
 import { findBackupFolders, removeBackupFolders, swapFolder, unfenceResults } from "./backup_folders.ts";
-import { makeStateFolder } from "./locks.ts";
-import { findProducts, type Products } from "./products.ts";
-import { type Root, shown, statePath } from "./project.ts";
 import {
   backupIn,
   contentOf,
@@ -21,7 +19,8 @@ import {
   setTimeIfOurs,
   type SwapJournal,
   temporaryFor,
-} from "./swap_journal.ts";
+} from "./journal.ts";
+import { findProducts, type Products } from "./products.ts";
 
 export interface Restored {
   suffix: string;
@@ -49,7 +48,7 @@ async function isInGit(root: string, path: string): Promise<boolean> {
 
 /** Sorts the sources that hold neither the user's content nor the variant's by who changed them. */
 async function sortChanged(
-  { root }: Root,
+  root: string,
   sources: readonly Saved[],
   recovering: boolean,
 ): Promise<{ edited: Saved[]; reverted: Saved[] }> {
@@ -69,7 +68,7 @@ function findBackup(backupFolders: readonly string[], { path, before }: Saved): 
 }
 
 /** Puts one file back, and says whether it now has the content that it had. */
-function restore({ root }: Root, saved: Saved, backupFolders: readonly string[], aside: string): boolean {
+function restore(root: string, saved: Saved, backupFolders: readonly string[], aside: string): boolean {
   const { path, before, variant, modifiedMs } = saved;
   const file = join(root, path);
   const now = contentOf(file);
@@ -86,26 +85,26 @@ function restore({ root }: Root, saved: Saved, backupFolders: readonly string[],
 }
 
 /** Removes the empty folders that the build added, and makes again the build folders that it removed. */
-function restoreFolders(project: Root, journal: SwapJournal, ours: readonly string[], found: Products): void {
+function restoreFolders(root: string, journal: SwapJournal, ours: readonly string[], found: Products): void {
   const earlier = new Set(journal.folders);
   const isOutput = (folder: string): boolean => found.outputs.some((output) => isWithin(folder, output));
   for (const folder of found.folders.filter((path) => !earlier.has(path)).reverse()) {
     const isOurs = ours.some((path) => isWithin(path, folder)) || isOutput(folder);
-    const path = join(project.root, folder);
+    const path = join(root, folder);
     if (isOurs && listFolder(path).length === 0) removeIfPresent(path);
   }
-  for (const folder of journal.folders.filter(isOutput)) makeFolder(join(project.root, folder));
+  for (const folder of journal.folders.filter(isOutput)) makeFolder(join(root, folder));
 }
 
 /** Keeps the originals of edited kernels beside each backup folder, and gives the folders that hold them. */
 function keepOriginals(
-  project: Root,
+  root: string,
   edited: readonly Saved[],
   backupFolders: readonly string[],
   id: string,
 ): string[] {
-  const spares = backupFolders.filter((folder) => folder !== swapFolder(project));
-  const places = [statePath(project), ...spares.map(dirname)].map((folder) => join(folder, "aside", id));
+  const spares = backupFolders.filter((folder) => folder !== swapFolder(root));
+  const places = [statePath(root), ...spares.map(dirname)].map((folder) => join(folder, "aside", id));
   for (const kernel of edited.filter(({ before }) => before !== undefined)) {
     const backup = findBackup(backupFolders, kernel);
     if (backup !== undefined) places.forEach((place) => duplicate(backup, join(place, kernel.path)));
@@ -126,40 +125,40 @@ function lostError(lost: readonly string[], suffix: string, backupFolders: reado
  * Undoes `swapIn`, from any point of it or of an earlier try. Whatever has to give way is set aside, not deleted. The
  * backups go only once every file has been seen to be right. `known` is the journal, if this process wrote it.
  */
-export async function swapBack(project: Root, known?: SwapJournal): Promise<Restored | undefined> {
+export async function swapBack(root: string, known?: SwapJournal): Promise<Restored | undefined> {
   const recovering = known === undefined;
-  const journal = known ?? readJournal(project);
+  const journal = known ?? readJournal(root);
   if (!journal) {
-    removeBackupFolders(project);
+    removeBackupFolders(root);
     return undefined;
   }
   const { suffix, kernels, bystanders = [], products } = journal;
-  const backupFolders = findBackupFolders(project);
+  const backupFolders = findBackupFolders(root);
   const listed = [...kernels, ...bystanders, ...products].map(({ path }) => path);
-  makeStateFolder(project);
-  unfenceResults(project);
-  for (const path of listed) removeIfPresent(temporaryFor(join(project.root, path)));
+  makeStateFolder(root);
+  unfenceResults(root);
+  for (const path of listed) removeIfPresent(temporaryFor(join(root, path)));
 
-  const { edited, reverted } = await sortChanged(project, [...kernels, ...bystanders], recovering);
+  const { edited, reverted } = await sortChanged(root, [...kernels, ...bystanders], recovering);
   const editedKernels = kernels.filter((kernel) => edited.includes(kernel));
   // Only the last ordinary build's products are kept; after a kill or an edit, there may be work among them.
   const id = !recovering && editedKernels.length === 0 ? "last" : newId(suffix);
-  const aside = statePath(project, "aside", id);
+  const aside = statePath(root, "aside", id);
   removeIfPresent(aside, { recursive: true });
-  const originals = keepOriginals(project, editedKernels, backupFolders, id);
+  const originals = keepOriginals(root, editedKernels, backupFolders, id);
 
-  const found = findProducts(project, journal);
+  const found = findProducts(root, journal);
   const isListed = new Set(listed);
   const added = found.files.filter((path) => !isListed.has(path));
   const sources = [...kernels, ...bystanders].filter((source) => !edited.includes(source));
   const lost = [...sources, ...added.map((path) => ({ path })), ...products]
-    .filter((saved) => !restore(project, saved, backupFolders, aside))
+    .filter((saved) => !restore(root, saved, backupFolders, aside))
     .map(({ path }) => path);
-  restoreFolders(project, journal, [...journal.made, ...listed, ...added], found);
+  restoreFolders(root, journal, [...journal.made, ...listed, ...added], found);
   if (lost.length > 0) throw lostError(lost, suffix, backupFolders);
 
-  removeJournals(project);
-  removeBackupFolders(project);
+  removeJournals(root);
+  removeBackupFolders(root);
   return {
     suffix,
     edited: editedKernels.map(({ path }) => path),

@@ -1,12 +1,12 @@
 import { dirname, join, resolve } from "node:path";
-import { UserError } from "../core/errors.ts";
-import { quoted } from "../core/text.ts";
-import { attempt } from "../system/file_errors.ts";
-import { makeFolder, removeIfPresent, statOf } from "../system/files.ts";
-import { sha256 } from "../system/fingerprint.ts";
-import { requireProgram } from "../system/programs.ts";
-import type { Source } from "./recipe.ts";
-import { Steps } from "./steps.ts";
+import { UserError } from "../../core/errors.ts";
+import { quoted } from "../../core/text.ts";
+import { attempt } from "../../system/file_errors.ts";
+import { makeFolder, removeIfPresent, statOf } from "../../system/files.ts";
+import { sha256 } from "../../system/fingerprint.ts";
+import { requireProgram } from "../../system/programs.ts";
+import { inFolder, type Source } from "../source.ts";
+import { Steps } from "../steps.ts";
 
 /** A commit, and where to get it. */
 export interface Commit {
@@ -139,7 +139,7 @@ export function commitSource(commit: Commit, folder: string): Source {
     identity: { commit: commit.id },
     async prepare(steps) {
       await checkOut(commit, folder, steps);
-      return { tree: folder };
+      return inFolder(folder);
     },
   };
 }

@@ -1,35 +1,42 @@
 import { join } from "node:path";
-import { groupBy } from "../core/collections.ts";
-import type { Command } from "../core/command_text.ts";
-import { nameOf } from "../core/sweep/parameters.ts";
-import { listSome, printable } from "../core/text.ts";
-import { measure } from "../experiment/measure.ts";
-import type { RunSettings } from "../experiment/run_settings.ts";
-import { commandProtocol } from "../run/command/protocol.ts";
-import { casesFor, jobOf, TOOL } from "./bench_plan.ts";
-import { shown } from "./project.ts";
-import type { Request } from "./request.ts";
-import { type BuiltSide, isReady, type SideFailure } from "./sides.ts";
+import { shown } from "../../build/paths.ts";
+import { groupBy } from "../../core/collections.ts";
+import type { Command } from "../../core/command_text.ts";
+import { type Combination, nameOf } from "../../core/sweep/parameters.ts";
+import { listSome, printable } from "../../core/text.ts";
+import { measure } from "../../experiment/measure.ts";
+import type { RunSettings } from "../../experiment/run_settings.ts";
+import { commandProtocol } from "../../run/command/protocol.ts";
+import { type BuiltSide, isReady, type SideFailure } from "../sides.ts";
+import { casesFor, jobOf, TOOL } from "./plan.ts";
 
-/** Runs the check once for each side, where the benchmark would run. Gives the failures by the sides' names. */
+export interface CheckSettings {
+  command: Command;
+  /** The values of `--case`. */
+  cases: readonly Combination[];
+  /** Those of the benchmark, since the check runs where that would. */
+  run: RunSettings;
+}
+
+/** Runs the check once for each side. Gives the failures by the sides' names. */
 export async function runChecks(
-  request: Request,
-  command: Command,
+  root: string,
   all: readonly BuiltSide[],
+  { command, cases, run }: CheckSettings,
+  say: (line: string) => void,
 ): Promise<Map<string, SideFailure>> {
   const failures = new Map<string, SideFailure>();
   const ready = all.filter(isReady);
   const [first] = ready;
   if (!first) return failures;
   const sides = ready.map(({ name }) => name);
-  request.say(printable(`Checking ${listSome(sides, 6)}...`));
+  say(printable(`Checking ${listSome(sides, 6)}...`));
 
-  const work = casesFor(command, request).map((values) => {
-    const jobs = ready.map((side) => jobOf(request, side, { command, values, figures: { kind: "wall" } }));
+  const work = casesFor(command, cases).map((values) => {
+    const jobs = ready.map((side) => jobOf(root, side, { command, values, figures: { kind: "wall" } }));
     return { id: `check ${nameOf(values)}`.trim(), jobs };
   });
   const folder = shown(first.run.folder);
-  const { run } = request;
   const where = run.where.kind === "slurm" ? { ...run.where, detach: false } : run.where;
   const once: RunSettings = { ...run, action: "start", where, rounds: { kind: "fixed", count: 1 } };
   const measured = await measure({ tool: TOOL, work, settings: {} }, once, {

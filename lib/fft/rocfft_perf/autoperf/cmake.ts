@@ -1,12 +1,13 @@
+// How rocFFT, or a library that is laid out like it, is built and installed.
 import { join } from "node:path";
-import { attempt } from "../system/file_errors.ts";
-import { listFolder, makeFolder, removeIfPresent, statOf } from "../system/files.ts";
-import { askTool } from "../system/tools.ts";
-import { fingerprint } from "../system/fingerprint.ts";
-import { findProgram, requireProgram } from "../system/programs.ts";
-import { note } from "../system/terminal.ts";
-import { findProduct, type Product, type Recipe } from "./recipe.ts";
-import type { Steps } from "./steps.ts";
+import { findMissing, type Product, type Recipe } from "../../../build/recipe.ts";
+import type { Steps } from "../../../build/steps.ts";
+import { attempt } from "../../../system/file_errors.ts";
+import { listFolder, makeFolder, removeIfPresent, statOf } from "../../../system/files.ts";
+import { fingerprint } from "../../../system/fingerprint.ts";
+import { findProgram, requireProgram } from "../../../system/programs.ts";
+import { note } from "../../../system/terminal.ts";
+import { askTool } from "../../../system/tools.ts";
 
 /** What the user says about a build. */
 export interface BuildChoices {
@@ -40,7 +41,7 @@ function chooseCompilers({ cxxCompiler, cCompiler, cmakeOptions }: BuildChoices)
 }
 
 /** The user's options come last, and so win. */
-export async function makeRecipe(choices: BuildChoices): Promise<CmakeSettings> {
+export async function cmakeSettingsOf(choices: BuildChoices): Promise<CmakeSettings> {
   const compilers = chooseCompilers(choices);
   const target = /amdgcn-amd-amdhsa--(\S+)/.exec(await askTool(["rocminfo"]) ?? "")?.[1] ?? "";
   return {
@@ -67,18 +68,18 @@ function findSource(clone: string, { sourceDir }: CmakeSettings, steps: Steps): 
 }
 
 /** Builds a clone from nothing, and installs it into `prefix` with the benches that rocFFT only stages. */
-async function buildWithCmake(clone: string, prefix: string, recipe: CmakeSettings, steps: Steps): Promise<void> {
+async function buildWithCmake(clone: string, prefix: string, settings: CmakeSettings, steps: Steps): Promise<void> {
   requireProgram("cmake", "the program");
-  const source = findSource(clone, recipe, steps);
+  const source = findSource(clone, settings, steps);
   const tree = join(clone, "autoperf-build");
   // A kill can leave half an object file that looks up to date.
   removeIfPresent(tree, { recursive: true });
   makeFolder(tree);
   const speedUps = [
     ...findProgram("ccache") ? ["-DCMAKE_CXX_COMPILER_LAUNCHER=ccache"] : [],
-    ...findProgram("ninja") && !recipe.options.some((option) => option.startsWith("-G")) ? ["-G", "Ninja"] : [],
+    ...findProgram("ninja") && !settings.options.some((option) => option.startsWith("-G")) ? ["-G", "Ninja"] : [],
   ];
-  await steps.must(["cmake", ...speedUps, ...recipe.options, `-DCMAKE_INSTALL_PREFIX=${prefix}`, source], tree);
+  await steps.must(["cmake", ...speedUps, ...settings.options, `-DCMAKE_INSTALL_PREFIX=${prefix}`, source], tree);
   const cores = Deno.env.get("CMAKE_BUILD_PARALLEL_LEVEL") || String(navigator.hardwareConcurrency);
   await steps.must(["cmake", "--build", ".", "--parallel", cores], tree);
   await steps.must(["cmake", "--install", "."], tree);
@@ -101,7 +102,7 @@ export function cmakeRecipe(settings: CmakeSettings, prefix: string, products: r
       const stale = ["lib", "lib64", "bin", ...products.flatMap(({ paths }) => paths)];
       for (const path of stale) removeIfPresent(join(prefix, path), { recursive: true });
       await buildWithCmake(tree, prefix, settings, steps);
-      const missing = products.find((product) => product.advice !== undefined && !findProduct(prefix, product));
+      const missing = findMissing(prefix, products);
       if (missing) throw steps.error(`it left no ${missing.paths[0]} in ${prefix}. ${missing.advice}`);
       return prefix;
     },

@@ -1,21 +1,22 @@
+// Sides that built to the same bytes.
 import { join } from "node:path";
-import { hashCode } from "../build/code_hash.ts";
-import { groupBy } from "../core/collections.ts";
-import { isTuning } from "../core/sweep/sweep.ts";
-import { listSome, plural, printable } from "../core/text.ts";
-import { warn } from "../system/terminal.ts";
-import { fillCommand } from "./commands.ts";
-import type { Request } from "./request.ts";
-import type { ReadySide } from "./sides.ts";
+import { hashCode } from "../../build/code_hash.ts";
+import { groupBy } from "../../core/collections.ts";
+import { isTuning, type Sweep } from "../../core/sweep/sweep.ts";
+import { listSome, plural, printable } from "../../core/text.ts";
+import { warn } from "../../system/terminal.ts";
+import { fillCommand } from "../names.ts";
+import type { ReadySide } from "../sides.ts";
+import type { BenchSettings } from "./plan.ts";
 
 /** Equal for two combinations whose builds made the same bytes, and which are benchmarked by the same commands. */
-function keyOf({ benches }: Request, { name, values, run: { record } }: ReadySide): string {
-  const commands = benches.map(({ command }) => fillCommand(command, { suffix: record.suffix, values }, ""));
+function keyOf({ name, values, run: { record } }: ReadySide, bench: BenchSettings): string {
+  const commands = bench.commands.map(({ command }) => fillCommand(command, { suffix: record.suffix, values }, ""));
   // Two variants are never one, since a benchmark may load a variant's files itself.
   return JSON.stringify([record.suffix, record.outputs ?? name, commands]);
 }
 
-function warnOfIdleParameters({ sweep }: Request, groups: readonly (readonly ReadySide[])[]): void {
+function warnOfIdleParameters(sweep: Sweep, groups: readonly (readonly ReadySide[])[]): void {
   const twins = groups.filter(({ length }) => length > 1);
   const [example] = twins;
   if (!example) return;
@@ -44,11 +45,11 @@ function warnOfEqualVariants(sides: readonly ReadySide[]): void {
 }
 
 /** Finds the combinations that need no timing of their own. Gives for each the name of the side that stands for it. */
-export function findTwins(request: Request, sides: readonly ReadySide[]): Map<string, string> {
+export function findTwins(sides: readonly ReadySide[], sweep: Sweep, bench: BenchSettings): Map<string, string> {
   warnOfEqualVariants(sides);
-  if (!isTuning(request.sweep)) return new Map();
-  const groups = [...groupBy(sides, (side) => keyOf(request, side)).values()];
-  warnOfIdleParameters(request, groups);
+  if (!isTuning(sweep)) return new Map();
+  const groups = [...groupBy(sides, (side) => keyOf(side, bench)).values()];
+  warnOfIdleParameters(sweep, groups);
   return new Map(
     groups.flatMap(([first, ...others]) => others.map(({ name }) => [name, first?.name ?? name] as const)),
   );

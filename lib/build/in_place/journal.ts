@@ -1,34 +1,33 @@
+// A build in place changes two kinds of the user's files: the swapped sources, and what earlier builds made. Both are
+// backed up and listed in a journal before either is touched, so that any later process can put them back.
 import { dirname, join } from "node:path";
-import { staysInside } from "../build/paths.ts";
-import { readRecord, writeRecord } from "../build/records.ts";
-import { linkStatOf, placeCopy, placeLink, setModified } from "../build/tree.ts";
-import { UserError } from "../core/errors.ts";
-import { array, object, optional, storedFormat, TEXT, textThat } from "../core/stored.ts";
-import { attempt } from "../system/file_errors.ts";
-import { removeIfPresent, statOf } from "../system/files.ts";
-import { hashFile } from "../system/fingerprint.ts";
+import { unlessRefused } from "../../core/errors.ts";
+import { array, object, optional, storedFormat, TEXT, textThat } from "../../core/stored.ts";
+import { attempt } from "../../system/file_errors.ts";
+import { removeIfPresent, statOf } from "../../system/files.ts";
+import { hashFile } from "../../system/fingerprint.ts";
+import { staysInside } from "../paths.ts";
+import { readRecord, writeRecord } from "../records.ts";
+import { linkStatOf, placeCopy, placeLink, setModified } from "../tree.ts";
 import { findBackupFolders } from "./backup_folders.ts";
 import type { Scope } from "./products.ts";
-import type { Root } from "./project.ts";
-
-// A build in place changes two kinds of the user's files: the kernels, and what earlier builds made. Both are backed up
-// and listed in a journal before either is touched, so that any later process can put them back.
 
 export interface Saved {
   path: string;
   /** What was there, if anything was. */
   before?: string;
   modifiedMs?: number;
-  /** For a swapped kernel, what the variant puts there. */
+  /** For a swapped source, what takes its place. */
   variant?: string;
 }
 
 /** It holds the scope too, so that recovery needs no flags. */
 export interface SwapJournal extends Scope {
+  /** The name of what is swapped in. */
   suffix: string;
-  /** The kernels that are swapped. */
+  /** The sources that are swapped. */
   kernels: readonly Saved[];
-  /** The other kernels, and the variants' files, which only a build that cleans up would touch. */
+  /** Other sources, which only a build that cleans up would touch. */
   bystanders?: readonly Saved[];
   products: readonly Saved[];
   folders: readonly string[];
@@ -52,17 +51,17 @@ const JOURNAL = storedFormat<SwapJournal>({
 
 const journalIn = (folder: string): string => join(folder, "journal.json");
 
-function findJournals(project: Root): string[] {
-  return findBackupFolders(project).map(journalIn).filter((path) => statOf(path));
+function findJournals(root: string): string[] {
+  return findBackupFolders(root).map(journalIn).filter((path) => statOf(path));
 }
 
-export function hasJournal(project: Root): boolean {
-  return findJournals(project).length > 0;
+export function hasJournal(root: string): boolean {
+  return findJournals(root).length > 0;
 }
 
 /** Reads the spare's journal if there is one, since no build can have reached that. */
-export function readJournal(project: Root): SwapJournal | undefined {
-  const path = findJournals(project).at(-1);
+export function readJournal(root: string): SwapJournal | undefined {
+  const path = findJournals(root).at(-1);
   return path === undefined ? undefined : readRecord(path, JOURNAL);
 }
 
@@ -70,8 +69,8 @@ export function writeJournal(folder: string, journal: SwapJournal): void {
   writeRecord(journalIn(folder), JOURNAL, journal);
 }
 
-export function removeJournals(project: Root): void {
-  for (const path of findJournals(project).reverse()) removeIfPresent(path);
+export function removeJournals(root: string): void {
+  for (const path of findJournals(root).reverse()) removeIfPresent(path);
 }
 
 export function backupIn(folder: string, path: string): string {
@@ -105,10 +104,6 @@ export function duplicate(from: string, to: string): void {
 export function setTimeIfOurs(path: string, timeMs: number | undefined): void {
   const info = linkStatOf(path);
   if (timeMs === undefined || !info?.isFile || info.mtime?.getTime() === timeMs) return;
-  try {
-    setModified(path, timeMs);
-  } catch (error) {
-    // Someone else's library, which our build does not make.
-    if (!(error instanceof UserError)) throw error;
-  }
+  // It may be someone else's library, which our build does not make.
+  unlessRefused(() => setModified(path, timeMs));
 }

@@ -1,11 +1,11 @@
 import { basename, dirname, join, relative } from "node:path";
-import { UserError } from "../core/errors.ts";
-import { makeFolder, readText, statOf } from "../system/files.ts";
-import { hashFile } from "../system/fingerprint.ts";
-import { isCompiled, isLitter, isRecipe, isSource } from "./file_kinds.ts";
-import { globMatcher } from "./glob.ts";
-import { isWithin } from "./paths.ts";
-import { type Found, headOf, placeCopy, placeLink, walk } from "./tree.ts";
+import { UserError } from "../../core/errors.ts";
+import { makeFolder, readText, statOf } from "../../system/files.ts";
+import { hashFile } from "../../system/fingerprint.ts";
+import { isCompiled, isLitter, isRecipe, isSource } from "../file_kinds.ts";
+import { globMatcher, isWithin } from "../paths.ts";
+import type { Source } from "../source.ts";
+import { type Found, placeCopy, placeLink, walk } from "../tree.ts";
 
 const LARGE_BYTES = 4 * 2 ** 20;
 const MOST_COPIED_BYTES = 4 * 2 ** 30;
@@ -28,10 +28,12 @@ export interface CopyRules {
   artifact?: string;
   /** Tells what earlier builds left in the project, and the copy must not hold. */
   isLeftOver?(path: string): boolean;
+  /** The files that make could write again. */
+  made?: ReadonlySet<string>;
 }
 
 /** What a private copy holds at one path. */
-export interface Entry {
+export interface SurveyEntry {
   /** `data` is a link to the user's file or folder, and `alias` a link within the copy. */
   kind: "folder" | "file" | "data" | "alias";
   /** The user's file, or for an alias its relative target. */
@@ -43,7 +45,22 @@ export interface Entry {
 }
 
 /** Entries by path, each folder before its content. */
-export type Survey = ReadonlyMap<string, Entry>;
+export type Survey = ReadonlyMap<string, SurveyEntry>;
+
+/** A project as the source of a build. */
+export interface ProjectSource extends Source {
+  /** Lays the whole built project out at `tree`. `built` is the folder that the build gave. */
+  exportTo(built: string, tree: string): Exported;
+  /** Deletes what was kept only for the builds of this run and their export. */
+  discard?(): void;
+}
+
+export interface Exported {
+  /** What it was built from. */
+  survey: Survey;
+  /** The paths that the build wrote, where they are known. */
+  written?: readonly string[];
+}
 
 /** The folder that builds write to unless they are told otherwise. */
 export const BUILD_FOLDER = "build";
@@ -90,34 +107,34 @@ export function listProject({ root, exclude = [], link = [], swapped, artifact }
   });
 }
 
-export function fileEntry(source: string, mode: number | null, modifiedMs?: number): Entry {
+function fileEntry(source: string, mode: number | null, modifiedMs?: number): SurveyEntry {
   return { kind: "file", source, key: `${hashFile(source)}${(mode ?? 0) & 0o100 ? "x" : ""}`, modifiedMs };
 }
 
 /**
  * Decides what a private copy gets. Nothing that a build may write is linked, and nothing that the user's own builds
- * made can pass for the copy's. `made` has the files that make could write again.
+ * made can pass for the copy's.
  */
-export function surveyProject(rules: CopyRules, made: ReadonlySet<string> = new Set()): Survey {
-  const { copy = [], link = [] } = rules;
+export function surveyProject(rules: CopyRules): Survey {
+  const { copy = [], link = [], made } = rules;
   const copied = globMatcher(copy, { anywhere: true });
   const linked = globMatcher(link, { anywhere: true });
   const startedMs = Date.now();
   let bytes = 0;
 
-  function entryOf({ path, source, info, alias, isEntered }: Found): Entry | undefined {
+  function entryOf({ path, source, info, alias, isEntered }: Found): SurveyEntry | undefined {
     if (isEntered) return { kind: "folder", source, key: "folder" };
     if (alias !== undefined) {
       const target = relative(dirname(path), alias) || ".";
       return { kind: "alias", source: target, key: `alias ${target}` };
     }
     if (!info || rules.isLeftOver?.(path)) return undefined;
-    const data: Entry = { kind: "data", source, key: `${source} ${info.size} ${info.mtime?.getTime()}` };
+    const data: SurveyEntry = { kind: "data", source, key: `${source} ${info.size} ${info.mtime?.getTime()}` };
     if (info.isDirectory || linked(path)) return data;
 
-    const compiled = isCompiled(path, () => headOf(source));
+    const compiled = isCompiled(path, source);
     const written = isSource(path) || isRecipe(path);
-    const isOutput = (made.has(path) && !written) || isWithin(path, BUILD_FOLDER);
+    const isOutput = (made?.has(path) && !written) || isWithin(path, BUILD_FOLDER);
     if (!copied(path)) {
       if (isLitter(path) || (isOutput && compiled)) return undefined;
       if (isLarge(info) && !compiled && !written) return isOutput ? undefined : data;
@@ -147,10 +164,34 @@ export function isBelowLink(survey: Survey, path: string): boolean {
   return above !== "." && ((survey.get(above)?.kind ?? "folder") !== "folder" || isBelowLink(survey, above));
 }
 
-export function placeEntry({ kind, source, modifiedMs }: Entry, path: string): void {
+/** The project as it would be with some files replaced or added. `replacements` has the file to put at each path. */
+export function overlay(survey: Survey, replacements: ReadonlyMap<string, string>): Survey {
+  const changed = new Map(survey);
+  for (const [path, source] of replacements) {
+    if (isBelowLink(survey, path)) {
+      throw new UserError(`Cannot swap in ${path}: a folder above it is linked, not copied. Check --link.`);
+    }
+    changed.set(path, fileEntry(source, statOf(source)?.mode ?? null));
+  }
+  return changed;
+}
+
+export function placeEntry({ kind, source, modifiedMs }: SurveyEntry, path: string): void {
   if (kind === "folder") makeFolder(path);
   else if (kind === "file") placeCopy(source, path, modifiedMs);
   else placeLink(source, path);
+}
+
+/** Puts entries into a copy. Fails if a source is no longer what the survey saw. */
+export function fillCopy(tree: string, entries: Survey): void {
+  makeFolder(tree);
+  for (const [path, entry] of entries) {
+    const copy = join(tree, path);
+    placeEntry(entry, copy);
+    if (entry.kind === "file" && (isSource(path) || isRecipe(path)) && !entry.key.startsWith(hashFile(copy))) {
+      throw new UserError(`${path} changed while it was being copied. Run the command again.`);
+    }
+  }
 }
 
 /** The user's files and folders that a copy links to. */

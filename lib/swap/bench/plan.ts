@@ -1,0 +1,83 @@
+// The processes of a check or a benchmark, each in its side's frozen folder.
+import { isAbsolute, join, relative, resolve } from "node:path";
+import { staysInside } from "../../build/paths.ts";
+import type { CompareOptions } from "../../compare/types.ts";
+import { groupBy } from "../../core/collections.ts";
+import type { Command } from "../../core/command_text.ts";
+import { type Combination, nameOf } from "../../core/sweep/parameters.ts";
+import { placeholdersIn } from "../../core/sweep/placeholders.ts";
+import type { RunSettings } from "../../experiment/run_settings.ts";
+import { type CommandJob, type FigureSource, mayNameCases, WHOLE_PROCESS } from "../../run/command/job.ts";
+import { journalPath } from "../../run/output.ts";
+import type { Job, Work } from "../../run/plan.ts";
+import { statOf } from "../../system/files.ts";
+import { ownProgram } from "../../system/programs.ts";
+import { fillCommand } from "../names.ts";
+import { launcherOf, type VariantRun } from "../runs.ts";
+import type { ReadySide } from "../sides.ts";
+
+export const TOOL = "kernel_swap";
+/** The id of the work, where there is only one. */
+const ONLY_WORK = "bench";
+
+export interface BenchSettings {
+  /** Each is a case, or with `--case` several. */
+  commands: readonly { text: string; command: Command }[];
+  /** The values of `--case`. */
+  cases: readonly Combination[];
+  figures: FigureSource;
+  run: RunSettings;
+  /** The folder of the journal. */
+  out: string;
+  isSweep: boolean;
+  compare?: CompareOptions;
+}
+
+export function journalIn(out: string): string {
+  return journalPath({ prefix: join(out, "/") });
+}
+
+/** A program of the project is taken from the frozen copy, however the user wrote its path. */
+export function programIn({ tree }: VariantRun, program: string, root: string): string {
+  const inside = isAbsolute(program) ? relative(root, program) : program;
+  if (!staysInside(join(inside))) return resolve(root, program);
+  return program.includes("/") || statOf(join(tree, inside))?.isFile ? join(tree, inside) : program;
+}
+
+/** The cases that differ in a name that the command holds, each with only those names. */
+export function casesFor(command: Command, cases: readonly Combination[]): Combination[] {
+  const held = new Set(command.flatMap(placeholdersIn));
+  const narrowed = cases.map((values) => Object.fromEntries(Object.entries(values).filter(([name]) => held.has(name))));
+  return [...groupBy(narrowed, nameOf).values()].flatMap((alike) => alike.slice(0, 1));
+}
+
+/** A command in a side's frozen folder. `values` are those of the case. */
+export function jobOf(
+  root: string,
+  { name, values: own, run }: ReadySide,
+  { command, values, figures }: { command: Command; values: Combination; figures: FigureSource },
+): Job<CommandJob> {
+  const { suffix, artifact } = run.record;
+  const [program = "", ...args] = fillCommand(command, { suffix, values: { ...own, ...values } }, `./${artifact}`);
+  const found = programIn(run, program, root);
+  const argv = [...launcherOf(run), ...ownProgram(found) ?? [found], ...args];
+  const env = { PWD: run.tree, KERNEL_SWAP_SUFFIX: suffix, KERNEL_SWAP_ARTIFACT: join(run.tree, artifact) };
+  return { sides: [name], data: { argv, cwd: run.tree, env, figures } };
+}
+
+/** One work for each benchmark and case, with a job for each side. */
+export function planBench(root: string, sides: readonly ReadySide[], settings: BenchSettings): Work<CommandJob>[] {
+  const { commands, cases, figures: source } = settings;
+  // A metric's unit stands in the plan, not in each result. The stored results of a resumed run must have the same form.
+  const figures = source.kind === "metric" ? { kind: source.kind, metric: source.metric } : source;
+  const namesCases = mayNameCases(figures);
+  return commands.flatMap(({ text, command }) =>
+    casesFor(command, cases).map((values): Work<CommandJob> => {
+      const prefix = [nameOf(values), commands.length > 1 ? text : ""].join(" ").trim() || undefined;
+      const jobs = sides.map((side) => jobOf(root, side, { command, values, figures }))
+        .map((job) => ({ ...job, data: { ...job.data, prefix } }));
+      const id = prefix ?? (namesCases ? WHOLE_PROCESS : ONLY_WORK);
+      return { id, name: prefix ?? text, cases: namesCases ? "unlisted" : undefined, jobs };
+    })
+  );
+}
