@@ -15,7 +15,7 @@ const PURE = ["core", "stats", "results", "compare", "report"];
 const IMPURE_FILES = ["lib/report/assets.ts"];
 // These still reach into a tool.
 const LEAKING =
-  /^lib\/(results\/(detect|journal\/sets)|experiment\/result_sources|report\/document\/\w+|bisect\/(main|commit_timer)|swap\/bench\/bench)\.ts$/;
+  /^lib\/(results\/(detect|journal\/sets)|experiment\/result_sources|bisect\/(main|commit_timer)|swap\/bench\/bench)\.ts$/;
 
 const sources = readdirSync(join(ROOT, "lib"), { recursive: true }).filter((name) => name.endsWith(".ts")).map(
   (name) => {

@@ -1,7 +1,7 @@
 import { defineCommand, inGroup } from "../cli/command.ts";
 import { BENCHMARK_ARGUMENTS, BUILD_ARGUMENTS } from "../cli/flags/benchmarking.ts";
-import { CONCLUDE_ARGUMENTS, concludeOptionsOf, JUDGE_ARGUMENTS } from "../cli/flags/judging.ts";
-import { REPORT_ARGUMENTS } from "../cli/flags/reporting.ts";
+import { gateOf, JUDGE_ARGUMENTS, VERDICT_ARGUMENTS } from "../cli/flags/judging.ts";
+import { FORMAT_ARGUMENTS, REPORT_ARGUMENTS, reportsOf } from "../cli/flags/reporting.ts";
 import { RUN_ARGUMENTS } from "../cli/flags/running.ts";
 import { SWEEP_ARGUMENTS } from "../cli/flags/sweeping.ts";
 
@@ -24,7 +24,7 @@ const ARGUMENTS = inGroup("running", {
     help: "the change to look for [slower, unless cases only became faster]",
   },
   firstParent: { flags: ["--first-parent"], type: "switch", help: "name a merge, and do not search its branch" },
-  filter: CONCLUDE_ARGUMENTS.filter,
+  filter: VERDICT_ARGUMENTS.filter,
   case: { ...SWEEP_ARGUMENTS.case, group: undefined },
   env: { flags: ["--env"], type: "text", metavar: "'A=1 B=2'", help: "variables for the benchmark" },
   cwd: { flags: ["--cwd"], type: "text", metavar: "DIR", help: "where to run it, within each commit's folder" },
@@ -35,6 +35,9 @@ const ARGUMENTS = inGroup("running", {
   measure: JUDGE_ARGUMENTS.measure,
   significance: JUDGE_ARGUMENTS.significance,
   threshold: { ...JUDGE_ARGUMENTS.threshold, help: "look for no change smaller than this, such as 3% [0]" },
+  ...FORMAT_ARGUMENTS,
+  csv: { ...REPORT_ARGUMENTS.csv, help: "write the steps as CSV; - is stdout" },
+  font: REPORT_ARGUMENTS.font,
   json: { ...REPORT_ARGUMENTS.json, help: "write the answer as JSON; - is stdout" },
 });
 
@@ -48,5 +51,5 @@ export const bisect = defineCommand({
   ],
   arguments: ARGUMENTS,
   usual: ["build", "filter", "metric", "threshold", "find", "firstParent", "resume", "out"],
-  run: async (flags) => (await import("./main.ts")).runBisect(flags, concludeOptionsOf(flags)),
+  run: async (flags) => (await import("./main.ts")).runBisect(flags, gateOf(flags), reportsOf(flags)),
 });

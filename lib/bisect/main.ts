@@ -8,10 +8,10 @@ import { distinct } from "../core/collections.ts";
 import { UserError } from "../core/errors.ts";
 import { namesOf, readSweep } from "../core/sweep/sweep.ts";
 import { printable } from "../core/text.ts";
-import { refuseEmpty } from "../experiment/exit_status.ts";
-import { type ConcludeOptions, warnOfDoubts } from "../experiment/findings.ts";
+import type { Gate } from "../experiment/judge_pairs.ts";
 import { checkCluster } from "../experiment/measure.ts";
-import { checkReportPaths, writeReport } from "../experiment/report_files.ts";
+import { publish } from "../experiment/publish.ts";
+import { checkReports, type ReportPaths } from "../experiment/report_files.ts";
 import { RUN_DEFAULTS } from "../experiment/run_settings.ts";
 import { type FigureFlags, figureSourceOf } from "../run/command/job.ts";
 import { checkBraces } from "../run/command/plan.ts";
@@ -20,12 +20,12 @@ import { LeftAsAsked } from "../run/executor.ts";
 import { makeFolder } from "../system/files.ts";
 import { selectGpus } from "../system/gpus.ts";
 import { tryLock } from "../system/lock.ts";
-import { note, printText, stdoutHasColour } from "../system/terminal.ts";
+import { note } from "../system/terminal.ts";
 import { checkBuildBraces, checkCwds, warnOfOwnBuild } from "../versus/commit_sides.ts";
 import { type Benchmark, CommitTimer } from "./commit_timer.ts";
 import { branchesOf, lineBetween, resolveRange, spanBetween, subjectsOf } from "./history.ts";
-import { formatBisectionJson } from "./report/json.ts";
-import { describeStep, describeSubject, formatBisection } from "./report/terminal.ts";
+import { describeStep, describeSubject } from "./report/blocks.ts";
+import { judgeBisection } from "./report/findings.ts";
 import { type BisectState, readState, statePath, stateToUse, writeState } from "./state.ts";
 
 /** `good` and `bad` are refs. */
@@ -39,15 +39,13 @@ export interface BisectOptions extends Range, BuildFlags, FigureFlags, RunFlags 
   find?: Direction;
   firstParent?: boolean;
   out: string;
-  json?: string;
 }
 
 /** Reads and checks the options, so that a slip shows before the first build. */
-async function benchmarkOf(options: BisectOptions, { filter, compare = {} }: ConcludeOptions): Promise<Benchmark> {
-  const { bench, env, cwd, prepares, warmup, out, json, gpus } = options;
+async function benchmarkOf(options: BisectOptions, { filter, compare }: Gate): Promise<Benchmark> {
+  const { bench, env, cwd, prepares, warmup, out, gpus } = options;
   if (out === "") throw new UserError("-o is empty. Name a folder.");
   const run = runSettingsOf(options);
-  checkReportPaths({ json }, [statePath(out)]);
   if (gpus !== undefined) await selectGpus(gpus);
   const figures = figureSourceOf(options);
   const sweep = await readSweep({ param: [], case: options.case, where: [] }, ["out"]);
@@ -115,20 +113,13 @@ function commitsIn(bisection: Bisection): string[] {
 }
 
 /** Finds the commit that changed a benchmark's speed. Gives the exit status. */
-export async function runBisect(options: BisectOptions, concluding: ConcludeOptions): Promise<number> {
-  const benchmark = await benchmarkOf(options, concluding);
+export async function runBisect(options: BisectOptions, gate: Gate, reports: ReportPaths): Promise<number> {
+  const benchmark = await benchmarkOf(options, gate);
+  await checkReports(reports, [statePath(options.out)]);
   const { repository } = benchmark.project;
   const range = await resolveRange(repository, options);
   if (options.cancel) return await cancelJobs(benchmark, readState(options.out));
   const bisection = await search(range, benchmark, options);
-  refuseEmpty([bisection.ends]);
-
-  const subjects = await subjectsOf(repository, commitsIn(bisection));
-  const hasAutoRounds = options.rounds === "auto";
-  if (options.json !== "-") {
-    printText(formatBisection(bisection, { subjects, hasAutoRounds, colour: stdoutHasColour() }));
-  }
-  warnOfDoubts([bisection.ends]);
-  if (options.json !== undefined) writeReport(options.json, formatBisectionJson(bisection, subjects));
-  return bisection.kind === "searched" && bisection.answer.kind === "found" ? 0 : 1;
+  const messages = await subjectsOf(repository, commitsIn(bisection));
+  return await publish(judgeBisection(bisection, { messages, hasAutoRounds: options.rounds === "auto" }), reports);
 }

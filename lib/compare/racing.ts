@@ -6,7 +6,7 @@ import type { StoppingRule } from "../core/stopping_rule.ts";
 import { trimmedMean } from "../stats/shift.ts";
 import { geometricMean } from "../stats/summary.ts";
 import { TRIM } from "./limits.ts";
-import { type Entry, fieldAfter } from "./selection.ts";
+import { fieldAfter, type SideCosts } from "./selection.ts";
 import { seriesOf, type Settlement, settleRounds } from "./stopping.ts";
 
 /** The selection ends once the leader is alone, but takes at least and at most this many rounds. */
@@ -26,7 +26,7 @@ export interface RaceContext {
 }
 
 /** The winner against one other side, in fresh rounds. A speedup above 1 means that the winner is ahead. */
-export interface Lead extends Settlement {
+export interface Lead extends Pick<Settlement, "verdict" | "rounds" | "speedup" | "low" | "high"> {
   side: number;
 }
 
@@ -43,10 +43,12 @@ export interface Race {
   /** For each side, in the case's unit. A finalist's is of fresh rounds. A side that failed has none. */
   figures: readonly (number | undefined)[];
   higherIsBetter: boolean;
+  /** Once no more rounds will come: the most by which the sides still running can differ, where that is known. */
+  changeAtMost?: number;
 }
 
 /** One side's results, as the race reads them. */
-interface Racer extends Entry {
+interface Racer extends SideCosts {
   /** The round of its first failure, or infinity. From then on it cannot win. */
   failedIn: number;
 }
@@ -68,7 +70,7 @@ interface Duel {
 /** How a race stands, before its figures are added. `final` is absent during the selection. */
 type Progress = Omit<Race, "figures" | "higherIsBetter"> & { final?: Final };
 
-function runnerOf(result: CaseResult, side: number, { rule, rounds, higherIsBetter }: RaceContext): Racer {
+function racerOf(result: CaseResult, side: number, { rule, rounds, higherIsBetter }: RaceContext): Racer {
   const { positions, values } = seriesOf(result, rule);
   const costs = new Map<number, number>();
   values.forEach((value, i) => {
@@ -166,7 +168,7 @@ function figureOf(racer: Racer, final: Final | undefined, higherIsBetter: boolea
 export function raceCase(sides: readonly CaseResult[], context: RaceContext): Race {
   const own = sides.find(({ higherIsBetter }) => higherIsBetter !== undefined)?.higherIsBetter;
   const higherIsBetter = own ?? context.higherIsBetter ?? false;
-  const racers = sides.map((result, side) => runnerOf(result, side, { ...context, higherIsBetter }));
+  const racers = sides.map((result, side) => racerOf(result, side, { ...context, higherIsBetter }));
   const { running, winner, tied, leads, final } = select(racers, 0, context);
   const figures = racers.map((racer) => figureOf(racer, final, higherIsBetter));
   return { running: [...running].sort((a, b) => a - b), winner, tied, leads, figures, higherIsBetter };

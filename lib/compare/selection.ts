@@ -11,7 +11,7 @@ const BEHIND_ERRORS = 2.5;
 const DEVIATION_PER_STEP = 0.96;
 
 /** One side's figures so far. */
-export interface Entry {
+export interface SideCosts {
   side: number;
   /** For each round that it ran: the logarithm of its figure, turned so that lower is better. */
   costs: ReadonlyMap<number, number>;
@@ -26,7 +26,7 @@ export interface Field {
 }
 
 /** The noise of one process, from how the sides moved between rounds. What they all moved by is drift, not noise. */
-function noiseOf(entries: readonly Entry[], rounds: number): number | undefined {
+function noiseOf(entries: readonly SideCosts[], rounds: number): number | undefined {
   const sizes: number[] = [];
   for (let round = 1; round < rounds; round++) {
     const steps = entries
@@ -43,7 +43,7 @@ function noiseOf(entries: readonly Entry[], rounds: number): number | undefined 
  * Ranks the sides by their first `rounds` rounds. A side that was left behind comes back if the noise turns out to be
  * larger than it seemed. One within `threshold` of the leader is never behind.
  */
-export function fieldAfter(entries: readonly Entry[], rounds: number, threshold: number): Field {
+export function fieldAfter(entries: readonly SideCosts[], rounds: number, threshold: number): Field {
   const scores = entries.flatMap(({ side, costs }) => {
     const own = [...costs].filter(([round]) => round < rounds).map(([, cost]) => cost);
     // Of two middle figures the better is taken, so that one disturbed process does not put a side out.

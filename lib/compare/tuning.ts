@@ -1,13 +1,12 @@
 // What a sweep found. Every report of a sweep shows this, and decides nothing itself.
-import { groupBy } from "../core/collections.ts";
+import { groupBy, zip } from "../core/collections.ts";
 import type { CaseResult, Failure, ResultSet } from "../core/result_set.ts";
-import type { StoppingRule } from "../core/stopping_rule.ts";
 import { type Combination, nameOf } from "../core/sweep/parameters.ts";
 import type { EarlyFailure, SweepSide } from "../core/sweep/sides.ts";
+import { finishRace } from "./finish.ts";
 import { bestOverall, type Race, raceCase } from "./racing.ts";
-import { fieldAfter } from "./selection.ts";
-import { seriesOf } from "./stopping.ts";
-import type { Speedup } from "./types.ts";
+import { marginOf, stoppingRuleOf } from "./stopping.ts";
+import type { CompareOptions, Speedup } from "./types.ts";
 
 /** How one side did in one case. */
 export type Placing =
@@ -21,9 +20,9 @@ export type Placing =
     /** From 1. The winner and all that are tied with it have 1. */
     rank: number;
     processes: number;
+    result: CaseResult;
   }
-  | { kind: "failed"; side: SweepSide; failure: EarlyFailure | Failure }
-  | { kind: "untimed"; side: SweepSide };
+  | { kind: "failed"; side: SweepSide; failure: EarlyFailure | Failure };
 
 export type TimedPlacing = Extract<Placing, { kind: "timed" }>;
 
@@ -45,6 +44,8 @@ export interface CaseWin {
   overBaseline?: Margin;
   /** The run ended while it was still open whether the winner leads. */
   isOpen: boolean;
+  /** While it is open: the winner and its open rivals differ by no more than this fraction, where that is known. */
+  changeAtMost?: number;
 }
 
 export interface TunedCase {
@@ -65,7 +66,10 @@ export interface Tuning {
   cases: readonly TunedCase[];
   /** The side with the least geometric mean cost. Absent if none ran in every case that has a winner. */
   overall?: SweepSide;
-  rule: StoppingRule;
+  /** Sides within this fraction of each other are tied. */
+  margin: number;
+  /** Every lead was measured in rounds that ran after its winner was picked. */
+  hasFreshLeads: boolean;
 }
 
 /** How many of a rule's comparisons fall to one candidate: the cases that share its significance in a race. */
@@ -88,18 +92,7 @@ function countRounds(results: readonly CaseResult[]): number {
   return ends.reduce((most, { round = 0 }) => Math.max(most, round + 1), 0);
 }
 
-/** A final that was cut short has beaten nobody yet. A side that is plainly behind in all its rounds is still no tie. */
-function withoutFalseTies(race: Race, results: readonly CaseResult[], rule: StoppingRule): Race {
-  if (race.running.length === 0) return race;
-  const sign = race.higherIsBetter ? -1 : 1;
-  const entries = results.flatMap((result, side) => {
-    const { positions, values } = seriesOf(result, rule);
-    const costs = new Map(values.map((value, i) => [positions[i]?.round ?? i, sign * Math.log(value)]));
-    return result.failures.length > 0 ? [] : { side, costs };
-  });
-  const { contenders } = fieldAfter(entries, countRounds(results), rule.threshold);
-  return { ...race, tied: race.tied.filter((side) => contenders.includes(side) || !race.running.includes(side)) };
-}
+const NO_FIGURE: Failure = { status: "failed", cause: "missing", detail: "it has no figure for this case" };
 
 /** A race, with the results and the side of each of its racers. */
 interface RunRace {
@@ -115,12 +108,12 @@ function placeSides(sides: readonly SweepSide[], { race, results, racers }: RunR
   const placings = sides.map((side): Placing => {
     const index = indexOf.get(side.sameAs ?? side.name) ?? -1;
     const figure = figures[index];
-    const failure = side.failure ?? results[index]?.failures[0];
-    if (failure) return { kind: "failed", side, failure };
-    if (figure === undefined) return { kind: "untimed", side };
-    const processes = side.sameAs === undefined ? results[index]?.observations.length ?? 0 : 0;
+    const result = results[index];
+    const failure = side.failure ?? result?.failures[0];
+    if (failure || !result || figure === undefined) return { kind: "failed", side, failure: failure ?? NO_FIGURE };
+    const processes = side.sameAs === undefined ? result.observations.length : 0;
     const rank = index === winner || tied.includes(index) ? 1 : 0;
-    return { kind: "timed", side, figure, cost: costOf(figure), rank, processes };
+    return { kind: "timed", side, figure, cost: costOf(figure), rank, processes, result };
   });
   const timed = placings.filter((placing) => placing.kind === "timed");
   const behind = timed.filter(({ rank }) => rank !== 1);
@@ -154,6 +147,7 @@ function winOf(placings: readonly Placing[], { race, racers }: RunRace): CaseWin
     lead: next && marginOver(next),
     overBaseline: baseline && marginOver(baseline),
     isOpen: race.running.length > 1,
+    changeAtMost: race.changeAtMost,
   };
 }
 
@@ -162,25 +156,28 @@ export interface TuneOptions {
   sides: readonly SweepSide[];
   /** The values of `--case`. A case's name starts with those that it ran with. */
   cases: readonly Combination[];
-  /** For sets that have none of their own, since their rounds were fixed. */
-  rule: StoppingRule;
+  compare: CompareOptions;
 }
 
 function valuesOfCase(name: string, cases: readonly Combination[]): Combination {
   return cases.find((values) => `${name} `.startsWith(`${nameOf(values)} `)) ?? {};
 }
 
-/** Names the winner of each case from the sets of one run, as the race did while it ran. */
-export function tune(sets: readonly ResultSet[], { sides, cases: caseValues, rule: given }: TuneOptions): Tuning {
+/** Names the winner of each case from the sets of one run. Where the sides raced, it decides as the race did. */
+export function tune(sets: readonly ResultSet[], { sides, cases: caseValues, compare }: TuneOptions): Tuning {
   const [first] = sets;
-  const rule = first?.rule ?? given;
   const racers = sides.filter(({ failure, sameAs }) => failure === undefined && sameAs === undefined);
   const aligned = alignCases(sets.map(({ cases }) => cases));
+  let hasFreshLeads = true;
   const races = aligned.map((results): RunRace => {
     const stored = results.find(({ comparisons }) => comparisons !== undefined)?.comparisons;
     const cases = stored === undefined ? aligned.length : casesSharing(stored, sets.length);
-    const context = { rule, cases, rounds: countRounds(results), higherIsBetter: first?.higherIsBetter, baseline: 0 };
-    return { race: withoutFalseTies(raceCase(results, context), results, rule), results, racers };
+    const context = { cases, rounds: countRounds(results), higherIsBetter: first?.higherIsBetter, baseline: 0 };
+    const race = first?.rule && raceCase(results, { ...context, rule: first.rule });
+    if (race?.running.length === 0) return { race, results, racers };
+    hasFreshLeads = false;
+    const alone = zip(sets, results).map(([set, result]) => ({ ...set, rule: undefined, cases: [result] }));
+    return { race: finishRace(alone, { race, cases, compare }), results, racers };
   });
   const cases = races.map((ran): TunedCase => {
     const model = ran.results.find(({ observations }) => observations.length > 0) ?? ran.results[0];
@@ -196,5 +193,33 @@ export function tune(sets: readonly ResultSet[], { sides, cases: caseValues, rul
     };
   });
   const overall = racers[bestOverall(races.map(({ race }) => race))?.side ?? -1];
-  return { sides, cases, overall, rule };
+  return { sides, cases, overall, margin: marginOf(first?.rule ?? stoppingRuleOf(compare)), hasFreshLeads };
+}
+
+/** A side that failed, with its first cause. */
+export interface FailedSide {
+  side: SweepSide;
+  /** The names of the cases that it failed in. Empty if it was never timed. */
+  where: readonly string[];
+  failure: { cause: string; detail?: string; log?: string };
+}
+
+export function listFailures({ sides, cases }: Tuning): FailedSide[] {
+  return sides.flatMap((side, i): FailedSide[] => {
+    if (side.failure) return [{ side, where: [], failure: side.failure }];
+    const failed = cases.flatMap(({ name, placings }) => {
+      const placing = placings[i];
+      return placing?.kind === "failed" ? { name, failure: placing.failure } : [];
+    });
+    return failed.slice(0, 1).map(({ failure }) => ({ side, where: failed.map(({ name }) => name), failure }));
+  });
+}
+
+/** Where no side got as far as a benchmark, there is no case, and the failures still have their rows. */
+export function casesToList({ cases, sides }: Tuning): readonly TunedCase[] {
+  if (cases.length > 0) return cases;
+  const placings = sides.flatMap((side): Placing[] =>
+    side.failure ? [{ kind: "failed", side, failure: side.failure }] : []
+  );
+  return [{ name: "", values: {}, unit: "", higherIsBetter: false, placings }];
 }

@@ -1,6 +1,7 @@
 import { type Arguments, defineCommand } from "../cli/command.ts";
-import { CONCLUDE_ARGUMENTS, concludeOptionsOf } from "../cli/flags/judging.ts";
+import { gateOf, VERDICT_ARGUMENTS } from "../cli/flags/judging.ts";
 import { READ_ARGUMENTS } from "../cli/flags/reading.ts";
+import { reportsOf } from "../cli/flags/reporting.ts";
 
 const ARGUMENTS = {
   paths: {
@@ -18,7 +19,7 @@ const ARGUMENTS = {
     help: "take the i-th files of the sets as one round, in which they ran side by side",
   },
   ...READ_ARGUMENTS,
-  ...CONCLUDE_ARGUMENTS,
+  ...VERDICT_ARGUMENTS,
 } as const satisfies Arguments;
 
 export const compare = defineCommand({
@@ -33,8 +34,10 @@ export const compare = defineCommand({
   ],
   arguments: ARGUMENTS,
   usual: ["labels", "paired", "filter", "threshold", "markdown", "html"],
-  run: async ({ paths, paired, format, value, unit, higherIsBetter, ...flags }) => {
-    const { compareFiles } = await import("./main.ts");
-    return compareFiles(paths, { ...concludeOptionsOf(flags), paired, read: { format, value, unit, higherIsBetter } });
+  run: async (flags) => {
+    const { paths, paired, labels, format, value, unit, higherIsBetter } = flags;
+    const read = { format, value, unit, higherIsBetter };
+    const settings = { paths, read, paired, labels, gate: gateOf(flags), reports: reportsOf(flags) };
+    return await (await import("./main.ts")).compareFiles(settings);
   },
 });

@@ -1,18 +1,26 @@
 import { UserError } from "../core/errors.ts";
 import type { ResultSet } from "../core/result_set.ts";
 import { plural } from "../core/text.ts";
-import { checkConclusion, conclude } from "../experiment/conclude.ts";
-import type { ConcludeOptions } from "../experiment/findings.ts";
+import { type Gate, judgePairs } from "../experiment/judge_pairs.ts";
+import { publish } from "../experiment/publish.ts";
+import { checkReports, type ReportPaths } from "../experiment/report_files.ts";
 import { filesOf, findSource, type Source } from "../experiment/result_files.ts";
 import { readSource } from "../experiment/result_sources.ts";
+import { labelSets } from "../experiment/selection.ts";
 import type { ReadOptions } from "../results/formats/reader.ts";
+import { SUBJECT_BLOCKS } from "../subjects/blocks.ts";
 import { typable } from "../system/invocation.ts";
 import { note } from "../system/terminal.ts";
 
-export interface CompareFilesOptions extends ConcludeOptions {
-  read?: ReadOptions;
+export interface CompareSettings {
+  /** What names each set. */
+  paths: readonly string[];
+  read: ReadOptions;
   /** The i-th files of the sets ran side by side, as one round. */
-  paired?: boolean;
+  paired: boolean;
+  labels: readonly string[];
+  gate: Gate;
+  reports: ReportPaths;
 }
 
 /** The formats whose cases are named after what was run. The others name the problem, such as a matrix's size. */
@@ -46,29 +54,38 @@ function hasRounds({ cases }: ResultSet): boolean {
   return cases.some(({ observations }) => observations.length > 1);
 }
 
-/** Reads the sets that the arguments name, prints the verdicts and writes the reports. Gives the exit status. */
-export async function compareFiles(paths: readonly string[], options: CompareFilesOptions): Promise<number> {
-  const { read, paired = false } = options;
+function findSources({ paths, paired }: CompareSettings): Source[] {
   const sources = paths.map(findSource);
   const files = sources.flatMap(filesOf);
   if (files.filter((file) => file === "-").length > 1) {
     throw new UserError("Only one set can come from stdin. Save the other in a file.");
   }
   if (paired) checkPairs(sources);
-  await checkConclusion(options, { inputs: files });
+  return sources;
+}
 
+async function readSets(sources: readonly Source[], { paths, read, paired }: CompareSettings): Promise<ResultSet[]> {
   // A pattern or a folder is one set, even where it finds just one file.
-  const commandsAsSets = paths.length === 1 && files[0] === paths[0];
+  const commandsAsSets = paths.length === 1 && sources.flatMap(filesOf)[0] === paths[0];
   const sets: ResultSet[] = [];
   for (const source of sources) sets.push(...await readSource(source, { ...read, paired, commandsAsSets }));
   if (sets.length < 2) {
     throw new UserError(`${sets[0]?.source} is one set of results. Give a second to compare it with.`);
   }
-  const stored = read?.value === undefined ? undefined : sets.find(({ format }) => format === undefined);
+  const stored = read.value === undefined ? undefined : sets.find(({ format }) => format === undefined);
   if (stored) throw new UserError(`${stored.source} has only one figure for each case. Leave out --value.`);
 
-  const compare = { ...options.compare, pairSingles: sets.every(isLoneCommand), moreRounds: adviseMoreFiles() };
-  const status = await conclude(sets, { ...options, compare });
+  return sets;
+}
+
+/** Reads the sets that the arguments name, prints the verdicts and writes the reports. Gives the exit status. */
+export async function compareFiles(settings: CompareSettings): Promise<number> {
+  const { paths, labels, gate, reports } = settings;
+  const sources = findSources(settings);
+  await checkReports(reports, sources.flatMap(filesOf));
+  const sets = labelSets(await readSets(sources, settings), labels);
+  const compare = { ...gate.compare, pairSingles: sets.every(isLoneCommand), moreRounds: adviseMoreFiles() };
+  const status = await publish(judgePairs(sets, { ...gate, compare }, { subjects: SUBJECT_BLOCKS }), reports);
   // The shell may have expanded a pattern that was meant to be one set.
   if (paths.length > 3 && !sets.some(hasRounds)) {
     note(

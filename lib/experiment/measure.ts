@@ -48,9 +48,7 @@ function roundsOf(draft: PlanDraft<unknown>, rounds: RoundsSettings, compare: Co
   if (rounds.kind === "fixed") return rounds;
   const inWork = draft.work.map((work) => {
     const candidates = work.jobs.flatMap(({ sides }) => sides).length - 1;
-    // In a ranking, any pair may turn out to be the leader and its rival.
-    const pairs = draft.goal === "ranking" ? candidates * (candidates + 1) / 2 : candidates;
-    return casesOf(work).length * Math.max(1, pairs);
+    return casesOf(work).length * Math.max(1, candidates);
   });
   return { ...rounds, stopping: stoppingRuleOf(compare), goal: draft.goal, comparisons: sum(inWork) };
 }

@@ -1,6 +1,6 @@
 import { UserError } from "../core/errors.ts";
+import type { Findings, FormatOptions } from "../report/findings.ts";
 import { chartFiles, type Format, FORMATS } from "../report/formats.ts";
-import type { FormatOptions, Results } from "../report/results.ts";
 import { checkWritable, isSameFile, makeFolder, readBytes, statOf, writeAtomic } from "../system/files.ts";
 import { wouldOverwrite } from "../system/stdin.ts";
 import { note, printText, warn } from "../system/terminal.ts";
@@ -9,6 +9,8 @@ const FONT_SIGNATURES = ["\0\x01\0\0", "true", "OTTO", "ttcf"];
 
 /** The file that each format goes to, where `-` is stdout. The values of the report flags fit as they are. */
 export interface ReportPaths extends Partial<Record<Format, string>> {
+  /** A sweep's JSON, once more. */
+  winners?: string;
   /** The folder for the charts. */
   svg?: string;
   /** A font to embed in place of the built-in one. */
@@ -16,16 +18,19 @@ export interface ReportPaths extends Partial<Record<Format, string>> {
 }
 
 /** A file that a flag asks for. */
-export interface ReportFile {
+interface ReportFile {
+  format: Format;
   flag: string;
   path: string;
 }
 
-function reportFilesOf(reports: ReportPaths): (ReportFile & { format: Format })[] {
-  return (Object.keys(FORMATS) as Format[]).flatMap((format) => {
+function reportFilesOf(reports: ReportPaths): ReportFile[] {
+  const { winners } = reports;
+  const files = (Object.keys(FORMATS) as Format[]).flatMap((format) => {
     const path = reports[format];
     return path === undefined ? [] : [{ format, flag: `--${format}`, path }];
   });
+  return winners === undefined ? files : [{ format: "json", flag: "--winners", path: winners }, ...files];
 }
 
 /** Whether a report goes to stdout, which the command must then leave to it. */
@@ -70,13 +75,12 @@ function checkReportFile(report: ReportFile, earlier: readonly ReportFile[], inp
   checkWritable(path);
 }
 
-/** Fails now if a report could not be written, or would replace another or one of `inputs`. `others` are a script's own. */
-export function checkReportPaths(
-  reports: ReportPaths,
-  inputs: readonly string[],
-  others: readonly ReportFile[] = [],
-): void {
-  const wanted = [...reportFilesOf(reports), ...others];
+/**
+ * Fails now, before any GPU time is spent, if a report could not be written, or would replace another or one of `inputs`.
+ * Among those, `-` is stdin, which the shell's `<` may have taken from a file.
+ */
+export async function checkReports(reports: ReportPaths, inputs: readonly string[] = []): Promise<void> {
+  const wanted = reportFilesOf(reports);
   const files = [...inputs, reports.font ?? "-"].filter((input) => input !== "-");
   wanted.forEach((report, index) => checkReportFile(report, wanted.slice(0, index), files));
   if (reports.svg === "") throw new UserError("--svg is empty. Name a folder.");
@@ -84,18 +88,13 @@ export function checkReportPaths(
     throw new UserError(`--svg ${reports.svg} is a file. Name a folder.`);
   }
   fontOf(reports);
-}
-
-/** Fails if a report would replace the file that the shell's `<` gave as stdin. */
-export async function checkStdinIsKept(reports: ReportPaths): Promise<void> {
-  for (const report of reportFilesOf(reports)) {
+  for (const report of inputs.includes("-") ? wanted : []) {
     if (report.path === "-" || !await wouldOverwrite(report.path, "-")) continue;
     throw refusal(report, "would overwrite an input");
   }
 }
 
-/** Writes one report, where `-` is stdout. */
-export function writeReport(path: string, content: string | Uint8Array): void {
+function writeReport(path: string, content: string | Uint8Array): void {
   if (path === "-" && typeof content === "string") {
     printText(content);
   } else {
@@ -105,13 +104,14 @@ export function writeReport(path: string, content: string | Uint8Array): void {
 }
 
 /** Writes each report that `reports` names. */
-export async function writeReportFiles(results: Results, reports: ReportPaths): Promise<void> {
+export async function writeReports(findings: Findings, reports: ReportPaths): Promise<void> {
+  const files = reportFilesOf(reports);
+  if (files.length === 0 && reports.svg === undefined) return;
+  const content = await findings.content();
   const options = { font: fontOf(reports), warn };
-  for (const { format, path } of reportFilesOf(reports)) {
-    writeReport(path, await FORMATS[format](results, options));
-  }
+  for (const { format, path } of files) writeReport(path, await FORMATS[format](content, options));
   if (reports.svg === undefined) return;
   makeFolder(reports.svg);
-  for (const [name, svg] of await chartFiles(results)) writeAtomic(`${reports.svg}/${name}`, svg, { durable: false });
+  for (const [name, svg] of await chartFiles(content)) writeAtomic(`${reports.svg}/${name}`, svg, { durable: false });
   note(`wrote the charts into ${reports.svg}`);
 }

@@ -5,8 +5,9 @@ import { hashText } from "../core/random.ts";
 import type { CaseResult, ResultSet } from "../core/result_set.ts";
 import { listSome, plural, printable } from "../core/text.ts";
 import { sorted } from "../stats/summary.ts";
-import { summariseAlone } from "./baseline.ts";
-import type { FormatOptions, Results } from "./results.ts";
+import type { FormatOptions } from "./findings.ts";
+import { summariseAlone } from "./pairs/baseline.ts";
+import type { Results } from "./pairs/types.ts";
 
 // The input of two dashboards, which keep a history of figures by name and make their own comparisons.
 

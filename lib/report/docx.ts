@@ -1,15 +1,14 @@
 import * as docx from "npm:docx@9.16.2";
 import { sum } from "../core/numbers.ts";
+import { flatten, type PlainBlock, type Row, type Table, type Tile } from "./blocks.ts";
 import { CHART_WIDTH, heightOnPaper } from "./charts/chart.ts";
 import { rasteriser } from "./charts/png.ts";
 import { type Colour, colour, tint, TONES } from "./charts/style.ts";
 import { renderSvg } from "./charts/svg.ts";
-import { blocksInOrder, buildReport } from "./document/build.ts";
-import type { Block, Row, Table, Tile } from "./document/types.ts";
-import { columnWidths } from "./document/widths.ts";
+import type { Content, FormatOptions } from "./findings.ts";
 import { loadFonts, warnOfBoxes } from "./fonts.ts";
-import type { FormatOptions, Results } from "./results.ts";
 import { legible } from "./markup.ts";
+import { columnWidths } from "./widths.ts";
 
 // Lengths are in twentieths of a point, type sizes in half points, and pictures in pixels.
 const MARGIN = 850;
@@ -74,7 +73,7 @@ function cellWidth(text: string, isBold?: boolean): number {
   return (letters + 1) * (isBold ? 94 : 82) + 2 * PADDING;
 }
 
-function tableOf(table: Table): Part[] {
+function tableParts(table: Table): Part[] {
   const { columns, rows } = table;
   const noted = columns.findIndex(({ wide }) => wide);
   const styleOf = (i: number): string => columns[i]?.align ? "Figure" : "Cell";
@@ -134,7 +133,7 @@ function tilesOf(tiles: readonly Tile[]): Part[] {
   return panel(colour("panel"), needs.map((need) => WIDTH * need / sum(needs)), cells);
 }
 
-function partsOf(block: Block, toPng: (svg: string) => Uint8Array): Part[] {
+function partsOf(block: PlainBlock, toPng: (svg: string) => Uint8Array): Part[] {
   const cell = { style: "Cell" };
   switch (block.kind) {
     case "heading": {
@@ -154,11 +153,12 @@ function partsOf(block: Block, toPng: (svg: string) => Uint8Array): Part[] {
     case "warning":
       return panel(tint("amber"), [WIDTH], [[paragraph(`Warning: ${block.text}`, cell, { size: 17 })]]);
     case "text":
+    case "footnote":
       return [paragraph(block.text)];
     case "command":
       return [paragraph(block.text, {}, { font: "Courier New" })];
     case "table":
-      return tableOf(block);
+      return tableParts(block);
     case "chart": {
       const { chart, name, caption } = block;
       const height = heightOnPaper(chart);
@@ -176,23 +176,22 @@ function partsOf(block: Block, toPng: (svg: string) => Uint8Array): Part[] {
 }
 
 /** A Word document with a picture for each chart, and real tables. */
-export async function formatDocx(results: Results, options: FormatOptions = {}): Promise<Uint8Array> {
-  const report = buildReport(results);
-  const blocks = blocksInOrder(report);
+export async function formatDocx(content: Content, options: FormatOptions = {}): Promise<Uint8Array> {
+  const blocks = flatten(content.blocks("paper"));
   const fonts = await loadFonts(options);
   const toPng = await rasteriser(fonts);
   const charts = blocks.filter((block) => block.kind === "chart").map(({ chart }) => chart);
   warnOfBoxes(JSON.stringify(charts), fonts, "the DOCX's charts", options);
   const children = [
-    paragraph(report.entries[0]?.sets[0]?.kind === "fft" ? "rocFFT benchmarks" : "Benchmarks", { heading: "Title" }),
-    paragraph(report.title, { style: "Caption" }),
+    paragraph(content.heading ?? "Benchmarks", { heading: "Title" }),
+    paragraph(content.title, { style: "Caption" }),
     ...blocks.flatMap((block) => partsOf(block, toPng)),
   ];
   const pageNumber = new docx.TextRun({ children: [docx.PageNumber.CURRENT], ...paint("muted") });
   const footer = new docx.Footer({ children: [new docx.Paragraph({ style: "Figure", children: [pageNumber] })] });
   const margin = { top: MARGIN, bottom: MARGIN, left: MARGIN, right: MARGIN, footer: MARGIN / 2 };
   const document = new docx.Document({
-    title: legible(report.title),
+    title: legible(content.title),
     creator: "wavekit",
     lastModifiedBy: "wavekit",
     styles: STYLES,

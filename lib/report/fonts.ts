@@ -4,7 +4,7 @@ import { distinct } from "../core/collections.ts";
 import { inputError } from "../core/errors.ts";
 import { listSome } from "../core/text.ts";
 import { fontBytes } from "./assets.ts";
-import type { FormatOptions } from "./results.ts";
+import type { FormatOptions } from "./findings.ts";
 
 export interface Face {
   bytes: Uint8Array;

@@ -1,13 +1,11 @@
-import { joinLines, plural, shorten } from "../core/text.ts";
-import { buildReport } from "./document/build.ts";
-import { countCases } from "./document/entries.ts";
-import type { Block, Row, Table } from "./document/types.ts";
-import type { Results } from "./results.ts";
+import { sum } from "../core/numbers.ts";
+import { shorten } from "../core/text.ts";
+import { type Block, flatten, type PlainBlock, type Row, type Table, type Tile } from "./blocks.ts";
 import { legible } from "./markup.ts";
 
 // GitHub refuses a comment of more than 65,536 characters. The rest is left for the user's own words.
-export const MOST_COMMENT_BYTES = 60_000;
-const LAST_LINES_BYTES = 300;
+const MOST_COMMENT_BYTES = 60_000;
+const LEFT_OUT_BYTES = 100;
 const LETTERS_IN_CELL = 400;
 const LETTERS_IN_PARAGRAPH = 2000;
 
@@ -31,78 +29,97 @@ function rowLine({ cells, note, tone }: Row, { columns }: Table): string {
   }));
 }
 
-function tableLines(table: Table): string[] {
-  return [
-    line(table.columns.map(({ title }) => escape(title))),
-    line(table.columns.map(({ align }) => align ? "--:" : ":--")),
-    ...table.rows.map((row) => rowLine(row, table)),
-  ];
-}
-
 /** A fence that is longer than any run of backticks inside, so that the text stays as it is and can be pasted. */
-function codeLines(text: string): string[] {
+function fenced(text: string): string {
   const longest = Math.max(2, ...text.match(/`+/g)?.map(({ length }) => length) ?? []);
   const fence = "`".repeat(longest + 1);
-  // One piece, so that a comment that runs out of room never leaves the fence open.
-  return [`${fence}sh\n${legible(text)}\n${fence}`];
+  return `${fence}sh\n${legible(text)}\n${fence}`;
 }
 
-/** The lines of one block. A chart has none. */
-export function blockMarkdown(block: Block): string[] {
+function tileText({ value, label, detail, tone }: Tile): string {
+  return tone ? `${label}: **${value}**` : `${label}: **${value}** (${detail})`;
+}
+
+function blockText(block: Exclude<PlainBlock, { kind: "table" | "chart" }>): string {
   switch (block.kind) {
     case "heading":
-      return [`${"#".repeat(block.level + 1)} ${escape(block.text)}`];
+      return `${"#".repeat(block.level + 1)} ${escape(block.text)}`;
     case "banner":
-      return [`## ${escape(block.title)}`, "", escape(block.text)];
-    case "tiles": {
-      const tiles = block.tiles.filter(({ value }) => value !== "0");
-      return [
-        tiles.map(({ value, label, detail, tone }) =>
-          tone ? `${label}: **${value}**` : `${label}: **${value}** (${detail})`
-        ).join(" · "),
-      ];
-    }
+      return `## ${escape(block.title)}\n\n${escape(block.text)}`;
+    case "tiles":
+      return block.tiles.filter(({ value }) => value !== "0").map(tileText).join(" · ");
     case "warning":
-      return [`> **Warning:** ${escape(block.text, LETTERS_IN_PARAGRAPH)}`];
+      return `> **Warning:** ${escape(block.text, LETTERS_IN_PARAGRAPH)}`;
     case "text":
-      return [escape(block.text, LETTERS_IN_PARAGRAPH)];
+    case "footnote":
+      // Four blanks in front would make it code.
+      return escape(block.text.trim(), LETTERS_IN_PARAGRAPH);
     case "command":
-      return codeLines(block.text);
-    case "table":
-      return tableLines(block);
-    case "chart":
-      return [];
+      return fenced(block.text);
   }
 }
 
-/** The blocks that text can show: no charts, and no heading over a chart alone. */
-function withoutCharts(blocks: readonly Block[]): Block[] {
-  return blocks.filter(({ kind }) => kind !== "chart").filter((block, i, rest) => {
-    const next = rest[i + 1];
-    return block.kind !== "heading" || (next !== undefined && next.kind !== "heading");
+/** What a comment has whole or not at all, with the line ends before it. */
+interface Piece {
+  text: string;
+  isRow?: boolean;
+  /** Room is kept for it, wherever it stands. */
+  isKept?: boolean;
+}
+
+/** The titles go with the first row, so that no table is left without rows. */
+function tablePieces(table: Table): Piece[] {
+  const titles = line(table.columns.map(({ title }) => escape(title)));
+  const rule = line(table.columns.map(({ align }) => align ? "--:" : ":--"));
+  return table.rows.map((row, i) => {
+    const start = i === 0 ? `\n\n${titles}\n${rule}` : "";
+    return { text: `${start}\n${rowLine(row, table)}`, isRow: true };
   });
 }
 
-/** The verdict, then as many cases as fit a pull-request comment, worst first and folded away. */
-export function formatMarkdown(results: Results): string {
-  const { opening, cases, closing, entries } = buildReport(results);
-  const encoder = new TextEncoder();
-  const method = results.comparisons.length > 0 ? [...closing.slice(-1).flatMap(blockMarkdown), ""] : [];
-  let room = MOST_COMMENT_BYTES - LAST_LINES_BYTES - encoder.encode(method.join("\n")).length;
-  const fitting = (lines: readonly string[]): string[] =>
-    lines.filter((text) => (room -= encoder.encode(text).length + 1) >= 0);
+/** Text can show no chart, and wants no heading over a chart alone. */
+function plainPieces(blocks: readonly PlainBlock[]): Piece[] {
+  return blocks.filter((block) => block.kind !== "chart").flatMap((block, i, shown) => {
+    if (block.kind === "table") return tablePieces(block);
+    const isOverNothing = block.kind === "heading" && (shown[i + 1]?.kind ?? "heading") === "heading";
+    return isOverNothing ? [] : { text: `\n\n${blockText(block)}`, isKept: block.kind === "footnote" };
+  });
+}
 
-  const summary = fitting(withoutCharts(opening).flatMap((block) => [...blockMarkdown(block), ""]));
-  const table = fitting(tableLines(cases));
-  const left = cases.rows.length - Math.max(0, table.length - 2);
-  return joinLines([
-    ...summary,
-    ...["", `<details><summary>${plural(countCases(entries), "case")}</summary>`, ""].slice(
-      summary.at(-1) === "" ? 1 : 0,
-    ),
-    ...(table.length > 2 ? [...table, ""] : []),
-    ...(left > 0 ? [`${left} more did not fit a comment. The other formats have them all.`, ""] : []),
-    ...method,
-    "</details>",
+/** The folds come last. */
+function piecesOf(blocks: readonly Block[]): Piece[] {
+  const open = plainPieces(flatten(blocks.filter(({ kind }) => kind !== "fold")));
+  const folded = blocks.filter((block) => block.kind === "fold").flatMap(({ title, blocks }) => [
+    { text: `\n\n<details><summary>${escape(title)}</summary>`, isKept: true },
+    ...piecesOf(blocks),
+    { text: "\n\n</details>", isKept: true },
   ]);
+  return [...open, ...folded];
+}
+
+function describeLeftOut(pieces: readonly Piece[]): string {
+  const rows = pieces.filter(({ isRow }) => isRow).length;
+  return `\n\n${rows > 0 ? `${rows} more` : "The rest"} did not fit a comment. The other formats have them all.`;
+}
+
+/** As much of the blocks as fits a pull-request comment, from the top. */
+export function formatMarkdown(blocks: readonly Block[]): string {
+  const encoder = new TextEncoder();
+  const bytesOf = ({ text }: Piece): number => encoder.encode(text).length;
+  const pieces = piecesOf(blocks);
+  let room = MOST_COMMENT_BYTES - LEFT_OUT_BYTES - sum(pieces.filter(({ isKept }) => isKept).map(bytesOf));
+  const texts: string[] = [];
+  const leftOut: Piece[] = [];
+  let gap = 0;
+  for (const piece of pieces) {
+    if (!piece.isKept) room -= bytesOf(piece);
+    if (piece.isKept || room >= 0) {
+      texts.push(piece.text);
+    } else {
+      leftOut.push(piece);
+      gap = texts.length;
+    }
+  }
+  if (leftOut.length > 0) texts.splice(gap, 0, describeLeftOut(leftOut));
+  return texts.join("").trimStart() + "\n";
 }

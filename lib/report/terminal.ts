@@ -1,122 +1,52 @@
-import { worstFirst } from "../compare/order.ts";
-import { scaleOf } from "../compare/scale.ts";
-import type { CaseComparison, Comparison } from "../compare/types.ts";
-import { distinct } from "../core/collections.ts";
-import type { ResultSet } from "../core/result_set.ts";
-import { type Column, formatTable } from "../core/table.ts";
+import { formatTable } from "../core/table.ts";
 import { joinLines, printable } from "../core/text.ts";
-import type { Measure } from "../stats/summary.ts";
-import { adviceOf } from "./advice.ts";
-import { baselineHeadline, describeFailure, formatSampleRange, summariseAlone } from "./baseline.ts";
-import { namesOfSets } from "./set_names.ts";
-import {
-  describeCounts,
-  describeDirections,
-  describeGeomean,
-  describeMethod,
-  formatCaseInterval,
-  formatP,
-  formatRatio,
-  formatSide,
-  headline,
-  notesOf,
-  remarkOf,
-} from "./wording.ts";
+import type { Block, Group } from "./blocks.ts";
 
 const COLOURS: Readonly<Record<string, string>> = { slower: "31", failed: "31", faster: "32", inconclusive: "33" };
-
-/** A line in bold, and in the colour of its verdict. */
-export function paintHeading(text: string, verdict: string | undefined, colour: boolean): string {
-  return colour ? `\x1b[1;${COLOURS[verdict ?? ""] ?? "39"}m${printable(text)}\x1b[0m` : printable(text);
-}
-
-function right(title: string): Column {
-  return { title, align: "right" };
-}
 
 function paint(text: string, code: string | undefined, colour: boolean): string {
   return colour && code ? `\x1b[${code}m${text}\x1b[0m` : text;
 }
 
-/** A column with the way to fill it. */
-interface Field extends Column {
-  text(item: CaseComparison): string;
+export function bold(text: string, colour: boolean): string {
+  return paint(text, "1", colour);
 }
 
-/** The number of observations, or of each side's where they differ. Under a stopping rule, the rounds that it used. */
-function formatCount({ reference, candidate, rounds }: CaseComparison): string {
-  const counts = [reference, candidate].map((side) => side?.values.length ?? 0);
-  return String(rounds ?? distinct(counts).join("/"));
+export function paintVerdict(verdict: string, colour: boolean): string {
+  return paint(verdict, COLOURS[verdict], colour);
 }
 
-function fieldsOf({ reference, candidate, cases }: Comparison): Field[] {
-  const [before = "", after = ""] = namesOfSets([reference, candidate]);
-  const certainty: Field[] = [
-    { ...right("95% interval"), text: formatCaseInterval },
-    { ...right("p"), text: ({ p }) => formatP(p) },
-  ];
-  return [
-    { title: "verdict", text: ({ verdict }) => verdict },
-    { title: "case", text: ({ label }) => label },
-    { ...right(before), text: (item) => formatSide(item.reference, reference.unit) },
-    { ...right(after), text: (item) => formatSide(item.candidate, candidate.unit) },
-    { ...right("speedup"), text: ({ speedup }) => speedup === undefined ? "-" : formatRatio(speedup) },
-    ...certainty.filter(({ text }) => cases.some(text)),
-    { ...right("n"), text: formatCount },
-    { title: "", text: remarkOf },
-  ];
+/** A line in bold, and in the colour of its verdict. */
+export function paintHeading(text: string, verdict: string | undefined, colour: boolean): string {
+  return paint(printable(text), `1;${COLOURS[verdict ?? ""] ?? "39"}`, colour);
 }
 
-/** The overall verdict, then every case, worst first. The warnings and the advice are the caller's to show. */
-export function formatTerminal(comparison: Comparison, { colour = false }: { colour?: boolean } = {}): string {
-  const { reference, candidate, settings } = comparison;
-  const cases = worstFirst(comparison.cases);
-  const fields = fieldsOf(comparison);
-  const [header = "", ...rows] = formatTable(fields, cases.map((item) => fields.map(({ text }) => text(item))));
-  const directions = describeDirections(cases.map((item) => scaleOf(item, comparison.reference)));
-  return joinLines([
-    paintHeading(headline(comparison), comparison.overall, colour),
-    [describeCounts(comparison), describeGeomean(comparison)].filter(Boolean).join("; "),
-    "",
-    paint(header, "1", colour),
-    ...rows.map((row) => row.replace(/^\w+/, (verdict) => paint(verdict, COLOURS[verdict], colour))),
-    "",
-    ...directions ? [printable(directions)] : [],
-    printable(describeMethod(settings)),
-    ...notesOf([reference, candidate]).map(printable),
-  ]);
+function groupLines({ title, tone, blocks }: Group, colour: boolean): string[] {
+  const lines = blocks.flatMap((block) => linesOf(block, colour));
+  return title === undefined ? lines : [paintHeading(title, tone, colour), ...lines.map((line) => `  ${line}`)];
 }
 
-/** How to settle the inconclusive cases. Empty where there is nothing to say. */
-export function formatAdvice(comparisons: readonly Comparison[], moreRounds?: string): string {
-  const advice = adviceOf(comparisons, moreRounds);
-  if (!advice) return "";
-  const { text, command } = advice;
-  return joinLines(command === undefined ? [text] : [text, `  ${printable(command)}`]);
+function linesOf(block: Block, colour: boolean): string[] {
+  switch (block.kind) {
+    case "banner":
+      return [paintHeading(`${block.title}: ${block.text}`, block.tone, colour)];
+    case "heading":
+      return [printable(`${block.text}:`)];
+    case "text":
+    case "command":
+    case "footnote":
+      return [printable(block.text)];
+    case "table":
+      return formatTable(block.columns, block.rows.map(({ cells }) => cells));
+    case "group":
+      return groupLines(block, colour);
+    default:
+      // The warnings go to stderr, and the rest is for the eye of a page's reader.
+      return [];
+  }
 }
 
-/** A set that is compared with nothing: each of its cases, in its own order. */
-export function formatBaseline(
-  set: ResultSet,
-  { colour = false, measure }: { colour?: boolean; measure?: Measure } = {},
-): string {
-  const [header = "", ...rows] = formatTable(
-    [{ title: "case" }, ...["result", "range of samples", "n"].map(right), { title: "" }],
-    set.cases.map((result) => [
-      result.label ?? result.name,
-      formatSide(summariseAlone(result, measure), set.unit),
-      formatSampleRange(result, scaleOf(result, set).unit),
-      String(result.observations.length),
-      describeFailure(result) ?? "",
-    ]),
-  );
-  const directions = describeDirections(set.cases.map((result) => scaleOf(result, set)));
-  const remarks = [...directions ? [directions] : [], ...notesOf([set])].map(printable);
-  return joinLines([
-    paintHeading(baselineHeadline(set), undefined, colour),
-    "",
-    paint(header, "1", colour),
-    ...rows,
-    ...remarks.length > 0 ? ["", ...remarks] : [],
-  ]);
+/** The blocks, with a blank line between them. Those of one group have none. */
+export function formatTerminal(blocks: readonly Block[], colour: boolean): string {
+  return blocks.map((block) => joinLines(linesOf(block, colour))).filter(Boolean).join("\n");
 }

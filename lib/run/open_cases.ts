@@ -4,7 +4,7 @@ import type { CaseResult } from "../core/result_set.ts";
 import type { AutoRounds } from "../core/stopping_rule.ts";
 import { CaseGatherer } from "../results/journal/cases.ts";
 import type { RecordsByRound } from "./history.ts";
-import { findRacing, findUnranked, type OpenCase } from "./open_race.ts";
+import { findRacing, type OpenCase } from "./open_race.ts";
 import { isUnlisted, type Plan, type Work } from "./plan.ts";
 
 /** What a work with nothing to compare gets, such as a baseline. */
@@ -109,7 +109,7 @@ export function findOpen(
   const results = gathered.map((cases) => [...cases.values()]);
   const findUnsettled = rule.goal === "likeness" ? findUnplaced : findUnjudged;
   const found = rule.goal === "winner" ? findRacing(results, context) : findUnsettled(gathered, context);
-  if (rule.goal === "ranking") found.push(...findUnranked(results, context));
+  if (rule.goal === "ranking") found.push(...findRacing(results, context));
   const hangs = sides.map((side) => keepsHanging(plan, records.slice(0, round), side));
   const open = found.flatMap((item) => withoutSides(item, hangs));
   if (open.length === 0) return undefined;

@@ -1,10 +1,8 @@
 import { settleSwap, withProject } from "../build/in_place/turns.ts";
-import type { ResultSet } from "../core/result_set.ts";
 import { describeSweep, isTuning } from "../core/sweep/sweep.ts";
 import { printable } from "../core/text.ts";
-import { present } from "../experiment/conclude.ts";
-import { concludeTuning } from "../experiment/tuning.ts";
-import { AUTO_ROUNDS_ADVICE } from "../report/advice.ts";
+import { judgeSweep } from "../experiment/judge_sweep.ts";
+import { publish } from "../experiment/publish.ts";
 import { note, print } from "../system/terminal.ts";
 import { runBench } from "./bench/bench.ts";
 import { runChecks } from "./bench/check.ts";
@@ -14,10 +12,9 @@ import { buildSides } from "./builds.ts";
 import type { SwapFlags } from "./flags.ts";
 import { runJobs } from "./jobs.ts";
 import { checkProject, checkSetUp } from "./preflight.ts";
-import { judgeVariants, rank, setsOfSides } from "./ranking.ts";
+import { asRanking } from "./ranking.ts";
 import { type SwapSettings, swapSettings } from "./settings.ts";
 import { type BuiltSide, isReady, toSweepSides, withFailures } from "./sides.ts";
-import { formatRankings } from "./standings.ts";
 
 /** The sides once all that comes before the benchmark is done. */
 interface Prepared {
@@ -54,23 +51,12 @@ function concludeWithoutBench({ say, sweep }: SwapSettings, { sides, jobsPassed 
   return 0;
 }
 
-async function concludeRanking({ bench, concluding, say }: SwapSettings, sets: readonly ResultSet[]): Promise<number> {
-  const compare = { ...concluding.compare, moreRounds: AUTO_ROUNDS_ADVICE };
-  const findings = judgeVariants(sets, compare);
-  const rankings = rank(findings, compare);
-  const figure = bench?.figures.kind === "wall" ? "wall time" : "metric";
-  for (const line of formatRankings(rankings, findings.comparisons, figure)) say(line);
-  // The rankings stand in for the verdicts, and are shown even when a report takes stdout.
-  if (findings.comparisons.length > 0) await present(findings, { ...concluding, compare, format: () => "" });
-  return rankings.some(({ failed }) => failed.length > 0) ? 1 : 0;
-}
-
 /** Builds, tests and ranks as the flags ask. Gives the exit status. */
 export async function swap(flags: SwapFlags): Promise<number> {
   const root = Deno.realPathSync(".");
   await settleSwap(root);
   const settings = await swapSettings(flags, root);
-  const { sweep, bench, concluding, winners, say } = settings;
+  const { sweep, bench, gate, reports, say } = settings;
   if (flags.dryRun) {
     for (const line of describeSweep(sweep, settings.sides.map(({ name }) => name))) print(line);
     return 0;
@@ -83,8 +69,8 @@ export async function swap(flags: SwapFlags): Promise<number> {
   const twins = findTwins(ready, sweep, bench);
   const sets = await runBench(root, { all: sides, timed: ready.filter(({ name }) => !twins.has(name)) }, bench, say);
   say();
-  const status = isTuning(sweep)
-    ? await concludeTuning(sets, { sweep, sides: toSweepSides(sides, twins) }, { ...concluding, winners })
-    : await concludeRanking(settings, setsOfSides(sides, sets));
-  return jobsPassed && !sets.some(({ unfinished }) => unfinished) ? status : 1;
+  const swept = judgeSweep(sets, gate, { sweep, sides: toSweepSides(sides, twins) });
+  const figure = bench.figures.kind === "wall" ? "wall time" : "metric";
+  const status = await publish(isTuning(sweep) ? swept : asRanking(swept, { sets, gate, figure }), reports);
+  return jobsPassed ? status : 1;
 }

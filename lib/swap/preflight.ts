@@ -9,9 +9,9 @@ import type { Command } from "../core/command_text.ts";
 import { inputError, UserError } from "../core/errors.ts";
 import { isTuning } from "../core/sweep/sweep.ts";
 import { listSome, quoted, splitLines } from "../core/text.ts";
-import { checkConclusion } from "../experiment/conclude.ts";
+import { checkSweepFlags } from "../experiment/judge_sweep.ts";
 import { checkCluster, gpusOf } from "../experiment/measure.ts";
-import { checkTuningReports } from "../experiment/tuning.ts";
+import { checkReports } from "../experiment/report_files.ts";
 import { requireSlurm } from "../run/slurm/client/commands.ts";
 import { uniqueJobName, validateJob } from "../run/slurm/client/submit.ts";
 import { readText, statOf } from "../system/files.ts";
@@ -111,7 +111,7 @@ function warnOfIdleFiles({ kernels }: Project, variants: readonly Variant[]): vo
 
 /** Checks all that needs no lock on the project, and writes nothing to it. */
 export async function checkSetUp(settings: SwapSettings): Promise<void> {
-  const { project, sweep, sides, check, jobs, bench, concluding, winners, inputs } = settings;
+  const { project, sweep, sides, check, jobs, bench, gate, reports, inputs } = settings;
   const where = (bench ?? check)?.run.where;
   // Only a command that waits may have to cancel.
   if (where?.kind === "slurm" || (jobs.files.length > 0 && jobs.waits)) requireSlurm();
@@ -122,8 +122,8 @@ export async function checkSetUp(settings: SwapSettings): Promise<void> {
   if (sides.length < 2 && !isTuning(sweep)) {
     throw new UserError("--bench has only the baseline to rank. Name a variant, or give --all or --param.");
   }
-  checkTuningReports(sweep, { ...concluding, winners }, inputs);
-  await checkConclusion(concluding, { inputs });
+  checkSweepFlags(sweep, gate, reports);
+  await checkReports(reports, inputs);
 }
 
 /**

@@ -1,17 +1,17 @@
 // The flags and kernel_swap.yaml become typed settings here, with a part for each stage.
 import { join } from "node:path";
 import { STATE_FOLDER } from "../build/project/state_folder.ts";
-import { concludeOptionsOf } from "../cli/flags/judging.ts";
+import { gateOf } from "../cli/flags/judging.ts";
 import { READ_ARGUMENTS } from "../cli/flags/reading.ts";
-import { REPORT_ARGUMENTS } from "../cli/flags/reporting.ts";
+import { REPORT_ARGUMENTS, reportsOf } from "../cli/flags/reporting.ts";
 import { runSettingsOf } from "../cli/flags/running.ts";
 import { distinct } from "../core/collections.ts";
 import { parseCommand } from "../core/command_text.ts";
 import { UserError } from "../core/errors.ts";
 import { checkPlaceholders, placeholdersIn } from "../core/sweep/placeholders.ts";
 import { isTuning, namesOf, readSweep, type Sweep } from "../core/sweep/sweep.ts";
-import type { ConcludeOptions } from "../experiment/findings.ts";
-import { reportsToStdout } from "../experiment/report_files.ts";
+import type { Gate } from "../experiment/judge_pairs.ts";
+import { type ReportPaths, reportsToStdout } from "../experiment/report_files.ts";
 import { type FigureSource, figureSourceOf } from "../run/command/job.ts";
 import { inputName, readText, statOf } from "../system/files.ts";
 import { note, print } from "../system/terminal.ts";
@@ -51,8 +51,8 @@ export interface SwapSettings {
   check?: CheckSettings;
   jobs: JobSettings;
   bench?: BenchSettings;
-  concluding: ConcludeOptions;
-  winners?: string;
+  gate: Gate;
+  reports: ReportPaths;
   /** The files that no report may replace. */
   inputs: readonly string[];
   /** Prints a line of the transcript, which leaves stdout to a report that goes there. */
@@ -133,15 +133,16 @@ export async function swapSettings(flags: SwapFlags, root: string): Promise<Swap
   const jobFiles = files.map(({ file }) => file);
   const { cases } = sweep;
   const isSweep = isTuning(sweep);
-  const { rounds = isSweep ? "auto" : RANKING_ROUNDS, out = join(STATE_FOLDER, "bench"), winners } = flags;
+  const { rounds = isSweep ? "auto" : RANKING_ROUNDS, out = join(STATE_FOLDER, "bench") } = flags;
   // Without --slurm, --sbatch is meant for the job files alone.
   const run = runSettingsOf({ ...flags, rounds, sbatch: flags.slurm || files.length === 0 ? flags.sbatch : [] });
-  const concluding = concludeOptionsOf(flags);
-  const isStdoutTaken = reportsToStdout(concluding.reports ?? {}) || winners === "-";
+  const gate = gateOf(flags);
+  const reports = reportsOf(flags);
+  const isStdoutTaken = reportsToStdout(reports);
 
   function benchSettings(): BenchSettings {
     const commands = distinct(choices.bench).map((text) => ({ text, command: parseCommand(text, "bench") }));
-    return { commands, cases, figures: figuresOf(choices), run, out, isSweep, compare: concluding.compare };
+    return { commands, cases, figures: figuresOf(choices), run, out, isSweep, compare: gate.compare };
   }
 
   const freezes = wantsBench || wantsCheck || files.length > 0;
@@ -153,8 +154,8 @@ export async function swapSettings(flags: SwapFlags, root: string): Promise<Swap
     check: wantsCheck ? { command: parseCommand(choices.check, "check"), cases, run } : undefined,
     jobs: { files, sbatch: flags.sbatch, waits: flags.wait || wantsBench },
     bench: wantsBench ? benchSettings() : undefined,
-    concluding,
-    winners,
+    gate,
+    reports,
     inputs: [flags.config ?? "kernel_swap.yaml", journalIn(out), ...jobFiles].filter((input) => input !== "-"),
     say: (line = "") => isStdoutTaken ? note(line) : print(line),
   };

@@ -1,7 +1,7 @@
 import { type Arguments, defineCommand } from "../cli/command.ts";
-import { CONCLUDE_ARGUMENTS, JUDGE_ARGUMENTS, parseFilter, parseThreshold } from "../cli/flags/judging.ts";
+import { JUDGE_ARGUMENTS, parseFilter, parseThreshold, VERDICT_ARGUMENTS } from "../cli/flags/judging.ts";
 import { READ_ARGUMENTS } from "../cli/flags/reading.ts";
-import { REPORT_ARGUMENTS } from "../cli/flags/reporting.ts";
+import { FORMAT_ARGUMENTS, REPORT_ARGUMENTS, reportsOf } from "../cli/flags/reporting.ts";
 
 const ARGUMENTS = {
   paths: {
@@ -19,7 +19,7 @@ const ARGUMENTS = {
     help: "take the sets as given, or by the dates stored in them",
   },
   side: { flags: ["--side"], type: "text", metavar: "LABEL", help: "the side to follow in runs of several [the last]" },
-  filter: CONCLUDE_ARGUMENTS.filter,
+  filter: VERDICT_ARGUMENTS.filter,
   threshold: { ...JUDGE_ARGUMENTS.threshold, default: "2%", help: "call no change smaller than this" },
   significance: { ...JUDGE_ARGUMENTS.significance, default: 0.05, help: "the chance of calling any false change" },
   recent: {
@@ -31,9 +31,10 @@ const ARGUMENTS = {
     help: "exit 1 for a slowdown that began within the last N sets",
   },
   ...READ_ARGUMENTS,
-  html: REPORT_ARGUMENTS.html,
-  markdown: REPORT_ARGUMENTS.markdown,
+  ...FORMAT_ARGUMENTS,
+  csv: { ...REPORT_ARGUMENTS.csv, help: "write the changes as CSV; - is stdout" },
   json: { ...REPORT_ARGUMENTS.json, help: "write the changes as JSON; - is stdout" },
+  font: REPORT_ARGUMENTS.font,
   bencher: { ...REPORT_ARGUMENTS.bencher, help: "write the newest set in Bencher Metric Format; - is stdout" },
   "github-benchmark": {
     ...REPORT_ARGUMENTS["github-benchmark"],
@@ -52,9 +53,8 @@ export const trend = defineCommand({
   usual: ["order", "side", "filter", "threshold", "recent", "markdown", "html"],
   async run({ paths, order, side, significance, recent, format, value, unit, higherIsBetter, ...flags }) {
     const filter = flags.filter === undefined ? undefined : parseFilter(flags.filter);
-    const settings = { threshold: parseThreshold(flags.threshold), significance, recent };
-    const read = { format, value, unit, higherIsBetter };
-    const { followTrend } = await import("./main.ts");
-    return await followTrend(paths, { order, side, filter, read, settings, reports: flags });
+    const history = { order, side, filter, read: { format, value, unit, higherIsBetter } };
+    const judging = { threshold: parseThreshold(flags.threshold), significance, recent };
+    return await (await import("./main.ts")).followTrend({ paths, history, judging, reports: reportsOf(flags) });
   },
 });

@@ -20,7 +20,7 @@ export interface HistoryOptions {
 }
 
 /** A history, with what is needed of the whole sets. */
-export interface Reading {
+export interface HistoryRead {
   history: History;
   newest: ResultSet;
   /** What the readers found odd. */
@@ -68,7 +68,7 @@ function lastWarnings(warnings: ReadonlySet<string>): string[] {
 }
 
 /** Reads a set from each source. There must be at least one. */
-export async function readHistory(sources: readonly Source[], options: HistoryOptions): Promise<Reading> {
+export async function readHistory(sources: readonly Source[], options: HistoryOptions): Promise<HistoryRead> {
   const { filter, side, order } = options;
   refuseRepeats(sources);
   const builder = new HistoryBuilder();

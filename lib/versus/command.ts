@@ -1,6 +1,7 @@
 import { defineCommand, inGroup } from "../cli/command.ts";
 import { BENCHMARK_ARGUMENTS, BUILD_ARGUMENTS } from "../cli/flags/benchmarking.ts";
-import { CONCLUDE_ARGUMENTS, concludeOptionsOf, LABELS_ARGUMENT } from "../cli/flags/judging.ts";
+import { gateOf, LABELS_ARGUMENT, VERDICT_ARGUMENTS } from "../cli/flags/judging.ts";
+import { reportsOf } from "../cli/flags/reporting.ts";
 import { RUN_ARGUMENTS } from "../cli/flags/running.ts";
 import { SWEEP_ARGUMENTS, TUNING_ARGUMENTS } from "../cli/flags/sweeping.ts";
 
@@ -37,7 +38,7 @@ const ARGUMENTS = inGroup("running", {
   ...BENCHMARK_ARGUMENTS,
   ...RUN_ARGUMENTS,
   rounds: { ...RUN_ARGUMENTS.rounds, default: "auto" },
-  ...CONCLUDE_ARGUMENTS,
+  ...VERDICT_ARGUMENTS,
   labels: { ...LABELS_ARGUMENT, help: "a name for each side, in order" },
 });
 
@@ -55,5 +56,5 @@ export const versus = defineCommand({
   ],
   arguments: ARGUMENTS,
   usual: ["refs", "build", "envs", "metric", "threshold", "maxTime", "markdown", "html", "out"],
-  run: async (flags) => (await import("./main.ts")).runVersus(flags, concludeOptionsOf(flags)),
+  run: async (flags) => (await import("./main.ts")).runVersus(flags, gateOf(flags), reportsOf(flags)),
 });

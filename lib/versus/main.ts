@@ -2,16 +2,16 @@ import { join } from "node:path";
 import { cleanBuilds, openProject } from "../build/commits/checkouts.ts";
 import { type RunFlags, runSettingsOf } from "../cli/flags/running.ts";
 import { UserError } from "../core/errors.ts";
-import { countUnfinished } from "../core/result_set.ts";
 import { nameOf } from "../core/sweep/parameters.ts";
 import { describeSweep, isTuning, namesOf, readSweep, type Sweep, type SweepText } from "../core/sweep/sweep.ts";
-import { plural } from "../core/text.ts";
 import { inPlanOrder } from "../experiment/case_order.ts";
-import { checkConclusion, conclude } from "../experiment/conclude.ts";
-import type { ConcludeOptions } from "../experiment/findings.ts";
+import { type Gate, judgePairs } from "../experiment/judge_pairs.ts";
+import { checkSweepFlags, judgeSweep } from "../experiment/judge_sweep.ts";
 import { checkCluster, measure, type Measured, type PlanDraft } from "../experiment/measure.ts";
-import { checkTuningReports, concludeTuning } from "../experiment/tuning.ts";
-import { AUTO_ROUNDS_ADVICE } from "../report/advice.ts";
+import { publish } from "../experiment/publish.ts";
+import { checkReports, type ReportPaths } from "../experiment/report_files.ts";
+import { labelSets } from "../experiment/selection.ts";
+import { AUTO_ROUNDS_ADVICE } from "../report/pairs/advice.ts";
 import { WALL_TIME } from "../run/command/answer.ts";
 import { type CommandJob, type FigureFlags, figureSettings, figureSourceOf } from "../run/command/job.ts";
 import { checkBraces, matchesNoCase, planCommands } from "../run/command/plan.ts";
@@ -35,7 +35,6 @@ import { sweepSides } from "./sweep_sides.ts";
 export interface VersusOptions extends RefFlags, FigureFlags, Omit<RunFlags, "resume">, SweepText {
   /** The values of `--param` that the others are compared with. */
   baseline?: string;
-  winners?: string;
   dryRun?: boolean;
   /** Delete the kept builds first. */
   clean?: boolean;
@@ -60,12 +59,12 @@ async function measureCommands(
   sides: readonly CommandSide[],
   { sweep, refSides }: { sweep: Sweep; refSides: readonly RefSide[] },
   options: VersusOptions,
-  concluding: ConcludeOptions,
+  gate: Gate,
 ): Promise<Measured> {
   const { warmup, gpus } = options;
   const prefix = join(options.out, "/");
   const figures = figureSourceOf(options);
-  const filter = concluding.filter?.source;
+  const filter = gate.filter?.source;
   if (refSides.length > 0) await checkCluster(runSettingsOf(options), [prefix]);
   await buildRefSides(refSides);
   const commits = await commitsOfSides(sides, refSides, options);
@@ -96,13 +95,13 @@ async function measureCommands(
     outputs: [{ prefix, sides: sides.map(({ name }) => name), holdsOneRun: true }],
     specs: "default",
     describesMachine: true,
-    compare: concluding.compare,
+    compare: gate.compare,
     onFinish: tellFormats(),
   });
 }
 
-/** Times the commands in interleaved rounds, and concludes as `compare` does. Gives the exit status. */
-export async function runVersus(options: VersusOptions, concluding: ConcludeOptions): Promise<number> {
+/** Times the commands in interleaved rounds, and judges them as `compare` does. Gives the exit status. */
+export async function runVersus(options: VersusOptions, gate: Gate, reports: ReportPaths): Promise<number> {
   if (options.out === "") throw new UserError("-o is empty. Name a folder.");
   runSettingsOf(options);
   if (options.clean && !options.dryRun) await cleanBuilds(await openProject(options));
@@ -120,23 +119,19 @@ export async function runVersus(options: VersusOptions, concluding: ConcludeOpti
     for (const line of describeSweep(sweep, sides.map(({ name }) => name))) print(line);
     return 0;
   }
-  const inputs = [journalPath({ prefix: join(options.out, "/") })];
-  const tuning = { ...concluding, winners: options.winners };
-  checkTuningReports(sweep, tuning, inputs);
-  await checkConclusion(concluding, { inputs });
-  const measured = await measureCommands(sides, { sweep, refSides }, options, concluding);
+  checkSweepFlags(sweep, gate, reports);
+  await checkReports(reports, [journalPath({ prefix: join(options.out, "/") })]);
+  const measured = await measureCommands(sides, { sweep, refSides }, options, gate);
   const sets = measured.sets();
-  if (concluding.filter && sets.every(({ cases }) => cases.length === 0)) {
-    throw matchesNoCase(concluding.filter.source);
+  if (gate.filter && sets.every(({ cases }) => cases.length === 0)) {
+    throw matchesNoCase(gate.filter.source);
   }
   note(`The results are in ${options.out}.`);
-  // The sides have their labels already, and the filter has done its work.
-  const labels = sets.length === 1 ? sides.map(({ name }) => name) : [];
-  const compare = { ...concluding.compare, moreRounds: AUTO_ROUNDS_ADVICE };
-  const status = isTuning(sweep)
-    ? await concludeTuning(inPlanOrder(sets, sweep.cases.map(nameOf)), { sweep, sides }, tuning)
-    : await conclude(sets, { ...concluding, labels, filter: undefined, compare });
-  const lost = countUnfinished(sets);
-  if (lost === 0) return status;
-  throw new UserError(`${plural(lost, "process", "processes")} never ran, so the verdict is not final. Add --resume.`);
+  if (isTuning(sweep)) {
+    return await publish(judgeSweep(inPlanOrder(sets, sweep.cases.map(nameOf)), gate, { sweep, sides }), reports);
+  }
+  const labelled = labelSets(sets, sides.map(({ name }) => name));
+  // The filter has done its work already.
+  const compare = { ...gate.compare, moreRounds: AUTO_ROUNDS_ADVICE };
+  return await publish(judgePairs(labelled, { compare, failOn: gate.failOn }), reports);
 }

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { parseCsv } from "../../lib/core/csv.ts";
 import { chartFiles, FORMATS } from "../../lib/report/formats.ts";
+import { contentOfPairs } from "../../lib/report/pairs/content.ts";
 import { run, test, writeFiles } from "../support/harness.ts";
 import {
   caseOf,
@@ -10,6 +11,7 @@ import {
   fftSet,
   HOSTILE,
   hostileResults,
+  reportAs,
   resultsOf,
   setOf,
   token,
@@ -31,7 +33,7 @@ async function parseXml(stdin) {
 const named = (elements, wanted) => elements.filter(([name]) => name === wanted);
 
 async function write(folder, format, results, options = {}) {
-  writeFiles(folder, { [`report.${format}`]: await FORMATS[format](results, options) });
+  writeFiles(folder, { [`report.${format}`]: await reportAs(format, results, options) });
   return join(folder, `report.${format}`);
 }
 
@@ -85,9 +87,9 @@ test("users' text stays text in the PDF, the DOCX, SVG and JUnit", async (folder
   assert.ok((await output(["pdftotext", await write(folder, "pdf", results), "-"])).includes(`tag ${HOSTILE}`));
   const word = await parseXml(await output(["unzip", "-p", await write(folder, "docx", results), "word/document.xml"]));
   assert.ok(named(word, "t").some(([, , text]) => text === `tag ${HOSTILE}`));
-  const [, svg] = [...await chartFiles(results)].find(([name]) => name.startsWith("tag"));
+  const [, svg] = [...await chartFiles(contentOfPairs(results))].find(([name]) => name.startsWith("tag"));
   assert.ok(named(await parseXml(svg), "text").some(([, , text]) => text.startsWith(`name ${HOSTILE}`)));
-  const junit = await parseXml(await FORMATS.junit(results, {}));
+  const junit = await parseXml(await reportAs("junit", results));
   assert.equal(named(junit, "testsuite")[0][1].name, `b ${HOSTILE} against a ${HOSTILE}`);
 }, { needs: ["pdftotext", "unzip", "python3"] });
 
@@ -99,18 +101,18 @@ test("letters that the font lacks get a warning, unless --font has them", async 
     file: "math.ttf",
     bytes: Deno.readFileSync(new URL(import.meta.resolve("npm:dejavu-fonts-ttf@2.37.3/ttf/DejaVuMathTeXGyre.ttf"))),
   };
-  await FORMATS.docx(results, { warn });
+  await reportAs("docx", results, { warn });
   const path = await write(folder, "pdf", results, { warn, font });
   assert.deepEqual(warnings.map((text) => text.split(", so")[0]), ["The font lacks 𝐀, 漢", "The font lacks 漢"]);
   assert.match(await output(["pdftotext", path, "-"]), /𝐀/u);
   await assert.rejects(
-    FORMATS.pdf(results, { font: { file: "a.txt", bytes: new Uint8Array(99) } }),
+    reportAs("pdf", results, { font: { file: "a.txt", bytes: new Uint8Array(99) } }),
     /a\.txt: this is not a font/,
   );
 }, { needs: ["pdftotext"] });
 
 test("JUnit fails what the exit status fails, and never passes an empty comparison", async () => {
-  const elements = await parseXml(await FORMATS.junit(everyVerdict(), {}));
+  const elements = await parseXml(await reportAs("junit", everyVerdict()));
   const outcomes = elements.flatMap(([name, attributes], i) =>
     name === "testcase" ? [[attributes.name, elements[i + 1][0]]] : []
   );
@@ -125,13 +127,13 @@ test("JUnit fails what the exit status fails, and never passes an empty comparis
   });
   assert.deepEqual(elements[1][1], { name: "new against old", tests: "7", failures: "2", errors: "0", skipped: "2" });
   const empty = await parseXml(
-    await FORMATS.junit(resultsOf(setOf("a", [failedCase("x")]), setOf("b", [failedCase("x")])), {}),
+    await reportAs("junit", resultsOf(setOf("a", [failedCase("x")]), setOf("b", [failedCase("x")]))),
   );
   assert.match(named(empty, "error")[0][1].message, /NOTHING TO COMPARE/);
 }, { needs: ["python3"] });
 
 Deno.test("CSV has every case, and keeps a formula text", async () => {
-  const text = await FORMATS.csv(hostileResults(), {});
+  const text = await reportAs("csv", hostileResults());
   const [header, ...rows] = parseCsv(text, "report.csv", ",").map(({ cells }) => cells);
   const column = (name) => rows.map((row) => row[header.indexOf(name)]);
   assert.deepEqual(column("verdict"), ["slower", "same", "failed"]);
@@ -142,13 +144,13 @@ Deno.test("CSV has every case, and keeps a formula text", async () => {
 
 Deno.test("Markdown escapes users' text, and calls nobody", async () => {
   const side = (time) => setOf(`v${time}`, [caseOf("a|b <b> *c* `d` [e](f) \\ @all #12 :x:", time)]);
-  const text = await FORMATS.markdown(resultsOf(side(1), side(2)), {});
+  const text = await reportAs("markdown", resultsOf(side(1), side(2)));
   assert.match(text, /^## ▼ Slower\n\nv2 is slower than v1 in 1 of 1 case\.\n/);
   assert.ok(text.includes("| a\\|b &lt;b&gt; \\*c\\* \\`d\\` \\[e\\](f) \\\\ @<!---->all #<!---->12 \\:x: |"), text);
 });
 
 Deno.test("Markdown fits a pull-request comment, and counts what it leaves out", async () => {
-  const text = await FORMATS.markdown(manyTokens(1500), {});
+  const text = await reportAs("markdown", manyTokens(1500));
   assert.ok(new TextEncoder().encode(text).length <= 60_000);
   const [, folded] = text.split("<details>");
   const shown = folded.match(/b1 single/g).length;
@@ -158,8 +160,8 @@ Deno.test("Markdown fits a pull-request comment, and counts what it leaves out",
 Deno.test("every format shows empty, all-failed and one-case results", async () => {
   for (const cases of [[], [failedCase("x")], [caseOf("x", 1)]]) {
     const results = resultsOf(setOf("a", cases), setOf("b", cases));
-    for (const [format, write] of Object.entries(FORMATS)) {
-      const content = await write(results, {});
+    for (const format of Object.keys(FORMATS)) {
+      const content = await reportAs(format, results);
       if (typeof content !== "string") assert.match(String.fromCharCode(...content.slice(0, 4)), /^(%PDF|PK)/, format);
       else assert.doesNotMatch(content.split("<script")[0], /NaN|undefined|Infinity/, format);
     }

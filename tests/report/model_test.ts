@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
 import { compareSets } from "../../lib/compare/compare.ts";
+import { fftBlocks } from "../../lib/fft/report/blocks.ts";
 import { countScale, scaleOf } from "../../lib/report/charts/axes.ts";
 import { svgFiles } from "../../lib/report/charts/svg.ts";
-import { blocksInOrder, buildReport } from "../../lib/report/document/build.ts";
-import { histogramBlocks } from "../../lib/report/document/leading_chart.ts";
+import { buildReport } from "../../lib/report/pairs/build.ts";
+import { contentOfPairs } from "../../lib/report/pairs/content.ts";
+import { histogramBlocks } from "../../lib/report/pairs/leading_chart.ts";
 import { namesOfSets } from "../../lib/report/set_names.ts";
 import { fc, forAll } from "../support/property.ts";
 import {
@@ -132,7 +134,7 @@ Deno.test("convolutions are ranked by calls times time, and changed solvers are 
 Deno.test("every comparison and every lone set is kept", () => {
   const sets = [1, 2, 1, 0.5, 3].map((time, i) => setOf("abcde"[i], [caseOf("x", time, { seed: i })]));
   const comparisons = [[0, 1], [2, 3]].map(([a, b]) => compareSets(sets[a], sets[b]));
-  const { opening, sections } = buildReport({ sets, comparisons });
+  const { opening, sections } = buildReport({ sets, comparisons, subject: fftBlocks });
   assert.deepEqual(ofKind(opening, "banner").map(({ title }) => title), [
     "▼ Slower",
     "▼ Slower",
@@ -145,15 +147,17 @@ Deno.test("every comparison and every lone set is kept", () => {
 Deno.test("empty and all-failed results say so, and draw nothing", () => {
   for (const cases of [[], [failedCase("x")]]) {
     const results = resultsOf(setOf("a", cases), setOf("b", cases));
-    const blocks = blocksInOrder(buildReport(results));
+    const blocks = contentOfPairs(results).blocks("paper");
     assert.equal(blocks[0].title, "× Nothing to compare");
-    assert.deepEqual([...svgFiles(results)], []);
+    assert.deepEqual([...svgFiles(contentOfPairs(results).blocks("svg"))], []);
   }
 });
 
 Deno.test("charts get file names of their own, inside their folder", () => {
   const cases = ["../up", "/up", "UP", "histogram"].map((group) => caseOf("x", 1, { group }));
-  const names = [...svgFiles(resultsOf(setOf("a", cases), setOf("b", cases)))].map(([name]) => name);
+  const names = [...svgFiles(contentOfPairs(resultsOf(setOf("a", cases), setOf("b", cases))).blocks("svg"))].map((
+    [name],
+  ) => name);
   assert.deepEqual(names, ["histogram.svg", "speedups.svg", "_up.svg", "_up-2.svg", "UP.svg", "histogram-2.svg"]);
 });
 

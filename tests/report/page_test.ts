@@ -1,10 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { PALETTE } from "../../lib/report/charts/style.ts";
-import { formatHtml } from "../../lib/report/html/page.ts";
 import { test, writeFiles } from "../support/harness.ts";
 import { withBrowser } from "./browser.ts";
-import { caseOf, HOSTILE, hostileResults, noiseSet, resultsOf, setOf } from "./samples.ts";
+import { caseOf, HOSTILE, hostileResults, noiseSet, reportAs, resultsOf, setOf } from "./samples.ts";
 
 const column = (page, index) => page.locator(`#cases tr[data-id] > td:nth-child(${index})`).allTextContents();
 
@@ -97,7 +96,7 @@ test("in Chromium the page draws, sorts, filters and opens cases, with no error 
         [showsFewRowsOfMany, resultsOf(many("a"), many("b"))],
       ]
     ) {
-      writeFiles(folder, { "report.html": await formatHtml(results) });
+      writeFiles(folder, { "report.html": await reportAs("html", results) });
       const { page, faults } = await open(join(folder, "report.html"), options);
       await check(page);
       assert.deepEqual(faults, [], check.name);

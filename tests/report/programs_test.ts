@@ -1,14 +1,13 @@
 // The formats that other programs read.
 import assert from "node:assert/strict";
 import { parseCsv } from "../../lib/core/csv.ts";
-import { FORMATS } from "../../lib/report/formats.ts";
-import { caseOf, failedCase, failingOnce, mixedSet, resultsOf, setOf, timedCase } from "./samples.ts";
+import { caseOf, failedCase, failingOnce, mixedSet, reportAs, resultsOf, setOf, timedCase } from "./samples.ts";
 
-const json = async (format, results, options = {}) => JSON.parse(await FORMATS[format](results, options));
+const json = async (format, results, options = {}) => JSON.parse(await reportAs(format, results, options));
 const RATE = { unit: "GB/s", higherIsBetter: true };
 
 async function csvRows(results) {
-  const [header, ...rows] = parseCsv(await FORMATS.csv(results, {}), "csv", ",").map(({ cells }) => cells);
+  const [header, ...rows] = parseCsv(await reportAs("csv", results), "csv", ",").map(({ cells }) => cells);
   return rows.map((row) => Object.fromEntries(header.map((name, i) => [name, row[i]])));
 }
 
@@ -50,7 +49,7 @@ Deno.test("a set alone is in the JSON, the CSV and JUnit", async () => {
     ["a", "2", ""],
     ["b", "0", "failed (crash: signal 11)"],
   ]);
-  assert.match(await FORMATS.junit(results, {}), /<testsuite name="alone" tests="2" failures="1"/);
+  assert.match(await reportAs("junit", results), /<testsuite name="alone" tests="2" failures="1"/);
 });
 
 function dashboardSet(label, factor) {

@@ -1,6 +1,9 @@
 import { compareSets } from "../../lib/compare/compare.ts";
 import { seededRandom } from "../../lib/core/random.ts";
 import { describeToken, formatToken } from "../../lib/fft/token.ts";
+import { FORMATS } from "../../lib/report/formats.ts";
+import { contentOfPairs } from "../../lib/report/pairs/content.ts";
+import { SUBJECT_BLOCKS } from "../../lib/subjects/blocks.ts";
 import { fixture, read } from "../support/harness.ts";
 
 export const HOSTILE = `<b>x</b></script><!-- | "q" 'a' &amp; $& {a} {@0} Жλ`;
@@ -39,7 +42,12 @@ export const failedCase = (name, detail = "signal 11", more = {}) => ({
 export const resultsOf = (reference, ...others) => ({
   sets: [reference, ...others],
   comparisons: others.map((other) => compareSets(reference, other)),
+  subject: SUBJECT_BLOCKS.find(({ kind }) => kind === reference.kind),
 });
+
+/** The report of some results in one format. */
+export const reportAs = async (format, results, options = {}) =>
+  await FORMATS[format](contentOfPairs(results), options);
 
 /** One case of each verdict. */
 export function everyVerdict([before, after] = ["old", "new"]) {

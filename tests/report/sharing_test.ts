@@ -2,10 +2,19 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { PALETTE } from "../../lib/report/charts/style.ts";
-import { formatHtml } from "../../lib/report/html/page.ts";
 import { fixture, runScript, test, writeFiles } from "../support/harness.ts";
 import { withBrowser } from "./browser.ts";
-import { caseOf, convSet, failedCase, failingOnce, mixedSet, resultsOf, setOf, timedCase } from "./samples.ts";
+import {
+  caseOf,
+  convSet,
+  failedCase,
+  failingOnce,
+  mixedSet,
+  reportAs,
+  resultsOf,
+  setOf,
+  timedCase,
+} from "./samples.ts";
 
 const PHONE = { viewport: { width: 390, height: 800 } };
 const ODD_NAME = "a&b=c #1 100% +漢";
@@ -217,7 +226,7 @@ test("in Chromium the page can be shared, and read by keyboard, on a phone and w
     open: allInconclusive(),
   };
   for (const [name, results] of Object.entries(pages)) {
-    writeFiles(folder, { [name + ".html"]: await formatHtml(results) });
+    writeFiles(folder, { [name + ".html"]: await reportAs("html", results) });
   }
   await runScript("rocfft_perf", ["html", folder, fixture("fft/golden/ref"), fixture("fft/golden/new")]);
   async function saysThatCompareIsStricter(page) {

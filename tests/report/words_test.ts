@@ -1,22 +1,21 @@
 import assert from "node:assert/strict";
 import { compareSets } from "../../lib/compare/compare.ts";
 import { stoppingRuleOf } from "../../lib/compare/stopping.ts";
-import { FORMATS } from "../../lib/report/formats.ts";
-import { formatAdvice, formatBaseline, formatTerminal } from "../../lib/report/terminal.ts";
+import { tune } from "../../lib/compare/tuning.ts";
+import { formatAdvice, formatBaseline, formatComparison } from "../../lib/report/pairs/terminal.ts";
 import { describeLimit, headline } from "../../lib/report/wording.ts";
-import { rank } from "../../lib/swap/ranking.ts";
-import { formatRankings } from "../../lib/swap/standings.ts";
+import { formatRanking } from "../../lib/swap/ranking_table.ts";
 import { fc, forAll } from "../support/property.ts";
-import { caseOf, failedCase, failingOnce, mixedSet, resultsOf, setOf, timedCase } from "./samples.ts";
+import { caseOf, failedCase, failingOnce, mixedSet, reportAs, resultsOf, setOf, timedCase } from "./samples.ts";
 
 /** Everything that people read as text, by format. */
 async function textsOf(results) {
   const { comparisons, moreRounds } = results;
   return {
-    terminal: formatTerminal(comparisons[0]) + formatAdvice(comparisons, moreRounds),
-    markdown: (await FORMATS.markdown(results, {})).replaceAll("\u00a0", " "),
-    html: (await FORMATS.html(results, {})).split("<script")[0],
-    junit: await FORMATS.junit(results, {}),
+    terminal: formatComparison(comparisons[0]) + formatAdvice(comparisons, moreRounds),
+    markdown: (await reportAs("markdown", results)).replaceAll("\u00a0", " "),
+    html: (await reportAs("html", results)).split("<script")[0],
+    junit: await reportAs("junit", results),
   };
 }
 
@@ -52,9 +51,11 @@ Deno.test("an open case gets the run's own command, ready to paste, or else the 
 
 Deno.test("a tie between variants says what is ruled out, and how to go on", () => {
   const results = autoRun({ resumeCommand: "kernel_swap --resume" });
-  const text = formatRankings(rank(results), results.comparisons, "metric").join("\n");
+  const { sets, comparisons } = results;
+  const sides = sets.map(({ label }) => ({ name: label, values: {} }));
+  const text = formatRanking(tune(sets, { sides, cases: [], compare: {} }), comparisons, "metric");
   assert.match(text, /^TIE: .* There is no change above [\d.]+% between them\.$/m);
-  assert.ok(text.endsWith("run:\n  kernel_swap --resume"));
+  assert.ok(text.endsWith("run:\n  kernel_swap --resume\n"));
 });
 
 Deno.test("the words never rule out more than the data does", () => {
@@ -77,7 +78,7 @@ Deno.test("with one process a side people see no 95% interval, and programs stil
     assert.match(text, /0\.333/, format);
     assert.doesNotMatch(text, /95% (interval|confidence)/, format);
   }
-  const [{ low, high, noiseUnknown }] = JSON.parse(await FORMATS.json(results, {})).cases;
+  const [{ low, high, noiseUnknown }] = JSON.parse(await reportAs("json", results)).cases;
   assert.ok(low < 1 / 3 && high > 1 / 3 && noiseUnknown);
 });
 
@@ -94,7 +95,7 @@ Deno.test("each case is shown in its own unit and direction, under whole labels"
 
 Deno.test("a figure keeps its own unit where the sides differ in it", () => {
   const side = (unit) => setOf(unit, [caseOf("copy", 5, { unit }), caseOf("b", 1)]);
-  assert.match(formatTerminal(compareSets(side("GB/s"), side("TB/s"))), /copy +[\d.]+ GB\/s +[\d.]+ TB\/s +-/);
+  assert.match(formatComparison(compareSets(side("GB/s"), side("TB/s"))), /copy +[\d.]+ GB\/s +[\d.]+ TB\/s +-/);
 });
 
 Deno.test("a set alone is a table of its cases, with their failures", () => {

@@ -1,12 +1,13 @@
 import assert from "node:assert/strict";
 import { globMatcher } from "../../lib/build/paths.ts";
 import { planRebuild } from "../../lib/build/project/changes.ts";
-import { seededRandom } from "../../lib/core/random.ts";
+import { compareAll } from "../../lib/compare/compare.ts";
+import { tune } from "../../lib/compare/tuning.ts";
 import { decodeText } from "../../lib/core/encoding.ts";
+import { seededRandom } from "../../lib/core/random.ts";
 import { defineMetric, readMetric } from "../../lib/results/metric.ts";
 import { parseChoices, settle } from "../../lib/swap/choices.ts";
 import { nameFault, suffixIn, withSuffix } from "../../lib/swap/names.ts";
-import { judgeVariants, rank } from "../../lib/swap/ranking.ts";
 import { readRun } from "../../lib/swap/runs.ts";
 import { read, ROOT, savedForms, test, writeFiles } from "../support/harness.ts";
 import { fc, forAll, survivesDamage } from "../support/property.ts";
@@ -109,12 +110,13 @@ Deno.test("among six equal variants, a change or a winner is called in at most a
     const observations = Array.from({ length: 10 }, (_, round) => ({ samples: [noisy()], run: "r", round }));
     return { label, source: label, kind: "other", unit: "ms", cases: [{ name: "c", observations, failures: [] }] };
   };
-  const findings = Array.from({ length: 400 }, () => judgeVariants([..."abcdef"].map(set)));
-  const called = findings.filter(({ comparisons }) => comparisons.some(({ overall }) => /faster|slower/.test(overall)));
-  assert.ok(called.length <= 30, `${called.length} of 400`);
-  const won = findings.flatMap((found) => rank(found)).filter(({ leads }) =>
-    leads.some(({ judged }) => judged.verdict === "faster")
+  const sides = [..."abcdef"].map((name) => ({ name, values: {} }));
+  const runs = Array.from({ length: 400 }, () => sides.map(({ name }) => set(name)));
+  const called = runs.filter(([first, ...others]) =>
+    compareAll(first, others).some(({ overall }) => /faster|slower/.test(overall))
   );
+  assert.ok(called.length <= 30, `${called.length} of 400`);
+  const won = runs.filter((sets) => tune(sets, { sides, cases: [], compare: {} }).cases[0].win.tied.length < 5);
   assert.ok(won.length <= 30, `${won.length} of 400`);
 });
 

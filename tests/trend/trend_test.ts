@@ -1,12 +1,17 @@
 import assert from "node:assert/strict";
 import { splitWords } from "../../lib/core/words.ts";
-import { formatTrendMarkdown } from "../../lib/trend/report/markdown.ts";
-import { formatTrendHtml } from "../../lib/trend/report/page.ts";
-import { formatTrendTerminal } from "../../lib/trend/report/terminal.ts";
+import { formatHtml } from "../../lib/report/html/page.ts";
+import { formatMarkdown } from "../../lib/report/markdown.ts";
+import { formatTerminal } from "../../lib/report/terminal.ts";
+import { blocksOfTrend } from "../../lib/trend/report/blocks.ts";
+import { contentOfTrend } from "../../lib/trend/report/content.ts";
 import { bisectCommand } from "../../lib/trend/report/wording.ts";
 import { withBrowser } from "../report/browser.ts";
 import { test, writeFiles } from "../support/harness.ts";
 import { commitOf, figuresOf, trendOf } from "./histories.ts";
+
+const formatTrendTerminal = (trend) => formatTerminal(blocksOfTrend(trend, "terminal"), false);
+const formatTrendMarkdown = (trend) => formatMarkdown(contentOfTrend(trend).blocks("comment"));
 
 const stepAt = (night, factor, seed = 1) => figuresOf(seed, [night, 1], [20 - night, factor]);
 const groupsOf = ({ groups }) =>
@@ -137,7 +142,7 @@ Deno.test("a case's name stays text in the terminal and in Markdown", () => {
 test("the page charts every case, changed ones first, and filters them and reads their figures", async (folder) => {
   const cases = { steady: stepAt(0, 3), [HOSTILE]: stepAt(5, 0.5), slowed: [...stepAt(17, 1.1).slice(0, 19), 1.101] };
   const set = (night) => ({ ...withCommits(night), label: night === 5 ? HOSTILE : `n${night}` });
-  writeFiles(folder, { "trend.html": formatTrendHtml(trendOf(cases, { set })) });
+  writeFiles(folder, { "trend.html": await formatHtml(contentOfTrend(trendOf(cases, { set }))) });
   await withBrowser(async (open) => {
     const { page, faults } = await open(`${folder}/trend.html`);
     const titles = await page.locator("figure h3").allTextContents();

@@ -5,22 +5,22 @@ function caseJson({ name, group, verdict, speedup, low, high }: CaseComparison):
   return { name, group, verdict, speedup, low, high };
 }
 
-function answerJson(answer: Culprit | OpenRange, subjects: ReadonlyMap<string, string>): object {
+function answerJson(answer: Culprit | OpenRange, messages: ReadonlyMap<string, string>): object {
   const { merge } = answer;
   if (answer.kind === "open") return { verdict: "open", cause: answer.cause, candidates: answer.candidates, merge };
   const { commit, parent, lead: { speedup, low, high }, share, rest } = answer;
-  const subject = subjects.get(commit);
+  const subject = messages.get(commit);
   const cases = answer.cases.map(caseJson);
   return { verdict: "found", commit, subject, parent, merge, speedup, low, high, share, rest, cases };
 }
 
 /** A bisection for other programs, as docs/bisect.md describes it. */
-export function formatBisectionJson(bisection: Bisection, subjects: ReadonlyMap<string, string>): string {
+export function jsonOfBisection(bisection: Bisection, messages: ReadonlyMap<string, string>): object {
   const { good, bad, ends, steps } = bisection;
   const outcome = bisection.kind === "unchanged"
     ? {}
-    : { direction: bisection.direction, case: bisection.lead.name, ...answerJson(bisection.answer, subjects) };
-  const document = {
+    : { direction: bisection.direction, case: bisection.lead.name, ...answerJson(bisection.answer, messages) };
+  return {
     format: "wavekit-bisect",
     version: 1,
     verdict: "unchanged",
@@ -30,7 +30,6 @@ export function formatBisectionJson(bisection: Bisection, subjects: ReadonlyMap<
     good,
     bad,
     ends: ends.cases.map(caseJson),
-    steps: steps.map((step) => ({ ...step, subject: subjects.get(step.commit) })),
+    steps: steps.map((step) => ({ ...step, subject: messages.get(step.commit) })),
   };
-  return JSON.stringify(document, null, 2) + "\n";
 }

@@ -1,10 +1,11 @@
 import { STRICTER_GATES, type StricterGate } from "../../compare/gate.ts";
 import type { CompareOptions } from "../../compare/types.ts";
+import { distinct } from "../../core/collections.ts";
 import { messageOf, UserError } from "../../core/errors.ts";
 import { parseNumber } from "../../core/numbers.ts";
 import { quoted } from "../../core/text.ts";
 import { formatPercent } from "../../core/units.ts";
-import type { ConcludeOptions } from "../../experiment/findings.ts";
+import type { Gate } from "../../experiment/judge_pairs.ts";
 import { note } from "../../system/terminal.ts";
 import { type Argument, inGroup, type Values } from "../command.ts";
 import { REPORT_ARGUMENTS } from "./reporting.ts";
@@ -55,7 +56,7 @@ export const LABELS_ARGUMENT = {
 } as const satisfies Argument;
 
 /** The flags of a command that ends as `compare` does: which cases, how to judge them, the gate and the reports. */
-export const CONCLUDE_ARGUMENTS = inGroup("the verdict", {
+export const VERDICT_ARGUMENTS = inGroup("the verdict", {
   labels: LABELS_ARGUMENT,
   filter: {
     flags: ["--filter"],
@@ -73,8 +74,6 @@ export const CONCLUDE_ARGUMENTS = inGroup("the verdict", {
   },
   ...REPORT_ARGUMENTS,
 });
-
-export type ConcludeFlags = Values<typeof CONCLUDE_ARGUMENTS>;
 
 export type JudgeFlags = Values<typeof JUDGE_ARGUMENTS>;
 
@@ -118,14 +117,12 @@ function parseGate(word: string): StricterGate {
   throw new UserError(`--fail-on: cannot read ${quoted(word)}. Give missing, inconclusive, or both with a comma.`);
 }
 
-/** Reads whichever of these flags a command has. Call it once, before any work: it fails on a bad value. */
-export function concludeOptionsOf(flags: Partial<ConcludeFlags>): ConcludeOptions {
-  const { labels, filter, failOn = [] } = flags;
+/** Reads whichever of these flags a command has. */
+export function gateOf(flags: Partial<Values<typeof VERDICT_ARGUMENTS>>): Gate {
+  const { filter, failOn = [] } = flags;
   return {
-    labels,
     filter: filter === undefined ? undefined : parseFilter(filter),
     compare: compareOptionsOf(flags),
-    failOn: [...new Set(failOn.flatMap((list) => list.split(",")).map(parseGate))],
-    reports: flags,
+    failOn: distinct(failOn.flatMap((list) => list.split(",")).map(parseGate)),
   };
 }

@@ -1,3 +1,4 @@
+import type { ReportPaths } from "../../experiment/report_files.ts";
 import { inGroup } from "../command.ts";
 
 const FILE = { type: "text", metavar: "FILE" } as const;
@@ -18,15 +19,22 @@ export const DASHBOARD_ARGUMENTS = inGroup("reports", {
   },
 });
 
-/** The flags of every command that writes reports. */
-export const REPORT_ARGUMENTS = inGroup("reports", {
+/** The formats that suit any findings. */
+export const FORMAT_ARGUMENTS = inGroup("reports", {
   html: { ...FILE, flags: ["--html"], help: "write a page that works offline" },
   pdf: { ...FILE, flags: ["--pdf"], help: "write a PDF" },
   docx: { ...FILE, flags: ["--docx"], help: "write a Word document" },
   markdown: { ...FILE, flags: ["--markdown"], help: "write Markdown that fits a pull-request comment; - is stdout" },
   junit: { ...FILE, flags: ["--junit"], help: "write JUnit XML for CI; - is stdout" },
-  csv: { ...FILE, flags: ["--csv"], help: "write the comparison as CSV; - is stdout" },
-  json: { ...FILE, flags: ["--json"], help: "write the comparison as JSON; - is stdout" },
-  ...DASHBOARD_ARGUMENTS,
-  ...CHART_ARGUMENTS,
+  csv: { ...FILE, flags: ["--csv"], help: "write the findings as CSV; - is stdout" },
+  json: { ...FILE, flags: ["--json"], help: "write the findings as JSON; - is stdout" },
 });
+
+/** The flags of every command that compares sets. */
+export const REPORT_ARGUMENTS = { ...FORMAT_ARGUMENTS, ...DASHBOARD_ARGUMENTS, ...CHART_ARGUMENTS } as const;
+
+/** The paths among a command's flags, and no other flag. */
+export function reportsOf(flags: ReportPaths): ReportPaths {
+  const names = [...Object.keys(REPORT_ARGUMENTS), "winners"] as (keyof ReportPaths)[];
+  return Object.fromEntries(names.map((name) => [name, flags[name]]));
+}

@@ -1,6 +1,6 @@
 import { defineCommand } from "../../cli/command.ts";
-import { CONCLUDE_ARGUMENTS, concludeOptionsOf, JUDGE_ARGUMENTS } from "../../cli/flags/judging.ts";
-import { REPORT_ARGUMENTS } from "../../cli/flags/reporting.ts";
+import { gateOf, JUDGE_ARGUMENTS, VERDICT_ARGUMENTS } from "../../cli/flags/judging.ts";
+import { REPORT_ARGUMENTS, reportsOf } from "../../cli/flags/reporting.ts";
 import { RUN_ARGUMENTS, runSettingsOf } from "../../cli/flags/running.ts";
 import { CK_ARGUMENTS } from "../ck_arguments.ts";
 
@@ -67,7 +67,7 @@ const ARGUMENTS = {
   ...CK_ARGUMENTS,
   ...RUN_ARGUMENTS,
   ...JUDGE_ARGUMENTS,
-  failOn: CONCLUDE_ARGUMENTS.failOn,
+  failOn: VERDICT_ARGUMENTS.failOn,
   ...REPORT_ARGUMENTS,
 } as const;
 
@@ -85,6 +85,6 @@ export const batchExec = defineCommand({
   async run(flags) {
     const { noVerify, ckVersion, layout, splitK } = flags;
     const options = { ...flags, commands: { noVerify, ckVersion, layout, splitK }, run: runSettingsOf(flags) };
-    return await (await import("./main.ts")).runBatch(options, concludeOptionsOf(flags));
+    return await (await import("./main.ts")).runBatch(options, gateOf(flags), reportsOf(flags));
   },
 });

@@ -2,11 +2,12 @@ import { UserError } from "../../core/errors.ts";
 import type { JsonRecord } from "../../core/json.ts";
 import { plural } from "../../core/text.ts";
 import { formatVariables, joinWords } from "../../core/words.ts";
-import { checkConclusion, present } from "../../experiment/conclude.ts";
-import { type ConcludeOptions, type Findings, judge, statusOf } from "../../experiment/findings.ts";
+import { type Gate, judgePairs, withoutGate, withWorkUndone } from "../../experiment/judge_pairs.ts";
 import { measure, type Measured } from "../../experiment/measure.ts";
+import { publish } from "../../experiment/publish.ts";
+import { checkReports, type ReportPaths } from "../../experiment/report_files.ts";
 import type { RunSettings } from "../../experiment/run_settings.ts";
-import { AUTO_ROUNDS_ADVICE } from "../../report/advice.ts";
+import { AUTO_ROUNDS_ADVICE } from "../../report/pairs/advice.ts";
 import { formatCaseFacts } from "../../results/journal/sets.ts";
 import { journalPath } from "../../run/output.ts";
 import { inputName } from "../../system/files.ts";
@@ -15,6 +16,7 @@ import { note, print, warn } from "../../system/terminal.ts";
 import { type CkChoices, ckOptionsOf } from "../ck_options.ts";
 import { ConvError } from "../problem.ts";
 import { Remarks } from "../remarks.ts";
+import { convBlocks } from "../report/layers.ts";
 import { BATCH_TOOL } from "../results/csv_set.ts";
 import { checkCsvPath, type CsvFiles, followJournal, setCsvsAside, writeCsvs } from "./csv_files.ts";
 import { type BatchCase, planCases } from "./jobs.ts";
@@ -94,7 +96,7 @@ function inputsOf(cases: readonly BatchCase[]): JsonRecord {
   };
 }
 
-async function measureBatch(batch: Batch, options: BatchOptions, { compare }: ConcludeOptions): Promise<Measured> {
+async function measureBatch(batch: Batch, options: BatchOptions, { compare }: Gate): Promise<Measured> {
   const { sides, cases, programs } = batch;
   const { rounds } = options.run;
   const jobs = cases.flatMap((item) => item.jobs);
@@ -126,7 +128,12 @@ function writeRefusals(batch: Batch, out: string): void {
   writeCsvs(batch, [], 1);
 }
 
-async function checkOptions(options: BatchOptions, sides: readonly BatchSide[], given: ConcludeOptions): Promise<void> {
+async function checkOptions(
+  options: BatchOptions,
+  sides: readonly BatchSide[],
+  given: Gate,
+  reports: ReportPaths,
+): Promise<void> {
   if (given.failOn?.length && (sides.length === 1 || options.ck !== undefined)) {
     throw new UserError("--fail-on needs a verdict on two drivers or two sets of variables. Leave it out.");
   }
@@ -134,15 +141,14 @@ async function checkOptions(options: BatchOptions, sides: readonly BatchSide[], 
   const csvs = sides.map(({ csv }) => csv);
   for (const csv of csvs) await checkCsvPath(csv, options.list);
   const journal = journalPath({ prefix: prefixOf(options.out) });
-  await checkConclusion(given, { inputs: [options.list, journal, ...csvs] });
+  await checkReports(reports, [options.list, journal, ...csvs]);
 }
 
 /** Times a list's commands into CSVs, ranks them, and judges any further sides. Gives the exit status. */
-export async function runBatch(options: BatchOptions, given: ConcludeOptions): Promise<number> {
+export async function runBatch(options: BatchOptions, given: Gate, reports: ReportPaths): Promise<number> {
   const sides = arrangeSides(options);
-  // The sides have their labels already.
-  const concluding = { ...given, labels: undefined, compare: { ...given.compare, moreRounds: AUTO_ROUNDS_ADVICE } };
-  await checkOptions(options, sides, concluding);
+  const gate = { ...given, compare: { ...given.compare, moreRounds: AUTO_ROUNDS_ADVICE } };
+  await checkOptions(options, sides, gate, reports);
   const batch = readBatch(options, sides);
   const { cases, hasRefusals } = batch;
   if (options.dryRun) {
@@ -154,19 +160,16 @@ export async function runBatch(options: BatchOptions, given: ConcludeOptions): P
     return 1;
   }
 
-  const measured = await measureBatch(batch, options, concluding);
+  const measured = await measureBatch(batch, options, gate);
   const measurements = measured.measurements();
   const troubles = describeTroubles(measurements);
   for (const trouble of troubles) warn(trouble);
-  const findings = judge(measured.sets(), concluding);
-  const format = (found: Findings): string =>
-    formatSummary(found, { cases, sides, measurements, top: options.top, concluding });
-  const isAgainstCk = options.ck !== undefined;
-  await present(findings, { ...concluding, format, hideWarnings: isAgainstCk });
-
-  // A case that fails on every side is no regression, but still gives status 1, since it was not timed.
-  const hasFailures = measurements.some(({ status }) => status !== "ok");
-  if (hasRefusals || hasFailures || troubles.length > 0) return 1;
+  const findings = judgePairs(measured.sets(), gate, { subjects: [convBlocks] });
+  const text = (colour: boolean): string =>
+    formatSummary(findings, { cases, sides, measurements, top: options.top, colour });
   // That CK loses somewhere is an answer, not a regression.
-  return isAgainstCk ? 0 : statusOf(findings, concluding);
+  const judged = options.ck === undefined ? findings : { ...withoutGate(findings), refusal: undefined, warnings: [] };
+  // A case that fails on every side is no regression, but still gives status 1, since it was not timed.
+  const isUndone = hasRefusals || troubles.length > 0 || measurements.some(({ status }) => status !== "ok");
+  return await publish({ ...isUndone ? withWorkUndone(judged) : judged, text }, reports);
 }

@@ -1,8 +1,7 @@
 import { groupBy } from "../../core/collections.ts";
 import type { Measurement } from "../../core/measurement.ts";
 import { joinLines, plural, printable } from "../../core/text.ts";
-import { formatFindings } from "../../experiment/conclude.ts";
-import type { ConcludeOptions, Findings } from "../../experiment/findings.ts";
+import type { PairFindings } from "../../experiment/judge_pairs.ts";
 import { formatCkTable } from "./ck_table.ts";
 import { type Figures, figuresOf } from "./figures.ts";
 import type { BatchCase } from "./jobs.ts";
@@ -15,21 +14,21 @@ export interface SummaryOptions {
   /** Of a run that has ended. */
   measurements: readonly Measurement[];
   top: number;
-  concluding: ConcludeOptions;
+  colour: boolean;
 }
 
 /** Each side's ranking, and then the verdicts, or the table of MIOpen against CK. */
-export function formatSummary(findings: Findings, options: SummaryOptions): string {
-  const { cases, sides, measurements, top, concluding } = options;
+export function formatSummary(findings: PairFindings, options: SummaryOptions): string {
+  const { cases, sides, measurements, top, colour } = options;
   const figuresOn = ({ name }: BatchSide): Figures => figuresOf(measurements, name, 1);
   const rankings = sides.filter(({ converts }) => !converts)
     .map((side) => joinLines(formatRanking(cases, figuresOn(side), { csv: side.csv, top })));
-  const [comparison] = findings.comparisons;
+  const [comparison] = findings.results.comparisons;
   const [first, second] = sides;
   if (!comparison || !first || !second) return rankings.join("\n");
   const verdicts = second.converts
     ? joinLines(formatCkTable(cases, { miopen: figuresOn(first), ck: figuresOn(second), comparison, top }))
-    : formatFindings(findings, concluding);
+    : findings.text(colour);
   return [...rankings, verdicts].join("\n");
 }
 

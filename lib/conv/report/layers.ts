@@ -1,36 +1,14 @@
-import { distinct, zip } from "../../core/collections.ts";
+import { zip } from "../../core/collections.ts";
 import { sum } from "../../core/numbers.ts";
 import { formatPercent, formatValue } from "../../core/units.ts";
+import type { Block, Column } from "../../report/blocks.ts";
 import { barsChart } from "../../report/charts/bars.ts";
-import { figureAt, type Track, tracksOf } from "../../report/document/entries.ts";
-import { CASE_FIELD, type Field, tableBySet, VERDICT_FIELD, worstEntriesFirst } from "../../report/document/tables.ts";
-import type { Block, Column, Entry, Lineup } from "../../report/document/types.ts";
-import { shortList } from "../../report/document/verdict.ts";
+import { figureAt, tracksOf } from "../../report/pairs/entries.ts";
+import { tableBySet } from "../../report/pairs/tables.ts";
+import type { Lineup, SubjectBlocks, Track } from "../../report/pairs/types.ts";
 import { namesOfSets } from "../../report/set_names.ts";
-import { solverOf } from "../../report/wording.ts";
 
 const LAYERS_SHOWN = 12;
-const SOLVERS_SHOWN = 20;
-
-/** The cases for which the two sides name different solvers. `entries` are those of one comparison. */
-export function solverChanges(entries: readonly Entry[]): Block[] {
-  const changed = entries.filter(({ sides: [first, second] }) => {
-    const before = solverOf(first);
-    const after = solverOf(second);
-    return before !== undefined && after !== undefined && before !== after;
-  });
-  const solvers = namesOfSets(distinct(changed[0]?.sets ?? [])).map((label, index): Field<Entry> => ({
-    title: `Solver in ${label}`,
-    wide: true,
-    text: ({ sides }) => solverOf(sides[index]) ?? "",
-  }));
-  return shortList(
-    "Changed solvers",
-    worstEntriesFirst(changed),
-    [VERDICT_FIELD, CASE_FIELD, ...solvers],
-    SOLVERS_SHOWN,
-  );
-}
 
 // One count serves all sides, so that a total changes only where a time does.
 function callsOf({ entry }: Track): number {
@@ -47,9 +25,9 @@ function costOf({ bySet }: Track): number {
 }
 
 /** Where the workload's time goes: each layer's time, multiplied by its calls. */
-export function timeByLayer({ sets, entries }: Lineup): Block[] {
-  const { unit, kind } = sets[0];
-  const all = kind === "conv" ? tracksOf(entries, sets).map(weighted).filter((track) => costOf(track) > 0) : [];
+function timeByLayer({ sets, entries }: Lineup): Block[] {
+  const { unit } = sets[0];
+  const all = tracksOf(entries, sets).map(weighted).filter((track) => costOf(track) > 0);
   if (all.length === 0) return [];
   const top = all.sort((a, b) => costOf(b) - costOf(a)).slice(0, LAYERS_SHOWN);
   const shared = all.filter(({ bySet }) => bySet.every(({ value }) => value !== undefined));
@@ -83,3 +61,5 @@ export function timeByLayer({ sets, entries }: Lineup): Block[] {
     ]),
   ];
 }
+
+export const convBlocks: SubjectBlocks = { kind: "conv", summary: timeByLayer };

@@ -152,7 +152,7 @@ export function parseBatchRows(text: string, file: string): ReadRow[] {
       throw inputError(
         place,
         "the row is cut short",
-        "Write the CSV again with batch_exec --resume, or delete the row",
+        "Write the CSV again with --resume, or delete the row",
       );
     }
     const cellsOf = (way: Direction): DirectionCells => ({

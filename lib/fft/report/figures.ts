@@ -1,21 +1,18 @@
 import { groupBy } from "../../core/collections.ts";
 import { product } from "../../core/numbers.ts";
-import type { ResultSet } from "../../core/result_set.ts";
 import { formatMs, formatPercent } from "../../core/units.ts";
+import type { Block, Column } from "../../report/blocks.ts";
 import type { Chart } from "../../report/charts/chart.ts";
 import { efficiencyChart, linesChart, type Placed } from "../../report/charts/lines.ts";
-import type { Track } from "../../report/document/entries.ts";
-import { tableBySet } from "../../report/document/tables.ts";
-import type { Block, Column } from "../../report/document/types.ts";
+import { tableBySet } from "../../report/pairs/tables.ts";
+import type { TagFacts, TagTimes, Track } from "../../report/pairs/types.ts";
 import { countDevices, type ParsedToken, parseToken } from "../token.ts";
-
-type Meta = Readonly<Record<string, string>>;
 
 interface Variable {
   title: string;
   of(token: ParsedToken): number;
   /** Points are joined by a line where this is the same. */
-  family(token: ParsedToken, meta: Meta): string;
+  family(token: ParsedToken, facts: TagFacts): string;
 }
 
 interface PlacedFft extends Placed {
@@ -50,17 +47,17 @@ const BY_DEVICES: Variable = {
     `${kindOf(token)} ${token.batch} ${token.length.map((n) => scaling === "weak" ? n / devicesOf(token) : n)}`,
 };
 
-function place(tracks: readonly Track[], variable: Variable, meta: Meta): PlacedFft[] | undefined {
+function place(tracks: readonly Track[], variable: Variable, facts: TagFacts): PlacedFft[] | undefined {
   const placed: PlacedFft[] = [];
   for (const track of tracks) {
     const token = parseToken(track.entry.name);
     if (!token) return undefined;
-    placed.push({ track, token, x: variable.of(token), family: variable.family(token, meta) });
+    placed.push({ track, token, x: variable.of(token), family: variable.family(token, facts) });
   }
   return placed.every(({ x }) => x > 0) ? placed.sort((a, b) => a.x - b.x) : undefined;
 }
 
-function variablesOf({ ivariable, scaling }: Meta): Variable[] {
+function variablesOf({ ivariable, scaling }: TagFacts): Variable[] {
   if (ivariable === "batch") return [BY_BATCH];
   if (ivariable === "ndev" || (ivariable === undefined && scaling !== undefined)) return [BY_DEVICES];
   // Some suites hold the number of elements fixed, and trade length for batch.
@@ -68,10 +65,10 @@ function variablesOf({ ivariable, scaling }: Meta): Variable[] {
 }
 
 /** The line chart that a tag's `# key: value` lines ask for, or none where bars suit it better. */
-export function lineFigure(tracks: readonly Track[], sets: readonly ResultSet[], meta: Meta): Chart | undefined {
-  if (sets[0]?.kind !== "fft" || meta.figtype === "bargraph") return undefined;
-  for (const variable of variablesOf(meta)) {
-    const placed = place(tracks, variable, meta);
+export function lineFigure({ tracks, sets, facts }: TagTimes): Chart | undefined {
+  if (facts.figtype === "bargraph") return undefined;
+  for (const variable of variablesOf(facts)) {
+    const placed = place(tracks, variable, facts);
     if (placed && placed[0]?.x !== placed.at(-1)?.x) return linesChart(placed, sets, variable.title);
   }
   return undefined;
@@ -106,10 +103,10 @@ const MEANINGS = {
 };
 
 /** Efficiency against the number of devices, for a tag whose `scaling` is `strong` or `weak`. */
-export function scalingBlocks(name: string, tracks: readonly Track[], sets: readonly ResultSet[], meta: Meta): Block[] {
-  const { scaling } = meta;
+export function scalingBlocks({ name, tracks, sets, facts }: TagTimes): Block[] {
+  const { scaling } = facts;
   if (scaling !== "strong" && scaling !== "weak") return [];
-  const placed = place(tracks, BY_DEVICES, meta);
+  const placed = place(tracks, BY_DEVICES, facts);
   const families = [...groupBy(placed ?? [], ({ family }) => family).values()].filter((family) => family.length > 1);
   if (families.length === 0) return [];
   const timed = families.flat();

@@ -1,7 +1,8 @@
 import type { ResultSet } from "../../core/result_set.ts";
 import { shorten } from "../../core/text.ts";
-import { figureAt, type Track } from "../document/entries.ts";
 import { legible } from "../markup.ts";
+import { figureAt } from "../pairs/entries.ts";
+import type { Track } from "../pairs/types.ts";
 import { axisOf, rounded, type Scale, scaleOf, titleBelow, valueLabel } from "./axes.ts";
 import { type Chart, chartOf, labelsWithin, legendOfSets } from "./chart.ts";
 import { markOf, speedupScale, speedupSeries, verdictLegend } from "./speedups.ts";

@@ -1,4 +1,4 @@
-import type { Entry } from "../document/types.ts";
+import type { Entry } from "../pairs/types.ts";
 import { shortNames } from "../set_names.ts";
 import { axisOf, type Scale, titleBelow } from "./axes.ts";
 import { type Chart, chartOf, labelsWithin } from "./chart.ts";

@@ -1,5 +1,5 @@
 import type { Json } from "../../core/json.ts";
-import type { Entry } from "../document/types.ts";
+import type { Entry } from "../pairs/types.ts";
 import { intervalOf } from "../wording.ts";
 import { rounded, type Scale, scaleOf } from "./axes.ts";
 import type { LegendItem } from "./chart.ts";

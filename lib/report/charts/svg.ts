@@ -1,9 +1,7 @@
 // @ts-types="npm:echarts@6.1.0"
 import * as echarts from "npm:echarts@6.1.0/dist/echarts.esm.min.mjs";
 import { safeFileName } from "../../core/text.ts";
-import { blocksInOrder, buildReport } from "../document/build.ts";
-import { histogramBlocks } from "../document/leading_chart.ts";
-import type { Results } from "../results.ts";
+import { type Block, flatten } from "../blocks.ts";
 import { type Chart, CHART_WIDTH, forPaper, heightOnPaper } from "./chart.ts";
 import { colour } from "./style.ts";
 
@@ -25,13 +23,9 @@ export function renderSvg(given: Chart): string {
 }
 
 /** Every chart of a report, by a file name of its own. */
-export function* svgFiles(results: Results): Generator<[string, string]> {
+export function* svgFiles(blocks: readonly Block[]): Generator<[string, string]> {
   const taken = new Set<string>();
-  // Users' scripts count on histogram.svg, so it is written even where the report leads with another chart.
-  const histograms = results.comparisons.flatMap(histogramBlocks);
-  const { opening, ...report } = buildReport(results);
-  const others = opening.filter((block) => block.kind === "chart" && block.name !== "histogram");
-  for (const block of blocksInOrder({ ...report, opening: [...histograms, ...others] })) {
+  for (const block of flatten(blocks)) {
     if (block.kind !== "chart") continue;
     const stem = safeFileName(block.name, 200);
     let name = stem;

@@ -1,6 +1,6 @@
+import type { Block, Column, Row, Table, Tile } from "../blocks.ts";
 import type { Chart, LegendItem } from "../charts/chart.ts";
 import { type Marker, SHAPES, TONES } from "../charts/style.ts";
-import type { Block, Column, Row, Table, Tile } from "../document/types.ts";
 import { element, escapeMarkup } from "../markup.ts";
 
 /** A title of this many letters is no wider than the figures under it. */
@@ -59,8 +59,7 @@ function tileHtml({ value, label, detail, tone }: Tile): string {
   return element("div", { class: tone && TONES[tone] }, parts.join(""));
 }
 
-/** Markup that reads without scripts. Charts get an empty place, and are added to `charts` for the page to draw. */
-export function blockHtml(block: Block, charts: Chart[]): string {
+function blockHtml(block: Block, charts: Chart[]): string {
   switch (block.kind) {
     case "heading":
       return textElement(`h${block.level}`, block.text);
@@ -76,8 +75,20 @@ export function blockHtml(block: Block, charts: Chart[]): string {
       return element("p", { class: "warning amber" }, `<b>Warning:</b> ${escapeMarkup(block.text)}`);
     case "text":
       return textElement("p", block.text);
+    case "footnote":
+      return element("p", {}, textElement("small", block.text));
     case "command":
       return textElement("pre", block.text, "command");
+    case "markup":
+      return block.html;
+    case "fold":
+      return element("details", {}, textElement("summary", block.title) + blocksHtml(block.blocks, charts));
+    case "group": {
+      const { id, title, needsScripts, blocks } = block;
+      const classes = [title !== undefined && "titled", needsScripts && "scripted"].filter(Boolean).join(" ");
+      const top = title === undefined ? "" : textElement("h2", title);
+      return element("section", { id, class: classes || undefined }, top + blocksHtml(blocks, charts));
+    }
     case "table":
       return tableHtml(block);
     case "chart": {
@@ -92,4 +103,9 @@ export function blockHtml(block: Block, charts: Chart[]): string {
       return element("figure", { class: "scripted" }, legendHtml(block.chart.legend) + place + caption);
     }
   }
+}
+
+/** Markup that reads without scripts. Charts get an empty place, and are added to `charts` for the page to draw. */
+export function blocksHtml(blocks: readonly Block[], charts: Chart[]): string {
+  return blocks.map((block) => blockHtml(block, charts)).join("\n");
 }

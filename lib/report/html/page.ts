@@ -1,124 +1,58 @@
-import { VERDICTS } from "../../compare/order.ts";
-import { distinct, zip } from "../../core/collections.ts";
+import { distinct } from "../../core/collections.ts";
 import { VERSION } from "../../core/version.ts";
-import { chartLibraryText } from "../assets.ts";
-import { rounded } from "../charts/axes.ts";
+import type { Block, Group } from "../blocks.ts";
 import type { Chart } from "../charts/chart.ts";
-import { markerOption, PALETTE, styleOfSet, TONES } from "../charts/style.ts";
-import { buildReport } from "../document/build.ts";
-import { countCases, entriesIn } from "../document/entries.ts";
-import { entryTable, worstEntriesFirst } from "../document/tables.ts";
-import type { Block, Report } from "../document/types.ts";
-import { element } from "../markup.ts";
-import type { Results } from "../results.ts";
-import { blockHtml, classOf, markerHtml, textElement } from "./blocks.ts";
-import { packSamples } from "./samples.ts";
-import { PAGE_SCRIPT } from "./script.ts";
-import { wholePage } from "./shell.ts";
+import { PALETTE } from "../charts/style.ts";
+import type { Content } from "../findings.ts";
+import { element, escapeMarkup } from "../markup.ts";
+import { blocksHtml, textElement } from "./blocks.ts";
+import sharedStyle from "./style.css" with { type: "text" };
 
-/** What would be empty, or lead nowhere, without scripts. */
-const SCRIPTED_PARTS = `.scripted,#figures,a[href="#figures"],h3:has(+figure [aria-label="Chart: histogram"])`;
+// Whatever a label holds, the page can reach nothing outside itself.
+const POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:";
 
-/** The look of each side of an opened case. */
-function stylesOfSets(count: number): object[] {
-  return Array.from({ length: count }, (_, index) => {
-    const style = styleOfSet(index, count);
-    return { ...markerOption(style), marker: markerHtml(style) };
-  });
+function paletteCss(): string {
+  const variables = (ground: number): string =>
+    `:root{${Object.entries(PALETTE).map(([name, pair]) => `--${name}:${pair[ground]}`).join(";")}}`;
+  return `${variables(0)}\n@media screen and (prefers-color-scheme:dark){${variables(1)}}\n`;
 }
 
-/** What the page's script works from. browser/data.js describes the shape. */
-function dataJson({ cases, entries, sections }: Report, charts: readonly Chart[]): string {
-  const candidates = distinct(entries.map(({ sets }) => sets[1]));
-  const units = distinct(entries.map(({ unit }) => unit));
-  const rows = zip(cases.rows, entriesIn(cases, entries)).map(([{ cells, keys = [], tone, note }, entry]) => {
-    const { id, caseId, name, group, sets, unit } = entry;
-    const run = candidates.length > 1 ? sets[1]?.label : undefined;
-    const scale = units.length > 1 ? units.indexOf(unit) : undefined;
-    return { id, caseId, name, group, run, scale, tone, note, cells, keys: keys.map((key) => key && rounded(key)) };
-  });
-  const data = {
-    columns: cases.columns.map((column) => ({ title: column.title, class: classOf(column), inUnit: column.inUnit })),
-    rows,
-    sections: sections.map(({ table }) => table.rows.map(({ id }) => id)),
-    charts: charts.map(({ option, narrow }) => ({ wide: option, narrow: narrow?.option })),
-    palette: PALETTE,
-    tones: TONES,
-    setStyles: stylesOfSets(Math.max(2, candidates.length + 1)),
-  };
-  return JSON.stringify(data).replaceAll("<", "\\u003c");
+function withNested(blocks: readonly Block[]): Block[] {
+  return blocks.flatMap((block) => "blocks" in block ? [block, ...withNested(block.blocks)] : block);
 }
 
-function finderHtml({ entries }: Report): string {
-  const options = VERDICTS.flatMap((verdict) => {
-    const count = countCases(entries.filter(({ judged }) => judged?.verdict === verdict));
-    return count > 0 ? [element("option", { value: verdict }, `${verdict} (${count})`)] : [];
-  });
-  const all = element("option", { value: "" }, "every verdict");
-  const filter = `<input id="filter" type="search" aria-label="Filter" placeholder="Filter by name or tag">`;
-  const hidden = options.length > 0 ? undefined : "";
-  const verdict = element("select", { id: "verdict", "aria-label": "Verdict", hidden }, all + options.join(""));
-  return element("div", { id: "finder", class: "finder scripted" }, filter + verdict) +
-    element("p", { id: "lost", class: "warning amber", hidden: "" }) +
-    element("div", { id: "cases" });
-}
-
-/** In place of the table of all cases, where scripts are off: every case that is slower or failed. */
-function withoutScriptsHtml({ entries }: Report): string {
-  const bad = entries.filter(({ judged, note }) =>
-    judged ? judged.verdict === "slower" || judged.verdict === "failed" : note !== undefined
-  );
-  const which = bad.length > 0 ? "These are the slower and failed cases." : "No case is slower or failed.";
-  const text = `${which} The other cases and the charts need JavaScript.`;
-  const { columns, rows } = entryTable(worstEntriesFirst(bad));
-  const unlinked = rows.map((row) => ({ ...row, id: undefined }));
-  const table = bad.length > 0 ? blockHtml({ kind: "table", columns, rows: unlinked }, []) : "";
-  return element("noscript", {}, `<style>${SCRIPTED_PARTS}{display:none}</style>${textElement("p", text)}${table}`);
-}
-
-function bodyHtml(report: Report, charts: Chart[]): string {
-  const { title, opening, contents, sections, closing } = report;
-  const html = (blocks: readonly Block[]): string => blocks.map((block) => blockHtml(block, charts)).join("\n");
-  const links = [
-    element("a", { href: "#cases-title" }, "Cases"),
-    sections.length > 1 ? element("a", { href: "#figures" }, "Figures") : "",
-    element("a", { href: "#machines" }, "Machines"),
-  ];
-  const nav = element("nav", {}, links.join(""));
-  // A lone section's table would repeat that of all cases.
-  const [only] = sections.length === 1 ? sections : [];
-  const tags = only ? [] : sections.map((section, i) =>
-    element(
-      "section",
-      { id: `tag-${i}`, class: "scripted" },
-      textElement("h2", section.title) + html(section.blocks) + element("div", { "data-section": i }),
-    )
-  );
-  return [
-    element("header", {}, textElement("h1", title) + nav),
-    html(opening),
-    element("h2", { id: "cases-title" }, only ? textElement("span", only.title) : "All cases"),
-    html(only?.blocks ?? []),
-    finderHtml(report),
-    withoutScriptsHtml(report),
-    element("section", { id: "figures" }, html(contents)),
-    ...tags,
-    element("section", { id: "machines" }, html(closing)),
-    textElement("footer", `wavekit ${VERSION}`),
-  ].join("\n");
+function linkHtml({ id, link }: Group): string {
+  return link === undefined ? "" : element("a", { href: `#${id}` }, escapeMarkup(link));
 }
 
 /** One page that needs no other file. */
-export async function formatHtml(results: Results): Promise<string> {
-  const report = buildReport(results);
+export async function formatHtml({ title, blocks: blocksFor }: Content): Promise<string> {
+  const blocks = blocksFor("page");
+  const all = withNested(blocks);
+  const links = all.filter((block) => block.kind === "group").map(linkHtml);
   const charts: Chart[] = [];
-  const body = bodyHtml(report, charts);
-  const [library, samples] = await Promise.all([chartLibraryText(), packSamples(report.entries)]);
-  const scripts = [
-    `<script type="application/json" id="data">${dataJson(report, charts)}</script>`,
-    `<script type="text/plain" id="samples">${samples}</script>`,
-    `<script>${library}</script>`,
-    `<script type="module">${PAGE_SCRIPT}</script>`,
+  const body = [
+    element("header", {}, textElement("h1", title) + element("nav", {}, links.join(""))),
+    blocksHtml(blocks, charts),
+    textElement("footer", `wavekit ${VERSION}`),
   ];
-  return wholePage({ title: report.title, body, scripts: scripts.join("\n") });
+  const markups = all.filter((block) => block.kind === "markup");
+  const style = distinct(markups.map((markup) => markup.style)).join("");
+  const scripts = await Promise.all(markups.flatMap((markup) => markup.scripts?.(charts) ?? []));
+  return `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="${POLICY}">
+<link rel="icon" href="data:,">
+${textElement("title", title)}
+<style>${paletteCss()}${sharedStyle}${style}</style>
+</head>
+<body>
+<main>${body.join("\n")}</main>
+${scripts.join("\n")}
+</body>
+</html>
+`;
 }

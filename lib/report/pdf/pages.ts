@@ -1,13 +1,12 @@
 import { zip } from "../../core/collections.ts";
 import { sum } from "../../core/numbers.ts";
 import { shorten } from "../../core/text.ts";
+import { flatten, type PlainBlock, type Tile } from "../blocks.ts";
 import { type Chart, CHART_WIDTH, heightOnPaper } from "../charts/chart.ts";
 import { type Colour, colour, tint, TONES } from "../charts/style.ts";
 import { renderSvg } from "../charts/svg.ts";
-import { blocksInOrder, buildReport } from "../document/build.ts";
-import type { Block, Tile } from "../document/types.ts";
+import type { Content, FormatOptions } from "../findings.ts";
 import { loadFonts, warnOfBoxes } from "../fonts.ts";
-import type { FormatOptions, Results } from "../results.ts";
 import { legible } from "../markup.ts";
 import { lineHeight, MARGIN, Sheet, type TextStyle, WIDTH } from "./sheet.ts";
 import { drawTable, sectionAnchor } from "./table.ts";
@@ -56,7 +55,11 @@ function heightOf(chart: Chart): number {
 }
 
 /** A heading stays on the page of what follows it. */
-function drawHeading(sheet: Sheet, { level, text, section }: Extract<Block, { kind: "heading" }>, next?: Block): void {
+function drawHeading(
+  sheet: Sheet,
+  { level, text, section }: Extract<PlainBlock, { kind: "heading" }>,
+  next?: PlainBlock,
+): void {
   if (!sheet.reserve(40 + (next?.kind === "chart" ? heightOf(next.chart) + 20 : next?.kind === "banner" ? 130 : 70))) {
     sheet.y += level === 2 ? 14 : 6;
   }
@@ -66,7 +69,7 @@ function drawHeading(sheet: Sheet, { level, text, section }: Extract<Block, { ki
   sheet.y += level === 2 ? GAP : 2;
 }
 
-function drawBlock(sheet: Sheet, block: Block, next?: Block): void {
+function drawBlock(sheet: Sheet, block: PlainBlock, next?: PlainBlock): void {
   switch (block.kind) {
     case "heading":
       return drawHeading(sheet, block, next);
@@ -83,6 +86,7 @@ function drawBlock(sheet: Sheet, block: Block, next?: Block): void {
     case "table":
       return drawTable(sheet, block);
     case "text":
+    case "footnote":
     case "command":
       sheet.paragraph(block.text, TEXT);
       break;
@@ -99,13 +103,12 @@ function drawBlock(sheet: Sheet, block: Block, next?: Block): void {
 }
 
 /** A4 pages with vector charts, and text that can be selected. */
-export async function formatPdf(results: Results, options: FormatOptions = {}): Promise<Uint8Array> {
-  const report = buildReport(results);
+export async function formatPdf(content: Content, options: FormatOptions = {}): Promise<Uint8Array> {
   const fonts = await loadFonts(options);
-  const sheet = new Sheet(report.title, fonts);
-  sheet.paragraph(report.title, { ...TEXT, colour: "muted" });
+  const sheet = new Sheet(content.title, fonts);
+  sheet.paragraph(content.title, { ...TEXT, colour: "muted" });
   sheet.y += GAP;
-  blocksInOrder(report).forEach((block, i, all) => drawBlock(sheet, block, all[i + 1]));
+  flatten(content.blocks("paper")).forEach((block, i, all) => drawBlock(sheet, block, all[i + 1]));
   warnOfBoxes([...sheet.texts].join(""), fonts, "the PDF", options);
   return sheet.finish();
 }

@@ -1,8 +1,8 @@
 import { zip } from "../../core/collections.ts";
 import { sum } from "../../core/numbers.ts";
+import type { Row, Table } from "../blocks.ts";
 import { TONES } from "../charts/style.ts";
-import type { Row, Table } from "../document/types.ts";
-import { columnWidths } from "../document/widths.ts";
+import { columnWidths } from "../widths.ts";
 import { lineHeight, MARGIN, type Sheet, type TextStyle, WIDTH } from "./sheet.ts";
 
 const BODY = { size: 7.5 } as const;

@@ -1,17 +1,22 @@
-import type { Placing, TimedPlacing, TunedCase } from "../../compare/tuning.ts";
-import { groupBy } from "../../core/collections.ts";
+import type { Placing, TimedPlacing, TunedCase, Tuning } from "../../compare/tuning.ts";
+import { distinct, groupBy } from "../../core/collections.ts";
 import type { Parameter } from "../../core/sweep/parameters.ts";
 import { formatValue } from "../../core/units.ts";
+import { type Block, heading, paragraphs } from "../blocks.ts";
 import { textElement } from "../html/blocks.ts";
 import { element } from "../markup.ts";
 import { formatRatio } from "../wording.ts";
-import { describeStage } from "./summary.ts";
+import { describeStage } from "./blocks.ts";
 
 /** The colour has faded out at this many times the winner's time. */
 const PALEST_COST = 2;
 const STRONGEST_PERCENT = 55;
 
-export const HEAT_STYLE = `
+const MOST_MAPS = 100;
+const KEY = "Each cell gives a figure, and its time as a multiple of the winner's. The winner and its ties are " +
+  "framed. A combination that was plainly behind may have been timed only once.";
+
+const HEAT_STYLE = `
 .heat{width:auto;margin:8px 0 16px;border-collapse:separate;border-spacing:2px}
 .heat caption{text-align:left;color:var(--muted);white-space:nowrap}
 .heat th,.heat td{width:auto!important;border:0;text-align:center;vertical-align:middle}
@@ -61,7 +66,7 @@ function cellsOf(placings: readonly Placing[] | undefined, across: Parameter, un
 }
 
 /** A map over the two parameters with the most values, and a row for each other one with its values' best figures. */
-export function heatMapsHtml({ placings, unit }: TunedCase, parameters: readonly Parameter[]): string {
+function heatMapsHtml({ placings, unit }: TunedCase, parameters: readonly Parameter[]): string {
   const swept = placings.filter(({ side }) => !side.isOutsider);
   const widest = [...parameters].sort((a, b) => b.values.length - a.values.length).slice(0, 2);
   const [down, across] = parameters.filter((parameter) => widest.includes(parameter));
@@ -82,4 +87,29 @@ export function heatMapsHtml({ placings, unit }: TunedCase, parameters: readonly
     ...rows,
   ]);
   return [map, ...strips].join("\n");
+}
+
+/** The parameters that take several values, in the order given. */
+function parametersOf({ sides }: Tuning, declared: readonly Parameter[]): Parameter[] {
+  const swept = sides.filter(({ isOutsider }) => !isOutsider);
+  const names = distinct(swept.flatMap(({ values }) => Object.keys(values)));
+  return names.map((name) => {
+    const used = distinct(swept.map(({ values }) => values[name]));
+    const ordered = declared.find((parameter) => parameter.name === name)?.values ?? used;
+    return { name, values: ordered.filter((value) => used.includes(value)) };
+  }).filter(({ values }) => values.length > 1);
+}
+
+/** The maps of each case, for a page. */
+export function heatMapBlocks(tuning: Tuning, declared: readonly Parameter[]): Block[] {
+  const parameters = parametersOf(tuning, declared);
+  if (parameters.length === 0 || tuning.cases.length === 0) return [];
+  const rest = tuning.cases.length > MOST_MAPS
+    ? ` Only the first ${MOST_MAPS} cases are shown, and --csv has all.`
+    : "";
+  const maps = tuning.cases.slice(0, MOST_MAPS).flatMap((item): Block[] => [
+    heading(item.name, 3),
+    { kind: "markup", html: heatMapsHtml(item, parameters), style: HEAT_STYLE },
+  ]);
+  return [heading("Heat maps"), ...paragraphs([KEY + rest]), ...maps];
 }

@@ -6,7 +6,7 @@ import { formatValue } from "../../core/units.ts";
 import { type Scale, scaleOf } from "../../report/charts/axes.ts";
 import { TONES } from "../../report/charts/style.ts";
 import { element, escapeMarkup } from "../../report/markup.ts";
-import { toneOf } from "./outline.ts";
+import { toneOf } from "./blocks.ts";
 import { dayOfSet, labelOfSet } from "./wording.ts";
 
 const WIDTH = 500;

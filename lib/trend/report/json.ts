@@ -21,10 +21,10 @@ function changeJson(change: Change, alarms: ReadonlySet<Change>): object {
 }
 
 /** A trend for other programs, as docs/trend.md describes it. */
-export function formatTrendJson(trend: Trend): string {
+export function jsonOfTrend(trend: Trend): object {
   const alarms = new Set(trend.alarms);
   const oldestFirst = trend.cases.flatMap(({ changes }) => changes).sort((a, b) => a.at - b.at);
-  const document = {
+  return {
     format: "wavekit-trend",
     version: 1,
     verdict: trend.overall,
@@ -46,5 +46,4 @@ export function formatTrendJson(trend: Trend): string {
       { name, group, unit, higherIsBetter, noise, outliers }
     )),
   };
-  return JSON.stringify(document, null, 2) + "\n";
 }

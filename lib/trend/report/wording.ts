@@ -2,9 +2,9 @@
 import { LEAST_SETS } from "../../compare/trend/doubts.ts";
 import { directionOf } from "../../compare/trend/grouping.ts";
 import { breaksComparison, type SetupChange } from "../../compare/trend/setup.ts";
-import type { Change, ChangeGroup, Trend } from "../../compare/trend/types.ts";
+import type { CaseTrend, Change, ChangeGroup, Trend } from "../../compare/trend/types.ts";
 import { distinct } from "../../core/collections.ts";
-import { patternOfNames, plural } from "../../core/text.ts";
+import { listSome, patternOfNames, plural } from "../../core/text.ts";
 import { formatPercent } from "../../core/units.ts";
 import { joinWords } from "../../core/words.ts";
 
@@ -117,4 +117,18 @@ export function bisectCommand(group: ChangeGroup, trend: Trend): string | undefi
 export function describeTrendMethod({ sets, settings: { threshold, significance } }: Trend): string {
   return `Each of the ${sets.length} sets is one observation. A change takes two sets at the new level, a step of ` +
     `${formatPercent(threshold)}, and a t test at ${significance} for all cases together.`;
+}
+
+/** All that is known of one case, in a line. */
+export function describeCaseTrend({ series, changes, noise }: CaseTrend, trend: Trend): string {
+  const steps = changes.map((change) =>
+    `${describeSize(change)} at ${labelOfSet(trend, change.at)}${change.confirmed ? "" : " (unconfirmed)"}`
+  );
+  if (trend.failing.some((failing) => failing.series === series)) steps.push("now fails");
+  const unchanged = series.figures.length < LEAST_SETS ? "too few sets" : "no change";
+  const facts = [steps.length > 0 ? listSome(steps.reverse(), 6) : unchanged];
+  if (series.figures.length > 1) facts.push(`noise ${formatPercent(noise)}`);
+  if (series.unit !== "ms") facts.push(`in ${series.unit}, ${series.higherIsBetter ? "higher" : "lower"} is better`);
+  if (series.group !== undefined) facts.push(series.group);
+  return facts.join("; ");
 }

@@ -1,14 +1,14 @@
 // The report commands, which write figs.html, figs.pdf or figs.docx into a folder.
 import { joinLines } from "../../../core/text.ts";
-import { present } from "../../../experiment/conclude.ts";
-import { refuseEmpty } from "../../../experiment/exit_status.ts";
-import type { Findings } from "../../../experiment/findings.ts";
-import { checkReportPaths, type ReportPaths } from "../../../experiment/report_files.ts";
+import { withoutGate } from "../../../experiment/judge_pairs.ts";
+import { publish } from "../../../experiment/publish.ts";
+import { checkReports, type ReportPaths } from "../../../experiment/report_files.ts";
 import { filesOf } from "../../../experiment/result_files.ts";
+import type { Results } from "../../../report/pairs/types.ts";
 import { makeFolder } from "../../../system/files.ts";
 import { readRunDirectory } from "../../results/run_directory.ts";
 import { formatCountsForFigs } from "./counts.ts";
-import { checkLabels, judgeRuns, MORE_ROUNDS, noteUnjudgedCases, type RunsOptions } from "./judging.ts";
+import { checkLabels, judgeRuns, noteUnjudgedCases, type RunsOptions } from "./judging.ts";
 
 export type FigsFormat = "html" | "pdf" | "docx";
 
@@ -33,21 +33,20 @@ function defaultLabels(runs: readonly string[]): readonly string[] {
   return new Set(names).size === names.length ? names : runs;
 }
 
-function formatAll({ comparisons }: Findings): string {
+function formatAll({ comparisons }: Results): string {
   if (comparisons.length === 0) return "ncompare: 0\n";
   return comparisons.map((comparison) => joinLines(formatCountsForFigs(comparison, comparisons.length > 1))).join("\n");
 }
 
 /** Prints the counts of each comparison, and writes the report. */
 export async function reportRuns(options: FigsOptions): Promise<void> {
-  const { runs, labels = [], compare } = options;
+  const { runs, labels = [] } = options;
   checkLabels(options);
   const names = defaultLabels(runs);
   const sets = runs.map((run, index) => readRunDirectory(run, labels[index] ?? names[index]));
   const findings = judgeRuns(sets, options);
-  noteUnjudgedCases(findings.comparisons);
+  noteUnjudgedCases(findings.results.comparisons);
   const reports = { ...options.reports, ...prepareFigs(options.output, [options.format]) };
-  checkReportPaths(reports, runs.flatMap((run) => filesOf({ argument: run, parts: [run] })));
-  await present(findings, { compare: { ...compare, moreRounds: MORE_ROUNDS }, reports, format: formatAll });
-  refuseEmpty(findings.comparisons);
+  await checkReports(reports, runs.flatMap((run) => filesOf({ argument: run, parts: [run] })));
+  await publish({ ...withoutGate(findings), text: () => formatAll(findings.results) }, reports);
 }

@@ -3,9 +3,10 @@ import { isJudged } from "../../../compare/order.ts";
 import type { CompareOptions, Comparison } from "../../../compare/types.ts";
 import type { ResultSet } from "../../../core/result_set.ts";
 import { printable } from "../../../core/text.ts";
-import { judge } from "../../../experiment/findings.ts";
+import { judgePairs, type PairFindings } from "../../../experiment/judge_pairs.ts";
 import { checkLabelCount } from "../../../experiment/selection.ts";
 import { note } from "../../../system/terminal.ts";
+import { fftBlocks } from "../../report/blocks.ts";
 
 /** Ends the warnings that ask for more rounds. */
 export const MORE_ROUNDS = "Run both sides together with --rounds 10.";
@@ -33,8 +34,8 @@ export function forRunDirectories(compare: CompareOptions): CompareOptions {
 export function judgeRuns(
   sets: readonly ResultSet[],
   { compare, groupSize }: Pick<RunsOptions, "compare" | "groupSize">,
-): ReturnType<typeof judge> {
-  return judge(sets, { groupSize, compare: forRunDirectories(compare) });
+): PairFindings {
+  return judgePairs(sets, { compare: forRunDirectories(compare) }, { groupSize, subjects: [fftBlocks] });
 }
 
 /** Names the cases that were not judged in full on stderr, since the original's output has no place for them. */

@@ -1,5 +1,5 @@
-import { refuseEmpty } from "../../../experiment/exit_status.ts";
-import { warnOfDoubts } from "../../../experiment/findings.ts";
+import { withoutGate } from "../../../experiment/judge_pairs.ts";
+import { publish } from "../../../experiment/publish.ts";
 import { print } from "../../../system/terminal.ts";
 import type { Confidence } from "../../results/post_tables.ts";
 import { readRunTokens } from "../../results/run_directory.ts";
@@ -20,14 +20,14 @@ function printPaths({ output, runs }: PostOptions): void {
 }
 
 /** Writes the summaries of each run, and the speedups between runs. */
-export function postRuns(options: PostOptions): void {
+export async function postRuns(options: PostOptions): Promise<void> {
   const { runs, output, confidence, compare } = options;
   if (options.verbose) printPaths(options);
   const sets = runs.map((run) => readRunTokens(run));
   for (const set of sets) writeSummaries(set, { measure: compare.measure, confidence });
-  const { comparisons, groups } = judgeRuns(sets, options);
-  if (comparisons.length > 0) writeSpeedups(groups, output);
+  const findings = judgeRuns(sets, options);
+  const { comparisons } = findings.results;
+  if (comparisons.length > 0) writeSpeedups(findings.groups, output);
   noteUnjudgedCases(comparisons);
-  warnOfDoubts(comparisons.length > 0 ? comparisons : sets);
-  refuseEmpty(comparisons);
+  await publish({ ...withoutGate(findings), text: () => "" });
 }

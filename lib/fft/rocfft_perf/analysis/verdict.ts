@@ -1,7 +1,6 @@
 import { UserError } from "../../../core/errors.ts";
 import { joinLines, plural } from "../../../core/text.ts";
-import { statusOf, warnOfDoubts } from "../../../experiment/findings.ts";
-import { note, printText } from "../../../system/terminal.ts";
+import { publish } from "../../../experiment/publish.ts";
 import { readRunTokens } from "../../results/run_directory.ts";
 import { formatTest } from "./counts.ts";
 import { checkLabels, judgeRuns, noteUnjudgedCases, type RunsOptions } from "./judging.ts";
@@ -13,7 +12,7 @@ export interface TestOptions extends RunsOptions {
 const DEFAULT_LABELS = ["reference", "test"];
 
 /** Prints how many cases of the second run are faster and slower than in the first. Gives the exit status. */
-export function testRuns(options: TestOptions): number {
+export async function testRuns(options: TestOptions): Promise<number> {
   const { runs, labels = [], verbose } = options;
   if (runs.length !== 2) {
     throw new UserError(`test compares two runs, and got ${plural(runs.length, "run")}. Give REF and NEW.`);
@@ -22,15 +21,13 @@ export function testRuns(options: TestOptions): number {
   const sets = runs.map((run, index) => readRunTokens(run, labels[index] ?? DEFAULT_LABELS[index]));
   // No interval is printed, and the bootstrap would take most of the time.
   const findings = judgeRuns(sets, { compare: { ...options.compare, intervals: false } });
-  const { comparisons } = findings;
+  const { comparisons } = findings.results;
   noteUnjudgedCases(comparisons);
-  warnOfDoubts(comparisons);
-  // This throws if nothing could be compared, before counts of zero can pass for a result.
-  const status = statusOf(findings);
-  printText(joinLines(comparisons.flatMap((comparison) => formatTest(comparison, verbose))));
-  for (const { settings, counts } of comparisons) {
-    if (settings.by === "sample" || counts.inconclusive === 0) continue;
-    note(`${plural(counts.inconclusive, "case")} in nh0 may still have changed. \`compare\` shows their intervals.`);
-  }
-  return status;
+  // Counts of zero would pass for a result.
+  const lines = findings.refusal ? [] : comparisons.flatMap((comparison) => formatTest(comparison, verbose));
+  const notes = comparisons.filter(({ settings, counts }) => settings.by !== "sample" && counts.inconclusive > 0).map(
+    ({ counts }) =>
+      `${plural(counts.inconclusive, "case")} in nh0 may still have changed. \`compare\` shows their intervals.`,
+  );
+  return await publish({ ...findings, notes, text: () => joinLines(lines) });
 }

@@ -1,22 +1,22 @@
 import { join, resolve } from "node:path";
 import { buildId } from "../../../build/staleness.ts";
+import { reportsOf } from "../../../cli/flags/reporting.ts";
 import type { CompareOptions } from "../../../compare/types.ts";
 import { UserError } from "../../../core/errors.ts";
 import type { Measurement } from "../../../core/measurement.ts";
 import type { ResultSet } from "../../../core/result_set.ts";
 import { joinLines, printable } from "../../../core/text.ts";
-import { conclude, formatFindings } from "../../../experiment/conclude.ts";
-import { refuseEmpty } from "../../../experiment/exit_status.ts";
-import type { Findings } from "../../../experiment/findings.ts";
+import type { PairFindings } from "../../../experiment/judge_pairs.ts";
 import { gpusOf } from "../../../experiment/measure.ts";
-import { checkReportPaths, type ReportPaths } from "../../../experiment/report_files.ts";
+import { publish } from "../../../experiment/publish.ts";
+import { checkReports, type ReportPaths } from "../../../experiment/report_files.ts";
 import { makeFolder } from "../../../system/files.ts";
 import { tryLock } from "../../../system/lock.ts";
 import type { SpecsPart } from "../../../system/specs.ts";
 import { readRunDirectory } from "../../results/run_directory.ts";
 import { formatCounts } from "../analysis/counts.ts";
 import { type FigsFormat, prepareFigs } from "../analysis/figs.ts";
-import { forRunDirectories } from "../analysis/judging.ts";
+import { judgeRuns } from "../analysis/judging.ts";
 import { type SummaryOptions, writeSpeedups, writeSummaries } from "../analysis/post_files.ts";
 import type { GlobalOptions } from "../options.ts";
 import { arrangeDevices, type DeviceOptions } from "../run/devices.ts";
@@ -62,12 +62,12 @@ function onlyMeasured(set: ResultSet, measurements: readonly Measurement[]): Res
 }
 
 /** The usual text, and then the original's counts. */
-function formatWithCounts(findings: Findings, compare: CompareOptions): string {
-  const counts = findings.comparisons.flatMap((comparison) => formatCounts(comparison));
-  return `\n${formatFindings(findings, { compare })}\n${joinLines(counts.map(printable))}`;
+function formatWithCounts({ results, text }: PairFindings, colour: boolean): string {
+  const counts = results.comparisons.flatMap((comparison) => formatCounts(comparison));
+  return `\n${text(colour)}\n${joinLines(counts.map(printable))}`;
 }
 
-function concludeBuilds(
+function publishBuilds(
   builds: BothBuilds,
   measured: readonly Measurement[],
   options: AutoperfOptions,
@@ -76,22 +76,17 @@ function concludeBuilds(
   const stored = builds.map(({ output }, i) => readRunDirectory(output.folder, labels[i]));
   for (const set of stored) writeSummaries(set, options);
   const doc = join(options.workdir, `doc-${builds[1].short}`);
-  const compare = forRunDirectories(options.compare);
-  return conclude(stored.map((set) => onlyMeasured(set, measured)), {
-    compare,
-    onJudged({ comparisons }) {
-      refuseEmpty(comparisons);
-      writeSpeedups([comparisons], doc);
-    },
-    format: (findings) => formatWithCounts(findings, compare),
-    reports: { ...options, ...prepareFigs(doc, ["html", ...options.formats]) },
-  });
+  const findings = judgeRuns(stored.map((set) => onlyMeasured(set, measured)), { compare: options.compare });
+  if (findings.refusal) throw findings.refusal;
+  writeSpeedups(findings.groups, doc);
+  const reports = { ...reportsOf(options), ...prepareFigs(doc, ["html", ...options.formats]) };
+  return publish({ ...findings, text: (colour) => formatWithCounts(findings, colour) }, reports);
 }
 
 /** Builds, times and judges two commits. Gives the exit status. */
 export async function runAutoperf(options: AutoperfOptions): Promise<number> {
   // Mistakes must show now, not after an hour of building.
-  checkReportPaths(options, []);
+  await checkReports(options);
   await gpusOf(options.run.where);
   const problems = [...await loadSuites(options.suites, options.workdir)];
   const devices = arrangeDevices(problems, options);
@@ -113,7 +108,7 @@ export async function runAutoperf(options: AutoperfOptions): Promise<number> {
       commits: Object.fromEntries(builds.map(({ output, commit }) => [output.side, commit.id])),
       device: 0,
     });
-    return await concludeBuilds(builds, measured.measurements(), options);
+    return await publishBuilds(builds, measured.measurements(), options);
   } finally {
     lock.release();
   }

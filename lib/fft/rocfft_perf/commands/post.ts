@@ -25,7 +25,7 @@ export const post = defineCommand({
   },
   async run(flags, { verbose }: GlobalOptions) {
     const { postRuns } = await import("../analysis/post.ts");
-    postRuns({ ...flags, compare: compareOptionsOf(flags), verbose });
+    await postRuns({ ...flags, compare: compareOptionsOf(flags), verbose });
     return 0;
   },
 });

@@ -1,0 +1,116 @@
+// The judge of changes: each set against its reference.
+import { compareAll } from "../compare/compare.ts";
+import { failsGate, isCaughtBy, type StricterGate } from "../compare/gate.ts";
+import { VERDICTS } from "../compare/order.ts";
+import type { CompareOptions, Comparison } from "../compare/types.ts";
+import { UserError } from "../core/errors.ts";
+import { countUnfinished, type ResultSet } from "../core/result_set.ts";
+import { listSome, plural, printable } from "../core/text.ts";
+import type { Findings } from "../report/findings.ts";
+import { baselinesOf, formatPairs } from "../report/pairs/terminal.ts";
+import type { Results, SubjectBlocks } from "../report/pairs/types.ts";
+import { filterSets } from "./selection.ts";
+
+/** Which cases are judged, how, and what fails them. */
+export interface Gate {
+  /** Keeps only the cases whose name or tag matches. */
+  filter?: RegExp;
+  compare: CompareOptions;
+  /** What else makes the exit status 1. */
+  failOn?: readonly StricterGate[];
+}
+
+/** What a script knows of its sets. */
+export interface PairOptions {
+  /** Cuts the sets into groups of this many, each led by its own reference. Default: one group. */
+  groupSize?: number;
+  /** The one of the reference's kind adds its blocks to the reports. */
+  subjects?: readonly SubjectBlocks[];
+}
+
+export interface PairFindings extends Findings {
+  results: Results;
+  /** The comparisons of each group of sets. */
+  groups: readonly (readonly Comparison[])[];
+}
+
+/** The error for a comparison in which no case could be judged. */
+function nothingToCompare({ reference, candidate, counts }: Comparison): UserError {
+  const found = VERDICTS.filter((verdict) => counts[verdict] > 0).map((verdict) => `${counts[verdict]} ${verdict}`);
+  const nextStep = counts.failed > 0 ? "Mend the failures" : "Run the same cases on both sides";
+  // The sides of one run share their source.
+  const key = reference.source === candidate.source ? "label" : "source";
+  return new UserError(
+    `Nothing to compare: no case has a figure in both ${reference[key]} and ${candidate[key]} ` +
+      `(${found.join(", ") || "no cases"}). ${nextStep}.`,
+  );
+}
+
+function refusalOf({ sets = [], comparisons }: Results): UserError | undefined {
+  const empty = comparisons.find(({ overall }) => overall === "empty");
+  if (empty) return nothingToCompare(empty);
+  const bare = comparisons.length === 0 ? sets.find(({ cases }) => cases.length === 0) : undefined;
+  return bare && new UserError(`${bare.source} holds no case. Check that the benchmark prints its results.`);
+}
+
+/** 1 if a case is slower, now fails or is caught by `--fail-on`. With nothing to compare, 1 if a process failed. */
+function statusOf({ sets = [], comparisons, failOn }: Results): number {
+  const fails = comparisons.length > 0
+    ? comparisons.some(({ cases }) => cases.some((item) => failsGate(item, failOn)))
+    : sets.some(({ cases }) => cases.some(({ failures }) => failures.some(({ status }) => status === "failed")));
+  return fails ? 1 : 0;
+}
+
+/** A line for each stricter gate that caught a case, since the headline does not say why the status is 1. */
+function describeCaught(comparisons: readonly Comparison[], failOn: readonly StricterGate[]): string[] {
+  return comparisons.flatMap(({ cases, candidate }) =>
+    failOn.flatMap((gate) => {
+      const names = cases.filter((item) => isCaughtBy(item, gate)).map(({ label }) => label);
+      if (names.length === 0) return [];
+      const count = plural(names.length, "case is", "cases are");
+      return [printable(`--fail-on ${gate}: ${count} ${gate} in ${candidate.label}: ${listSome(names)}.`)];
+    })
+  );
+}
+
+/** The findings of comparisons that are already made. */
+export function findingsOfPairs(results: Results): Findings {
+  const { sets = [], comparisons, failOn = [] } = results;
+  return {
+    status: statusOf(results),
+    refusal: refusalOf(results),
+    unfinished: countUnfinished(sets),
+    warnings: [...comparisons, ...baselinesOf(results)].flatMap(({ warnings = [] }) => warnings),
+    notes: describeCaught(comparisons, failOn),
+    text: (colour) => formatPairs(results, colour),
+    content: async () => (await import("../report/pairs/content.ts")).contentOfPairs(results),
+  };
+}
+
+/** Compares each set with the first of its group. */
+export function judgePairs(
+  given: readonly ResultSet[],
+  { filter, compare, failOn }: Gate,
+  { groupSize = given.length, subjects = [] }: PairOptions = {},
+): PairFindings {
+  const sets = filter ? filterSets(given, filter) : given;
+  const groups: Comparison[][] = [];
+  for (let start = 0; start < sets.length; start += groupSize) {
+    const [reference, ...candidates] = sets.slice(start, start + groupSize);
+    if (reference) groups.push(compareAll(reference, candidates, compare));
+  }
+  const subject = subjects.find(({ kind }) => kind === sets[0]?.kind);
+  const { measure, moreRounds } = compare;
+  const results = { sets, comparisons: groups.flat(), failOn, measure, moreRounds, subject };
+  return { ...findingsOfPairs(results), results, groups };
+}
+
+/** For a script whose status says whether it did its work, whatever the verdict. */
+export function withoutGate(findings: Findings): Findings {
+  return { ...findings, status: 0, unfinished: 0, notes: [] };
+}
+
+/** For a script that gives 1 when some of its work failed, as its original does, whatever could be judged. */
+export function withWorkUndone(findings: Findings): Findings {
+  return { ...withoutGate(findings), status: 1, refusal: undefined };
+}

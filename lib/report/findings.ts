@@ -1,0 +1,61 @@
+// What every judge returns. `publish` shows it, and no script has an ending of its own.
+import type { Cell } from "../core/csv.ts";
+import type { UserError } from "../core/errors.ts";
+import type { Block, Medium } from "./blocks.ts";
+import type { Results } from "./pairs/types.ts";
+
+export interface Findings {
+  /** The exit status, unless `refusal` or `unfinished` stands before it. */
+  status: number;
+  /** Why nothing could be judged. The reports are written all the same, since they show the causes. */
+  refusal?: UserError;
+  /** How many processes never ran, as in a lost Slurm job. */
+  unfinished?: number;
+  /** The reasons for doubt. */
+  warnings: readonly string[];
+  /** Why the status is what it is, where the text does not say. */
+  notes?: readonly string[];
+  /** For stdout. */
+  text(colour: boolean): string;
+  /** The text says what not every report does, so it moves to stderr when a report takes stdout. */
+  keepsText?: boolean;
+  /** Loads the code of the reports, which most runs do not need. */
+  content(): Promise<Content>;
+}
+
+/** All that the reports say. Each part is made when a format asks for it. */
+export interface Content {
+  title: string;
+  /** Stands over a Word document. */
+  heading?: string;
+  blocks(medium: Medium): Block[];
+  json(): object;
+  /** For a spreadsheet, with the titles first. */
+  rows(): (readonly Cell[])[];
+  tests(): TestSuite[];
+  /** The sets whose figures a dashboard gets. Absent where a dashboard has nothing to show. */
+  tracked?: Results;
+}
+
+/** One test, as CI shows it. */
+export interface Test {
+  name: string;
+  group?: string;
+  outcome: "failure" | "error" | "skipped" | "passed";
+  /** The kind of failure. */
+  type?: string;
+  message: string;
+}
+
+export interface TestSuite {
+  name: string;
+  tests: readonly Test[];
+  /** Lines about the suite as a whole. */
+  output: readonly string[];
+}
+
+export interface FormatOptions {
+  /** Replaces the built-in font where a format embeds one. */
+  font?: { file: string; bytes: Uint8Array };
+  warn?(message: string): void;
+}

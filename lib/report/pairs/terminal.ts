@@ -1,0 +1,126 @@
+import { worstFirst } from "../../compare/order.ts";
+import { scaleOf } from "../../compare/scale.ts";
+import type { CaseComparison, Comparison } from "../../compare/types.ts";
+import { distinct } from "../../core/collections.ts";
+import type { ResultSet } from "../../core/result_set.ts";
+import { type Column, formatTable } from "../../core/table.ts";
+import { joinLines, printable } from "../../core/text.ts";
+import type { Measure } from "../../stats/summary.ts";
+import { right } from "../blocks.ts";
+import { namesOfSets } from "../set_names.ts";
+import { bold, paintHeading, paintVerdict } from "../terminal.ts";
+import {
+  describeCounts,
+  describeDirections,
+  describeGeomean,
+  describeMethod,
+  formatCaseInterval,
+  formatP,
+  formatRatio,
+  formatSide,
+  headline,
+  notesOf,
+  remarkOf,
+} from "../wording.ts";
+import { adviceOf } from "./advice.ts";
+import { baselineHeadline, describeFailure, formatSampleRange, summariseAlone } from "./baseline.ts";
+import type { Results } from "./types.ts";
+
+/** A column with the way to fill it. */
+interface Field extends Column {
+  text(item: CaseComparison): string;
+}
+
+/** The number of observations, or of each side's where they differ. Under a stopping rule, the rounds that it used. */
+function formatCount({ reference, candidate, rounds }: CaseComparison): string {
+  const counts = [reference, candidate].map((side) => side?.values.length ?? 0);
+  return String(rounds ?? distinct(counts).join("/"));
+}
+
+function fieldsOf({ reference, candidate, cases }: Comparison): Field[] {
+  const [before = "", after = ""] = namesOfSets([reference, candidate]);
+  const certainty: Field[] = [
+    { ...right("95% interval"), text: formatCaseInterval },
+    { ...right("p"), text: ({ p }) => formatP(p) },
+  ];
+  return [
+    { title: "verdict", text: ({ verdict }) => verdict },
+    { title: "case", text: ({ label }) => label },
+    { ...right(before), text: (item) => formatSide(item.reference, reference.unit) },
+    { ...right(after), text: (item) => formatSide(item.candidate, candidate.unit) },
+    { ...right("speedup"), text: ({ speedup }) => speedup === undefined ? "-" : formatRatio(speedup) },
+    ...certainty.filter(({ text }) => cases.some(text)),
+    { ...right("n"), text: formatCount },
+    { title: "", text: remarkOf },
+  ];
+}
+
+/** The overall verdict, then every case, worst first. The warnings and the advice are the caller's to show. */
+export function formatComparison(comparison: Comparison, { colour = false }: { colour?: boolean } = {}): string {
+  const { reference, candidate, settings } = comparison;
+  const cases = worstFirst(comparison.cases);
+  const fields = fieldsOf(comparison);
+  const [header = "", ...rows] = formatTable(fields, cases.map((item) => fields.map(({ text }) => text(item))));
+  const directions = describeDirections(cases.map((item) => scaleOf(item, comparison.reference)));
+  return joinLines([
+    paintHeading(headline(comparison), comparison.overall, colour),
+    [describeCounts(comparison), describeGeomean(comparison)].filter(Boolean).join("; "),
+    "",
+    bold(header, colour),
+    ...rows.map((row) => row.replace(/^\w+/, (verdict) => paintVerdict(verdict, colour))),
+    "",
+    ...directions ? [printable(directions)] : [],
+    printable(describeMethod(settings)),
+    ...notesOf([reference, candidate]).map(printable),
+  ]);
+}
+
+/** How to settle the inconclusive cases. Empty where there is nothing to say. */
+export function formatAdvice(comparisons: readonly Comparison[], moreRounds?: string): string {
+  const advice = adviceOf(comparisons, moreRounds);
+  if (!advice) return "";
+  const { text, command } = advice;
+  return joinLines(command === undefined ? [text] : [text, `  ${printable(command)}`]);
+}
+
+/** A set that is compared with nothing: each of its cases, in its own order. */
+export function formatBaseline(
+  set: ResultSet,
+  { colour = false, measure }: { colour?: boolean; measure?: Measure } = {},
+): string {
+  const [header = "", ...rows] = formatTable(
+    [{ title: "case" }, ...["result", "range of samples", "n"].map(right), { title: "" }],
+    set.cases.map((result) => [
+      result.label ?? result.name,
+      formatSide(summariseAlone(result, measure), set.unit),
+      formatSampleRange(result, scaleOf(result, set).unit),
+      String(result.observations.length),
+      describeFailure(result) ?? "",
+    ]),
+  );
+  const directions = describeDirections(set.cases.map((result) => scaleOf(result, set)));
+  const remarks = [...directions ? [directions] : [], ...notesOf([set])].map(printable);
+  return joinLines([
+    paintHeading(baselineHeadline(set), undefined, colour),
+    "",
+    bold(header, colour),
+    ...rows,
+    ...remarks.length > 0 ? ["", ...remarks] : [],
+  ]);
+}
+
+/** The sets that are in no comparison. */
+export function baselinesOf({ sets = [], comparisons }: Results): ResultSet[] {
+  const compared = new Set(comparisons.flatMap(({ reference, candidate }) => [reference, candidate]));
+  return sets.filter((set) => !compared.has(set));
+}
+
+/** Each comparison, each set that is compared with nothing, and how to go on. */
+export function formatPairs(results: Results, colour: boolean): string {
+  const { comparisons, measure, moreRounds } = results;
+  return [
+    ...comparisons.map((comparison) => formatComparison(comparison, { colour })),
+    ...baselinesOf(results).map((set) => formatBaseline(set, { colour, measure })),
+    formatAdvice(comparisons, moreRounds),
+  ].filter(Boolean).join("\n");
+}

@@ -1,0 +1,153 @@
+// What a sweep found, in words and tables.
+import {
+  type CaseWin,
+  type FailedSide,
+  listFailures,
+  type Margin,
+  type TunedCase,
+  type Tuning,
+} from "../../compare/tuning.ts";
+import { sum } from "../../core/numbers.ts";
+import { nameOf } from "../../core/sweep/parameters.ts";
+import type { SweepSide } from "../../core/sweep/sides.ts";
+import { listSome, plural, quoted } from "../../core/text.ts";
+import { formatPercent, formatValue } from "../../core/units.ts";
+import { type Banner, type Block, group, heading, paragraphs, right, type Table, tableOf } from "../blocks.ts";
+import { formatInterval, formatRatio } from "../wording.ts";
+
+const MOST_FAILURES = 50;
+const STAGES: Readonly<Record<string, string>> = { build: "its build failed", test: "its test failed" };
+
+export function describeStage(cause: string): string {
+  return STAGES[cause] ?? "its benchmark failed";
+}
+
+function namesOf(sides: readonly SweepSide[]): string {
+  return listSome(sides.map(({ name }) => name));
+}
+
+function formatMargin(margin: Margin | undefined): string {
+  if (!margin) return "-";
+  const { speedup, interval } = margin;
+  return formatRatio(speedup) + (interval ? ` (${formatInterval(interval)})` : "");
+}
+
+/** Twins of the winner are the same program, and so no doubt about it. */
+function rivalsTiedIn({ tied, winner }: CaseWin): SweepSide[] {
+  return tied.filter(({ sameAs }) => sameAs !== winner.side.name);
+}
+
+export function bannerOf({ cases, overall }: Tuning): Banner {
+  const wins = cases.flatMap(({ win }) => win ?? []);
+  const [first] = wins;
+  if (!first) return { kind: "banner", tone: "failed", title: "NO WINNER", text: "Every combination failed." };
+  const { name } = first.winner.side;
+  const rivals = rivalsTiedIn(first);
+  if (cases.length === 1 && rivals.length > 0) {
+    return {
+      kind: "banner",
+      tone: "same",
+      title: "TIE",
+      text: `${name} cannot be told apart from ${namesOf(rivals)}.`,
+    };
+  }
+  if (cases.length === 1) {
+    const { lead } = first;
+    const ahead = lead ? `, ${formatRatio(lead.speedup)} times as fast as the next, ${lead.over.name}` : "";
+    return { kind: "banner", tone: "faster", title: "BEST", text: `${name}${ahead}.` };
+  }
+  if (!overall) {
+    const text = "No combination ran in every case, so none is best overall.";
+    return { kind: "banner", tone: "inconclusive", title: "WINNERS BY CASE", text };
+  }
+  const led = wins.filter(({ winner, tied }) => winner.side === overall || tied.includes(overall)).length;
+  const text = `${overall.name}, which wins or ties in ${led} of ${plural(cases.length, "case")}.`;
+  return { kind: "banner", tone: "faster", title: "BEST OVERALL", text };
+}
+
+function winnerRow({ name, unit, win }: TunedCase, { sides: [baseline] }: Tuning): string[] {
+  if (!win) return [name, "none", "-", "-", "", "-", ""];
+  const { winner, lead, overBaseline, tied } = win;
+  const gain = winner.side === baseline ? "is the baseline" : formatMargin(overBaseline);
+  const figure = formatValue(winner.figure, unit);
+  return [name, winner.side.name, figure, formatMargin(lead), lead?.over.name ?? "", gain, namesOf(tied)];
+}
+
+function winnersTable(tuning: Tuning): Table {
+  const hasTies = tuning.cases.some(({ win }) => win && win.tied.length > 0);
+  const columns = [
+    { title: "case", wide: true },
+    { title: "winner", wide: true },
+    right("figure"),
+    right("lead"),
+    { title: "over the next", wide: true },
+    right("over the baseline"),
+    ...hasTies ? [{ title: "tied with", wide: true }] : [],
+  ];
+  return tableOf(columns, tuning.cases.map((item) => winnerRow(item, tuning).slice(0, columns.length)));
+}
+
+function overallBlocks({ cases, overall }: Tuning): Block[] {
+  if (!overall || cases.length < 2) return [];
+  const rows = cases.map(({ name, unit, placings, win }) => {
+    const placing = placings.find(({ side }) => side === overall);
+    if (placing?.kind !== "timed") return [name, "-", "-"];
+    const loss = placing.rank === 1 ? "tied" : `${formatPercent(Math.max(0, placing.cost - 1))} longer`;
+    return [name, formatValue(placing.figure, unit), win?.winner === placing ? "wins" : loss];
+  });
+  return [
+    heading(`What ${overall.name} costs in each case`),
+    tableOf([{ title: "case" }, right("figure"), right("against the winner")], rows),
+  ];
+}
+
+export function describeFailedSide({ side, where, failure }: FailedSide, { cases }: Tuning): string {
+  const { cause, detail = cause, log } = failure;
+  const place = where.length > 0 && cases.length > 1 ? ` in ${listSome(where)}` : "";
+  return `${side.name}: ${describeStage(cause)}${place}: ${detail}${log ? `; log: ${log}` : ""}`;
+}
+
+function failureBlocks(tuning: Tuning): Block[] {
+  const failures = listFailures(tuning);
+  if (failures.length === 0) return [];
+  const lines = failures.slice(0, MOST_FAILURES).map((failed) => describeFailedSide(failed, tuning));
+  if (failures.length > MOST_FAILURES) lines.push(`${failures.length - MOST_FAILURES} more failed. --csv lists all.`);
+  return [
+    heading(`${failures.length} of ${tuning.sides.length} failed`),
+    ...paragraphs(lines),
+  ];
+}
+
+function describeBaseline({ name, values, isOutsider }: SweepSide): string {
+  if (!isOutsider) return `The baseline is ${name}.`;
+  const { suffix: _suffix, ...own } = values;
+  return `The baseline is the variant ${quoted(name)}, built once, with ${nameOf(own)}.`;
+}
+
+function methodBlocks({ sides, cases, margin, hasFreshLeads }: Tuning): Block[] {
+  const [baseline] = sides;
+  const placings = cases.flatMap(({ placings }) => placings);
+  if (!baseline || !cases.some(({ win }) => win)) return [];
+  const figures = sum(placings.map((placing) => placing.kind === "timed" ? placing.processes : 0));
+  const rounds = hasFreshLeads ? "rounds run after the winner was picked" : "the rounds that both sides ran";
+  const sentences = [
+    describeBaseline(baseline),
+    `${plural(sides.length, "side")} gave ${plural(figures, "measurement")} in all.`,
+    `Leads are speedups in ${rounds}, with their 95% intervals.`,
+    `A tie is within ${formatPercent(margin)}, or too close to call.`,
+  ];
+  return [heading("Method"), ...paragraphs(sentences)];
+}
+
+/** `doubts` stand under the winner, and `details` between the tables and the failures. */
+export function blocksOfSweep(tuning: Tuning, doubts: readonly string[] = [], details: readonly Block[] = []): Block[] {
+  return [
+    bannerOf(tuning),
+    ...paragraphs(doubts, "warning"),
+    ...tuning.cases.length > 0 ? [winnersTable(tuning)] : [],
+    group(...overallBlocks(tuning)),
+    ...details,
+    group(...failureBlocks(tuning)),
+    group(...methodBlocks(tuning)),
+  ];
+}

@@ -1,0 +1,58 @@
+import { listFailures, type TunedCase, type Tuning } from "../../compare/tuning.ts";
+import type { ResultSet } from "../../core/result_set.ts";
+import type { Parameter } from "../../core/sweep/parameters.ts";
+import { listSome } from "../../core/text.ts";
+import { formatValue } from "../../core/units.ts";
+import { type Block, heading, type Medium, specsBlock } from "../blocks.ts";
+import type { Content, Test, TestSuite } from "../findings.ts";
+import { bannerOf, blocksOfSweep, describeFailedSide } from "./blocks.ts";
+import { rowsOfSweep } from "./csv.ts";
+import { heatMapBlocks } from "./heat_map.ts";
+import { jsonOfSweep } from "./json.ts";
+
+export interface SweepContext {
+  parameters: readonly Parameter[];
+  warnings: readonly string[];
+  /** Those that were timed. */
+  sets: readonly ResultSet[];
+}
+
+function testOfCase({ name, unit, win }: TunedCase): Test {
+  if (!win) return { name, group: "cases", outcome: "failure", type: "failed", message: "Every side failed." };
+  const { winner, tied } = win;
+  const ties = tied.length > 0 ? `, tied with ${listSome(tied.map(({ name }) => name))}` : "";
+  const message = `${winner.side.name} wins at ${formatValue(winner.figure, unit)}${ties}.`;
+  return { name, group: "cases", outcome: "passed", message };
+}
+
+/** A test for each case, which needs a winner, and for each side, which must not fail. */
+function testsOfSweep(tuning: Tuning, warnings: readonly string[]): TestSuite[] {
+  const failures = new Map(listFailures(tuning).map((failed) => [failed.side, failed]));
+  const ofSides = tuning.sides.map((side): Test => {
+    const failed = failures.get(side);
+    if (!failed) return { name: side.name, group: "sides", outcome: "passed", message: "It ran in every case." };
+    const message = describeFailedSide(failed, tuning);
+    return { name: side.name, group: "sides", outcome: "failure", type: failed.failure.cause, message };
+  });
+  const { title, text } = bannerOf(tuning);
+  return [{
+    name: "sweep",
+    tests: [...tuning.cases.map(testOfCase), ...ofSides],
+    output: [`${title}: ${text}`, ...warnings],
+  }];
+}
+
+export function contentOfSweep(tuning: Tuning, { parameters, warnings, sets }: SweepContext): Content {
+  function blocks(medium: Medium): Block[] {
+    const maps = medium === "page" ? heatMapBlocks(tuning, parameters) : [];
+    const specs = medium === "comment" ? undefined : sets[0]?.specs;
+    return [...blocksOfSweep(tuning, warnings, maps), ...specs ? [heading("Machine"), specsBlock(specs)] : []];
+  }
+  return {
+    title: "Sweep",
+    blocks,
+    json: () => jsonOfSweep(tuning, warnings),
+    rows: () => rowsOfSweep(tuning),
+    tests: () => testsOfSweep(tuning, warnings),
+  };
+}

@@ -1,0 +1,120 @@
+// What a trend shows, in words and tables.
+import type { Change, ChangeGroup, Trend } from "../../compare/trend/types.ts";
+import type { Verdict } from "../../compare/types.ts";
+import { plural } from "../../core/text.ts";
+import { formatValue } from "../../core/units.ts";
+import { type Block, type Column, type Group, type Medium, paragraphs, type Row } from "../../report/blocks.ts";
+import {
+  bisectCommand,
+  describeOutcome,
+  describeSet,
+  describeSetupChange,
+  describeSize,
+  describeTrendMethod,
+  headlineOf,
+  remarksOnGroup,
+  titleOfGroup,
+} from "./wording.ts";
+
+/** A group of changes, or another list under a title. */
+interface Part {
+  title: string;
+  tone?: Verdict;
+  remarks: readonly string[];
+  columns: readonly Column[];
+  rows: readonly Row[];
+  /** For the user to paste. */
+  command?: string;
+}
+
+// A page's charts name every change of every case, so its lists can be short too.
+const MOST_ROWS = { terminal: 20, comment: 10, page: 20, paper: Infinity, svg: 0 } as const;
+
+const OVERALL_TONES: Readonly<Record<Trend["overall"], Verdict>> = {
+  slower: "slower",
+  failed: "failed",
+  unconfirmed: "inconclusive",
+  short: "inconclusive",
+  steady: "same",
+};
+
+const CHANGE_COLUMNS: readonly Column[] = [
+  { title: "case", wide: true },
+  { title: "before", align: "right", minor: true },
+  { title: "after", align: "right", minor: true },
+  { title: "change", align: "right", toned: true },
+  { title: "outcome" },
+];
+
+export function toneOf(change: Change): Verdict {
+  if (!change.confirmed) return "inconclusive";
+  if (change.undoneAt !== undefined) return "same";
+  return change.speedup < 1 ? "slower" : "faster";
+}
+
+function partOfGroup(group: ChangeGroup, trend: Trend): Part {
+  // What still stands matters most, and a long list is cut short.
+  const stands = ({ undoneAt }: Change): number => Number(undoneAt === undefined);
+  const changes = [...group.changes].sort((a, b) => stands(b) - stands(a));
+  const rows = changes.map((change): Row => {
+    const { label, unit } = change.series;
+    const levels = [change.before, change.after].map((level) => formatValue(level, unit));
+    return { cells: [label, ...levels, describeSize(change), describeOutcome(change, trend)], tone: toneOf(change) };
+  });
+  return {
+    title: titleOfGroup(group, trend),
+    tone: rows[0]?.tone,
+    remarks: remarksOnGroup(group, trend),
+    columns: CHANGE_COLUMNS,
+    rows,
+    command: bisectCommand(group, trend),
+  };
+}
+
+function partOfFailures(trend: Trend): Part {
+  return {
+    title: `${plural(trend.failing.length, "case now fails", "cases now fail")}`,
+    tone: "failed",
+    remarks: [],
+    columns: [{ title: "case", wide: true }, { title: "since" }, { title: "cause", toned: true }],
+    rows: trend.failing.map(({ series, since, cause }) => ({
+      cells: [series.label, describeSet(trend, since), cause],
+      tone: "failed",
+    })),
+  };
+}
+
+function partOfSetup(trend: Trend): Part {
+  const rows = trend.setupChanges.map((change) => ({
+    cells: [describeSet(trend, change.at), describeSetupChange(change)],
+  }));
+  const columns = [{ title: "set" }, { title: "change", wide: true }];
+  return { title: "Changes of the setup", remarks: [], columns, rows: rows.reverse() };
+}
+
+function groupOfPart({ title, tone, remarks, columns, rows, command }: Part, mostRows: number): Group {
+  const leftOut = rows.length - mostRows;
+  const blocks: Block[] = [...paragraphs(remarks), { kind: "table", columns, rows: rows.slice(0, mostRows) }];
+  if (leftOut > 0) blocks.push({ kind: "text", text: `And ${leftOut} more, which --csv and --json list.` });
+  if (command !== undefined) blocks.push({ kind: "command", text: command });
+  return { kind: "group", title, tone, blocks };
+}
+
+/** The lists, most pressing first, each with at most `mostRows` rows. */
+function listsOf(trend: Trend, mostRows: number): Group[] {
+  const groups = trend.groups.map((group) => partOfGroup(group, trend));
+  const parts = [partOfFailures(trend), ...groups, partOfSetup(trend)].filter(({ rows }) => rows.length > 0);
+  return parts.map((part) => groupOfPart(part, mostRows));
+}
+
+/** The verdict, the reasons to doubt it, and the lists. `details` stand before the method. */
+export function blocksOfTrend(trend: Trend, medium: Medium | "terminal", details: readonly Block[] = []): Block[] {
+  const { title, text } = headlineOf(trend);
+  return [
+    { kind: "banner", tone: OVERALL_TONES[trend.overall], title, text: medium === "terminal" ? text : `${text}.` },
+    ...paragraphs(trend.warnings, "warning"),
+    ...listsOf(trend, MOST_ROWS[medium]),
+    ...details,
+    { kind: "footnote", text: describeTrendMethod(trend) },
+  ];
+}

@@ -1,0 +1,49 @@
+import { LEAST_SETS } from "../../compare/trend/doubts.ts";
+import type { Trend } from "../../compare/trend/types.ts";
+import type { Cell } from "../../core/csv.ts";
+import type { ResultSet } from "../../core/result_set.ts";
+import type { Content, Test, TestSuite } from "../../report/findings.ts";
+import { blocksOfTrend } from "./blocks.ts";
+import { galleryOf } from "./gallery.ts";
+import { jsonOfTrend } from "./json.ts";
+import { describeCaseTrend, describeOutcome, headlineOf, labelOfSet } from "./wording.ts";
+
+const TITLES = ["name", "group", "set", "speedup", "before", "after", "unit", "outcome", "alarm"];
+
+/** A row for each change, oldest first. */
+function rowsOfTrend(trend: Trend): Cell[][] {
+  const alarms = new Set(trend.alarms);
+  const changes = trend.cases.flatMap(({ changes }) => changes).sort((a, b) => a.at - b.at);
+  const rows = changes.map((change) => {
+    const { series: { name, group, unit }, at, speedup, before, after } = change;
+    const outcome = describeOutcome(change, trend);
+    return [name, group, labelOfSet(trend, at), speedup, before, after, unit, outcome, Number(alarms.has(change))];
+  });
+  return [TITLES, ...rows];
+}
+
+/** A test for each case. As in every report, a failure is what makes the exit status 1. */
+function testsOfTrend(trend: Trend): TestSuite[] {
+  const slowed = new Set(trend.alarms.map(({ series }) => series));
+  const failing = new Set(trend.failing.map(({ series }) => series));
+  const tests = trend.cases.map((item): Test => {
+    const { series } = item;
+    const isUnjudged = failing.has(series) || series.figures.length < LEAST_SETS;
+    const outcome = slowed.has(series) ? "failure" : isUnjudged ? "skipped" : "passed";
+    return { name: series.name, group: series.group, outcome, type: "slower", message: describeCaseTrend(item, trend) };
+  });
+  const { title, text } = headlineOf(trend);
+  return [{ name: "trend", tests, output: [`${title}: ${text}`, ...trend.warnings] }];
+}
+
+/** A dashboard keeps its own history, and gets only the `newest` set. */
+export function contentOfTrend(trend: Trend, newest: ResultSet): Content {
+  return {
+    title: `Trend from ${labelOfSet(trend, 0)} to ${labelOfSet(trend, trend.sets.length - 1)}`,
+    blocks: (medium) => blocksOfTrend(trend, medium, medium === "page" ? [galleryOf(trend)] : []),
+    json: () => jsonOfTrend(trend),
+    rows: () => rowsOfTrend(trend),
+    tests: () => testsOfTrend(trend),
+    tracked: { sets: [newest], comparisons: [] },
+  };
+}
