@@ -1,6 +1,6 @@
 // A bisection of a made-up history, replayed in memory with the search and the rules of the script.
 import { bisect } from "../lib/compare/bisect/search.ts";
-import type { Bisection, Lab, Timed, Timing } from "../lib/compare/bisect/types.ts";
+import type { Bisection, SearchSpace, Timed, Timing } from "../lib/compare/bisect/types.ts";
 import { stoppingRuleOf } from "../lib/compare/stopping.ts";
 import type { Random } from "../lib/core/random.ts";
 import type { ResultSet } from "../lib/core/result_set.ts";
@@ -55,16 +55,16 @@ export async function replayBisection({ times, noise, distort }: MadeUpHistory, 
     return { kind: "timed", sets: timing.commits.map((commit) => setOf(timing, commit)) };
   }
 
-  const lab: Lab = {
+  const space: SearchSpace = {
     line: () => Promise.resolve(commits),
     branches: () => Promise.resolve([]),
     span: (from, to) => Promise.resolve(commits.slice(Number(from) + 1, Number(to) + 1)),
     time: (timing) => Promise.resolve(time(timing)),
-    onSubject: ({ lead }) => processes += 2 * (lead.rounds ?? 0),
+    onSought: ({ lead }) => processes += 2 * (lead.rounds ?? 0),
     onStep: (step) => processes += "rounds" in step ? 3 * step.rounds : 0,
   };
   const range = { good: "0", bad: String(times.length - 1) };
-  const bisection = await bisect(range, lab, { compare: {}, maxRounds: RUN_DEFAULTS.maxRounds });
+  const bisection = await bisect(range, space, { compare: {}, maxRounds: RUN_DEFAULTS.maxRounds });
   return { bisection, builds: built.size, processes };
 }
 

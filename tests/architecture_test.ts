@@ -14,8 +14,7 @@ const PURE = ["core", "stats", "results", "compare", "report"];
 // The one place where reports reach outside: their font, their WebAssembly and the chart library's text.
 const IMPURE_FILES = ["lib/report/assets.ts"];
 // These still reach into a tool.
-const LEAKING =
-  /^lib\/(results\/(detect|journal\/sets)|experiment\/result_sources|bisect\/(main|commit_timer)|swap\/bench\/bench)\.ts$/;
+const LEAKING = /^lib\/(results\/(detect|journal\/sets)|experiment\/result_sources)\.ts$/;
 
 const sources = readdirSync(join(ROOT, "lib"), { recursive: true }).filter((name) => name.endsWith(".ts")).map(
   (name) => {

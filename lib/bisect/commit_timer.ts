@@ -2,38 +2,20 @@
 import { join } from "node:path";
 import { buildCheckout, checkoutOf, type Project, shortHash } from "../build/commits/checkouts.ts";
 import type { Broken, Timed, Timing } from "../compare/bisect/types.ts";
-import type { CompareOptions } from "../compare/types.ts";
 import { UserError } from "../core/errors.ts";
 import { countUnfinished } from "../core/result_set.ts";
 import { type Combination, nameOf } from "../core/sweep/parameters.ts";
-import { plural, quoted } from "../core/text.ts";
-import { measure } from "../experiment/measure.ts";
+import { plural } from "../core/text.ts";
+import { type CommandPlan, measureCommands, tellFormats } from "../experiment/measure_commands.ts";
 import type { RunSettings } from "../experiment/run_settings.ts";
-import { figureSettings, type FigureSource } from "../run/command/job.ts";
 import { planCommands } from "../run/command/plan.ts";
-import { commandProtocol } from "../run/command/protocol.ts";
 import type { CommandSide } from "../run/command/sides.ts";
 import { journalPath } from "../run/output.ts";
 import { hasLink } from "../run/slurm/link.ts";
 import { statOf } from "../system/files.ts";
 import { sha256 } from "../system/fingerprint.ts";
-import { tellFormats } from "../versus/main.ts";
+import type { BisectSettings } from "./settings.ts";
 import { type BisectState, writeState } from "./state.ts";
-
-/** What all the timings of a search have in common. */
-export interface Benchmark {
-  project: Project;
-  /** Its `cwd` is within each commit's folder. */
-  side: CommandSide;
-  figures: FigureSource;
-  /** The values of `--case`. */
-  cases: readonly Combination[];
-  filter?: RegExp;
-  warmup: number;
-  compare: CompareOptions;
-  run: RunSettings;
-  out: string;
-}
 
 type Ready = { kind: "ready"; side: CommandSide } | Broken;
 
@@ -44,33 +26,35 @@ function valuesGiving(all: readonly Combination[], wanted: readonly string[] | u
 }
 
 export class CommitTimer {
-  readonly #benchmark: Benchmark;
+  readonly #project: Project;
+  readonly #settings: BisectSettings;
   #state: BisectState;
   readonly #ready = new Map<string, Ready>();
   readonly #uses = new Map<string, number>();
   readonly #onFinish = tellFormats();
 
-  constructor(benchmark: Benchmark, state: BisectState) {
-    this.#benchmark = benchmark;
+  constructor(project: Project, settings: BisectSettings, state: BisectState) {
+    this.#project = project;
+    this.#settings = settings;
     this.#state = state;
   }
 
   /** Holds a folder of results for each timing. */
   get folder(): string {
-    return join(this.#benchmark.out, this.#state.id);
+    return join(this.#settings.out, this.#state.id);
   }
 
   #save(changes: Partial<BisectState>): void {
     this.#state = { ...this.#state, ...changes };
-    writeState(this.#benchmark.out, this.#state);
+    writeState(this.#settings.out, this.#state);
   }
 
   async #build(commit: string): Promise<Ready> {
-    const { project, side, cases, figures } = this.#benchmark;
+    const { side, benchmark: { cases, figures } } = this.#settings;
     const { good, bad, unbuilt } = this.#state;
     const known = unbuilt.find((item) => item.commit === commit);
     if (known) return { kind: "broken", ...known };
-    const checkout = await checkoutOf(project, commit);
+    const checkout = await checkoutOf(this.#project, commit);
     const result = await buildCheckout(checkout, shortHash(commit));
     if (result.kind === "failed") {
       const detail = `does not build: ${result.detail}. See ${result.log}`;
@@ -99,35 +83,31 @@ export class CommitTimer {
     return use === 1 ? stem : `${stem}-${use}`;
   }
 
-  #settingsOf({ rounds }: Timing, prefix: string): RunSettings {
-    const { run } = this.#benchmark;
-    const hasBegun = statOf(journalPath({ prefix })) !== undefined;
-    const resumed = run.action === "start" ? "resume" : run.action;
-    const action = hasBegun || run.action === "cancel" ? resumed : "start";
-    return { ...run, action, rounds: rounds === undefined ? run.rounds : { kind: "fixed", count: rounds } };
+  /** A timing that has begun is resumed, whether or not the search is. */
+  #runSettingsOf({ rounds: count }: Timing, prefix: string): RunSettings {
+    const { run } = this.#settings;
+    const rounds = count === undefined ? run.rounds : { kind: "fixed" as const, count };
+    if (run.action === "cancel") return { ...run, rounds };
+    if (!statOf(journalPath({ prefix }))) return { ...run, rounds, action: "start" };
+    return { ...run, rounds, action: run.action === "retry" ? "retry" : "resume" };
   }
 
   async #measure(timing: Timing, sides: readonly CommandSide[], name: string): Promise<Timed> {
-    const { project, side, figures, cases, filter, warmup, compare } = this.#benchmark;
-    const only = timing.cases;
-    const work = planCommands(sides, { cases: valuesGiving(cases, only), figures, filter: filter?.source, only });
-    const { name: _name, command: bench, ...others } = side;
-    const settings = { build: project.commands, bench, ...others, filter: filter?.source, ...figureSettings(figures) };
-    const commits = Object.fromEntries(timing.commits.map((commit) => [shortHash(commit), commit]));
-    const goal = timing.purpose === "step" ? "likeness" as const : undefined;
+    const { builds, side: { name: _name, command: bench, ...others }, benchmark, search: { compare } } = this.#settings;
+    const plan: CommandPlan = {
+      tool: "bisect",
+      goal: timing.purpose === "step" ? "likeness" : undefined,
+      sides,
+      benchmark: { ...benchmark, cases: valuesGiving(benchmark.cases, timing.cases) },
+      only: timing.cases,
+      settings: { build: builds.commands, bench, ...others },
+      commits: Object.fromEntries(timing.commits.map((commit) => [shortHash(commit), commit])),
+    };
     const prefix = join(this.folder, name, "/");
-    const outputs = [{ prefix, sides: sides.map((side) => side.name) }];
-    const measured = await measure(
-      { tool: "bisect", goal, work, warmup, settings, commits },
-      this.#settingsOf(timing, prefix),
-      { protocol: commandProtocol, outputs, compare, describesMachine: true, onFinish: this.#onFinish },
-    );
-    const sets = measured.sets();
+    const run = this.#runSettingsOf(timing, prefix);
+    const sets = await measureCommands(plan, run, { prefix, compare, onFinish: this.#onFinish });
     const lost = countUnfinished(sets);
     if (lost > 0) throw new UserError(`${plural(lost, "process", "processes")} never ran. Go on with --resume.`);
-    if (filter && sets.every((set) => set.cases.length === 0)) {
-      throw new UserError(`--filter ${quoted(filter.source)} matches no case. Leave it out to see the names.`);
-    }
     return { kind: "timed", sets };
   }
 

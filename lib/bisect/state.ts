@@ -5,6 +5,7 @@ import { newId, readRecord, writeRecord } from "../build/records.ts";
 import type { Range, Timing } from "../compare/bisect/types.ts";
 import { UserError } from "../core/errors.ts";
 import { array, COUNT, object, optional, storedFormat, TEXT, textLike } from "../core/stored.ts";
+import type { RunSettings } from "../experiment/run_settings.ts";
 import { note } from "../system/terminal.ts";
 
 export interface BisectState extends Range {
@@ -53,12 +54,13 @@ export function writeState(out: string, state: BisectState): void {
 export function stateToUse(
   range: Range,
   earlier: BisectState | undefined,
-  { out, resume, retryFailed }: { out: string; resume?: boolean; retryFailed?: boolean },
+  { out, action }: { out: string; action: RunSettings["action"] },
 ): BisectState {
+  const resume = action !== "start";
   if (resume && !earlier) note("There is no earlier search to resume, so this one starts from the beginning.");
   if (!resume || !earlier) return { id: newId("search"), ...range, unbuilt: [] };
   if (earlier.good === range.good && earlier.bad === range.bad) {
-    return retryFailed ? { ...earlier, unbuilt: [] } : earlier;
+    return action === "retry" ? { ...earlier, unbuilt: [] } : earlier;
   }
   throw new UserError(
     `Cannot resume ${statePath(out)}: its range is ${shortHash(earlier.good)} ${shortHash(earlier.bad)}. ` +

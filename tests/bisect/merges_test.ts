@@ -64,13 +64,13 @@ test("in tangled histories the culprit is named, or with broken commits at least
     };
 
     const repository = await openRepository(cwd);
-    const lab = {
+    const space = {
       line: (...ends) => lineBetween(repository, ...ends),
       branches: (...commits) => branchesOf(repository, ...commits),
       span: (...ends) => spanBetween(repository, ...ends),
       time,
     };
-    const { answer } = await bisect({ good: hashes[0], bad: hashes.at(-1) }, lab, { compare: {}, maxRounds: 10 });
+    const { answer } = await bisect({ good: hashes[0], bad: hashes.at(-1) }, space, { compare: {}, maxRounds: 10 });
     if (answer.kind === "open") {
       assert.ok(broken.length > 0 && answer.candidates.includes(hashes[culprit]), `seed ${seed}`);
     } else assert.equal(answer.commit, hashes[culprit], `seed ${seed}`);

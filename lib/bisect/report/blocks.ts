@@ -1,4 +1,4 @@
-import type { Bisection, Culprit, OpenRange, Step, Subject } from "../../compare/bisect/types.ts";
+import type { Bisection, Culprit, OpenRange, SoughtChange, Step } from "../../compare/bisect/types.ts";
 import type { CaseComparison, Comparison } from "../../compare/types.ts";
 import { listSome, plural, quoted, shorten } from "../../core/text.ts";
 import { formatPercent } from "../../core/units.ts";
@@ -26,7 +26,7 @@ function titleOf(commit: string, { messages }: BisectionContext): string {
 }
 
 /** The line of progress that says what the search will follow. */
-export function describeSubject({ changed, lead, direction }: Subject): string {
+export function describeSought({ changed, lead, direction }: SoughtChange): string {
   const change = `${quoted(lead.label)} is ${describeChange(lead)}`;
   if (changed.length === 1) return `The ends differ: ${change}.`;
   return `The ends differ: ${changed.length} cases are ${direction}. The steps follow the clearest: ${change}.`;
@@ -64,7 +64,7 @@ function caseTable(cases: readonly CaseComparison[]): Block {
   return group(tableOf(columns, rows), ...countOfRest(cases));
 }
 
-function remarksOn({ share, rest, cases }: Culprit, { direction }: Subject): string[] {
+function remarksOn({ share, rest, cases }: Culprit, { direction }: SoughtChange): string[] {
   const change = direction === "slower" ? "slowdown" : "gain";
   const remarks = [`It explains ${formatPercent(share, 0)} of the ${change} between the ends.`];
   if (share > OVERSHOOT) remarks.push("So other commits work the other way.");
@@ -77,7 +77,7 @@ function remarksOn({ share, rest, cases }: Culprit, { direction }: Subject): str
 }
 
 /** The answer of a search, in a line. */
-export function bannerOfAnswer(answer: Culprit | OpenRange, { lead, direction }: Subject): Banner {
+export function bannerOfAnswer(answer: Culprit | OpenRange, { lead, direction }: SoughtChange): Banner {
   if (answer.kind === "found") {
     const text = `${short(answer.commit)} makes ${quoted(answer.lead.label)} ${describeChange(answer.lead)}.`;
     return { kind: "banner", tone: direction, title: "FOUND", text };
@@ -86,14 +86,14 @@ export function bannerOfAnswer(answer: Culprit | OpenRange, { lead, direction }:
   return { kind: "banner", tone: "inconclusive", title: "OPEN", text };
 }
 
-function culpritBlocks(culprit: Culprit, subject: Subject, context: BisectionContext): Block[] {
+function culpritBlocks(culprit: Culprit, sought: SoughtChange, context: BisectionContext): Block[] {
   const { commit, merge } = culprit;
   const identity = [`commit ${commit}`, `    ${context.messages.get(commit) ?? ""}`];
   if (merge) identity.push(`It came in with ${titleOf(merge, context)}`);
   return [
-    group(bannerOfAnswer(culprit, subject), ...paragraphs(identity)),
+    group(bannerOfAnswer(culprit, sought), ...paragraphs(identity)),
     caseTable(culprit.cases),
-    group(...paragraphs(remarksOn(culprit, subject))),
+    group(...paragraphs(remarksOn(culprit, sought))),
   ];
 }
 
@@ -103,7 +103,7 @@ function moreRounds({ hasAutoRounds }: BisectionContext): string {
     : "Start again with --rounds auto.";
 }
 
-function openBlocks(range: OpenRange, subject: Subject, context: BisectionContext): Block[] {
+function openBlocks(range: OpenRange, sought: SoughtChange, context: BisectionContext): Block[] {
   const { cause, candidates, merge } = range;
   const reasons = {
     skipped: "Commits that do not build or run hide the place. If --build or --bench can get past that, start again.",
@@ -115,7 +115,7 @@ function openBlocks(range: OpenRange, subject: Subject, context: BisectionContex
   if (merge) lines.push(`The change came in with ${titleOf(merge, context)}`);
   const titles = candidates.slice(0, MOST_ROWS).map((commit) => titleOf(commit, context));
   return [
-    group(bannerOfAnswer(range, subject), ...paragraphs(lines)),
+    group(bannerOfAnswer(range, sought), ...paragraphs(lines)),
     group(
       heading(`${plural(candidates.length, "candidate")}, oldest first`),
       ...paragraphs(titles),

@@ -1,6 +1,6 @@
 // Commits, and the working tree, as sources of the build step. Each gets a folder of its own in one cache.
 import { join, resolve } from "node:path";
-import { type Command, parseSteps } from "../../core/command_text.ts";
+import type { Command } from "../../core/command_text.ts";
 import { UserError } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
 import { removeIfPresent, statOf } from "../../system/files.ts";
@@ -15,10 +15,12 @@ import { checkOut } from "./clone.ts";
 import { askGit, openRepository, type Repository, resolveRef } from "./repository.ts";
 import { copyPaths, findDifferences, hashPaths, isCode, withSubmoduleFiles } from "./working_tree.ts";
 
-/** The flags that say where commits come from, and how they are built. */
-export interface BuildFlags {
+/** Where commits come from, and how they are built. */
+export interface BuildSettings {
   repository?: string;
+  /** As the user wrote it, and as steps. */
   build?: string;
+  commands: readonly Command[];
   buildDir?: string;
 }
 
@@ -64,9 +66,7 @@ function fingerprintOutsideCode(commands: readonly Command[]): string[] {
   return paths.filter((path) => statOf(path)?.isFile && (isCode(path) || findProgram(path))).map(fingerprintFile);
 }
 
-export async function openProject({ repository: path, build, buildDir }: BuildFlags): Promise<Project> {
-  if (buildDir === "") throw new UserError("--build-dir is empty. Name a folder.");
-  const commands = build === undefined ? [] : parseSteps(build, "build");
+export async function openProject({ repository: path, commands, buildDir }: BuildSettings): Promise<Project> {
   const repository = await openRepository(path);
   const folder = resolve(buildDir ?? join(repository.gitFolder, "wavekit", "builds"));
   const cache: Cache = {

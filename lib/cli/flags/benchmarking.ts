@@ -3,7 +3,7 @@ import { FORMAT_NAMES } from "../../results/format_names.ts";
 import { type Arguments, inGroup } from "../command.ts";
 import { READ_ARGUMENTS } from "./reading.ts";
 
-/** How commits are built. Their values are the `BuildFlags`. */
+/** How commits are built. */
 export const BUILD_ARGUMENTS = inGroup("commits", {
   build: {
     flags: ["--build"],

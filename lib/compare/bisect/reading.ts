@@ -6,7 +6,7 @@ import { DEFAULT_SIGNIFICANCE } from "../limits.ts";
 import { stoppingRuleOf } from "../stopping.ts";
 import type { CaseComparison, CompareOptions, Comparison } from "../types.ts";
 import { likenessOf, withoutFailedRounds } from "./likeness.ts";
-import type { Broken, Direction, Step, Subject } from "./types.ts";
+import type { Broken, Direction, SoughtChange, Step } from "./types.ts";
 
 /** A check may be made several times in one search, and a wrong answer costs more than an open one. */
 const CHECK_SHARE = 0.1;
@@ -27,7 +27,7 @@ export function sizesOf({ low, high }: CaseComparison, direction: Direction): { 
 }
 
 /** What to look for, or `undefined` if no case changed in that way. */
-export function subjectOf({ cases, counts }: Comparison, wanted?: Direction): Subject | undefined {
+export function soughtChangeOf({ cases, counts }: Comparison, wanted?: Direction): SoughtChange | undefined {
   const direction = wanted ?? (counts.slower > 0 ? "slower" : "faster");
   const changed = cases.filter(({ verdict }) => verdict === direction);
   changed.sort((a, b) => sizesOf(b, direction).least - sizesOf(a, direction).least);
@@ -60,9 +60,9 @@ export function lostCommit({ commit, detail }: Broken): UserError {
 export function readStep(
   commit: string,
   sets: readonly ResultSet[],
-  { subject, compare }: { subject: Subject; compare: CompareOptions },
+  { sought, compare }: { sought: SoughtChange; compare: CompareOptions },
 ): Step {
-  const { lead, direction } = subject;
+  const { lead, direction } = sought;
   const [good, own, bad] = sets.map((set) => findCase(set, idOf(lead)));
   if (!good || !own || !bad) return { commit, verdict: "undecided", rounds: 0 };
   // A figure in another unit, or of another way of timing, resembles neither end.
@@ -81,7 +81,7 @@ export function readStep(
 /** The changed cases between two sides of a check, the lead case first. */
 export function readCheck(
   [before, after]: readonly [ResultSet, ResultSet],
-  { subject, compare }: { subject: Subject; compare: CompareOptions },
+  { sought, compare }: { sought: SoughtChange; compare: CompareOptions },
 ): CaseComparison[] {
   const { measure, significance = DEFAULT_SIGNIFICANCE } = compare;
   // --threshold applies to the whole range. One commit may explain less than that, so it is left out here.
@@ -91,5 +91,5 @@ export function readCheck(
     significance: CHECK_SHARE * significance,
   });
   const byId = new Map(cases.map((item) => [idOf(item), item]));
-  return subject.changed.flatMap((item) => byId.get(idOf(item)) ?? []);
+  return sought.changed.flatMap((item) => byId.get(idOf(item)) ?? []);
 }

@@ -6,18 +6,18 @@ import { UserError } from "../../core/errors.ts";
 import { compareSets } from "../compare.ts";
 import type { CaseComparison, Comparison } from "../types.ts";
 import { currentEnds, narrowed, nextCommit, rangeOf } from "./choice.ts";
-import { findFault, idOf, lostCommit, readCheck, readStep, sizeOf, sizesOf, subjectOf } from "./reading.ts";
+import { findFault, idOf, lostCommit, readCheck, readStep, sizeOf, sizesOf, soughtChangeOf } from "./reading.ts";
 import type {
   Bisection,
   Broken,
   Culprit,
-  Lab,
   Line,
   OpenRange,
   Range,
   SearchOptions,
+  SearchSpace,
+  SoughtChange,
   Step,
-  Subject,
   Timed,
   Timing,
 } from "./types.ts";
@@ -41,9 +41,9 @@ interface Branch {
 /** The changed cases between any two commits of a check, the lead case first. */
 type Check = { kind: "checked"; between(before: string, after: string): CaseComparison[] };
 
-/** As `lab.time`, but a commit that gives no figure for the case, or for any, is broken too. */
-async function timeOrBroken(lab: Lab, timing: Timing): Promise<Timed> {
-  const timed = await lab.time(timing);
+/** As `space.time`, but a commit that gives no figure for the case, or for any, is broken too. */
+async function timeOrBroken(space: SearchSpace, timing: Timing): Promise<Timed> {
+  const timed = await space.time(timing);
   if (timed.kind === "broken") return timed;
   const faults = timed.sets.flatMap((set, i): Broken | [] => {
     const detail = findFault(set, timing.cases?.[0]);
@@ -55,30 +55,30 @@ async function timeOrBroken(lab: Lab, timing: Timing): Promise<Timed> {
 
 class Search {
   readonly steps: Step[] = [];
-  readonly #lab: Lab;
-  readonly #subject: Subject;
+  readonly #space: SearchSpace;
+  readonly #sought: SoughtChange;
   readonly #options: SearchOptions;
 
-  constructor(lab: Lab, subject: Subject, options: SearchOptions) {
-    this.#lab = lab;
-    this.#subject = subject;
+  constructor(space: SearchSpace, sought: SoughtChange, options: SearchOptions) {
+    this.#space = space;
+    this.#sought = sought;
     this.#options = options;
   }
 
   #record(step: Step): Step {
     this.steps.push(step);
-    this.#lab.onStep?.(step);
+    this.#space.onStep?.(step);
     return step;
   }
 
   async #takeStep(commit: string, { good, bad }: Range): Promise<Step> {
-    const subject = this.#subject;
-    const timed = await timeOrBroken(this.#lab, {
+    const sought = this.#sought;
+    const timed = await timeOrBroken(this.#space, {
       purpose: "step",
       commits: [good, commit, bad],
-      cases: [idOf(subject.lead)],
+      cases: [idOf(sought.lead)],
     });
-    if (timed.kind === "timed") return this.#record(readStep(commit, timed.sets, { ...this.#options, subject }));
+    if (timed.kind === "timed") return this.#record(readStep(commit, timed.sets, { ...this.#options, sought }));
     if (timed.commit !== commit) throw lostCommit(timed);
     return this.#record({ commit, verdict: "skipped", detail: timed.detail });
   }
@@ -93,28 +93,28 @@ class Search {
 
   /** Its rounds are fixed beforehand, at twice what the search needed, so that stopping cannot flatter the figures. */
   async #check(given: readonly string[]): Promise<Check | Broken> {
-    const subject = this.#subject;
+    const sought = this.#sought;
     const lastDecided = this.steps.findLast((step) => "position" in step);
-    const needed = Math.max(subject.lead.rounds ?? 0, lastDecided?.rounds ?? 0);
+    const needed = Math.max(sought.lead.rounds ?? 0, lastDecided?.rounds ?? 0);
     const rounds = Math.min(this.#options.maxRounds, Math.max(FEWEST_CHECK_ROUNDS, 2 * needed));
     const commits = distinct(given);
-    const timed = await timeOrBroken(this.#lab, {
+    const timed = await timeOrBroken(this.#space, {
       purpose: "check",
       commits,
-      cases: subject.changed.map(idOf),
+      cases: sought.changed.map(idOf),
       rounds,
     });
     if (timed.kind === "broken") return timed;
     const between = (before: string, after: string): CaseComparison[] => {
       const [first, second] = [before, after].map((commit) => timed.sets[commits.indexOf(commit)]);
-      return first && second && first !== second ? readCheck([first, second], { ...this.#options, subject }) : [];
+      return first && second && first !== second ? readCheck([first, second], { ...this.#options, sought }) : [];
     };
     return { kind: "checked", between };
   }
 
   /** Times a commit against its parent, and in the same rounds the ends, of whose change it has a share. */
   async #confirm({ good: parent, bad: commit }: Range, { good, bad }: Range): Promise<Culprit | undefined> {
-    const { direction } = this.#subject;
+    const { direction } = this.#sought;
     const check = await this.#check([good, parent, commit, bad]);
     if (check.kind === "broken") throw lostCommit(check);
     const cases = check.between(parent, commit);
@@ -151,14 +151,14 @@ class Search {
     for (const [i, merge] of line.entries()) {
       const parent = line[i - 1];
       if (parent === undefined) continue;
-      for (const own of await this.#lab.branches(merge, parent)) branches.push({ merge, line: own });
+      for (const own of await this.#space.branches(merge, parent)) branches.push({ merge, line: own });
     }
     return branches;
   }
 
   /** Follows a confirmed change into the branch that has most of it. If none has, `doubt` says why one still might. */
   async #searchBranches(change: Culprit, branches: readonly Branch[]): Promise<{ inner?: Answer; doubt?: Doubt }> {
-    const { direction } = this.#subject;
+    const { direction } = this.#sought;
     const size = sizeOf(change.lead.speedup, direction);
     let doubt: Doubt | undefined;
     for (const branch of branches) {
@@ -199,7 +199,7 @@ class Search {
     return {
       kind: "open",
       cause,
-      candidates: this.#options.firstParent ? open.slice(1) : await this.#lab.span(good, bad),
+      candidates: this.#options.firstParent ? open.slice(1) : await this.#space.span(good, bad),
     };
   }
 
@@ -221,8 +221,8 @@ class Search {
   }
 }
 
-async function compareEnds({ good, bad }: Range, lab: Lab, { compare }: SearchOptions): Promise<Comparison> {
-  const timed = await timeOrBroken(lab, { purpose: "ends", commits: [good, bad] });
+async function compareEnds({ good, bad }: Range, space: SearchSpace, { compare }: SearchOptions): Promise<Comparison> {
+  const timed = await timeOrBroken(space, { purpose: "ends", commits: [good, bad] });
   if (timed.kind === "broken") {
     const name = timed.commit === good ? "GOOD" : "BAD";
     throw new UserError(`${name}, ${timed.commit.slice(0, 12)}, ${timed.detail}. Both ends must build and run.`);
@@ -233,13 +233,13 @@ async function compareEnds({ good, bad }: Range, lab: Lab, { compare }: SearchOp
 }
 
 /** Searches the history from `good` to `bad`, of which it must be an ancestor. The same answers give the same search. */
-export async function bisect(range: Range, lab: Lab, options: SearchOptions): Promise<Bisection> {
-  const line = await lab.line(range.good, range.bad);
-  const ends = await compareEnds(range, lab, options);
-  const subject = subjectOf(ends, options.direction);
-  if (!subject) return { ...range, ends, steps: [], kind: "unchanged" };
-  lab.onSubject?.(subject);
-  const search = new Search(lab, subject, options);
+export async function bisect(range: Range, space: SearchSpace, options: SearchOptions): Promise<Bisection> {
+  const line = await space.line(range.good, range.bad);
+  const ends = await compareEnds(range, space, options);
+  const sought = soughtChangeOf(ends, options.direction);
+  if (!sought) return { ...range, ends, steps: [], kind: "unchanged" };
+  space.onSought?.(sought);
+  const search = new Search(space, sought, options);
   const answer = await search.along(line);
-  return { ...range, ...subject, ends, steps: search.steps, answer, kind: "searched" };
+  return { ...range, ...sought, ends, steps: search.steps, answer, kind: "searched" };
 }

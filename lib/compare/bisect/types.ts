@@ -26,8 +26,8 @@ export interface Broken {
 
 export type Timed = { kind: "timed"; sets: readonly ResultSet[] } | Broken;
 
-/** All that a search asks of the world outside. */
-export interface Lab {
+/** The commits that a search goes through: how they descend from each other, and how long they take. */
+export interface SearchSpace {
   /** From an ancestor to a commit, both included, along first parents wherever they lead there. */
   line(from: string, to: string): Promise<Line>;
   /** A line for each branch that a commit merges into `parent`, from where it last left that parent's history. */
@@ -35,7 +35,7 @@ export interface Lab {
   /** The commits that `to` has and `from` lacks, oldest first. */
   span(from: string, to: string): Promise<string[]>;
   time(timing: Timing): Promise<Timed>;
-  onSubject?(subject: Subject): void;
+  onSought?(sought: SoughtChange): void;
   onStep?(step: Step): void;
 }
 
@@ -49,8 +49,8 @@ export interface SearchOptions {
   maxRounds: number;
 }
 
-/** What a search looks for. */
-export interface Subject {
+/** What changed between the ends, which is what a search looks for. */
+export interface SoughtChange {
   direction: Direction;
   /** The cases that changed that way between the ends, the clearest first. */
   changed: readonly CaseComparison[];
@@ -100,4 +100,4 @@ export interface OpenRange {
 export type Bisection =
   & Range
   & { ends: Comparison; steps: readonly Step[] }
-  & ({ kind: "unchanged" } | (Subject & { answer: Culprit | OpenRange; kind: "searched" }));
+  & ({ kind: "unchanged" } | (SoughtChange & { answer: Culprit | OpenRange; kind: "searched" }));

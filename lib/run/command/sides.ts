@@ -4,7 +4,6 @@ import type { Combination } from "../../core/sweep/parameters.ts";
 import { numberedNames, plural } from "../../core/text.ts";
 import { readEnvFlag } from "../../core/words.ts";
 import { statOf } from "../../system/files.ts";
-import { GPU_MASK } from "../slurm/client/commands.ts";
 
 /** One way of running the benchmark, with its placeholders not yet filled. */
 export interface CommandSide {
@@ -18,11 +17,11 @@ export interface CommandSide {
 }
 
 /** What the user gave. Each list has one item for all sides, or one for each. */
-export interface SideFlags {
+export interface SideTexts {
   commands: readonly string[];
-  envs: readonly string[];
-  cwds: readonly string[];
-  prepares: readonly string[];
+  env: readonly string[];
+  cwd: readonly string[];
+  prepare: readonly string[];
   labels: readonly string[];
 }
 
@@ -31,9 +30,9 @@ function readCommand(text: string, role: string): Command {
   return text.includes("/") && statOf(text)?.isFile ? [text] : parseCommand(text, role);
 }
 
-function countSides({ commands, envs, cwds, prepares }: SideFlags): number {
+function countSides({ commands, env: envs, cwd: cwds, prepare }: SideTexts): number {
   const count = commands.length > 1 ? commands.length : Math.max(1, envs.length, cwds.length);
-  for (const [flag, { length }] of Object.entries({ "--env": envs, "--cwd": cwds, "--prepare": prepares })) {
+  for (const [flag, { length }] of Object.entries({ "--env": envs, "--cwd": cwds, "--prepare": prepare })) {
     if (length <= 1 || length === count) continue;
     const hint = flag === "--env" ? " Several variables go in one, as in --env 'A=1 B=2'." : "";
     throw new UserError(
@@ -44,7 +43,7 @@ function countSides({ commands, envs, cwds, prepares }: SideFlags): number {
 }
 
 /** A side is named by its label, or else by what sets it apart from the others. */
-function nameSides(count: number, { commands, envs, cwds, labels }: SideFlags): string[] {
+function nameSides(count: number, { commands, env: envs, cwd: cwds, labels }: SideTexts): string[] {
   if (labels.length > count) {
     throw new UserError(`--label is given ${labels.length} times for ${plural(count, "side")}. Give one for each.`);
   }
@@ -57,26 +56,16 @@ function nameSides(count: number, { commands, envs, cwds, labels }: SideFlags): 
 }
 
 /** With several commands, each is a side. With one, each `--env` or `--cwd` is. */
-export function arrangeSides(flags: SideFlags): CommandSide[] {
-  return nameSides(countSides(flags), flags).map((name, side) => {
+export function arrangeSides(given: SideTexts): CommandSide[] {
+  return nameSides(countSides(given), given).map((name, side) => {
     const own = (texts: readonly string[]): string | undefined => texts[side] ?? texts[0];
-    const prepare = own(flags.prepares);
+    const prepare = own(given.prepare);
     return {
       name,
-      command: readCommand(own(flags.commands) ?? "", "benchmark"),
-      env: readEnvFlag(own(flags.envs) ?? ""),
-      cwd: own(flags.cwds) || ".",
+      command: readCommand(own(given.commands) ?? "", "benchmark"),
+      env: readEnvFlag(own(given.env) ?? ""),
+      cwd: own(given.cwd) || ".",
       prepare: prepare ? readCommand(prepare, "--prepare") : undefined,
     };
   });
-}
-
-/** `--gpus` and Slurm set the mask themselves, so sides that are named after different GPUs would share one. */
-export function checkMasks(sides: readonly CommandSide[], { gpus, slurm }: { gpus?: string; slurm?: boolean }): void {
-  if (gpus === undefined && !slurm) return;
-  const masks = sides.map(({ env }) => Object.entries(env).filter(([name]) => GPU_MASK.test(name)));
-  const [name] = masks.flat()[0] ?? [];
-  if (name === undefined || (slurm && new Set(masks.map(String)).size === 1)) return;
-  const flag = slurm ? "--slurm" : "--gpus";
-  throw new UserError(`${flag} chooses the GPU for all sides, and --env sets ${name}. Leave out one of them.`);
 }

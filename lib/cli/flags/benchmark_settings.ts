@@ -1,0 +1,44 @@
+// Reads the flags of benchmarking.ts. It stands apart from them so that `--help` loads none of this.
+import { isAbsolute, join } from "node:path";
+import type { BuildSettings } from "../../build/commits/checkouts.ts";
+import { staysInside } from "../../build/paths.ts";
+import { parseSteps } from "../../core/command_text.ts";
+import { UserError } from "../../core/errors.ts";
+import { placeholdersIn } from "../../core/sweep/placeholders.ts";
+import { namesOf, type Sweep } from "../../core/sweep/sweep.ts";
+import type { BenchmarkSettings } from "../../experiment/measure_commands.ts";
+import { figureSourceOf } from "../../run/command/job.ts";
+import type { Values } from "../command.ts";
+import type { BENCHMARK_ARGUMENTS, BUILD_ARGUMENTS } from "./benchmarking.ts";
+
+export function benchmarkSettingsOf(
+  flags: Values<typeof BENCHMARK_ARGUMENTS>,
+  { cases }: Sweep,
+  filter: RegExp | undefined,
+): BenchmarkSettings {
+  return { cases, figures: figureSourceOf(flags), filter: filter?.source, warmup: flags.warmup };
+}
+
+export function buildSettingsOf({ build, repository, buildDir }: Values<typeof BUILD_ARGUMENTS>): BuildSettings {
+  if (buildDir === "") throw new UserError("--build-dir is empty. Name a folder.");
+  return { build, commands: build === undefined ? [] : parseSteps(build, "build"), repository, buildDir };
+}
+
+/** Refuses what cannot work where each commit is built once, and run in a folder of its own. */
+export function checkForCommits({ build = "" }: BuildSettings, sweep: Sweep, cwds: readonly string[]): void {
+  const name = placeholdersIn(build).find((name) => namesOf(sweep).includes(name));
+  if (name !== undefined) {
+    throw new UserError(
+      `--build holds {${name}}, but each commit is built once. To build for each value, use kernel_swap.`,
+    );
+  }
+  const outside = cwds.find((cwd) => isAbsolute(cwd) || !staysInside(join(cwd)));
+  if (outside !== undefined) {
+    throw new UserError(`--cwd ${outside} lies outside the commits' own folders. Give a folder within the project.`);
+  }
+}
+
+export function outFolderOf({ out }: { out: string }): string {
+  if (out === "") throw new UserError("-o is empty. Name a folder.");
+  return out;
+}

@@ -1,0 +1,92 @@
+// Measuring any benchmark program, as `versus` and `bisect` do.
+import { isAbsolute, relative } from "node:path";
+import type { Repository } from "../build/commits/repository.ts";
+import { isCompiled } from "../build/file_kinds.ts";
+import { staysInside } from "../build/paths.ts";
+import type { CompareOptions } from "../compare/types.ts";
+import { parseCommand } from "../core/command_text.ts";
+import { countUnfinished, type ResultSet } from "../core/result_set.ts";
+import type { Combination } from "../core/sweep/parameters.ts";
+import { WALL_TIME } from "../run/command/answer.ts";
+import { type CommandJob, figureSettings, type FigureSource } from "../run/command/job.ts";
+import { matchesNoCase, planCommands } from "../run/command/plan.ts";
+import { commandProtocol } from "../run/command/protocol.ts";
+import type { CommandSide } from "../run/command/sides.ts";
+import type { FinishedProcess } from "../run/executor.ts";
+import { statOf } from "../system/files.ts";
+import { note, warn } from "../system/terminal.ts";
+import { measure, type MeasureOptions, type PlanDraft } from "./measure.ts";
+import type { RunSettings } from "./run_settings.ts";
+
+/** How every side is run and read. `--resume` checks all of it but the warm-up. */
+export type BenchmarkSettings = {
+  /** The values of `--case`. */
+  cases: readonly Combination[];
+  figures: FigureSource;
+  /** A regular expression. Only the cases whose name matches are kept. */
+  filter?: string;
+  /** Untimed processes of each command, before its first timed one. */
+  warmup: number;
+};
+
+/** What to measure. Its `settings` are those that the sides were made from. */
+export interface CommandPlan extends Omit<PlanDraft<CommandJob>, "work" | "warmup"> {
+  sides: readonly CommandSide[];
+  benchmark: BenchmarkSettings;
+  /** The ids of the cases that are wanted. Default: all. */
+  only?: readonly string[];
+}
+
+export interface CommandOptions extends Pick<MeasureOptions<CommandJob>, "specs" | "onFinish"> {
+  /** The folder of the journal, with its slash. */
+  prefix: string;
+  compare?: CompareOptions;
+}
+
+/** Gives a listener that says, once for each, which format the figures are read from. */
+export function tellFormats(): (finished: FinishedProcess) => void {
+  const told = new Set<string>();
+  return ({ record: { format, work, results } }) => {
+    if (format === undefined || told.has(format)) return;
+    // The wall time is dropped where the program should have printed cases.
+    if (format === WALL_TIME && !results.some((result) => result.case === work)) return;
+    told.add(format);
+    note(format === WALL_TIME ? "The figure is each process's wall time." : `Reading the figures from ${format}.`);
+  };
+}
+
+/** A script in the checkout may well run each commit's code. A program that was compiled there hardly does. */
+export function warnOfOwnBuild({ top }: Repository, commands: readonly string[]): void {
+  for (const text of commands) {
+    const [program = ""] = statOf(text)?.isFile ? [text] : parseCommand(text, "benchmark");
+    const isInCheckout = isAbsolute(program) && staysInside(relative(top, program)) && statOf(program)?.isFile;
+    if (!isInCheckout || !isCompiled(program)) continue;
+    warn(`${program} is one program for all commits. To run each commit's own, give a relative path.`);
+  }
+}
+
+/** Times the sides in interleaved rounds, and gives a set for each. */
+export async function measureCommands(
+  { sides, benchmark, only, ...draft }: CommandPlan,
+  run: RunSettings,
+  { prefix, onFinish = tellFormats(), ...options }: CommandOptions,
+): Promise<ResultSet[]> {
+  const { cases, figures, warmup, ...others } = benchmark;
+  const work = planCommands(sides, { cases, figures, only, ...others });
+  // A run that narrows the cases follows one that has said this.
+  if (run.where.kind === "local" && /^all$|,/.test(run.where.gpus ?? "") && work.length === 1 && !only) {
+    note("All sides and rounds of a benchmark stay on one GPU. With --case, each value can have its own.");
+  }
+  const settings = { ...draft.settings, ...figureSettings(figures), ...others };
+  const measured = await measure({ ...draft, work, warmup, settings }, run, {
+    ...options,
+    protocol: commandProtocol,
+    outputs: [{ prefix, sides: sides.map(({ name }) => name), holdsOneRun: true }],
+    describesMachine: true,
+    onFinish,
+  });
+  const sets = measured.sets();
+  const isEmpty = sets.every((set) => set.cases.length === 0) && countUnfinished(sets) === 0;
+  if (isEmpty && benchmark.filter !== undefined) throw matchesNoCase(benchmark.filter);
+  return sets;
+}

@@ -1,0 +1,102 @@
+import type { BuildSettings } from "../build/commits/checkouts.ts";
+import { benchmarkSettingsOf, buildSettingsOf, checkForCommits, outFolderOf } from "../cli/flags/benchmark_settings.ts";
+import { gateOf } from "../cli/flags/judging.ts";
+import { reportsOf } from "../cli/flags/reporting.ts";
+import { runSettingsOf } from "../cli/flags/running.ts";
+import { UserError } from "../core/errors.ts";
+import { readSweep, type Sweep } from "../core/sweep/sweep.ts";
+import type { Gate } from "../experiment/judge_pairs.ts";
+import type { BenchmarkSettings } from "../experiment/measure_commands.ts";
+import type { ReportPaths } from "../experiment/report_files.ts";
+import type { RunSettings } from "../experiment/run_settings.ts";
+import { AUTO_ROUNDS_ADVICE } from "../report/pairs/advice.ts";
+import type { SideTexts } from "../run/command/sides.ts";
+import type { VersusFlags } from "./flags.ts";
+
+/** The commits that are sides. */
+export interface CommitSettings extends BuildSettings {
+  refs: readonly string[];
+  /** A copy of the working tree is the last side. */
+  hasWorkingTree: boolean;
+}
+
+export interface SideSettings extends SideTexts {
+  /** Absent where the user has built the sides. */
+  commits?: CommitSettings;
+  sweep: Sweep;
+  /** The values of `--param` that the others are compared with. */
+  baseline?: string;
+}
+
+export interface VersusSettings {
+  sides: SideSettings;
+  benchmark: BenchmarkSettings;
+  run: RunSettings;
+  out: string;
+  /** Without a filter, which the benchmark has applied. */
+  gate: Gate;
+  reports: ReportPaths;
+  bisectFlags?: readonly string[];
+}
+
+function commitSettingsOf(flags: VersusFlags, sweep: Sweep): CommitSettings | undefined {
+  const { refs, alone, build, repository, buildDir, cwds } = flags;
+  if (alone && refs.length !== 1) throw new UserError("--alone goes with one --commit. Give one, or leave it out.");
+  if (refs.length === 0 && build === undefined) {
+    if (repository === undefined && buildDir === undefined) return undefined;
+    throw new UserError("--repository and --build-dir need --commit or --build.");
+  }
+  const builds = buildSettingsOf(flags);
+  checkForCommits(builds, sweep, cwds);
+  return { ...builds, refs, hasWorkingTree: refs.length < 2 && !alone };
+}
+
+/**
+ * The flags by which `bisect` builds and times a commit as a run of `versus` did its last side. They are stored with
+ * the results, for the command that `trend` prints.
+ */
+function bisectFlagsOf(flags: VersusFlags): string[] | undefined {
+  if (flags.param.length > 0) return undefined;
+  const builds = flags.refs.length > 0 || flags.build !== undefined;
+  const values: [flag: string, value: string | undefined][] = [
+    // What the user built beforehand, only the user can say how to build.
+    ["--build", builds ? flags.build : "CMD"],
+    ["--bench", flags.commands.at(-1)],
+    ["--repository", builds ? flags.repository : flags.cwds.at(-1)],
+    ["--cwd", builds ? flags.cwds.at(-1) : undefined],
+    ["--env", flags.envs.at(-1)],
+    ["--prepare", flags.prepares.at(-1)],
+    ["--metric", flags.metric],
+    ["--format", flags.format],
+    ["--value", flags.value],
+    ["--unit", flags.unit],
+    ...flags.case.map((text): [string, string] => ["--case", text]),
+  ];
+  const words = values.flatMap(([flag, value]) => {
+    if (!value) return [];
+    return value.startsWith("-") ? `${flag}=${value}` : [flag, value];
+  });
+  if (flags.higherIsBetter === undefined) return words;
+  return [...words, flags.higherIsBetter ? "--higher-is-better" : "--no-higher-is-better"];
+}
+
+/** Reads and checks the flags, so that a slip shows before the first build. */
+export async function versusSettingsOf(flags: VersusFlags): Promise<VersusSettings> {
+  const { commands, envs: env, cwds: cwd, prepares: prepare, labels, baseline } = flags;
+  const { filter, ...gate } = gateOf(flags);
+  const out = outFolderOf(flags);
+  const run = runSettingsOf(flags);
+  if (commands.length === 0) {
+    throw new UserError("Name the benchmark's COMMAND, as in: versus old/bench new/bench. See --help.");
+  }
+  const sweep = await readSweep(flags, ["out"]);
+  return {
+    sides: { commands, env, cwd, prepare, labels, commits: commitSettingsOf(flags, sweep), sweep, baseline },
+    benchmark: benchmarkSettingsOf(flags, sweep, filter),
+    run,
+    out,
+    gate: { ...gate, compare: { ...gate.compare, moreRounds: AUTO_ROUNDS_ADVICE } },
+    reports: reportsOf(flags),
+    bisectFlags: bisectFlagsOf(flags),
+  };
+}

@@ -1,0 +1,104 @@
+// What `versus` compares: its commands, each in its commit's folder, with each combination of a sweep.
+import { join } from "node:path";
+import { UserError } from "../core/errors.ts";
+import { checkNames, nameOf } from "../core/sweep/parameters.ts";
+import type { SweepSide } from "../core/sweep/sides.ts";
+import { findBaseline, isTuning, type Sweep } from "../core/sweep/sweep.ts";
+import { plural } from "../core/text.ts";
+import { checkCluster } from "../experiment/measure.ts";
+import type { CommandPlan } from "../experiment/measure_commands.ts";
+import type { Where } from "../experiment/run_settings.ts";
+import { checkBraces } from "../run/command/plan.ts";
+import { arrangeSides, type CommandSide, type SideTexts } from "../run/command/sides.ts";
+import { GPU_MASK } from "../run/slurm/client/commands.ts";
+import { buildCheckouts, commitsOfSides, findCheckouts, type NamedCheckout } from "./commits.ts";
+import type { VersusSettings } from "./settings.ts";
+
+/** The sides, and the commits that must be built for them. */
+export interface FoundSides {
+  sides: readonly (CommandSide & SweepSide)[];
+  checkouts: readonly NamedCheckout[];
+}
+
+/** Where several commands are swept, this is the parameter that says which. */
+const WHICH = "side";
+
+/** Puts each side in its commit's folder. */
+function placeSides(texts: SideTexts, checkouts: readonly NamedCheckout[]): SideTexts {
+  if (checkouts.length === 0) return texts;
+  const { commands, env, cwd: cwds, prepare, labels } = texts;
+  const lists = { "COMMAND": commands, "--env": env, "--cwd": cwds, "--prepare": prepare };
+  for (const [flag, { length }] of Object.entries(lists)) {
+    if (length <= 1 || length === checkouts.length) continue;
+    throw new UserError(
+      `${flag} is given ${length} times for ${plural(checkouts.length, "commit")}. Give one for all, or one for each.`,
+    );
+  }
+  return {
+    ...texts,
+    cwd: checkouts.map(({ cwd }, i) => join(cwd, cwds[i] ?? cwds[0] ?? "")),
+    labels: [...checkouts.map(({ name }, i) => labels[i] || name), ...labels.slice(checkouts.length)],
+  };
+}
+
+/** Each side with each combination. The one that `baseline` names comes first. */
+function sweepSides(
+  sides: readonly CommandSide[],
+  sweep: Sweep,
+  baseline?: string,
+): (CommandSide & SweepSide)[] {
+  if (!isTuning(sweep)) {
+    if (baseline === undefined) return sides.map((side) => ({ ...side, values: {} }));
+    throw new UserError("--baseline names values of --param. Without that, the first command is the reference.");
+  }
+  const hasSeveral = sides.length > 1;
+  if (hasSeveral) checkNames([...sweep.parameters, ...sweep.caseParameters], [WHICH]);
+  const first = baseline === undefined ? undefined : findBaseline(sweep, baseline);
+  const combinations = first ? [first, ...sweep.combinations.filter((values) => values !== first)] : sweep.combinations;
+  return sides.flatMap((side) =>
+    combinations.map((values) =>
+      hasSeveral
+        ? { ...side, name: `${side.name} ${nameOf(values)}`, values: { [WHICH]: side.name, ...values } }
+        : { ...side, name: nameOf(values), values }
+    )
+  );
+}
+
+/** `--gpus` and Slurm set the mask themselves, so sides that are named after different GPUs would share one. */
+function checkMasks(sides: readonly CommandSide[], where: Where): void {
+  if (where.kind === "local" && where.gpus === undefined) return;
+  const masks = sides.map(({ env }) => Object.entries(env).filter(([name]) => GPU_MASK.test(name)));
+  const [name] = masks.flat()[0] ?? [];
+  if (name === undefined || (where.kind === "slurm" && new Set(masks.map(String)).size === 1)) return;
+  const flag = where.kind === "slurm" ? "--slurm" : "--gpus";
+  throw new UserError(`${flag} chooses the GPU for all sides, and --env sets ${name}. Leave out one of them.`);
+}
+
+/** Works out and checks the sides, and builds nothing. */
+export async function findSides({ sides: given, run, out }: VersusSettings): Promise<FoundSides> {
+  const checkouts = await findCheckouts(given, { out, resume: run.action !== "start" });
+  const sides = sweepSides(arrangeSides(placeSides(given, checkouts)), given.sweep, given.baseline);
+  checkBraces(sides, given.sweep);
+  checkMasks(sides, run.where);
+  return { sides, checkouts };
+}
+
+/** Builds the commits, and gives the plan that times them. */
+export async function buildSides({ sides, checkouts }: FoundSides, settings: VersusSettings): Promise<CommandPlan> {
+  const { benchmark, run, out, bisectFlags } = settings;
+  if (checkouts.length > 0) await checkCluster(run, [join(out, "/")]);
+  await buildCheckouts(checkouts);
+  // `--resume` checks labels and sweeps through the names of the sides and cases.
+  const { labels: _labels, baseline: _baseline, sweep, commits: builds, commands, ...others } = settings.sides;
+  const commits = await commitsOfSides(sides, checkouts, { commands, out });
+  return {
+    tool: "versus",
+    goal: isTuning(sweep) ? "winner" : undefined,
+    sides,
+    benchmark,
+    settings: { ...others, build: builds?.build },
+    inputs: { commands, commits: checkouts.map(({ commit = "edited" }) => commit) },
+    commits,
+    extra: commits && { bisect: bisectFlags },
+  };
+}
