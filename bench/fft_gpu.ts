@@ -2,7 +2,7 @@
 // Each release is a checkout, or an unpacked portable archive for a machine that is offline.
 import { join } from "node:path";
 import type { CaseResult } from "../lib/core/result_set.ts";
-import { readRunDirectory } from "../lib/fft/results/run_directory.ts";
+import { readRunDirectory } from "../lib/fft/rocfft_perf/run_directory.ts";
 import { TIMINGS } from "../lib/fft/timing.ts";
 import { mean, median, variance } from "../lib/stats/summary.ts";
 import { runCommand, scriptIn, THIS_CHECKOUT, timed } from "./fft_runs.ts";

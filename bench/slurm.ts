@@ -3,7 +3,8 @@
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { joinLines } from "../lib/core/text.ts";
-import { journalPieces, parseJournal } from "../lib/results/journal/journal.ts";
+import { journalPieces, parseProcesses } from "../lib/results/journal/journal.ts";
+import { standingResults } from "../lib/results/journal/standing.ts";
 import { placeInPlan } from "../lib/run/accounting.ts";
 import { journalPath } from "../lib/run/output.ts";
 import { knownTasks } from "../lib/run/schedule.ts";
@@ -106,7 +107,7 @@ function finish({ files }: Shard, trials: number): void {
 
 function requireResults({ prefixes }: Run, count: number): void {
   const paths = prefixes.map((prefix) => join(cwd, journalPath({ prefix })));
-  const good = paths.flatMap((path) => parseJournal(Deno.readTextFileSync(path), path).measurements)
+  const good = paths.flatMap((path) => standingResults(parseProcesses(Deno.readTextFileSync(path), path).processes))
     .filter(({ status }) => status === "ok").length;
   if (good !== count) throw new Error(`${paths[0]} has ${good} results, not ${count}`);
 }

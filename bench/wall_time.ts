@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { zip } from "../lib/core/collections.ts";
 import { joinSamples } from "../lib/core/samples.ts";
-import { parseResults } from "../lib/results/detect.ts";
+import { parseResults } from "../lib/results/mod.ts";
 import { median } from "../lib/stats/summary.ts";
 import { conclude, type Figure, measure, scratchFolder, script } from "./support.ts";
 

@@ -12,4 +12,4 @@ await dispatch({
   batch_exec: ["time a list of MIOpenDriver or ckProfiler commands", () => import("./batch_exec.ts")],
   miopen_to_ck: ["convert MIOpenDriver commands to ckProfiler's", () => import("./miopen_to_ck.ts")],
   patch_dispatcher: ["give AMDGPU kernels the registers of their callees", () => import("./patch_dispatcher.ts")],
-});
+}, ["fft_bench"]);

@@ -13,8 +13,6 @@ const LAYERS = [...ENGINE, ...TOOLS];
 const PURE = ["core", "stats", "results", "compare", "report"];
 // The one place where reports reach outside: their font, their WebAssembly and the chart library's text.
 const IMPURE_FILES = ["lib/report/assets.ts"];
-// These still reach into a tool.
-const LEAKING = /^lib\/(results\/(detect|journal\/sets)|experiment\/result_sources)\.ts$/;
 
 const sources = readdirSync(join(ROOT, "lib"), { recursive: true }).filter((name) => name.endsWith(".ts")).map(
   (name) => {
@@ -37,7 +35,7 @@ Deno.test("a folder imports only from lower layers", () => {
   for (const { path, folder, local } of sources) {
     assert.ok(layerOf(folder) >= 0, `${folder}/ has no layer`);
     assert.deepEqual(local.filter(isEntry), [], path);
-    if (isEntry(path) || LEAKING.test(path)) continue;
+    if (isEntry(path)) continue;
     for (const target of local) {
       const [top, other] = target.split("/");
       assert.ok(top === "lib" && (other === folder || layerOf(other) < layerOf(folder)), `${path} imports ${target}`);

@@ -89,13 +89,13 @@ function inScriptOrder(args: readonly string[], scripts: Scripts): readonly stri
   return first === COMPLETE_FLAG && rest.length > 0 ? [second, first, ...rest] : args;
 }
 
-/** Runs the script that the first argument names, and loads no other. */
-export async function dispatch(scripts: Scripts): Promise<void> {
+/** Runs the script that the first argument names, and loads no other. Commands may name any of the `benchmarks`. */
+export async function dispatch(scripts: Scripts, benchmarks: readonly string[]): Promise<void> {
   const launcher = findLauncher();
   const args = inScriptOrder(Deno.args, scripts);
   const [first = "", ...rest] = args;
   const name = scriptNamed(first, scripts);
   if (name === undefined) return await exitAfter("wavekit", () => answer(args, scripts, launcher));
-  dispatchTo(name, rest, launcher);
+  dispatchTo({ script: name, args: rest, launcher, benchmarks });
   await scripts[name]?.[1]();
 }

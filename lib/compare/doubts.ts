@@ -1,7 +1,6 @@
 // The reasons to doubt a comparison. Each function looks for one, and gives a sentence or nothing.
 import { distinct, groupBy } from "../core/collections.ts";
 import { sum } from "../core/numbers.ts";
-import type { CaseResult, ResultSet } from "../core/result_set.ts";
 import { listSome, plural, quoted } from "../core/text.ts";
 import { contextOf } from "./chosen_rounds.ts";
 import { gapBetween, leastP, loneAlpha, spreadOf } from "./evidence.ts";
@@ -163,16 +162,11 @@ function otherThreadedTimes({ sets }: Judged): string | undefined {
     "benchmark's time by its threads. Equal code then differs by that factor. Build both with one version.";
 }
 
-/** An FFT that was stored without its way of timing included the launch. */
-function timingOf({ timing }: CaseResult, { kind }: ResultSet): string | undefined {
-  return timing ?? (kind === "fft" ? "launch" : undefined);
-}
-
 function otherTimings(judged: Judged): string | undefined {
   const [before, after] = judged.sets;
   const differences = judged.measured.flatMap(({ reference, candidate }) => {
-    const first = timingOf(reference.result, before);
-    const second = timingOf(candidate.result, after);
+    const first = reference.result.timing ?? before.timing;
+    const second = candidate.result.timing ?? after.timing;
     if (first === undefined || second === undefined || first === second) return [];
     return [`${first} in ${before.label}, ${second} in ${after.label}`];
   });

@@ -25,7 +25,7 @@ export interface CompareOptions {
   threshold?: number;
   /** By sample, `false` saves the bootstrap: intervals are NaN, and no case is called the same. Default: true. */
   intervals?: boolean;
-  /** Match cases only within one group, as rocfft-perf matches tokens only within one file. */
+  /** Match cases only within one group, so that equal names in two groups stay apart. */
   withinGroups?: boolean;
   /** Two sets of one case each are a pair, whatever their names. */
   pairSingles?: boolean;

@@ -4,11 +4,12 @@ import { plural } from "../core/text.ts";
 import { type Gate, judgePairs } from "../experiment/judge_pairs.ts";
 import { publish } from "../experiment/publish.ts";
 import { checkReports, type ReportPaths } from "../experiment/report_files.ts";
-import { filesOf, findSource, type Source } from "../experiment/result_files.ts";
+import { findSource, type Source } from "../experiment/result_files.ts";
 import { readSource } from "../experiment/result_sources.ts";
 import { labelSets } from "../experiment/selection.ts";
 import type { ReadOptions } from "../results/formats/reader.ts";
 import { SUBJECT_BLOCKS } from "../subjects/blocks.ts";
+import { SUBJECTS } from "../subjects/readers.ts";
 import { typable } from "../system/invocation.ts";
 import { note } from "../system/terminal.ts";
 
@@ -55,8 +56,8 @@ function hasRounds({ cases }: ResultSet): boolean {
 }
 
 function findSources({ paths, paired }: CompareSettings): Source[] {
-  const sources = paths.map(findSource);
-  const files = sources.flatMap(filesOf);
+  const sources = paths.map((path) => findSource(path, SUBJECTS));
+  const files = sources.flatMap(({ files }) => files);
   if (files.filter((file) => file === "-").length > 1) {
     throw new UserError("Only one set can come from stdin. Save the other in a file.");
   }
@@ -66,9 +67,11 @@ function findSources({ paths, paired }: CompareSettings): Source[] {
 
 async function readSets(sources: readonly Source[], { paths, read, paired }: CompareSettings): Promise<ResultSet[]> {
   // A pattern or a folder is one set, even where it finds just one file.
-  const commandsAsSets = paths.length === 1 && sources.flatMap(filesOf)[0] === paths[0];
+  const commandsAsSets = paths.length === 1 && sources[0]?.files[0] === paths[0];
   const sets: ResultSet[] = [];
-  for (const source of sources) sets.push(...await readSource(source, { ...read, paired, commandsAsSets }));
+  for (const source of sources) {
+    sets.push(...await readSource(source, { ...read, subjects: SUBJECTS, paired, commandsAsSets }));
+  }
   if (sets.length < 2) {
     throw new UserError(`${sets[0]?.source} is one set of results. Give a second to compare it with.`);
   }
@@ -82,7 +85,7 @@ async function readSets(sources: readonly Source[], { paths, read, paired }: Com
 export async function compareFiles(settings: CompareSettings): Promise<number> {
   const { paths, labels, gate, reports } = settings;
   const sources = findSources(settings);
-  await checkReports(reports, sources.flatMap(filesOf));
+  await checkReports(reports, sources.flatMap(({ files }) => files));
   const sets = labelSets(await readSets(sources, settings), labels);
   const compare = { ...gate.compare, pairSingles: sets.every(isLoneCommand), moreRounds: adviseMoreFiles() };
   const status = await publish(judgePairs(sets, { ...gate, compare }, { subjects: SUBJECT_BLOCKS }), reports);

@@ -1,4 +1,4 @@
-import { failure, type Outcome } from "../core/measurement.ts";
+import { failure, type Outcome } from "../core/process_record.ts";
 import { processFailure, type ProcessResult } from "../core/process_result.ts";
 import { cutOff, firstFault, Printed, readTime, wasKilled, withoutTime } from "./printed.ts";
 

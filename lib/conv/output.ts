@@ -1,4 +1,4 @@
-import { failure, type Outcome } from "../core/measurement.ts";
+import { failure, type Outcome } from "../core/process_record.ts";
 import { sum } from "../core/numbers.ts";
 import { processFailure, type ProcessResult } from "../core/process_result.ts";
 import { cutOff, firstFault, Printed, readTime, withoutTime } from "./printed.ts";

@@ -1,4 +1,4 @@
-import { failure, type Outcome } from "../core/measurement.ts";
+import { failure, type Outcome } from "../core/process_record.ts";
 import { parseNumber } from "../core/numbers.ts";
 import { lastWords, processFailure, type ProcessResult } from "../core/process_result.ts";
 import { printable, shorten, withoutColour } from "../core/text.ts";

@@ -59,7 +59,7 @@ function hostValues(host: HostFacts): Values {
 }
 
 function gpuValues(gpu: GpuFacts | "none"): Values {
-  // These are the words of rocfft-perf, whose readers may look for them.
+  // These words are part of the format, and people's scripts may look for them.
   if (gpu === "none") return ["no rocm-smi", "no rocm-smi", gibibytes(0), "no rocm-smi", "0", "0"];
   const clocks = [gpu.clockMhz, gpu.memoryClockMhz].map(megahertz);
   return [gpu.model, gpu.vbios, gibibytes(gpu.memoryBytes), gpu.performanceLevel, ...clocks];
@@ -75,7 +75,7 @@ function section(title: string, fields: readonly string[], width: number, values
 
 /** The text of `specs.txt`. */
 export function formatSpecs({ host, gpu }: Machine): string {
-  // rocfft-perf has no such line, so it stands last, and only where a tool tells the version.
+  // The original format has no such line, so it stands last, and only where a tool tells the version.
   const driver = gpu === "none" ? undefined : gpu?.driverVersion;
   return joinLines([
     ...section("Host", HOST_FIELDS, 16, host && hostValues(host)),

@@ -1,5 +1,31 @@
 import type { Json } from "./json.ts";
-import type { Outcome } from "./measurement.ts";
+
+/** `skipped` means that the program declined the case, for instance because it does not fit the device. */
+export type Status = "ok" | "skipped" | "failed";
+
+/** What one process says about one side of its case. */
+export interface Outcome {
+  status: Status;
+  /** Empty unless the status is `ok`. */
+  samples: readonly number[];
+  /** Where it differs from the run's. Times are always in `ms`. */
+  unit?: string;
+  /** Where it differs from the run's. */
+  higherIsBetter?: boolean;
+  /** The way of timing, where the program has several. */
+  timing?: string;
+  /** One word, such as `timeout` or `crash`, when the status is not `ok`. */
+  cause?: string;
+  /** A phrase for people that explains the cause. */
+  detail?: string;
+  /** What the program calls the case. */
+  name?: string;
+  /** A shorter name for tables, where the name is long. */
+  label?: string;
+  solver?: string;
+  /** Further facts that only one script reads. */
+  extra?: { readonly [key: string]: Json | undefined };
+}
 
 /** What one process says about one case on one side. */
 export interface Result extends Outcome {
@@ -64,6 +90,10 @@ export interface ProcessRecord {
   results: readonly Result[];
 }
 
+export function failure(cause: string, detail: string): Outcome {
+  return { status: "failed", samples: [], cause, detail };
+}
+
 export function hasFailed({ failure, results }: ProcessRecord): boolean {
   return failure !== undefined || results.some(({ status }) => status === "failed");
 }
@@ -74,4 +104,20 @@ export function onSides(record: ProcessRecord, wanted: readonly string[]): Proce
   if (sides.length === record.sides.length) return record;
   if (sides.length === 0) return undefined;
   return { ...record, sides, results: record.results.filter(({ side }) => sides.includes(side)) };
+}
+
+export function resultsOf(records: readonly ProcessRecord[]): Result[] {
+  return records.flatMap(({ results }) => results);
+}
+
+/** The records with only the results that `keep` chooses. One that has none left is left out. */
+export function keepResults(
+  records: readonly ProcessRecord[],
+  keep: (result: Result, record: ProcessRecord) => boolean,
+): ProcessRecord[] {
+  return records.flatMap((record) => {
+    const results = record.results.filter((result) => keep(result, record));
+    if (results.length === 0) return [];
+    return results.length === record.results.length ? record : { ...record, results };
+  });
 }

@@ -1,4 +1,4 @@
-import { failure, type Outcome } from "./measurement.ts";
+import { failure, type Outcome } from "./process_record.ts";
 import { printable, shorten } from "./text.ts";
 import { formatDuration } from "./units.ts";
 

@@ -1,3 +1,4 @@
+import type { Json } from "./json.ts";
 import { sum } from "./numbers.ts";
 import type { StoppingRule } from "./stopping_rule.ts";
 
@@ -56,11 +57,13 @@ export interface ResultSet {
   label: string;
   /** The path that it was read from. */
   source: string;
-  /** What was measured, so that reports can add what suits it. */
-  kind: "fft" | "conv" | "other";
+  /** The name of the subject that was measured, or `other`, so that reports can add what suits it. */
+  kind: string;
   /** `ms` for every time. */
   unit: string;
   higherIsBetter?: boolean;
+  /** The way of timing of the cases that state none, where that is known. */
+  timing?: string;
   cases: readonly CaseResult[];
   /** The `# key: value` lines of each group, such as `title` and `caption`. */
   groups?: ReadonlyMap<string, Readonly<Record<string, string>>>;
@@ -80,8 +83,8 @@ export interface ResultSet {
   startedAt?: string;
   /** The hash of the commit that was measured, where that is known. It is whole unless the file shortens it. */
   commit?: string;
-  /** The flags by which `bisect` would build and time other commits in the same way, where they are known. */
-  bisectFlags?: readonly string[];
+  /** What the script that wrote the journal kept with its run. Only scripts read it. */
+  extra?: Json;
   /** Where it was read from another program's output: that format's name for `--format`. */
   format?: string;
 }

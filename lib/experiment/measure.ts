@@ -1,13 +1,12 @@
 import { stoppingRuleOf } from "../compare/stopping.ts";
 import type { CompareOptions } from "../compare/types.ts";
 import { UserError } from "../core/errors.ts";
-import type { Measurement } from "../core/measurement.ts";
 import { sum } from "../core/numbers.ts";
 import type { ProcessRecord } from "../core/process_record.ts";
 import type { ResultSet } from "../core/result_set.ts";
 import type { Goal, Rounds } from "../core/stopping_rule.ts";
-import { measurementsOf } from "../results/journal/journal.ts";
 import { setsOfJournal } from "../results/journal/sets.ts";
+import type { Subject } from "../results/subject.ts";
 import { journalPath } from "../run/output.ts";
 import { casesOf, type Plan } from "../run/plan.ts";
 import { type RunOptions, runPlan, type StoredRun } from "../run/runner.ts";
@@ -33,6 +32,8 @@ export interface MeasureOptions<Data>
   describesMachine?: boolean;
   /** The significance and the threshold, by which `--rounds auto` knows that a case is settled. */
   compare?: CompareOptions;
+  /** Completes the sets, as it does for `compare`. */
+  subject?: Subject;
 }
 
 /** What a run has measured, also before it was resumed. */
@@ -40,8 +41,6 @@ export interface Measured {
   processes: readonly ProcessRecord[];
   /** One for each side, the reference first. They are what `compare` makes of the same journals. */
   sets(): ResultSet[];
-  /** A flat list of the results that stand. */
-  measurements(): Measurement[];
 }
 
 function roundsOf(draft: PlanDraft<unknown>, rounds: RoundsSettings, compare: CompareOptions): Rounds {
@@ -130,10 +129,9 @@ export async function measure<Data>(
   };
   const stored = await runWhereAsked(plan, settings, options);
   const processes = stored.flatMap(({ journal }) => journal.processes);
-  let measurements: Measurement[] | undefined;
+  const subjects = options.subject ? [options.subject] : [];
   return {
     processes,
-    sets: () => stored.flatMap(({ output, journal }) => setsOfJournal(journal, journalPath(output))),
-    measurements: () => measurements ??= measurementsOf(processes),
+    sets: () => stored.flatMap(({ output, journal }) => setsOfJournal(journal, journalPath(output), subjects)),
   };
 }

@@ -1,13 +1,16 @@
 import { compileGlob } from "../core/glob.ts";
 import { UserError } from "../core/errors.ts";
-import { decodeText } from "../core/encoding.ts";
-import { inputName, listFolder, readChunks, statOf } from "../system/files.ts";
+import type { Folder, FolderReader, Subject } from "../results/subject.ts";
+import { inputName, listFolder, readText, statOf } from "../system/files.ts";
+import { readJournalLines } from "../system/lines.ts";
 
 /** What one argument of `compare` names. */
 export interface Source {
   argument: string;
   /** Files, or folders that are read as a whole. Several are the rounds of one set. */
   parts: readonly string[];
+  /** Every file that reading it opens. */
+  files: readonly string[];
 }
 
 /** A folder gives the files of the first of these kinds that it has. */
@@ -34,17 +37,20 @@ function pathsIn(folder: string, names: readonly string[]): string[] {
   return names.map((name) => `${folder.replace(/\/+$/, "")}/${name}`);
 }
 
-function isJournalOfFfts(path: string): boolean {
-  for (const head of readChunks(path)) return /"tool":\s*"rocfft_perf"/.test(decodeText(head));
-  return true;
+export function openFolder(given: string): Folder {
+  const path = given.replace(/(?<=.)\/+$/, "");
+  return {
+    path,
+    names: listFolder(path).filter((name) => !name.startsWith(".")),
+    text: (name) => readText(`${path}/${name}`),
+    lines: (name) => readJournalLines(`${path}/${name}`),
+  };
 }
 
-/** Whether `rocfft_perf run` or the original wrote the folder. If no case got a time, it has no `.dat` file. */
-export function isRunDirectory(folder: string): boolean {
-  const names = namesIn(folder);
-  if (names.some((name) => name.endsWith(".dat"))) return true;
-  if (!names.includes("specs.txt")) return false;
-  return !names.includes("journal.jsonl") || isJournalOfFfts(`${folder}/journal.jsonl`);
+/** The reader of the subject that wrote a folder, if one did. */
+export function readerOf(path: string, subjects: readonly Subject[]): FolderReader | undefined {
+  const folder = openFolder(path);
+  return subjects.find(({ folders }) => folders?.owns(folder))?.folders;
 }
 
 /** The files of Triton's `save_path`: one process writes a CSV and a picture for each plot. Other folders have none. */
@@ -55,14 +61,21 @@ export function plotFilesIn(folder: string): string[] {
   return hasPictures && names.includes("results.html") ? pathsIn(folder, tables) : [];
 }
 
-function inFolder(folder: string): string[] {
-  if (isRunDirectory(folder) || plotFilesIn(folder).length > 0) return [folder];
+function inFolder(folder: string, subjects: readonly Subject[]): string[] {
+  if (readerOf(folder, subjects) || plotFilesIn(folder).length > 0) return [folder];
   const names = namesIn(folder);
   const files = FILE_KINDS.map((kind) => names.filter((name) => kind.test(name))).find(({ length }) => length > 0);
   if (files) return pathsIn(folder, files);
+  const extensions = [
+    ...subjects.flatMap(({ folders }) => folders?.extension ?? []),
+    ".json",
+    ".jsonl",
+    ".csv",
+    ".txt",
+  ];
   const advice = pathsIn(folder, names).some(isFolder)
     ? `Name one of its folders, or make them rounds with '${pathsIn(folder, ["*/"])}'`
-    : "Name a directory with .dat, .json, .jsonl, .csv, .txt or .log files";
+    : `Name a directory with ${extensions.join(", ")} or .log files`;
   throw new UserError(`${folder} holds no results. ${advice}.`);
 }
 
@@ -75,18 +88,24 @@ function matchesUnder(base: string, [first, ...rest]: readonly string[]): string
   return names.map((name) => `${base}${name}/`).filter(isFolder).flatMap((folder) => matchesUnder(folder, rest));
 }
 
-function expand(path: string): string[] {
-  if (path === "-" || statOf(path)) return isFolder(path) ? inFolder(path) : [path];
-  if (path.includes(",")) return path.split(",").filter(Boolean).flatMap(expand);
+function expand(path: string, subjects: readonly Subject[]): string[] {
+  if (path === "-" || statOf(path)) return isFolder(path) ? inFolder(path, subjects) : [path];
+  if (path.includes(",")) return path.split(",").filter(Boolean).flatMap((part) => expand(part, subjects));
   if (!path.includes("*")) return [path];
   const found = matchesUnder("", path.split("/"));
   if (found.length === 0) throw new UserError(`No file matches ${path}. Check the pattern.`);
-  return found.flatMap(expand);
+  return found.flatMap((part) => expand(part, subjects));
+}
+
+function filesOf(part: string, subjects: readonly Subject[]): string[] {
+  if (!isFolder(part)) return [part];
+  const reader = readerOf(part, subjects);
+  return reader ? pathsIn(part, namesIn(part).filter(reader.opens)) : plotFilesIn(part);
 }
 
 /** Finds the files of a folder, of a list with commas, or of a pattern with `*`. A name that exists is taken as it is. */
-export function findSource(argument: string): Source {
-  const parts = expand(argument);
+export function findSource(argument: string, subjects: readonly Subject[]): Source {
+  const parts = expand(argument, subjects);
   if (parts.length === 0) throw new UserError(`${argument} names no file. Check the name.`);
   const places = parts.map((path) => statOf(path)).map((info, i) => info ? `${info.dev} ${info.ino}` : parts[i]);
   const twice = parts.find((_, i) => places.indexOf(places[i]) < i);
@@ -95,12 +114,5 @@ export function findSource(argument: string): Source {
       `${argument} names ${inputName(twice)} twice, which would pass for two processes. Name it once.`,
     );
   }
-  return { argument, parts };
-}
-
-/** Every file that reading a source opens. */
-export function filesOf({ parts }: Source): string[] {
-  const inRun = (folder: string): string[] =>
-    pathsIn(folder, namesIn(folder).filter((name) => /\.dat$|^(specs\.txt|journal\.jsonl)$/.test(name)));
-  return parts.flatMap((path) => isFolder(path) ? [...inRun(path), ...plotFilesIn(path)] : path);
+  return { argument, parts, files: parts.flatMap((part) => filesOf(part, subjects)) };
 }

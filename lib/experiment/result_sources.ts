@@ -1,16 +1,17 @@
 import { basename, dirname, resolve } from "node:path";
 import { UserError } from "../core/errors.ts";
 import type { ResultSet } from "../core/result_set.ts";
-import { readRunDirectory } from "../fft/results/run_directory.ts";
-import { type ParseOptions, parseResults, requireCases } from "../results/detect.ts";
+import { type ParseOptions, parseSets, requireCases } from "../results/detect.ts";
 import { looksLikeJournal } from "../results/journal/lines.ts";
 import { setsOfJournalLines } from "../results/journal/sets.ts";
 import { asRound, mergeRounds } from "../results/rounds.ts";
+import type { Subject } from "../results/subject.ts";
 import { inputName, readBytes, readText, statOf } from "../system/files.ts";
 import { readJournalLines, readLineBlocks } from "../system/lines.ts";
-import { isFolder, isRunDirectory, plotFilesIn, type Source } from "./result_files.ts";
+import { isFolder, openFolder, plotFilesIn, readerOf, type Source } from "./result_files.ts";
 
 export interface SourceOptions extends Omit<ParseOptions, "readNamedFile"> {
+  subjects: readonly Subject[];
   /** The i-th part of this source ran side by side with the i-th part of the others. */
   paired?: boolean;
 }
@@ -41,9 +42,9 @@ function withNodeSpecs(sets: ResultSet[], journal: string): ResultSet[] {
 async function readFile(path: string, options: SourceOptions): Promise<ResultSet[]> {
   // A journal can be far larger than the sets that it gives.
   if (isJournalFile(path)) {
-    return withNodeSpecs(requireCases(setsOfJournalLines(readJournalLines(path), path), path), path);
+    return withNodeSpecs(requireCases(setsOfJournalLines(readJournalLines(path), path, options.subjects), path), path);
   }
-  return await parseResults(readText(path), inputName(path), {
+  return await parseSets(readText(path), inputName(path), options.subjects, {
     ...options,
     readNamedFile: (named) => readBeside(path, named),
   });
@@ -65,11 +66,12 @@ async function readPlots(folder: string, options: SourceOptions): Promise<Result
 
 async function readPart(path: string, options: SourceOptions): Promise<ResultSet[]> {
   if (!isFolder(path)) return await readFile(path, options);
-  return isRunDirectory(path) ? [readRunDirectory(path)] : await readPlots(path, options);
+  const reader = readerOf(path, options.subjects);
+  return reader ? [reader.read(openFolder(path))] : await readPlots(path, options);
 }
 
 /** One set, or one for each side of a journal. */
-export async function readSource({ argument, parts }: Source, options: SourceOptions = {}): Promise<ResultSet[]> {
+export async function readSource({ argument, parts }: Source, options: SourceOptions): Promise<ResultSet[]> {
   const read: ResultSet[][] = [];
   for (const [round, path] of parts.entries()) {
     const sets = await readPart(path, options);

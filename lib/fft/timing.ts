@@ -8,3 +8,6 @@
 export const TIMINGS = ["queued", "launch", "cold"] as const;
 
 export type Timing = typeof TIMINGS[number];
+
+/** A bench that names no way of timing, such as rocfft-bench, includes the launch. */
+export const UNSTATED_TIMING: Timing = "launch";

@@ -7,6 +7,7 @@ import type { Input, ReadOptions } from "./formats/reader.ts";
 import { looksLikeJournal } from "./journal/lines.ts";
 import { setsOfJournalLines } from "./journal/sets.ts";
 import { type Reading, readKnownFormat } from "./program_output.ts";
+import type { Subject } from "./subject.ts";
 
 const KNOWN =
   "Give a run directory, a journal, the output of a program that docs/inputs.md lists, or a case,value,unit table";
@@ -17,11 +18,6 @@ export interface ParseOptions extends ReadOptions {
   readNamedFile?: Input["readNamedFile"];
   /** Makes each command of a hyperfine file a set of its own, so that the commands can be compared. */
   commandsAsSets?: boolean;
-}
-
-/** The convolution readers bring a CSV library, which other formats need not wait for. */
-function convReaders(): Promise<typeof import("../conv/results/csv_set.ts")> {
-  return import("../conv/results/csv_set.ts");
 }
 
 function setsOfReading(reading: Reading, file: string, options: ParseOptions): ResultSet[] {
@@ -44,12 +40,17 @@ function setsOfReading(reading: Reading, file: string, options: ParseOptions): R
   return cases.map((command) => ({ ...set, label: command.name, cases: [command] }));
 }
 
-async function parseSets(text: string, file: string, options: ParseOptions): Promise<ResultSet[]> {
-  if (looksLikeJournal(text)) return setsOfJournalLines(splitLines(text), file);
+async function detectSets(
+  text: string,
+  file: string,
+  subjects: readonly Subject[],
+  options: ParseOptions,
+): Promise<ResultSet[]> {
+  if (looksLikeJournal(text)) return setsOfJournalLines(splitLines(text), file, subjects);
   const isJson = /^\s*([[{]|$)/.test(text);
-  if (!isJson && options.format === undefined) {
-    const { looksLikeBatchCsv, parseBatchCsv } = await convReaders();
-    if (looksLikeBatchCsv(text)) return [parseBatchCsv(text, file)];
+  for (const subject of isJson || options.format !== undefined ? [] : subjects) {
+    const set = await subject.readText?.(text, file);
+    if (set) return [set];
   }
   const { readNamedFile } = options;
   const reading = await readKnownFormat({ text, source: file, options, origin: "file", readNamedFile });
@@ -70,7 +71,12 @@ export function requireCases(sets: ResultSet[], file: string): ResultSet[] {
   throw inputError({ file }, "the file holds no case", "Run the benchmark again");
 }
 
-/** Reads a file of results, telling its format from its content. A journal gives a set for each of its sides. */
-export async function parseResults(text: string, file: string, options: ParseOptions = {}): Promise<ResultSet[]> {
-  return requireCases(await parseSets(text, file, options), file);
+/** Reads a journal, a file of one of the `subjects`, or another program's output. */
+export async function parseSets(
+  text: string,
+  file: string,
+  subjects: readonly Subject[],
+  options: ParseOptions,
+): Promise<ResultSet[]> {
+  return requireCases(await detectSets(text, file, subjects, options), file);
 }

@@ -1,6 +1,6 @@
 import { groupBy } from "../core/collections.ts";
 import { messageOf, UserError } from "../core/errors.ts";
-import { failure, type Outcome } from "../core/measurement.ts";
+import { failure, type Outcome } from "../core/process_record.ts";
 import { parseNumber, provesDecimalComma } from "../core/numbers.ts";
 import type { ProcessResult } from "../core/process_result.ts";
 import { quoted, splitLines, withoutColour } from "../core/text.ts";

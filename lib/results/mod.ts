@@ -13,10 +13,8 @@
  *
  * @module
  */
-export type { Measurement } from "../core/measurement.ts";
 export { type Dat, type DatRow, parseDat } from "../fft/results/dat.ts";
-export { type ParseOptions, parseResults } from "./detect.ts";
+export { parseResults } from "../subjects/readers.ts";
+export type { ParseOptions } from "./detect.ts";
 export type { ReadOptions } from "./formats/reader.ts";
-export { type Journal, parseJournal } from "./journal/journal.ts";
-export type { JournalRun } from "./journal/lines.ts";
 export { type Reading, readProgramOutput } from "./program_output.ts";

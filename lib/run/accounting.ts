@@ -1,5 +1,4 @@
-import { failure } from "../core/measurement.ts";
-import type { Cause, ProcessRecord, Result } from "../core/process_record.ts";
+import { type Cause, failure, type ProcessRecord, type Result } from "../core/process_record.ts";
 import { usableSamples } from "../core/samples.ts";
 import { listSome, quoted } from "../core/text.ts";
 import type { RecordsByRound } from "./history.ts";

@@ -1,11 +1,10 @@
 import { basename, dirname, join, relative } from "node:path";
 import { UserError } from "../core/errors.ts";
-import type { Measurement } from "../core/measurement.ts";
 import type { Notifier } from "../core/notifier.ts";
 import { sum } from "../core/numbers.ts";
 import type { ProcessRecord } from "../core/process_record.ts";
 import { plural } from "../core/text.ts";
-import { type Journal, journalPieces, type ProcessJournal, toJournal } from "../results/journal/journal.ts";
+import { journalPieces, type ProcessJournal } from "../results/journal/journal.ts";
 import type { RunHeader } from "../results/journal/lines.ts";
 import { checkWritable, makeFolder, readBytes, statOf, writeAtomic } from "../system/files.ts";
 import { type Lock, tryLock } from "../system/lock.ts";
@@ -19,7 +18,7 @@ export interface EarlierCases {
 
 export interface Start {
   /** The journal as it was found. */
-  earlier: Journal;
+  earlier: ProcessJournal;
   resumed: boolean;
   /** The ids of the earlier cases that this run measures again. Empty when resuming. */
   replaced: ReadonlySet<string>;
@@ -27,15 +26,15 @@ export interface Start {
   asideFolder: string;
 }
 
-/** The files that are made from a journal, such as the originals' CSV and `.dat`. */
+/** The files that are made from a journal, such as the CSV of an original script. */
 export interface DerivedFiles {
   /** Called under the lock, before any job. Sets aside what will be replaced, and may correct the counts. */
   begin(start: Start): EarlierCases | void;
   /**
-   * Rewrites the files with this run's measurements since the last call. It is called at the start with those that a
-   * resumed run has, soon after each result, and at the end. A later one for the same case, side and round wins.
+   * Rewrites the files from all this run's processes, of which `added` have come since the last call. It is called at
+   * the start, soon after each process, and at the end.
    */
-  update(added: readonly Measurement[]): void;
+  update(processes: readonly ProcessRecord[], added: readonly ProcessRecord[]): void;
 }
 
 /** Where the results of some sides are stored. */
@@ -154,8 +153,6 @@ export interface Begun {
   writer: JournalWriter;
   /** The run's processes so far. */
   resumed: ProcessRecord[];
-  /** Their results, where there are derived files to bring up to date. */
-  pending: Measurement[];
 }
 
 /**
@@ -170,8 +167,7 @@ export function begin({ output, earlier, notifier }: Claimed, header: RunHeader,
   const replaced = new Set([...known.keys()].filter((id) => output.holdsOneRun || cases.has(id)));
   const count = (isReplaced: boolean): number =>
     sum([...known].map(([id, { size }]) => replaced.has(id) === isReplaced ? size : 0));
-  const flat = toJournal(output.derived ? earlier : { ...earlier, processes: [] });
-  const counts = output.derived?.begin({ earlier: flat, resumed, replaced, asideFolder }) ??
+  const counts = output.derived?.begin({ earlier, resumed, replaced, asideFolder }) ??
     { replaced: count(true), kept: count(false) };
   if (replaced.size > 0) setAside(part(earlier, (id) => replaced.has(id)), path, asideFolder);
 
@@ -182,7 +178,6 @@ export function begin({ output, earlier, notifier }: Claimed, header: RunHeader,
   if (!resumed && counts.replaced + counts.kept > 0) {
     notifier.note(`${output.prefix.slice(0, -1)}: ${describeEarlier(counts, asideFolder)}.`);
   }
-  const isOwn = ({ run }: { run: string }): boolean => run === header.id;
   const writer = new JournalWriter(path, header.id, notifier);
-  return { header, writer, resumed: earlier.processes.filter(isOwn), pending: flat.measurements.filter(isOwn) };
+  return { header, writer, resumed: earlier.processes.filter(({ run }) => run === header.id) };
 }

@@ -1,5 +1,4 @@
-import type { Outcome } from "../core/measurement.ts";
-import type { Cause, ProcessRecord, Result } from "../core/process_record.ts";
+import type { Cause, Outcome, ProcessRecord, Result } from "../core/process_record.ts";
 import type { ProcessResult } from "../core/process_result.ts";
 import type { Task } from "./plan.ts";
 

@@ -1,12 +1,10 @@
 import { dirname, join } from "node:path";
 import { UserError } from "../core/errors.ts";
-import type { Measurement } from "../core/measurement.ts";
 import type { Notifier } from "../core/notifier.ts";
 import type { ProcessRecord } from "../core/process_record.ts";
 import { hashText } from "../core/random.ts";
 import { safeFileName } from "../core/text.ts";
 import { joinWords } from "../core/words.ts";
-import { toMeasurement } from "../results/journal/journal.ts";
 import { formatEndLine, formatProcessLine, type RunHeader } from "../results/journal/lines.ts";
 import type { ProcessOutput } from "./executor.ts";
 import type { JournalWriter } from "./journal_file.ts";
@@ -38,7 +36,8 @@ export class Store {
   /** By the path that each came from. Many processes share the log of a lost Slurm job. */
   readonly #broughtLogs = new Map<string, string | undefined>();
   readonly #lines: string[] = [];
-  #pending: Measurement[];
+  /** How many of the processes the derived files show. */
+  #derivedFrom = 0;
   #nextUpdateAt = 0;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
@@ -48,7 +47,6 @@ export class Store {
     this.header = run.header;
     this.processes = run.resumed;
     this.#writer = run.writer;
-    this.#pending = run.pending;
     this.#update();
   }
 
@@ -77,9 +75,6 @@ export class Store {
     const log = process ? this.#writeLog(given, process) : this.#bringLog(given);
     const record = log === given.log ? given : { ...given, log };
     this.processes.push(record);
-    if (this.output.derived) {
-      for (const result of record.results) this.#pending.push(toMeasurement(record, result));
-    }
     this.#lines.push(formatProcessLine(record));
     if (process || this.#lines.length >= LINES_A_WRITE) this.flush();
     return log && join(dirname(journalPath(this.output)), log);
@@ -101,8 +96,8 @@ export class Store {
 
   #update(): void {
     const started = performance.now();
-    this.output.derived?.update(this.#pending);
-    this.#pending = [];
+    this.output.derived?.update(this.processes, this.processes.slice(this.#derivedFrom));
+    this.#derivedFrom = this.processes.length;
     this.#nextUpdateAt = performance.now() + (performance.now() - started) * UPDATE_SHARE;
   }
 
@@ -122,7 +117,7 @@ export class Store {
     try {
       this.flush();
       this.#writer.checkInPlace();
-      if (this.#pending.length > 0) this.#update();
+      if (this.#derivedFrom < this.processes.length) this.#update();
       if (isDone) this.#writer.append(formatEndLine(this.header.id));
     } finally {
       clearTimeout(this.#timer);

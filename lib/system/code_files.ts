@@ -127,7 +127,7 @@ export class CodeFinder {
   }
 
   #ofArgument(word: string, before: string, command: CommandLine): readonly string[] {
-    // As in `--lib=libfft.so`, and pytest's `test_ops.py::test_sort`.
+    // As in `--lib=libgemm.so`, and pytest's `test_ops.py::test_sort`.
     const name = word.replace(/^[\w-]+=|::.*/g, "");
     if (name.includes("/") || this.#isIn(command.cwd ?? ".", name)) {
       return this.#look(name, command, INTERPRETER.test(before));

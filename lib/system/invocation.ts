@@ -7,12 +7,25 @@ export interface Launcher {
   text: string;
 }
 
-let dispatch: { script: string; args: readonly string[]; launcher: Launcher } | undefined;
+export interface Dispatch {
+  script: string;
+  args: readonly string[];
+  launcher: Launcher;
+  /** The scripts that are benchmarks themselves. */
+  benchmarks: readonly string[];
+}
+
+let dispatch: Dispatch | undefined;
 let typed: readonly string[] | undefined;
 
 /** Called by `wavekit`, before it loads the script that was asked for. */
-export function dispatchTo(script: string, args: readonly string[], launcher: Launcher): void {
-  dispatch = { script, args, launcher };
+export function dispatchTo(given: Dispatch): void {
+  dispatch = given;
+}
+
+/** Whether this process can run a program of that name itself, which only `wavekit` can. */
+export function carriesProgram(name: string): boolean {
+  return dispatch !== undefined && (name === "wavekit" || dispatch.benchmarks.includes(name));
 }
 
 /** The script that `wavekit` runs, or `undefined` in a script that was started by itself. */

@@ -3,7 +3,7 @@ import { UserError } from "../core/errors.ts";
 import { quoted } from "../core/text.ts";
 import { splitWords } from "../core/words.ts";
 import { statOf } from "./files.ts";
-import { dispatchedScript } from "./invocation.ts";
+import { carriesProgram, dispatchedScript } from "./invocation.ts";
 
 function isExecutable(path: string): boolean {
   const info = statOf(path);
@@ -62,10 +62,9 @@ export function selfCommand(): string[] {
   return script === undefined ? mainCommand() : [...mainCommand(), script];
 }
 
-/** Under `wavekit`, the arguments that stand in for `wavekit` or `fft_bench` where the PATH has no such program. */
+/** Under `wavekit`, the arguments that stand in for a program of its own where the PATH has no such program. */
 export function ownProgram(name: string): string[] | undefined {
-  const isOurs = dispatchedScript() !== undefined && ["wavekit", "fft_bench"].includes(name);
-  if (!isOurs || findProgram(name)) return undefined;
+  if (!carriesProgram(name) || findProgram(name)) return undefined;
   return name === "wavekit" ? mainCommand() : [...mainCommand(), name];
 }
 

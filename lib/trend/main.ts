@@ -5,9 +5,10 @@ import { UserError } from "../core/errors.ts";
 import { joinWords } from "../core/words.ts";
 import { publish } from "../experiment/publish.ts";
 import { checkReports, type ReportPaths } from "../experiment/report_files.ts";
-import { filesOf, findSource } from "../experiment/result_files.ts";
+import { findSource } from "../experiment/result_files.ts";
 import type { Findings } from "../report/findings.ts";
 import { formatTerminal } from "../report/terminal.ts";
+import { SUBJECTS } from "../subjects/readers.ts";
 import { inputName, statOf } from "../system/files.ts";
 import { typable, wordsToStart } from "../system/invocation.ts";
 import { type HistoryOptions, type HistoryRead, readHistory } from "./reading.ts";
@@ -49,7 +50,7 @@ function judgeHistory({ history, newest, warnings }: HistoryRead, settings: Tren
 /** Reads the sets, prints what changed and writes the reports. Gives the exit status. */
 export async function followTrend({ paths, history, judging, reports }: TrendRequest): Promise<number> {
   if (paths.length < 2) throw singleSetError(paths[0] ?? "");
-  const sources = paths.map((path) => findSource(path));
-  await checkReports(reports, sources.flatMap(filesOf));
+  const sources = paths.map((path) => findSource(path, SUBJECTS));
+  await checkReports(reports, sources.flatMap(({ files }) => files));
   return await publish(judgeHistory(await readHistory(sources, history), judging), reports);
 }

@@ -1,11 +1,14 @@
 // Reads the sets of a history one at a time, and keeps only their figures.
 import { asOneCase, type History, HistoryBuilder, sortedByDate, timeOf } from "../compare/trend/history.ts";
 import { UserError } from "../core/errors.ts";
+import { isRecord, isText } from "../core/json.ts";
 import type { ResultSet } from "../core/result_set.ts";
 import { listSome, plural, printable, quoted } from "../core/text.ts";
 import type { Source } from "../experiment/result_files.ts";
-import { readSource, type SourceOptions } from "../experiment/result_sources.ts";
+import { readSource } from "../experiment/result_sources.ts";
 import { filterSets, matchesFilter } from "../experiment/selection.ts";
+import type { ReadOptions } from "../results/formats/reader.ts";
+import { SUBJECTS } from "../subjects/readers.ts";
 import { inputName, statOf } from "../system/files.ts";
 import { note } from "../system/terminal.ts";
 
@@ -16,7 +19,7 @@ export interface HistoryOptions {
   side?: string;
   order: "given" | "date";
   /** How to read other programs' results. */
-  read: SourceOptions;
+  read: ReadOptions;
 }
 
 /** A history, with what is needed of the whole sets. */
@@ -55,6 +58,12 @@ function chooseSide(sides: readonly ResultSet[], name: string, wanted: string | 
   throw new UserError(`${name} has no side ${quoted(wanted ?? "")}. Give --side one of ${labels}.`);
 }
 
+/** `versus` keeps the flags by which `bisect` would build and time other commits as it did its last side. */
+function storedBisectFlags({ extra }: ResultSet): string[] | undefined {
+  const flags: unknown = isRecord(extra) ? extra.bisect : undefined;
+  return Array.isArray(flags) && flags.every(isText) ? flags : undefined;
+}
+
 function checkDate(set: ResultSet): void {
   if (!Number.isNaN(timeOf(set))) return;
   throw new UserError(`${set.label} stores no date. Leave out --order date, and name the sets oldest first.`);
@@ -78,13 +87,14 @@ export async function readHistory(sources: readonly Source[], options: HistoryOp
   let allAreLoneCommands = true;
   for (const source of sources) {
     const name = inputName(source.argument).replace(/(?<=.)\/+$/, "");
-    const sides = await readSource(source, options.read);
+    const sides = await readSource(source, { ...options.read, subjects: SUBJECTS });
     const chosen = chooseSide(sides, name, side);
     if (sides.length > 1 && side === undefined && !sawSides) {
       note(printable(`${name} has ${sides.length} sides. Following the last, ${chosen.label}; --side names another.`));
     }
     sawSides ||= sides.length > 1;
-    const set = { ...chosen, label: name };
+    const bisectFlags = chosen === sides.at(-1) ? storedBisectFlags(chosen) : undefined;
+    const set = { ...chosen, label: name, bisectFlags };
     allAreLoneCommands &&= set.kind === "other" && set.cases.length === 1;
     if (order === "date") checkDate(set);
     if (!newest || order === "given" || timeOf(set) >= timeOf(newest)) newest = set;

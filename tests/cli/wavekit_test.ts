@@ -2,9 +2,10 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { listScripts } from "../../tools/delivery/project.ts";
-import { measurementsIn, oneTag } from "../support/fft_runs.ts";
+import { oneTag } from "../support/fft_runs.ts";
 import { read, ROOT, run, runScript, scriptArgv, scriptPath, test, writeFiles } from "../support/harness.ts";
 import { SUBCOMMANDS, succeed } from "../support/project.ts";
+import { resultsIn } from "../support/journals.ts";
 
 /** A PATH with Deno and the system's programs, but none of ours. */
 const env = { PATH: `${dirname(Deno.execPath())}:/usr/bin:/bin` };
@@ -72,7 +73,7 @@ test("--version after -- is an argument", async (folder) => {
 test("wavekit is its own bench though it is not on the PATH, and its advice to resume works", async (folder) => {
   const benches = ["-w", "wavekit fft_bench --warmup 0", "-w", "fft_bench --warmup 0"];
   assert.equal((await wavekit(folder, "rocfft_perf", "run", ...oneTag(2), ...benches)).code, 0);
-  for (const out of ["out0", "out1"]) assert.deepEqual(measurementsIn(folder, out).map(({ status }) => status), ["ok"]);
+  for (const out of ["out0", "out1"]) assert.deepEqual(resultsIn(folder, out).map(({ status }) => status), ["ok"]);
 
   // Two rounds decide nothing, so the verdict is inconclusive.
   const first = await wavekit(folder, "versus", "--max-rounds", 2, "wavekit --version", "true");

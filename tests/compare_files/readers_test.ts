@@ -1,12 +1,13 @@
 import assert from "node:assert/strict";
 import { decodeText } from "../../lib/core/encoding.ts";
-import { parseResults } from "../../lib/results/detect.ts";
+import { parseResults } from "../../lib/results/mod.ts";
 import { withoutBareNumbers } from "../../lib/results/formats/embedded_json.ts";
 import { readGoogleBenchmarkJson } from "../../lib/results/formats/google_benchmark_json.ts";
 import { readHyperfine } from "../../lib/results/formats/hyperfine.ts";
 import { parseProcesses } from "../../lib/results/journal/journal.ts";
 import { setsOfJournal } from "../../lib/results/journal/sets.ts";
 import { mergeRounds } from "../../lib/results/rounds.ts";
+import { SUBJECTS } from "../../lib/subjects/readers.ts";
 import { fixture, read, savedForms } from "../support/harness.ts";
 import { fc, forAll, survivesDamage } from "../support/property.ts";
 import { googleJson, hyperfineJson, journalText, originalCsv } from "./inputs.ts";
@@ -129,7 +130,7 @@ Deno.test("damaged files give usable samples or a clear error", () => {
   survivesDamage(hyperfineJson({ a: 1, b: 2 }), parse(readHyperfine), check);
   survivesDamage(
     journalText({ a: 1, b: 2 }),
-    (text) => setsOfJournal(parseProcesses(text, "f"), "f").flatMap(({ cases }) => cases),
+    (text) => setsOfJournal(parseProcesses(text, "f"), "f", SUBJECTS).flatMap(({ cases }) => cases),
     check,
   );
 });

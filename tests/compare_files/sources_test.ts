@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { compileGlob } from "../../lib/core/glob.ts";
 import { findSource } from "../../lib/experiment/result_files.ts";
 import { readSource } from "../../lib/experiment/result_sources.ts";
+import { SUBJECTS } from "../../lib/subjects/readers.ts";
 import { figuresOf, lines, sample } from "../results/formats/support.ts";
 import { runScript, test, writeFiles } from "../support/harness.ts";
 import { hyperfineJson, journalText } from "./inputs.ts";
@@ -12,7 +13,7 @@ async function judge(cwd, ...args) {
   return JSON.parse(stdout);
 }
 
-const setsOf = (path, options) => readSource(findSource(path), options);
+const setsOf = (path, options) => readSource(findSource(path, SUBJECTS), { ...options, subjects: SUBJECTS });
 
 test("--paired finds a change that drift hides from files taken apart", async (cwd) => {
   for (let round = 1; round <= 12; round++) {
@@ -83,7 +84,7 @@ test("a folder gives the files that hold its results, and a pattern can stand fo
   for (const path of ["logs", "prof/*/", "prof/*", "pr*/*/*_kernel_*.csv"]) {
     assert.equal(await processes(path), 2, path);
   }
-  assert.throws(() => findSource(`${cwd}/prof`), /make them rounds with '.*prof\/\*\/'/);
+  assert.throws(() => findSource(`${cwd}/prof`, SUBJECTS), /make them rounds with '.*prof\/\*\/'/);
   assert.deepEqual((await setsOf(`${cwd}/run`)).map(({ label }) => label), ["old", "new"]);
   assert.deepEqual(figuresOf((await setsOf(`${cwd}/plots`))[0]), { "fp8 N=8 Mine": "2.5", "fp16 N=8 Mine": "1.5" });
 });

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { looksLikeBatchCsv, parseBatchCsv } from "../../lib/conv/results/csv_set.ts";
 import { parseProcesses } from "../../lib/results/journal/journal.ts";
 import { setsOfJournal } from "../../lib/results/journal/sets.ts";
+import { SUBJECTS } from "../../lib/subjects/readers.ts";
 import { read, runScript, test, waitFor, writeFiles } from "../support/harness.ts";
 import { survivesDamage } from "../support/property.ts";
 import { batch, csvRows, LOGGED, STAND_IN, startBatch, starts } from "./support.ts";
@@ -121,7 +122,7 @@ test("the journal and the CSV give the same cases", async (folder) => {
     "2 pool -n 8",
     ck,
   ]);
-  const [set, ...others] = setsOfJournal(parseProcesses(read(folder, "results.journal.jsonl"), "j"), "j");
+  const [set, ...others] = setsOfJournal(parseProcesses(read(folder, "results.journal.jsonl"), "j"), "j", SUBJECTS);
   const byName = (cases) => cases.sort((a, b) => a.name.localeCompare(b.name));
   assert.deepEqual(byName(gist(parseBatchCsv(read(folder, "results.csv"), "c"))), byName(gist(set)));
   assert.deepEqual([others, set.cases.length, set.cases[0].name, set.cases[0].calls], [[], 11, "conv -n 63 -F 1", 4]);

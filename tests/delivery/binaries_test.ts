@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { findProgram } from "../../lib/system/programs.ts";
-import { measurementsIn, oneTag } from "../support/fft_runs.ts";
+import { oneTag } from "../support/fft_runs.ts";
 import { ROOT, run, scriptPath, test } from "../support/harness.ts";
 import { SCRIPTS, SUBCOMMANDS, succeed } from "../support/project.ts";
 import { slurmTests } from "../support/slurm.ts";
 import { useEveryScript } from "./exercise.ts";
+import { resultsIn } from "../support/journals.ts";
 
 const deliver = (form, out, env) => succeed([Deno.execPath(), "task", form, "--out", out], { cwd: ROOT, env });
 
@@ -30,7 +31,7 @@ slurmTests()("the binaries do everything with no Deno and no home, on Slurm too"
 
   const perf = [...bare, `SLURM_CONF=${cluster.env.SLURM_CONF}`, "dist/rocfft_perf", "run", ...oneTag(4)];
   await succeed([...perf, "-w", bench, "-o", "spread", "--slurm", "--shards", 2], options);
-  assert.deepEqual(measurementsIn(folder, "spread").map(({ status }) => status), ["ok", "ok"]);
+  assert.deepEqual(resultsIn(folder, "spread").map(({ status }) => status), ["ok", "ok"]);
   assert.match((await run([...perf, "-w", scriptPath("fft_bench")], options)).stderr, /needs `deno` on the PATH/);
 
   // The one binary, with nothing beside it and under a name that is not on the PATH.
@@ -46,7 +47,7 @@ slurmTests()("the binaries do everything with no Deno and no home, on Slurm too"
     succeed([...wavekit, "versus", "true", "--rounds", 2, "--slurm"], options),
   ]);
   for (const out of ["one", "versus-results"]) {
-    assert.deepEqual(measurementsIn(folder, out).map(({ status }) => status), ["ok", "ok"]);
+    assert.deepEqual(resultsIn(folder, out).map(({ status }) => status), ["ok", "ok"]);
   }
   assert.match((await run([...wavekit, "trend"], options)).stderr, /See `'\.\/one binary' trend --help`/);
 }, { needs: ["micromamba", "make", "git"] });

@@ -1,27 +1,34 @@
 import assert from "node:assert/strict";
 import { toFftSet } from "../../lib/fft/results/run_set.ts";
-import { journalPieces, parseJournal, parseProcesses } from "../../lib/results/journal/journal.ts";
+import { journalPieces, parseProcesses } from "../../lib/results/journal/journal.ts";
+import { setsOfJournalLines } from "../../lib/results/journal/sets.ts";
+import { SUBJECTS } from "../../lib/subjects/readers.ts";
 import { fixture, read } from "../support/harness.ts";
 import { survivesDamage } from "../support/property.ts";
 
 // Written by version 1 of the format. Every later release must read it as it is.
 const TEXT = read(fixture("formats/journal-1.jsonl"));
-const journal = parseJournal(TEXT, "j");
-const TAG = journal.measurements[0].group;
+const journal = parseProcesses(TEXT, "j");
+const TAG = journal.processes[0].results[0].group;
+
+/** A process as version 1 wrote it. */
+const asLine = ({ work: _work, sides: _sides, results: [result], ...process }) =>
+  JSON.parse(JSON.stringify({ ...process, ...result, type: "measurement" }));
 
 Deno.test("a version 1 journal opens whole, and loses nothing when it is written as version 2", () => {
-  assert.deepEqual(journal.measurements.map(({ name, round, status }) => `${name} ${round} ${status}`), [
+  assert.deepEqual(journal.processes.map(({ round, results: [{ name, status }] }) => `${name} ${round} ${status}`), [
     "len_2_single_0 0 ok",
     "len_4_single_0 0 failed",
     "len_2_single_0 1 ok",
     "len_4_single_0 1 failed",
   ]);
-  assert.deepEqual(journal.measurements[0].samples, [1, 1.001]);
+  assert.deepEqual(journal.processes[0].results[0].samples, [1, 1.001]);
   const lines = TEXT.trim().split("\n").map((line) => JSON.parse(line)).filter(({ type }) => type === "measurement");
-  assert.deepEqual(journal.measurements, lines.map(({ type: _type, ...measurement }) => measurement));
+  assert.deepEqual(journal.processes.map(asLine), lines);
   const rewritten = [...journalPieces(parseProcesses(TEXT, "j"))].join("");
   assert.match(rewritten, /"version":2.*\n\{"type":"process"/);
-  assert.deepEqual(parseJournal(rewritten, "j"), journal);
+  const reread = parseProcesses(rewritten, "j");
+  assert.deepEqual([reread.runs, reread.processes.map(asLine)], [journal.runs, lines]);
 });
 
 Deno.test("a journal cut anywhere keeps every whole line", () => {
@@ -29,17 +36,23 @@ Deno.test("a journal cut anywhere keeps every whole line", () => {
     const cut = TEXT.slice(0, end);
     const whole = TEXT.slice(0, end + 1).split("\n").slice(0, -1);
     assert.equal(
-      parseJournal(cut, "j").measurements.length,
+      parseProcesses(cut, "j").processes.length,
       whole.filter((line) => line.includes('"measurement"')).length,
     );
   }
 });
 
 Deno.test("other damage, and a later version, are refused with the line", () => {
-  assert.throws(() => parseJournal(TEXT.replace('"samples":[1,', '"samples":[,'), "j"), /j:2: the journal is damaged/);
-  assert.throws(() => parseJournal(TEXT.replace('"samples":[1,', '"samples":[-1,'), "j"), /j:2: .*a sample is no time/);
-  assert.throws(() => parseJournal(TEXT.replace('"version":1', '"version":3'), "j"), /j:1: .*newer wavekit/);
-  survivesDamage(TEXT, (text) => toFftSet({ dats: new Map(), journal: parseProcesses(text, "j") }, "run", "run"));
+  assert.throws(
+    () => parseProcesses(TEXT.replace('"samples":[1,', '"samples":[,'), "j"),
+    /j:2: the journal is damaged/,
+  );
+  assert.throws(
+    () => parseProcesses(TEXT.replace('"samples":[1,', '"samples":[-1,'), "j"),
+    /j:2: .*a sample is no time/,
+  );
+  assert.throws(() => parseProcesses(TEXT.replace('"version":1', '"version":3'), "j"), /j:1: .*newer wavekit/);
+  survivesDamage(TEXT, (text) => toFftSet({ dats: new Map(), journal: parseProcesses(text, "j") }, "run"));
 });
 
 function readWith(rows, text = TEXT) {
@@ -47,7 +60,7 @@ function readWith(rows, text = TEXT) {
     meta: { title: TAG },
     rows: rows.map((timesMs) => ({ token: "len_2_single_0", timesMs })),
   }]]);
-  const { cases, warnings } = toFftSet({ dats, journal: parseProcesses(text, "j") }, "run", "run");
+  const { cases, warnings } = toFftSet({ dats, journal: parseProcesses(text, "j") }, "run");
   const processes = cases.find(({ name }) => name === "len_2_single_0")?.observations.map(({ samples }) => samples);
   return { processes, warnings: warnings.join() };
 }
@@ -81,13 +94,13 @@ Deno.test("a row that the user deleted stays deleted, with a warning", () => {
 
 Deno.test("a direction, or the facts of a convolution, that cannot be read are damage", () => {
   const header = (more) => JSON.stringify({ ...JSON.parse(TEXT.split("\n")[0]), ...more });
-  const convolutions = (cases) => header({ tool: "batch_exec", extra: { cases } });
-  assert.equal(parseJournal(convolutions([["id", "label", 2]]), "j").runs.length, 1);
-  assert.throws(() => parseJournal(convolutions([["id", "label", "2"]]), "j"), /j:1: .*"extra" is missing or wrong/);
-  assert.throws(() => parseJournal(header({ higherIsBetter: "false" }), "j"), /j:1: .*"higherIsBetter"/);
+  const convolutions = (cases) => setsOfJournalLines([header({ tool: "batch_exec", extra: { cases } })], "j", SUBJECTS);
+  assert.equal(convolutions([["id", "label", 2]])[0].kind, "conv");
+  assert.throws(() => convolutions([["id", "label", "2"]]), /j:1: .*"extra" is missing or wrong/);
+  assert.throws(() => parseProcesses(header({ higherIsBetter: "false" }), "j"), /j:1: .*"higherIsBetter"/);
 });
 
 Deno.test("a process may be longer than the lines of other files", () => {
   const long = TEXT.replace('"samples":[1,', `"detail":"${"x".repeat(17 * 2 ** 20)}","samples":[1,`);
-  assert.equal(parseJournal(long, "j").measurements.length, 4);
+  assert.equal(parseProcesses(long, "j").processes.length, 4);
 });

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { LIMITS } from "../../lib/core/limits.ts";
-import { linesOf, measurementsIn, oneTag, perf, rowsOf, STAND_IN, TAG } from "../support/fft_runs.ts";
+import { linesOf, oneTag, perf, rowsOf, STAND_IN, TAG } from "../support/fft_runs.ts";
 import { isAlive, read, run, scriptArgv, startScript, test, waitFor, writeFiles } from "../support/harness.ts";
+import { recordsIn } from "../support/journals.ts";
 
 const ARGS = ["run", ...oneTag(), "--rounds", 2, "-w", STAND_IN, "-o", "a", "-w", `${STAND_IN} --scale=2`, "-o", "b"];
 const CALLS = "calls";
@@ -18,7 +19,7 @@ async function assertResumes(folder, calls) {
   assert.equal(code, 0, stderr);
   assert.equal(linesOf(folder, CALLS).length, calls);
   for (const side of ["a", "b"]) {
-    assert.equal(new Set(measurementsIn(folder, side).map((item) => `${item.case} ${item.round}`)).size, 6);
+    assert.equal(new Set(recordsIn(folder, side).map(({ work, round }) => `${work} ${round}`)).size, 6);
     assert.deepEqual(rowsOf(`${folder}/${side}/${TAG}.dat`).map((row) => row[1]), ["40", "40", "40"]);
   }
 }

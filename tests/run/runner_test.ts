@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { groupBy } from "../../lib/core/collections.ts";
 import { jobsInOrder } from "../../lib/run/order.ts";
-import { linesOf, measurementsIn, oneTag, perf, rowsOf, STAND_IN, TAG } from "../support/fft_runs.ts";
+import { linesOf, oneTag, perf, rowsOf, STAND_IN, TAG } from "../support/fft_runs.ts";
 import { read, run, scriptArgv, test, writeFiles } from "../support/harness.ts";
 import { fc, forAll } from "../support/property.ts";
+import { recordsIn, resultsIn } from "../support/journals.ts";
 
 const TWO_SIDES = ["-w", STAND_IN, "-o", "a", "-w", `${STAND_IN} --scale=2`, "-o", "b"];
 const callsIn = (folder) =>
@@ -43,9 +44,9 @@ test("GPUs work at once, each on one job, and a case stays on its GPU", async (f
     `mkdir busy$device || exit 9; touch began$device; until [ -e began0 -a -e began1 ]; do sleep 0.01; done; rmdir busy$device`;
   const args = ["run", ...oneTag(64), ...TWO_SIDES, "--rounds", 3, "--gpus", "0,1", "-T", 60];
   assert.equal((await perf(folder, args, { HOOK, CUDA_VISIBLE_DEVICES: "4,5" })).code, 0);
-  const all = [...measurementsIn(folder, "a"), ...measurementsIn(folder, "b")];
+  const all = [...recordsIn(folder, "a"), ...recordsIn(folder, "b")];
   assert.equal(all.length, 36);
-  for (const ofCase of groupBy(all, (item) => item.case).values()) {
+  for (const ofCase of groupBy(all, ({ work }) => work).values()) {
     assert.equal(new Set(ofCase.map(({ device }) => device)).size, 1);
   }
   assert.match((await perf(folder, args, { CUDA_VISIBLE_DEVICES: "4" })).stderr, /there is no GPU 1/);
@@ -61,8 +62,8 @@ test("a bench that hangs, crashes, or prints nothing or nonsense fails alone, wi
   });
   assert.equal(code, 1);
   assert.match(stdout, /\n\.xxxxx\.\nfailed tokens:\nlen_4_single_0\nlen_8_single_0\n/);
-  const measurements = measurementsIn(folder, "out0");
-  assert.deepEqual(measurements.map(({ cause }) => cause), [
+  const results = resultsIn(folder, "out0");
+  assert.deepEqual(results.map(({ cause }) => cause), [
     undefined,
     "timeout",
     "crash",
@@ -71,7 +72,7 @@ test("a bench that hangs, crashes, or prints nothing or nonsense fails alone, wi
     "bad_time",
     undefined,
   ]);
-  assert.match(read(folder, "out0", measurements[2].log), /--length 8 .*SIGABRT.*dying/s);
+  assert.match(read(folder, "out0", recordsIn(folder, "out0")[2].log), /--length 8 .*SIGABRT.*dying/s);
   assert.equal(stderr.match(/^failed: .*log: out0\/logs\//gm).length, 5);
   assert.deepEqual(rowsOf(`${folder}/out0/${TAG}.dat`).map((row) => row.slice(2)), [["1.0", "1.001"], [
     "1.5e-05",

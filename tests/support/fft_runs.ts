@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import { parseJournal } from "../../lib/results/journal/journal.ts";
 import { read, ROOT, runScript } from "./harness.ts";
 
 export const STAND_IN = join(ROOT, "tests/support/stand_in_bench.sh");
@@ -11,8 +10,6 @@ export const TAG = "radix2_1D_single_forward_complex_in-place";
 export const perf = (cwd, args, env) => runScript("rocfft_perf", args, { cwd, env });
 
 export const linesOf = (...path) => read(...path).split("\n").filter(Boolean);
-
-export const measurementsIn = (...folder) => parseJournal(read(...folder, "journal.jsonl"), "journal").measurements;
 
 /** The cells of a table's rows, without its `#` lines. */
 export const rowsOf = (path, separator = "\t") =>

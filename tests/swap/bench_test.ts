@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
-import { parseJournal } from "../../lib/results/journal/journal.ts";
 import { read, test, waitFor, writeFiles } from "../support/harness.ts";
 import { BUILDS, kernel, makeProject } from "./project.ts";
+import { recordsIn, resultsIn } from "../support/journals.ts";
 
-const journalOf = (project) => parseJournal(read(project.at(".kernel_swap/bench/journal.jsonl")), "journal");
+const recordsOf = (project) => recordsIn(project.at(".kernel_swap/bench"));
+const resultsOf = (project) => resultsIn(project.at(".kernel_swap/bench"));
 const rankOf = (stdout) => [...stdout.matchAll(/^(\d=?|-) +(\w+) /gm)].map(([, place, name]) => `${place} ${name}`);
 
 // The binaries print their kernel's name, so these stand-ins report a fixed rate.
@@ -30,9 +31,9 @@ test("variants are ranked in interleaved rounds, and none that fails can win", a
   assert.match(stderr, /broken .* its build failed\n.*silent .* its benchmark failed\n.*wrong .* its test failed/);
   assert.match(stderr, /at 0\.05, shared by/);
   assert.equal(JSON.parse(stdout).comparisons.length, 5);
-  const { measurements } = journalOf(project);
-  assert.deepEqual(measurements.map(({ round }) => round), Array.from({ length: 40 }, (_, i) => i >> 2));
-  assert.ok(new Set(measurements.filter((_, i) => i % 4 === 0).map(({ side }) => side)).size === 4);
+  const records = recordsOf(project);
+  assert.deepEqual(records.map(({ round }) => round), Array.from({ length: 40 }, (_, i) => i >> 2));
+  assert.ok(new Set(records.filter((_, i) => i % 4 === 0).flatMap(({ sides }) => sides)).size === 4);
 }, BUILDS);
 
 test("a metric that looks like a rate is refused before any build, until it has a direction", async (folder) => {
@@ -53,7 +54,7 @@ test("the figure is wall time by default, on the GPU that was asked for", async 
   assert.equal(code, 0);
   // Load can make either the slower, but never a sleep shorter.
   assert.match(stdout, /^rank +variant +wall time /m);
-  for (const { side, samples: [figure], wallMs } of journalOf(project).measurements) {
+  for (const { results: [{ side, samples: [figure] }], wallMs } of recordsOf(project)) {
     assert.ok(
       Math.abs(figure - wallMs) < 0.01 && (side === "a" || figure >= 400),
       `${side}: ${figure} of ${wallMs} ms`,
@@ -103,7 +104,7 @@ test("--resume goes on with the same binaries, which --clean spares, and refuses
   assert.match((await project.swap(["--clean"])).stderr, /Kept 2 folders newer than 7 days/);
   await project.swap(["--clean", "--older-than", "0"]);
   assert.deepEqual([...Deno.readDirSync(project.at(".kernel_swap/runs"))], []);
-  assert.equal(journalOf(project).measurements.length, 6);
+  assert.equal(resultsOf(project).length, 6);
 }, BUILDS);
 
 test("each variant is benchmarked with its own shared library, also when built in place", async (folder) => {
@@ -129,7 +130,7 @@ test("each variant is benchmarked with its own shared library, also when built i
     "1",
   ];
   assert.equal((await project.swap(["a", ...args])).code, 0);
-  const figures = journalOf(project).measurements.map(({ side, samples }) => [side, samples[0]]);
+  const figures = resultsOf(project).map(({ side, samples }) => [side, samples[0]]);
   assert.deepEqual(Object.fromEntries(figures), { baseline: 10, a: 30 });
 }, BUILDS);
 
@@ -180,7 +181,7 @@ test("--rounds auto goes on until the leader is told from the next, not only fro
   const project = makeProject(folder, { "t.sh": script + "echo time $t\n" });
   const { stdout } = await project.swap(["a", "b", "--bench", "./t.sh", "--metric", "time", "--rounds", "auto"]);
   assert.deepEqual(rankOf(stdout), ["1 a", "2 b", "3 baseline"]);
-  const count = (name) => journalOf(project).measurements.filter(({ side }) => side === name).length;
+  const count = (name) => resultsOf(project).filter(({ side }) => side === name).length;
   assert.ok(count("baseline") < count("b") && count("b") === count("a") && count("a") < 30);
 }, BUILDS);
 

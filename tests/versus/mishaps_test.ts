@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { parseJournal } from "../../lib/results/journal/journal.ts";
 import { read, run, runScript, startScript, test, waitFor, writeFiles } from "../support/harness.ts";
 import { processesIn, standIn, verdictsOf, versus } from "./support.ts";
+import { resultsIn } from "../support/journals.ts";
 
 const OLD = standIn("row add 10; row mul 10");
 
@@ -39,8 +39,8 @@ test("a renamed case fails, with the new name as a hint, and the journal says so
   const { code, verdicts, stderr } = await against(cwd, "row add 10 5; row multiply 10");
   assert.deepEqual([code, verdicts], [1, { add: "same", mul: "failed", multiply: "unmatched" }], stderr);
   assert.match(stderr, /failed: mul .*missing: the output lacks this case; it has "multiply"/);
-  const { measurements } = parseJournal(read(cwd, "versus-results/journal.jsonl"), "j");
-  assert.ok(measurements.some(({ case: id, side, cause }) => id === "mul" && side === "./new" && cause === "missing"));
+  const results = resultsIn(cwd, "versus-results");
+  assert.ok(results.some(({ case: id, side, cause }) => id === "mul" && side === "./new" && cause === "missing"));
   const again = await runScript("compare", ["versus-results", "--json", "-"], { cwd });
   assert.deepEqual([again.code, verdictsOf(JSON.parse(again.stdout))], [1, verdicts]);
 });

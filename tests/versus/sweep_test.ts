@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { parseCsv } from "../../lib/core/csv.ts";
-import { parseJournal } from "../../lib/results/journal/journal.ts";
 import { read, runScript, startScript, test, waitFor, writeFiles } from "../support/harness.ts";
+import { resultsIn } from "../support/journals.ts";
 
 // A stand-in for a kernel whose best tile is a sixteenth of the size. Its figures wobble by 1% from round to round.
 const KERNEL = `#!/bin/sh
@@ -54,8 +54,7 @@ test("a stopped sweep resumes where it was, and runs no process twice", async (f
   child.kill("SIGINT");
   assert.equal((await done).code, 130);
   assert.deepEqual(bestIn((await versus([...SWEEP, "--resume", "--winners", "-"])).stdout), BEST);
-  const { measurements } = parseJournal(read(folder, "versus-results/journal.jsonl"), "journal");
-  assert.equal(callsIn(folder).length, measurements.length + 1);
+  assert.equal(callsIn(folder).length, resultsIn(folder, "versus-results").length + 1);
   assert.match((await versus([...SWEEP, "--where", "T>8", "--resume"])).stderr, /Cannot resume/);
 });
 

@@ -4,7 +4,10 @@ import { median } from "../../stats/summary.ts";
 import { type Setup, setupOfCase, setupOfSet } from "./setup.ts";
 
 /** What is kept of a set, beside its figures. */
-export type SetSummary = Pick<ResultSet, "label" | "source" | "startedAt" | "commit" | "bisectFlags">;
+export interface SetSummary extends Pick<ResultSet, "label" | "source" | "startedAt" | "commit"> {
+  /** The flags by which `bisect` would build and time other commits in the same way, where they are known. */
+  bisectFlags?: readonly string[];
+}
 
 /** A case's figure in one set: the median of its processes' medians. */
 export interface Figure {
@@ -40,7 +43,7 @@ export class HistoryBuilder {
   // They are kept by the facts of the set, then by those of the case.
   readonly #setups = new Map<string, Map<string, Setup>>();
 
-  add(set: ResultSet): void {
+  add(set: ResultSet & SetSummary): void {
     const { label, source, startedAt, commit, bisectFlags } = set;
     const index = this.#sets.push({ label, source, startedAt, commit, bisectFlags }) - 1;
     const setFacts = setupOfSet(set);

@@ -1,6 +1,6 @@
 import { basename, join } from "node:path";
 import { UserError } from "../../core/errors.ts";
-import type { Measurement } from "../../core/measurement.ts";
+import type { ProcessRecord } from "../../core/process_record.ts";
 import type { DerivedFiles } from "../../run/output.ts";
 import { checkWritable, makeFolder, readChunks, statOf, writeAtomic } from "../../system/files.ts";
 import { readLineBlocks } from "../../system/lines.ts";
@@ -44,25 +44,21 @@ export function setCsvsAside({ sides }: CsvFiles, folder: string, { resumed = fa
   }
 }
 
-export function writeCsvs(files: CsvFiles, measurements: readonly Measurement[], roundsWanted: number): void {
+export function writeCsvs(files: CsvFiles, processes: readonly ProcessRecord[], roundsWanted: number): void {
   for (const { name, csv } of files.sides) {
     // The journal is on the disk already, and the CSV can be made from it again.
-    writeAtomic(csv, csvPieces(files, figuresOf(measurements, name, roundsWanted)), { durable: false });
+    writeAtomic(csv, csvPieces(files, figuresOf(processes, name, roundsWanted)), { durable: false });
   }
 }
 
 /** Writes the CSVs afresh from the journal's results, as those come in. */
 export function followJournal(files: CsvFiles, roundsWanted: number): DerivedFiles {
-  let measurements: readonly Measurement[] = [];
   return {
     begin({ resumed, asideFolder }) {
       setCsvsAside(files, asideFolder, { resumed });
       // Earlier runs may stay in the journal, but never in the CSV, so there is nothing more to tell.
       return { replaced: 0, kept: 0 };
     },
-    update(added) {
-      measurements = measurements.concat(added);
-      writeCsvs(files, measurements, roundsWanted);
-    },
+    update: (processes) => writeCsvs(files, processes, roundsWanted),
   };
 }

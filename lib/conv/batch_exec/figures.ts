@@ -1,5 +1,6 @@
 import { distinct, groupBy } from "../../core/collections.ts";
-import type { Measurement } from "../../core/measurement.ts";
+import { keepResults, type ProcessRecord, type Result, resultsOf } from "../../core/process_record.ts";
+import { standingRecords } from "../../results/journal/standing.ts";
 import { median } from "../../stats/summary.ts";
 import { type Direction, DIRECTIONS } from "../problem.ts";
 import { PENDING } from "../results/csv.ts";
@@ -22,7 +23,7 @@ export type Figures = (item: BatchCase) => Figure | undefined;
 /** Separates the solvers of a case whose rounds did not all use the same. */
 export const SOLVER_SEPARATOR = " | ";
 
-function passesOf(rounds: readonly Measurement[]): Figure["passes"] {
+function passesOf(rounds: readonly Result[]): Figure["passes"] {
   const passes: Figure["passes"] = {};
   for (const direction of DIRECTIONS) {
     const times = rounds.map(({ extra }) => extra?.[direction]).filter((value) => typeof value === "number");
@@ -32,15 +33,14 @@ function passesOf(rounds: readonly Measurement[]): Figure["passes"] {
 }
 
 /** A failure in any round leaves no time, since the other rounds cannot vouch for it. */
-function figureOf(measurements: readonly Measurement[], roundsWanted: number): Figure {
-  // A round that was run again replaces the earlier try.
-  const rounds = [...new Map(measurements.map((item) => [item.round, item])).values()];
+function figureOf(processes: readonly ProcessRecord[], roundsWanted: number): Figure {
+  const rounds = resultsOf(processes);
   const solvers = distinct(rounds.flatMap(({ solver }) => solver ?? []));
   const solver = solvers.join(SOLVER_SEPARATOR) || undefined;
   const failed = rounds.find(({ status }) => status !== "ok");
   if (failed) {
-    const log = failed.log ? `; log: ${failed.log}` : "";
-    return { solver, cause: failed.cause, detail: failed.detail + log };
+    const log = processes.find(({ results }) => results.includes(failed))?.log;
+    return { solver, cause: failed.cause, detail: log ? `${failed.detail}; log: ${log}` : failed.detail };
   }
   return {
     timeMs: median(rounds.flatMap(({ samples }) => samples)),
@@ -52,10 +52,10 @@ function figureOf(measurements: readonly Measurement[], roundsWanted: number): F
 }
 
 /** Sums up a journal's results for one side. A case with fewer rounds than `roundsWanted` is pending. */
-export function figuresOf(measurements: readonly Measurement[], side: string, roundsWanted: number): Figures {
-  const own = measurements.filter((item) => item.side === side);
+export function figuresOf(processes: readonly ProcessRecord[], side: string, roundsWanted: number): Figures {
+  const own = standingRecords(keepResults(processes, (result) => result.side === side));
   const figures = new Map<string, Figure>();
-  for (const [id, ofCase] of groupBy(own, (item) => item.case)) figures.set(id, figureOf(ofCase, roundsWanted));
+  for (const [id, ofCase] of groupBy(own, ({ work }) => work)) figures.set(id, figureOf(ofCase, roundsWanted));
   return ({ id, jobs, unconverted }) => {
     if (jobs.some(({ sides }) => sides.includes(side))) return figures.get(id) ?? { cause: PENDING };
     return unconverted && { cause: unconverted.cause, detail: unconverted.message };

@@ -1,10 +1,10 @@
-import type { CaseFacts } from "../../results/journal/sets.ts";
 import type { Job, Work } from "../../run/plan.ts";
 import { sha256 } from "../../system/fingerprint.ts";
 import { CK_BUILDS } from "../ck_builds.ts";
 import type { Command } from "../command_line.ts";
 import { caseLabel, caseName, type Operation, type Part } from "../operation.ts";
 import { ConvError, DIRECTIONS } from "../problem.ts";
+import type { CaseFacts } from "../subject.ts";
 import { type CkOptions, toCkProfiler } from "../to_ck.ts";
 import type { Problem } from "./problems.ts";
 import type { Programs } from "./programs.ts";

@@ -8,7 +8,7 @@ import { publish } from "../../experiment/publish.ts";
 import { checkReports, type ReportPaths } from "../../experiment/report_files.ts";
 import type { RunSettings } from "../../experiment/run_settings.ts";
 import { AUTO_ROUNDS_ADVICE } from "../../report/pairs/advice.ts";
-import { formatCaseFacts } from "../../results/journal/sets.ts";
+import { standingResults } from "../../results/journal/standing.ts";
 import { journalPath } from "../../run/output.ts";
 import { inputName } from "../../system/files.ts";
 import { sha256 } from "../../system/fingerprint.ts";
@@ -17,7 +17,7 @@ import { type CkChoices, ckOptionsOf } from "../ck_options.ts";
 import { ConvError } from "../problem.ts";
 import { Remarks } from "../remarks.ts";
 import { convBlocks } from "../report/layers.ts";
-import { BATCH_TOOL } from "../results/csv_set.ts";
+import { CONVOLUTIONS, formatCaseFacts } from "../subject.ts";
 import { checkCsvPath, type CsvFiles, followJournal, setCsvsAside, writeCsvs } from "./csv_files.ts";
 import { type BatchCase, planCases } from "./jobs.ts";
 import { type ProblemList, readProblems } from "./problems.ts";
@@ -104,7 +104,7 @@ async function measureBatch(batch: Batch, options: BatchOptions, { compare }: Ga
     programs.checkAny(jobs.filter((job) => job.sides.includes(name)).map(({ data }) => data.argv));
   }
   const draft = {
-    tool: BATCH_TOOL,
+    tool: CONVOLUTIONS.tool,
     work: cases.map(({ id, name, group, jobs }) => ({ id, name, group, jobs })),
     settings: { ...options.commands, env: sides.map(({ env }) => env) },
     inputs: inputsOf(cases),
@@ -114,10 +114,11 @@ async function measureBatch(batch: Batch, options: BatchOptions, { compare }: Ga
   const derived = followJournal(batch, rounds.kind === "auto" ? Infinity : rounds.count);
   const measured = await measure(draft, options.run, {
     protocol: convProtocol,
+    subject: CONVOLUTIONS,
     outputs: [{ prefix: prefixOf(options.out), sides: sides.map(({ name }) => name), derived }],
     compare,
   });
-  if (rounds.kind === "auto") writeCsvs(batch, measured.measurements(), 1);
+  if (rounds.kind === "auto") writeCsvs(batch, measured.processes, 1);
   return measured;
 }
 
@@ -161,15 +162,16 @@ export async function runBatch(options: BatchOptions, given: Gate, reports: Repo
   }
 
   const measured = await measureBatch(batch, options, gate);
-  const measurements = measured.measurements();
-  const troubles = describeTroubles(measurements);
+  const { processes } = measured;
+  const results = standingResults(processes);
+  const troubles = describeTroubles(results);
   for (const trouble of troubles) warn(trouble);
   const findings = judgePairs(measured.sets(), gate, { subjects: [convBlocks] });
   const text = (colour: boolean): string =>
-    formatSummary(findings, { cases, sides, measurements, top: options.top, colour });
+    formatSummary(findings, { cases, sides, processes, top: options.top, colour });
   // That CK loses somewhere is an answer, not a regression.
   const judged = options.ck === undefined ? findings : { ...withoutGate(findings), refusal: undefined, warnings: [] };
   // A case that fails on every side is no regression, but still gives status 1, since it was not timed.
-  const isUndone = hasRefusals || troubles.length > 0 || measurements.some(({ status }) => status !== "ok");
+  const isUndone = hasRefusals || troubles.length > 0 || results.some(({ status }) => status !== "ok");
   return await publish({ ...isUndone ? withWorkUndone(judged) : judged, text }, reports);
 }

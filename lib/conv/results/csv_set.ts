@@ -7,8 +7,6 @@ import { caseLabel, caseName, type Operation, operationOf, type Part } from "../
 import { ConvError, DIRECTIONS, orRefusal } from "../problem.ts";
 import { type DirectionCells, findBatchHeader, parseBatchRows, PENDING, type ReadRow } from "./csv.ts";
 
-export const BATCH_TOOL = "batch_exec";
-
 /** Whether the text has the header of batch_exec's CSV, ours or the original's. */
 export function looksLikeBatchCsv(text: string): boolean {
   return findBatchHeader(text) !== undefined;

@@ -1,5 +1,5 @@
 import { groupBy } from "../../core/collections.ts";
-import type { Measurement } from "../../core/measurement.ts";
+import type { Result } from "../../core/process_record.ts";
 import { formatPythonFloat } from "../../core/numbers.ts";
 import { median } from "../../stats/summary.ts";
 import { isKernelLaunch, type KernelLaunch } from "../profile_log.ts";
@@ -18,16 +18,16 @@ export interface KernelSummary {
   efficiencyPercent: number;
 }
 
-function launchesOf(measurements: readonly Measurement[]): { token: string; launch: KernelLaunch }[] {
-  return measurements.flatMap(({ name, case: id, extra }) => {
+function launchesOf(results: readonly Result[]): { token: string; launch: KernelLaunch }[] {
+  return results.flatMap(({ name, case: id, extra }) => {
     const launches: readonly unknown[] = Array.isArray(extra?.launches) ? extra.launches : [];
     return launches.filter(isKernelLaunch).map((launch) => ({ token: name ?? id, launch }));
   });
 }
 
 /** A tag's `.effdat`, with a row for each launch, or `undefined` if there is none. */
-function formatEffdat(meta: Meta, measurements: readonly Measurement[]): string | undefined {
-  const rows = launchesOf(measurements).map(({ token, launch }) => [token, ...launch]);
+function formatEffdat(meta: Meta, results: readonly Result[]): string | undefined {
+  const rows = launchesOf(results).map(({ token, launch }) => [token, ...launch]);
   return rows.length > 0 ? formatMetaTable(meta, rows) : undefined;
 }
 
@@ -36,8 +36,8 @@ function medianOf(cells: readonly string[]): number {
   return values.length > 0 ? median(values) : NaN;
 }
 
-export function summariseKernels(measurements: readonly Measurement[]): KernelSummary[] {
-  const launches = launchesOf(measurements).map(({ token, launch: [scheme, duration, efficiency, index] }) => {
+export function summariseKernels(results: readonly Result[]): KernelSummary[] {
+  const launches = launchesOf(results).map(({ token, launch: [scheme, duration, efficiency, index] }) => {
     return { token, scheme, duration, efficiency, index };
   });
   const kernels = groupBy(launches, ({ token, index, scheme }) => `${token} ${index} ${scheme}`);
@@ -51,8 +51,8 @@ export function summariseKernels(measurements: readonly Measurement[]): KernelSu
 }
 
 /** `median_values.effdat`, or `undefined` if there is no launch. */
-function formatMedianValues(measurements: readonly Measurement[]): string | undefined {
-  const rows = summariseKernels(measurements).map(({ token, index, scheme, durationMs, efficiencyPercent }) => {
+function formatMedianValues(results: readonly Result[]): string | undefined {
+  const rows = summariseKernels(results).map(({ token, index, scheme, durationMs, efficiencyPercent }) => {
     return [token, String(index), scheme, formatPythonFloat(durationMs), formatPythonFloat(efficiencyPercent)];
   });
   return rows.length > 0 ? formatMetaTable({ title: "median values" }, rows) : undefined;
@@ -60,11 +60,11 @@ function formatMedianValues(measurements: readonly Measurement[]): string | unde
 
 /** The text of each tag's file and of the summary, by name. It is `undefined` where the file would have no row. */
 export function effdatFilesOf(
-  measurements: readonly Measurement[],
+  results: readonly Result[],
   metaByTag: ReadonlyMap<string, Meta>,
 ): Map<string, string | undefined> {
-  const byTag = groupBy(measurements, ({ group }) => group);
+  const byTag = groupBy(results, ({ group }) => group);
   const files = new Map<string, string | undefined>();
   for (const [tag, meta] of metaByTag) files.set(`${tag}.effdat`, formatEffdat(meta, byTag.get(tag) ?? []));
-  return files.set(`${SUMMARY}.effdat`, formatMedianValues(measurements));
+  return files.set(`${SUMMARY}.effdat`, formatMedianValues(results));
 }

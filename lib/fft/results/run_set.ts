@@ -1,11 +1,20 @@
 import { distinct, groupBy } from "../../core/collections.ts";
+import { UserError } from "../../core/errors.ts";
 import type { CaseResult, ResultSet } from "../../core/result_set.ts";
 import { joinSamples } from "../../core/samples.ts";
 import { plural } from "../../core/text.ts";
-import { type ProcessJournal, toJournal } from "../../results/journal/journal.ts";
+import { parseProcessLines, type ProcessJournal } from "../../results/journal/journal.ts";
 import { setsOfJournal } from "../../results/journal/sets.ts";
-import type { DatRow, Meta } from "./dat.ts";
+import type { Folder, Subject } from "../../results/subject.ts";
+import { UNSTATED_TIMING } from "../timing.ts";
+import { type DatRow, type Meta, parseDat } from "./dat.ts";
 import { catchUp, type Dats, metaInJournal, startsWith } from "./dat_rows.ts";
+
+export const JOURNAL_FILE = "journal.jsonl";
+export const SPECS_FILE = "specs.txt";
+
+/** Describing every token takes time, which output that shows the tokens can save. */
+export const UNLABELLED_FFTS: Subject = { name: "fft", tool: "rocfft_perf", keepsEarlierRuns: true };
 
 /** What a run directory holds. The original writes no journal. */
 export interface FftRunFiles {
@@ -71,11 +80,10 @@ function warningsOf(ofTags: readonly Mismatches[], source: string): string[] {
 }
 
 /** Joins the `.dat` files, which say what the results are, with the journal, which says which process gave which. */
-export function toFftSet(files: FftRunFiles, source: string, label: string): ResultSet {
-  const { runs, processes } = files.journal;
-  const open = new Set(runs.filter(({ ended }) => !ended).map(({ id }) => id));
-  const dats = catchUp(files.dats, toJournal({ runs, processes: processes.filter(({ run }) => open.has(run)) }));
-  const [stored] = runs.length > 0 ? setsOfJournal(files.journal, `${source}/journal.jsonl`, { labels: false }) : [];
+export function toFftSet(files: FftRunFiles, source: string): ResultSet {
+  const { runs } = files.journal;
+  const dats = catchUp(files.dats, files.journal);
+  const [stored] = runs.length > 0 ? setsOfJournal(files.journal, `${source}/${JOURNAL_FILE}`, [UNLABELLED_FFTS]) : [];
   const recorded = groupBy(stored?.cases ?? [], ({ group = "" }) => group);
 
   const tags = distinct([...dats.keys(), ...recorded.keys()]).sort();
@@ -85,5 +93,28 @@ export function toFftSet(files: FftRunFiles, source: string, label: string): Res
   const cases = joined.flatMap((ofTag) => ofTag.cases);
   const ofFiles = [...dats.values()].flatMap((dat) => dat.warnings ?? []);
   const warnings = [...stored?.warnings ?? [], ...ofFiles, ...warningsOf(joined, source)];
-  return { ...stored, label, source, kind: "fft", unit: "ms", cases, groups, specs: files.specs, warnings };
+  const facts = { label: source, source, kind: UNLABELLED_FFTS.name, unit: "ms", timing: UNSTATED_TIMING };
+  return { ...stored, ...facts, cases, groups, specs: files.specs, warnings };
+}
+
+/** The `.dat` files of a run directory by tag, sorted. */
+export function readDats(folder: Folder): Dats {
+  const names = folder.names.filter((name) => name.endsWith(".dat"));
+  return new Map(names.map((name) => {
+    return [name.slice(0, -".dat".length), parseDat(folder.text(name), `${folder.path}/${name}`)];
+  }));
+}
+
+/** Reads a directory that `rocfft_perf run` or the original wrote. Its cases have no labels. */
+export function readRun(folder: Folder): ResultSet {
+  const { path, names } = folder;
+  const dats = readDats(folder);
+  const lines = names.includes(JOURNAL_FILE) ? folder.lines(JOURNAL_FILE) : [];
+  const journal = parseProcessLines(lines, `${path}/${JOURNAL_FILE}`);
+  const specs = names.includes(SPECS_FILE) ? folder.text(SPECS_FILE) : undefined;
+  const set = toFftSet({ dats, journal, specs }, path);
+  if (set.cases.length > 0) return set;
+  throw new UserError(
+    `${path} holds no results. Name a directory with .dat files, as rocfft_perf's \`run -o\` writes.`,
+  );
 }

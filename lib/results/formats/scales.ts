@@ -39,7 +39,7 @@ const COST = /^(([kmgt]i?)?(b|bytes?)|cycles|instructions|[mk]?j|joules)$/i;
 export function knownScale(text: string): Scale | undefined {
   const unit = text.trim();
   if (RATE.test(unit)) return rate(unit);
-  // A time for each piece of work, as in ns/op or ms/token, is still a time.
+  // A time for each piece of work, as in ns/op or ms/frame, is still a time.
   const [amount = ""] = unit.split("/");
   const scale = TIMES.find(([pattern]) => pattern.test(amount))?.[1];
   if (scale) return scale;

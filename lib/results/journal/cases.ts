@@ -1,6 +1,5 @@
 import { groupBy, sharedTexts } from "../../core/collections.ts";
-import type { Status } from "../../core/measurement.ts";
-import type { ProcessRecord, Result } from "../../core/process_record.ts";
+import type { ProcessRecord, Result, Status } from "../../core/process_record.ts";
 import type { CaseResult, Failure, Observation } from "../../core/result_set.ts";
 import { Standing, type StandingCase } from "./standing.ts";
 

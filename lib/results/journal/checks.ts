@@ -1,9 +1,32 @@
-// What each line of a journal must hold, and the error for one that does not.
+// What each line of a journal must hold, and the error for one that does not. Other stored records use valibot,
+// but here it takes nearly three times as long for each line, and loading it would slow every start of `compare` by 7%.
 import { inputError, type Place } from "../../core/errors.ts";
 import { isCount, isRecord, isText } from "../../core/json.ts";
 import type { ProcessRecord } from "../../core/process_record.ts";
 import { usableSamples } from "../../core/samples.ts";
-import { type Fields, listOf, optional, recordOf, wrongField } from "./plain_checks.ts";
+import type { Subject } from "../subject.ts";
+
+type Check = (value: unknown) => boolean;
+
+/** What each field of a stored object must be. Other fields pass unchecked. */
+type Fields = Readonly<Record<string, Check>>;
+
+function optional(check: Check): Check {
+  return (value) => value === undefined || check(value);
+}
+
+function listOf(check: Check): Check {
+  return (value) => Array.isArray(value) && value.every(check);
+}
+
+function wrongField(record: Record<string, unknown>, fields: Fields): string | undefined {
+  for (const name in fields) if (!fields[name]?.(record[name])) return name;
+  return undefined;
+}
+
+function recordOf(fields: Fields): Check {
+  return (value) => isRecord(value) && wrongField(value, fields) === undefined;
+}
 
 const optionalText = optional(isText);
 const optionalSwitch = optional((value) => typeof value === "boolean");
@@ -37,13 +60,6 @@ const RUN_FIELDS: Fields = {
   specs: optionalText,
   commits: optional(isTextTable),
 };
-
-function isCaseFacts(entry: unknown): boolean {
-  return Array.isArray(entry) && isText(entry[0]) && isText(entry[1]) && isCount(entry[2]);
-}
-
-/** A run of convolutions has each case's id, label and number of calls. */
-const CONVOLUTION_FIELDS: Fields = { extra: optional(recordOf({ cases: optional(listOf(isCaseFacts)) })) };
 
 const RESULT_FIELDS: Fields = {
   case: isText,
@@ -100,9 +116,10 @@ function check(value: object, fields: Fields, place: Place): void {
   if (wrong) throw damaged(place, `"${wrong}" is missing or wrong`);
 }
 
-export function checkRun(header: Record<string, unknown>, place: Place): void {
+export function checkRun(header: Record<string, unknown>, place: Place, subjects: readonly Subject[]): void {
   check(header, RUN_FIELDS, place);
-  if (header.tool === "batch_exec") check(header, CONVOLUTION_FIELDS, place);
+  const subject = subjects.find(({ tool }) => tool === header.tool);
+  if (subject?.acceptsExtra) check(header, { extra: subject.acceptsExtra }, place);
 }
 
 export function checkProcess(record: ProcessRecord, place: Place): void {

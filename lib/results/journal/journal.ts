@@ -1,23 +1,13 @@
 import { groupBy, sharedTexts } from "../../core/collections.ts";
-import type { Measurement } from "../../core/measurement.ts";
-import type { ProcessRecord, Result } from "../../core/process_record.ts";
+import type { ProcessRecord } from "../../core/process_record.ts";
 import { joinLines, splitLines } from "../../core/text.ts";
 import { formatEndLine, formatProcessLine, formatRunLine, type JournalRun } from "./lines.ts";
 import { JournalReader } from "./reader.ts";
-import { Standing } from "./standing.ts";
 
 /** What a journal file holds: the runs that wrote to it, oldest first, and their processes in the order of finishing. */
 export interface ProcessJournal {
   runs: readonly JournalRun[];
   processes: readonly ProcessRecord[];
-  /** The last line was cut short, and is left out. */
-  torn?: boolean;
-}
-
-/** The runs that wrote to one output, oldest first, and their measurements in the order of finishing. */
-export interface Journal {
-  runs: readonly JournalRun[];
-  measurements: readonly Measurement[];
   /** The last line was cut short, and is left out. */
   torn?: boolean;
 }
@@ -69,43 +59,4 @@ export function* journalPieces({ runs, processes }: ProcessJournal): Generator<s
     }
     if (run.ended) yield formatEndLine(run.id) + "\n";
   }
-}
-
-export function toMeasurement(record: ProcessRecord, result: Result): Measurement {
-  const { run, round, host, startedAt, wallMs, device, gpu, log, unfinished } = record;
-  const measurement: Measurement = { run, round, host, startedAt, wallMs, ...result };
-  if (device !== undefined) measurement.device = device;
-  if (gpu !== undefined) measurement.gpu = gpu;
-  if (log !== undefined && result.status !== "ok") measurement.log = log;
-  if (unfinished !== undefined) measurement.unfinished = unfinished;
-  return measurement;
-}
-
-/** A measurement for each result that no later process has replaced, in the order of finishing. */
-export function measurementsOf(processes: readonly ProcessRecord[]): Measurement[] {
-  const byRun = new Map<string, Standing<Measurement>>();
-  const all: Measurement[] = [];
-  for (const record of processes) {
-    const standing = byRun.get(record.run) ?? new Standing<Measurement>();
-    byRun.set(record.run, standing);
-    standing.add(record, (result) => {
-      const measurement = toMeasurement(record, result);
-      all.push(measurement);
-      return measurement;
-    });
-  }
-  const cases = [...byRun.values()].flatMap((standing) => standing.sides.flatMap((side) => standing.cases(side)));
-  const kept = cases.flatMap(({ entries }) => entries);
-  if (kept.length === all.length) return all;
-  const isKept = new Set(kept);
-  return all.filter((measurement) => isKept.has(measurement));
-}
-
-export function toJournal({ runs, processes, torn }: ProcessJournal): Journal {
-  return { runs, measurements: measurementsOf(processes), torn };
-}
-
-/** Reads a journal. A torn last line, as a kill or a full disk leaves it, is passed over; other damage is an error. */
-export function parseJournal(text: string, file: string): Journal {
-  return toJournal(parseProcesses(text, file));
 }

@@ -2,13 +2,15 @@ import type { Place } from "../../core/errors.ts";
 import { checkVersion } from "../../core/format_version.ts";
 import { isRecord } from "../../core/json.ts";
 import { checkLineLength, LIMITS } from "../../core/limits.ts";
-import type { Measurement } from "../../core/measurement.ts";
 import type { ProcessRecord, Result } from "../../core/process_record.ts";
+import type { Subject } from "../subject.ts";
 import { checkProcess, checkRun, damaged } from "./checks.ts";
 import { JOURNAL_FORMAT, JOURNAL_VERSION, type JournalRun } from "./lines.ts";
 
-/** Version 1 has a line for each result, and its work is always one case. */
-function fromVersion1(line: Measurement & { type?: string }): ProcessRecord {
+/** Version 1 has a line for each result, with the facts of its process. Its work is always one case. */
+type Version1Line = Result & Omit<ProcessRecord, "work" | "sides" | "results"> & { type?: string };
+
+function fromVersion1(line: Version1Line): ProcessRecord {
   const { type: _type, run, round, host, device, startedAt, wallMs, log, unfinished, ...rest } = line;
   const result: Result = rest;
   const sides = [result.side];
@@ -29,12 +31,15 @@ function parseOrUndefined(line: string): unknown {
  */
 export class JournalReader {
   readonly #file: string;
+  readonly #subjects: readonly Subject[];
   readonly #runs = new Map<string, JournalRun>();
   #line = 0;
   #tornAt: Place | undefined;
 
-  constructor(file: string) {
+  /** Each of the `subjects` checks what its tool keeps with a run. */
+  constructor(file: string, subjects: readonly Subject[] = []) {
     this.#file = file;
+    this.#subjects = subjects;
   }
 
   /** The runs so far, oldest first. */
@@ -48,7 +53,7 @@ export class JournalReader {
 
   #openRun({ type: _type, format: _format, version, ...header }: Record<string, unknown>, place: Place): void {
     if (version !== 1) checkVersion(version, JOURNAL_VERSION, place);
-    checkRun(header, place);
+    checkRun(header, place, this.#subjects);
     const run = { ...header, ended: false } as JournalRun;
     this.#runs.set(run.id, run);
   }
@@ -78,7 +83,7 @@ export class JournalReader {
 
     // The checks that follow make these casts true.
     const unchecked: unknown = parsed;
-    const record = type === "process" ? unchecked as ProcessRecord : fromVersion1(unchecked as Measurement);
+    const record = type === "process" ? unchecked as ProcessRecord : fromVersion1(unchecked as Version1Line);
     checkProcess(record, place);
     // One copy of the run's id serves all its records.
     record.run = run.id;

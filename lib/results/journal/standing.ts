@@ -1,11 +1,12 @@
-import type { ProcessRecord, Result } from "../../core/process_record.ts";
+import { groupBy } from "../../core/collections.ts";
+import { keepResults, type ProcessRecord, type Result, resultsOf } from "../../core/process_record.ts";
 
 /** The results that stand for one case on one side, in the order of finishing. */
 export interface StandingCase<Entry> {
   id: string;
   work: string;
   entries: Entry[];
-  /** No entry is of a later round. It spares the search for one to replace. */
+  /** No entry is of a later round. A result of a later one thus replaces none, and needs no search. */
   lastRound: number;
 }
 
@@ -69,6 +70,11 @@ export class Standing<Entry extends { round?: number }> {
     }
   }
 
+  /** Whether the entry that was kept of a result still stands. */
+  holds({ side, case: id }: Result, entry: Entry): boolean {
+    return this.#sides.get(side)?.cases.get(id)?.entries.includes(entry) ?? false;
+  }
+
   get sides(): string[] {
     return [...this.#sides.keys()];
   }
@@ -78,4 +84,18 @@ export class Standing<Entry extends { round?: number }> {
     const all = this.#sides.get(side)?.cases.values() ?? [];
     return [...all].filter(({ entries }) => entries.length > 0);
   }
+}
+
+/** The records without the results that a later process of their run has replaced. */
+export function standingRecords(records: readonly ProcessRecord[]): ProcessRecord[] {
+  return [...groupBy(records, ({ run }) => run).values()].flatMap((ofRun) => {
+    const standing = new Standing<ProcessRecord>();
+    for (const record of ofRun) standing.add(record, () => record);
+    return keepResults(ofRun, (result, record) => standing.holds(result, record));
+  });
+}
+
+/** The results that stand, run by run in the order of finishing. */
+export function standingResults(records: readonly ProcessRecord[]): Result[] {
+  return resultsOf(standingRecords(records));
 }

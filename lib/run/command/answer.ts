@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { UserError } from "../../core/errors.ts";
-import { failure, type Outcome } from "../../core/measurement.ts";
-import type { Cause } from "../../core/process_record.ts";
+import { type Cause, failure, type Outcome } from "../../core/process_record.ts";
 import { processFailure, type ProcessResult } from "../../core/process_result.ts";
 import type { CaseResult } from "../../core/result_set.ts";
 import { shorten } from "../../core/text.ts";

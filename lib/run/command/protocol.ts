@@ -1,8 +1,7 @@
 import { join } from "node:path";
 import { groupBy } from "../../core/collections.ts";
 import { UserError } from "../../core/errors.ts";
-import type { Outcome } from "../../core/measurement.ts";
-import type { Result } from "../../core/process_record.ts";
+import type { Outcome, Result } from "../../core/process_record.ts";
 import { condensed } from "../../core/samples.ts";
 import { joinLines } from "../../core/text.ts";
 import { listFolder, readText, statOf } from "../../system/files.ts";

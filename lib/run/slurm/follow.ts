@@ -1,7 +1,6 @@
 import { basename, join } from "node:path";
 import { zip } from "../../core/collections.ts";
-import type { Outcome } from "../../core/measurement.ts";
-import type { ProcessRecord } from "../../core/process_record.ts";
+import type { Outcome, ProcessRecord } from "../../core/process_record.ts";
 import { plural } from "../../core/text.ts";
 import { listFolder, readText, statOf } from "../../system/files.ts";
 import { sleep } from "../../system/signals.ts";

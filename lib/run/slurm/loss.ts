@@ -1,4 +1,4 @@
-import { failure, type Outcome } from "../../core/measurement.ts";
+import { failure, type Outcome } from "../../core/process_record.ts";
 import { printable, shorten, splitLines } from "../../core/text.ts";
 import { describeStatus, type JobStatus, succeeded, UNKNOWN } from "./client/status.ts";
 

@@ -1,11 +1,12 @@
 import { join } from "node:path";
 import { shown } from "../../build/paths.ts";
-import { groupBy } from "../../core/collections.ts";
 import type { Command } from "../../core/command_text.ts";
+import { keepResults, resultsOf } from "../../core/process_record.ts";
 import { type Combination, nameOf } from "../../core/sweep/parameters.ts";
 import { listSome, printable } from "../../core/text.ts";
 import { measure } from "../../experiment/measure.ts";
 import type { RunSettings } from "../../experiment/run_settings.ts";
+import { standingRecords } from "../../results/journal/standing.ts";
 import { commandProtocol } from "../../run/command/protocol.ts";
 import { type BuiltSide, isReady, type SideFailure } from "../sides.ts";
 import { casesFor, jobOf, TOOL } from "./plan.ts";
@@ -44,13 +45,13 @@ export async function runChecks(
     outputs: [{ prefix: join(folder, "check."), sides }],
   });
 
-  const bySide = groupBy(measured.measurements(), ({ side }) => side);
+  const records = standingRecords(measured.processes);
   for (const side of sides) {
-    const results = bySide.get(side) ?? [];
-    const failed = results.find(({ status }) => status !== "ok");
-    if (!failed && results.length >= work.length) continue;
+    const own = keepResults(records, (result) => result.side === side);
+    const [failed] = keepResults(own, ({ status }) => status !== "ok");
+    if (!failed && resultsOf(own).length >= work.length) continue;
     const log = failed?.log && join(folder, failed.log);
-    failures.set(side, { cause: "test", detail: failed?.detail ?? "it gave no result", log });
+    failures.set(side, { cause: "test", detail: failed?.results[0]?.detail ?? "it gave no result", log });
   }
   return failures;
 }

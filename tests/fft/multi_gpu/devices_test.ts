@@ -1,17 +1,16 @@
 import assert from "node:assert/strict";
-import { measurementsIn } from "../../support/fft_runs.ts";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { isAlive, read, waitFor, writeFiles } from "../../support/harness.ts";
 import { perf, refuses, succeeds, test, tokensIn } from "./support.ts";
+import { resultsIn } from "../../support/journals.ts";
 
 const ONE_3D = "-d 3 -O -D -1 -x 128 -X 128 -N 3";
-const journal = measurementsIn;
 
 function assertTokensForeseen(folder, count) {
-  const measurements = journal(folder);
-  assert.equal(new Set(measurements.map((item) => item.case)).size, count);
-  for (const { case: id, group, name, status } of measurements) {
+  const results = resultsIn(folder);
+  assert.equal(new Set(results.map((item) => item.case)).size, count);
+  for (const { case: id, group, name, status } of results) {
     assert.deepEqual([id, status], [`${group}/${name}`, "ok"]);
   }
 }

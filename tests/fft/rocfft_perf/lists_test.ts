@@ -5,10 +5,11 @@ import { join } from "node:path";
 import { readListOutput } from "../../../lib/fft/bench_output.ts";
 import { usualListLength, workInLists } from "../../../lib/fft/rocfft_perf/run/work.ts";
 import { parseProcesses } from "../../../lib/results/journal/journal.ts";
-import { linesOf, measurementsIn, oneTag, perf, rowsOf, STAND_IN, TAG } from "../../support/fft_runs.ts";
+import { linesOf, oneTag, perf, rowsOf, STAND_IN, TAG } from "../../support/fft_runs.ts";
 import { fixture, read, runScript, scriptPath, test, writeFiles } from "../../support/harness.ts";
 import { fc, forAll } from "../../support/property.ts";
 import { cufft, fft } from "../fft_bench/stand_ins.ts";
+import { resultsIn } from "../../support/journals.ts";
 
 const NEEDS = { needs: ["cc"] };
 const BENCH = `${scriptPath("fft_bench")} --backend cufft`;
@@ -40,7 +41,7 @@ test("fft_bench gets many problems in one process, and leaves the files and mark
     const texts = (out) => names.filter((name) => name.endsWith(".dat")).map((name) => read(folder, out, name));
     assert.deepEqual(texts(first), texts(second));
   }
-  const timed = measurementsIn(folder, "b").filter(({ status }) => status === "ok");
+  const timed = resultsIn(folder, "b").filter(({ status }) => status === "ok");
   assert.deepEqual(timed.map(({ samples, timing }) => [samples, timing]), Array(2).fill([[2, 2], "queued"]));
 }, NEEDS);
 
@@ -59,8 +60,7 @@ test("a problem that crashes or hangs fails alone, and only it is retried", asyn
   const run = await withGpu(folder);
   const args = [...oneTag(64), "-w", BENCH, "-T", 3];
   const { code, stdout } = await run(args, { STAND_IN_CRASH: "8", STAND_IN_HANG: "32" });
-  const causes = () =>
-    Object.fromEntries(measurementsIn(folder, "out0").map((one) => [lengthOf(one), one.cause ?? ""]));
+  const causes = () => Object.fromEntries(resultsIn(folder, "out0").map((one) => [lengthOf(one), one.cause ?? ""]));
   assert.deepEqual([code, causes()], [1, { 2: "", 4: "", 8: "crash", 16: "", 32: "timeout", 64: "" }]);
   assert.equal(stdout.match(/^complex_forward_len_(8|32)_/gm).length, 2);
   assert.equal((await run([...args, "--resume", "--retry-failed"])).code, 0);

@@ -84,7 +84,7 @@ test("an unknown suite is named, with the nearest one", async (folder) => {
 test("no command loads the suites until it needs them", async () => {
   const { stdout } = await run([Deno.execPath(), "info", "--json", `${ROOT}/scripts/rocfft_perf.ts`]);
   const modules = new Map(JSON.parse(stdout).modules.map((module) => [module.specifier, module.dependencies ?? []]));
-  const [, group] = [...modules].find(([specifier]) => specifier.endsWith("/rocfft_perf/group.ts"));
+  const [, group] = [...modules].find(([specifier]) => specifier.endsWith("/rocfft_perf/command.ts"));
   const loaded = new Set(group.flatMap(({ code }) => code?.specifier ?? []));
   for (const specifier of loaded) {
     for (const { code, isDynamic } of modules.get(specifier) ?? []) if (code && !isDynamic) loaded.add(code.specifier);

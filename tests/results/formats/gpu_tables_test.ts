@@ -1,6 +1,6 @@
 // The outputs here are made up, in the layouts of the programs' sources.
 import assert from "node:assert/strict";
-import { parseResults } from "../../../lib/results/detect.ts";
+import { parseResults } from "../../../lib/results/mod.ts";
 import { figures, figuresOf, lines, reading, sample } from "./support.ts";
 
 Deno.test("rocblas-bench: names leave out clocks and counts, and a bad norm is a wrong result", async () => {

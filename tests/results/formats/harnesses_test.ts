@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { compareSets } from "../../../lib/compare/mod.ts";
-import { parseResults } from "../../../lib/results/detect.ts";
+import { parseResults } from "../../../lib/results/mod.ts";
 import { fixture, read, run, test, writeFiles } from "../../support/harness.ts";
 import { figures, figuresOf, lines, reading, sample } from "./support.ts";
 

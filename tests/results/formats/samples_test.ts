@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { UserError } from "../../../lib/core/errors.ts";
 import { decodeText } from "../../../lib/core/encoding.ts";
-import { parseResults } from "../../../lib/results/detect.ts";
+import { parseResults } from "../../../lib/results/mod.ts";
 import { FORMAT_NAMES } from "../../../lib/results/format_names.ts";
 import { median } from "../../../lib/stats/mod.ts";
 import { savedForms } from "../../support/harness.ts";

@@ -72,7 +72,7 @@ test("--cancel works beside a waiting submitter, which records the cause", async
   assertExit(await me.run("--slurm", "--cancel"), 0, /Cancelled 4 shards/);
   assertExit(await submitter.done, 1, /4 processes not run: /);
   assert.deepEqual(
-    me.results().map(({ cause, unfinished }) => [cause, unfinished]),
+    me.records().map(({ results: [{ cause }], unfinished }) => [cause, unfinished]),
     Array(16).fill(["cancelled", true]),
   );
 });

@@ -5,7 +5,7 @@ import { slurmTests } from "../../support/slurm.ts";
 import { assertExit, assertWhole, standIn, user } from "./support.ts";
 
 const test = slurmTests();
-const lostOf = (me) => me.results().filter(({ unfinished }) => unfinished);
+const lostOf = (me) => me.records().filter(({ unfinished }) => unfinished);
 
 test("a killed shard is a result with a cause, and --resume submits only what it left", async (folder, cluster) => {
   const me = user(folder, cluster, { gated: true });
@@ -14,7 +14,11 @@ test("a killed shard is a result with a cause, and --resume submits only what it
   Deno.kill(pid, "SIGKILL");
   const cause = `job_failed: Slurm job ${job} ended as FAILED \\(exit status 137\\)`;
   assertExit(await submitter.done, 1, new RegExp(`2 processes not run: ${cause}; log: a/logs/`));
-  assert.deepEqual(lostOf(me).map(({ side, round, status }) => [side, round, status]), [["a", 1, "failed"], [
+  assert.deepEqual(lostOf(me).map(({ round, results: [{ side, status }] }) => [side, round, status]), [[
+    "a",
+    1,
+    "failed",
+  ], [
     "b",
     1,
     "failed",

@@ -32,7 +32,7 @@ test("a run on Slurm gives the files of a local run, with each case on one GPU",
   assert.equal(new Set(seen.map(([, job]) => job)).size, 4);
   for (const [length, , node, gpu, hipMask] of seen) {
     assert.equal(hipMask, "unset");
-    const ofCase = me.results().filter(({ name }) => name.startsWith(`len_${length}_`));
+    const ofCase = me.records().filter(({ results }) => results[0].name.startsWith(`len_${length}_`));
     assert.deepEqual(ofCase.map(({ host, device }) => [host, device]), Array(4).fill([node, gpu]));
   }
   assert.deepEqual(new Set(me.calls().map((call) => /--device (\S+)/.exec(call)?.[1])), new Set(["0"]));
@@ -66,8 +66,8 @@ test("a failed process has its log in its own output, and can be retried", async
     1,
     /failed: len_8\S* \(b, round 1\): exit: exit status 3: no memory; log: b\/logs/,
   );
-  const failed = me.results().filter(({ status }) => status === "failed");
-  assert.deepEqual(failed.map(({ side, unfinished }) => [side, unfinished]), Array(2).fill(["b", undefined]));
+  const failed = me.records().filter(({ results }) => results[0].status === "failed");
+  assert.deepEqual(failed.map(({ sides, unfinished }) => [...sides, unfinished]), Array(2).fill(["b", undefined]));
   for (const { log } of failed) assert.match(read(folder, "b", log), /--length 8 [^]*no memory/);
 
   me.release();
@@ -85,7 +85,7 @@ test("specs.txt describes the nodes and never the login node", async (folder, cl
   assertExit(await me.run("--slurm", "--detach"), 0);
   assert.match(read(folder, "b/specs.txt"), /^The run was submitted to Slurm/);
   assertExit(await me.run("--slurm", "--resume"), 0);
-  const nodes = [...new Set(me.results().map(({ host }) => `card of ${host}`))].sort();
+  const nodes = [...new Set(me.records().map(({ host }) => `card of ${host}`))].sort();
   assert.deepEqual(read(folder, "b/specs.txt").match(/card of \w+/g).sort(), nodes);
 });
 

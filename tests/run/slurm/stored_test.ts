@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { measurementsIn, perf } from "../../support/fft_runs.ts";
+import { perf } from "../../support/fft_runs.ts";
 import { fixture, read, test, writeFiles } from "../../support/harness.ts";
+import { recordsIn } from "../../support/journals.ts";
 
 // The first release submitted two shards. One finished, and Slurm ended the other after one of its two processes.
 const STORED = fixture("formats/slurm-1-half-done");
@@ -34,7 +35,7 @@ function unpack(cwd) {
   writeFiles(cwd, { go: "", [ledger]: read(cwd, ledger).replace('"id":"2"', '"id":"2","ended":true') });
 }
 
-const foundIn = (cwd, folder) => measurementsIn(cwd, folder).map(({ host, samples }) => [host, samples]);
+const foundIn = (cwd, folder) => recordsIn(cwd, folder).map(({ host, results: [{ samples }] }) => [host, samples]);
 const LEFT_BY_JOBS = Array(3).fill(["n1", [1.5]]);
 
 test("--resume collects what the jobs of version 1 left, and says why it cannot go on", async (cwd) => {
@@ -51,5 +52,5 @@ test("a new run sets aside what the jobs of version 1 left", async (cwd) => {
   assert.equal(code, 0, stderr);
   const [aside] = readdirSync(join(cwd, "out/replaced"));
   assert.deepEqual(foundIn(cwd, `out/replaced/${aside}`), LEFT_BY_JOBS);
-  assert.equal(measurementsIn(cwd, "out").length, 4);
+  assert.equal(recordsIn(cwd, "out").length, 4);
 });

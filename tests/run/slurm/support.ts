@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { parseJournal } from "../../../lib/results/journal/journal.ts";
 import { findProgram } from "../../../lib/system/programs.ts";
 import { read, ROOT, startScript, waitFor, writeFiles } from "../../support/harness.ts";
+import { recordsIn, resultsIn } from "../../support/journals.ts";
 
 export const BENCH = join(ROOT, "tests/support/stand_in_bench.sh");
 export const PROBLEMS = ["-C", "-D", "-1", "-I", "-f", "single", "-N", 3];
@@ -26,7 +26,7 @@ export function user(folder, cluster, { gated = false, hook = gated ? GATE : "",
       env: { ...cluster.env, CALLS: join(folder, "calls"), HOOK: hook, PATH: path(folder), ...env },
     });
   const start = (...args) => startWith(...sides, "-X", 16, "--rounds", 2, ...args);
-  const journal = (side) => parseJournal(read(folder, side, "journal.jsonl"), side).measurements;
+  const journal = (side) => resultsIn(folder, side);
   const queue = async (format = "%i") => {
     const { code, stdout, stderr } = await cluster.run(["squeue", "-hr", `-o${format}`]);
     assert.equal(code, 0, stderr);
@@ -39,6 +39,7 @@ export function user(folder, cluster, { gated = false, hook = gated ? GATE : "",
     queue,
     run: (...args) => start(...args).done,
     results: () => [...journal("a"), ...journal("b")],
+    records: () => [...recordsIn(folder, "a"), ...recordsIn(folder, "b")],
     calls: () => read(folder, "calls").trim().split("\n"),
     /** Waits until the gated shard is the only one left, and gives its worker's pid and its job. */
     async held() {

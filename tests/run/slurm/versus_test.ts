@@ -24,7 +24,9 @@ test(
     assert.deepEqual([there.code, there.verdicts["N=10 add"], there.verdicts["N=12 add"]], [1, "same", "slower"]);
     assert.deepEqual(there.json.cases, here.json.cases);
     assert.equal(processesIn(cwd).length, processesIn(cwd, "local").length);
-    const [stored] = await readSource({ argument: "run", parts: [`${cwd}/versus-results/journal.jsonl`] });
+    const [stored] = await readSource({ argument: "run", parts: [`${cwd}/versus-results/journal.jsonl`] }, {
+      subjects: [],
+    });
     assert.match(stored.specs, /hostname: +\S/);
     const again = await runScript("compare", ["versus-results", "--json", "-"], { cwd });
     assert.deepEqual(JSON.parse(again.stdout).cases, there.json.cases);

@@ -3,10 +3,9 @@ import { joinLines } from "../../../core/text.ts";
 import { withoutGate } from "../../../experiment/judge_pairs.ts";
 import { publish } from "../../../experiment/publish.ts";
 import { checkReports, type ReportPaths } from "../../../experiment/report_files.ts";
-import { filesOf } from "../../../experiment/result_files.ts";
 import type { Results } from "../../../report/pairs/types.ts";
 import { makeFolder } from "../../../system/files.ts";
-import { readRunDirectory } from "../../results/run_directory.ts";
+import { filesOfRun, readRunDirectory } from "../run_directory.ts";
 import { formatCountsForFigs } from "./counts.ts";
 import { checkLabels, judgeRuns, noteUnjudgedCases, type RunsOptions } from "./judging.ts";
 
@@ -47,6 +46,6 @@ export async function reportRuns(options: FigsOptions): Promise<void> {
   const findings = judgeRuns(sets, options);
   noteUnjudgedCases(findings.results.comparisons);
   const reports = { ...options.reports, ...prepareFigs(options.output, [options.format]) };
-  await checkReports(reports, runs.flatMap((run) => filesOf({ argument: run, parts: [run] })));
+  await checkReports(reports, runs.flatMap(filesOfRun));
   await publish({ ...withoutGate(findings), text: () => formatAll(findings.results) }, reports);
 }

@@ -2,7 +2,7 @@ import { withoutGate } from "../../../experiment/judge_pairs.ts";
 import { publish } from "../../../experiment/publish.ts";
 import { print } from "../../../system/terminal.ts";
 import type { Confidence } from "../../results/post_tables.ts";
-import { readRunTokens } from "../../results/run_directory.ts";
+import { readRunTokens } from "../run_directory.ts";
 import { judgeRuns, noteUnjudgedCases, type RunsOptions } from "./judging.ts";
 import { writeSpeedups, writeSummaries } from "./post_files.ts";
 

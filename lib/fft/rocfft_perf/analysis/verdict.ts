@@ -1,7 +1,7 @@
 import { UserError } from "../../../core/errors.ts";
 import { joinLines, plural } from "../../../core/text.ts";
 import { publish } from "../../../experiment/publish.ts";
-import { readRunTokens } from "../../results/run_directory.ts";
+import { readRunTokens } from "../run_directory.ts";
 import { formatTest } from "./counts.ts";
 import { checkLabels, judgeRuns, noteUnjudgedCases, type RunsOptions } from "./judging.ts";
 

@@ -3,17 +3,18 @@ import { buildId } from "../../../build/staleness.ts";
 import { reportsOf } from "../../../cli/flags/reporting.ts";
 import type { CompareOptions } from "../../../compare/types.ts";
 import { UserError } from "../../../core/errors.ts";
-import type { Measurement } from "../../../core/measurement.ts";
+import type { Result } from "../../../core/process_record.ts";
 import type { ResultSet } from "../../../core/result_set.ts";
 import { joinLines, printable } from "../../../core/text.ts";
 import type { PairFindings } from "../../../experiment/judge_pairs.ts";
 import { gpusOf } from "../../../experiment/measure.ts";
 import { publish } from "../../../experiment/publish.ts";
 import { checkReports, type ReportPaths } from "../../../experiment/report_files.ts";
+import { standingResults } from "../../../results/journal/standing.ts";
 import { makeFolder } from "../../../system/files.ts";
 import { tryLock } from "../../../system/lock.ts";
 import type { SpecsPart } from "../../../system/specs.ts";
-import { readRunDirectory } from "../../results/run_directory.ts";
+import { readRunDirectory } from "../run_directory.ts";
 import { formatCounts } from "../analysis/counts.ts";
 import { type FigsFormat, prepareFigs } from "../analysis/figs.ts";
 import { judgeRuns } from "../analysis/judging.ts";
@@ -51,9 +52,9 @@ function labelsOf(options: AutoperfOptions, [reference, candidate]: BothBuilds):
 }
 
 /** A build's folder also keeps the results of earlier runs, which must not enter this verdict. */
-function onlyMeasured(set: ResultSet, measurements: readonly Measurement[]): ResultSet {
-  const keys = new Set(measurements.map(({ group, name }) => `${group}/${name}`));
-  const tags = new Set(measurements.map(({ group }) => group));
+function onlyMeasured(set: ResultSet, results: readonly Result[]): ResultSet {
+  const keys = new Set(results.map(({ group, name }) => `${group}/${name}`));
+  const tags = new Set(results.map(({ group }) => group));
   return {
     ...set,
     cases: set.cases.filter(({ group, name }) => keys.has(`${group}/${name}`)),
@@ -69,7 +70,7 @@ function formatWithCounts({ results, text }: PairFindings, colour: boolean): str
 
 function publishBuilds(
   builds: BothBuilds,
-  measured: readonly Measurement[],
+  measured: readonly Result[],
   options: AutoperfOptions,
 ): Promise<number> {
   const labels = labelsOf(options, builds);
@@ -108,7 +109,7 @@ export async function runAutoperf(options: AutoperfOptions): Promise<number> {
       commits: Object.fromEntries(builds.map(({ output, commit }) => [output.side, commit.id])),
       device: 0,
     });
-    return await publishBuilds(builds, measured.measurements(), options);
+    return await publishBuilds(builds, standingResults(measured.processes), options);
   } finally {
     lock.release();
   }

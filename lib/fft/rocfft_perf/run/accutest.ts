@@ -1,6 +1,6 @@
 import { groupBy } from "../../../core/collections.ts";
 import { LIMITS } from "../../../core/limits.ts";
-import type { Measurement } from "../../../core/measurement.ts";
+import type { Result } from "../../../core/process_record.ts";
 import { processFailure } from "../../../core/process_result.ts";
 import { runProcess } from "../../../system/process.ts";
 import { resolveCommand } from "../../../system/programs.ts";
@@ -22,20 +22,20 @@ export async function listTestedTokens(program: string, timeoutMs: number): Prom
 }
 
 /** The bench's own name for a case, which a process that failed early has not given. */
-function tokenOf(ofCase: readonly Measurement[]): string {
+function tokenOf(ofCase: readonly Result[]): string {
   const best = ofCase.find(({ status }) => status === "ok") ?? ofCase[0];
   return best?.name ?? "";
 }
 
 /** Logs each token that no accuracy test covers, and warns once for each tag that has some. */
 export function warnOfUntested(
-  measurements: readonly Measurement[],
+  results: readonly Result[],
   tested: ReadonlySet<string>,
   transcript: Transcript,
   logfile: string,
 ): void {
-  for (const [tag, ofTag] of groupBy(measurements, ({ group }) => group)) {
-    const tokens = [...groupBy(ofTag, (measurement) => measurement.case).values()].map(tokenOf);
+  for (const [tag, ofTag] of groupBy(results, ({ group }) => group)) {
+    const tokens = [...groupBy(ofTag, (result) => result.case).values()].map(tokenOf);
     const untested = tokens.filter((token) => !tested.has(token));
     for (const token of untested) transcript.log(`No accuracy test coverage for: ${token}`);
     if (untested.length === 0) continue;

@@ -1,16 +1,23 @@
 import { join } from "node:path";
-import { groupBy } from "../../../core/collections.ts";
-import type { Measurement } from "../../../core/measurement.ts";
 import { sum } from "../../../core/numbers.ts";
+import { type ProcessRecord, resultsOf } from "../../../core/process_record.ts";
+import { openFolder } from "../../../experiment/result_files.ts";
 import type { DerivedFiles, EarlierCases, Start } from "../../../run/output.ts";
 import { makeFolder, readText, removeIfPresent, statOf, writeAtomic } from "../../../system/files.ts";
 import { note } from "../../../system/terminal.ts";
 import { type DatRow, formatDat, parseDat } from "../../results/dat.ts";
-import { type Dats, rowsOf, sortForNewRun, sortForResumedRun, takeOut, tokensByTag } from "../../results/dat_rows.ts";
-import { readDats } from "../../results/run_directory.ts";
+import {
+  byTag,
+  type Dats,
+  rowsOf,
+  sortForNewRun,
+  sortForResumedRun,
+  takeOut,
+  timedResults,
+  tokensByTag,
+} from "../../results/dat_rows.ts";
+import { readDats, SPECS_FILE } from "../../results/run_set.ts";
 import type { Planned } from "./cases.ts";
-
-const SPECS = "specs.txt";
 
 function countTokens(dats: Dats): number {
   return sum([...dats.values()].map(({ rows }) => new Set(rows.map(({ token }) => token)).size));
@@ -21,8 +28,6 @@ export class DatFiles implements DerivedFiles {
   readonly #folder: string;
   readonly #planned: Planned;
   readonly #specs: string;
-  /** This run's, by tag. */
-  readonly #measurements = new Map<string, readonly Measurement[]>();
   /** The rows that are not this run's. */
   #kept: Dats = new Map();
   #asideFolder = "";
@@ -61,20 +66,20 @@ export class DatFiles implements DerivedFiles {
   }
 
   #resume({ earlier }: Start): void {
-    const { kept, aside } = sortForResumedRun(readDats(this.#folder), earlier);
+    const { kept, aside } = sortForResumedRun(readDats(openFolder(this.#folder)), earlier);
     this.#kept = kept;
     this.#setAsideLate(aside);
-    const specsPath = join(this.#folder, SPECS);
+    const specsPath = join(this.#folder, SPECS_FILE);
     if (!statOf(specsPath)) writeAtomic(specsPath, this.#specs);
   }
 
   #startAfresh({ earlier, replaced }: Start): EarlierCases {
-    const onDisk = readDats(this.#folder);
+    const onDisk = readDats(openFolder(this.#folder));
     const { kept, aside } = sortForNewRun(onDisk, earlier, this.#planned.cases);
     this.#kept = kept;
     this.#setAside(aside);
-    const specsPath = join(this.#folder, SPECS);
-    if (aside.size > 0 && statOf(specsPath)) writeAtomic(join(this.#asideFolder, SPECS), readText(specsPath));
+    const specsPath = join(this.#folder, SPECS_FILE);
+    if (aside.size > 0 && statOf(specsPath)) writeAtomic(join(this.#asideFolder, SPECS_FILE), readText(specsPath));
     for (const [tag, dat] of kept) {
       if (dat !== onDisk.get(tag)) this.#write(tag, []);
     }
@@ -88,16 +93,16 @@ export class DatFiles implements DerivedFiles {
     return start.resumed ? this.#resume(start) : this.#startAfresh(start);
   }
 
-  update(added: readonly Measurement[]): void {
+  update(processes: readonly ProcessRecord[], added: readonly ProcessRecord[]): void {
+    const tokens = tokensByTag(resultsOf(added));
     // A bench may name a case otherwise than we foresaw. If it then fails, an old row must not pass for its result.
-    const { kept, aside } = takeOut(this.#kept, tokensByTag(added));
+    const { kept, aside } = takeOut(this.#kept, tokens);
     this.#setAsideLate(aside);
     this.#kept = kept;
-    for (const [tag, fresh] of groupBy(added, ({ group = "" }) => group)) {
-      const measurements = [...this.#measurements.get(tag) ?? [], ...fresh];
+    const timed = byTag(timedResults(processes));
+    for (const tag of tokens.keys()) {
       const ids = this.#planned.tags.get(tag)?.cases.map(({ id }) => id);
-      this.#write(tag, rowsOf(measurements, ids));
-      this.#measurements.set(tag, measurements);
+      this.#write(tag, rowsOf(timed.get(tag) ?? [], ids));
     }
   }
 }

@@ -1,6 +1,7 @@
 import { join } from "node:path";
-import type { Measurement } from "../../../core/measurement.ts";
+import { keepResults, type ProcessRecord, resultsOf } from "../../../core/process_record.ts";
 import { splitLines } from "../../../core/text.ts";
+import { standingResults } from "../../../results/journal/standing.ts";
 import type { DerivedFiles, Start } from "../../../run/output.ts";
 import {
   listFolder,
@@ -28,7 +29,7 @@ function onlyLags(name: string, found: string, text = ""): boolean {
 /** A file that the journal does not explain, such as one of the original's, may be the only copy of its rows. */
 function setAsideUnexplained(folder: string, tags: readonly string[], { earlier, resumed, asideFolder }: Start): void {
   const metas = new Map(tags.map((tag) => [tag, metaInJournal(earlier, tag)]));
-  for (const [name, text] of effdatFilesOf(earlier.measurements, metas)) {
+  for (const [name, text] of effdatFilesOf(standingResults(earlier.processes), metas)) {
     const path = join(folder, name);
     if (!statOf(path)) continue;
     const found = readText(path);
@@ -44,23 +45,16 @@ function setAsideUnexplained(folder: string, tags: readonly string[], { earlier,
 export class EffdatFiles implements DerivedFiles {
   readonly #folder: string;
   readonly #planned: ReadonlyMap<string, Meta>;
-  /** Those of earlier runs that stay, then this run's. A later try takes the place of the one before. */
-  readonly #measurements = new Map<string, Measurement>();
+  /** The processes of earlier runs whose results stay. */
+  #kept: readonly ProcessRecord[] = [];
 
   constructor(folder: string, planned: Readonly<Record<string, Meta>>) {
     this.#folder = folder;
     this.#planned = new Map(Object.entries(planned));
   }
 
-  #keep(measurements: readonly Measurement[]): void {
-    for (const measurement of measurements) {
-      const { run, round, case: id } = measurement;
-      this.#measurements.set(`${run} ${round} ${id}`, measurement);
-    }
-  }
-
-  #write(metas: ReadonlyMap<string, Meta>): void {
-    for (const [name, text] of effdatFilesOf([...this.#measurements.values()], metas)) {
+  #write(metas: ReadonlyMap<string, Meta>, own: readonly ProcessRecord[]): void {
+    for (const [name, text] of effdatFilesOf(standingResults([...this.#kept, ...own]), metas)) {
       if (text === undefined) removeIfPresent(join(this.#folder, name));
       else writeAtomic(join(this.#folder, name), text, { durable: false });
     }
@@ -71,14 +65,15 @@ export class EffdatFiles implements DerivedFiles {
       if (name.startsWith(PROFILE_PREFIX)) removeIfPresent(join(this.#folder, name));
     }
     setAsideUnexplained(this.#folder, [...this.#planned.keys()], start);
-    this.#keep(start.earlier.measurements.filter((measurement) => !start.replaced.has(measurement.case)));
-    this.#write(this.#planned);
+    const { earlier: { runs, processes }, resumed, replaced } = start;
+    const ownRun = resumed ? runs.at(-1)?.id : undefined;
+    this.#kept = keepResults(processes, (result, { run }) => run !== ownRun && !replaced.has(result.case));
+    this.#write(this.#planned, processes.filter(({ run }) => run === ownRun));
   }
 
-  update(added: readonly Measurement[]): void {
+  update(processes: readonly ProcessRecord[], added: readonly ProcessRecord[]): void {
     if (added.length === 0) return;
-    const tags = new Set(added.map(({ group }) => group));
-    this.#keep(added);
-    this.#write(new Map([...this.#planned].filter(([tag]) => tags.has(tag))));
+    const tags = new Set(resultsOf(added).map(({ group }) => group));
+    this.#write(new Map([...this.#planned].filter(([tag]) => tags.has(tag))), processes);
   }
 }

@@ -1,11 +1,12 @@
 import { join, resolve } from "node:path";
 import { UserError } from "../../../core/errors.ts";
-import type { Measurement } from "../../../core/measurement.ts";
+import type { Result } from "../../../core/process_record.ts";
 import { formatTable } from "../../../core/table.ts";
 import { joinLines, plural } from "../../../core/text.ts";
 import { formatMs } from "../../../core/units.ts";
 import { measure } from "../../../experiment/measure.ts";
 import type { RunSettings } from "../../../experiment/run_settings.ts";
+import { standingResults } from "../../../results/journal/standing.ts";
 import { resolveCommand } from "../../../system/programs.ts";
 import { note, print, printText, warn } from "../../../system/terminal.ts";
 import { hasOwnLayout, type Problem } from "../../problem.ts";
@@ -41,8 +42,8 @@ function fillTarget(problems: readonly Problem[], targetGib: number): Problem[] 
 }
 
 /** Prints the kernels, least efficient first. Among equals the longest comes first, since it has most to gain. */
-function printRanking(measurements: readonly Measurement[]): void {
-  const kernels = summariseKernels(measurements);
+function printRanking(results: readonly Result[]): void {
+  const kernels = summariseKernels(results);
   const rank = (value: number): number => Number.isNaN(value) ? 1e9 : value;
   if (kernels.length === 0) return;
   kernels.sort((a, b) => rank(a.efficiencyPercent) - rank(b.efficiencyPercent) || b.durationMs - a.durationMs);
@@ -91,9 +92,9 @@ export async function profileKernels(options: ProfileOptions): Promise<number> {
     outputs: [{ prefix: join(out, `${SIDE}.`), sides: [SIDE], derived: new EffdatFiles(out, extra) }],
     ...transcript.listeners(problems.length),
   });
-  const measurements = measured.measurements();
+  const results = standingResults(measured.processes);
   print();
-  printRanking(measurements);
-  transcript.listFailures(measurements);
-  return statusOfTiming(measurements);
+  printRanking(results);
+  transcript.listFailures(results);
+  return statusOfTiming(results);
 }

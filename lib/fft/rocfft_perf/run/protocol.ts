@@ -1,5 +1,5 @@
 import { UserError } from "../../../core/errors.ts";
-import { failure, type Outcome } from "../../../core/measurement.ts";
+import { failure, type Outcome } from "../../../core/process_record.ts";
 import type { ProcessResult } from "../../../core/process_result.ts";
 import { splitLines } from "../../../core/text.ts";
 import { casesOf, type Task } from "../../../run/plan.ts";

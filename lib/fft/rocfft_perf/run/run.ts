@@ -1,4 +1,5 @@
 import { distinct } from "../../../core/collections.ts";
+import { standingResults } from "../../../results/journal/standing.ts";
 import { note, warn } from "../../../system/terminal.ts";
 import type { Problem } from "../../problem.ts";
 import { listTestedTokens } from "./accutest.ts";
@@ -29,5 +30,5 @@ export async function runBenches(problems: readonly Problem[], options: RunBench
   const trials = { ntrial: options.trials, sequence, hipskip };
   const measured = await timeProblems(problems, { ...options, ...devices, benches, device, trials, tested });
   for (const warning of distinct(measured.processes.flatMap(({ warnings = [] }) => warnings))) warn(warning);
-  return statusOfTiming(measured.measurements());
+  return statusOfTiming(standingResults(measured.processes));
 }

@@ -3,10 +3,12 @@ import type { CompareOptions } from "../../../compare/types.ts";
 import { distinct } from "../../../core/collections.ts";
 import type { JsonRecord } from "../../../core/json.ts";
 import { measure, type Measured, specsOf } from "../../../experiment/measure.ts";
+import { standingResults } from "../../../results/journal/standing.ts";
 import type { Job, Work } from "../../../run/plan.ts";
 import type { SpecsPart } from "../../../system/specs.ts";
 import { print } from "../../../system/terminal.ts";
 import type { Problem } from "../../problem.ts";
+import { FFTS } from "../../subject.ts";
 import type { GlobalOptions } from "../options.ts";
 import { warnOfUntested } from "./accutest.ts";
 import { type ArrangementOptions, choosePerProcess } from "./arrangement.ts";
@@ -69,7 +71,7 @@ export async function timeProblems(problems: readonly Problem[], options: Timing
   const planned = planCases(problems, options.spread);
   const perProcess = await choosePerProcess(planned.cases.length, options);
   const draft = {
-    tool: "rocfft_perf",
+    tool: FFTS.tool,
     work: planWork(planned.cases, perProcess, options),
     devices: [String(device)],
     settings: settingsOf(options, perProcess),
@@ -89,14 +91,15 @@ export async function timeProblems(problems: readonly Problem[], options: Timing
   const transcript = new Transcript(planned, { ...options, byRound });
   const measured = await measure(draft, run, {
     protocol: benchProtocol,
+    subject: FFTS,
     outputs,
     compare,
     specs: specsType,
     ...transcript.listeners(problems.length),
   });
-  const measurements = measured.measurements();
+  const results = standingResults(measured.processes);
   print();
-  if (tested) warnOfUntested(measurements, tested, transcript, options.logfile);
-  transcript.listFailures(measurements);
+  if (tested) warnOfUntested(results, tested, transcript, options.logfile);
+  transcript.listFailures(results);
   return measured;
 }

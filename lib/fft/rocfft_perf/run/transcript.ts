@@ -1,6 +1,6 @@
 import { distinct, groupBy } from "../../../core/collections.ts";
 import { UserError } from "../../../core/errors.ts";
-import type { Measurement, Outcome } from "../../../core/measurement.ts";
+import type { Outcome, Result } from "../../../core/process_record.ts";
 import { sum } from "../../../core/numbers.ts";
 import { plural } from "../../../core/text.ts";
 import { joinWords } from "../../../core/words.ts";
@@ -127,8 +127,8 @@ export class Transcript {
     };
   }
 
-  listFailures(measurements: readonly Measurement[]): void {
-    const failed = distinct(measurements.filter(({ status }) => status === "failed").map(({ name }) => name));
+  listFailures(results: readonly Result[]): void {
+    const failed = distinct(results.filter(({ status }) => status === "failed").map(({ name }) => name));
     if (failed.length === 0) return;
     const list = `failed tokens:\n${failed.join("\n")}`;
     this.log(list);
@@ -137,10 +137,10 @@ export class Transcript {
 }
 
 /** 1 if any process failed, else 0. */
-export function statusOfTiming(measurements: readonly Measurement[]): number {
-  const [first] = measurements;
-  if (first && measurements.every(({ status }) => status === "skipped")) {
+export function statusOfTiming(results: readonly Result[]): number {
+  const [first] = results;
+  if (first && results.every(({ status }) => status === "skipped")) {
     warn(`every problem was skipped: ${first.detail}`);
   }
-  return measurements.some(({ status }) => status === "failed") ? 1 : 0;
+  return results.some(({ status }) => status === "failed") ? 1 : 0;
 }

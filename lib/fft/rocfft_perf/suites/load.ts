@@ -75,7 +75,7 @@ function outcomeOf({ failures, observations }: CaseResult): ListedToken["fate"] 
 }
 
 async function loadRunDirectory(folder: string, name: string | undefined): Promise<Suite> {
-  const { readRunTokens } = await import("../../results/run_directory.ts");
+  const { readRunTokens } = await import("../run_directory.ts");
   const { tokenProblems } = await import("../../suites/token_suite.ts");
   const { cases, groups } = readRunTokens(folder);
   const tokens = cases.map((result): ListedToken => ({
