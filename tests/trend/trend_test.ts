@@ -126,7 +126,7 @@ Deno.test("Markdown fits a comment however much changed, with the alarm first", 
   });
   const text = formatTrendMarkdown(trendOf(Object.fromEntries(cases), { set: withCommits }));
   assert.ok(new TextEncoder().encode(text).length < 65_536);
-  assert.match(text, /^## SLOWER\n.*?### n78: 5 cases slower\n.*more lists did not fit/s);
+  assert.match(text, /^## SLOWER\n.*?### n78: 5 cases slower\n.*more did not fit/s);
 });
 
 const HOSTILE = '</script><img src=x onerror="alert(1)">|@all\n```\x1b[31m\'$(id)';

@@ -88,7 +88,7 @@ test("a dry run lists the combinations, and a slip is one message before anythin
   const slips = [
     [["--param", "T=1,2", "./mm {T} {N}"], /\{N\} has no values/],
     [["--param", "T=1,2", "./mm 1 2"], /no command holds \{T\}/],
-    [[...SWEEP, "--pdf", "x.pdf"], /--pdf cannot show a sweep/],
+    [[...SWEEP, "--svg", "charts"], /--svg cannot show a sweep/],
     [[...SWEEP, "--winners", "no/such.json"], /Cannot write no\/such.json/],
     [["./mm", "./mm", "--winners", "w.json"], /Add --param/],
   ];
