@@ -3,8 +3,9 @@ import type { Command } from "../core/command_text.ts";
 import type { Json } from "../core/json.ts";
 import { joinWords } from "../core/words.ts";
 import { makeFolder, statOf } from "../system/files.ts";
+import { sha256 } from "../system/fingerprint.ts";
+import { findProgram } from "../system/programs.ts";
 import { type CommandPlace, describeFailure, type Steps } from "./steps.ts";
-import { toolchainKey } from "./toolchain.ts";
 
 /** A file that a build may yield, under any of some relative paths. */
 export interface Product {
@@ -29,6 +30,26 @@ export function findProduct(folder: string, { paths }: Product): string | undefi
 /** The first product that a complete build has, and `folder` lacks. */
 export function findMissing(folder: string, products: readonly Product[]): Product | undefined {
   return products.find((product) => product.advice !== undefined && !findProduct(folder, product));
+}
+
+const COMPILERS = ["nvcc", "hipcc", "cc", "c++", "gcc", "g++", "clang", "clang++"];
+const BUILD_VARIABLE =
+  /^(CC|CXX|FC|LD|AR|LDLIBS|CPATH|(LIBRARY|\w+_INCLUDE)_PATH|\w*FLAGS|(CUDA|NVCC|HIP|ROCM|CMAKE)\w*)$/;
+// These differ from one login or job to the next, and no compiler reads them.
+const PASSING_VARIABLE = /^(_|PWD|OLDPWD|SHLVL|MAKEFLAGS|MFLAGS|\w+_VISIBLE_DEVICES)$/;
+
+function describeCompiler(name: string): unknown {
+  const path = findProgram(name);
+  return path && [path, statOf(path)?.size, statOf(path)?.mtime];
+}
+
+/** A hash of the compilers, of their usual variables, and of any other variable that the Makefiles' text names. */
+function toolchainKey(makefiles: readonly string[]): string {
+  const mentioned = new Set(makefiles.flatMap((text) => text.match(/\w+/g) ?? []));
+  const matters = (name: string): boolean =>
+    (BUILD_VARIABLE.test(name) || mentioned.has(name)) && !PASSING_VARIABLE.test(name);
+  const variables = Object.entries(Deno.env.toObject()).filter(([name]) => matters(name)).sort();
+  return sha256(JSON.stringify([variables, COMPILERS.map(describeCompiler)]));
 }
 
 export interface CommandRecipeOptions {

@@ -5,6 +5,8 @@ import { listFolder, makeFolder, removeIfPresent, statOf } from "../system/files
 import { staysInside } from "./paths.ts";
 
 const MOST_FILES = 200_000;
+/** Older than any source, so that a build makes such a file again if it can. Tools take 0 for "missing". */
+export const LONG_AGO_MS = Date.UTC(1980, 0, 2);
 
 /** Something in a project's folder. */
 export interface Found {
@@ -47,7 +49,8 @@ function followLink(root: string, path: string): Found {
 }
 
 /**
- * Lists a project, each folder before its content. `visit` says which folders to enter. Sockets and pipes are skipped.
+ * Lists a project, each folder before its content. `root` has no link in it, and `visit` says which folders to enter.
+ * Sockets and pipes are skipped.
  */
 export function walk(root: string, visit: (found: Found) => "skip" | "keep" | "enter"): Found[] {
   const all: Found[] = [];
@@ -118,7 +121,7 @@ export function placeShared(source: string, path: string): void {
 
 /** All that a folder holds, without following links. */
 export function listTree(folder: string): Found[] {
-  return walk(folder, ({ isLink }) => isLink ? "keep" : "enter");
+  return walk(Deno.realPathSync(folder), ({ isLink }) => isLink ? "keep" : "enter");
 }
 
 /** Puts something of one tree into another, with its time. A link within the first points into the second. */

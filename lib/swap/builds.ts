@@ -1,6 +1,6 @@
 // Builds the sides, hands the user their binaries, and freezes what is to run.
 import { dirname, join, relative, resolve } from "node:path";
-import { prepareBuild, type PreparedBuild } from "../build/build.ts";
+import { prepareBuild, type PreparedBuild, sideBySide } from "../build/build.ts";
 import { type Cache, withLocks } from "../build/cache.ts";
 import { projectInPlace } from "../build/in_place/source.ts";
 import { withProject } from "../build/in_place/turns.ts";
@@ -18,7 +18,6 @@ import {
   surveyProject,
 } from "../build/project/survey.ts";
 import { commandRecipe, type Recipe } from "../build/recipe.ts";
-import { sideBySide } from "../build/side_by_side.ts";
 import { placeCopy, replaceWith } from "../build/tree.ts";
 import { groupBy } from "../core/collections.ts";
 import type { Command } from "../core/command_text.ts";
@@ -41,7 +40,7 @@ const HINTS = [
   [/\.\.\/.*No such file|No rule to make target .\.\.\//, "If it needs files outside the project, give --in-place"],
 ] as const;
 
-export interface BuildSettings {
+export interface VariantBuildSettings {
   atOnce: number;
   isSweep: boolean;
   /** Each build is frozen, for jobs, a check or a benchmark to run in. */
@@ -52,7 +51,7 @@ export interface BuildSettings {
 }
 
 /** One build, named after the first of its sides. It has several where only the benchmark takes a parameter. */
-interface Order extends VariantSide {
+interface VariantBuild extends VariantSide {
   /** Its name in the cache. */
   key: string;
   filling: Filling;
@@ -61,10 +60,16 @@ interface Order extends VariantSide {
   artifact: string;
 }
 
-/** What an order is built from, and how. */
-interface Materials {
+/** What a variant is built from, and how. */
+interface Inputs {
   source: ProjectSource;
   recipe: Recipe;
+}
+
+interface Context {
+  /** The files that make could write again. */
+  made: ReadonlySet<string>;
+  say(line: string): void;
 }
 
 type Outcome = Pick<BuiltSide, "run" | "failure">;
@@ -82,7 +87,7 @@ export function cacheOf(root: string): Cache {
   };
 }
 
-function orderOf(project: Project, side: VariantSide): Order {
+function buildOf(project: Project, side: VariantSide): VariantBuild {
   const { variant: { name: suffix }, values } = side;
   const filling = { suffix, values };
   const { commands, artifact } = fillBuild(project, filling);
@@ -92,7 +97,10 @@ function orderOf(project: Project, side: VariantSide): Order {
 }
 
 /** The recipe of a build in a copy. */
-function recipeInCopy({ commands, artifact }: Pick<Order, "commands" | "artifact">, makefiles: string[] = []): Recipe {
+function recipeInCopy(
+  { commands, artifact }: Pick<VariantBuild, "commands" | "artifact">,
+  makefiles: string[] = [],
+): Recipe {
   const recipe = commandRecipe(commands, { artifact, makefiles, hints: HINTS });
   return {
     ...recipe,
@@ -104,13 +112,13 @@ function recipeInCopy({ commands, artifact }: Pick<Order, "commands" | "artifact
   };
 }
 
-/** Takes a variant's files from the survey of the project, and gives the materials for each of its builds. */
+/** Takes a variant's files from the survey of the project, and gives the inputs of each of its builds. */
 function copyVariant(
   project: Project,
   variant: Variant,
   common: Survey,
-  { isSweep, out }: BuildSettings,
-): (order: Order) => Materials {
+  { isSweep, out }: VariantBuildSettings,
+): (build: VariantBuild) => Inputs {
   const survey = overlay(common, swapOf(project, variant).replacements);
   const makefiles = readMakefiles(survey);
   const idleFolderOf = rivalFolders(project, variant.name);
@@ -120,9 +128,9 @@ function copyVariant(
     idleFolderOf,
     out: relative(project.root, resolve(out)),
   });
-  return (order) => ({
-    source: sharedSource ? sharedSource(order.folder, order.artifact) : privateCopy(survey, order.folder, idleFolderOf),
-    recipe: recipeInCopy(order, makefiles),
+  return (build) => ({
+    source: sharedSource ? sharedSource(build.folder, build.artifact) : privateCopy(survey, build.folder, idleFolderOf),
+    recipe: recipeInCopy(build, makefiles),
   });
 }
 
@@ -154,7 +162,7 @@ function deliver({ root, binary }: Project, name: string, artifact: string): voi
 
 /** A build whose files have been taken. */
 interface PendingBuild {
-  order: Order;
+  build: VariantBuild;
   source: ProjectSource;
   prepared: PreparedBuild;
   transcript: BuildTranscript;
@@ -163,38 +171,42 @@ interface PendingBuild {
 /** Takes the files for all builds at once, so that a later edit reaches none. The caller holds the project's lock. */
 async function prepareAll(
   project: Project,
-  orders: readonly Order[],
-  settings: BuildSettings,
-  { made, say }: { made: ReadonlySet<string>; say(line: string): void },
+  builds: readonly VariantBuild[],
+  settings: VariantBuildSettings,
+  { made, say }: Context,
 ): Promise<PendingBuild[]> {
   const { isSweep, freezes, atOnce, jobFiles } = settings;
   const rules = copyRulesOf(project, made);
   // A project that is too large to copy can still be built in place.
   const survey: Survey = project.inPlace && !freezes ? new Map() : surveyProject(rules);
-  await warnIfExposed(survey, orders[0]?.folder ?? "", jobFiles);
+  await warnIfExposed(survey, builds[0]?.folder ?? "", jobFiles);
 
   const shared = isSweep ? new Map<string, string>() : undefined;
-  function inPlace({ variant, folder, commands, artifact }: Order): Materials {
+  function inPlace({ variant, folder, commands, artifact }: VariantBuild): Inputs {
     const options = { rules, folder, artifact, keepsProject: freezes, shared, say };
     return { source: projectInPlace(swapOf(project, variant), options), recipe: commandRecipe(commands, { artifact }) };
   }
 
   const pending: PendingBuild[] = [];
-  const transcriptOf = startTranscripts(project, { isSweep, atOnce, count: orders.length, say });
-  for (const [variant, own] of groupBy(orders, ({ variant }) => variant)) {
-    const materialsOf = project.inPlace ? inPlace : copyVariant(project, variant, survey, settings);
-    for (const order of own) {
-      const { source, recipe } = materialsOf(order);
-      const transcript = transcriptOf(order);
-      const prepared = await prepareBuild(source, recipe, { ...transcript.listeners, folder: order.folder });
-      pending.push({ order, source, prepared, transcript });
+  const transcriptOf = startTranscripts(project, { isSweep, atOnce, count: builds.length, say });
+  for (const [variant, own] of groupBy(builds, ({ variant }) => variant)) {
+    const inputsOf = project.inPlace ? inPlace : copyVariant(project, variant, survey, settings);
+    for (const build of own) {
+      const { source, recipe } = inputsOf(build);
+      const transcript = transcriptOf(build);
+      const prepared = await prepareBuild(source, recipe, { ...transcript.listeners, folder: build.folder });
+      pending.push({ build, source, prepared, transcript });
     }
   }
   return pending;
 }
 
-async function finish(project: Project, pending: PendingBuild, { freezes, isSweep }: BuildSettings): Promise<Outcome> {
-  const { order, source, prepared, transcript } = pending;
+async function finish(
+  project: Project,
+  pending: PendingBuild,
+  { freezes, isSweep }: VariantBuildSettings,
+): Promise<Outcome> {
+  const { build, source, prepared, transcript } = pending;
   transcript.begin(prepared.afreshFor);
   const result = await prepared.run().finally(transcript.flush);
   transcript.end(result);
@@ -202,30 +214,29 @@ async function finish(project: Project, pending: PendingBuild, { freezes, isSwee
     const { detail, code, log } = result;
     return { failure: { cause: "build", detail, code, log: shown(log) } };
   }
-  const run = freezes ? await freeze(project, order.filling, (tree) => source.exportTo(result.tree, tree)) : undefined;
-  const artifact = join(result.tree, order.artifact);
-  if (!isSweep) await withProject(project.root, () => deliver(project, order.variant.name, artifact));
+  const run = freezes ? await freeze(project, build.filling, (tree) => source.exportTo(result.tree, tree)) : undefined;
+  const artifact = join(result.tree, build.artifact);
+  if (!isSweep) await withProject(project.root, () => deliver(project, build.variant.name, artifact));
   return { run };
 }
 
-/** Builds the sides. `made` has the files that make could write again. */
 export function buildSides(
   project: Project,
   sides: readonly VariantSide[],
-  settings: BuildSettings,
-  context: { made: ReadonlySet<string>; say(line: string): void },
+  settings: VariantBuildSettings,
+  context: Context,
 ): Promise<BuiltSide[]> {
-  const all = sides.map((side) => orderOf(project, side));
-  const orders = [...groupBy(all, ({ key }) => key).values()].flatMap((alike) => alike.slice(0, 1));
-  const locks = orders.map(({ key }) => cacheOf(project.root).lockOf(key));
+  const all = sides.map((side) => buildOf(project, side));
+  const builds = [...groupBy(all, ({ key }) => key).values()].flatMap((alike) => alike.slice(0, 1));
+  const locks = builds.map(({ key }) => cacheOf(project.root).lockOf(key));
   const holder = `another build of ${listSome(variantsOf(sides).map(({ name }) => name))}`;
 
   return withLocks(locks, holder, async () => {
-    const pending = await withProject(project.root, () => prepareAll(project, orders, settings, context));
+    const pending = await withProject(project.root, () => prepareAll(project, builds, settings, context));
     const outcomes = new Map<string | undefined, Outcome>();
     try {
       await sideBySide(pending, settings.atOnce, async (item) => {
-        outcomes.set(item.order.key, await finish(project, item, settings));
+        outcomes.set(item.build.key, await finish(project, item, settings));
       });
     } finally {
       for (const { source } of pending) source.discard?.();

@@ -17,7 +17,7 @@ import { inputName, readText, statOf } from "../system/files.ts";
 import { note, print } from "../system/terminal.ts";
 import type { CheckSettings } from "./bench/check.ts";
 import { type BenchSettings, journalIn } from "./bench/plan.ts";
-import type { BuildSettings } from "./builds.ts";
+import type { VariantBuildSettings } from "./builds.ts";
 import { type Choices, choicesAmong, parseChoices, settle } from "./choices.ts";
 import { ARGUMENTS, type SwapFlags } from "./flags.ts";
 import type { JobSettings } from "./jobs.ts";
@@ -47,7 +47,7 @@ export interface SwapSettings {
   project: Project;
   sweep: Sweep;
   sides: readonly VariantSide[];
-  build: BuildSettings;
+  build: VariantBuildSettings;
   check?: CheckSettings;
   jobs: JobSettings;
   bench?: BenchSettings;

@@ -159,3 +159,14 @@ test("a variant's files that would have no effect are pointed out", async (folde
   const { stderr } = await project.swap(["c"]);
   assert.match(stderr, /no file of kernels_c replaces one in kernels[^]*util\.h will not be swapped in/);
 }, BUILDS);
+
+for (const [mode, flags] of MODES) {
+  test(`a link within the project stays within a frozen build that is kept elsewhere, ${mode}`, async (folder) => {
+    const project = makeProject(folder);
+    Deno.mkdirSync(join(folder, "scratch"));
+    Deno.symlinkSync(join(folder, "scratch"), project.at(".kernel_swap"));
+    Deno.symlinkSync("kernels", project.at("inner"));
+    const { code, stderr } = await project.swap(["a", "--check", "sh -c '[ $(readlink inner) = kernels ]'", ...flags]);
+    assert.equal(code, 0, stderr);
+  }, BUILDS);
+}

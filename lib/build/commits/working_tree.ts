@@ -1,12 +1,11 @@
 // How the user's checkout differs from its commit.
 import { dirname, join, relative, resolve } from "node:path";
 import { UserError } from "../../core/errors.ts";
-import { attempt } from "../../system/file_errors.ts";
-import { makeFolder, removeIfPresent, statOf } from "../../system/files.ts";
+import { removeIfPresent, statOf } from "../../system/files.ts";
 import { hashFile, sha256 } from "../../system/fingerprint.ts";
 import { isCompiled, isLitter, isRecipe, isSource } from "../file_kinds.ts";
 import { isWithin } from "../paths.ts";
-import { linkStatOf } from "../tree.ts";
+import { linkStatOf, LONG_AGO_MS, placeCopy, placeLink } from "../tree.ts";
 import { askGit, git } from "./repository.ts";
 
 /** Paths are from the top of the checkout. Files that git ignores are in neither list. */
@@ -92,13 +91,8 @@ export function copyPaths(paths: readonly string[], { top, copy }: { top: string
     const from = join(top, path);
     const to = join(copy, path);
     const entry = linkStatOf(from);
-    if (!entry?.isFile && !entry?.isSymlink) continue;
-    makeFolder(dirname(to));
-    attempt("copy", from, () => {
-      if (entry.isSymlink) return Deno.symlinkSync(Deno.readLinkSync(from), to);
-      Deno.copyFileSync(from, to);
-      // With today's date, `make` would take the product of an earlier build for up to date.
-      if (isCompiled(from)) Deno.utimeSync(to, 1, 1);
-    });
+    if (entry?.isSymlink) placeLink(Deno.readLinkSync(from), to);
+    // With today's date, `make` would take the product of an earlier build for up to date.
+    else if (entry?.isFile) placeCopy(from, to, isCompiled(from) ? LONG_AGO_MS : undefined);
   }
 }

@@ -8,18 +8,21 @@ import { isWithin, shown } from "../paths.ts";
 import { makeStateFolder, statePath } from "../project/state_folder.ts";
 import { newId } from "../records.ts";
 import { linkStatOf, replaceWith } from "../tree.ts";
-import { findBackupFolders, removeBackupFolders, swapFolder, unfenceResults } from "./backup_folders.ts";
 import {
   backupIn,
   contentOf,
   duplicate,
+  findBackupFolders,
   readJournal,
+  removeBackupFolders,
   removeJournals,
   type Saved,
   setTimeIfOurs,
+  swapFolder,
   type SwapJournal,
   temporaryFor,
-} from "./journal.ts";
+  unfenceResults,
+} from "./backups.ts";
 import { findProducts, type Products } from "./products.ts";
 
 export interface Restored {

@@ -3,19 +3,19 @@ import { distinct } from "../../core/collections.ts";
 import { UserError } from "../../core/errors.ts";
 import { removeIfPresent } from "../../system/files.ts";
 import { hashFile } from "../../system/fingerprint.ts";
-import { LONG_AGO_MS } from "../project/survey.ts";
-import { linkStatOf, placeCopy, replaceWith } from "../tree.ts";
-import { fenceResults, swapFolder } from "./backup_folders.ts";
+import { linkStatOf, LONG_AGO_MS, placeCopy, replaceWith } from "../tree.ts";
 import {
   backupIn,
   contentOf,
   duplicate,
+  fenceResults,
   type Saved,
   setTimeIfOurs,
+  swapFolder,
   type SwapJournal,
   temporaryFor,
   writeJournal,
-} from "./journal.ts";
+} from "./backups.ts";
 import { findProducts, type Scope } from "./products.ts";
 
 /** What is swapped into a project. */

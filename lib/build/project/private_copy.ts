@@ -7,10 +7,10 @@ import { listFolder, removeIfPresent, statOf } from "../../system/files.ts";
 import { sleep } from "../../system/signals.ts";
 import type { Recipe } from "../recipe.ts";
 import type { Afresh, LastBuild, PreparedSource, Update } from "../source.ts";
-import { copyTree, linkStatOf } from "../tree.ts";
+import { copyTree, linkStatOf, LONG_AGO_MS } from "../tree.ts";
 import { type Change, type IdleFolderOf, planRebuild, readTexts } from "./changes.ts";
 import { guardedPlace } from "./guard.ts";
-import { fillCopy, LONG_AGO_MS, type ProjectSource, type Survey } from "./survey.ts";
+import { fillCopy, type ProjectSource, type Survey } from "./survey.ts";
 
 /** A filled copy, whose build notes the copied files that it writes to. `rewritten` are those of earlier builds. */
 function inCopy(tree: string, survey: Survey, rewritten: readonly string[]): PreparedSource {

@@ -5,12 +5,10 @@ import { hashFile } from "../../system/fingerprint.ts";
 import { isCompiled, isLitter, isRecipe, isSource } from "../file_kinds.ts";
 import { globMatcher, isWithin } from "../paths.ts";
 import type { Source } from "../source.ts";
-import { type Found, placeCopy, placeLink, walk } from "../tree.ts";
+import { type Found, LONG_AGO_MS, placeCopy, placeLink, walk } from "../tree.ts";
 
 const LARGE_BYTES = 4 * 2 ** 20;
 const MOST_COPIED_BYTES = 4 * 2 ** 30;
-/** Older than any source, so that a build makes such a file again if it can. Tools take 0 for "missing". */
-export const LONG_AGO_MS = Date.UTC(1980, 0, 2);
 
 /** What goes into a private copy of a project. Paths start from the project's folder. */
 export interface CopyRules {
