@@ -1,5 +1,5 @@
 // The figures of "On a real GPU" in docs/method.md. It needs an NVIDIA GPU, cuFFT and nvcc, and about four minutes.
-// Each release is a checkout, or an unpacked portable archive for a machine that is offline.
+// It times a checkout, or an unpacked portable archive for a machine that is offline.
 import { join } from "node:path";
 import type { CaseResult } from "../lib/core/result_set.ts";
 import { readRunDirectory } from "../lib/fft/rocfft_perf/run_directory.ts";
@@ -8,7 +8,7 @@ import { mean, median, variance } from "../lib/stats/summary.ts";
 import { runCommand, scriptIn, THIS_CHECKOUT, timed } from "./fft_runs.ts";
 import { conclude, type Figure, requirePaths, scratchFolder } from "./support.ts";
 
-const [released, current] = requirePaths("FIRST_RELEASE", "THIS_RELEASE");
+const [current] = requirePaths("WAVEKIT");
 
 const CUFFT = ["--backend", "cufft"];
 const SUITES = join(THIS_CHECKOUT, "examples/gpu_suites.yaml");
@@ -23,15 +23,15 @@ interface Verdicts {
 }
 
 /** Times fft_bench against itself, or against itself with `changes` to its flags, and gives the verdicts. */
-function judge(release: string, flags: readonly string[], changes: readonly string[] = []): Verdicts {
+function judge(flags: readonly string[], changes: readonly string[] = []): Verdicts {
   const folder = scratchFolder();
-  const { seconds } = timed(runCommand(release, { first: CUFFT, second: [...CUFFT, ...changes] }, flags), folder);
-  const { stdout } = timed([...scriptIn(release, "compare"), "first", "second", "--json", "-"], folder, 1);
+  const { seconds } = timed(runCommand(current, { first: CUFFT, second: [...CUFFT, ...changes] }, flags), folder);
+  const { stdout } = timed([...scriptIn(current, "compare"), "first", "second", "--json", "-"], folder, 1);
   return { ...JSON.parse(stdout), seconds };
 }
 
-function againstItself(release: string, rounds: string): Verdicts {
-  return judge(release, [...NOISE, "--rounds", rounds]);
+function againstItself(rounds: string, ...flags: string[]): Verdicts {
+  return judge([...NOISE, "--rounds", rounds, ...flags]);
 }
 
 function describe({ counts }: Verdicts): string {
@@ -53,20 +53,20 @@ function limitSeconds(): number {
 }
 
 function speedFigures(): Figure[] {
-  const before = 5 * againstItself(released, "2").seconds;
-  const fixed = againstItself(current, "10");
+  const single = 5 * againstItself("2", "--per-process", "1").seconds;
+  const fixed = againstItself("10");
   const figures = [
-    ratio("10 rounds: the first release (5 x 2 rounds) / ours", before, fixed.seconds, { atLeast: 15 }),
+    ratio("10 rounds: one problem a process (5 x 2 rounds) / many", single, fixed.seconds, { atLeast: 15 }),
     ratio("10 rounds: ours / a bare CUDA program", fixed.seconds, limitSeconds()),
     { name: "10 rounds: same", value: fixed.counts.same ?? 0, unit: "cases", detail: describe(fixed) },
   ];
   for (const run of [1, 2, 3]) {
-    const auto = againstItself(current, "auto");
+    const auto = againstItself("auto");
     const rounds = auto.cases.map((item) => item.rounds ?? NaN);
     const detail = `${describe(auto)}; ${median(rounds)} rounds for the median case, ${Math.max(...rounds)} at most`;
     figures.push(
       { name: `auto, run ${run}: same`, value: auto.counts.same ?? 0, unit: "cases", atLeast: 23, detail },
-      ratio(`auto, run ${run}: ours / the first release's 10 rounds`, auto.seconds, before, { atMost: 0.2 }),
+      ratio(`auto, run ${run}: its time / that of one problem a process`, auto.seconds, single, { atMost: 0.2 }),
     );
   }
   return figures;
@@ -112,16 +112,16 @@ function loopFigure(way: string): Figure {
 
 /** A real difference: one launch for each transform of a batch, against one for them all. */
 function planningFigure(): Figure {
-  const verdicts = judge(current, ["--suite", `${SUITES}:planning`, "--rounds", "auto"], ["--plan", "looped"]);
+  const verdicts = judge(["--suite", `${SUITES}:planning`, "--rounds", "auto"], ["--plan", "looped"]);
   const speedups = verdicts.cases.map(({ speedup = NaN }) => speedup);
   const range = `${Math.min(...speedups).toFixed(3)} to ${Math.max(...speedups).toFixed(3)}`;
   const detail = `${describe(verdicts)}; speedups from ${range}`;
   return { name: "auto: a looped plan against a batched one", value: verdicts.seconds, unit: "s", detail };
 }
 
-// The driver compiles some of cuFFT's kernels at their first use on a machine, and keeps them for both releases.
-againstItself(current, "1");
-judge(current, ["--suite", `${SUITES}:planning`], ["--plan", "looped"]);
+// The driver compiles some of cuFFT's kernels at their first use on a machine, and keeps them.
+againstItself("1");
+judge(["--suite", `${SUITES}:planning`], ["--plan", "looped"]);
 const figures: Figure[] = [];
 try {
   figures.push(...speedFigures());

@@ -1,20 +1,10 @@
-// `compare` on a journal of a million results, beside the first release.
+// `compare` on a journal of a million results, in both versions of the format.
 import { join } from "node:path";
 import { seededRandom } from "../lib/core/random.ts";
 import { formatEndLine, formatProcessLine, formatRunLine } from "../lib/results/journal/lines.ts";
 import { writeAtomic } from "../lib/system/files.ts";
-import {
-  conclude,
-  type Contender,
-  type Cost,
-  type Figure,
-  race,
-  requirePaths,
-  scratchFolder,
-  script,
-} from "./support.ts";
+import { conclude, type Contender, type Figure, race, scratchFolder, script } from "./support.ts";
 
-const [released] = requirePaths("RELEASED_CHECKOUT");
 const cwd = scratchFolder();
 const CASES = 50_000;
 const ROUNDS = 10;
@@ -56,24 +46,14 @@ function* journal(version: 1 | 2): Generator<string> {
 
 for (const version of [1, 2] as const) writeAtomic(join(cwd, `${version}.jsonl`), journal(version), { durable: false });
 
-function comparing(argv: readonly string[], version: 1 | 2): Contender {
-  return { argv: [...argv, `${version}.jsonl`], cwd, statuses: [0, 1] };
+function comparing(version: 1 | 2): Contender {
+  return { argv: [...script("compare"), `${version}.jsonl`], cwd, statuses: [0, 1] };
 }
 
-const costs = race({
-  released: comparing([Deno.execPath(), "run", "--allow-all", join(released, "scripts/compare.ts")], 1),
-  first: comparing(script("compare"), 1),
-  second: comparing(script("compare"), 2),
-}, 3);
-
-function against({ wallMs, peakMb }: Cost, version: number): Figure[] {
-  const before = costs.released;
-  const memory = `${peakMb.toFixed(0)} MB / ${before.peakMb.toFixed(0)} MB`;
-  const time = `${(wallMs / 1000).toFixed(1)} s / ${(before.wallMs / 1000).toFixed(1)} s`;
-  return [
-    { name: `version ${version}: memory`, value: peakMb / before.peakMb, unit: "x", atMost: 0.5, detail: memory },
-    { name: `version ${version}: time`, value: wallMs / before.wallMs, unit: "x", atMost: 1, detail: time },
-  ];
-}
-
-conclude([...against(costs.first, 1), ...against(costs.second, 2)]);
+const costs = race({ "version 1": comparing(1), "version 2": comparing(2) }, 3);
+conclude(
+  Object.entries(costs).flatMap(([name, { wallMs, peakMb }]): Figure[] => [
+    { name: `${name}: memory`, value: peakMb, unit: "MB", atMost: 700 },
+    { name: `${name}: time`, value: wallMs / 1000, unit: "s" },
+  ]),
+);

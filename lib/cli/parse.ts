@@ -7,7 +7,6 @@ import { typable } from "../system/invocation.ts";
 import { printText } from "../system/terminal.ts";
 import type { Argument, Arguments, Command, CommandGroup } from "./command.ts";
 import { formatHelp, isPositional } from "./help.ts";
-import { releasedMeaning } from "./released_flags.ts";
 
 /** Thrown once `--help` or `--version` has been answered. */
 export class Answered extends Error {}
@@ -70,14 +69,11 @@ function makeParser(name: string, script: Command | CommandGroup): ArgumentParse
   return parser;
 }
 
-/**
- * Writes out the long flags among the first `end` words. `--cmd-list` stands for `--cmd_list` and the reverse, and a
- * released abbreviation keeps its meaning when a newer flag starts with the same letters.
- */
-function respell(name: string, argv: readonly string[], all: Arguments, end: number): string[] {
+/** Lets `--cmd-list` stand for `--cmd_list`, and the reverse, among the first `end` words. */
+function respell(argv: readonly string[], all: Arguments, end: number): string[] {
   const plain = (flag: string): string => flag.replaceAll("_", "-");
   const known = new Map(Object.values(all).flatMap(({ flags }) => flags.map((flag) => [plain(flag), flag])));
-  const spell = (flag: string): string => known.get(plain(flag)) ?? releasedMeaning(name, flag) ?? flag;
+  const spell = (flag: string): string => known.get(plain(flag)) ?? flag;
   return argv.map((word, i) => i < end ? word.replace(/^--[^=]+/, spell) : word);
 }
 
@@ -111,7 +107,7 @@ export async function parseCommandLine(
   globals: Record<string, unknown> = {},
 ): Promise<Invocation> {
   const names = "run" in script ? [] : Object.keys(script.commands);
-  const words = respell(name, argv, script.arguments, countBefore(argv, ["--", ...names]));
+  const words = respell(argv, script.arguments, countBefore(argv, ["--", ...names]));
   if (words.slice(0, countBefore(words, ["--"])).includes("--version")) {
     printText(versionLine(name.replace(/ .*/, "")));
     throw new Answered();
