@@ -6,6 +6,7 @@ import { formatPythonFloat, parseNumber } from "../../lib/core/numbers.ts";
 import { formatTable } from "../../lib/core/table.ts";
 import { numberedNames, patternOfNames, printable, safeFileName, splitLines } from "../../lib/core/text.ts";
 import { formatMs } from "../../lib/core/units.ts";
+import { cutToWidth } from "../../lib/core/width.ts";
 import { joinWords, splitWords } from "../../lib/core/words.ts";
 import { parseYaml } from "../../lib/core/yaml.ts";
 import { savedForms } from "../support/harness.ts";
@@ -109,6 +110,23 @@ Deno.test("one very long cell does not widen the other rows of a table", () => {
   const long = "x".repeat(200);
   const lines = formatTable([{ title: "case" }, { title: "n" }], [["gemm/1", "1"], [long, "2"]]);
   assert.deepEqual(lines, ["case    n", "gemm/1  1", `${long}  2`]);
+});
+
+Deno.test("CJK names, emoji and accents line up in a table", () => {
+  const rows = [["矩阵乘法", "1 µs"], ["🚀 fft", "22 µs"], ["👩‍💻", "失敗"], ["cafe\u0301", "4 µs"], ["gemm", "5 µs"]];
+  assert.deepEqual(formatTable([{ title: "case" }, { title: "時間", align: "right" }], rows), [
+    "case       時間",
+    "矩阵乘法   1 µs",
+    "🚀 fft    22 µs",
+    "👩‍💻         失敗",
+    "cafe\u0301       4 µs",
+    "gemm       5 µs",
+  ]);
+});
+
+Deno.test("a line is cut by columns, and never within a letter", () => {
+  const cuts = [0, 1, 2, 3, 4, 5, 6].map((columns) => cutToWidth("a矩👩‍💻e\u0301", columns));
+  assert.deepEqual(cuts, ["", "a", "a", "a矩", "a矩", "a矩👩‍💻", "a矩👩‍💻e\u0301"]);
 });
 
 Deno.test("equal names are numbered, and never take a name that another has", () => {
