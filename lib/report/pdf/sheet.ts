@@ -23,7 +23,10 @@ export function lineHeight({ size }: TextStyle): number {
   return size * LEADING;
 }
 
-/** A PDF that is filled from top to bottom. It breaks lines and pages itself, so that tables can repeat their header. */
+/**
+ * A PDF that is filled from top to bottom. It breaks lines and pages itself, so that tables can repeat their header.
+ * pdfmake does that too, but takes up to ten times as long on long unbroken names, such as those of C++ kernels.
+ */
 export class Sheet {
   readonly pdf: PDFKit.PDFDocument;
   /** The top of the free part of the page. */
