@@ -3,5 +3,5 @@ import { runnerMain } from "../lib/cli/runner_main.ts";
 import { rocfftPerf } from "../lib/fft/rocfft_perf/command.ts";
 
 await runnerMain("rocfft_perf", rocfftPerf, {
-  loadProtocol: async () => (await import("../lib/fft/rocfft_perf/run/protocol.ts")).benchProtocol,
+  loadProtocol: async () => (await import("../lib/fft/rocfft_perf/timing/protocol.ts")).benchProtocol,
 });

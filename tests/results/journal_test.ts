@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { toFftSet } from "../../lib/fft/results/run_set.ts";
 import { journalPieces, parseProcesses } from "../../lib/results/journal/journal.ts";
 import { setsOfJournalLines } from "../../lib/results/journal/sets.ts";
+import { standingResults } from "../../lib/results/journal/standing.ts";
 import { SUBJECTS } from "../../lib/subjects/readers.ts";
 import { fixture, read } from "../support/harness.ts";
 import { survivesDamage } from "../support/property.ts";
@@ -78,6 +79,31 @@ Deno.test("after a kill the journal makes up for a .dat file that lags", () => {
 Deno.test("a process that a lost job never ran leaves the run incomplete", () => {
   const lost = TEXT.replace('"status":"failed"', '"unfinished":true,"status":"failed"');
   assert.match(readWith([[1, 1.001, 1, 1.001]], lost).warnings, /it has 3 of 4 results/);
+  const unfinishedIn = (text) => setsOfJournalLines(text.split("\n"), "j")[0].unfinished;
+  assert.deepEqual([unfinishedIn(lost), unfinishedIn(TEXT)], [1, undefined]);
+});
+
+Deno.test("a later process replaces only the results of its own run, round, side and cases", () => {
+  const record = (id, run, round, side, ...cases) => {
+    return { run, work: "list", sides: [side], round, results: cases.map((name) => ({ id, case: name, side })) };
+  };
+  const records = [
+    record(1, "r", 0, "a", "x", "y"),
+    record(2, "r", 1, "a", "x"),
+    record(3, "r", 0, "b", "x"),
+    record(4, "r", 0, "a", "x"),
+    record(5, "s", 0, "a", "y"),
+  ];
+  assert.deepEqual(standingResults(records).map((one) => one.id + one.case), ["1y", "2x", "3x", "4x", "5y"]);
+});
+
+Deno.test("the engine reads any tool's journal, and only a subject adds its kind, labels and way of timing", () => {
+  const factsWith = (subjects) => {
+    const [{ kind, timing, cases }] = setsOfJournalLines(TEXT.split("\n"), "j", subjects);
+    return [kind, timing, cases.length, cases[0].label !== undefined];
+  };
+  assert.deepEqual(factsWith([]), ["other", undefined, 2, false]);
+  assert.deepEqual(factsWith(SUBJECTS), ["fft", "launch", 2, true]);
 });
 
 Deno.test("a row that the original appended later is not pooled with ours, and the reader says so", () => {

@@ -1,8 +1,12 @@
-import { defineCommand } from "../../cli/command.ts";
+import { defineCommand, type Values } from "../../cli/command.ts";
 import { gateOf, JUDGE_ARGUMENTS, VERDICT_ARGUMENTS } from "../../cli/flags/judging.ts";
 import { REPORT_ARGUMENTS, reportsOf } from "../../cli/flags/reporting.ts";
 import { RUN_ARGUMENTS, runSettingsOf } from "../../cli/flags/running.ts";
-import { CK_ARGUMENTS } from "../ck_arguments.ts";
+import { UserError } from "../../core/errors.ts";
+import { AUTO_ROUNDS_ADVICE } from "../../report/pairs/advice.ts";
+import { CK_ARGUMENTS } from "../ck_flags.ts";
+import type { BatchSettings } from "./main.ts";
+import { arrangeSides, prefixOf } from "./sides.ts";
 
 const ARGUMENTS = {
   list: {
@@ -71,6 +75,36 @@ const ARGUMENTS = {
   ...REPORT_ARGUMENTS,
 } as const;
 
+function settingsOf(flags: Values<typeof ARGUMENTS>): BatchSettings {
+  const { drivers, envs, labels, ck, out, noVerify, ckVersion, layout, splitK, dryRun, top } = flags;
+  const againstCk = ck !== undefined;
+  const run = runSettingsOf(flags);
+  const { compare, failOn = [] } = gateOf(flags);
+  const sides = arrangeSides({ drivers, envs, labels, ck, out });
+  if (!againstCk && (ckVersion ?? layout ?? splitK) !== undefined) {
+    throw new UserError("--ck-version, --layout and --split-k say how to convert for CK. Add --ck, or leave them out.");
+  }
+  if (failOn.length > 0 && (sides.length === 1 || againstCk)) {
+    throw new UserError("--fail-on needs a verdict on two drivers or two sets of variables. Leave it out.");
+  }
+  return {
+    list: {
+      path: flags.list,
+      unique: flags.unique || againstCk,
+      askedOnly: flags.askedOnly || againstCk,
+      profiler: ck,
+      commands: { noVerify, ckVersion, layout, splitK },
+    },
+    sides,
+    prefix: prefixOf(out),
+    run,
+    dryRun,
+    top,
+    gate: { compare: { ...compare, moreRounds: AUTO_ROUNDS_ADVICE }, failOn },
+    reports: reportsOf(flags),
+  };
+}
+
 export const batchExec = defineCommand({
   description: "Times MIOpenDriver and ckProfiler commands into a CSV, and ranks them by calls x time.\n" +
     "Exit status: 0 all done; 1 something failed, or a verdict is slower; 2 bad usage, or the run could not go on.",
@@ -82,9 +116,5 @@ export const batchExec = defineCommand({
   ],
   arguments: ARGUMENTS,
   usual: ["out", "drivers", "envs", "unique", "askedOnly", "noVerify", "dryRun", "resume"],
-  async run(flags) {
-    const { noVerify, ckVersion, layout, splitK } = flags;
-    const options = { ...flags, commands: { noVerify, ckVersion, layout, splitK }, run: runSettingsOf(flags) };
-    return await (await import("./main.ts")).runBatch(options, gateOf(flags), reportsOf(flags));
-  },
+  run: async (flags) => (await import("./main.ts")).runBatch(settingsOf(flags)),
 });

@@ -34,7 +34,7 @@ function hasOurHeader(csv: string): boolean {
 }
 
 /** Copies each CSV that is there, since it may hold what no journal does. A resumed run's own needs no copy. */
-export function setCsvsAside({ sides }: CsvFiles, folder: string, { resumed = false } = {}): void {
+function setCsvsAside({ sides }: CsvFiles, folder: string, { resumed = false } = {}): void {
   for (const { csv } of sides) {
     if (!statOf(csv)?.size) continue;
     if (resumed && hasOurHeader(csv)) continue;
@@ -61,4 +61,11 @@ export function followJournal(files: CsvFiles, roundsWanted: number): DerivedFil
     },
     update: (processes) => writeCsvs(files, processes, roundsWanted),
   };
+}
+
+/** With no job there is no run to write the CSVs, which still have a row for each refusal. */
+export function writeRefusals(files: CsvFiles, prefix: string): void {
+  const now = new Date().toISOString().replace(/[-:.Z]/g, "");
+  setCsvsAside(files, `${prefix}replaced/${now}`);
+  writeCsvs(files, [], 1);
 }

@@ -29,7 +29,7 @@ export interface JobOptions {
 }
 
 /** What a job is to time. */
-interface Subject {
+interface Target {
   command: Command;
   operation: Operation;
   part: Part;
@@ -38,8 +38,8 @@ interface Subject {
 const PARTS: readonly Part[] = [...DIRECTIONS, "other"];
 
 /** Gives `undefined` where a side that converts meets an operation that is no convolution. */
-function jobOf(subject: Subject, side: BatchSide, options: JobOptions): DriverJob | ConvError | undefined {
-  const { command, operation, part } = subject;
+function jobOf(target: Target, side: BatchSide, options: JobOptions): DriverJob | ConvError | undefined {
+  const { command, operation, part } = target;
   const { programs, noVerify, ckOptions } = options;
   const env = { ...command.env, ...side.env };
   const verifies = operation.verify && !noVerify;
@@ -55,11 +55,11 @@ function jobOf(subject: Subject, side: BatchSide, options: JobOptions): DriverJo
   return { tool: "ck", argv, env, part, verifies };
 }
 
-function jobsOf(subject: Subject, options: JobOptions): Pick<BatchCase, "jobs" | "unconverted"> {
+function jobsOf(target: Target, options: JobOptions): Pick<BatchCase, "jobs" | "unconverted"> {
   const jobs: Job<DriverJob>[] = [];
   let unconverted: ConvError | undefined;
   for (const side of options.sides) {
-    const data = jobOf(subject, side, options);
+    const data = jobOf(target, side, options);
     if (data instanceof ConvError) unconverted = data;
     else if (data) jobs.push({ sides: [side.name], data });
   }

@@ -1,10 +1,9 @@
 import { UserError } from "../../core/errors.ts";
 import { plural, safeFileName } from "../../core/text.ts";
 import { readEnvFlag } from "../../core/words.ts";
-import type { CkChoices } from "../ck_options.ts";
 
 /** What decides the sides, as the user typed it. */
-export interface SideOptions extends CkChoices {
+export interface SideTexts {
   drivers: readonly string[];
   /** Each as `A=1 B=2`. */
   envs: readonly string[];
@@ -31,7 +30,7 @@ export function prefixOf(csv: string): string {
   return csv.replace(/(?<=[^/])\.csv$/i, "") + ".";
 }
 
-function nameSides(count: number, { labels, ck }: SideOptions): readonly string[] {
+function nameSides(count: number, { labels, ck }: SideTexts): readonly string[] {
   if (labels.length === 0 && ck !== undefined) return ["miopen", "ck"];
   if (labels.length === 0) return Array.from({ length: count }, (_, i) => ["ref", "new"][i] ?? `new${i}`);
   const fileNames = new Set(labels.map((label) => safeFileName(label)));
@@ -40,7 +39,7 @@ function nameSides(count: number, { labels, ck }: SideOptions): readonly string[
 }
 
 /** Pairs the drivers with the sets of variables. One of either serves every side. */
-export function arrangeSides(options: SideOptions): BatchSide[] {
+export function arrangeSides(options: SideTexts): BatchSide[] {
   const { drivers, out } = options;
   const envs = options.envs.map(readEnvFlag);
   const againstCk = options.ck !== undefined;
@@ -50,9 +49,6 @@ export function arrangeSides(options: SideOptions): BatchSide[] {
     throw new UserError(`There are ${counts}. Give one of either for all sides, or one for each.`);
   }
   if (againstCk && given > 1) throw new UserError("--ck compares CK with one MIOpen. Give one --driver and one --env.");
-  if (!againstCk && (options.ckVersion ?? options.layout ?? options.splitK) !== undefined) {
-    throw new UserError("--ck-version, --layout and --split-k say how to convert for CK. Add --ck, or leave them out.");
-  }
   return nameSides(againstCk ? 2 : given, options).map((name, i) => ({
     name,
     csv: i === 0 ? out : `${prefixOf(out)}${safeFileName(name)}.csv`,

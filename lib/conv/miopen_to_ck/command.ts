@@ -1,5 +1,5 @@
 import { defineCommand } from "../../cli/command.ts";
-import { CK_ARGUMENTS } from "../ck_arguments.ts";
+import { CK_ARGUMENTS } from "../ck_flags.ts";
 
 const ARGUMENTS = {
   input: { flags: ["INPUT"], type: "text", required: true, help: "a list, log, CSV or script of commands; - is stdin" },

@@ -5,7 +5,7 @@ import { inputName, statOf, writeAtomic } from "../../system/files.ts";
 import { readLineBlocks } from "../../system/lines.ts";
 import { wouldOverwrite } from "../../system/stdin.ts";
 import { note, print, printText, stdoutClosed, warn } from "../../system/terminal.ts";
-import { type CkChoices, ckOptionsOf } from "../ck_options.ts";
+import { type CkChoices, ckOptionsOf } from "../ck_flags.ts";
 import { readCommands } from "../command_list.ts";
 import type { Listed, Tally } from "../listed.ts";
 import { type DataType, type Direction, DIRECTIONS } from "../problem.ts";
@@ -26,8 +26,8 @@ export interface ConvertFileOptions extends CkChoices {
   program: string | undefined;
 }
 
-/** One reading of an input. */
-interface Reading {
+/** One pass over an input. */
+interface Scan {
   input: string;
   conversion: Conversion;
   tally: Tally;
@@ -54,7 +54,7 @@ function describeNoise({ noise }: Tally): string {
   return noise > 0 ? ` (${plural(noise, "other line")} passed over)` : "";
 }
 
-function nothingConverted({ input, conversion, tally }: Reading): UserError {
+function nothingConverted({ input, conversion, tally }: Scan): UserError {
   const hasCommands = conversion.counts.refused > 0;
   const found = hasCommands ? "no command could be converted" : "there is no MIOpenDriver command";
   const advice = hasCommands ? "" : " A log needs MIOPEN_ENABLE_LOGGING_CMD=1, and the program's stderr.";
@@ -62,8 +62,8 @@ function nothingConverted({ input, conversion, tally }: Reading): UserError {
 }
 
 /** Yields the output in pieces, and then says what was refused. `onText` sees each command that adds to the output. */
-function* outputPieces(reading: Reading, onText?: (listed: Listed, text: string) => void): Generator<string> {
-  const { input, conversion, tally } = reading;
+function* outputPieces(scan: Scan, onText?: (listed: Listed, text: string) => void): Generator<string> {
+  const { input, conversion, tally } = scan;
   const piece: string[] = [];
   try {
     for (const listed of readCommands(readLineBlocks(input), inputName(input), tally)) {
@@ -78,12 +78,12 @@ function* outputPieces(reading: Reading, onText?: (listed: Listed, text: string)
     for (const error of conversion.errors.format()) note(error);
     for (const warning of conversion.warnings.format()) warn(warning);
   }
-  if (conversion.counts.written === 0) throw nothingConverted(reading);
+  if (conversion.counts.written === 0) throw nothingConverted(scan);
 }
 
-function preview(reading: Reading): void {
+function preview(scan: Scan): void {
   let shown = 0;
-  const pieces = outputPieces(reading, ({ command }, text) => {
+  const pieces = outputPieces(scan, ({ command }, text) => {
     if (shown === PREVIEWED) return;
     shown++;
     const converted = text.replace(/^(?=.)/gm, "   CK: ");
@@ -93,7 +93,7 @@ function preview(reading: Reading): void {
   while (!pieces.next().done);
 }
 
-function summaryOf({ conversion, tally }: Reading, destination: string): string {
+function summaryOf({ conversion, tally }: Scan, destination: string): string {
   const { converted, refused, lines, written } = conversion.counts;
   const all = plural(converted + refused, "command");
   const commands = refused > 0 ? `${converted} of ${all}` : all;
@@ -105,23 +105,23 @@ function summaryOf({ conversion, tally }: Reading, destination: string): string 
 export async function convertFile(options: ConvertFileOptions): Promise<number> {
   const { input, validate } = options;
   const conversion = new Conversion(inputName(input), conversionOptionsOf(options));
-  const reading = { input, conversion, tally: { noise: 0 } };
+  const scan = { input, conversion, tally: { noise: 0 } };
   const output = outputOf(options);
   if (output !== "-" && await wouldOverwrite(output, input)) {
     throw new UserError(`Cannot write ${output}: it is the input. Choose another name with -o.`);
   }
   if (validate) {
-    preview(reading);
-    print(summaryOf(reading, `Would write to ${output === "-" ? "stdout" : output}`));
+    preview(scan);
+    print(summaryOf(scan, `Would write to ${output === "-" ? "stdout" : output}`));
   } else if (output === "-") {
-    for (const piece of outputPieces(reading)) {
+    for (const piece of outputPieces(scan)) {
       printText(piece);
       if (stdoutClosed()) return 0;
     }
-    note(summaryOf(reading, "Written"));
+    note(summaryOf(scan, "Written"));
   } else {
-    writeAtomic(output, outputPieces(reading));
-    print(summaryOf(reading, `Written to ${output}`));
+    writeAtomic(output, outputPieces(scan));
+    print(summaryOf(scan, `Written to ${output}`));
   }
   return conversion.counts.refused > 0 ? 1 : 0;
 }

@@ -13,7 +13,7 @@ export function looksLikeBatchCsv(text: string): boolean {
 }
 
 /** What one row says about one case. */
-interface Entry extends DirectionCells {
+interface RowCase extends DirectionCells {
   operation: Operation;
   part: Part;
   row: ReadRow;
@@ -32,7 +32,7 @@ function wholeOf({ cells }: ReadRow): DirectionCells {
   };
 }
 
-function entriesOf(row: ReadRow, operation: Operation, program = ""): Entry[] {
+function entriesOf(row: ReadRow, operation: Operation, program = ""): RowCase[] {
   const parts: readonly Part[] = operation.conv ? DIRECTIONS : operation.parts;
   return parts.flatMap((part) => {
     const cells = part === "other" ? wholeOf(row) : row.cells[part];
@@ -50,7 +50,7 @@ function entriesOf(row: ReadRow, operation: Operation, program = ""): Entry[] {
   });
 }
 
-function caseOf(entries: NonEmpty<Entry>, copy: number): CaseResult {
+function caseOf(entries: NonEmpty<RowCase>, copy: number): CaseResult {
   const [{ operation, part, row }] = entries;
   const observations: Observation[] = [];
   const failures: Failure[] = [];
@@ -68,7 +68,7 @@ function caseOf(entries: NonEmpty<Entry>, copy: number): CaseResult {
 /** Reads batch_exec's CSV, ours or the original's. Its cases have the names that they have in a journal. */
 export function parseBatchCsv(text: string, file: string): ResultSet {
   const rows = parseBatchRows(text, file);
-  const entries: Entry[] = [];
+  const entries: RowCase[] = [];
   const unread: number[] = [];
   const rewritten: number[] = [];
   for (const [written, same] of groupBy(rows, ({ command }) => command)) {

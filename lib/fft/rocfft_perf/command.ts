@@ -1,6 +1,6 @@
 import type { Arguments, CommandGroup } from "../../cli/command.ts";
 
-/** The flags that stand before the command. Each command gets their values as `GlobalOptions`. */
+/** The flags that stand before the command. Each command gets their values as `LogSettings`. */
 const GLOBAL_ARGUMENTS = {
   verbose: { flags: ["-v", "--verbose"], type: "switch", help: "show each bench command, and name the changed tokens" },
   logfile: {
@@ -21,28 +21,28 @@ export const rocfftPerf: CommandGroup = {
   ],
   arguments: GLOBAL_ARGUMENTS,
   commands: {
-    run: { summary: "time problems into run directories", load: async () => (await import("./commands/run.ts")).run },
-    suites: { summary: "list the built-in suites", load: async () => (await import("./commands/suites.ts")).suites },
+    run: { summary: "time problems into run directories", load: async () => (await import("./run/command.ts")).run },
+    suites: { summary: "list the built-in suites", load: async () => (await import("./info.ts")).suites },
     post: {
       summary: "write medians, intervals and speedups",
-      load: async () => (await import("./commands/post.ts")).post,
+      load: async () => (await import("./analysis/commands.ts")).post,
     },
     test: {
       summary: "count the faster and slower cases of two runs",
-      load: async () => (await import("./commands/test.ts")).test,
+      load: async () => (await import("./analysis/commands.ts")).test,
     },
-    html: { summary: "write DOC/figs.html", load: async () => (await import("./commands/report.ts")).html },
-    pdf: { summary: "write DOC/figs.pdf", load: async () => (await import("./commands/report.ts")).pdf },
-    docx: { summary: "write DOC/figs.docx", load: async () => (await import("./commands/report.ts")).docx },
+    html: { summary: "write DOC/figs.html", load: async () => (await import("./analysis/commands.ts")).html },
+    pdf: { summary: "write DOC/figs.pdf", load: async () => (await import("./analysis/commands.ts")).pdf },
+    docx: { summary: "write DOC/figs.docx", load: async () => (await import("./analysis/commands.ts")).docx },
     autoperf: {
       summary: "build, time and compare two git commits",
-      load: async () => (await import("./commands/autoperf.ts")).autoperf,
+      load: async () => (await import("./autoperf/command.ts")).autoperf,
     },
     bweff: {
       summary: "rank kernels by bandwidth efficiency",
-      load: async () => (await import("./commands/bweff.ts")).bweff,
+      load: async () => (await import("./bweff/command.ts")).bweff,
     },
-    specs: { summary: "describe this machine", load: async () => (await import("./commands/specs.ts")).specs },
-    overview: { summary: "explain the workflow", load: async () => (await import("./commands/overview.ts")).overview },
+    specs: { summary: "describe this machine", load: async () => (await import("./info.ts")).specs },
+    overview: { summary: "explain the workflow", load: async () => (await import("./info.ts")).overview },
   },
 };

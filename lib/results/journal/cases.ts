@@ -6,7 +6,7 @@ import { Standing, type StandingCase } from "./standing.ts";
 /** What the results of a case have in common. */
 interface Facts extends Pick<Result, "name" | "label" | "group" | "unit" | "higherIsBetter" | "timing"> {
   /** They come from a result with a figure, and so from the program itself. */
-  isFirm: boolean;
+  isFromFigure: boolean;
   comparisons?: number;
 }
 
@@ -19,23 +19,23 @@ interface Trouble {
 }
 
 /** What is kept of one result. A journal may hold a million, so a clean one is its observation and no more. */
-type Entry = Observation | Trouble;
+type KeptResult = Observation | Trouble;
 
 /** A case of a journal always has its id. */
 export type JournalCase = CaseResult & { id: string };
 
-interface Gathered {
+interface GatheredCase {
   facts: Facts | undefined;
-  entries: readonly Entry[];
+  entries: readonly KeptResult[];
 }
 
 const UNIT_CHANGED = { cause: "unit", detail: "its unit or its way of timing changed between rounds" };
 
-function isTrouble(entry: Entry): entry is Trouble {
+function isTrouble(entry: KeptResult): entry is Trouble {
   return "failure" in entry;
 }
 
-function observationOf(entry: Entry): Observation | undefined {
+function observationOf(entry: KeptResult): Observation | undefined {
   return isTrouble(entry) ? entry.observation : entry;
 }
 
@@ -45,7 +45,7 @@ function measuresAlike(result: Result, facts: Facts): boolean {
   return result.unit === facts.unit && result.higherIsBetter === facts.higherIsBetter && isTimedAlike;
 }
 
-function toCase(id: string, { facts, entries }: Gathered): JournalCase {
+function toCase(id: string, { facts, entries }: GatheredCase): JournalCase {
   const troubles = entries.filter(isTrouble);
   const observations = entries.map(observationOf).filter((observation) => observation !== undefined);
   // A process that never ran says nothing against a case that has figures.
@@ -57,8 +57,8 @@ function toCase(id: string, { facts, entries }: Gathered): JournalCase {
 
 /** Gathers the processes of one run into each side's cases. */
 export class CaseGatherer {
-  readonly #standing = new Standing<Entry>();
-  readonly #facts = new Map<StandingCase<Entry>, Facts>();
+  readonly #standing = new Standing<KeptResult>();
+  readonly #facts = new Map<StandingCase<KeptResult>, Facts>();
   readonly #folder: string;
   readonly #shared = sharedTexts();
   #hasUnlisted = false;
@@ -68,12 +68,12 @@ export class CaseGatherer {
     this.#folder = folder;
   }
 
-  #noteFacts(item: StandingCase<Entry>, result: Result, record: ProcessRecord): Facts {
+  #noteFacts(item: StandingCase<KeptResult>, result: Result, record: ProcessRecord): Facts {
     let facts = this.#facts.get(item);
-    const isFirm = result.status === "ok";
-    if (!facts || (isFirm && !facts.isFirm)) {
+    const isFromFigure = result.status === "ok";
+    if (!facts || (isFromFigure && !facts.isFromFigure)) {
       const { name, label, group, unit, higherIsBetter, timing } = result;
-      facts = { name, label, group, unit, higherIsBetter, timing, isFirm, comparisons: facts?.comparisons };
+      facts = { name, label, group, unit, higherIsBetter, timing, isFromFigure, comparisons: facts?.comparisons };
       this.#facts.set(item, facts);
     }
     facts.comparisons ??= record.comparisons;
@@ -108,7 +108,7 @@ export class CaseGatherer {
     return this.#standing.sides;
   }
 
-  #everyCase(sides: readonly string[] = this.sides): StandingCase<Entry>[] {
+  #everyCase(sides: readonly string[] = this.sides): StandingCase<KeptResult>[] {
     return sides.flatMap((side) => this.#standing.cases(side));
   }
 
@@ -124,7 +124,7 @@ export class CaseGatherer {
   }
 
   /** A process that failed before it named any case has failed at all those that its work turned out to have. */
-  #spreadEarlyFailures(early: readonly StandingCase<Entry>[], gathered: Map<string, Gathered>): void {
+  #spreadEarlyFailures(early: readonly StandingCase<KeptResult>[], gathered: Map<string, GatheredCase>): void {
     const named = groupBy(this.#everyCase().filter(({ id, work }) => id !== work), ({ work }) => work);
     for (const whole of early) {
       const ofWork = new Map(named.get(whole.work)?.map((item) => [item.id, item]));
@@ -138,9 +138,9 @@ export class CaseGatherer {
 
   cases(side: string): JournalCase[] {
     const own = this.#standing.cases(side);
-    const gathered = new Map<string, Gathered>();
+    const gathered = new Map<string, GatheredCase>();
     for (const item of own) gathered.set(item.id, { facts: this.#facts.get(item), entries: item.entries });
-    const isEarly = ({ id, work, entries }: StandingCase<Entry>): boolean =>
+    const isEarly = ({ id, work, entries }: StandingCase<KeptResult>): boolean =>
       id === work && !entries.some(observationOf);
     const early = this.#hasUnlisted ? own.filter(isEarly) : [];
     if (early.length > 0) this.#spreadEarlyFailures(early, gathered);

@@ -5,7 +5,7 @@ import { joinWords } from "../../core/words.ts";
 import type { JournalRun } from "./lines.ts";
 
 /** What a reader should know about the processes of one run, beside their results. */
-export class Remarks {
+export class RunRemarks {
   readonly #repeatedRounds = new Set<string>();
   /** By round: what disturbed each of its sides, in the latest time that it was run. */
   readonly #disturbed = new Map<string, { repeat: number; causes: Set<string> }>();

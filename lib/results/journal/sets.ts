@@ -6,27 +6,27 @@ import { CaseGatherer, type JournalCase } from "./cases.ts";
 import type { ProcessJournal } from "./journal.ts";
 import type { JournalRun } from "./lines.ts";
 import { JournalReader } from "./reader.ts";
-import { incompleteness, Remarks, resumeCommandOf } from "./remarks.ts";
+import { incompleteness, resumeCommandOf, RunRemarks } from "./remarks.ts";
 
-interface Gathered {
+interface GatheredRun {
   cases: CaseGatherer;
-  remarks: Remarks;
+  remarks: RunRemarks;
 }
 
 /** Makes the sets of a journal from its processes, which it does not keep. All sets of our own runs are made here. */
 class SetMaker {
   readonly #file: string;
-  readonly #byRun = new Map<string, Gathered>();
+  readonly #byRun = new Map<string, GatheredRun>();
 
   constructor(file: string) {
     this.#file = file;
   }
 
-  #of(run: string): Gathered {
+  #of(run: string): GatheredRun {
     let gathered = this.#byRun.get(run);
     if (!gathered) {
       const folder = this.#file.includes("/") ? this.#file.slice(0, this.#file.lastIndexOf("/")) : ".";
-      gathered = { cases: new CaseGatherer(folder), remarks: new Remarks() };
+      gathered = { cases: new CaseGatherer(folder), remarks: new RunRemarks() };
       this.#byRun.set(run, gathered);
     }
     return gathered;

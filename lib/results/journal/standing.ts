@@ -2,21 +2,21 @@ import { groupBy } from "../../core/collections.ts";
 import { keepResults, type ProcessRecord, type Result, resultsOf } from "../../core/process_record.ts";
 
 /** The results that stand for one case on one side, in the order of finishing. */
-export interface StandingCase<Entry> {
+export interface StandingCase<Kept> {
   id: string;
   work: string;
-  entries: Entry[];
+  entries: Kept[];
   /** No entry is of a later round. A result of a later one thus replaces none, and needs no search. */
   lastRound: number;
 }
 
-interface SideIndex<Entry> {
-  cases: Map<string, StandingCase<Entry>>;
+interface SideIndex<Kept> {
+  cases: Map<string, StandingCase<Kept>>;
   /** The cases of each unlisted work. */
-  ofWork: Map<string, StandingCase<Entry>[]>;
+  ofWork: Map<string, StandingCase<Kept>[]>;
 }
 
-function dropRound<Entry extends { round?: number }>(item: StandingCase<Entry> | undefined, round: number): void {
+function dropRound<Kept extends { round?: number }>(item: StandingCase<Kept> | undefined, round: number): void {
   if (!item || round > item.lastRound) return;
   item.entries = item.entries.filter((entry) => entry.round !== round);
 }
@@ -25,10 +25,10 @@ function dropRound<Entry extends { round?: number }>(item: StandingCase<Entry> |
  * The results of one run that still stand. A journal keeps every process, but a retry or a repeated round replaces the
  * earlier results of its cases, and for unlisted work the whole earlier process.
  */
-export class Standing<Entry extends { round?: number }> {
-  readonly #sides = new Map<string, SideIndex<Entry>>();
+export class Standing<Kept extends { round?: number }> {
+  readonly #sides = new Map<string, SideIndex<Kept>>();
 
-  #side(side: string): SideIndex<Entry> {
+  #side(side: string): SideIndex<Kept> {
     let index = this.#sides.get(side);
     if (!index) {
       index = { cases: new Map(), ofWork: new Map() };
@@ -37,11 +37,11 @@ export class Standing<Entry extends { round?: number }> {
     return index;
   }
 
-  #case({ work, unlisted }: ProcessRecord, result: Result): StandingCase<Entry> {
+  #case({ work, unlisted }: ProcessRecord, result: Result): StandingCase<Kept> {
     const { cases, ofWork } = this.#side(result.side);
     const known = cases.get(result.case);
     if (known) return known;
-    const item: StandingCase<Entry> = { id: result.case, work, entries: [], lastRound: -1 };
+    const item: StandingCase<Kept> = { id: result.case, work, entries: [], lastRound: -1 };
     cases.set(item.id, item);
     if (unlisted) {
       const siblings = ofWork.get(work) ?? [];
@@ -52,7 +52,7 @@ export class Standing<Entry extends { round?: number }> {
   }
 
   /** `toEntry` says what to keep of each result. */
-  add(record: ProcessRecord, toEntry: (result: Result, item: StandingCase<Entry>) => Entry): void {
+  add(record: ProcessRecord, toEntry: (result: Result, item: StandingCase<Kept>) => Kept): void {
     const { work, round } = record;
     for (const side of record.unlisted ? record.sides : []) {
       const { cases, ofWork } = this.#side(side);
@@ -71,7 +71,7 @@ export class Standing<Entry extends { round?: number }> {
   }
 
   /** Whether the entry that was kept of a result still stands. */
-  holds({ side, case: id }: Result, entry: Entry): boolean {
+  holds({ side, case: id }: Result, entry: Kept): boolean {
     return this.#sides.get(side)?.cases.get(id)?.entries.includes(entry) ?? false;
   }
 
@@ -80,7 +80,7 @@ export class Standing<Entry extends { round?: number }> {
   }
 
   /** A side's cases, in order of first appearance. */
-  cases(side: string): StandingCase<Entry>[] {
+  cases(side: string): StandingCase<Kept>[] {
     const all = this.#sides.get(side)?.cases.values() ?? [];
     return [...all].filter(({ entries }) => entries.length > 0);
   }

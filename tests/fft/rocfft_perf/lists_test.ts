@@ -3,13 +3,13 @@ import assert from "node:assert/strict";
 import { cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { readListOutput } from "../../../lib/fft/bench_output.ts";
-import { usualListLength, workInLists } from "../../../lib/fft/rocfft_perf/run/work.ts";
+import { usualListLength, workInLists } from "../../../lib/fft/rocfft_perf/timing/work.ts";
 import { parseProcesses } from "../../../lib/results/journal/journal.ts";
 import { linesOf, oneTag, perf, rowsOf, STAND_IN, TAG } from "../../support/fft_runs.ts";
 import { fixture, read, runScript, scriptPath, test, writeFiles } from "../../support/harness.ts";
+import { resultsIn } from "../../support/journals.ts";
 import { fc, forAll } from "../../support/property.ts";
 import { cufft, fft } from "../fft_bench/stand_ins.ts";
-import { resultsIn } from "../../support/journals.ts";
 
 const NEEDS = { needs: ["cc"] };
 const BENCH = `${scriptPath("fft_bench")} --backend cufft`;

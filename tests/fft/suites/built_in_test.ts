@@ -89,6 +89,6 @@ test("no command loads the suites until it needs them", async () => {
   for (const specifier of loaded) {
     for (const { code, isDynamic } of modules.get(specifier) ?? []) if (code && !isDynamic) loaded.add(code.specifier);
   }
-  assert.ok([...loaded].some((specifier) => specifier.endsWith("/selection.ts")));
+  assert.ok([...loaded].some((specifier) => specifier.endsWith("/suites/select.ts")));
   assert.deepEqual([...loaded].filter((specifier) => /lib\/fft\/suites\/|suites\/load\.ts/.test(specifier)), []);
 });

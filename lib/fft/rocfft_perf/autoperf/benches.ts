@@ -3,7 +3,7 @@ import { isAbsolute, join, normalize } from "node:path";
 import { findProduct, type Product } from "../../../build/recipe.ts";
 import { UserError } from "../../../core/errors.ts";
 import { resolveCommand } from "../../../system/programs.ts";
-import type { Bench } from "../run/sides.ts";
+import type { Bench } from "../timing/benches.ts";
 
 export interface BenchChoices {
   /** Each build runs its own bench. Otherwise one bench loads both libraries. */

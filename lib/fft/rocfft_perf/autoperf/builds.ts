@@ -13,12 +13,20 @@ import { note, warn } from "../../../system/terminal.ts";
 import { type BenchChoices, type Installed, productsOf } from "./benches.ts";
 import { type BuildChoices, cmakeRecipe, cmakeSettingsOf } from "./cmake.ts";
 
-export interface BuildOptions extends BuildChoices, BenchChoices {
-  run: RunSettings;
+/** A commit, as the user named it. */
+export interface NamedCommit {
   repository: string;
-  referenceRepository?: string;
-  commit: string;
-  referenceCommit: string;
+  ref: string;
+  /** Its name in the reports. */
+  label?: string;
+}
+
+/** Which two commits to build, how, and what each build must leave. */
+export interface CommitBuildSettings {
+  reference: NamedCommit;
+  candidate: NamedCommit;
+  cmake: BuildChoices;
+  benches: BenchChoices;
 }
 
 /** One of the two commits, built. */
@@ -66,23 +74,22 @@ async function install({ commit, prefix }: CommitBuild, source: Source, recipe: 
 }
 
 /** Builds the reference and the commit under test in `workdir`, whose lock the caller holds. */
-export async function buildBoth(options: BuildOptions, workdir: string): Promise<BothBuilds> {
-  const { repository, referenceRepository = repository } = options;
-  const { bench, library } = productsOf(options);
-  const settings = await cmakeSettingsOf(options);
-  const reference = await resolveCommit(referenceRepository, options.referenceCommit, workdir);
-  const candidate = await resolveCommit(repository, options.commit, workdir);
+export async function buildBoth(given: CommitBuildSettings, workdir: string, run: RunSettings): Promise<BothBuilds> {
+  const { bench, library } = productsOf(given.benches);
+  const settings = await cmakeSettingsOf(given.cmake);
+  const reference = await resolveCommit(given.reference.repository, given.reference.ref, workdir);
+  const candidate = await resolveCommit(given.candidate.repository, given.candidate.ref, workdir);
   const isSame = reference.id === candidate.id;
   if (isSame) warn(`both refs name ${candidate.id}, so it is compared with itself.`);
   const builds = placeBuilds(reference, candidate, workdir);
-  await checkCluster(options.run, builds.map(({ output }) => join(output.folder, "/")));
+  await checkCluster(run, builds.map(({ output }) => join(output.folder, "/")));
 
   for (const [i, placed] of builds.slice(0, isSame ? 1 : 2).entries()) {
     // One bench loads both libraries, and it is the reference's.
-    const products = [library, options.static || i === 0 ? bench : { paths: bench.paths }];
+    const products = [library, given.benches.static || i === 0 ? bench : { paths: bench.paths }];
     const source = commitSource(placed.commit, join(workdir, `rocFFT-${placed.short}`));
     const recipe = cmakeRecipe(settings, placed.prefix, products);
-    if (options.run.action !== "start") await checkUnchanged(placed, source, recipe);
+    if (run.action !== "start") await checkUnchanged(placed, source, recipe);
     await install(placed, source, recipe);
   }
   return builds;

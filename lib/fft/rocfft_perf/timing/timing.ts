@@ -2,32 +2,46 @@ import { join } from "node:path";
 import type { CompareOptions } from "../../../compare/types.ts";
 import { distinct } from "../../../core/collections.ts";
 import type { JsonRecord } from "../../../core/json.ts";
-import { measure, type Measured, specsOf } from "../../../experiment/measure.ts";
+import type { ProcessRecord } from "../../../core/process_record.ts";
+import { measure, specsOf } from "../../../experiment/measure.ts";
+import type { RunSettings } from "../../../experiment/run_settings.ts";
 import { standingResults } from "../../../results/journal/standing.ts";
 import type { Job, Work } from "../../../run/plan.ts";
 import type { SpecsPart } from "../../../system/specs.ts";
 import { print } from "../../../system/terminal.ts";
 import type { Problem } from "../../problem.ts";
 import { FFTS } from "../../subject.ts";
-import type { GlobalOptions } from "../options.ts";
+import type { LogSettings } from "../flags.ts";
 import { warnOfUntested } from "./accutest.ts";
-import { type ArrangementOptions, choosePerProcess } from "./arrangement.ts";
+import type { Bench } from "./benches.ts";
 import { type FftCase, metaByTag, planCases } from "./cases.ts";
 import { DatFiles } from "./dat_files.ts";
+import { choosePerProcess } from "./per_process.ts";
+import type { Devices } from "./devices.ts";
 import { type BenchJob, benchProtocol, type ListJob } from "./protocol.ts";
-import type { Bench } from "./sides.ts";
 import { Transcript } from "./transcript.ts";
 import { workInLists, workOneByOne } from "./work.ts";
 
 /** How every bench times a problem. `--resume` checks all of it. */
 type TrialSettings = { ntrial: number; sequence?: number; hipskip: boolean };
 
-export interface TimingOptions extends ArrangementOptions, GlobalOptions {
+export interface TimingSettings {
+  run: RunSettings;
   trials: TrialSettings;
-  device: number;
-  specsType: SpecsPart;
+  /** The most problems that one process times. */
+  perProcess?: number;
+  /** What `specs.txt` describes. */
+  specs: SpecsPart;
   /** By these, `--rounds auto` knows that a case is settled. */
-  compare?: CompareOptions;
+  compare: CompareOptions;
+  log: LogSettings;
+}
+
+/** What is timed, with which programs and where. */
+export interface Workload {
+  problems: readonly Problem[];
+  benches: readonly Bench[];
+  devices: Devices;
   /** The tokens that have an accuracy test, if that is to be checked. */
   tested?: ReadonlySet<string>;
   /** Whatever else `--resume` must find unchanged. */
@@ -36,22 +50,25 @@ export interface TimingOptions extends ArrangementOptions, GlobalOptions {
   commits?: Readonly<Record<string, string>>;
 }
 
-function jobOf({ argv, libraries, env, outputs }: Bench, options: TimingOptions): Job<ListJob> {
-  const { trials: { ntrial, ...others }, verbose } = options;
+function jobOf({ argv, libraries, env, outputs }: Bench, { trials, log }: TimingSettings): Job<ListJob> {
+  const { ntrial, sequence, hipskip } = trials;
   const sides = outputs.map(({ side }) => side);
-  return { sides, data: { bench: argv, libraries, env, trials: ntrial, ...others, verbose } };
+  return { sides, data: { bench: argv, libraries, env, trials: ntrial, sequence, hipskip, verbose: log.verbose } };
 }
 
-function planWork(cases: readonly FftCase[], perProcess: number, options: TimingOptions): Work<BenchJob>[] {
-  const { benches, launcher } = options;
-  const jobs = benches.map((bench) => jobOf(bench, options));
+function planWork(
+  cases: readonly FftCase[],
+  jobs: readonly Job<ListJob>[],
+  { launcher }: Devices,
+  perProcess: number,
+): Work<BenchJob>[] {
   if (perProcess > 1) return workInLists(cases, jobs, perProcess);
   return workOneByOne(cases, jobs.map(({ sides, data }) => ({ sides, data: { ...data, launcher } })));
 }
 
-/** A count of 1 is stored as not given. */
-function settingsOf({ benches, trials, spread, launcher }: TimingOptions, perProcess: number): JsonRecord {
-  const { gpus, ranks, ...grids } = spread;
+/** What the journal keeps for `--resume`, under the names of the flags. A count of 1 is stored as not given. */
+function storedSettings({ benches, devices }: Workload, trials: TrialSettings, perProcess: number): JsonRecord {
+  const { gpus, ranks, ...grids } = devices.spread;
   const several = (count: number): number | undefined => count > 1 ? count : undefined;
   return {
     ...trials,
@@ -60,26 +77,29 @@ function settingsOf({ benches, trials, spread, launcher }: TimingOptions, perPro
     lib: distinct(benches.flatMap(({ libraries }) => libraries)),
     ngpus: several(gpus),
     mp_size: several(ranks),
-    mp_exec: launcher,
+    mp_exec: devices.launcher,
     perProcess: several(perProcess),
   };
 }
 
 /** Times problems into the benches' run directories, printing what the original prints. */
-export async function timeProblems(problems: readonly Problem[], options: TimingOptions): Promise<Measured> {
-  const { benches, device, specsType, compare, tested, run } = options;
-  const planned = planCases(problems, options.spread);
-  const perProcess = await choosePerProcess(planned.cases.length, options);
+export async function timeProblems(workload: Workload, settings: TimingSettings): Promise<readonly ProcessRecord[]> {
+  const { problems, benches, devices, tested, inputs, commits } = workload;
+  const { run, trials } = settings;
+  const planned = planCases(problems, devices.spread);
+  const { cases } = planned;
+  const perProcess = await choosePerProcess({ cases: cases.length, benches, launcher: devices.launcher }, settings);
+  const jobs = benches.map((bench) => jobOf(bench, settings));
   const draft = {
     tool: FFTS.tool,
-    work: planWork(planned.cases, perProcess, options),
-    devices: [String(device)],
-    settings: settingsOf(options, perProcess),
-    inputs: options.inputs,
-    commits: options.commits,
+    work: planWork(cases, jobs, devices, perProcess),
+    devices: [String(devices.device)],
+    settings: storedSettings(workload, trials, perProcess),
+    inputs,
+    commits,
     extra: metaByTag(planned),
   };
-  const specs = await specsOf(run.where, specsType, device);
+  const specs = await specsOf(run.where, settings.specs, devices.device);
   const outputs = benches.flatMap((bench) => bench.outputs).map(({ side, folder }) => ({
     prefix: join(folder, "/"),
     sides: [side],
@@ -88,18 +108,17 @@ export async function timeProblems(problems: readonly Problem[], options: Timing
 
   // Processes that each hold many tags would repeat all their headings for each side and round.
   const byRound = perProcess > 1 && (run.rounds.kind === "auto" || run.rounds.count > 1 || benches.length > 1);
-  const transcript = new Transcript(planned, { ...options, byRound });
-  const measured = await measure(draft, run, {
+  const transcript = new Transcript(planned, { ...settings.log, rounds: run.rounds, byRound });
+  const { processes } = await measure(draft, run, {
     protocol: benchProtocol,
-    subject: FFTS,
     outputs,
-    compare,
-    specs: specsType,
+    compare: settings.compare,
+    specs: settings.specs,
     ...transcript.listeners(problems.length),
   });
-  const results = standingResults(measured.processes);
+  const results = standingResults(processes);
   print();
-  if (tested) warnOfUntested(results, tested, transcript, options.logfile);
+  if (tested) warnOfUntested(results, tested, transcript);
   transcript.listFailures(results);
-  return measured;
+  return processes;
 }

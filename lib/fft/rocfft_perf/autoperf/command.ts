@@ -1,11 +1,15 @@
-import { type Arguments, defineCommand, inGroup } from "../../../cli/command.ts";
+import { type Arguments, defineCommand, inGroup, type Values } from "../../../cli/command.ts";
 import { compareOptionsOf, JUDGE_ARGUMENTS } from "../../../cli/flags/judging.ts";
-import { DASHBOARD_ARGUMENTS } from "../../../cli/flags/reporting.ts";
+import { DASHBOARD_ARGUMENTS, reportsOf } from "../../../cli/flags/reporting.ts";
 import { RUN_ARGUMENTS, runSettingsOf } from "../../../cli/flags/running.ts";
-import type { GlobalOptions } from "../options.ts";
-import { CONFIDENCE_ARGUMENT } from "./post.ts";
-import { PER_PROCESS_ARGUMENT, SPECS_ARGUMENT } from "./run.ts";
-import { SUITE_ARGUMENT } from "./selection.ts";
+import {
+  CONFIDENCE_ARGUMENT,
+  type LogSettings,
+  PER_PROCESS_ARGUMENT,
+  SPECS_ARGUMENT,
+  SUITE_ARGUMENT,
+} from "../flags.ts";
+import type { AutoperfSettings } from "./main.ts";
 
 function text(flag: string, metavar: string, help: string) {
   return { flags: [flag], type: "text", metavar, help } as const;
@@ -67,6 +71,28 @@ const ARGUMENTS = {
   rounds: { ...RUN_ARGUMENTS.rounds, default: 10 },
 } as const satisfies Arguments;
 
+function settingsOf(flags: Values<typeof ARGUMENTS>, log: LogSettings): AutoperfSettings {
+  const { repository, referenceRepository = repository, sourceDir, cxxCompiler, cCompiler, cmakeOptions } = flags;
+  const { suites, workdir, bench, library, perProcess, confidence, measure, formats } = flags;
+  const run = runSettingsOf(flags);
+  const compare = compareOptionsOf(flags);
+  const trials = { ntrial: flags.trials ?? (flags.static ? 20 : 10), hipskip: true };
+  return {
+    suites,
+    workdir,
+    builds: {
+      reference: { repository: referenceRepository, ref: flags.referenceCommit, label: flags.referenceLabel },
+      candidate: { repository, ref: flags.commit, label: flags.label },
+      cmake: { sourceDir, cxxCompiler, cCompiler, cmakeOptions },
+      benches: { static: flags.static, bench, library },
+    },
+    timing: { run, trials, perProcess, specs: flags.specsType, compare, log },
+    summaries: { measure, confidence },
+    formats: ["html", ...formats],
+    reports: reportsOf(flags),
+  };
+}
+
 export const autoperf = defineCommand({
   description:
     "Builds two git commits with CMake, times them in interleaved rounds, and writes the verdict and reports.\n" +
@@ -78,8 +104,7 @@ export const autoperf = defineCommand({
   ],
   arguments: ARGUMENTS,
   usual: ["workdir", "static", "bench", "rounds", "formats", "resume"],
-  async run(flags, globals: GlobalOptions) {
-    const { runAutoperf } = await import("../autoperf/autoperf.ts");
-    return await runAutoperf({ ...flags, ...globals, run: runSettingsOf(flags), compare: compareOptionsOf(flags) });
+  async run(flags, log: LogSettings) {
+    return await (await import("./main.ts")).runAutoperf(settingsOf(flags, log));
   },
 });

@@ -3,6 +3,7 @@ import { UserError } from "../../../core/errors.ts";
 import { plural } from "../../../core/text.ts";
 import { statOf } from "../../../system/files.ts";
 import { resolveCommand } from "../../../system/programs.ts";
+import { note } from "../../../system/terminal.ts";
 
 /** A bench with its libraries. It fills one output for each library, or one if it has none. */
 export interface Bench {
@@ -19,15 +20,15 @@ function resolveLibrary(library: string): string {
   throw new UserError(`--lib ${library}: no such file. Check the path.`);
 }
 
-/** The flags that say what is timed, and where its results go. */
-export interface BenchChoices {
-  benches: readonly string[];
+/** What is timed, and where its results go. */
+export interface BenchSettings {
+  commands: readonly string[];
   libraries: readonly string[];
   outs: readonly string[];
   sequence?: number;
 }
 
-function checkCommand(argv: readonly string[], { libraries, sequence }: BenchChoices): void {
+function checkCommand(argv: readonly string[], { libraries, sequence }: BenchSettings): void {
   const [program = ""] = argv;
   if (/^dyna[-_]/.test(basename(program)) && libraries.length === 0) {
     throw new UserError(`${program} loads the libraries that it times. Name them with --lib.`);
@@ -43,11 +44,11 @@ function checkCommand(argv: readonly string[], { libraries, sequence }: BenchCho
 }
 
 /** One directory for each bench and library. */
-function chooseFolders({ benches, libraries, outs }: BenchChoices): readonly string[] {
-  const count = benches.length * Math.max(1, libraries.length);
+function chooseFolders({ commands, libraries, outs }: BenchSettings): readonly string[] {
+  const count = commands.length * Math.max(1, libraries.length);
   if (outs.length === 0) return Array.from({ length: count }, (_, i) => `out${i}`);
   if (outs.length !== count) {
-    const benchCount = plural(benches.length, "bench", "benches");
+    const benchCount = plural(commands.length, "bench", "benches");
     const libraryCount = plural(libraries.length, "library", "libraries");
     const needed = `${benchCount} and ${libraryCount} fill ${plural(count, "output")}`;
     throw new UserError(`-o is given ${plural(outs.length, "time")}, but ${needed}. Give one -o for each.`);
@@ -70,14 +71,17 @@ function nameSides(folders: readonly string[]): Bench["outputs"] {
 }
 
 /** Checks the benches, libraries and outputs, and says which goes with which. */
-export function arrangeBenches(given: BenchChoices): Bench[] {
+export function arrangeBenches(given: BenchSettings): Bench[] {
   const libraries = given.libraries.map(resolveLibrary);
-  if (given.benches.length === 0) {
+  if (given.commands.length === 0) {
     throw new UserError("No bench is named. Give one with -w, or see the problems with --list.");
   }
-  const commands = given.benches.map((bench) => resolveCommand(bench, "the bench"));
+  const commands = given.commands.map((bench) => resolveCommand(bench, "the bench"));
   for (const argv of commands) checkCommand(argv, given);
   const outputs = nameSides(chooseFolders(given));
+  if (given.sequence !== undefined && libraries.length < 2) {
+    note("--sequence is not needed: it orders the trials of two or more --lib.");
+  }
   const each = Math.max(1, libraries.length);
   return commands.map((argv, i) => ({ argv, libraries, outputs: outputs.slice(i * each, (i + 1) * each) }));
 }

@@ -23,7 +23,7 @@ function countTokens(dats: Dats): number {
   return sum([...dats.values()].map(({ rows }) => new Set(rows.map(({ token }) => token)).size));
 }
 
-/** Writes the `.dat` files and `specs.txt` of a run directory. What they hold is decided in `results/dat_rows.ts`. */
+/** Writes the `.dat` files and `specs.txt` of a run directory. What they hold is decided in `fft/results/dat_rows.ts`. */
 export class DatFiles implements DerivedFiles {
   readonly #folder: string;
   readonly #planned: Planned;

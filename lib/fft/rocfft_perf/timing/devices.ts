@@ -1,5 +1,6 @@
 import { UserError } from "../../../core/errors.ts";
 import { plural } from "../../../core/text.ts";
+import type { Where } from "../../../experiment/run_settings.ts";
 import { findProgram, resolveCommand } from "../../../system/programs.ts";
 import { note, warn } from "../../../system/terminal.ts";
 import { gridsFit, type Spread } from "../../bricks.ts";
@@ -10,20 +11,21 @@ import { countDevices, parseToken } from "../../token.ts";
 /** Where each problem runs. */
 export interface Devices {
   spread: Spread;
+  /** The GPU to use, unless `--gpus` names several. */
+  device: number;
   /** Present if any problem has several ranks. */
   launcher?: readonly string[];
 }
 
-/** The flags that choose GPUs and spread each problem over them. */
-export interface DeviceOptions {
+/** Which GPU to use, and how each problem is spread over several. */
+export interface DeviceSettings {
+  spread: Spread;
   device?: number;
-  gpus?: string;
-  ngpus?: number;
-  ranks?: number;
+  /** What starts the ranks. */
   mpExec?: string;
-  ingrid?: readonly number[];
-  outgrid?: readonly number[];
 }
+
+export const ON_ONE_GPU: Spread = { ranks: 1, gpus: 1 };
 
 function checkFit(problems: readonly Problem[], spread: Spread): void {
   const misfits = problems.filter((problem) => !gridsFit(problem, spread)).length;
@@ -32,7 +34,8 @@ function checkFit(problems: readonly Problem[], spread: Spread): void {
   if (misfits > 0) warn(`${rule}, so the bench will refuse ${plural(misfits, "problem")}. Leave those out with -d.`);
 }
 
-function checkDeviceChoice({ device, gpus }: DeviceOptions, hasRanks: boolean, isSpread: boolean): void {
+function checkDeviceChoice({ device }: DeviceSettings, where: Where, hasRanks: boolean, isSpread: boolean): void {
+  const gpus = where.kind === "local" ? where.gpus : undefined;
   if (device !== undefined && gpus !== undefined) {
     throw new UserError("--device and --gpus both choose GPUs. Give one of them.");
   }
@@ -48,22 +51,20 @@ function checkDeviceChoice({ device, gpus }: DeviceOptions, hasRanks: boolean, i
 }
 
 /** Checks the flags for GPUs and ranks against each other and the problems, before any GPU time is spent. */
-export function arrangeDevices(problems: readonly Problem[], flags: DeviceOptions): Devices {
-  const { ranks = 1, ngpus = 1, ingrid = [], outgrid = [] } = flags;
-  const given = (grid: readonly number[]): readonly number[] | undefined => grid.length > 0 ? grid : undefined;
-  const spread = { ranks, gpus: ngpus, ingrid: given(ingrid), outgrid: given(outgrid) };
+export function arrangeDevices(problems: readonly Problem[], settings: DeviceSettings, where: Where): Devices {
+  const { spread, device = 0, mpExec } = settings;
   checkGrids(spread);
   checkFit(problems, spread);
   // A problem that is given as a token may bring its own devices.
   const parsed = problems.flatMap(({ token }) => token === undefined ? [] : parseToken(token) ?? []);
   const own = parsed.map(countDevices);
-  const hasRanks = ranks > 1 || own.some((count) => count.ranks > 1);
-  const hasSeveralGpus = ngpus > 1 || own.some(({ gpusPerRank }) => gpusPerRank > 1);
-  checkDeviceChoice(flags, hasRanks, hasRanks || hasSeveralGpus);
+  const hasRanks = spread.ranks > 1 || own.some((count) => count.ranks > 1);
+  const hasSeveralGpus = spread.gpus > 1 || own.some(({ gpusPerRank }) => gpusPerRank > 1);
+  checkDeviceChoice(settings, where, hasRanks, hasRanks || hasSeveralGpus);
   if (!hasRanks) {
-    if (flags.mpExec !== undefined) note("--mp_exec is not needed: with --mp_size 1 the bench starts by itself.");
-    return { spread };
+    if (mpExec !== undefined) note("--mp_exec is not needed: with --mp_size 1 the bench starts by itself.");
+    return { device, spread };
   }
-  const launcher = flags.mpExec ?? findProgram("/usr/bin/mpirun") ?? "mpirun";
-  return { spread, launcher: resolveCommand(launcher, "the MPI launcher (--mp_exec)") };
+  const launcher = mpExec ?? findProgram("/usr/bin/mpirun") ?? "mpirun";
+  return { device, spread, launcher: resolveCommand(launcher, "the MPI launcher (--mp_exec)") };
 }

@@ -4,7 +4,7 @@ import type { Outcome, Result } from "../../../core/process_record.ts";
 import { sum } from "../../../core/numbers.ts";
 import { plural } from "../../../core/text.ts";
 import { joinWords } from "../../../core/words.ts";
-import type { RunSettings } from "../../../experiment/run_settings.ts";
+import type { RoundsSettings } from "../../../experiment/run_settings.ts";
 import type { FinishedProcess } from "../../../run/executor.ts";
 import { casesOf, type Task } from "../../../run/plan.ts";
 import type { Launch } from "../../../run/protocol.ts";
@@ -13,14 +13,16 @@ import { formatProcessLog } from "../../../run/store.ts";
 import { attempt } from "../../../system/file_errors.ts";
 import { writeAllSync } from "../../../system/files.ts";
 import { note, print, printText, terminalWidth, warn } from "../../../system/terminal.ts";
-import type { GlobalOptions } from "../options.ts";
+import type { LogSettings } from "../flags.ts";
 import type { Planned } from "./cases.ts";
 
-export interface TranscriptOptions extends GlobalOptions {
-  run: Pick<RunSettings, "rounds">;
+export interface TranscriptOptions extends LogSettings {
+  rounds: RoundsSettings;
   /** Give each round one heading, and the tags none. */
   byRound?: boolean;
 }
+
+export type Listeners = Pick<RunOptions<unknown>, "onReady" | "onStart" | "onFinish">;
 
 /** The mark for the outcomes of one problem in one process. */
 function markOf(outcomes: readonly Outcome[]): string {
@@ -54,8 +56,12 @@ export class Transcript {
     this.#log = logfile === "-" ? Deno.stdout : attempt("write", logfile, open);
   }
 
+  get logfile(): string {
+    return this.#options.logfile;
+  }
+
   #headingOf(tag: string, round: number): string {
-    const { run: { rounds }, byRound } = this.#options;
+    const { rounds, byRound } = this.#options;
     const ofRound = rounds.kind === "auto" ? `round ${round + 1}` : `round ${round + 1} of ${rounds.count}`;
     if (byRound) return ofRound;
     const ofTag = this.#tagHeadings.get(tag) ?? tag;
@@ -115,7 +121,7 @@ export class Transcript {
   }
 
   /** What the runner calls. `listed` counts the problems before repeats were dropped. */
-  listeners(listed: number): Pick<RunOptions<unknown>, "onReady" | "onStart" | "onFinish"> {
+  listeners(listed: number): Listeners {
     return {
       onReady: () => {
         const repeats = listed - this.#problems;

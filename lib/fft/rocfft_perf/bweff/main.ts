@@ -13,23 +13,25 @@ import { hasOwnLayout, type Problem } from "../../problem.ts";
 import { batchToFill } from "../../profile_log.ts";
 import { summariseKernels, SUMMARY } from "../../results/effdat.ts";
 import { describeToken } from "../../token.ts";
-import type { GlobalOptions } from "../options.ts";
+import type { LogSettings } from "../flags.ts";
 import { loadSuites } from "../suites/load.ts";
-import { metaByTag, planCases, type Planned } from "./cases.ts";
-import { arrangeDevices, type DeviceOptions } from "./devices.ts";
+import { metaByTag, planCases, type Planned } from "../timing/cases.ts";
+import { arrangeDevices, ON_ONE_GPU } from "../timing/devices.ts";
+import { benchProtocol } from "../timing/protocol.ts";
+import { type Listeners, statusOfTiming, Transcript } from "../timing/transcript.ts";
+import { workOneByOne } from "../timing/work.ts";
 import { EffdatFiles, PROFILE_PREFIX } from "./effdat_files.ts";
-import { benchProtocol } from "./protocol.ts";
-import { statusOfTiming, Transcript } from "./transcript.ts";
-import { workOneByOne } from "./work.ts";
 
-export interface ProfileOptions extends DeviceOptions, GlobalOptions {
-  run: RunSettings;
+export interface BweffSettings {
   suites: readonly string[];
   bench: string;
   out: string;
   trials: number;
   /** Each problem gets the batch that fills this much memory. */
   targetGib: number;
+  mpExec?: string;
+  run: RunSettings;
+  log: LogSettings;
 }
 
 const SIDE = "bweff";
@@ -64,35 +66,39 @@ function checkPlanned({ cases, tags }: Planned): void {
   if (tags.has(SUMMARY)) throw new UserError(`The tag ${SUMMARY} is the name of bweff's summary. Choose another.`);
 }
 
-/** Runs each problem with rocFFT's profile log on, and writes the `.effdat` files. Gives the exit status. */
-export async function profileKernels(options: ProfileOptions): Promise<number> {
-  const { out, trials, verbose, targetGib, ngpus = 1, ranks = 1 } = options;
-  if (ngpus > 1 || ranks > 1) {
-    throw new UserError(
-      "bweff runs on one GPU, since rocFFT's profile log does not say which device ran a kernel. " +
-        "Leave out --ngpus and --mp_size.",
-    );
-  }
-  const problems = fillTarget([...await loadSuites(options.suites)], targetGib);
-  const bench = resolveCommand(options.bench, "the bench");
-  const planned = planCases(problems, arrangeDevices(problems, options).spread);
-  checkPlanned(planned);
-
+/** Runs each problem with rocFFT's profile log on, and writes the `.effdat` files. */
+async function measureKernels(
+  planned: Planned,
+  listeners: Listeners,
+  { bench: command, out, trials, targetGib, run, log: { verbose } }: BweffSettings,
+): Promise<Result[]> {
+  const bench = resolveCommand(command, "the bench");
   const profilePrefix = join(resolve(out), PROFILE_PREFIX);
   const data = { bench, libraries: [], hipskip: true, trials, verbose, profilePrefix };
-  const work = workOneByOne(planned.cases, [{ sides: [SIDE], data }]);
-  const settings = { bench, ntrial: trials, target_size: targetGib };
   const peak = Deno.env.get("ROCFFT_DEVICE_BW");
-  const inputs = { environment: peak === undefined ? [] : [`ROCFFT_DEVICE_BW=${peak}`] };
-  const extra = metaByTag(planned);
-  const transcript = new Transcript(planned, options);
-  const measured = await measure({ tool: "rocfft_perf bweff", work, settings, inputs, extra }, options.run, {
-    protocol: benchProtocol,
-    // A journal of its own, so that `run` can share the folder.
-    outputs: [{ prefix: join(out, `${SIDE}.`), sides: [SIDE], derived: new EffdatFiles(out, extra) }],
-    ...transcript.listeners(problems.length),
-  });
-  const results = standingResults(measured.processes);
+  const draft = {
+    tool: "rocfft_perf bweff",
+    work: workOneByOne(planned.cases, [{ sides: [SIDE], data }]),
+    settings: { bench, ntrial: trials, target_size: targetGib },
+    inputs: { environment: peak === undefined ? [] : [`ROCFFT_DEVICE_BW=${peak}`] },
+    extra: metaByTag(planned),
+  };
+  // A journal of its own, so that `run` can share the folder.
+  const outputs = [{ prefix: join(out, `${SIDE}.`), sides: [SIDE], derived: new EffdatFiles(out, draft.extra) }];
+  const { processes } = await measure(draft, run, { protocol: benchProtocol, outputs, ...listeners });
+  return standingResults(processes);
+}
+
+/** Profiles the problems of some suites, and ranks their kernels. Gives the exit status. */
+export async function profileKernels(settings: BweffSettings): Promise<number> {
+  const { run, log, mpExec } = settings;
+  const problems = fillTarget([...await loadSuites(settings.suites)], settings.targetGib);
+  const { spread } = arrangeDevices(problems, { spread: ON_ONE_GPU, mpExec }, run.where);
+  const planned = planCases(problems, spread);
+  checkPlanned(planned);
+
+  const transcript = new Transcript(planned, { ...log, rounds: run.rounds });
+  const results = await measureKernels(planned, transcript.listeners(problems.length), settings);
   print();
   printRanking(results);
   transcript.listFailures(results);

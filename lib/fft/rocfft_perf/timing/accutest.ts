@@ -32,7 +32,6 @@ export function warnOfUntested(
   results: readonly Result[],
   tested: ReadonlySet<string>,
   transcript: Transcript,
-  logfile: string,
 ): void {
   for (const [tag, ofTag] of groupBy(results, ({ group }) => group)) {
     const tokens = [...groupBy(ofTag, (result) => result.case).values()].map(tokenOf);
@@ -40,7 +39,7 @@ export function warnOfUntested(
     for (const token of untested) transcript.log(`No accuracy test coverage for: ${token}`);
     if (untested.length === 0) continue;
     warn(
-      `${tag}: ${untested.length} out of ${tokens.length} problems have no accuracy coverage. ${logfile} names them.`,
+      `${tag}: ${untested.length} out of ${tokens.length} problems have no accuracy coverage. ${transcript.logfile} names them.`,
     );
   }
 }

@@ -1,30 +1,68 @@
-import { type Argument, defineCommand, inGroup } from "../../../cli/command.ts";
+import { type Argument, defineCommand, inGroup, type Values } from "../../../cli/command.ts";
 import { compareOptionsOf, JUDGE_ARGUMENTS } from "../../../cli/flags/judging.ts";
 import { RUN_ARGUMENTS, runSettingsOf } from "../../../cli/flags/running.ts";
 import { UserError } from "../../../core/errors.ts";
-import type { GlobalOptions } from "../options.ts";
-import { listProblems } from "../run/listing.ts";
-import { selectProblems } from "../suites/select.ts";
-import { SELECTION_ARGUMENTS } from "./selection.ts";
-import { SPREAD_ARGUMENTS } from "./spread_arguments.ts";
+import { PRECISIONS } from "../../problem.ts";
+import {
+  type LogSettings,
+  PER_PROCESS_ARGUMENT,
+  SPECS_ARGUMENT,
+  SPREAD_ARGUMENTS,
+  spreadOf,
+  SUITE_ARGUMENT,
+} from "../flags.ts";
+import { GREATEST_LENGTH, LEAST_LENGTH, selectProblems } from "../suites/select.ts";
+import { listProblems } from "./listing.ts";
+import type { RunCommandSettings } from "./main.ts";
 
-export const SPECS_ARGUMENT = {
-  flags: ["--specs_type"],
-  type: "text",
-  choices: ["default", "host", "device"],
-  default: "default",
-  bare: "default",
-  help: "what specs.txt describes",
-} as const satisfies Argument;
+function lengthFlag(short: string, name: string) {
+  const [bound, fallback] = name.endsWith("min") ? ["least", LEAST_LENGTH] : ["greatest", GREATEST_LENGTH];
+  const help = `the ${bound} length of ${name[0]} [${fallback}; any in a suite]`;
+  return { flags: [`-${short}`, `--${name}`], type: "integer", min: 1, metavar: "N", help } as const satisfies Argument;
+}
 
-export const PER_PROCESS_ARGUMENT = {
-  flags: ["--per-process"],
-  type: "integer",
-  min: 1,
-  max: 1000,
-  metavar: "N",
-  help: "the most problems in one process; only fft_bench takes more than 1 [up to 64 for fft_bench, else 1]",
-} as const satisfies Argument;
+/** The flags that choose problems. */
+const SELECTION_ARGUMENTS = inGroup("choosing problems", {
+  suites: SUITE_ARGUMENT,
+  radix: { flags: ["-r", "--radix"], type: "integer", min: 2, metavar: "N", help: "the factor between lengths [2]" },
+  xmin: lengthFlag("x", "xmin"),
+  xmax: lengthFlag("X", "xmax"),
+  ymin: lengthFlag("y", "ymin"),
+  ymax: lengthFlag("Y", "ymax"),
+  zmin: lengthFlag("z", "zmin"),
+  zmax: lengthFlag("Z", "zmax"),
+  nbatch: {
+    flags: ["-b", "--nbatch"],
+    type: "integer",
+    min: 1,
+    metavar: "N",
+    help: "the batch size [1; or a suite's own]",
+  },
+  direction: {
+    flags: ["-D", "--direction"],
+    type: "integer",
+    choices: [-1, 1],
+    help: "only forward (-1) or backward (1)",
+  },
+  inplace: { flags: ["-I", "--inplace"], type: "switch", help: "only in-place transforms" },
+  outplace: { flags: ["-O", "--outplace"], type: "switch", help: "only out-of-place transforms" },
+  real: { flags: ["-R", "--real"], type: "switch", help: "only real transforms" },
+  complex: { flags: ["-C", "--complex"], type: "switch", help: "only complex transforms" },
+  precisions: {
+    flags: ["-f", "--precision"],
+    type: "text",
+    choices: PRECISIONS,
+    many: "repeat",
+    help: "only these [single, double]",
+  },
+  dimensions: {
+    flags: ["-d", "--dimension"],
+    type: "integer",
+    choices: [1, 2, 3],
+    many: "repeat",
+    help: "only these [1; any in a suite]",
+  },
+});
 
 const EACH = { type: "text", many: "repeat" } as const;
 
@@ -70,6 +108,23 @@ const ARGUMENTS = inGroup("the bench", {
   threshold: { ...JUDGE_ARGUMENTS.threshold, help: "with --rounds auto, the margin of `same`, such as 5% [2%]" },
 });
 
+function settingsOf(flags: Values<typeof ARGUMENTS>, log: LogSettings): RunCommandSettings {
+  const { benches, libraries, outs, sequence, hipskip = true, device, mpExec, perProcess, accutest } = flags;
+  return {
+    benches: { commands: benches, libraries, outs, sequence },
+    devices: { spread: spreadOf(flags), device, mpExec },
+    accutest,
+    timing: {
+      run: runSettingsOf(flags),
+      trials: { ntrial: flags.trials, sequence: sequence ?? 0, hipskip },
+      perProcess,
+      specs: flags.specsType,
+      compare: compareOptionsOf(flags),
+      log,
+    },
+  };
+}
+
 export const run = defineCommand({
   description: "Times FFT problems into a directory of .dat files for each side.\n" +
     "Exit status: 0 all done; 1 some processes failed; 2 bad usage, or the run could not go on.",
@@ -83,7 +138,7 @@ export const run = defineCommand({
   ],
   arguments: ARGUMENTS,
   usual: ["benches", "libraries", "outs", "suites", "list", "rounds", "trials", "resume"],
-  async run(flags, globals: GlobalOptions) {
+  async run(flags, log: LogSettings) {
     if (flags.json && !flags.list) throw new UserError("--json says how --list prints. Add --list, or leave it out.");
     if (flags.rounds !== "auto" && (flags.significance ?? flags.threshold) !== undefined) {
       throw new UserError("--significance and --threshold need --rounds auto. Otherwise give them to `test`.");
@@ -93,12 +148,6 @@ export const run = defineCommand({
       listProblems(problems, flags);
       return 0;
     }
-    const { runBenches } = await import("../run/run.ts");
-    return await runBenches([...problems], {
-      ...flags,
-      ...globals,
-      run: runSettingsOf(flags),
-      compare: compareOptionsOf(flags),
-    });
+    return await (await import("./main.ts")).runBenches([...problems], settingsOf(flags, log));
   },
 });

@@ -1,15 +1,29 @@
+import { inGroup, type Values } from "../cli/command.ts";
 import { UserError } from "../core/errors.ts";
 import { parseInteger } from "../core/numbers.ts";
 import { quoted } from "../core/text.ts";
-import type { CkVersion } from "./ck_builds.ts";
+import { CK_VERSIONS } from "./ck_builds.ts";
 import type { CkOptions, LayoutChoice } from "./to_ck.ts";
 
+/** The flags of every command that converts for ckProfiler. */
+export const CK_ARGUMENTS = inGroup("ckProfiler", {
+  ckVersion: {
+    flags: ["--ck-version"],
+    type: "text",
+    choices: CK_VERSIONS,
+    help: "ckProfiler now or as in 2024, its CK Tile operations, or the ckTileProfiler of 2025 [current]",
+  },
+  layout: {
+    flags: ["--layout"],
+    type: "text",
+    metavar: "LAYOUT",
+    help: "give CK this layout whatever the line says: NHWC, NCHW, or mixed (an NHWC filter in NCHW); also for 3D",
+  },
+  splitK: { flags: ["--split-k"], type: "text", metavar: "N", help: "split-K of CK's backward passes, or all [all]" },
+});
+
 /** How to convert for ckProfiler, as the user typed it. */
-export interface CkChoices {
-  ckVersion: CkVersion | undefined;
-  layout: string | undefined;
-  splitK: string | undefined;
-}
+export type CkChoices = Values<typeof CK_ARGUMENTS>;
 
 const LAYOUTS = new Map<string, LayoutChoice>([
   ["nhwc", "NHWC"],

@@ -1,7 +1,8 @@
-// The files of `post`: summaries beside each .dat file, and speedups in a folder of their own.
+// The files that are made from runs: summaries beside each .dat file, and speedups and reports in a folder of their own.
 import type { Comparison } from "../../../compare/types.ts";
 import { groupBy } from "../../../core/collections.ts";
 import type { ResultSet } from "../../../core/result_set.ts";
+import type { ReportPaths } from "../../../experiment/report_files.ts";
 import type { Measure } from "../../../stats/summary.ts";
 import { makeFolder, removeIfPresent, writeAtomic } from "../../../system/files.ts";
 import { type Confidence, formatMdat, formatPtsdat, formatSdat, summariseToken } from "../../results/post_tables.ts";
@@ -47,4 +48,13 @@ export function writeSpeedups(groups: readonly (readonly Comparison[])[], folder
       writeSdats(comparison, `${folder || "."}/group_${group}${suffix}`);
     }
   }
+}
+
+export type FigsFormat = "html" | "pdf" | "docx";
+
+/** Makes `folder`, and gives the paths of the reports in it. */
+export function prepareFigs(folder: string, formats: readonly FigsFormat[]): ReportPaths {
+  makeFolder(folder);
+  const stem = `${folder.replace(/\/+$/, "")}/figs`;
+  return Object.fromEntries(formats.map((format) => [format, `${stem}.${format}`]));
 }

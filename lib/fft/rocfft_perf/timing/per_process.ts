@@ -9,16 +9,9 @@ import { storedIdentity } from "../../../run/identity.ts";
 import { journalPath } from "../../../run/output.ts";
 import { statOf } from "../../../system/files.ts";
 import { readJournalLines } from "../../../system/lines.ts";
+import type { Bench } from "./benches.ts";
 import type { Devices } from "./devices.ts";
-import type { Bench } from "./sides.ts";
 import { usualListLength } from "./work.ts";
-
-export interface ArrangementOptions extends Devices {
-  run: RunSettings;
-  benches: readonly Bench[];
-  /** The most problems that one process times. Default: many for fft_bench, and one for any other bench. */
-  perProcess?: number;
-}
 
 /** It goes by the name, since a bench that we do not know must never be started just to see what it can do. */
 function isFftBench({ argv }: Bench): boolean {
@@ -46,8 +39,11 @@ async function countWorkers(where: Where): Promise<number> {
   return where.kind === "slurm" ? where.shards : Math.max(1, (await gpusOf(where)).length);
 }
 
-export async function choosePerProcess(cases: number, options: ArrangementOptions): Promise<number> {
-  const { benches, launcher, perProcess, run } = options;
+/** `perProcess` is what the user asked for. Without it, fft_bench gets many problems, and any other bench one. */
+export async function choosePerProcess(
+  { cases, benches, launcher }: { cases: number; benches: readonly Bench[]; launcher: Devices["launcher"] },
+  { run, perProcess }: { run: RunSettings; perProcess?: number },
+): Promise<number> {
   if (launcher && perProcess !== undefined && perProcess > 1) {
     throw new UserError("MPI ranks time one problem in each process. Leave out --per-process.");
   }

@@ -1,8 +1,8 @@
-import { type Arguments, defineCommand } from "../../../cli/command.ts";
+import { type Arguments, defineCommand, type Values } from "../../../cli/command.ts";
 import { RUN_ARGUMENTS, runSettingsOf } from "../../../cli/flags/running.ts";
-import type { GlobalOptions } from "../options.ts";
-import { SUITE_ARGUMENT } from "./selection.ts";
-import { SPREAD_ARGUMENTS } from "./spread_arguments.ts";
+import { UserError } from "../../../core/errors.ts";
+import { type LogSettings, SPREAD_ARGUMENTS, SUITE_ARGUMENT } from "../flags.ts";
+import type { BweffSettings } from "./main.ts";
 
 const ARGUMENTS = {
   suites: { ...SUITE_ARGUMENT, required: true },
@@ -33,17 +33,23 @@ const ARGUMENTS = {
   timeout: { ...RUN_ARGUMENTS.timeout, default: 300 },
 } as const satisfies Arguments;
 
+function settingsOf(flags: Values<typeof ARGUMENTS>, log: LogSettings): BweffSettings {
+  const { suites, bench, out, trials, targetGib, mpExec } = flags;
+  const run = runSettingsOf(flags);
+  if (flags.ngpus === 1 && flags.ranks === 1) return { suites, bench, out, trials, targetGib, mpExec, run, log };
+  throw new UserError(
+    "bweff runs on one GPU, since rocFFT's profile log does not say which device ran a kernel. " +
+      "Leave out --ngpus and --mp_size.",
+  );
+}
+
 export const bweff = defineCommand({
   description: "Reads rocFFT's profile log for each problem, and ranks the kernels by the share of the peak memory\n" +
     "bandwidth that they reach, least first. ROCFFT_DEVICE_BW sets the peak, in GB/s.\n" +
     "Exit status: 0 all done; 1 some processes failed; 2 bad usage, or the run could not go on.",
   examples: ["rocfft_perf bweff -S large1d -w rocfft-bench -o bandwidth --target_size 2"],
   arguments: ARGUMENTS,
-  async run(flags, globals: GlobalOptions) {
-    return await (await import("../run/profiling.ts")).profileKernels({
-      ...flags,
-      ...globals,
-      run: runSettingsOf(flags),
-    });
+  async run(flags, log: LogSettings) {
+    return await (await import("./main.ts")).profileKernels(settingsOf(flags, log));
   },
 });

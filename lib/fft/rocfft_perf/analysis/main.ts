@@ -1,0 +1,93 @@
+// `post`, `test` and the report commands: each reads run directories, judges them and publishes.
+import { isJudged } from "../../../compare/order.ts";
+import type { CompareOptions, Comparison } from "../../../compare/types.ts";
+import type { ResultSet } from "../../../core/result_set.ts";
+import { joinLines, plural, printable } from "../../../core/text.ts";
+import { judgePairs, type PairFindings, withoutGate } from "../../../experiment/judge_pairs.ts";
+import { publish } from "../../../experiment/publish.ts";
+import { checkReports, type ReportPaths } from "../../../experiment/report_files.ts";
+import { note, print } from "../../../system/terminal.ts";
+import { fftBlocks } from "../../report/blocks.ts";
+import { filesOfRun, readRunDirectory, readRunTokens } from "../run_directory.ts";
+import { formatCountsForFigs, formatTest } from "./counts.ts";
+import { type FigsFormat, prepareFigs, type SummaryOptions, writeSpeedups, writeSummaries } from "./files.ts";
+
+/** Which run directories to compare, and how. */
+export interface RunsSettings {
+  /** The reference comes first. */
+  runs: readonly { path: string; label: string }[];
+  /** Cuts the runs into groups of this many, each led by its own reference. */
+  groupSize?: number;
+  compare: CompareOptions;
+}
+
+/** Compares each group of runs with its first. With one process a case, it decides as the original does. */
+export function judgeRuns(sets: readonly ResultSet[], given: CompareOptions, groupSize?: number): PairFindings {
+  const moreRounds = "Run both sides together with --rounds 10.";
+  const compare: CompareOptions = { ...given, by: "auto", withinGroups: true, moreRounds };
+  return judgePairs(sets, { compare }, { groupSize, subjects: [fftBlocks] });
+}
+
+/** Names the cases that were not judged in full on stderr, since the original's output has no place for them. */
+function noteUnjudgedCases(comparisons: readonly Comparison[]): void {
+  for (const item of comparisons.flatMap(({ cases }) => cases)) {
+    if (!isJudged(item) || item.note !== undefined) note(printable(`${item.verdict}: ${item.name}: ${item.note}`));
+  }
+}
+
+function printPaths(folder: string, paths: readonly string[]): void {
+  print(`docdir: ${folder}`);
+  print(`outdirs: ['${paths.join("', '")}']`);
+  for (const path of paths) print(`reading ${path}`);
+}
+
+/** Writes the summaries of each run, and the speedups between runs into `folder`. */
+export async function postRuns(
+  { runs, compare, groupSize }: RunsSettings,
+  { folder, summaries, verbose }: { folder: string; summaries: SummaryOptions; verbose: boolean },
+): Promise<number> {
+  if (verbose) printPaths(folder, runs.map(({ path }) => path));
+  const sets = runs.map(({ path, label }) => readRunTokens(path, label));
+  for (const set of sets) writeSummaries(set, summaries);
+  const findings = judgeRuns(sets, compare, groupSize);
+  const { comparisons } = findings.results;
+  if (comparisons.length > 0) writeSpeedups(findings.groups, folder);
+  noteUnjudgedCases(comparisons);
+  return await publish({ ...withoutGate(findings), text: () => "" });
+}
+
+function describeInconclusive({ settings, counts }: Comparison): string[] {
+  if (settings.by === "sample" || counts.inconclusive === 0) return [];
+  return [`${plural(counts.inconclusive, "case")} in nh0 may still have changed. \`compare\` shows their intervals.`];
+}
+
+/** Prints how many cases of the second run are faster and slower than in the first. */
+export async function testRuns({ runs, compare }: RunsSettings, { verbose }: { verbose: boolean }): Promise<number> {
+  const sets = runs.map(({ path, label }) => readRunTokens(path, label));
+  // No interval is printed, and the bootstrap would take most of the time.
+  const findings = judgeRuns(sets, { ...compare, intervals: false });
+  const { comparisons } = findings.results;
+  noteUnjudgedCases(comparisons);
+  // Counts of zero would pass for a result.
+  const lines = findings.refusal ? [] : comparisons.flatMap((comparison) => formatTest(comparison, verbose));
+  return await publish({ ...findings, notes: comparisons.flatMap(describeInconclusive), text: () => joinLines(lines) });
+}
+
+function formatAll(comparisons: readonly Comparison[]): string {
+  if (comparisons.length === 0) return "ncompare: 0\n";
+  return comparisons.map((comparison) => joinLines(formatCountsForFigs(comparison, comparisons.length > 1))).join("\n");
+}
+
+/** Prints the counts of each comparison, and writes `figs.*` into `folder`, beside any other `reports`. */
+export async function reportRuns(
+  { runs, compare, groupSize }: RunsSettings,
+  { folder, format, reports }: { folder: string; format: FigsFormat; reports: ReportPaths },
+): Promise<number> {
+  const sets = runs.map(({ path, label }) => readRunDirectory(path, label));
+  const findings = judgeRuns(sets, compare, groupSize);
+  const { comparisons } = findings.results;
+  noteUnjudgedCases(comparisons);
+  const paths = { ...reports, ...prepareFigs(folder, [format]) };
+  await checkReports(paths, runs.flatMap(({ path }) => filesOfRun(path)));
+  return await publish({ ...withoutGate(findings), text: () => formatAll(comparisons) }, paths);
+}
