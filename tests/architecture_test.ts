@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { VERSION } from "../lib/core/version.ts";
 import { read, ROOT } from "./support/harness.ts";
@@ -10,6 +10,7 @@ const ENGINE = [["core"], ["stats", "system"], ["results", "compare"], ["report"
 // The tools that bring a subject, the lists of those subjects, and the tools that take any.
 const TOOLS = [["fft", "conv", "asm"], ["subjects"], ["versus", "compare_files", "bisect", "trend", "swap"]];
 const LAYERS = [...ENGINE, ...TOOLS];
+const SUBJECT_WORDS = /fft|convolution|\bconv\b|miopen|ckprofiler/i;
 const PURE = ["core", "stats", "results", "compare", "report"];
 // The one place where reports reach outside: their font, their WebAssembly and the chart library's text.
 const IMPURE_FILES = ["lib/report/assets.ts"];
@@ -41,6 +42,33 @@ Deno.test("a folder imports only from lower layers", () => {
       assert.ok(top === "lib" && (other === folder || layerOf(other) < layerOf(folder)), `${path} imports ${target}`);
     }
   }
+});
+
+/** The files under some folders of lib/ whose code fits a pattern. */
+const filesWith = (folders, pattern) =>
+  sources.filter(({ folder, code }) => folders.includes(folder) && pattern.test(code)).map(({ path }) => path);
+
+Deno.test("every layer's folder is there, with its tests", () => {
+  for (const folder of LAYERS.flat().filter((name) => name !== "subjects")) {
+    assert.ok(sources.some((source) => source.folder === folder), folder);
+    assert.ok(existsSync(join(ROOT, "tests", folder)), `tests/${folder}`);
+  }
+});
+
+Deno.test("the engine knows no subject", () => {
+  assert.notDeepEqual(filesWith(TOOLS.flat(), SUBJECT_WORDS), []);
+  // The first re-exports the tools' readers, and the second migrates the keys that their runs once stored.
+  assert.deepEqual(filesWith(ENGINE.flat(), SUBJECT_WORDS).sort(), ["lib/results/mod.ts", "lib/run/identity.ts"]);
+});
+
+Deno.test("no tool has a page, a comment or a file of findings of its own", () => {
+  const writers = /report\/(formats|markdown|junit|docx|html\/page|pdf\/\w+)\.ts|\bwriteReports\b/;
+  assert.notDeepEqual(filesWith(["experiment"], writers), []);
+  assert.deepEqual(filesWith(TOOLS.flat(), writers), []);
+});
+
+Deno.test("the runner reports through what it is given", () => {
+  assert.deepEqual(filesWith(["run"], /system\/terminal\.ts/), []);
 });
 
 Deno.test("no files import each other in a circle", () => {

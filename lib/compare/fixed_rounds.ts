@@ -2,9 +2,8 @@
 import { zip } from "../core/collections.ts";
 import { significant } from "../stats/corrections.ts";
 import { studentCritical } from "../stats/distributions.ts";
-import { firstEnough } from "./advised_rounds.ts";
 import { type Evidence, leastP, loneAlpha, weigh } from "./evidence.ts";
-import { INTERVAL_ALPHA, SAME_WITHIN } from "./limits.ts";
+import { firstEnough, INTERVAL_ALPHA, SAME_WITHIN } from "./limits.ts";
 import type { Finding, Settings, Speedup, Testable } from "./types.ts";
 
 const USUAL_ROUNDS = 10;

@@ -1,10 +1,9 @@
 // Sorts out the cases that have no change to judge: unmatched, failed or skipped.
 import { groupBy } from "../core/collections.ts";
-import type { CaseResult, Failure, ResultSet } from "../core/result_set.ts";
+import { type CaseResult, type Failure, type ResultSet, type Scale, scaleOf } from "../core/result_set.ts";
 import { moreOftenP, type Share } from "../stats/counts.ts";
 import { summariseSide } from "./evidence.ts";
 import type { Pair } from "./pairing.ts";
-import { type Scale, scaleOf } from "./scale.ts";
 import type { CaseComparison, Settings, Side, Testable } from "./types.ts";
 
 /** Where both sides fail at times, the candidate now fails if chance explains its excess less often than this. */

@@ -2,7 +2,7 @@
 import { groupBy, zip } from "../core/collections.ts";
 import type { CaseResult, Failure, ResultSet } from "../core/result_set.ts";
 import { type Combination, nameOf } from "../core/sweep/parameters.ts";
-import type { EarlyFailure, SweepSide } from "../core/sweep/sides.ts";
+import type { EarlyFailure, SweepSide } from "../core/sweep/sweep.ts";
 import { finishRace } from "./finish.ts";
 import { bestOverall, type Race, raceCase } from "./racing.ts";
 import { marginOf, stoppingRuleOf } from "./stopping.ts";

@@ -1,8 +1,15 @@
 import { UserError } from "../core/errors.ts";
 import type { Findings, FormatOptions } from "../report/findings.ts";
 import { chartFiles, type Format, FORMATS } from "../report/formats.ts";
-import { checkWritable, isSameFile, makeFolder, readBytes, statOf, writeAtomic } from "../system/files.ts";
-import { wouldOverwrite } from "../system/stdin.ts";
+import {
+  checkWritable,
+  isSameFile,
+  makeFolder,
+  readBytes,
+  statOf,
+  wouldOverwrite,
+  writeAtomic,
+} from "../system/files.ts";
 import { note, printText, warn } from "../system/terminal.ts";
 
 const FONT_SIGNATURES = ["\0\x01\0\0", "true", "OTTO", "ttcf"];

@@ -1,8 +1,7 @@
-import { type Scale, scaleOf } from "../compare/scale.ts";
 import type { Side } from "../compare/types.ts";
 import { distinct, groupBy } from "../core/collections.ts";
 import { hashText } from "../core/random.ts";
-import type { CaseResult, ResultSet } from "../core/result_set.ts";
+import { type CaseResult, type ResultSet, type Scale, scaleOf } from "../core/result_set.ts";
 import { listSome, plural, printable } from "../core/text.ts";
 import { sorted } from "../stats/summary.ts";
 import type { FormatOptions } from "./findings.ts";

@@ -1,9 +1,8 @@
 import { SAME_WITHIN } from "../compare/limits.ts";
 import { VERDICTS } from "../compare/order.ts";
-import type { Scale } from "../compare/scale.ts";
 import type { CaseComparison, Comparison, Settings, Side, Speedup, Verdict } from "../compare/types.ts";
 import { distinct } from "../core/collections.ts";
-import type { ResultSet } from "../core/result_set.ts";
+import type { ResultSet, Scale } from "../core/result_set.ts";
 import { plural } from "../core/text.ts";
 import { formatPercent, formatValue } from "../core/units.ts";
 

@@ -1,11 +1,30 @@
 import { likenessOf, withoutFailedRounds } from "../compare/bisect/likeness.ts";
+import { raceCase } from "../compare/racing.ts";
 import { settleCase, type SettleContext } from "../compare/stopping.ts";
+import { alignCases, casesSharing } from "../compare/tuning.ts";
 import type { CaseResult } from "../core/result_set.ts";
 import type { AutoRounds } from "../core/stopping_rule.ts";
 import { CaseGatherer } from "../results/journal/cases.ts";
 import type { RecordsByRound } from "./history.ts";
-import { findRacing, type OpenCase } from "./open_race.ts";
 import { isUnlisted, type Plan, type Work } from "./plan.ts";
+
+/** A case that needs another round, and the sides that must run in it, by their index. */
+export interface OpenCase {
+  id: string;
+  sides: readonly number[];
+}
+
+/** In a race, a side stops for a case once it is plainly behind. `sides` holds each side's cases after `rounds` rounds. */
+function findRacing(
+  sides: readonly (readonly CaseResult[])[],
+  { rule, comparisons, higherIsBetter, rounds }: SettleContext & { rounds: number },
+): OpenCase[] {
+  const context = { rule, cases: casesSharing(comparisons, sides.length), rounds, higherIsBetter, baseline: 0 };
+  return alignCases(sides).flatMap((results) => {
+    const { running } = raceCase(results, context);
+    return running.length > 0 ? { id: results[0]?.id ?? "", sides: running } : [];
+  });
+}
 
 /** What a work with nothing to compare gets, such as a baseline. */
 const ROUNDS_ALONE = 10;

@@ -2,7 +2,7 @@
 import { alignCases } from "../compare/tuning.ts";
 import { distinct } from "../core/collections.ts";
 import type { ResultSet } from "../core/result_set.ts";
-import type { SweepSide } from "../core/sweep/sides.ts";
+import type { SweepSide } from "../core/sweep/sweep.ts";
 import { type Gate, judgePairs } from "../experiment/judge_pairs.ts";
 import type { SweepFindings } from "../experiment/judge_sweep.ts";
 import type { Findings } from "../report/findings.ts";

@@ -1,8 +1,7 @@
 import { distinct } from "../core/collections.ts";
 import { UserError } from "../core/errors.ts";
 import { type Combination, nameOf } from "../core/sweep/parameters.ts";
-import type { EarlyFailure, SweepSide } from "../core/sweep/sides.ts";
-import { findBaseline, isTuning, type Sweep } from "../core/sweep/sweep.ts";
+import { type EarlyFailure, findBaseline, isTuning, type Sweep, type SweepSide } from "../core/sweep/sweep.ts";
 import { typable } from "../system/invocation.ts";
 import { BASELINE } from "./choices.ts";
 import { checkName } from "./names.ts";

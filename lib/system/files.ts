@@ -188,3 +188,11 @@ export function checkWritable(path: string): void {
 export function writeAllSync(writer: { writeSync(bytes: Uint8Array): number }, bytes: Uint8Array): void {
   for (let at = 0; at < bytes.length;) at += writer.writeSync(bytes.subarray(at));
 }
+
+/** Whether writing `output` would replace `input`, which may be `-` with the shell's `<` behind it. */
+export async function wouldOverwrite(output: string, input: string): Promise<boolean> {
+  const info = statOf(output);
+  if (!info?.isFile || input !== "-") return info?.isFile === true && isSameFile(output, input);
+  const { dev, ino } = (await import("node:fs")).fstatSync(0);
+  return dev === info.dev && ino === info.ino;
+}

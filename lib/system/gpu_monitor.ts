@@ -8,9 +8,26 @@ import {
   surelyOthers,
 } from "../core/gpu_state.ts";
 import { listSome, plural } from "../core/text.ts";
-import { findOwner } from "./process_owner.ts";
 import { sleep } from "./signals.ts";
+import { askTool } from "./tools.ts";
 import type { GpuProbe } from "./vendors/vendor_tool.ts";
+import { WATCHDOG_NAME } from "./watchdog.ts";
+
+// Prints an Owner for process $2: ours if it has the mark $0, or descends from process $1.
+const SCRIPT = `pid=$2
+[ -e /proc/$pid ] || { echo unknown; exit; }
+grep -qsz "^$0=" /proc/$pid/environ && pid=$1
+while [ "$pid" != "$1" ] && [ "$pid" -gt 1 ] && read -r stat </proc/$pid/stat; do
+  fields=\${stat##*) ? }
+  pid=\${fields%% *}
+done
+[ "$pid" = "$1" ] && echo us || echo other`;
+
+/** Whether a process is one of our jobs or their children. It asks a shell, since Deno keeps /proc from scripts. */
+async function findOwner(pid: number): Promise<Owner> {
+  const answer = (await askTool(["/bin/sh", "-c", SCRIPT, WATCHDOG_NAME, String(Deno.pid), String(pid)]))?.trim();
+  return answer === "us" || answer === "other" ? answer : "unknown";
+}
 
 /** The part of a run's time that readings may take. Processes that end before the next is due share the last. */
 const READING_SHARE = 0.015;

@@ -2,8 +2,7 @@
 import { join } from "node:path";
 import { UserError } from "../core/errors.ts";
 import { checkNames, nameOf } from "../core/sweep/parameters.ts";
-import type { SweepSide } from "../core/sweep/sides.ts";
-import { findBaseline, isTuning, type Sweep } from "../core/sweep/sweep.ts";
+import { findBaseline, isTuning, type Sweep, type SweepSide } from "../core/sweep/sweep.ts";
 import { plural } from "../core/text.ts";
 import { checkCluster } from "../experiment/measure.ts";
 import type { CommandPlan } from "../experiment/measure_commands.ts";

@@ -1,9 +1,8 @@
 import { UserError } from "../../core/errors.ts";
 import { plural, printable, shorten } from "../../core/text.ts";
 import { joinWords } from "../../core/words.ts";
-import { inputName, statOf, writeAtomic } from "../../system/files.ts";
+import { inputName, statOf, wouldOverwrite, writeAtomic } from "../../system/files.ts";
 import { readLineBlocks } from "../../system/lines.ts";
-import { wouldOverwrite } from "../../system/stdin.ts";
 import { note, print, printText, stdoutClosed, warn } from "../../system/terminal.ts";
 import { type CkChoices, ckOptionsOf } from "../ck_flags.ts";
 import { readCommands } from "../command_list.ts";

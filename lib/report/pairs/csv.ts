@@ -1,8 +1,7 @@
 import { worstFirst } from "../../compare/order.ts";
-import { scaleOf } from "../../compare/scale.ts";
 import type { Comparison } from "../../compare/types.ts";
 import type { Cell } from "../../core/csv.ts";
-import type { ResultSet } from "../../core/result_set.ts";
+import { type ResultSet, scaleOf } from "../../core/result_set.ts";
 import type { Measure } from "../../stats/summary.ts";
 import { remarkOf } from "../wording.ts";
 import { describeFailure, summariseAlone } from "./baseline.ts";

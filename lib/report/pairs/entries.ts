@@ -1,7 +1,6 @@
-import { scaleOf } from "../../compare/scale.ts";
 import type { Comparison } from "../../compare/types.ts";
 import { distinct, groupBy, type NonEmpty } from "../../core/collections.ts";
-import type { ResultSet } from "../../core/result_set.ts";
+import { type ResultSet, scaleOf } from "../../core/result_set.ts";
 import type { Table } from "../blocks.ts";
 import { remarkOf } from "../wording.ts";
 import { describeFailure, summariseAlone } from "./baseline.ts";

@@ -1,8 +1,7 @@
 import { worstFirst, worstOf } from "../../compare/order.ts";
-import { type Scale, scaleOf } from "../../compare/scale.ts";
 import type { CaseComparison, Comparison, Side } from "../../compare/types.ts";
 import type { Json } from "../../core/json.ts";
-import type { ResultSet } from "../../core/result_set.ts";
+import { type ResultSet, type Scale, scaleOf } from "../../core/result_set.ts";
 import type { Measure } from "../../stats/summary.ts";
 import { notesOf, solverOf } from "../wording.ts";
 import { summariseAlone } from "./baseline.ts";

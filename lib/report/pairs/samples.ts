@@ -1,7 +1,6 @@
-import { scaleOf } from "../../compare/scale.ts";
 import type { Side } from "../../compare/types.ts";
 import { groupBy } from "../../core/collections.ts";
-import type { Observation, ResultSet } from "../../core/result_set.ts";
+import { type Observation, type ResultSet, scaleOf } from "../../core/result_set.ts";
 import { median } from "../../stats/summary.ts";
 import { describeChange, formatRatio } from "../wording.ts";
 import type { Entry } from "./types.ts";

@@ -1,8 +1,7 @@
 import { isJudged } from "../../compare/order.ts";
-import type { Scale } from "../../compare/scale.ts";
 import type { Verdict } from "../../compare/types.ts";
 import { distinct, groupBy } from "../../core/collections.ts";
-import type { ResultSet } from "../../core/result_set.ts";
+import type { ResultSet, Scale } from "../../core/result_set.ts";
 import { geometricMean } from "../../stats/summary.ts";
 import type { Block, Column } from "../blocks.ts";
 import { barsChart } from "../charts/bars.ts";

@@ -1,8 +1,7 @@
 import { worstFirst } from "../../compare/order.ts";
-import { scaleOf } from "../../compare/scale.ts";
 import type { CaseComparison, Comparison } from "../../compare/types.ts";
 import { distinct } from "../../core/collections.ts";
-import type { ResultSet } from "../../core/result_set.ts";
+import { type ResultSet, scaleOf } from "../../core/result_set.ts";
 import { type Column, formatTable } from "../../core/table.ts";
 import { joinLines, printable } from "../../core/text.ts";
 import type { Measure } from "../../stats/summary.ts";

@@ -1,7 +1,6 @@
 import type { StricterGate } from "../../compare/gate.ts";
-import type { Scale } from "../../compare/scale.ts";
 import type { CaseComparison, Comparison, Side } from "../../compare/types.ts";
-import type { ResultSet } from "../../core/result_set.ts";
+import type { ResultSet, Scale } from "../../core/result_set.ts";
 import type { Measure } from "../../stats/summary.ts";
 import type { Block, Table } from "../blocks.ts";
 import type { Chart } from "../charts/chart.ts";

@@ -9,7 +9,7 @@ import {
 } from "../../compare/tuning.ts";
 import { sum } from "../../core/numbers.ts";
 import { nameOf } from "../../core/sweep/parameters.ts";
-import type { SweepSide } from "../../core/sweep/sides.ts";
+import type { SweepSide } from "../../core/sweep/sweep.ts";
 import { listSome, plural, quoted } from "../../core/text.ts";
 import { formatPercent, formatValue } from "../../core/units.ts";
 import { type Banner, type Block, group, heading, paragraphs, right, type Table, tableOf } from "../blocks.ts";
