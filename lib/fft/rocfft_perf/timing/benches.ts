@@ -3,7 +3,6 @@ import { UserError } from "../../../core/errors.ts";
 import { plural } from "../../../core/text.ts";
 import { statOf } from "../../../system/files.ts";
 import { resolveCommand } from "../../../system/programs.ts";
-import { note } from "../../../system/terminal.ts";
 
 /** A bench with its libraries. It fills one output for each library, or one if it has none. */
 export interface Bench {
@@ -79,9 +78,6 @@ export function arrangeBenches(given: BenchSettings): Bench[] {
   const commands = given.commands.map((bench) => resolveCommand(bench, "the bench"));
   for (const argv of commands) checkCommand(argv, given);
   const outputs = nameSides(chooseFolders(given));
-  if (given.sequence !== undefined && libraries.length < 2) {
-    note("--sequence is not needed: it orders the trials of two or more --lib.");
-  }
   const each = Math.max(1, libraries.length);
   return commands.map((argv, i) => ({ argv, libraries, outputs: outputs.slice(i * each, (i + 1) * each) }));
 }
