@@ -110,8 +110,8 @@ Deno.test("no file reads Deno.args, or names a command in its advice, behind wav
       const path = join(folder, name);
       const code = read(ROOT, path).replace(/\/\*\*.*?\*\/|^\s*\/\/.*?$/gms, "");
       assert.ok(readers.includes(path) || !code.includes("Deno.args"), `${path}: use scriptArguments()`);
-      // Help and its examples name the scripts plainly.
-      if (/\/(command|overview)\.ts$|\/commands\//.test(path)) continue;
+      // Help and its examples name the scripts plainly. A pure reader cannot know how the user starts them.
+      if (/\/commands?\.ts$|^lib\/fft\/suites\//.test(path)) continue;
       assert.equal(command.exec(code.replaceAll("typable(`", ""))?.[0], undefined, `${path}: use typable()`);
     }
   }
