@@ -64,7 +64,7 @@ function tokensInComparison(text: string, file: string): ListedToken[] {
   const comparisons = isRecord(document) && Array.isArray(document.comparisons) ? document.comparisons : [document];
   return comparisons.flatMap((comparison: unknown) => {
     if (!isRecord(comparison) || comparison.format !== "wavekit-comparison" || !Array.isArray(comparison.cases)) {
-      throw inputError({ file }, "the JSON is not a comparison", "Write it with `compare --json`");
+      throw inputError({ file }, "the JSON is not a comparison", "Write it with the --json of `compare`");
     }
     const textOf = (value: unknown): string | undefined => typeof value === "string" ? value : undefined;
     return comparison.cases.filter(isRecord).map(({ name, verdict, group }) => (
