@@ -3,5 +3,5 @@ import { runnerMain } from "../lib/cli/runner_main.ts";
 import { batchExec } from "../lib/conv/batch_exec/command.ts";
 
 await runnerMain("batch_exec", batchExec, {
-  loadProtocol: async () => (await import("../lib/conv/batch_exec/protocol.ts")).convProtocol,
+  loadProtocol: async () => (await import("../lib/conv/batch_exec/jobs.ts")).convProtocol,
 });

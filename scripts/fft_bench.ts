@@ -1,6 +1,6 @@
 #!/usr/bin/env -S deno run --no-prompt --allow-ffi --allow-sys=systemMemoryInfo
 import { main } from "../lib/cli/main.ts";
+import { USAGE_STATUS } from "../lib/fft/fft_bench/arguments.ts";
 import { fftBench } from "../lib/fft/fft_bench/command.ts";
-import { USAGE_STATUS } from "../lib/fft/fft_bench/options.ts";
 
 await main("fft_bench", fftBench, { usage: USAGE_STATUS, error: 1 });

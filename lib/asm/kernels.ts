@@ -1,25 +1,113 @@
 import { inputError } from "../core/errors.ts";
 import { quoted } from "../core/text.ts";
 import type { Needs } from "./allocation.ts";
+import { textOf } from "./bytes.ts";
 import { callsNothing, codeOf } from "./code.ts";
-import { evaluatorOf } from "./expressions.ts";
-import { countOf, damageAt, type Descriptor, type Listing, literalAt, valueAt } from "./listing.ts";
+import { type Evaluate, evaluatorOf, floorOf } from "./expressions.ts";
+import {
+  countOf,
+  damageAt,
+  type Descriptor,
+  type FunctionLines,
+  type Listing,
+  literalAt,
+  type Site,
+  valueAt,
+} from "./listing.ts";
 import { MAX_AGPRS, type Processor } from "./processors.ts";
-import { hasCompilerSymbols, isPadding, type Requests, requestsOf } from "./requests.ts";
 import { type RuleName, RULES } from "./rules.ts";
-import type { Group, Site } from "./sites.ts";
+
+// What a descriptor asks for. Where a person wrote it, the metadata may say less: hipBLASLt's leaves out the AGPRs.
+
+/** A figure is undefined where the descriptor leaves it out, or only restates what the compiler counted. */
+export interface Requests {
+  vgprs: number | undefined;
+  sgprs: number | undefined;
+  accumOffset: number | undefined;
+  scratchBytes: number | undefined;
+  /** The register counts that only the assembler can work out. Their figures above are the least that they can be. */
+  unknown: Site[];
+}
+
+type RequestName = Exclude<keyof Requests, "unknown">;
+
+const REQUEST_NAMES: ReadonlyMap<string, RequestName> = new Map<RuleName, RequestName>([
+  [".amdhsa_next_free_vgpr", "vgprs"],
+  [".amdhsa_next_free_sgpr", "sgprs"],
+  [".amdhsa_accum_offset", "accumOffset"],
+  [".amdhsa_private_segment_fixed_size", "scratchBytes"],
+]);
+
+const EXPAND = "Write one plain number there, or expand the file with llvm-mc first";
+
+/** Whether the compiler wrote its `.set` symbols for a kernel. Its expressions then agree with its metadata. */
+function hasCompilerSymbols({ sites, functions }: Listing, { name }: Descriptor): boolean {
+  return sites.has(functions.get(name), "has_indirect_call");
+}
+
+function requestsOf(listing: Listing, descriptor: Descriptor, evaluate: Evaluate): Requests {
+  const { file, source, sites } = listing;
+  const requests: Requests = {
+    vgprs: undefined,
+    sgprs: undefined,
+    accumOffset: undefined,
+    scratchBytes: undefined,
+    unknown: [],
+  };
+  const trustsExpressions = descriptor.vgprComment === "expression" || hasCompilerSymbols(listing, descriptor);
+  for (const site of sites.of(descriptor)) {
+    const { rule, line } = site;
+    const figure = REQUEST_NAMES.get(rule.name);
+    if (!figure) continue;
+    if (requests[figure] !== undefined) {
+      throw inputError({ file, line }, `the descriptor of ${quoted(descriptor.name)} has ${rule.name} twice`, EXPAND);
+    }
+    requests[figure] = literalAt(source, site);
+    if (requests[figure] !== undefined || trustsExpressions) continue;
+    requests[figure] = evaluate(site);
+    if (requests[figure] !== undefined) continue;
+    const expression = valueAt(source, site);
+    if (figure === "accumOffset" || figure === "scratchBytes") {
+      throw inputError({ file, line }, `${rule.name} is ${quoted(expression)}, which cannot be evaluated`, EXPAND);
+    }
+    requests[figure] = floorOf(expression);
+    requests.unknown.push(site);
+  }
+  if (requests.accumOffset !== undefined && requests.unknown.some(({ rule }) => rule.value === "vgprs")) {
+    // The assembler refuses an offset beyond the VGPRs, rounded up to 4.
+    requests.vgprs = Math.max(requests.vgprs ?? 0, requests.accumOffset - 3);
+  }
+  return requests;
+}
+
+/** How far after a descriptor the compiler's comments on it can end. Its `.set` lines lie between. */
+const COMMENTS_BYTES = 2 ** 14;
+
+/** Whether the compiler's comments say that it asked for spare registers, as it does to hold the waves down. */
+function isPadding(
+  { source }: Listing,
+  descriptor: Descriptor,
+  kind: "VGPRs" | "SGPRs",
+  asked: number,
+): boolean {
+  if (descriptor.vgprComment !== "number") return false;
+  const start = descriptor.closing.start;
+  const comments = textOf(source, { start, end: start + COMMENTS_BYTES });
+  const padded = new RegExp(`^; Num${kind}ForWavesPerEU: (.*)`, "m").exec(comments)?.[1];
+  return asked <= Number(padded);
+}
 
 /** A descriptor with its metadata item. */
-interface Entry {
+interface Declaration {
   name: string;
   descriptor: Descriptor;
-  item: Group;
+  item: FunctionLines;
   requests: Requests;
   /** Whether it bears a compiler's marks. */
   compiled: boolean;
 }
 
-export interface Kernel extends Entry {
+export interface Kernel extends Declaration {
   own: Needs;
 }
 
@@ -36,7 +124,7 @@ function calleesAreKnown(listing: Listing, descriptor: Descriptor): boolean {
 }
 
 /** The scratch size before any patch. */
-function statedScratchOf(listing: Listing, { descriptor, item, requests }: Entry): number {
+function statedScratchOf(listing: Listing, { descriptor, item, requests }: Declaration): number {
   const inDescriptor = requests.scratchBytes ?? 0;
   const inMetadata = countOf(listing, item, ".private_segment_fixed_size");
   if (descriptor.scratchComment === undefined) return Math.max(inDescriptor, inMetadata ?? 0);
@@ -65,8 +153,8 @@ export function lacksScratch(listing: Listing, { descriptor, compiled, own }: Ke
 }
 
 /** The larger of what the metadata counts and what the descriptor asks for. */
-function needsOf(listing: Listing, entry: Entry): Needs {
-  const { descriptor, item, requests, compiled } = entry;
+function needsOf(listing: Listing, declaration: Declaration): Needs {
+  const { descriptor, item, requests, compiled } = declaration;
   const largerOf = (counted: number, asked: number, kind: "VGPRs" | "SGPRs"): number =>
     asked > counted && !isPadding(listing, descriptor, kind, asked) ? asked : counted;
   const vgprs = largerOf(countOf(listing, item, ".vgpr_count") ?? 0, requests.vgprs ?? 0, "VGPRs");
@@ -79,7 +167,7 @@ function needsOf(listing: Listing, entry: Entry): Needs {
   // Spare registers above the AGPRs, as an earlier patch may leave, must not push the offset up.
   const plainVgprs = offset !== undefined && requests.vgprs === vgprs ? offset : Math.max(offset ?? 0, vgprs - agprs);
 
-  const stated = statedScratchOf(listing, entry);
+  const stated = statedScratchOf(listing, declaration);
   const mayHoldGuess = compiled && listing.codeObjectVersion === 4 && stated >= GUESSED_STACK;
   const frameBytes = mayHoldGuess && !calleesAreKnown(listing, descriptor) ? stated - GUESSED_STACK : stated;
   const keptScratchBytes = requests.scratchBytes === stated ? 0 : requests.scratchBytes ?? 0;

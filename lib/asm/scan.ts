@@ -1,10 +1,18 @@
 import { checkLineLength } from "../core/limits.ts";
 import { quoted } from "../core/text.ts";
 import { endOfWord, finderOf, skipBlanks, spells, textOf } from "./bytes.ts";
-import { damageAt, type Descriptor, type Listing, literalAt, unquoted, valueAt } from "./listing.ts";
+import {
+  damageAt,
+  type Descriptor,
+  type FunctionLines,
+  type Listing,
+  literalAt,
+  Sites,
+  unquoted,
+  valueAt,
+} from "./listing.ts";
 import { type Rule, RULES } from "./rules.ts";
 import { Sieve } from "./sieve.ts";
-import { type Group, Sites } from "./sites.ts";
 
 const QUOTE = 34;
 const COMMA = 44;
@@ -51,9 +59,9 @@ class Scanner {
   #openDescriptor: Descriptor | undefined;
   /** The kernel whose closing comments are still to come. */
   #commented: Descriptor | undefined;
-  #lastFunction: Group | undefined;
+  #lastFunction: FunctionLines | undefined;
   /** `itemIndent` is the column of the dash that starts a kernel's item. */
-  #metadata: { line: number; inKernels: boolean; itemIndent?: number; item: Group } | undefined;
+  #metadata: { line: number; inKernels: boolean; itemIndent?: number; item: FunctionLines } | undefined;
 
   constructor(source: Uint8Array, file: string) {
     this.#bytes = source;
@@ -152,7 +160,7 @@ class Scanner {
     }
   }
 
-  #functionNamed(start: number, end: number): Group {
+  #functionNamed(start: number, end: number): FunctionLines {
     if (this.#lastFunction && spells(this.#bytes, start, end, this.#lastFunction.name)) return this.#lastFunction;
     const { functions } = this.listing;
     const name = textOf(this.#bytes, { start, end });
@@ -212,11 +220,11 @@ class Scanner {
     return valueAt(this.#bytes, { start, end: this.#now.end });
   }
 
-  #newGroup(name: string): Group {
+  #newGroup(name: string): FunctionLines {
     return { name, line: this.#now.line, last: -1 };
   }
 
-  #addSite(rule: Word, group: Group, start: number): void {
+  #addSite(rule: Word, group: FunctionLines, start: number): void {
     this.listing.sites.add(group, rule.index, this.#now.line, start, this.#now.end);
   }
 

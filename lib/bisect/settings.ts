@@ -9,8 +9,7 @@ import { readSweep } from "../core/sweep/sweep.ts";
 import type { BenchmarkSettings } from "../experiment/measure_commands.ts";
 import type { ReportPaths } from "../experiment/report_files.ts";
 import type { RunSettings } from "../experiment/run_settings.ts";
-import { checkBraces } from "../run/command/plan.ts";
-import { arrangeSides, type CommandSide } from "../run/command/sides.ts";
+import { arrangeSides, checkBraces, type CommandSide } from "../run/command/plan.ts";
 import type { BisectFlags } from "./flags.ts";
 
 export interface BisectSettings {

@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { makeFolder } from "../system/files.ts";
-import type { Recipe } from "./recipe.ts";
-import type { PreparedSource, Source } from "./source.ts";
+import type { PreparedSource, Recipe, Source } from "./recipe.ts";
 import { checkStaleness, forgetBuild, recordBuild } from "./staleness.ts";
 import { asStepError, type Listeners, Steps } from "./steps.ts";
 
@@ -86,31 +85,22 @@ export async function build(source: Source, recipe: Recipe, options: BuildOption
   return await prepared.run();
 }
 
-/**
- * Does `work` for each item, at most `width` at once, and gives the results in the items' order. After an error no
- * more is started, and it is thrown once the rest have ended.
- */
-export async function sideBySide<Item, Result>(
-  items: readonly Item[],
+/** Does `work` for each item, `width` at once. After an error no more start, and it is thrown once the rest have ended. */
+export async function sideBySide<T>(
+  items: readonly T[],
   width: number,
-  work: (item: Item) => Promise<Result>,
-): Promise<Result[]> {
-  const results: Result[] = [];
+  work: (item: T) => Promise<void>,
+): Promise<void> {
   const errors: unknown[] = [];
-  const queue = items.entries();
+  const queue = items.values();
 
   async function serve(): Promise<void> {
-    for (const [index, item] of queue) {
+    for (const item of queue) {
       if (errors.length > 0) return;
-      try {
-        results[index] = await work(item);
-      } catch (error) {
-        errors.push(error);
-      }
+      await work(item).catch((error) => errors.push(error));
     }
   }
 
   await Promise.all(Array.from({ length: Math.min(width, items.length) }, serve));
   if (errors.length > 0) throw errors[0];
-  return results;
 }

@@ -87,26 +87,23 @@ function lineSplitter(onLine: (line: string) => void): (piece?: Uint8Array) => v
 
 /** Runs the commands of a fetch or a build, keeping all their output in one log file. */
 export class Steps {
-  readonly #log: string;
-  readonly #goal: string;
-  readonly #listeners: Listeners;
-
   /** Starts the log afresh. `goal` completes "Cannot ...". */
-  constructor(log: string, goal: string, listeners: Listeners = SHOW_COMMANDS) {
-    this.#log = log;
-    this.#goal = goal;
-    this.#listeners = listeners;
+  constructor(
+    private readonly log: string,
+    private readonly goal: string,
+    private readonly listeners: Listeners = SHOW_COMMANDS,
+  ) {
     attempt("write", log, () => Deno.writeTextFileSync(log, ""));
   }
 
   /** Runs a command, and leaves it to the caller to look at how it ended. */
   async run(argv: readonly string[], { tree, prefix = [], env }: CommandPlace): Promise<ProcessResult> {
     const signal = interruptSignal();
-    const file = attempt("write", this.#log, () => Deno.openSync(this.#log, { append: true, create: true }));
-    const append = (bytes: Uint8Array): void => attempt("write", this.#log, () => writeAllSync(file, bytes));
+    const file = attempt("write", this.log, () => Deno.openSync(this.log, { append: true, create: true }));
+    const append = (bytes: Uint8Array): void => attempt("write", this.log, () => writeAllSync(file, bytes));
     const splitters = {
-      stdout: lineSplitter((line) => this.#listeners.onLine?.(line, "stdout")),
-      stderr: lineSplitter((line) => this.#listeners.onLine?.(line, "stderr")),
+      stdout: lineSplitter((line) => this.listeners.onLine?.(line, "stdout")),
+      stderr: lineSplitter((line) => this.listeners.onLine?.(line, "stderr")),
     };
     const onOutput = (piece: Uint8Array, stream: Stream): void => {
       append(piece);
@@ -122,17 +119,17 @@ export class Steps {
       splitters.stdout();
       splitters.stderr();
       file.close();
-      if (signal.aborted) note(`Stopped, so it will start afresh next time. Its log is ${this.#log}.`);
+      if (signal.aborted) note(`Stopped, so it will start afresh next time. Its log is ${this.log}.`);
     }
   }
 
   error(detail: string, code = 1): StepError {
-    return new StepError(`Cannot ${this.#goal}: ${detail}. See ${this.#log}.`, detail, code);
+    return new StepError(`Cannot ${this.goal}: ${detail}. See ${this.log}.`, detail, code);
   }
 
   /** Runs a command that must succeed. */
   async must(argv: readonly string[], cwd: string): Promise<void> {
-    this.#listeners.onCommand?.(joinWords(argv));
+    this.listeners.onCommand?.(joinWords(argv));
     const result = await this.run(argv, { tree: cwd });
     if (result.code !== 0) throw this.error(firstError(result) ?? describeFailure(result), result.code);
   }

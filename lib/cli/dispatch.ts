@@ -5,10 +5,9 @@ import { quoted } from "../core/text.ts";
 import { versionLine } from "../core/version.ts";
 import { dispatchTo, type Launcher } from "../system/invocation.ts";
 import { printText } from "../system/terminal.ts";
-import { type Candidate, formatCandidates } from "./completion.ts";
+import { type Candidate, COMPLETE_FLAG, formatCandidates, SHELL_SCRIPTS } from "./completion.ts";
 import { exitAfter } from "./exit.ts";
 import { findLauncher } from "./launcher.ts";
-import { COMPLETE_FLAG, SHELL_SCRIPTS } from "./shells.ts";
 
 /** For each script, what it does in a line, and the import that runs it. */
 export type Scripts = Readonly<Record<string, readonly [summary: string, start: () => Promise<unknown>]>>;

@@ -2,9 +2,9 @@ import { UserError } from "../core/errors.ts";
 import { commandLine, dispatchedScript, rememberInvocation, wordsToStart } from "../system/invocation.ts";
 import { printText } from "../system/terminal.ts";
 import type { Command, CommandGroup } from "./command.ts";
+import { complete, COMPLETE_FLAG, formatCandidates } from "./completion.ts";
 import { exitAfter } from "./exit.ts";
 import { formatHelp } from "./help.ts";
-import { COMPLETE_FLAG } from "./shells.ts";
 
 /** The exit statuses of errors, where an original's differ from our 2. */
 export interface ErrorStatuses {
@@ -15,7 +15,6 @@ export interface ErrorStatuses {
 }
 
 async function answerShell(script: Command | CommandGroup, words: readonly string[]): Promise<number> {
-  const { complete, formatCandidates } = await import("./completion.ts");
   printText(formatCandidates(await complete(script, words), words));
   return 0;
 }

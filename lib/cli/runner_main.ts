@@ -1,6 +1,5 @@
 import type { Protocol } from "../run/protocol.ts";
-import { WORKER_FLAG } from "../run/slurm/worker_flag.ts";
-import { scriptArguments } from "../system/invocation.ts";
+import { scriptArguments, WORKER_FLAG } from "../system/invocation.ts";
 import { TERMINAL } from "../system/terminal.ts";
 import type { Command, CommandGroup } from "./command.ts";
 import { exitAfter } from "./exit.ts";

@@ -1,8 +1,7 @@
 import { checkLineLength, LIMITS } from "../core/limits.ts";
 import { type Command, COMMENT_MARK, locateCommand, readCommand, startsInQuotes } from "./command_line.ts";
-import { guessTable, readCount, readHeader, splitRow, type Table } from "./command_table.ts";
-import { EchoFilter } from "./echoes.ts";
-import type { Listed, Tally } from "./listed.ts";
+import { guessTable, type ListColumns, readCount, readHeader, splitRow } from "./command_table.ts";
+import { EchoFilter, type Listed, type Tally } from "./listed.ts";
 import { LogScan } from "./log_scan.ts";
 import type { Direction } from "./problem.ts";
 
@@ -58,17 +57,14 @@ function remember<T>(memory: Map<string, T>, key: string, value: T): void {
 
 /** Reads a list, log, table or script one line at a time. */
 class ListReader {
-  readonly #tally: Tally;
   /** By the text from the command on, and by the text from the logger's tag on. */
   readonly #known = new Map<string, Command>();
   readonly #logged = new Map<string, Listed>();
-  #table: Table | undefined;
+  #table: ListColumns | undefined;
   /** The last line of noise, until the first command is found. */
   #above: string | undefined = "";
 
-  constructor(tally: Tally) {
-    this.#tally = tally;
-  }
+  constructor(private readonly tally: Tally) {}
 
   #find(text: string, line: number): Listed | undefined {
     const location = isCommentOrBlank(text) ? undefined : locateCommand(text);
@@ -101,7 +97,7 @@ class ListReader {
     };
   }
 
-  #readRow(text: string, line: number, table: Table): readonly Listed[] | undefined {
+  #readRow(text: string, line: number, table: ListColumns): readonly Listed[] | undefined {
     const cells = text.includes(table.delimiter) ? splitRow(text, table.delimiter) : undefined;
     if (!cells || cells.slice(table.width).some((cell) => cell.trim() !== "")) return undefined;
     let found = table.commandColumns.flatMap((column) => this.#find(cells[column] ?? "", line) ?? []);
@@ -115,7 +111,7 @@ class ListReader {
 
   /** A list has every line read in full. Deep in a log, what is no convolution must name the driver or lead its line. */
   maySkipNoise(line: number): boolean {
-    return this.#table === undefined && line > TITLE_LINES && this.#tally.noise > line / 4;
+    return this.#table === undefined && line > TITLE_LINES && this.tally.noise > line / 4;
   }
 
   #mayMeetHeader(line: number): boolean {
@@ -126,9 +122,9 @@ class ListReader {
     const header = this.#mayMeetHeader(line) ? readHeader(text.replace(/^# ?(?=\w+[\t,;])/, "")) : undefined;
     if (header) this.#table = header.width > 1 ? header : undefined;
     else if (!isCommentOrBlank(text)) {
-      if (/^\s*(?:export |@?set "?|\$env:)\w+ ?=/i.test(text)) this.#tally.exportLine ??= line;
+      if (/^\s*(?:export |@?set "?|\$env:)\w+ ?=/i.test(text)) this.tally.exportLine ??= line;
       if (this.#above !== undefined) this.#above = text;
-      this.#tally.noise++;
+      this.tally.noise++;
     }
     return NONE;
   }
@@ -142,7 +138,7 @@ class ListReader {
     const single = row ? undefined : this.#find(text, line);
     const found = row ?? (single ? [single] : NONE);
     if (found.length === 0) return this.#passOver(text, line);
-    if (!this.#table && row) this.#tally.noise--;
+    if (!this.#table && row) this.tally.noise--;
     // What passed for a header was a line of the log.
     this.#table = single?.logged ? undefined : table;
     this.#above = undefined;
@@ -163,7 +159,7 @@ class ListReader {
   }
 
   read(text: string, line: number): readonly Listed[] {
-    const tally = this.#tally;
+    const tally = this.tally;
     const before = tally.noise;
     const key = this.#untagged(text);
     const found = text.split("\r").flatMap((part) => this.#readPart(part, line));

@@ -1,8 +1,8 @@
 import { parseCsv, unguardCell } from "../core/csv.ts";
-import { UserError } from "../core/errors.ts";
+import { unlessRefused } from "../core/errors.ts";
 
 /** The columns of a list that has a header. */
-export interface Table {
+export interface ListColumns {
   delimiter: string;
   width: number;
   /** The columns whose names say that they hold commands. */
@@ -19,17 +19,13 @@ const COUNT_NAME =
 /** Gives `undefined` for a line that is no whole row. */
 export function splitRow(line: string, delimiter: string): string[] | undefined {
   if (!line.includes('"')) return line.split(delimiter).map(unguardCell);
-  try {
-    // A blank before a quote would keep it from counting as one.
-    return parseCsv(line.replaceAll(`${delimiter} "`, `${delimiter}"`), "", delimiter)[0]?.cells;
-  } catch (error) {
-    if (error instanceof UserError) return undefined;
-    throw error;
-  }
+  // A blank before a quote would keep it from counting as one.
+  const tight = line.replaceAll(`${delimiter} "`, `${delimiter}"`);
+  return unlessRefused(() => parseCsv(tight, "", delimiter))?.[0]?.cells;
 }
 
 /** The table that a line heads, if it names a column of commands or counts. */
-export function readHeader(line: string): Table | undefined {
+export function readHeader(line: string): ListColumns | undefined {
   if (line.length > MAX_HEADER_LENGTH || !/shape|command|cmd|driver|count|calls|occurrences|freq/i.test(line)) {
     return undefined;
   }
@@ -44,7 +40,7 @@ export function readHeader(line: string): Table | undefined {
 }
 
 /** The table whose header has names of the user's own, going by the line above its first row. */
-export function guessTable(above: string, row: string): Table | undefined {
+export function guessTable(above: string, row: string): ListColumns | undefined {
   for (const delimiter of above.length > MAX_HEADER_LENGTH ? [] : DELIMITERS) {
     const width = splitRow(above, delimiter)?.length ?? 0;
     if (width > 1 && splitRow(row, delimiter)?.length === width) return { delimiter, width, commandColumns: [] };

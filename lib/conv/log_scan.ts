@@ -33,16 +33,13 @@ function findName(block: string, start: number): number {
 export class LogScan {
   /** How many lines the last {@link skipNoise} passed over. */
   skipped = 0;
-  readonly #block: string;
   #nameAt = -1;
 
-  constructor(block: string) {
-    this.#block = block;
-  }
+  constructor(private readonly block: string) {}
 
   /** The start of the next line that needs reading, or the block's length. `start` must never go back. */
   skipNoise(start: number): number {
-    const block = this.#block;
+    const block = this.block;
     if (this.#nameAt < start) this.#nameAt = findName(block, start);
     this.skipped = 0;
     for (let end; (end = block.indexOf("\n", start)) >= 0 && end < this.#nameAt; start = end + 1) {

@@ -11,12 +11,9 @@ interface Remark {
 
 /** Gathers what there is to say about a file's lines, so that each thing is said once, with a count. */
 export class Remarks {
-  readonly #file: string;
   readonly #byText = new Map<string, Remark>();
 
-  constructor(file: string) {
-    this.#file = file;
-  }
+  constructor(private readonly file: string) {}
 
   add(line: number, text: string): void {
     const remark = this.#byText.get(text) ?? { lines: [], count: 0 };
@@ -29,7 +26,7 @@ export class Remarks {
   format(): string[] {
     return [...this.#byText].map(([text, { lines, count }]) => {
       const [first, ...others] = lines;
-      const said = `${formatPlace({ file: this.#file, line: first })}: ${text}`;
+      const said = `${formatPlace({ file: this.file, line: first })}: ${text}`;
       if (count === 1) return said;
       const rest = count > lines.length ? ", ..." : "";
       return `${said} (${plural(count, "line")}: ${first}, ${others.join(", ")}${rest})`;

@@ -46,7 +46,7 @@ export const CONVOLUTIONS: Subject = {
   complete: withCaseFacts,
   async readText(text, file) {
     // This brings a CSV library, which journals and JSON need not wait for.
-    const { looksLikeBatchCsv, parseBatchCsv } = await import("./results/csv_set.ts");
+    const { looksLikeBatchCsv, parseBatchCsv } = await import("./results/csv.ts");
     return looksLikeBatchCsv(text) ? parseBatchCsv(text, file) : undefined;
   },
 };

@@ -112,7 +112,7 @@ function convert(conv: Convolution, direction: Direction, options: CkOptions): s
  * @example
  * ```ts
  * import assert from "node:assert/strict";
- * import { parseMiopenCommand } from "./parse.ts";
+ * import { parseMiopenCommand } from "./command_line.ts";
  * const command = parseMiopenCommand("convfp16 -n 8 -c 64 -H 28 -W 28 -k 128 -g 2 -F 1 --out_layout NHWC");
  * assert.equal(toCkProfiler(command)[0]?.error?.cause, "layout");
  * const [forward] = toCkProfiler(command, { layout: "NHWC" });

@@ -39,3 +39,9 @@ export function unlessRefused<T>(work: () => T): T | undefined {
     throw error;
   }
 }
+
+/** For a `catch`: gives a {@link UserError} back, and throws anything else again. */
+export function asUserError(error: unknown): UserError {
+  if (error instanceof UserError) return error;
+  throw error;
+}

@@ -7,10 +7,9 @@ import type { ResultSet } from "../core/result_set.ts";
 import type { Goal, Rounds } from "../core/stopping_rule.ts";
 import { setsOfJournal } from "../results/journal/sets.ts";
 import type { Subject } from "../results/subject.ts";
-import { journalPath } from "../run/output.ts";
+import { hasLink, journalPath } from "../run/output.ts";
 import { casesOf, type Plan } from "../run/plan.ts";
 import { type RunOptions, runPlan, type StoredRun } from "../run/runner.ts";
-import { hasLink } from "../run/slurm/link.ts";
 import { selectGpus } from "../system/gpus.ts";
 import { invocation } from "../system/invocation.ts";
 import { describeMachine, type SpecsPart } from "../system/specs.ts";
@@ -100,7 +99,7 @@ async function runWhereAsked<Data>(
     resume: action !== "start",
     retryFailed: action === "retry",
   };
-  if (action === "cancel") return await (await import("../run/slurm/cancel.ts")).cancelRun(plan, options);
+  if (action === "cancel") return await (await import("../run/slurm/executor.ts")).cancelRun(plan, options);
   if (where.kind === "local") return await runLocally(plan, options);
   if (plan.devices.some((device) => device !== "0")) throw new UserError(SLURM_CHOOSES_GPUS, { exitCode: 2 });
   return await (await import("../run/slurm/executor.ts")).runOnSlurm(plan, options, { ...where, specs });

@@ -44,17 +44,8 @@ export function formatProblemRecord(problem: Problem): string {
 
 /** A problem as one line of JSON, with the fields that a TypeScript suite gives. */
 export function formatProblemJson(problem: Problem): string {
-  const { tag, length, batch, direction, real, inplace, precision, istride, ostride, idist, odist, token } = problem;
+  const { tag, length, batch, direction, real, inplace, precision, meta = {} } = problem;
+  const { istride, ostride, idist, odist, token } = problem;
   const layout = { istride, ostride, idist, odist, token };
-  return JSON.stringify({
-    tag,
-    length,
-    batch,
-    direction,
-    real,
-    inplace,
-    precision,
-    ...layout,
-    meta: problem.meta ?? {},
-  });
+  return JSON.stringify({ tag, length, batch, direction, real, inplace, precision, ...layout, meta });
 }

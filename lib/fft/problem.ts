@@ -47,6 +47,11 @@ export function hasOwnLayout({ istride, ostride, idist, odist }: Transform): boo
   return Boolean(istride || ostride || idist || odist);
 }
 
+/** Whether its layout or its token depends on the batch size. */
+export function hasFixedBatch(problem: Problem): boolean {
+  return hasOwnLayout(problem) || problem.token !== undefined;
+}
+
 /** The tag of a transform in the suite or generator `name`. */
 export function makeTag(name: string, transform: Transform, dimension: number = transform.length.length): string {
   const { precision, direction, real, inplace } = transform;

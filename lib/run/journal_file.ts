@@ -69,19 +69,15 @@ function* contentOf(file: Deno.FsFile): Generator<Uint8Array> {
 /** Appends whole lines to a journal that ends in one. */
 export class JournalWriter {
   #path: string;
-  readonly #run: string;
-  readonly #notifier: Notifier;
   #file: Deno.FsFile;
   #inode: number | null;
   #size: number;
   #checkedAt = 0;
   #syncedAt = performance.now();
 
-  constructor(path: string, run: string, notifier: Notifier) {
+  constructor(path: string, private readonly run: string, private readonly notifier: Notifier) {
     surviveFileSizeLimit();
     this.#path = path;
-    this.#run = run;
-    this.#notifier = notifier;
     this.#file = openJournal(path);
     this.#inode = this.#file.statSync().ino;
     this.#size = this.#file.statSync().size;
@@ -110,9 +106,9 @@ export class JournalWriter {
       // Try another disk.
     }
     try {
-      Deno.writeFileSync(rescuePath(this.#path, this.#run), bytes, { append: true, mode: 0o600 });
+      Deno.writeFileSync(rescuePath(this.#path, this.run), bytes, { append: true, mode: 0o600 });
     } catch {
-      this.#notifier.note(
+      this.notifier.note(
         `No disk took this result. Add it to ${this.#path} to keep it:\n${new TextDecoder().decode(bytes)}`,
       );
     }
@@ -141,7 +137,7 @@ export class JournalWriter {
     const found = statOf(lost);
     if (found?.ino === this.#inode) return;
     // What stands there now may be another run's.
-    this.#path = found ? `${lost}.${this.#run}` : lost;
+    this.#path = found ? `${lost}.${this.run}` : lost;
     makeFolder(dirname(this.#path));
     writeAtomic(this.#path, contentOf(this.#file));
     this.#file.close();

@@ -48,8 +48,6 @@ interface Ended {
 /** Runs the tasks of one run as processes of this machine. */
 class LocalProcesses<Data> {
   readonly #run: ActiveRun<Data>;
-  readonly #signal: AbortSignal;
-  readonly #watch: GpuWatch;
   readonly #host = Deno.hostname();
   readonly #temporary = tmpdir();
   /** Inside a Slurm job, whose signals reach our children too. Ctrl-C does not: they have their own sessions. */
@@ -57,15 +55,13 @@ class LocalProcesses<Data> {
   readonly #clockStartMs: number;
   readonly #warmed = new Set<Job<Data>>();
 
-  constructor(run: ActiveRun<Data>, signal: AbortSignal, watch: GpuWatch) {
-    this.#watch = watch;
+  constructor(run: ActiveRun<Data>, private readonly signal: AbortSignal, private readonly watch: GpuWatch) {
     this.#run = run;
-    this.#signal = signal;
     this.#clockStartMs = performance.now() - run.history.clockMs;
   }
 
   async #spawn(argv: readonly string[], launch: Launch, endDaemons = false): Promise<ProcessResult> {
-    const signal = this.#signal;
+    const signal = this.signal;
     const { timeoutMs } = this.#run.plan;
     const { env, cwd, renewsLimit, maxOutputBytes } = launch;
     const result = await runProcess(argv, { env, cwd, renewsLimit, maxOutputBytes, timeoutMs, signal, endDaemons });
@@ -88,7 +84,7 @@ class LocalProcesses<Data> {
       builds.watchPrepared(task.job, launch, this.#run.history.recordsOf(task.work.id));
     }
     const where = { device: seat.device, env: launch.env, isRepeat: task.repeat > 0 };
-    const [{ startedAt, result }, gpu] = await this.#watch.during(where, async () => {
+    const [{ startedAt, result }, gpu] = await this.watch.during(where, async () => {
       builds.check(task.job);
       return { startedAt: new Date().toISOString(), result: await this.#spawn(launch.argv, launch, true) };
     });
@@ -100,7 +96,7 @@ class LocalProcesses<Data> {
   async #runOnce(task: Task<Data>, device: string | undefined, onStart?: (launch: Launch) => void): Promise<Ended> {
     const seat = { device, scratch: join(this.#temporary, `wavekit-${crypto.randomUUID()}`) };
     const launch = this.#run.protocol.launch(task, seat);
-    this.#signal.throwIfAborted();
+    this.signal.throwIfAborted();
     onStart?.(launch);
     if (!launch.files) return await this.#launch(task, launch, seat);
     try {

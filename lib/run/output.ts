@@ -1,5 +1,5 @@
 import { basename, dirname, join, relative } from "node:path";
-import { UserError } from "../core/errors.ts";
+import { asUserError, UserError } from "../core/errors.ts";
 import type { Notifier } from "../core/notifier.ts";
 import { sum } from "../core/numbers.ts";
 import type { ProcessRecord } from "../core/process_record.ts";
@@ -68,8 +68,7 @@ export function saveLog(
     writeAtomic(path, content(), { durable: false });
     return relative(dirname(journalPath(output)), path);
   } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    notifier.warn(error.message);
+    notifier.warn(asUserError(error).message);
     return undefined;
   }
 }
@@ -180,4 +179,13 @@ export function begin({ output, earlier, notifier }: Claimed, header: RunHeader,
   }
   const writer = new JournalWriter(path, header.id, notifier);
   return { header, writer, resumed: earlier.processes.filter(({ run }) => run === header.id) };
+}
+
+/** While a run has jobs out, each of its outputs has this file. It leads to the run's folder in the first output. */
+export function linkPath({ prefix }: Output): string {
+  return `${prefix}slurm/link.json`;
+}
+
+export function hasLink(output: Output): boolean {
+  return statOf(linkPath(output)) !== undefined;
 }

@@ -1,9 +1,58 @@
 import { groupBy } from "../core/collections.ts";
 import type { Notifier } from "../core/notifier.ts";
+import { sum } from "../core/numbers.ts";
 import type { ProcessRecord } from "../core/process_record.ts";
 import { plural, printable, shorten } from "../core/text.ts";
 import { formatDuration } from "../core/units.ts";
-import type { Forecast } from "./outlook.ts";
+import type { History } from "./history.ts";
+import { mostRounds, type Plan, type Work } from "./plan.ts";
+import { nextTasks } from "./schedule.ts";
+
+/** What is left of a run that chooses its own rounds. */
+export interface Outlook {
+  openCases: number;
+  /** If no open case settles. Absent until every work has had a round. */
+  longestMs: number | undefined;
+}
+
+/** Works out the outlook when asked, and again only for the work that has moved on since. */
+export class Forecast {
+  readonly #known = new Map<string, Outlook>();
+
+  constructor(private readonly plan: Plan<unknown>, private readonly history: History) {}
+
+  forget(work: string): void {
+    this.#known.delete(work);
+  }
+
+  #workOut(work: Work<unknown>): Outlook {
+    const records = this.history.of(work.id);
+    // This runs beside a timed process, so it must not go through all the rounds again.
+    const [task] = nextTasks(this.plan, work, records, Math.max(0, records.length - 1));
+    if (!task) return { openCases: 0, longestMs: 0 };
+    const { round, cases, before } = task;
+    const openCases = cases?.length ?? before?.results.length ?? 1;
+    const lastRound = records[round - 1];
+    if (!lastRound) return { openCases, longestMs: undefined };
+    const roundMs = sum(lastRound.map(({ wallMs }) => wallMs));
+    return { openCases, longestMs: roundMs * (mostRounds(this.plan.rounds) - round) };
+  }
+
+  get outlook(): Outlook {
+    const { work: all, rounds, devices } = this.plan;
+    const parts = all.map((work) => {
+      const part = this.#known.get(work.id) ?? this.#workOut(work);
+      this.#known.set(work.id, part);
+      return part;
+    });
+    const openCases = sum(parts.map((part) => part.openCases));
+    const times = parts.flatMap(({ longestMs }) => longestMs ?? []);
+    if (times.length < parts.length) return { openCases, longestMs: undefined };
+    const busyDevices = Math.max(1, Math.min(devices.length, parts.filter((part) => part.openCases > 0).length));
+    const allowedMs = (rounds.kind === "fixed" ? undefined : rounds.maxTimeMs) ?? Infinity;
+    return { openCases, longestMs: Math.min(sum(times) / busyDevices, Math.max(0, allowedMs - this.history.clockMs)) };
+  }
+}
 
 const REDRAW_MS = 200;
 const LOG_LINE_MS = 10_000;
@@ -14,14 +63,9 @@ const MOST_ALIKE = 5;
 export class FailureNotes {
   readonly #told = new Set<string>();
   readonly #timesTold = new Map<string, number>();
-  readonly #sizes: { sides: number; hasRounds: boolean };
-  readonly #notifier: Notifier;
 
   /** A failure's side and round are named only where the run has several. */
-  constructor(sizes: { sides: number; hasRounds: boolean }, notifier: Notifier) {
-    this.#notifier = notifier;
-    this.#sizes = sizes;
-  }
+  constructor(private readonly sizes: { sides: number; hasRounds: boolean }, private readonly notifier: Notifier) {}
 
   #isNew(kind: string): boolean {
     if (this.#told.has(kind)) return false;
@@ -35,17 +79,17 @@ export class FailureNotes {
     why: { side: string; cause?: string; detail?: string },
     log?: string,
   ): void {
-    const { sides, hasRounds } = this.#sizes;
+    const { sides, hasRounds } = this.sizes;
     const reason = `${why.cause}: ${why.detail}`;
     const times = (this.#timesTold.get(reason) ?? 0) + 1;
     this.#timesTold.set(reason, times);
     if (times === MOST_ALIKE + 1) {
-      this.#notifier.note(printable(`More cases fail in the same way (${reason}). They are only counted.`));
+      this.notifier.note(printable(`More cases fail in the same way (${reason}). They are only counted.`));
     }
     if (times > MOST_ALIKE) return;
     const where = [sides > 1 && why.side, hasRounds && `round ${record.round + 1}`].filter(Boolean).join(", ");
     const line = `failed: ${what}${where && ` (${where})`}: ${reason}${log ? `; log: ${log}` : ""}`;
-    this.#notifier.note(printable(line));
+    this.notifier.note(printable(line));
   }
 
   /** `log` is the path of the process's log. */
@@ -73,7 +117,6 @@ export class Progress {
   readonly #extent: number | Forecast;
   readonly #doneBefore: number;
   readonly #startedAt = performance.now();
-  readonly #notifier: Notifier;
   readonly #timer: ReturnType<typeof setInterval>;
   #done: number;
   #failed = 0;
@@ -82,8 +125,7 @@ export class Progress {
   #status = "";
   #logged = "";
 
-  constructor(extent: number | Forecast, done: number, notifier: Notifier) {
-    this.#notifier = notifier;
+  constructor(extent: number | Forecast, done: number, private readonly notifier: Notifier) {
     this.#extent = extent;
     this.#done = done;
     this.#doneBefore = done;
@@ -114,8 +156,8 @@ export class Progress {
   #show(): void {
     const elapsedMs = performance.now() - this.#startedAt;
     const line = `${this.#counts()}, ${formatDuration(elapsedMs)} so far${this.#whatIsLeft(elapsedMs)}${this.#status}`;
-    if (this.#notifier.showStatus) this.#notifier.showStatus(line);
-    else if (this.#counts() + this.#status !== this.#logged) this.#notifier.note(line);
+    if (this.notifier.showStatus) this.notifier.showStatus(line);
+    else if (this.#counts() + this.#status !== this.#logged) this.notifier.note(line);
     this.#logged = this.#counts() + this.#status;
   }
 
@@ -134,7 +176,7 @@ export class Progress {
   /** Stops showing, and gives the closing line. */
   finish(): string {
     clearInterval(this.#timer);
-    this.#notifier.showStatus?.("");
+    this.notifier.showStatus?.("");
     return `${this.#counts()} in ${formatDuration(performance.now() - this.#startedAt)}`;
   }
 }

@@ -1,9 +1,90 @@
+// What must be unchanged for a run to be resumed: as a plan gives it, and as a journal has stored it.
 import { UserError } from "../core/errors.ts";
-import type { JsonRecord } from "../core/json.ts";
+import type { Json, JsonRecord } from "../core/json.ts";
 import { listSome, shorten } from "../core/text.ts";
-import type { JournalRun } from "../results/journal/lines.ts";
-import { type Identity, storedIdentity } from "./identity.ts";
+import type { JournalRun, RunHeader } from "../results/journal/lines.ts";
+import { sha256 } from "../system/fingerprint.ts";
+import type { Fingerprints } from "./builds.ts";
+import { figureSettings, type FigureSource, figureSourceOf } from "./command/job.ts";
 import { type Claimed, journalPath } from "./output.ts";
+import { casesOf, type Plan } from "./plan.ts";
+
+/** See {@link Plan.settings} and {@link Plan.inputs}. */
+export interface Identity {
+  settings: JsonRecord;
+  inputs: JsonRecord;
+  builds: Fingerprints;
+}
+
+/** The limits of `--rounds auto` are left out, since a resumed run may raise them. */
+function roundsSettings({ rounds }: Plan<unknown>): JsonRecord {
+  if (rounds.kind === "fixed") return { rounds: rounds.count };
+  const { name: _name, ...rule } = rounds.stopping;
+  return { rounds: "auto", ...rule };
+}
+
+/** A resumed run may change these fields of a plan, or they follow from others. Any other field is checked. */
+const UNCHECKED = ["warmup", "waitIdle", "goal", "unit", "higherIsBetter", "specs", "commits", "extra"];
+
+export function identityOf(plan: Plan<unknown>, builds: Fingerprints): Identity {
+  const { settings, inputs, tool, sides, devices, work, rounds, timeoutMs, ...others } = plan;
+  const checked = Object.fromEntries(Object.entries(others).filter(([key]) => !UNCHECKED.includes(key)));
+  const ids = work.flatMap(casesOf).map(({ id }) => id);
+  const cases = `${ids.length} cases, hash ${sha256(ids.join("\n")).slice(0, 12)}`;
+  const stoppingRule = rounds.kind === "auto" ? rounds.stopping.name : undefined;
+  return {
+    settings: { ...settings, ...checked, ...roundsSettings(plan), timeout: timeoutMs / 1000 },
+    inputs: { ...inputs, script: tool, sides, cases, devices, stoppingRule },
+    builds,
+  };
+}
+
+// Commit 091b9df kept the inputs among the settings, under these phrases, and each setting under its flag.
+const INPUT_KEYS: Readonly<Record<string, string>> = {
+  "the script": "script",
+  "the sides": "sides",
+  "the list of cases": "cases",
+  "the GPUs": "devices",
+  "the stopping rule": "stoppingRule",
+  "the commands": "commands",
+  "the commits": "commits",
+  "the binaries": "binaries",
+  "MIOpen's variables": "environment",
+};
+
+/** `versus` and `bisect` stored the source of the figures as JSON. `kernel_swap` stored its parts. */
+function storedFigures(stored: JsonRecord): FigureSource | undefined {
+  const { "the way of reading the figures": source, "--metric": parts, "--format": options } = stored;
+  if (typeof source === "string") return JSON.parse(source);
+  if (typeof options === "string") return { kind: "format", options: JSON.parse(options) };
+  if (!Array.isArray(parts)) return undefined;
+  const [metric, unit, higherIsBetter] = parts;
+  return metric === "" ? { kind: "wall" } : figureSourceOf({ metric, unit, higherIsBetter });
+}
+
+function migrate(stored: JsonRecord): Omit<Identity, "builds"> {
+  const settings: Record<string, Json | undefined> = {};
+  const inputs: Record<string, Json | undefined> = {};
+  for (const [key, value] of Object.entries(stored)) {
+    const input = INPUT_KEYS[key];
+    if (input) inputs[input] = value;
+    else if (key === "ROCFFT_DEVICE_BW") inputs.environment = [`${key}=${value}`];
+    else if (key.startsWith("the build-")) inputs.libraries = { ...Object(inputs.libraries), [key.slice(4)]: value };
+    else if (key.startsWith("--")) {
+      settings[key.slice(2).replace(/-./g, (pair) => pair.charAt(1).toUpperCase())] = value;
+    }
+  }
+  const figures = storedFigures(stored);
+  if (!figures) return { settings, inputs };
+  return { settings: { ...settings, metric: undefined, format: undefined, ...figureSettings(figures) }, inputs };
+}
+
+/** Gives `undefined` for a run that began as version 1 of the journal, which does not tell enough of its builds. */
+export function storedIdentity({ settings, inputs, builds }: RunHeader): Identity | undefined {
+  // The phrase marks such a run that commit 091b9df went on with.
+  if (builds === undefined || "the way of timing" in settings) return undefined;
+  return { ...inputs ? { settings, inputs } : migrate(settings), builds };
+}
 
 /** An empty list is the same as none, so that runs from before a flag was added still resume. */
 function show(value: unknown): string {

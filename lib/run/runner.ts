@@ -9,14 +9,12 @@ import { interruptSignal } from "../system/signals.ts";
 import { Builds, RebuiltError } from "./builds.ts";
 import { type ActiveRun, type Executor, type FinishedProcess, LeftAsAsked } from "./executor.ts";
 import { finishedRecords, History } from "./history.ts";
-import { type Identity, identityOf } from "./identity.ts";
 import { executeLocally } from "./local.ts";
-import { Forecast } from "./outlook.ts";
 import { begin, claim, type Claimed, type Output } from "./output.ts";
 import { casesOf, isUnlisted, mostRounds, type Plan, type Task } from "./plan.ts";
-import { FailureNotes, Progress } from "./progress.ts";
+import { FailureNotes, Forecast, Progress } from "./progress.ts";
 import type { Launch, Protocol } from "./protocol.ts";
-import { findResumable } from "./resume.ts";
+import { findResumable, type Identity, identityOf } from "./resume.ts";
 import { knownTasks } from "./schedule.ts";
 import { Store } from "./store.ts";
 

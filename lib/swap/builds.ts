@@ -2,12 +2,10 @@
 import { dirname, join, relative, resolve } from "node:path";
 import { prepareBuild, type PreparedBuild, sideBySide } from "../build/build.ts";
 import { type Cache, withLocks } from "../build/cache.ts";
-import { projectInPlace } from "../build/in_place/source.ts";
-import { withProject } from "../build/in_place/turns.ts";
+import { projectInPlace, withProject } from "../build/in_place/source.ts";
 import { shown, staysInside } from "../build/paths.ts";
+import { privateCopy, sharedCopies } from "../build/project/copies.ts";
 import { findWritable, writeGuard } from "../build/project/guard.ts";
-import { privateCopy } from "../build/project/private_copy.ts";
-import { sharedCopies } from "../build/project/shared_copies.ts";
 import { statePath } from "../build/project/state_folder.ts";
 import {
   linkedData,
@@ -227,7 +225,7 @@ export function buildSides(
   context: Context,
 ): Promise<BuiltSide[]> {
   const all = sides.map((side) => buildOf(project, side));
-  const builds = [...groupBy(all, ({ key }) => key).values()].flatMap((alike) => alike.slice(0, 1));
+  const builds = [...groupBy(all, ({ key }) => key).values()].map(([first]) => first);
   const locks = builds.map(({ key }) => cacheOf(project.root).lockOf(key));
   const holder = `another build of ${listSome(variantsOf(sides).map(({ name }) => name))}`;
 

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { listBuilds, removeBuild } from "../build/cache.ts";
-import { settleSwap, withProject } from "../build/in_place/turns.ts";
+import { settleSwap, withProject } from "../build/in_place/source.ts";
 import { shown } from "../build/paths.ts";
 import { statePath } from "../build/project/state_folder.ts";
-import { UserError } from "../core/errors.ts";
+import { asUserError } from "../core/errors.ts";
 import { nameOf } from "../core/sweep/parameters.ts";
 import { formatTable } from "../core/table.ts";
 import { plural } from "../core/text.ts";
@@ -38,8 +38,7 @@ async function statesOf(records: readonly JobRecord[]): Promise<(record: JobReco
       found.set(record, { text: describeStatus(status), mayRun: isLive(status) });
     }
   } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    warn(error.message);
+    warn(asUserError(error).message);
   }
   return (record) => found.get(record) ?? { text: record.ended ?? "not known", mayRun: !record.ended };
 }
@@ -48,8 +47,7 @@ function tryReadRun(root: string, id: string): VariantRun | undefined {
   try {
     return readRun(root, id);
   } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    warn(error.message);
+    warn(asUserError(error).message);
     return undefined;
   }
 }

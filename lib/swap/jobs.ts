@@ -4,11 +4,10 @@ import { shown } from "../build/paths.ts";
 import { jobWrapper } from "../build/project/guard.ts";
 import { placeCopy } from "../build/tree.ts";
 import { groupBy } from "../core/collections.ts";
-import { UserError } from "../core/errors.ts";
+import { asUserError } from "../core/errors.ts";
 import { formatTable } from "../core/table.ts";
 import { printable } from "../core/text.ts";
-import { cancelJobs } from "../run/slurm/client/cancel.ts";
-import { followJobs, Poller } from "../run/slurm/client/query.ts";
+import { cancelJobs, followJobs, Poller } from "../run/slurm/client/query.ts";
 import {
   describeStatus,
   isLive,
@@ -154,8 +153,7 @@ async function submitAndLeave(wanted: readonly WantedJob[], submit: Submit): Pro
     submitted.forEach((job, i) => learn(job, statuses?.[i], { tell: false }));
   } catch (error) {
     // The jobs are queued, as was asked. Their states would only have filled the table.
-    if (!(error instanceof UserError)) throw error;
-    warn(error.message);
+    warn(asUserError(error).message);
   }
 }
 

@@ -1,13 +1,11 @@
-import { settleSwap, withProject } from "../build/in_place/turns.ts";
+import { settleSwap, withProject } from "../build/in_place/source.ts";
 import { describeSweep, isTuning } from "../core/sweep/sweep.ts";
 import { printable } from "../core/text.ts";
 import { judgeSweep } from "../experiment/judge_sweep.ts";
 import { publish } from "../experiment/publish.ts";
 import { note, print } from "../system/terminal.ts";
-import { runBench } from "./bench/bench.ts";
-import { runChecks } from "./bench/check.ts";
-import { findResumed } from "./bench/resume.ts";
-import { findTwins } from "./bench/twins.ts";
+import { findResumed, findTwins, runBench } from "./bench/bench.ts";
+import { runChecks } from "./bench/plan.ts";
 import { buildSides } from "./builds.ts";
 import type { SwapFlags } from "./flags.ts";
 import { runJobs } from "./jobs.ts";

@@ -1,7 +1,7 @@
 // The user's project: its variants, and how one of them is copied and built.
 import { basename, dirname, join } from "node:path";
 import { isSource } from "../build/file_kinds.ts";
-import type { Swap } from "../build/in_place/swap_in.ts";
+import type { Swap } from "../build/in_place/swap.ts";
 import { globMatcher } from "../build/paths.ts";
 import type { IdleFolderOf } from "../build/project/changes.ts";
 import { type CopyRules, isBookkeeping, isEnvironment } from "../build/project/survey.ts";

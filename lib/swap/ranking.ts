@@ -1,13 +1,117 @@
 // A ranking is a sweep over variants, in which each also gets its verdict against the baseline.
-import { alignCases } from "../compare/tuning.ts";
+import { alignCases, casesToList, type CaseWin, type Placing, type TunedCase, type Tuning } from "../compare/tuning.ts";
+import type { CaseComparison, Comparison } from "../compare/types.ts";
 import { distinct } from "../core/collections.ts";
-import type { ResultSet } from "../core/result_set.ts";
+import type { CaseResult, ResultSet } from "../core/result_set.ts";
 import type { SweepSide } from "../core/sweep/sweep.ts";
+import { formatTable } from "../core/table.ts";
+import { joinLines, plural, printable } from "../core/text.ts";
+import { formatValue } from "../core/units.ts";
 import { type Gate, judgePairs } from "../experiment/judge_pairs.ts";
 import type { SweepFindings } from "../experiment/judge_sweep.ts";
+import { right } from "../report/blocks.ts";
 import type { Findings } from "../report/findings.ts";
 import { AUTO_ROUNDS_ADVICE } from "../report/pairs/advice.ts";
-import { formatRanking } from "./ranking_table.ts";
+import { describeStage } from "../report/tuning/blocks.ts";
+import {
+  describeLimit,
+  describeMethod,
+  formatCaseInterval,
+  formatP,
+  formatRatio,
+  remarkOf,
+} from "../report/wording.ts";
+
+/** Each variant's verdict against the reference, by its result. */
+type Verdicts = ReadonlyMap<CaseResult | undefined, CaseComparison>;
+
+/** What the data does rule out between the variants of a tie. */
+function describeTie(win: CaseWin): string {
+  if (!win.isOpen) return "They are as fast as each other.";
+  const limit = describeLimit(win);
+  return limit ? `There is ${limit} between them.` : "They may still differ by any amount.";
+}
+
+function conclusion({ win }: TunedCase): string {
+  if (!win) return "NO WINNER: every variant failed.";
+  const { winner: { side }, lead, tied } = win;
+  if (!lead) return `NO CONTEST: only ${side.name} did not fail.`;
+  if (tied.length === 0) {
+    return `BEST: ${side.name}, ${formatRatio(lead.speedup)} times as fast as the next, ${lead.over.name}.`;
+  }
+  return `TIE: ${side.name} cannot be told apart from ${tied.map(({ name }) => name).join(", ")}. ${describeTie(win)}`;
+}
+
+function rowOf(placing: Placing, index: number, { unit, win }: TunedCase, verdicts: Verdicts): string[] {
+  const { name } = placing.side;
+  if (placing.kind === "failed") return ["-", name, "-", "", "", "", describeStage(placing.failure.cause)];
+  const place = placing.rank === 1 && win?.tied.length ? "1=" : String(index + 1);
+  const judged = verdicts.get(placing.result);
+  // The figure is that of the reports, and so of all the variant's rounds.
+  const own = judged?.candidate?.result === placing.result ? judged.candidate : judged?.reference;
+  const start = [place, name, formatValue(own?.centre ?? placing.figure, unit)];
+  if (!judged || own === judged.reference) return [...start, "", "", "", "reference"];
+  const verdict = [judged.verdict, remarkOf(judged)].filter(Boolean).join("; ");
+  const speedup = judged.speedup === undefined ? "" : formatRatio(judged.speedup);
+  return [...start, speedup, formatCaseInterval(judged), formatP(judged.p), verdict];
+}
+
+/** The conclusion, then each variant from the best down, then those that cannot win. */
+function formatCase(item: TunedCase, verdicts: Verdicts, figure: string): string[] {
+  const timed = item.placings.filter((placing) => placing.kind === "timed");
+  timed.sort((a, b) => a.rank - b.rank || a.cost - b.cost);
+  const failed = item.placings.filter(({ kind }) => kind === "failed");
+  const rows = [...timed, ...failed].map((placing, index) => rowOf(placing, index, item, verdicts));
+  const hasIntervals = rows.some(([, , , , interval]) => interval !== "");
+  const numbers = [figure, "speedup", hasIntervals ? "95% interval" : "", "p"].map(right);
+  const columns = [{ title: "rank" }, { title: "variant" }, ...numbers, { title: "verdict" }];
+  return [printable(conclusion(item)), "", ...formatTable(columns, rows)];
+}
+
+function describeFailures(cases: readonly TunedCase[]): string[] {
+  const failed = cases.flatMap(({ placings }) => placings).filter((placing) => placing.kind === "failed");
+  return distinct(
+    failed.map(({ side, failure: { cause, detail = cause, log } }) =>
+      printable(`${side.name}: ${detail}${log ? `; log: ${log}` : ""}`)
+    ),
+  );
+}
+
+function describeRounds(cases: readonly TunedCase[], { settings }: Comparison): string {
+  const directions = distinct(cases.map(({ higherIsBetter }) => higherIsBetter ? "Higher" : "Lower"));
+  const direction = directions.length === 1 ? `${directions[0]} is better` : "Each case has its own direction";
+  const counts = cases.flatMap(({ placings }) => placings).map((placing) =>
+    placing.kind === "timed" ? placing.processes : 0
+  );
+  const rounds = plural(counts.reduce((most, count) => Math.max(most, count)), "round");
+  return `${direction}; ${settings.rule ? "up to " : ""}${rounds}.`;
+}
+
+function adviseOnTies({ reference: { resumeCommand } }: Comparison): string[] {
+  return resumeCommand ? ["To add rounds for the tie, run:", `  ${printable(resumeCommand)}`] : [AUTO_ROUNDS_ADVICE];
+}
+
+/** Each case's ranking, the causes of the failures, and the method. `figure` names what was measured. */
+export function formatRanking(tuning: Tuning, comparisons: readonly Comparison[], figure: string): string {
+  const cases = casesToList(tuning);
+  const verdicts: Verdicts = new Map(
+    comparisons.flatMap(({ cases }) => cases).flatMap((item) => [
+      [item.reference?.result, item],
+      [item.candidate?.result, item],
+    ]),
+  );
+  const parts = cases.map((item) => {
+    const title = cases.length > 1 ? [printable(`== ${item.name}`)] : [];
+    return [...title, ...formatCase(item, verdicts, figure)];
+  });
+  parts.push(describeFailures(cases));
+  const [first] = comparisons;
+  if (first && cases.some(({ win }) => win?.lead)) {
+    parts.push([describeRounds(cases, first), describeMethod(first.settings)]);
+  }
+  if (first && cases.some(({ win }) => win?.isOpen)) parts.push(adviseOnTies(first));
+  return parts.map(joinLines).filter(Boolean).join("\n");
+}
 
 /** A set for every side. One that was never timed has failed at each case of the others. */
 function setsOfSides(sides: readonly SweepSide[], timed: readonly ResultSet[]): ResultSet[] {

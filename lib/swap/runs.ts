@@ -1,6 +1,5 @@
 // A run folder: one build, frozen for its jobs, its check and its benchmark.
 import { dirname, join } from "node:path";
-import { hashCode } from "../build/code_hash.ts";
 import { isIntermediate, isRecipe, isSource } from "../build/file_kinds.ts";
 import { shown } from "../build/paths.ts";
 import { findGuard, writeGuard } from "../build/project/guard.ts";
@@ -15,7 +14,7 @@ import type { Combination } from "../core/sweep/parameters.ts";
 import type { SlurmJob } from "../run/slurm/client/status.ts";
 import { attempt } from "../system/file_errors.ts";
 import { listFolder, makeFolder, statOf } from "../system/files.ts";
-import { hashFile, sha256 } from "../system/fingerprint.ts";
+import { hashCode, hashFile, sha256 } from "../system/fingerprint.ts";
 import { type Lock, tryLock } from "../system/lock.ts";
 import { fill, type Filling } from "./names.ts";
 import { type Project, rivalFolders } from "./project.ts";
@@ -89,9 +88,8 @@ export function runLockPath(folder: string): string {
 /** Oldest first. */
 export function listRunIds(root: string): string[] {
   const folder = statePath(root, "runs");
-  return statOf(folder)
-    ? listFolder(folder).filter((id) => !id.startsWith(".") && statOf(join(folder, id))?.isDirectory)
-    : [];
+  if (!statOf(folder)) return [];
+  return listFolder(folder).filter((id) => !id.startsWith(".") && statOf(join(folder, id))?.isDirectory);
 }
 
 /** Gives `undefined` for a run that is gone, or that was never finished. */

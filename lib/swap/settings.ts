@@ -15,8 +15,7 @@ import { type ReportPaths, reportsToStdout } from "../experiment/report_files.ts
 import { type FigureSource, figureSourceOf } from "../run/command/job.ts";
 import { inputName, readText, statOf } from "../system/files.ts";
 import { note, print } from "../system/terminal.ts";
-import type { CheckSettings } from "./bench/check.ts";
-import { type BenchSettings, journalIn } from "./bench/plan.ts";
+import { type BenchSettings, type CheckSettings, journalIn } from "./bench/plan.ts";
 import type { VariantBuildSettings } from "./builds.ts";
 import { type Choices, choicesAmong, parseChoices, settle } from "./choices.ts";
 import { ARGUMENTS, type SwapFlags } from "./flags.ts";
@@ -110,14 +109,8 @@ function figuresOf({ metric, format, value, unit, higherIsBetter }: Choices): Fi
       "A unit and --higher-is-better need a --metric or --format: without one the figure is wall time.",
     );
   }
-  const given = (text: string): string | undefined => text === "" ? undefined : text;
-  return figureSourceOf({
-    metric: given(metric),
-    format: given(format),
-    value: given(value),
-    unit: given(unit),
-    higherIsBetter,
-  });
+  const given = Object.entries({ metric, format, value, unit }).filter(([, text]) => text !== "");
+  return figureSourceOf({ ...Object.fromEntries(given), higherIsBetter });
 }
 
 export async function swapSettings(flags: SwapFlags, root: string): Promise<SwapSettings> {

@@ -4,6 +4,7 @@ import { type Combination, nameOf } from "../core/sweep/parameters.ts";
 import { type EarlyFailure, findBaseline, isTuning, type Sweep, type SweepSide } from "../core/sweep/sweep.ts";
 import { typable } from "../system/invocation.ts";
 import { BASELINE } from "./choices.ts";
+import type { SwapFlags } from "./flags.ts";
 import { checkName } from "./names.ts";
 import { checkKernels, hasFolder, listUsableVariants, type Project, readVariant, type Variant } from "./project.ts";
 import type { VariantRun } from "./runs.ts";
@@ -62,13 +63,8 @@ function listSides(variants: readonly Variant[], sweep: Sweep, baseline?: Baseli
   return [reference, ...sides.filter((side) => side !== reference)];
 }
 
-/** Which variants the user asks for. */
-export interface SideChoices {
-  suffixes: readonly string[];
-  all: boolean;
-  /** The value of `--baseline`. Absent where there is no benchmark. */
-  baseline?: string;
-}
+/** `baseline` is absent where there is no benchmark. */
+type SideChoices = Pick<SwapFlags, "suffixes" | "all" | "baseline">;
 
 /** Finds the variants, and gives their sides. With a benchmark, the baseline comes first. */
 export function readSides(project: Project, sweep: Sweep, { suffixes, all, baseline }: SideChoices): VariantSide[] {

@@ -165,9 +165,10 @@ export function writeAtomic(
   });
 }
 
-function withFile(file: Deno.FsFile, use: (file: Deno.FsFile) => void): void {
+/** Uses an open file, and closes it. */
+export function withFile<T>(file: Deno.FsFile, use: (file: Deno.FsFile) => T): T {
   try {
-    use(file);
+    return use(file);
   } finally {
     file.close();
   }

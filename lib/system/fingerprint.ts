@@ -1,8 +1,9 @@
-import { createHash } from "node:crypto";
 import { basename } from "node:path";
-import { UserError } from "../core/errors.ts";
+import { createHash } from "node:crypto";
+import { Buffer } from "node:buffer";
+import { unlessRefused } from "../core/errors.ts";
 import { linkedLibraries } from "./code_files.ts";
-import { readChunks, statOf } from "./files.ts";
+import { readBytes, readChunks, statOf } from "./files.ts";
 
 /** The SHA-256 of a file's content, in hexadecimal. */
 export function hashFile(path: string): string {
@@ -23,21 +24,33 @@ export function fingerprintFile(path: string): string {
   const info = statOf(path);
   if (!info) return "absent";
   const stamp = `${info.size} ${info.mtime?.getTime()}`;
-  try {
-    return info.size <= MOST_HASHED_BYTES ? hashFile(path).slice(0, 16) : stamp;
-  } catch (error) {
-    // A program may be runnable without being readable.
-    if (error instanceof UserError) return stamp;
-    throw error;
-  }
+  if (info.size > MOST_HASHED_BYTES) return stamp;
+  // A program may be runnable without being readable.
+  return unlessRefused(() => hashFile(path).slice(0, 16)) ?? stamp;
 }
 
-/** Names the build of a command's program, as `build.json` and version 1 of the journal store it. */
-export function fingerprint(argv: readonly string[]): string {
-  const isScript = argv[1] === "run" && basename(argv[0] ?? "") === "deno";
-  const file = isScript ? argv.slice(2).find((word) => !word.startsWith("-")) : argv[0];
-  if (file === undefined || !statOf(file)?.isFile) return "unknown";
-  const libraries = isScript ? [] : linkedLibraries(file);
+/** Names the build of a program and its libraries, as `build.json` stores it. */
+export function fingerprintProgram(file: string): string {
+  if (!statOf(file)?.isFile) return "unknown";
+  const libraries = linkedLibraries(file);
   const stamps = libraries.map((path) => `${basename(path)} ${statOf(path)?.size} ${statOf(path)?.mtime?.getTime()}`);
   return sha256([hashFile(file), ...stamps].join("\n")).slice(0, 16);
+}
+
+/** nvcc leaves the name of a temporary file in each binary: this, and then its process id in eight digits. */
+const NVCC_MARK = "tmpxft_";
+const NVCC_DIGITS = 8;
+const MOST_BYTES = 256 * 2 ** 20;
+
+/** A hash that two builds of the same code share, even where the compiler marks each with its process id. */
+export function hashCode(path: string): string {
+  if ((statOf(path)?.size ?? 0) > MOST_BYTES) return hashFile(path);
+  const { buffer, byteOffset, length } = readBytes(path, MOST_BYTES);
+  const bytes = Buffer.from(buffer, byteOffset, length);
+  for (let at = bytes.indexOf(NVCC_MARK); at >= 0; at = bytes.indexOf(NVCC_MARK, at + 1)) {
+    const start = at + NVCC_MARK.length;
+    const end = start + NVCC_DIGITS;
+    if (/^[\da-f]{8}_$/.test(bytes.toString("latin1", start, end + 1))) bytes.fill("0", start, end);
+  }
+  return createHash("sha256").update(bytes).digest("hex");
 }

@@ -55,8 +55,6 @@ export type OwnJobsSince = (since: number) => OwnJobs;
 
 /** Follows one GPU through a run. Its calls throw what the probe throws. */
 export class GpuMonitor {
-  readonly #probe: GpuProbe;
-  readonly #ownJobsSince: OwnJobsSince;
   readonly #ours = new Set<number>();
   readonly #startedAt = performance.now();
   #spentMs = 0;
@@ -69,10 +67,7 @@ export class GpuMonitor {
   /** What has been seen since the current process began. */
   #seen: { others: number; slowdown?: string; underLoad?: GpuReading } = { others: 0 };
 
-  constructor(probe: GpuProbe, ownJobsSince: OwnJobsSince) {
-    this.#probe = probe;
-    this.#ownJobsSince = ownJobsSince;
-  }
+  constructor(private readonly probe: GpuProbe, private readonly ownJobsSince: OwnJobsSince) {}
 
   /** Who else used the GPU at the last look, in words. */
   get user(): string | undefined {
@@ -84,7 +79,7 @@ export class GpuMonitor {
 
   async #takeReading(): Promise<GpuReading> {
     const started = performance.now();
-    const reading = await this.#probe.read();
+    const reading = await this.probe.read();
     // The first reading includes starting the probe, so it does not count as a cost of watching.
     if (this.#latest) this.#spentMs += performance.now() - started;
     this.#slowdown = findSlowdown(reading, this.#latest);
@@ -99,11 +94,11 @@ export class GpuMonitor {
 
   async #findOthers(isFull: boolean): Promise<readonly number[]> {
     const started = performance.now();
-    const quickList = isFull ? undefined : await this.#probe.listProcesses?.();
+    const quickList = isFull ? undefined : await this.probe.listProcesses?.();
     const { pids, usedMebibytes } = quickList
       ? { pids: quickList, usedMebibytes: undefined }
       : await this.#takeReading();
-    const ownJobs = this.#ownJobsSince(started);
+    const ownJobs = this.ownJobsSince(started);
     if (ownJobs === "none") {
       if (pids.length > 0) return pids;
       const isHidden = quickList ? this.#others.includes(0) : (usedMebibytes ?? 0) >= IN_USE_MEBIBYTES;
@@ -140,7 +135,7 @@ export class GpuMonitor {
 
   /** Looks on while a process runs, where that needs no program to be started beside it. */
   async poll(ended: AbortSignal): Promise<void> {
-    if (!this.#probe.listProcesses) return;
+    if (!this.probe.listProcesses) return;
     for (let count = 1;; count++) {
       await sleep(POLL_MS, ended);
       if (ended.aborted) return;
@@ -151,7 +146,7 @@ export class GpuMonitor {
   /** Call it once the process has ended. */
   async end(): Promise<GpuReport> {
     const isDue = this.#isReadingDue();
-    const canLook = isDue || this.#probe.listProcesses !== undefined;
+    const canLook = isDue || this.probe.listProcesses !== undefined;
     if (canLook) await this.look(isDue);
     const { others, slowdown, underLoad } = this.#seen;
     const disturbed = others > 0 ? ANOTHER_PROCESS : slowdown;

@@ -62,3 +62,6 @@ export function rememberInvocation(start: readonly string[]): void {
 export function invocation(): readonly string[] | undefined {
   return typed;
 }
+
+/** As a script's first argument, makes it the worker of the shard that the second names. */
+export const WORKER_FLAG = "--slurm-worker";

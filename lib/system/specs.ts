@@ -1,4 +1,4 @@
-import { formatSpecs, type GpuFacts, type HostFacts, type Machine } from "../core/machine.ts";
+import { formatSpecs, type GpuFacts, type HostFacts } from "../core/machine.ts";
 import { findGpu, machineGpus } from "./gpus.ts";
 import { warn } from "./terminal.ts";
 import { askTool } from "./tools.ts";
@@ -46,16 +46,11 @@ async function readGpu(device: number): Promise<GpuFacts | "none"> {
   return "none";
 }
 
-/** This machine, and the GPU that is our number `device`. */
-async function readMachine(device: number, part: SpecsPart): Promise<Machine> {
+/** The text of `specs.txt` for this machine and the GPU that is our number `device`. */
+export async function describeMachine(device: number, part: SpecsPart): Promise<string> {
   const [host, gpu] = await Promise.all([
     part === "device" ? undefined : readHost(),
     part === "host" ? undefined : readGpu(device),
   ]);
-  return { host, gpu };
-}
-
-/** The text of `specs.txt` for this machine and one of its GPUs. */
-export async function describeMachine(device: number, part: SpecsPart): Promise<string> {
-  return formatSpecs(await readMachine(device, part));
+  return formatSpecs({ host, gpu });
 }

@@ -8,12 +8,11 @@ import {
   shortHash,
   workingCheckout,
 } from "../build/commits/checkouts.ts";
-import { resolveRef } from "../build/commits/repository.ts";
-import { uneditedCommit } from "../build/commits/working_tree.ts";
+import { resolveRef, uneditedCommit } from "../build/commits/repository.ts";
 import { staysInside } from "../build/paths.ts";
 import { UserError } from "../core/errors.ts";
 import { warnOfOwnBuild } from "../experiment/measure_commands.ts";
-import type { CommandSide } from "../run/command/sides.ts";
+import type { CommandSide } from "../run/command/plan.ts";
 import { statOf } from "../system/files.ts";
 import { findProgram } from "../system/programs.ts";
 import { note, warn } from "../system/terminal.ts";

@@ -10,7 +10,7 @@ import type { BenchmarkSettings } from "../experiment/measure_commands.ts";
 import type { ReportPaths } from "../experiment/report_files.ts";
 import type { RunSettings } from "../experiment/run_settings.ts";
 import { AUTO_ROUNDS_ADVICE } from "../report/pairs/advice.ts";
-import type { SideTexts } from "../run/command/sides.ts";
+import type { SideTexts } from "../run/command/plan.ts";
 import type { VersusFlags } from "./flags.ts";
 
 /** The commits that are sides. */

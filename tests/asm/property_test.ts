@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { occupancyOf } from "../../lib/asm/occupancy.ts";
 import { processorOf, PROCESSORS } from "../../lib/asm/processors.ts";
 import { aggregate, parseRecord, recordsInAssembly } from "../../lib/asm/records.ts";
 import { checkResources, parseFigures } from "../../lib/asm/resources.ts";
+import { occupancyOf } from "../../lib/asm/review.ts";
 import { fc, forAll, survivesDamage } from "../support/property.ts";
 import { asm, directive, encode, figures, patched, reviewed } from "./support.ts";
 

@@ -1,15 +1,14 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { build, prepareBuild } from "../../lib/build/build.ts";
-import { hashCode } from "../../lib/build/code_hash.ts";
 import { commitSource } from "../../lib/build/commits/clone.ts";
-import { privateCopy } from "../../lib/build/project/private_copy.ts";
+import { privateCopy } from "../../lib/build/project/copies.ts";
 import { surveyProject } from "../../lib/build/project/survey.ts";
-import { commandRecipe } from "../../lib/build/recipe.ts";
-import { inFolder } from "../../lib/build/source.ts";
+import { commandRecipe, inFolder } from "../../lib/build/recipe.ts";
 import { parseCommand, parseSteps } from "../../lib/core/command_text.ts";
 import { joinWords } from "../../lib/core/words.ts";
 import { cmakeRecipe } from "../../lib/fft/rocfft_perf/autoperf/cmake.ts";
+import { hashCode } from "../../lib/system/fingerprint.ts";
 import { fixture, read, run, test, writeFiles } from "../support/harness.ts";
 import { fc, forAll } from "../support/property.ts";
 

@@ -104,7 +104,7 @@ Deno.test("no file reads Deno.args, or names a command in its advice, behind wav
   const command = new RegExp(`(\`|\\b(?:run|with|then:) )(${SUBCOMMANDS.join("|")}) (--?\\w|\\$\\{)`);
   const folders = ["lib", "scripts"];
   // These run before a script, or in a process of their own.
-  const readers = ["lib/system/invocation.ts", "lib/cli/dispatch.ts", "lib/fft/rocfft_perf/suites/module_loader.ts"];
+  const readers = ["lib/system/invocation.ts", "lib/cli/dispatch.ts", "lib/fft/rocfft_perf/suites/load.ts"];
   for (const folder of folders) {
     for (const name of readdirSync(join(ROOT, folder), { recursive: true }).filter((name) => name.endsWith(".ts"))) {
       const path = join(folder, name);

@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
-import { readCkOutput } from "../../lib/conv/ck_output.ts";
-import { readConvOutput, readOtherOutput } from "../../lib/conv/output.ts";
+import { readCkOutput, readConvOutput, readOtherOutput } from "../../lib/conv/output.ts";
 import { fixture, read } from "../support/harness.ts";
 import { survivesDamage } from "../support/property.ts";
 import { tsvRows } from "./support.ts";

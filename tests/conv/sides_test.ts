@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { looksLikeBatchCsv, parseBatchCsv } from "../../lib/conv/results/csv_set.ts";
+import { looksLikeBatchCsv, parseBatchCsv } from "../../lib/conv/results/csv.ts";
 import { parseProcesses } from "../../lib/results/journal/journal.ts";
 import { setsOfJournal } from "../../lib/results/journal/sets.ts";
 import { SUBJECTS } from "../../lib/subjects/readers.ts";

@@ -1,6 +1,6 @@
 // The fixture is a run on two sides that version 0.1.0 was stopped in, with its stand-in driver.
 import assert from "node:assert/strict";
-import { parseBatchCsv } from "../../lib/conv/results/csv_set.ts";
+import { parseBatchCsv } from "../../lib/conv/results/csv.ts";
 import { setsOfJournalLines } from "../../lib/results/journal/sets.ts";
 import { SUBJECTS } from "../../lib/subjects/readers.ts";
 import { fixture, read } from "../support/harness.ts";

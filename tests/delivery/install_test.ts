@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { versionLine } from "../../lib/core/version.ts";
-import { USAGE_STATUS } from "../../lib/fft/fft_bench/options.ts";
+import { USAGE_STATUS } from "../../lib/fft/fft_bench/arguments.ts";
 import { TSC } from "../../tools/delivery/modules.ts";
 import { read, ROOT, run, test, writeFiles } from "../support/harness.ts";
 import { copyProject, SCRIPTS, succeed } from "../support/project.ts";

@@ -4,7 +4,7 @@ import { stoppingRuleOf } from "../../lib/compare/stopping.ts";
 import { tune } from "../../lib/compare/tuning.ts";
 import { formatAdvice, formatBaseline, formatComparison } from "../../lib/report/pairs/terminal.ts";
 import { describeLimit, headline } from "../../lib/report/wording.ts";
-import { formatRanking } from "../../lib/swap/ranking_table.ts";
+import { formatRanking } from "../../lib/swap/ranking.ts";
 import { fc, forAll } from "../support/property.ts";
 import { caseOf, failedCase, failingOnce, mixedSet, reportAs, resultsOf, setOf, timedCase } from "./samples.ts";
 

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { figureSettings, figureSourceOf } from "../../lib/run/command/job.ts";
-import { identityOf, storedIdentity } from "../../lib/run/identity.ts";
-import { findResumable } from "../../lib/run/resume.ts";
+import { findResumable, identityOf, storedIdentity } from "../../lib/run/resume.ts";
 
 const WORK = [{ id: "a", jobs: [] }];
 const ROUNDS = { kind: "fixed", count: 4 };

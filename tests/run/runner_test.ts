@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { groupBy } from "../../lib/core/collections.ts";
-import { jobsInOrder } from "../../lib/run/order.ts";
+import { jobsInOrder } from "../../lib/run/schedule.ts";
 import { linesOf, oneTag, perf, rowsOf, STAND_IN, TAG } from "../support/fft_runs.ts";
 import { read, run, scriptArgv, test, writeFiles } from "../support/harness.ts";
-import { fc, forAll } from "../support/property.ts";
 import { recordsIn, resultsIn } from "../support/journals.ts";
+import { fc, forAll } from "../support/property.ts";
 
 const TWO_SIDES = ["-w", STAND_IN, "-o", "a", "-w", `${STAND_IN} --scale=2`, "-o", "b"];
 const callsIn = (folder) =>

@@ -8,7 +8,7 @@ import { setsOfJournal } from "../../lib/results/journal/sets.ts";
 import { accountFor, placeInPlan } from "../../lib/run/accounting.ts";
 import { drive } from "../../lib/run/drive.ts";
 import { finishedRecords, History } from "../../lib/run/history.ts";
-import { Forecast } from "../../lib/run/outlook.ts";
+import { Forecast } from "../../lib/run/progress.ts";
 import { MOST_REPEATS } from "../../lib/run/schedule.ts";
 import { fc } from "../support/property.ts";
 

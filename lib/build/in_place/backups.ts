@@ -7,13 +7,67 @@ import { dirname, isAbsolute, join, relative } from "node:path";
 import { unlessRefused, UserError } from "../../core/errors.ts";
 import { array, object, optional, storedFormat, TEXT, textThat } from "../../core/stored.ts";
 import { attempt } from "../../system/file_errors.ts";
-import { checkWritable, listFolder, makeFolder, removeIfPresent, statOf, writeAtomic } from "../../system/files.ts";
+import {
+  checkWritable,
+  listFolder,
+  makeFolder,
+  removeIfPresent,
+  statOf,
+  withFile,
+  writeAtomic,
+} from "../../system/files.ts";
 import { hashFile, sha256 } from "../../system/fingerprint.ts";
-import { staysInside } from "../paths.ts";
+import { isCompiled, isLitter, isRecipe, isSource } from "../file_kinds.ts";
+import { globMatcher, isWithin, staysInside } from "../paths.ts";
 import { statePath } from "../project/state_folder.ts";
+import { BUILD_FOLDER, isBookkeeping, isConfigured, isEnvironment, isLarge } from "../project/survey.ts";
 import { readRecord, writeRecord } from "../records.ts";
-import { linkStatOf, placeCopy, placeLink, setModified } from "../tree.ts";
-import type { Scope } from "./products.ts";
+import { linkStatOf, placeCopy, placeLink, setModified, walk } from "../tree.ts";
+
+/** How to tell a build's products from the user's own files. */
+export interface Scope {
+  /** The artifact first, then the files that make could write again. */
+  made: readonly string[];
+  /** Patterns of what to pass over. */
+  skipped: readonly string[];
+}
+
+export interface Products {
+  /** What builds have made. */
+  files: string[];
+  /** Those of them that a compiler made. */
+  compiled: string[];
+  /** All the project's folders. */
+  folders: string[];
+  /** Those that builds own. */
+  outputs: string[];
+}
+
+export function findProducts(root: string, { made, skipped }: Scope): Products {
+  const isSkipped = globMatcher(skipped, { anywhere: true });
+  const isMade = new Set(made);
+  const outputs = [BUILD_FOLDER];
+  const files: string[] = [];
+  const compiled: string[] = [];
+  const folders: string[] = [];
+  walk(root, ({ path, source, info, isLink, alias }) => {
+    const leadsToMade = made.some((file) => isWithin(file, path)) || isWithin(BUILD_FOLDER, path);
+    if (isBookkeeping(path) || (isSkipped(path) && !leadsToMade)) return "skip";
+    if (info?.isDirectory) {
+      if ((isLink && (alias !== undefined || !leadsToMade)) || isEnvironment(source)) return "skip";
+      if (isConfigured(source)) outputs.push(path);
+      folders.push(path);
+      return "enter";
+    }
+    const isBinary = !isLink && isCompiled(path, source);
+    const isOutput = outputs.some((folder) => isWithin(path, folder)) && !(info && isLarge(info));
+    const isTarget = isMade.has(path) && !isSource(path) && !isRecipe(path);
+    if (isBinary) compiled.push(path);
+    if (isBinary || isOutput || isTarget || (path.endsWith(".d") && isLitter(path))) files.push(path);
+    return "skip";
+  });
+  return { files, compiled, folders, outputs };
+}
 
 export function swapFolder(root: string): string {
   return statePath(root, "swap");
@@ -169,11 +223,7 @@ export function duplicate(from: string, to: string): void {
   if (linkStatOf(from)?.isSymlink) return placeLink(Deno.readLinkSync(from), to);
   placeCopy(from, to);
   const file = attempt("read", to, () => Deno.openSync(to));
-  try {
-    attempt("write", to, () => file.syncDataSync());
-  } finally {
-    file.close();
-  }
+  withFile(file, () => attempt("write", to, () => file.syncDataSync()));
 }
 
 export function setTimeIfOurs(path: string, timeMs: number | undefined): void {

@@ -9,8 +9,7 @@ import { Remarks } from "../remarks.ts";
 import type { CsvFiles } from "./csv_files.ts";
 import { type BatchCase, planCases } from "./jobs.ts";
 import { type ProblemList, readProblems } from "./problems.ts";
-import { Programs } from "./programs.ts";
-import type { BatchSide } from "./sides.ts";
+import { type BatchSide, Programs } from "./sides.ts";
 
 /** What changes the command of a case. `--resume` checks all of it. */
 type CommandSettings = CkChoices & { noVerify: boolean };

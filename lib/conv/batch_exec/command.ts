@@ -1,5 +1,5 @@
 import { defineCommand, type Values } from "../../cli/command.ts";
-import { gateOf, JUDGE_ARGUMENTS, VERDICT_ARGUMENTS } from "../../cli/flags/judging.ts";
+import { gateOf, JUDGE_ARGUMENTS, LABELS_ARGUMENT, VERDICT_ARGUMENTS } from "../../cli/flags/judging.ts";
 import { REPORT_ARGUMENTS, reportsOf } from "../../cli/flags/reporting.ts";
 import { RUN_ARGUMENTS, runSettingsOf } from "../../cli/flags/running.ts";
 import { UserError } from "../../core/errors.ts";
@@ -31,14 +31,7 @@ const ARGUMENTS = {
     metavar: "'A=1 B=2'",
     help: "a set of variables for every process; give two sets for a verdict",
   },
-  labels: {
-    flags: ["-l", "--label"],
-    type: "text",
-    many: "repeat",
-    metavar: "NAME",
-    help: "the name of each side of a verdict [ref, new]",
-    group: "reports",
-  },
+  labels: { ...LABELS_ARGUMENT, metavar: "NAME", help: "the name of each side of a verdict [ref, new]" },
   unique: { flags: ["--unique"], type: "switch", help: "one row for each problem, with its calls added up" },
   askedOnly: {
     flags: ["--asked-only"],

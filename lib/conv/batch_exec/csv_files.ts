@@ -6,8 +6,7 @@ import { checkWritable, makeFolder, readChunks, statOf, wouldOverwrite, writeAto
 import { readLineBlocks } from "../../system/lines.ts";
 import { note } from "../../system/terminal.ts";
 import { BATCH_HEADER } from "../results/csv.ts";
-import { type CsvLayout, csvPieces } from "./csv_rows.ts";
-import { figuresOf } from "./figures.ts";
+import { type CsvLayout, csvPieces, figuresOf } from "./csv_rows.ts";
 import type { BatchSide } from "./sides.ts";
 
 /** The CSV of each side. */

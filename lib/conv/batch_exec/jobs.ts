@@ -1,15 +1,38 @@
 import type { Job, Work } from "../../run/plan.ts";
+import { type Protocol, singleCase } from "../../run/protocol.ts";
 import { sha256 } from "../../system/fingerprint.ts";
+import { gpuMask } from "../../system/gpus.ts";
 import { CK_BUILDS } from "../ck_builds.ts";
 import type { Command } from "../command_line.ts";
 import { caseLabel, caseName, type Operation, type Part } from "../operation.ts";
+import { readCkOutput, readConvOutput, readOtherOutput } from "../output.ts";
 import { ConvError, DIRECTIONS } from "../problem.ts";
 import type { CaseFacts } from "../subject.ts";
 import { type CkOptions, toCkProfiler } from "../to_ck.ts";
 import type { Problem } from "./problems.ts";
-import type { Programs } from "./programs.ts";
-import type { DriverJob } from "./protocol.ts";
-import type { BatchSide } from "./sides.ts";
+import type { BatchSide, Programs } from "./sides.ts";
+
+/** One process of MIOpenDriver or ckProfiler. */
+export interface DriverJob {
+  tool: Command["tool"];
+  argv: readonly string[];
+  env: Readonly<Record<string, string>>;
+  part: Part;
+  verifies: boolean;
+}
+
+export const convProtocol: Protocol<DriverJob> = {
+  launch({ job }, { device }) {
+    const { argv, env } = job.data;
+    // The runner's choice of GPU beats a line's, or two jobs could share one.
+    return { argv, env: { ...env, ...gpuMask(device) } };
+  },
+  read(task, result) {
+    const { tool, part, verifies } = task.job.data;
+    if (tool === "ck") return singleCase(task, [readCkOutput(result)]);
+    return singleCase(task, [part === "other" ? readOtherOutput(result) : readConvOutput(result, part, verifies)]);
+  },
+};
 
 /** One part of one problem. */
 export interface BatchCase extends Work<DriverJob>, CaseFacts {

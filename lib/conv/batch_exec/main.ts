@@ -1,16 +1,59 @@
+import type { CompareOptions } from "../../compare/types.ts";
+import type { JsonRecord } from "../../core/json.ts";
 import { formatVariables, joinWords } from "../../core/words.ts";
 import type { Gate } from "../../experiment/judge_pairs.ts";
+import { measure, type Measured } from "../../experiment/measure.ts";
 import { publish } from "../../experiment/publish.ts";
 import { checkReports, type ReportPaths } from "../../experiment/report_files.ts";
 import type { RunSettings } from "../../experiment/run_settings.ts";
 import { journalPath } from "../../run/output.ts";
+import { sha256 } from "../../system/fingerprint.ts";
 import { print } from "../../system/terminal.ts";
-import { type ListSettings, readBatch } from "./batch.ts";
-import { checkCsvPath, writeRefusals } from "./csv_files.ts";
+import { CONVOLUTIONS, formatCaseFacts } from "../subject.ts";
+import { type Batch, type ListSettings, readBatch } from "./batch.ts";
+import { checkCsvPath, followJournal, writeCsvs, writeRefusals } from "./csv_files.ts";
 import { judgeBatch } from "./findings.ts";
-import type { BatchCase } from "./jobs.ts";
+import { type BatchCase, convProtocol } from "./jobs.ts";
 import type { BatchSide } from "./sides.ts";
-import { timeBatch } from "./timing.ts";
+
+function inputsOf(cases: readonly BatchCase[]): JsonRecord {
+  const inherited = Object.entries(Deno.env.toObject()).filter(([name]) => /^MIOPEN_(FIND|DEBUG)_/.test(name));
+  return {
+    commands: `hash ${sha256(cases.map(({ name }) => name).join("\n")).slice(0, 12)}`,
+    environment: inherited.map((entry) => entry.join("=")).sort(),
+  };
+}
+
+/** Runs the cases into the journal that `prefix` names, and keeps the CSVs in step with it. */
+async function timeBatch(
+  batch: Batch,
+  run: RunSettings,
+  { prefix, compare }: { prefix: string; compare: CompareOptions },
+): Promise<Measured> {
+  const { sides, cases, programs } = batch;
+  const { rounds } = run;
+  const jobs = cases.flatMap((item) => item.jobs);
+  for (const { name } of sides) {
+    programs.checkAny(jobs.filter((job) => job.sides.includes(name)).map(({ data }) => data.argv));
+  }
+  const draft = {
+    tool: CONVOLUTIONS.tool,
+    work: cases.map(({ id, name, group, jobs }) => ({ id, name, group, jobs })),
+    settings: { ...batch.commands, env: sides.map(({ env }) => env) },
+    inputs: inputsOf(cases),
+    extra: formatCaseFacts(cases),
+  };
+  // Until a run with `--rounds auto` has ended, any case may get another round.
+  const derived = followJournal(batch, rounds.kind === "auto" ? Infinity : rounds.count);
+  const measured = await measure(draft, run, {
+    protocol: convProtocol,
+    subject: CONVOLUTIONS,
+    outputs: [{ prefix, sides: sides.map(({ name }) => name), derived }],
+    compare,
+  });
+  if (rounds.kind === "auto") writeCsvs(batch, measured.processes, 1);
+  return measured;
+}
 
 export interface BatchSettings {
   list: ListSettings;

@@ -29,7 +29,7 @@ export interface Problem {
 }
 
 /** A row of the CSV. */
-export interface Row {
+export interface ListRow {
   text: string;
   problem: Problem;
   calls: Calls;
@@ -39,7 +39,7 @@ export interface Row {
 
 export interface ProblemList {
   problems: readonly Problem[];
-  rows: readonly Row[];
+  rows: readonly ListRow[];
   commands: number;
   noise: number;
 }
@@ -54,7 +54,7 @@ export interface ListOptions {
 /** One way of writing a problem. */
 interface Spelling {
   /** The row of a line that stands for one call. */
-  row: Row;
+  row: ListRow;
   /** How many such lines there have been. Adding them up once is quicker than at every line. */
   lines: number;
   /** Why the problem may not be the one that the model ran. */
@@ -68,11 +68,11 @@ function callsOf({ calls, called }: Listed, asked: readonly Part[]): Calls {
   return Object.fromEntries(asked.map((part) => [part, charged.includes(part) ? calls : 0]));
 }
 
-function addCalls({ problem, calls, asked }: Row, times: number): void {
+function addCalls({ problem, calls, asked }: ListRow, times: number): void {
   for (const part of asked) problem.calls[part] = (problem.calls[part] ?? 0) + (calls[part] ?? 0) * times;
 }
 
-function mergedRow(problem: Problem): Row {
+function mergedRow(problem: Problem): ListRow {
   return { text: problem.command.text, problem, calls: problem.calls, asked: Object.keys(problem.calls) as Part[] };
 }
 
@@ -80,22 +80,18 @@ function mergedRow(problem: Problem): Row {
 class ProblemGatherer {
   readonly refusals: Remarks;
   readonly warnings: Remarks;
-  readonly #file: string;
-  readonly #options: ListOptions;
   readonly #problems = new Map<string, Problem>();
   readonly #spellings = new Map<Command, Spelling>();
-  readonly #rows: Row[] = [];
+  readonly #rows: ListRow[] = [];
   #commands = 0;
 
-  constructor(file: string, options: ListOptions) {
-    this.#file = file;
-    this.#options = options;
+  constructor(private readonly file: string, private readonly options: ListOptions) {
     this.refusals = new Remarks(file);
     this.warnings = new Remarks(file);
   }
 
   #problemOf({ command, line }: Listed, operation: Operation | ConvError): Problem {
-    const { noVerify, programKey } = this.#options;
+    const { noVerify, programKey } = this.options;
     const key = operation instanceof ConvError
       ? command.text
       : `${operation.name}\n${operation.verify && !noVerify}\n${programKey(command)}`;
@@ -103,7 +99,7 @@ class ProblemGatherer {
     this.#problems.set(key, problem);
     if (this.#problems.size <= MAX_PROBLEMS) return problem;
     const cause = `there are more distinct problems than the limit of ${MAX_PROBLEMS}`;
-    throw inputError({ file: this.#file, line }, cause, "Split the list");
+    throw inputError({ file: this.file, line }, cause, "Split the list");
   }
 
   #addUpSpellings(): void {
@@ -133,7 +129,7 @@ class ProblemGatherer {
   add(listed: Listed): void {
     const { line, calls, called } = listed;
     if (Number.isNaN(calls)) {
-      throw inputError({ file: this.#file, line }, "the count cannot be read", "Write a plain whole number");
+      throw inputError({ file: this.file, line }, "the count cannot be read", "Write a plain whole number");
     }
     const spelling = this.#spellings.get(listed.command) ?? this.#newSpelling(listed);
     this.#remarkOn(listed, spelling);
@@ -144,11 +140,11 @@ class ProblemGatherer {
       row = { ...row, calls: callsOf(listed, row.asked) };
       addCalls(row, 1);
     }
-    if (this.#options.unique) return;
+    if (this.options.unique) return;
     this.#rows.push(row);
     if (this.#rows.length <= LIMITS.cases) return;
     throw inputError(
-      { file: this.#file, line },
+      { file: this.file, line },
       `there are more rows than the limit of ${LIMITS.cases}`,
       "Add --unique",
     );
@@ -157,7 +153,7 @@ class ProblemGatherer {
   finish(): Omit<ProblemList, "noise"> {
     this.#addUpSpellings();
     const problems = [...this.#problems.values()];
-    const rows = this.#options.unique ? problems.map(mergedRow) : this.#rows;
+    const rows = this.options.unique ? problems.map(mergedRow) : this.#rows;
     return { problems, rows, commands: this.#commands };
   }
 }

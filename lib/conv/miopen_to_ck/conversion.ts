@@ -1,8 +1,7 @@
 import { groupBy } from "../../core/collections.ts";
 import { joinLines } from "../../core/text.ts";
-import type { Command } from "../command_line.ts";
+import { type Command, convCommandOf } from "../command_line.ts";
 import { type Listed, loggerDoubt } from "../listed.ts";
-import { convCommandOf } from "../parse.ts";
 import { ConvError, orRefusal } from "../problem.ts";
 import { Remarks } from "../remarks.ts";
 import { type CkConversion, type CkOptions, toCkProfiler } from "../to_ck.ts";
@@ -51,12 +50,10 @@ export class Conversion {
   readonly counts = { converted: 0, refused: 0, lines: 0, written: 0 };
   readonly errors: Remarks;
   readonly warnings: Remarks;
-  readonly #options: ConversionOptions;
   readonly #known = new WeakMap<Command, Converted>();
   readonly #written = new Set<string>();
 
-  constructor(file: string, options: ConversionOptions) {
-    this.#options = options;
+  constructor(file: string, private readonly options: ConversionOptions) {
     this.errors = new Remarks(file);
     this.warnings = new Remarks(file);
   }
@@ -65,14 +62,14 @@ export class Conversion {
   take(listed: Listed): string {
     const { counts } = this;
     const earlier = this.#known.get(listed.command);
-    const converted = earlier ?? convert(listed, this.#options);
+    const converted = earlier ?? convert(listed, this.options);
     if (!earlier) this.#known.set(listed.command, converted);
     const { lines, errors, warnings } = converted;
     for (const error of errors) this.errors.add(listed.line, error);
     for (const warning of warnings) this.warnings.add(listed.line, warning);
     counts[errors.length > 0 ? "refused" : "converted"]++;
     counts.lines += lines.length;
-    if (!this.#options.unique) {
+    if (!this.options.unique) {
       counts.written += lines.length;
       return converted.text;
     }

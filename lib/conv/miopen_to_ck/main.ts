@@ -4,26 +4,12 @@ import { joinWords } from "../../core/words.ts";
 import { inputName, statOf, wouldOverwrite, writeAtomic } from "../../system/files.ts";
 import { readLineBlocks } from "../../system/lines.ts";
 import { note, print, printText, stdoutClosed, warn } from "../../system/terminal.ts";
-import { type CkChoices, ckOptionsOf } from "../ck_flags.ts";
+import { ckOptionsOf } from "../ck_flags.ts";
 import { readCommands } from "../command_list.ts";
 import type { Listed, Tally } from "../listed.ts";
-import { type DataType, type Direction, DIRECTIONS } from "../problem.ts";
+import { DIRECTIONS } from "../problem.ts";
 import { Conversion, type ConversionOptions } from "./conversion.ts";
-
-/** A path may be `-`, for stdin or stdout. */
-export interface ConvertFileOptions extends CkChoices {
-  input: string;
-  output: string | undefined;
-  /** Show a few conversions, and write nothing. */
-  validate: boolean;
-  /** With none, each line's `-F` decides. */
-  directions: readonly (Direction | "all")[];
-  type: DataType | undefined;
-  verify: boolean | undefined;
-  unique: boolean;
-  /** A program, or a command with arguments, to start each line with. */
-  program: string | undefined;
-}
+import type { ConvertFileOptions } from "./flags.ts";
 
 /** One pass over an input. */
 interface Scan {

@@ -1,12 +1,42 @@
 import { UserError } from "../../core/errors.ts";
-import type { Transform } from "../problem.ts";
+import { type Layout, layoutOf, type Transform } from "../problem.ts";
 import { type Backend, Skipped } from "./backend.ts";
-import { floatsFor, gridOf } from "./geometry.ts";
-import { GpuClock } from "./gpu_clock.ts";
-import { type Embedding, embeddingsOf } from "./gpu_layout.ts";
+import { floatsFor, gridOf, rearrangesInPlace } from "./geometry.ts";
 import { Gpu } from "./gpu_runtime.ts";
-import { GpuStage } from "./gpu_stage.ts";
+import { GpuClock, GpuStage } from "./gpu_stage.ts";
 import { bind, findLibrary, hasSymbol, outValue } from "./library.ts";
+
+/** One end of a transform in the "advanced data layout" of cuFFT and hipFFT. */
+export interface Embedding {
+  /** The sizes of the array that the data is a corner of. Left out, the layout is the default one. */
+  embed?: readonly number[];
+  stride: number;
+  dist: number;
+}
+
+function embeddingOf({ shape, stride, dist }: Layout): Embedding {
+  const embed = shape.map((count, axis) => axis === 0 ? count : stride[axis - 1]! / stride[axis]!);
+  if (embed.some((size, axis) => !Number.isInteger(size) || size < shape[axis]!)) {
+    throw new Skipped("cuFFT and hipFFT need each stride to be a multiple of the next, and to span that axis");
+  }
+  return { embed, stride: stride.at(-1)!, dist };
+}
+
+/** The input's and the output's layout. Skips what the libraries cannot express, or would get wrong unnoticed. */
+function embeddingsOf(transform: Transform): [input: Embedding, output: Embedding] {
+  if (rearrangesInPlace(transform)) {
+    throw new Skipped("in place, cuFFT and hipFFT need each row of the output to replace that of the input");
+  }
+  const { length, batch, direction, real, inplace, precision } = transform;
+  const ends = (of: Transform): [Embedding, Embedding] => [
+    embeddingOf(layoutOf(of, "input")),
+    embeddingOf(layoutOf(of, "output")),
+  ];
+  const [input, output] = ends(transform);
+  const dense = ends({ length, batch, direction, real, inplace, precision });
+  if (JSON.stringify([input, output]) !== JSON.stringify(dense)) return [input, output];
+  return [{ ...input, embed: undefined }, { ...output, embed: undefined }];
+}
 
 // A plan is a pointer in hipFFT on AMD, and an int elsewhere. Both travel in one little-endian 64-bit register.
 const PLAN = "u64";

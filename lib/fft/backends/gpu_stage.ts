@@ -2,10 +2,61 @@ import type { Transform } from "../problem.ts";
 import type { Timing } from "../timing.ts";
 import { CannotHold, type Floats, type Plan, type Stage } from "./backend.ts";
 import { bufferBytes, bufferLengths, floatsFor, overwritesInput } from "./geometry.ts";
-import type { GpuClock, Launch } from "./gpu_clock.ts";
-import type { Gpu } from "./gpu_runtime.ts";
+import { StreamHold } from "./gpu_hold.ts";
+import { DEFAULT_STREAM, type Gpu } from "./gpu_runtime.ts";
 import { noiseFor } from "./input.ts";
-import { addressOf } from "./library.ts";
+import { addressOf, outValue } from "./library.ts";
+
+/** Queues work on the GPU. */
+export type Launch = () => void;
+
+/** Times launches between two events. One serves all the problems of a process. */
+export class GpuClock {
+  readonly #start: bigint;
+  readonly #stop: bigint;
+  readonly #elapsed = new Float32Array(1);
+  #stream: StreamHold | undefined;
+
+  constructor(readonly gpu: Gpu) {
+    const createEvent = (): bigint => outValue((cell) => gpu.check("EventCreate", gpu.api.EventCreate(cell)));
+    this.#start = createEvent();
+    this.#stop = createEvent();
+  }
+
+  #enqueue(launches: readonly Launch[]): void {
+    const { gpu } = this;
+    gpu.check("EventRecord", gpu.api.EventRecord(this.#start, DEFAULT_STREAM));
+    for (const launch of launches) launch();
+    gpu.check("EventRecord", gpu.api.EventRecord(this.#stop, DEFAULT_STREAM));
+  }
+
+  #waitForTime(): number {
+    const { gpu } = this;
+    gpu.check("EventSynchronize", gpu.api.EventSynchronize(this.#stop));
+    gpu.check("EventElapsedTime", gpu.api.EventElapsedTime(this.#elapsed, this.#start, this.#stop));
+    return this.#elapsed[0] ?? NaN;
+  }
+
+  /** The milliseconds that the launches take, with any time in which the GPU waits for the host. */
+  time(launches: readonly Launch[]): number {
+    this.#enqueue(launches);
+    return this.#waitForTime();
+  }
+
+  /**
+   * The milliseconds that the launches take once all are queued, or `undefined` if the GPU had to start sooner.
+   * `prepare` queues work that comes just before them, and is not timed.
+   */
+  timeHeld(prepare: Launch, launches: readonly Launch[]): number | undefined {
+    this.#stream ??= new StreamHold(this.gpu);
+    const wasHeld = this.#stream.hold(() => {
+      prepare();
+      this.#enqueue(launches);
+    });
+    const timeMs = this.#waitForTime();
+    return wasHeld ? timeMs : undefined;
+  }
+}
 
 /** Several times the L2 cache of the largest GPUs. */
 const FLUSH_BYTES = 256 << 20;
@@ -21,7 +72,6 @@ export class GpuStage implements Stage {
   readonly input: bigint;
   readonly output: bigint;
   readonly #gpu: Gpu;
-  readonly #clock: GpuClock;
   readonly #inputBytes: number;
   /** What the input is restored from before each trial. It is the input itself where that needs no restoring. */
   readonly #original: bigint;
@@ -29,13 +79,12 @@ export class GpuStage implements Stage {
   readonly #flush: bigint | undefined;
   readonly #allocated: bigint[] = [];
 
-  constructor(clock: GpuClock, readonly transform: Transform, readonly timing: Timing) {
+  constructor(private readonly clock: GpuClock, readonly transform: Transform, readonly timing: Timing) {
     const bytes = bufferBytes(transform);
     // The `launch` way always copies, as rocfft-bench does: a launch that is queued behind a long copy costs nothing.
     const restores = overwritesInput(transform) || timing === "launch";
     const flushes = timing === "cold";
     this.#gpu = clock.gpu;
-    this.#clock = clock;
     this.#inputBytes = bytes.input;
     this.#gpu.requireFree(bytes.total + (restores ? bytes.input : 0) + (flushes ? FLUSH_BYTES : 0));
     try {
@@ -82,7 +131,7 @@ export class GpuStage implements Stage {
     let totalMs = 0;
     for (const part of parts) {
       const prepare = part === parts[0] ? () => this.#prepareTrial() : () => {};
-      const timeMs = this.#clock.timeHeld(prepare, part);
+      const timeMs = this.clock.timeHeld(prepare, part);
       if (timeMs === undefined) return undefined;
       totalMs += timeMs;
     }
@@ -107,7 +156,7 @@ export class GpuStage implements Stage {
       if (hasRun && this.timing !== "launch") return this.#timeHeld(parts);
       hasRun = true;
       this.#prepareTrial();
-      return this.#clock.time(launches);
+      return this.clock.time(launches);
     };
   }
 

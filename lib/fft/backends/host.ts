@@ -38,12 +38,11 @@ export function freeFloats({ buffer }: Floats): void {
 export class HostStage implements Stage {
   readonly input: Floats;
   readonly output: Floats;
-  readonly #transform: Transform;
   readonly #restores: boolean;
   #original: Floats = new Float32Array();
 
   /** With `addressOf`, the buffers start on a cache line, as native SIMD code wants. */
-  constructor(transform: Transform, addressOf: (buffer: ArrayBuffer) => bigint = () => 0n) {
+  constructor(private readonly transform: Transform, addressOf: (buffer: ArrayBuffer) => bigint = () => 0n) {
     prepareClock();
     const lengths = bufferLengths(transform);
     const Floats = floatsFor(transform);
@@ -53,7 +52,6 @@ export class HostStage implements Stage {
     };
     this.input = allocate(lengths.input);
     this.output = transform.inplace ? this.input : allocate(lengths.output);
-    this.#transform = transform;
     this.#restores = overwritesInput(transform);
   }
 
@@ -63,7 +61,7 @@ export class HostStage implements Stage {
   }
 
   loadNoise(): void {
-    this.load(makeInput(this.#transform));
+    this.load(makeInput(this.transform));
   }
 
   /** Restores the input, then gives the milliseconds that `execute` took. */

@@ -1,4 +1,6 @@
-import { inGroup } from "../../cli/command.ts";
+import { inGroup, type Values } from "../../cli/command.ts";
+import { UserError } from "../../core/errors.ts";
+import { typable } from "../../system/invocation.ts";
 import { BACKEND_NAMES, PLAN_NAMES } from "../backends/names.ts";
 import { PRECISIONS } from "../problem.ts";
 import { TIMINGS } from "../timing.ts";
@@ -82,3 +84,12 @@ export const ARGUMENTS = inGroup("timing", {
   benchmark: { type: "switch", flags: ["--benchmark"], help: `for MPI: ${SKIPS}` },
   ...PROBLEM_ARGUMENTS,
 });
+
+export type BenchOptions = Values<typeof ARGUMENTS>;
+
+/** rocfft-bench exits with 100 to 114 for bad arguments; this is its status for a value that it refuses. */
+export const USAGE_STATUS = 105;
+
+export function usageError(message: string): UserError {
+  return new UserError(`${message}. See \`${typable("fft_bench --help")}\`.`, { exitCode: USAGE_STATUS });
+}

@@ -1,6 +1,5 @@
 import { type Command, defineCommand } from "../../cli/command.ts";
-import { ARGUMENTS, PROBLEM_ARGUMENTS } from "./arguments.ts";
-import { usageError } from "./options.ts";
+import { ARGUMENTS, PROBLEM_ARGUMENTS, usageError } from "./arguments.ts";
 
 export const fftBench: Command = defineCommand({
   description: "Times FFTs with a built-in FFT, FFTW, cuFFT or hipFFT. The arguments and output are rocfft-bench's.",

@@ -6,9 +6,8 @@ import { type Backend, CannotHold, RuntimeFailure, Skipped } from "../backends/b
 import { PLANS } from "../backends/names.ts";
 import { backendOpener, copiesToGpu, findSources, isOnGpu, type Source } from "../backends/open.ts";
 import type { Transform } from "../problem.ts";
-import { checkLayout, checkSize } from "./limits.ts";
-import { measure, type MeasureOptions, type Times } from "./measure.ts";
-import { type BenchOptions, usageError } from "./options.ts";
+import { type BenchOptions, usageError } from "./arguments.ts";
+import { checkLayout, checkSize, measure, type MeasureOptions, type Times } from "./measure.ts";
 import { type Request, requestFromFlags, requestFromToken } from "./request.ts";
 
 function checkSource(source: Source, { plan, timing }: BenchOptions): void {

@@ -4,7 +4,7 @@ import { quoted } from "../../core/text.ts";
 import { predictToken, type Spread } from "../bricks.ts";
 import { layoutOf, type Transform } from "../problem.ts";
 import { type ParsedToken, parseToken } from "../token.ts";
-import { type ProblemOptions, usageError } from "./options.ts";
+import { type BenchOptions, usageError } from "./arguments.ts";
 
 /** A problem that the command line asks for. */
 export interface Request {
@@ -57,7 +57,7 @@ export function requestFromToken(token: string, hasRanks: boolean): Request {
   return { token, transform: parsed, unsupported };
 }
 
-function transformOf(options: ProblemOptions): Transform {
+function transformOf(options: BenchOptions): Transform {
   const { length, batch = 1, transformType = 0 } = options;
   const precision = options.precision ?? (options.double ? "double" : "single");
   if (length.length === 0) throw usageError("Give --length or --token");
@@ -87,21 +87,21 @@ function gridWithin(grid: readonly number[], parts: number): readonly number[] |
   return grid;
 }
 
-function spreadOf({ ngpus: gpus = 1, ingrid, outgrid, imgrid, omgrid }: ProblemOptions): Spread {
+function spreadOf({ ngpus: gpus = 1, ingrid, outgrid, imgrid, omgrid }: BenchOptions): Spread {
   const ranks = Math.max(product(imgrid), product(omgrid));
   if (ranks * gpus > MAX_DEVICES) throw usageError(`A problem may have at most ${MAX_DEVICES} devices`);
   if (ranks > 1) return { ranks, gpus, ingrid: gridWithin(imgrid, ranks), outgrid: gridWithin(omgrid, ranks) };
   return { ranks, gpus, ingrid: gridWithin(ingrid, gpus), outgrid: gridWithin(outgrid, gpus) };
 }
 
-function arrayTypeOf(options: ProblemOptions, transform: Transform, end: End): string {
+function arrayTypeOf(options: BenchOptions, transform: Transform, end: End): string {
   const flag = end === "input" ? "itype" : "otype";
   const type = ARRAY_TYPES[options[flag] ?? -1] ?? layoutOf(transform, end).type;
   if (suits(type, transform, end)) return type;
   throw usageError(`--${flag} ${options[flag]} does not suit -t ${options.transformType ?? 0}`);
 }
 
-export function requestFromFlags(options: ProblemOptions): Request {
+export function requestFromFlags(options: BenchOptions): Request {
   const transform = transformOf(options);
   const itype = arrayTypeOf(options, transform, "input");
   const otype = arrayTypeOf(options, transform, "output");

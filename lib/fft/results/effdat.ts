@@ -1,6 +1,6 @@
 import { groupBy } from "../../core/collections.ts";
-import type { Result } from "../../core/process_record.ts";
 import { formatPythonFloat } from "../../core/numbers.ts";
+import type { Result } from "../../core/process_record.ts";
 import { median } from "../../stats/summary.ts";
 import { isKernelLaunch, type KernelLaunch } from "../profile_log.ts";
 import { formatMetaTable, type Meta } from "./dat.ts";
@@ -41,9 +41,8 @@ export function summariseKernels(results: readonly Result[]): KernelSummary[] {
     return { token, scheme, duration, efficiency, index };
   });
   const kernels = groupBy(launches, ({ token, index, scheme }) => `${token} ${index} ${scheme}`);
-  return [...kernels.values()].flatMap((ofKernel) => {
+  return [...kernels.values()].map((ofKernel) => {
     const [first] = ofKernel;
-    if (!first) return [];
     const durationMs = medianOf(ofKernel.map(({ duration }) => duration));
     const efficiencyPercent = medianOf(ofKernel.map(({ efficiency }) => efficiency));
     return { token: first.token, index: Number(first.index), scheme: first.scheme, durationMs, efficiencyPercent };

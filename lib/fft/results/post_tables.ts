@@ -1,3 +1,4 @@
+import type { CaseComparison } from "../../compare/types.ts";
 import { formatPythonFloat } from "../../core/numbers.ts";
 import type { CaseResult } from "../../core/result_set.ts";
 import { bootstrapInterval, deviationInterval } from "../../stats/intervals.ts";
@@ -94,13 +95,7 @@ export function formatPtsdat(meta: Meta, summaries: readonly TokenSummary[]): st
   return formatMetaTable(meta, [header, ...rows], ",");
 }
 
-export interface SpeedupRow {
-  name: string;
-  speedup?: number;
-  low?: number;
-  high?: number;
-  p?: number;
-}
+type SpeedupRow = Pick<CaseComparison, "name" | "speedup" | "low" | "high" | "p">;
 
 function speedupCells({ name, speedup, low, high, p }: SpeedupRow): string[] {
   const figures = [speedup, low, high, p].map((value) => formatPythonFloat(value ?? NaN));

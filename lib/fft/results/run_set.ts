@@ -1,5 +1,6 @@
 import { distinct, groupBy } from "../../core/collections.ts";
 import { UserError } from "../../core/errors.ts";
+import { sum } from "../../core/numbers.ts";
 import type { CaseResult, ResultSet } from "../../core/result_set.ts";
 import { joinSamples } from "../../core/samples.ts";
 import { plural } from "../../core/text.ts";
@@ -60,7 +61,7 @@ function joinTag(
 }
 
 function warningsOf(ofTags: readonly Mismatches[], source: string): string[] {
-  const total = (kind: keyof Mismatches): number => ofTags.reduce((count, ofTag) => count + ofTag[kind], 0);
+  const total = (kind: keyof Mismatches): number => sum(ofTags.map((ofTag) => ofTag[kind]));
   const warnings: string[] = [];
   if (total("repeated") > 0) {
     warnings.push(

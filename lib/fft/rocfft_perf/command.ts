@@ -21,7 +21,7 @@ export const rocfftPerf: CommandGroup = {
   ],
   arguments: GLOBAL_ARGUMENTS,
   commands: {
-    run: { summary: "time problems into run directories", load: async () => (await import("./run/command.ts")).run },
+    run: { summary: "time problems into run directories", load: async () => (await import("./run.ts")).run },
     suites: { summary: "list the built-in suites", load: async () => (await import("./info.ts")).suites },
     post: {
       summary: "write medians, intervals and speedups",

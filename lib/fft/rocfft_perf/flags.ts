@@ -27,6 +27,8 @@ export const SPECS_ARGUMENT = {
   help: "what specs.txt describes",
 } as const satisfies Argument;
 
+export const TRIALS_ARGUMENT = { flags: ["-N", "--ntrial"], type: "integer", min: 1, metavar: "N" } as const;
+
 export const PER_PROCESS_ARGUMENT = {
   flags: ["--per-process"],
   type: "integer",

@@ -1,15 +1,36 @@
 // The commands that only print: `suites`, `specs` and `overview`.
 import { defineCommand } from "../../cli/command.ts";
+import { type Column, formatTable } from "../../core/table.ts";
+import { joinLines } from "../../core/text.ts";
 import { typable } from "../../system/invocation.ts";
 import { describeMachine } from "../../system/specs.ts";
 import { print, printText } from "../../system/terminal.ts";
+import { BUILT_IN } from "../suites/built_in.ts";
+import { expandRule } from "../suites/rule.ts";
+import { SPECS_ARGUMENT } from "./flags.ts";
+
+const COLUMNS: readonly Column[] = [
+  { title: "suite" },
+  { title: "problems", align: "right" },
+  { title: "tags", align: "right" },
+  { title: "purpose" },
+];
+
+/** The table that `rocfft_perf suites` prints. */
+function formatBuiltInSuites(): string {
+  const rows = [...BUILT_IN].map(([name, { purpose, rules }]) => {
+    const tagOfEachProblem = rules().flatMap((rule) => Array.from(expandRule(rule), ({ tag }) => tag));
+    const tags = new Set(tagOfEachProblem);
+    return [name, String(tagOfEachProblem.length), String(tags.size), purpose];
+  });
+  return joinLines(formatTable(COLUMNS, rows));
+}
 
 export const suites = defineCommand({
   description: "Lists the built-in suites, with their sizes and purposes.",
   examples: ["rocfft_perf suites", "rocfft_perf run -S qa --list"],
   arguments: {},
-  async run() {
-    const { formatBuiltInSuites } = await import("./suites/catalogue.ts");
+  run() {
     printText(formatBuiltInSuites());
     return 0;
   },
@@ -19,13 +40,7 @@ export const specs = defineCommand({
   description: "Describes this machine and its first GPU, as `run` does in specs.txt.",
   examples: ["rocfft_perf specs", "rocfft_perf specs device"],
   arguments: {
-    part: {
-      flags: ["PART"],
-      type: "text",
-      choices: ["default", "host", "device"],
-      default: "default",
-      help: "default, host or device",
-    },
+    part: { ...SPECS_ARGUMENT, flags: ["PART"], help: "default, host or device" },
   },
   async run({ part }) {
     print(await describeMachine(0, part));

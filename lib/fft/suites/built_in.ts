@@ -1,8 +1,7 @@
 // rocFFT's suites. Their tags and order are the original's, slips included, since stored results are matched by tag.
 import { makeTag, type Problem, type RecordStyle, type Transform } from "../problem.ts";
-import { geometric, isPrime, range } from "./ranges.ts";
 import { expandRule, type Rule } from "./rule.ts";
-import { cubes, type Size, SIZES, sizes } from "./sizes.ts";
+import { cubes, geometric, isPrime, range, type Size, SIZES, sizes } from "./sizes.ts";
 
 export interface BuiltInSuite {
   purpose: string;

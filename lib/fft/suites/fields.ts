@@ -28,21 +28,17 @@ export function tooManyProblems(place: Place): UserError {
 
 /** Reads the values of fields, or throws what `complain` makes. */
 export class FieldReader {
-  readonly #complain: Complain;
-
-  constructor(complain: Complain) {
-    this.#complain = complain;
-  }
+  constructor(private readonly complain: Complain) {}
 
   wrong(key: string, value: unknown, wanted: string): UserError {
-    return this.#complain(key, `${key} is ${show(value)}`, `Give ${wanted}`);
+    return this.complain(key, `${key} is ${show(value)}`, `Give ${wanted}`);
   }
 
   onlyKeys(record: Record<string, unknown>, known: readonly string[]): void {
     const key = Object.keys(record).find((name) => !known.includes(name));
     if (key === undefined) return;
     const near = suggest(key, known);
-    throw this.#complain(key, `there is no field ${quoted(key)}`, near ? `Try ${near}` : `Use ${known.join(", ")}`);
+    throw this.complain(key, `there is no field ${quoted(key)}`, near ? `Try ${near}` : `Use ${known.join(", ")}`);
   }
 
   count(key: string, value: unknown, least = 1): number {
@@ -114,20 +110,10 @@ export class FieldReader {
   }
 }
 
-const PROBLEM_KEYS = [
-  "length",
-  "batch",
-  "direction",
-  "real",
-  "inplace",
-  "precision",
-  "istride",
-  "ostride",
-  "idist",
-  "odist",
-  "tag",
-  "meta",
-];
+/** The fields that {@link FieldReader.layout} reads. */
+export const LAYOUT_KEYS = ["istride", "ostride", "idist", "odist"];
+
+const PROBLEM_KEYS = ["length", "batch", "direction", "real", "inplace", "precision", ...LAYOUT_KEYS, "tag", "meta"];
 
 /** Reads one problem of the suite `name`, as a program gave it. */
 export function readProblem(value: unknown, name: string, complain: Complain): Problem {

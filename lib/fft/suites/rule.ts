@@ -28,14 +28,8 @@ export interface Rule extends Partial<Choices> {
 
 function choicesOf(rule: Rule): Choices {
   const { length, batch = [1], precision = ["single", "double"], direction = [-1, 1] } = rule;
-  return {
-    length,
-    batch,
-    precision,
-    direction,
-    inplace: rule.inplace ?? [true, false],
-    real: rule.real ?? [true, false],
-  };
+  const { inplace = [true, false], real = [true, false] } = rule;
+  return { length, batch, precision, direction, inplace, real };
 }
 
 export function countProblems(rule: Rule): number {

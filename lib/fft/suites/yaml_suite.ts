@@ -5,26 +5,12 @@ import { product } from "../../core/numbers.ts";
 import { printable, splitLines } from "../../core/text.ts";
 import { parseYaml } from "../../core/yaml.ts";
 import { makeTag } from "../problem.ts";
-import { FieldReader, noSuchSuite, tooManyProblems } from "./fields.ts";
-import { geometric, isPrime, range } from "./ranges.ts";
+import { FieldReader, LAYOUT_KEYS, noSuchSuite, tooManyProblems } from "./fields.ts";
 import { countProblems, type Rule } from "./rule.ts";
-import { cubes, type Size } from "./sizes.ts";
+import { cubes, geometric, isPrime, range, type Size } from "./sizes.ts";
 
 const VERSION = 1;
-const RULE_KEYS = [
-  "name",
-  "length",
-  "batch",
-  "precision",
-  "direction",
-  "inplace",
-  "real",
-  "istride",
-  "ostride",
-  "idist",
-  "odist",
-  "meta",
-];
+const RULE_KEYS = ["name", "length", "batch", "precision", "direction", "inplace", "real", ...LAYOUT_KEYS, "meta"];
 const RANGE_KEYS = ["from", "to", "step", "times", "primes"];
 const AXES = ["x", "y", "z"];
 const GREATEST_PRIME = 2 ** 32;
@@ -47,18 +33,14 @@ function findLine(text: string, suite: string, index: number, key: string): numb
 
 /** Reads one rule. No list is made that would pass `room`, the number of problems that the suite may still take. */
 class RuleReader {
-  readonly #read: FieldReader;
-  readonly #room: number;
-  readonly #tooMany: () => Error;
-
-  constructor(read: FieldReader, room: number, tooMany: () => Error) {
-    this.#read = read;
-    this.#room = room;
-    this.#tooMany = tooMany;
-  }
+  constructor(
+    private readonly read: FieldReader,
+    private readonly room: number,
+    private readonly tooMany: () => Error,
+  ) {}
 
   #claim(count: number): void {
-    if (count > this.#room) throw this.#tooMany();
+    if (count > this.room) throw this.tooMany();
   }
 
   /** One item or a list of them, each of which stands for some values. */
@@ -69,12 +51,12 @@ class RuleReader {
       this.#claim(count += some.length);
       return some;
     });
-    if (values.length === 0) throw this.#read.wrong(key, value, "at least one value");
+    if (values.length === 0) throw this.read.wrong(key, value, "at least one value");
     return values;
   }
 
   #range(item: Record<string, unknown>): number[] {
-    const read = this.#read;
+    const read = this.read;
     const from = read.count("from", item.from);
     const to = read.count("to", item.to, from);
     const primes = read.flag("primes", item.primes ?? false);
@@ -94,14 +76,14 @@ class RuleReader {
 
   #numbers(key: string, value: unknown): number[] {
     return this.#each(key, value, (item) => {
-      if (!isRecord(item)) return [this.#read.count(key, item)];
-      this.#read.onlyKeys(item, RANGE_KEYS);
+      if (!isRecord(item)) return [this.read.count(key, item)];
+      this.read.onlyKeys(item, RANGE_KEYS);
       return this.#range(item);
     });
   }
 
   #sizes(item: unknown): Size[] {
-    const read = this.#read;
+    const read = this.read;
     if (!isRecord(item)) return [read.size("length", item)];
     if (!AXES.some((axis) => axis in item)) {
       read.onlyKeys(item, [...RANGE_KEYS, "dimension"]);
@@ -116,7 +98,7 @@ class RuleReader {
   }
 
   rule(fields: unknown, suite: string): Rule {
-    const read = this.#read;
+    const read = this.read;
     if (!isRecord(fields)) throw read.wrong("the rule", fields, "fields such as `length: 64`");
     read.onlyKeys(fields, RULE_KEYS);
     const choices = <T>(key: string, one: (item: unknown) => T): T[] | undefined =>

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { UserError } from "../../core/errors.ts";
+import { asUserError, UserError } from "../../core/errors.ts";
 import { type Cause, failure, type Outcome } from "../../core/process_record.ts";
 import { processFailure, type ProcessResult } from "../../core/process_result.ts";
 import type { CaseResult } from "../../core/result_set.ts";
@@ -110,8 +110,7 @@ async function byFormat(left: Left, options: ReadOptions): Promise<Figures> {
       const found = await readTexts(texts, { options, folder });
       if (found) return { ...found, failure: causeOf(failed) };
     } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      unreadable = error.message.replace(/\.$/, "");
+      unreadable = asUserError(error).message.replace(/\.$/, "");
     }
   }
   const detail = unreadable ?? explainNoFormat(left, options);

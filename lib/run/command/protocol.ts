@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { groupBy } from "../../core/collections.ts";
-import { UserError } from "../../core/errors.ts";
+import { asUserError } from "../../core/errors.ts";
 import type { Outcome, Result } from "../../core/process_record.ts";
 import { condensed } from "../../core/samples.ts";
 import { joinLines } from "../../core/text.ts";
@@ -88,7 +88,7 @@ function merged(results: readonly Result[]): Result[] {
   return [...groupBy(results, (result) => `${result.side}\n${result.case}`).values()].flatMap((alike) => {
     const [first] = alike;
     const samples = alike.flatMap((result) => result.samples);
-    return alike.find(({ status }) => status !== "ok") ?? (first ? { ...first, samples: condensed(samples) } : []);
+    return alike.find(({ status }) => status !== "ok") ?? { ...first, samples: condensed(samples) };
   });
 }
 
@@ -125,8 +125,7 @@ export const commandProtocol: Protocol<CommandJob> = {
     try {
       written = namesOut(data) ? readWritten(scratch) : undefined;
     } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      return { results: [], failure: { cause: "bad_output", detail: error.message } };
+      return { results: [], failure: { cause: "bad_output", detail: asUserError(error).message } };
     }
     const { outcomes, ...facts } = await readFigures({ result, written, folder: scratch }, data.figures);
     const mayLackFigures = result.isCut && readsStreams(data) && facts.format !== WALL_TIME;

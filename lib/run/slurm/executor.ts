@@ -1,20 +1,18 @@
-import { UserError } from "../../core/errors.ts";
+import { asUserError, UserError } from "../../core/errors.ts";
 import type { Notifier } from "../../core/notifier.ts";
+import { plural } from "../../core/text.ts";
 import { type ActiveRun, LeftAsAsked } from "../executor.ts";
-import type { Identity } from "../identity.ts";
 import type { Claimed, Output } from "../output.ts";
 import type { Plan, Work } from "../plan.ts";
-import { findResumable } from "../resume.ts";
+import { findResumable, type Identity } from "../resume.ts";
 import { type RunOptions, runPlan, type StoredRun } from "../runner.ts";
 import { nextTasks } from "../schedule.ts";
 import { requireSlurm } from "./client/commands.ts";
-import { queryJobs } from "./client/query.ts";
+import { cancelJobs, queryJobs } from "./client/query.ts";
 import { Follower } from "./follow.ts";
 import { Ledger } from "./ledger.ts";
-import { jobsOf, type Shard } from "./shard.ts";
-import { awaitSpecs } from "./specs.ts";
+import { awaitSpecs, countStates, findLostIds, inDoubt, jobsOf, nameArrays, type Shard, shardsOf } from "./shard.ts";
 import { fitToCluster, type JobOptions, type SlurmOptions, submitWork, validateJobOptions } from "./submission.ts";
-import { countStates, nameArrays } from "./survey.ts";
 import { type Takeover, takeOver } from "./takeover.ts";
 
 interface Session extends SlurmOptions {
@@ -70,9 +68,7 @@ async function checkResumable(found: readonly Claimed[], identity: Identity, not
   try {
     findResumable(found, identity);
   } catch (error) {
-    await takeOver(found, "other", notifier).catch((other) => {
-      if (!(other instanceof UserError)) throw other;
-    });
+    await takeOver(found, "other", notifier).catch(asUserError);
     throw error;
   }
 }
@@ -97,4 +93,41 @@ export async function runOnSlurm<Data>(
   }
   const executor = <D>(run: ActiveRun<D>): Promise<void> => execute(run, { ...slurm, outputs, jobOptions, rejoined });
   return await runPlan(plan, { ...options, prepare, executor });
+}
+
+/** Cancels the outputs' jobs, keeps what they have finished, and throws {@link LeftAsAsked} to say so. */
+export async function cancelRun<Data>(plan: Plan<Data>, options: RunOptions<Data>): Promise<never> {
+  // This takes no lock, so it works while another process waits for the jobs.
+  const ledgers = Ledger.find(options.outputs);
+  if (ledgers.length === 0) throw new LeftAsAsked("The output has no Slurm jobs, so nothing was cancelled.");
+  for (const ledger of ledgers) await findLostIds(ledger);
+  const shards = inDoubt(ledgers.flatMap((ledger) => shardsOf(ledger)));
+  const statuses = await cancelJobs(jobsOf(shards));
+  const cancelled = shards.filter((_, i) => statuses[i]?.state === "CANCELLED");
+  const whatHappened = cancelled.length > 0
+    ? `Cancelled ${plural(cancelled.length, "shard")} of Slurm ${nameArrays(cancelled)}.`
+    : "The Slurm jobs had already ended.";
+  const done = new LeftAsAsked(`${whatHappened} Finished results are kept, and --resume goes on from there.`);
+
+  // Resuming the run for a moment brings the files made from its journal up to date.
+  async function prepare(found: readonly Claimed[], identity: Identity): Promise<readonly Claimed[]> {
+    const { claimed } = await takeOver(found, "cancelled", options.notifier);
+    if (!findResumable(claimed, identity)) throw done;
+    return claimed;
+  }
+  try {
+    await runPlan(plan, {
+      ...options,
+      resume: true,
+      onReady: undefined,
+      prepare,
+      executor: () => Promise.reject(done),
+    });
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    if (error !== done) {
+      options.notifier.warn(`the result files were left as they are. ${error.message.replace(/\. [^.]+\.$/, ".")}`);
+    }
+  }
+  throw done;
 }

@@ -9,14 +9,11 @@ import type { ActiveRun } from "../executor.ts";
 import { journalPath, logFolder } from "../output.ts";
 import type { Task, Work } from "../plan.ts";
 import { knownTasks } from "../schedule.ts";
-import { cancelJobs } from "./client/cancel.ts";
-import { isSettled, Poller } from "./client/query.ts";
+import { cancelJobs, isSettled, Poller } from "./client/query.ts";
 import { isLive, UNKNOWN } from "./client/status.ts";
 import type { Ledger } from "./ledger.ts";
 import { explainLoss } from "./loss.ts";
-import { jobsOf, type Shard } from "./shard.ts";
-import { addSpecs } from "./specs.ts";
-import { countStates } from "./survey.ts";
+import { addSpecs, countStates, jobsOf, type Shard } from "./shard.ts";
 
 // Files are looked at often while a run is young, and then less.
 const SHORTEST_LOOK_MS = 100;
@@ -32,40 +29,38 @@ export function explainShard(shard: Shard): Outcome {
 export class Follower<Data> {
   /** Whether a shard ended with work undone. */
   hasLosses = false;
-  readonly #run: ActiveRun<Data>;
-  readonly #ledger: Ledger;
-  readonly #graceMs: number;
   readonly #workById: ReadonlyMap<string, Work<Data>>;
   /** When Slurm's word on a shard became final. */
   readonly #endedAt = new Map<Shard, number>();
   readonly #described = new Set<Shard>();
 
-  constructor(run: ActiveRun<Data>, ledger: Ledger, graceMs: number) {
-    this.#run = run;
-    this.#ledger = ledger;
-    this.#graceMs = graceMs;
+  constructor(
+    private readonly run: ActiveRun<Data>,
+    private readonly ledger: Ledger,
+    private readonly graceMs: number,
+  ) {
     this.#workById = new Map(run.plan.work.map((work) => [work.id, work]));
   }
 
   #record(shard: Shard, arrived: readonly ProcessRecord[]): void {
-    this.#run.recordArrived(arrived.filter(({ work }) => this.#workById.has(work)));
+    this.run.recordArrived(arrived.filter(({ work }) => this.#workById.has(work)));
     if (arrived.length === 0 || this.#described.has(shard)) return;
     this.#described.add(shard);
-    addSpecs([shard], this.#ledger.outputs);
+    addSpecs([shard], this.ledger.outputs);
   }
 
   #recordLoss(shard: Shard, tasks: readonly Task<Data>[]): void {
-    const { id } = this.#run;
+    const { id } = this.run;
     const { cause = "lost", detail = "" } = explainShard(shard);
     const log = statOf(shard.slurmLog) && shard.slurmLog;
     const facts = { run: id, host: shard.status?.node ?? "", startedAt: new Date().toISOString(), wallMs: 0, log };
-    this.#run.recordArrived(tasks.map((task) => {
+    this.run.recordArrived(tasks.map((task) => {
       const results = failedResults(task, { cause, detail });
       return { ...facts, ...placeInPlan(task), unfinished: true, results };
     }));
-    const [output] = this.#ledger.outputs;
+    const [output] = this.ledger.outputs;
     const where = log && output ? `; log: ${join(logFolder(output, id), basename(log))}` : "";
-    this.#run.notifier.note(
+    this.run.notifier.note(
       `failed: ${plural(tasks.length, "process", "processes")} not run: ${cause}: ${detail}${where}`,
     );
     this.hasLosses = true;
@@ -79,15 +74,15 @@ export class Follower<Data> {
     const { neverStarts, state, node } = shard.status ?? UNKNOWN;
     const neverRan = neverStarts || (state === "CANCELLED" && !node);
     // A worker's exit status is its last file.
-    return neverRan || Boolean(exitStatus) || performance.now() - endedAt >= this.#graceMs;
+    return neverRan || Boolean(exitStatus) || performance.now() - endedAt >= this.graceMs;
   }
 
   #close(shard: Shard, isAdopted: boolean): void {
-    this.#record(shard, shard.readRest(this.#run.notifier));
-    addSpecs([shard], this.#ledger.outputs);
+    this.#record(shard, shard.readRest(this.run.notifier));
+    addSpecs([shard], this.ledger.outputs);
     // It did all that it was given. Failures from before its time may now be due for a retry, in another shard.
     if (isAdopted && shard.complete) return;
-    const { plan, history } = this.#run;
+    const { plan, history } = this.run;
     const own = shard.workIds().flatMap((id) => this.#workById.get(id) ?? []);
     const undone = own.flatMap((work) => knownTasks(plan, work, history.of(work.id)));
     if (undone.length > 0) this.#recordLoss(shard, undone);
@@ -95,7 +90,7 @@ export class Follower<Data> {
 
   #look(open: Set<Shard>, adopted: ReadonlySet<Shard>): void {
     // Listing the folder also makes NFS drop what it remembers of missing files.
-    const present = new Set(listFolder(this.#ledger.folder));
+    const present = new Set(listFolder(this.ledger.folder));
     for (const shard of open) {
       const exitStatus = present.has(basename(shard.files.exit)) ? shard.exitStatus() : undefined;
       if (present.has(basename(journalPath(shard.files)))) this.#record(shard, shard.readNew());
@@ -107,7 +102,7 @@ export class Follower<Data> {
 
   /** One query for all the shards. One that seemed to have ended may turn out to be requeued. */
   async #ask(open: ReadonlySet<Shard>, poller: Poller): Promise<void> {
-    const { signal } = this.#run;
+    const { signal } = this.run;
     const shards = [...open];
     const statuses = await poller.poll(jobsOf(shards), signal);
     if (!statuses) return;
@@ -128,7 +123,7 @@ export class Follower<Data> {
 
   /** Returns when `open` is empty. `adopted` has the shards that an earlier process submitted. */
   async follow(open: Set<Shard>, adopted: ReadonlySet<Shard>): Promise<void> {
-    const { signal, report, notifier } = this.#run;
+    const { signal, report, notifier } = this.run;
     const poller = new Poller(notifier);
     const startedAt = performance.now();
     for (this.#look(open, adopted); open.size > 0; this.#look(open, adopted)) {

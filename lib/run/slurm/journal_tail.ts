@@ -1,29 +1,25 @@
-import { UserError } from "../../core/errors.ts";
+import { unlessRefused } from "../../core/errors.ts";
 import type { ProcessRecord } from "../../core/process_record.ts";
 import { splitLines } from "../../core/text.ts";
 import { parseProcessLines, type ProcessJournal } from "../../results/journal/journal.ts";
 import { attempt } from "../../system/file_errors.ts";
-import { statOf } from "../../system/files.ts";
+import { statOf, withFile } from "../../system/files.ts";
 
 const LINE_END = 0x0a;
 
 /** Opens the file anew each time, which is what makes NFS show another machine's writes. */
 function readFrom(path: string, offset: number): Uint8Array {
-  const file = Deno.openSync(path);
-  try {
+  return withFile(Deno.openSync(path), (file) => {
     const bytes = new Uint8Array(Math.max(0, file.statSync().size - offset));
     file.seekSync(offset, Deno.SeekMode.Start);
     let size = 0;
     for (let more; size < bytes.length && (more = file.readSync(bytes.subarray(size)));) size += more;
     return bytes.subarray(0, size);
-  } finally {
-    file.close();
-  }
+  });
 }
 
 /** Reads a journal that another machine is still writing. */
 export class JournalTail {
-  readonly #path: string;
   #offset = 0;
   #header = "";
   /** Its closing line has been read. */
@@ -31,24 +27,17 @@ export class JournalTail {
   /** How many lines could not be read. */
   damaged = 0;
 
-  constructor(path: string) {
-    this.#path = path;
-  }
+  constructor(private readonly path: string) {}
 
   #parse(lines: readonly string[]): ProcessJournal | undefined {
-    try {
-      const journal = parseProcessLines([this.#header, ...lines], this.#path);
-      return journal.torn ? undefined : journal;
-    } catch (error) {
-      if (error instanceof UserError) return undefined;
-      throw error;
-    }
+    const journal = unlessRefused(() => parseProcessLines([this.#header, ...lines], this.path));
+    return journal?.torn ? undefined : journal;
   }
 
   /** The processes in the whole lines that are new. A damaged line, as a crashed node leaves it, costs no other. */
   read(): ProcessRecord[] {
-    if (!statOf(this.#path)) return [];
-    const bytes = attempt("read", this.#path, () => readFrom(this.#path, this.#offset));
+    if (!statOf(this.path)) return [];
+    const bytes = attempt("read", this.path, () => readFrom(this.path, this.#offset));
     const size = bytes.lastIndexOf(LINE_END) + 1;
     if (size === 0) return [];
     const lines = splitLines(new TextDecoder().decode(bytes.subarray(0, size)));

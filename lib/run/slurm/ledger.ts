@@ -1,8 +1,5 @@
 import { dirname, join, relative, resolve } from "node:path";
 import { UserError } from "../../core/errors.ts";
-import { makeFolder, readText, removeIfPresent, statOf, writeAtomic } from "../../system/files.ts";
-import type { Output } from "../output.ts";
-import { hasLink, linkPath } from "./link.ts";
 import {
   array,
   COUNT,
@@ -14,6 +11,8 @@ import {
   TEXT,
   textLike,
 } from "../../core/stored.ts";
+import { makeFolder, readText, removeIfPresent, statOf, writeAtomic } from "../../system/files.ts";
+import { hasLink, linkPath, type Output } from "../output.ts";
 import { IF_DAMAGED } from "./assignment.ts";
 
 /** One call of sbatch. It is stored before the call, so that a job is never queued unknown. */
@@ -33,7 +32,7 @@ export interface ArrayRecord {
   ended?: boolean;
 }
 
-interface Entries {
+interface LedgerRecord {
   run: string;
   /** The numbers of the outputs that may still want results from here. */
   outputs: readonly number[];
@@ -42,7 +41,7 @@ interface Entries {
 
 const MOST_SHARDS = 1_000_000;
 
-export const LEDGER: StoredFormat<Entries> = storedFormat({
+export const LEDGER: StoredFormat<LedgerRecord> = storedFormat({
   name: "wavekit-slurm-run",
   version: 1,
   fields: {
@@ -83,15 +82,10 @@ function unlink(output: Output): void {
 
 /** The record of what a run has submitted, in the folder that it shares with its workers. */
 export class Ledger {
-  readonly folder: string;
-  readonly #entries: Entries;
   /** The outputs in hand that lead here, with their numbers. */
   readonly #linked = new Map<Output, number>();
 
-  private constructor(folder: string, entries: Entries) {
-    this.folder = folder;
-    this.#entries = entries;
-  }
+  private constructor(readonly folder: string, private readonly entries: LedgerRecord) {}
 
   static create(run: string, outputs: readonly Output[]): Ledger {
     const homes = outputs.map((output) => {
@@ -131,12 +125,12 @@ export class Ledger {
   }
 
   get run(): string {
-    return this.#entries.run;
+    return this.entries.run;
   }
 
   /** Call {@link save} after a change. */
   get arrays(): ArrayRecord[] {
-    return this.#entries.arrays;
+    return this.entries.arrays;
   }
 
   get outputs(): Output[] {
@@ -144,7 +138,7 @@ export class Ledger {
   }
 
   save(): void {
-    writeAtomic(join(this.folder, "run.json"), LEDGER.format(this.#entries));
+    writeAtomic(join(this.folder, "run.json"), LEDGER.format(this.entries));
   }
 
   /** Notes that every array has ended, but those of the `open` shards. */
@@ -163,9 +157,9 @@ export class Ledger {
   /** Call when the outputs in hand have all that they will get. The folder goes with the last of the run's. */
   release(): void {
     const leaving = [...this.#linked.values()];
-    this.#entries.outputs = this.#entries.outputs.filter((number) => !leaving.includes(number));
+    this.entries.outputs = this.entries.outputs.filter((number) => !leaving.includes(number));
     this.outputs.forEach(unlink);
-    if (this.#entries.outputs.length > 0) return this.save();
+    if (this.entries.outputs.length > 0) return this.save();
     tryToRemove(this.folder, true);
     tryToRemove(dirname(this.folder), false);
   }

@@ -2,18 +2,16 @@ import { join } from "node:path";
 import type { Notifier } from "../../core/notifier.ts";
 import { plural } from "../../core/text.ts";
 import { removeIfPresent, writeAtomic } from "../../system/files.ts";
+import { WORKER_FLAG } from "../../system/invocation.ts";
 import { selfCommand } from "../../system/programs.ts";
 import type { SpecsPart } from "../../system/specs.ts";
 import type { ActiveRun } from "../executor.ts";
 import { casesOf, isUnlisted, type Work } from "../plan.ts";
 import { dealWork, JOB_SCRIPT } from "./assignment.ts";
-import { readClusterFacts } from "./client/cluster.ts";
-import { requireSlurm } from "./client/commands.ts";
+import { readClusterFacts, requireSlurm } from "./client/commands.ts";
 import { clustersOf, Refused, type Submission, submitJob, uniqueJobName, validateJob } from "./client/submit.ts";
 import type { ArrayRecord, Ledger } from "./ledger.ts";
-import { arrayLog, type Shard, shardsOf } from "./shard.ts";
-import { nameArrays } from "./survey.ts";
-import { WORKER_FLAG } from "./worker_flag.ts";
+import { arrayLog, nameArrays, type Shard, shardsOf } from "./shard.ts";
 
 /** How to spread a run over a cluster. */
 export interface SlurmOptions {

@@ -1,16 +1,86 @@
+import { dirname, join } from "node:path";
 import { UserError } from "../../core/errors.ts";
 import type { Notifier } from "../../core/notifier.ts";
-import { journalPieces } from "../../results/journal/journal.ts";
+import { sum } from "../../core/numbers.ts";
+import { onSides, type ProcessRecord } from "../../core/process_record.ts";
+import { plural } from "../../core/text.ts";
+import { journalPieces, type ProcessJournal } from "../../results/journal/journal.ts";
+import type { JournalRun } from "../../results/journal/lines.ts";
 import { writeAtomic } from "../../system/files.ts";
-import { type Claimed, journalPath, type Output } from "../output.ts";
+import { History } from "../history.ts";
+import { bringLog, type Claimed, journalPath, linkPath, type Output } from "../output.ts";
+import { mostRounds } from "../plan.ts";
+import { FailureNotes } from "../progress.ts";
 import { NoAnswer } from "./client/query.ts";
-import { collect } from "./collect.ts";
 import { explainShard } from "./follow.ts";
 import { Ledger } from "./ledger.ts";
-import { linkPath } from "./link.ts";
-import { type Shard, shardsOf } from "./shard.ts";
-import { stopAwaitingSpecs } from "./specs.ts";
-import { countStates, findLostIds, findOpen, nameArrays } from "./survey.ts";
+import {
+  addSpecs,
+  countStates,
+  findLostIds,
+  findOpen,
+  nameArrays,
+  type Shard,
+  shardsOf,
+  stopAwaitingSpecs,
+} from "./shard.ts";
+
+function merged(item: Claimed, header: JournalRun, arrived: readonly ProcessRecord[]): ProcessJournal {
+  const { output, earlier, notifier } = item;
+  const path = journalPath(output);
+  const history = new History(earlier.processes.filter(({ run }) => run === header.id));
+  const added: ProcessRecord[] = [];
+  for (const whole of arrived) {
+    const record = onSides(whole, header.sides);
+    if (!record || !history.isNews(record)) continue;
+    history.add(record);
+    added.push(record.log ? { ...record, log: bringLog(record.log, item, header.id) } : record);
+  }
+  if (added.length === 0) return earlier;
+
+  notifier.note(
+    `Collected ${plural(sum(added.map(({ results }) => results.length)), "result")} of Slurm jobs into ${path}.`,
+  );
+  const failures = new FailureNotes({
+    sides: header.sides.length,
+    hasRounds: !header.rounds || mostRounds(header.rounds) > 1,
+  }, notifier);
+  for (const record of added) failures.tell(record, record.log && join(dirname(path), record.log));
+  // An open run tells readers that the files made from the journal lag behind it.
+  const runs = earlier.runs.map((other) => other === header ? { ...header, ended: false } : other);
+  return { runs, processes: [...earlier.processes, ...added] };
+}
+
+/**
+ * Adds what shards wrote while nobody was waiting to their run's journals, in memory. `open` has the shards that may
+ * write more.
+ */
+function collect(
+  claimed: readonly Claimed[],
+  { ledger, shards, open, notifier }: {
+    ledger: Ledger;
+    shards: readonly Shard[];
+    open: ReadonlySet<Shard>;
+    notifier: Notifier;
+  },
+): Claimed[] {
+  const arrived = shards.flatMap((shard) => open.has(shard) ? shard.readNew() : shard.readRest(notifier));
+  return claimed.map((item) => {
+    if (!ledger.outputs.includes(item.output)) return item;
+    const header = item.earlier.runs.find(({ id }) => id === ledger.run);
+    if (header) {
+      addSpecs(shards, [item.output]);
+      return { ...item, earlier: merged(item, header, arrived) };
+    }
+    if (open.size === 0 && arrived.length > 0) {
+      notifier.warn(
+        `${journalPath(item.output)} has lost the run whose results are in ${ledger.folder}. They stay there.`,
+      );
+      ledger.abandon(item.output);
+    }
+    return item;
+  });
+}
 
 /** Why the outputs are being opened. `rejoin` is `--resume --slurm`; `cancelled` follows `--cancel`. */
 export type Purpose = "other" | "rejoin" | "cancelled";

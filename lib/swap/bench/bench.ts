@@ -1,23 +1,133 @@
 import { join, relative, resolve } from "node:path";
 import { isCompiled } from "../../build/file_kinds.ts";
 import { shown, staysInside } from "../../build/paths.ts";
-import { distinct } from "../../core/collections.ts";
+import { overlay, surveyProject } from "../../build/project/survey.ts";
+import { distinct, groupBy } from "../../core/collections.ts";
 import type { Command } from "../../core/command_text.ts";
 import { UserError } from "../../core/errors.ts";
+import { isRecord, type Json } from "../../core/json.ts";
 import type { ResultSet } from "../../core/result_set.ts";
-import { listSome, printable } from "../../core/text.ts";
+import { isTuning, type Sweep } from "../../core/sweep/sweep.ts";
+import { listSome, plural, printable } from "../../core/text.ts";
 import { inPlanOrder } from "../../experiment/case_order.ts";
 import { measure, type PlanDraft } from "../../experiment/measure.ts";
 import { tellFormats } from "../../experiment/measure_commands.ts";
 import { type CommandJob, figureSettings } from "../../run/command/job.ts";
 import { commandProtocol } from "../../run/command/protocol.ts";
+import { recoverJournal } from "../../run/journal_file.ts";
 import { statOf } from "../../system/files.ts";
-import { hashFile } from "../../system/fingerprint.ts";
-import { warn } from "../../system/terminal.ts";
-import { saveRun, type VariantRun } from "../runs.ts";
-import type { BuiltSide, ReadySide } from "../sides.ts";
+import { hashCode, hashFile } from "../../system/fingerprint.ts";
+import { note, warn } from "../../system/terminal.ts";
+import { fillCommand } from "../names.ts";
+import { copyRulesOf, type Project, swapOf, type Variant } from "../project.ts";
+import { holdRun, readRun, saveRun, sourcesKey, type VariantRun } from "../runs.ts";
+import type { BuiltSide, ReadySide, SideFailure, VariantSide } from "../sides.ts";
 import { type BenchSettings, journalIn, planBench, programIn, TOOL } from "./plan.ts";
-import { describeSides } from "./resume.ts";
+
+// Sides that built to the same bytes.
+
+/** Equal for two combinations whose builds made the same bytes, and which are benchmarked by the same commands. */
+function keyOf({ name, values, run: { record } }: ReadySide, bench: BenchSettings): string {
+  const commands = bench.commands.map(({ command }) => fillCommand(command, { suffix: record.suffix, values }, ""));
+  // Two variants are never one, since a benchmark may load a variant's files itself.
+  return JSON.stringify([record.suffix, record.outputs ?? name, commands]);
+}
+
+function warnOfIdleParameters(sweep: Sweep, groups: readonly (readonly ReadySide[])[]): void {
+  const twins = groups.filter(({ length }) => length > 1);
+  const [example] = twins;
+  if (!example) return;
+  const differsIn = (group: readonly ReadySide[], name: string): boolean =>
+    group.some(({ values }) => values[name] !== group[0]?.values[name]);
+  const idle = sweep.parameters.map(({ name }) => name).filter((name) => twins.some((group) => differsIn(group, name)));
+  const isAlways = idle.every((name) => groups.every((group) => differsIn(group, name)));
+  const spared = groups.flat().length - groups.length;
+  const alike = listSome(example.map(({ name }) => name));
+  const when = isAlways ? "" : " for some values";
+  warn(printable(
+    `${alike} build to the same bytes, so ${idle.join(" or ")} does nothing${when}. ` +
+      `${plural(spared, "combination is", "combinations are")} not timed again. ` +
+      "Check that the build and the kernel read it.",
+  ));
+}
+
+/** Variants with one and the same binary most often mean that the build never read the swapped files. */
+function warnOfEqualVariants(sides: readonly ReadySide[]): void {
+  if (sides.every(({ variant }) => variant === sides[0]?.variant)) return;
+  for (const group of groupBy(sides, ({ run }) => hashCode(join(run.tree, run.record.artifact))).values()) {
+    const names = distinct(group.map(({ variant }) => variant.name));
+    if (names.length < 2) continue;
+    warn(`${names.join(" and ")} have the same binary. Check that the build reads the swapped files.`);
+  }
+}
+
+/** Finds the combinations that need no timing of their own. Gives for each the name of the side that stands for it. */
+export function findTwins(sides: readonly ReadySide[], sweep: Sweep, bench: BenchSettings): Map<string, string> {
+  warnOfEqualVariants(sides);
+  if (!isTuning(sweep)) return new Map();
+  const groups = [...groupBy(sides, (side) => keyOf(side, bench)).values()];
+  warnOfIdleParameters(sweep, groups);
+  return new Map(groups.flatMap(([first, ...others]) => others.map(({ name }) => [name, first.name] as const)));
+}
+
+/** What the journal keeps of the sides, so that {@link findResumed} can find their builds. */
+function describeSides(sides: readonly BuiltSide[]): Json {
+  return { variants: sides.map(({ name, run, failure }) => ({ name, folder: run?.id, failure })) };
+}
+
+function readFailure(stored: unknown): SideFailure | undefined {
+  if (!isRecord(stored)) return undefined;
+  const log = typeof stored.log === "string" ? stored.log : undefined;
+  return { cause: stored.cause === "test" ? "test" : "build", detail: String(stored.detail), log };
+}
+
+/** The sides of the benchmark that `--resume` continues, if there is one. The caller holds the project's lock. */
+export async function findResumed(
+  project: Project,
+  sides: readonly VariantSide[],
+  { out, run: { action } }: BenchSettings,
+  made: ReadonlySet<string>,
+): Promise<BuiltSide[] | undefined> {
+  if (action === "start") return undefined;
+  const last = recoverJournal(journalIn(out)).runs.at(-1);
+  if (last?.tool !== TOOL || !isRecord(last.extra) || !Array.isArray(last.extra.variants)) {
+    if (action !== "cancel") return undefined;
+    throw new UserError(`There is no benchmark to cancel in ${out}. Check --out.`);
+  }
+  const refuse = (cause: string): Error =>
+    new UserError(`Cannot resume ${journalIn(out)}: ${cause}. Leave out --resume to start afresh.`);
+  const stored: Record<string, unknown>[] = last.extra.variants.filter(isRecord);
+  const names = stored.map(({ name }) => String(name));
+  if (names.join("\n") !== sides.map(({ name }) => name).join("\n")) throw refuse(`it ranks ${listSome(names, 10)}`);
+
+  const survey = surveyProject(copyRulesOf(project, made));
+  const keys = new Map<Variant, string>();
+  const runs = new Map<unknown, VariantRun>();
+
+  async function openRun(folder: unknown, { name, variant }: BuiltSide): Promise<VariantRun> {
+    const run = readRun(project.root, String(folder));
+    if (!run) throw refuse(`the run folder of ${name} is gone`);
+    const { replacements } = swapOf(project, variant);
+    const key = keys.get(variant) ?? sourcesKey(project, variant.name, overlay(survey, replacements));
+    keys.set(variant, key);
+    // Jobs can be cancelled whatever has become of the sources.
+    if (run.record.sources !== key && action !== "cancel") {
+      throw refuse(`the sources or the build command of ${name} have changed`);
+    }
+    await holdRun(run.folder);
+    runs.set(folder, run);
+    return run;
+  }
+
+  const resumed: BuiltSide[] = [];
+  for (const [i, side] of sides.entries()) {
+    const { folder, failure } = stored[i] ?? {};
+    if (failure) resumed.push({ ...side, failure: readFailure(failure) });
+    else resumed.push({ ...side, run: runs.get(folder) ?? await openRun(folder, side) });
+  }
+  note("Going on with the binaries that the benchmark started with.");
+  return resumed;
+}
 
 function confirmedHash({ tree, record: { artifact, hash } }: VariantRun): string {
   const path = join(tree, artifact);

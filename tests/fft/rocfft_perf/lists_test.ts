@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { readListOutput } from "../../../lib/fft/bench_output.ts";
-import { usualListLength, workInLists } from "../../../lib/fft/rocfft_perf/timing/work.ts";
+import { readListOutput } from "../../../lib/fft/bench_protocol.ts";
+import { usualListLength, workInLists } from "../../../lib/fft/rocfft_perf/timing/cases.ts";
 import { parseProcesses } from "../../../lib/results/journal/journal.ts";
 import { linesOf, oneTag, perf, rowsOf, STAND_IN, TAG } from "../../support/fft_runs.ts";
 import { fixture, read, runScript, scriptPath, test, writeFiles } from "../../support/harness.ts";

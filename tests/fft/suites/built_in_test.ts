@@ -81,14 +81,13 @@ test("an unknown suite is named, with the nearest one", async (folder) => {
   await refuses(folder, "run -S absent.py:mine -l", /suite file "absent.py": no such file/);
 });
 
-test("no command loads the suites until it needs them", async () => {
+test("the commands that compare runs do not load the suites", async () => {
   const { stdout } = await run([Deno.execPath(), "info", "--json", `${ROOT}/scripts/rocfft_perf.ts`]);
   const modules = new Map(JSON.parse(stdout).modules.map((module) => [module.specifier, module.dependencies ?? []]));
-  const [, group] = [...modules].find(([specifier]) => specifier.endsWith("/rocfft_perf/command.ts"));
-  const loaded = new Set(group.flatMap(({ code }) => code?.specifier ?? []));
+  const loaded = new Set([...modules.keys()].filter((specifier) => specifier.endsWith("/analysis/commands.ts")));
   for (const specifier of loaded) {
     for (const { code, isDynamic } of modules.get(specifier) ?? []) if (code && !isDynamic) loaded.add(code.specifier);
   }
-  assert.ok([...loaded].some((specifier) => specifier.endsWith("/suites/select.ts")));
+  assert.ok([...loaded].some((specifier) => specifier.endsWith("/results/dat.ts")));
   assert.deepEqual([...loaded].filter((specifier) => /lib\/fft\/suites\/|suites\/load\.ts/.test(specifier)), []);
 });

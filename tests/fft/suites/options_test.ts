@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { parseAccuracyList } from "../../../lib/fft/accuracy_list.ts";
+import { parseAccuracyList } from "../../../lib/fft/rocfft_perf/timing/accutest.ts";
 import { formatToken } from "../../../lib/fft/token.ts";
 import { read, writeFiles } from "../../support/harness.ts";
 import { listed, refuses, succeeds, test, tokensIn } from "../multi_gpu/support.ts";

@@ -7,7 +7,7 @@ const test = slurmTests();
 
 /** Runs `body` in a process of its own, with the client's functions in scope, and gives what it returns. */
 async function withClient(folder, cluster, body, env = {}) {
-  const modules = ["cancel", "query", "status", "submit"].map((name) => `${ROOT}/lib/run/slurm/client/${name}.ts`);
+  const modules = ["query", "status", "submit"].map((name) => `${ROOT}/lib/run/slurm/client/${name}.ts`);
   modules.push(join(ROOT, "lib/system/terminal.ts"));
   const code = `for (const path of ${JSON.stringify(modules)}) Object.assign(globalThis, await import(path));
     console.log(JSON.stringify(await (${body})()));`;

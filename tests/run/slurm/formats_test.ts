@@ -4,7 +4,7 @@ import { formatEndLine, formatProcessLine, formatRunLine } from "../../../lib/re
 import { History } from "../../../lib/run/history.ts";
 import { knownTasks } from "../../../lib/run/schedule.ts";
 import { ASSIGNMENT, dealWork } from "../../../lib/run/slurm/assignment.ts";
-import { parseClusterFacts } from "../../../lib/run/slurm/client/cluster.ts";
+import { parseClusterFacts } from "../../../lib/run/slurm/client/commands.ts";
 import { isSettled } from "../../../lib/run/slurm/client/query.ts";
 import { describeStatus, isLive, parseSacct, parseSqueue } from "../../../lib/run/slurm/client/status.ts";
 import { clustersOf, parseSbatch } from "../../../lib/run/slurm/client/submit.ts";

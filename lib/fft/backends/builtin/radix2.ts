@@ -1,5 +1,4 @@
-import { bluestein } from "./bluestein.ts";
-import { type Kernel, rootsOfUnity } from "./kernel.ts";
+import { bluestein, type Kernel, rootsOfUnity } from "./kernel.ts";
 
 function reverseBits(data: Float64Array, n: number): void {
   let j = 0;

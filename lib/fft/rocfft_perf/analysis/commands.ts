@@ -6,8 +6,7 @@ import { UserError } from "../../../core/errors.ts";
 import { plural } from "../../../core/text.ts";
 import { checkLabelCount } from "../../../experiment/selection.ts";
 import { CONFIDENCE_ARGUMENT, type LogSettings } from "../flags.ts";
-import type { FigsFormat } from "./files.ts";
-import type { RunsSettings } from "./main.ts";
+import { type FigsFormat, postRuns, reportRuns, type RunsSettings, testRuns } from "./main.ts";
 
 /** The arguments that these commands choose from. */
 const COMPARING_ARGUMENTS = {
@@ -58,7 +57,6 @@ export const post = defineCommand({
   },
   async run(flags, { verbose }: LogSettings) {
     const { output: folder, measure, confidence } = flags;
-    const { postRuns } = await import("./main.ts");
     return await postRuns(runsSettingsOf(flags, flags.runs), { folder, summaries: { measure, confidence }, verbose });
   },
 });
@@ -74,7 +72,6 @@ export const test = defineCommand({
     if (flags.runs.length !== 2) {
       throw new UserError(`test compares two runs, and got ${plural(flags.runs.length, "run")}. Give REF and NEW.`);
     }
-    const { testRuns } = await import("./main.ts");
     return await testRuns(runsSettingsOf(flags, ["reference", "test"]), { verbose });
   },
 });
@@ -96,7 +93,6 @@ function figsCommand(format: FigsFormat, what: string): Command {
     },
     async run(flags) {
       const settings = runsSettingsOf(flags, directoryNames(flags.runs));
-      const { reportRuns } = await import("./main.ts");
       return await reportRuns(settings, { folder: flags.output, format, reports: reportsOf(flags) });
     },
   });

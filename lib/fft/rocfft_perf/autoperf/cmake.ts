@@ -4,7 +4,7 @@ import { findMissing, type Product, type Recipe } from "../../../build/recipe.ts
 import type { Steps } from "../../../build/steps.ts";
 import { attempt } from "../../../system/file_errors.ts";
 import { listFolder, makeFolder, removeIfPresent, statOf } from "../../../system/files.ts";
-import { fingerprint } from "../../../system/fingerprint.ts";
+import { fingerprintProgram } from "../../../system/fingerprint.ts";
 import { findProgram, requireProgram } from "../../../system/programs.ts";
 import { note } from "../../../system/terminal.ts";
 import { askTool } from "../../../system/tools.ts";
@@ -54,7 +54,7 @@ export async function cmakeSettingsOf(choices: BuildChoices): Promise<CmakeSetti
       ...choices.cmakeOptions.map((option) => /^\w[^=]*=/.test(option) ? `-D${option}` : option),
     ],
     environment: Object.fromEntries([
-      ...compilers.map(([, path]) => [path, fingerprint([path])]),
+      ...compilers.map(([, path]) => [path, fingerprintProgram(path)]),
       ...VARIABLES.map((name) => [name, Deno.env.get(name)]),
     ]),
   };

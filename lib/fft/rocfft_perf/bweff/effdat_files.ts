@@ -43,28 +43,26 @@ function setAsideUnexplained(folder: string, tags: readonly string[], { earlier,
 
 /** Keeps the `.effdat` files of a folder in step with its journal. */
 export class EffdatFiles implements DerivedFiles {
-  readonly #folder: string;
   readonly #planned: ReadonlyMap<string, Meta>;
   /** The processes of earlier runs whose results stay. */
   #kept: readonly ProcessRecord[] = [];
 
-  constructor(folder: string, planned: Readonly<Record<string, Meta>>) {
-    this.#folder = folder;
+  constructor(private readonly folder: string, planned: Readonly<Record<string, Meta>>) {
     this.#planned = new Map(Object.entries(planned));
   }
 
   #write(metas: ReadonlyMap<string, Meta>, own: readonly ProcessRecord[]): void {
     for (const [name, text] of effdatFilesOf(standingResults([...this.#kept, ...own]), metas)) {
-      if (text === undefined) removeIfPresent(join(this.#folder, name));
-      else writeAtomic(join(this.#folder, name), text, { durable: false });
+      if (text === undefined) removeIfPresent(join(this.folder, name));
+      else writeAtomic(join(this.folder, name), text, { durable: false });
     }
   }
 
   begin(start: Start): void {
-    for (const name of listFolder(this.#folder)) {
-      if (name.startsWith(PROFILE_PREFIX)) removeIfPresent(join(this.#folder, name));
+    for (const name of listFolder(this.folder)) {
+      if (name.startsWith(PROFILE_PREFIX)) removeIfPresent(join(this.folder, name));
     }
-    setAsideUnexplained(this.#folder, [...this.#planned.keys()], start);
+    setAsideUnexplained(this.folder, [...this.#planned.keys()], start);
     const { earlier: { runs, processes }, resumed, replaced } = start;
     const ownRun = resumed ? runs.at(-1)?.id : undefined;
     this.#kept = keepResults(processes, (result, { run }) => run !== ownRun && !replaced.has(result.case));

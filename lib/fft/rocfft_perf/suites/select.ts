@@ -1,37 +1,69 @@
 // Chooses the problems of a run: those of the named suites, or lengths that grow by a radix.
+import { type Argument, inGroup, type Values } from "../../../cli/command.ts";
 import { UserError } from "../../../core/errors.ts";
 import { plural } from "../../../core/text.ts";
 import { note } from "../../../system/terminal.ts";
-import { type Filter, passes } from "../../filter.ts";
-import { hasOwnLayout, PRECISIONS, type Problem } from "../../problem.ts";
-import { radixProblems } from "../../radix.ts";
+import { hasFixedBatch, PRECISIONS, type Problem } from "../../problem.ts";
+import { type Filter, passes, radixProblems } from "../../selection.ts";
+import { SUITE_ARGUMENT } from "../flags.ts";
+import { loadSuites } from "./load.ts";
 
 /** The bounds of generated lengths, where none is given. */
-export const LEAST_LENGTH = 2;
-export const GREATEST_LENGTH = 1024;
+const LEAST_LENGTH = 2;
+const GREATEST_LENGTH = 1024;
 
 const USUAL_PRECISIONS = ["single", "double"] as const;
 
-/** Which problems to run. A field that is absent, false or empty narrows nothing. */
-export interface SelectionOptions {
-  /** What `-S` names. With none, lengths grow by `radix`. */
-  suites: readonly string[];
-  radix?: number;
-  xmin?: number;
-  xmax?: number;
-  ymin?: number;
-  ymax?: number;
-  zmin?: number;
-  zmax?: number;
-  nbatch?: number;
-  direction?: Problem["direction"];
-  inplace: boolean;
-  outplace: boolean;
-  real: boolean;
-  complex: boolean;
-  precisions: readonly Problem["precision"][];
-  dimensions: readonly number[];
+function lengthFlag(short: string, name: string) {
+  const [bound, fallback] = name.endsWith("min") ? ["least", LEAST_LENGTH] : ["greatest", GREATEST_LENGTH];
+  const help = `the ${bound} length of ${name[0]} [${fallback}; any in a suite]`;
+  return { flags: [`-${short}`, `--${name}`], type: "integer", min: 1, metavar: "N", help } as const satisfies Argument;
 }
+
+/** The flags that choose problems. */
+export const SELECTION_ARGUMENTS = inGroup("choosing problems", {
+  suites: SUITE_ARGUMENT,
+  radix: { flags: ["-r", "--radix"], type: "integer", min: 2, metavar: "N", help: "the factor between lengths [2]" },
+  xmin: lengthFlag("x", "xmin"),
+  xmax: lengthFlag("X", "xmax"),
+  ymin: lengthFlag("y", "ymin"),
+  ymax: lengthFlag("Y", "ymax"),
+  zmin: lengthFlag("z", "zmin"),
+  zmax: lengthFlag("Z", "zmax"),
+  nbatch: {
+    flags: ["-b", "--nbatch"],
+    type: "integer",
+    min: 1,
+    metavar: "N",
+    help: "the batch size [1; or a suite's own]",
+  },
+  direction: {
+    flags: ["-D", "--direction"],
+    type: "integer",
+    choices: [-1, 1],
+    help: "only forward (-1) or backward (1)",
+  },
+  inplace: { flags: ["-I", "--inplace"], type: "switch", help: "only in-place transforms" },
+  outplace: { flags: ["-O", "--outplace"], type: "switch", help: "only out-of-place transforms" },
+  real: { flags: ["-R", "--real"], type: "switch", help: "only real transforms" },
+  complex: { flags: ["-C", "--complex"], type: "switch", help: "only complex transforms" },
+  precisions: {
+    flags: ["-f", "--precision"],
+    type: "text",
+    choices: PRECISIONS,
+    many: "repeat",
+    help: "only these [single, double]",
+  },
+  dimensions: {
+    flags: ["-d", "--dimension"],
+    type: "integer",
+    choices: [1, 2, 3],
+    many: "repeat",
+    help: "only these [1; any in a suite]",
+  },
+});
+
+type SelectionOptions = Values<typeof SELECTION_ARGUMENTS>;
 
 /** What a pair of opposite switches asks for. As in the original, `no` wins when both are given. */
 function choiceOf(yes: boolean, no: boolean): boolean | undefined {
@@ -67,8 +99,7 @@ function generateProblems(options: SelectionOptions, filter: Filter): Iterable<P
 }
 
 function withBatch(problem: Problem, batch: number): Problem {
-  const layoutIsFixed = hasOwnLayout(problem) || problem.token !== undefined;
-  if (batch === problem.batch || !layoutIsFixed) return { ...problem, batch };
+  if (batch === problem.batch || !hasFixedBatch(problem)) return { ...problem, batch };
   throw new UserError(`-b cannot change the batch of ${problem.tag}, whose layout depends on it. Leave out -b.`);
 }
 
@@ -107,6 +138,5 @@ export async function selectProblems(options: SelectionOptions): Promise<Generat
   if (options.radix !== undefined) {
     throw new UserError("--radix makes lengths, and a suite has its own. Give one of them.");
   }
-  const { loadSuites } = await import("./load.ts");
   return narrow(await loadSuites(options.suites), filter, options);
 }

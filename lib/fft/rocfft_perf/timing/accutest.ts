@@ -2,11 +2,24 @@ import { groupBy } from "../../../core/collections.ts";
 import { LIMITS } from "../../../core/limits.ts";
 import type { Result } from "../../../core/process_record.ts";
 import { processFailure } from "../../../core/process_result.ts";
+import { splitLines } from "../../../core/text.ts";
 import { runProcess } from "../../../system/process.ts";
 import { resolveCommand } from "../../../system/programs.ts";
 import { warn } from "../../../system/terminal.ts";
-import { parseAccuracyList } from "../../accuracy_list.ts";
 import type { Transcript } from "./transcript.ts";
+
+/** The tokens of the enabled accuracy tests, from what `rocfft-test --gtest_list_tests` prints. */
+export function parseAccuracyList(listing: string): Set<string> {
+  const tokens = new Set<string>();
+  let inBlock = false;
+  for (const line of splitLines(listing)) {
+    const token = line.split("vs_fftw/")[1]?.split("#")[0]?.trim();
+    if (line.includes("/accuracy_test.") && !line.includes("DISABLED")) inBlock = true;
+    else if (token === undefined) inBlock = false;
+    else if (inBlock) tokens.add(token);
+  }
+  return tokens;
+}
 
 /** The tokens that a test program checks for accuracy, or `undefined` if it lists none. No test is run. */
 export async function listTestedTokens(program: string, timeoutMs: number): Promise<Set<string> | undefined> {

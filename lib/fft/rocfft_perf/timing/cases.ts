@@ -1,10 +1,12 @@
 import { groupBy } from "../../../core/collections.ts";
 import { UserError } from "../../../core/errors.ts";
 import { LIMITS } from "../../../core/limits.ts";
-import type { Spread } from "../../bricks.ts";
+import { product } from "../../../core/numbers.ts";
+import type { Job, Work } from "../../../run/plan.ts";
+import { type Spread, type SpreadProblem, spreadProblem } from "../../bricks.ts";
 import type { Problem } from "../../problem.ts";
 import type { Meta } from "../../results/dat.ts";
-import { type SpreadProblem, spreadProblem } from "../../spreading.ts";
+import type { BenchJob, ListJob, ProblemJob } from "./protocol.ts";
 
 /** One problem on one number of devices. */
 export interface FftCase {
@@ -57,4 +59,71 @@ export function planCases(problems: readonly Problem[], spread: Spread): Planned
 /** Each tag's `# key: value` lines, as the journal keeps them. */
 export function metaByTag({ tags }: Planned): Record<string, Meta> {
   return Object.fromEntries([...tags].map(([tag, { meta }]) => [tag, meta]));
+}
+
+/** With this many small problems, starting a GPU's runtime no longer takes most of a process's time. */
+const USUAL_LIST_LENGTH = 64;
+
+/** A list ends once its trials have this many points in all. That is a few seconds' work, so a kill loses little. */
+const MOST_POINTS = { gpu: 2e10, cpu: 5e8 };
+
+/** What one trial adds to a bench's output at most: a time and a rate. */
+const BYTES_PER_TRIAL = 32;
+
+/** How many problems a process gets by default: so many that each of `workers` GPUs gets equally many lists. */
+export function usualListLength(cases: number, workers: number): number {
+  const listsPerWorker = Math.max(1, Math.ceil(cases / (workers * USUAL_LIST_LENGTH)));
+  return Math.ceil(cases / (workers * listsPerWorker));
+}
+
+/** A list ends with the problem that takes it to either limit. */
+function cutIntoLists(cases: readonly FftCase[], most: { length: number; points: number }): FftCase[][] {
+  const lists: FftCase[][] = [];
+  let list: FftCase[] = [];
+  let points = 0;
+  for (const item of cases) {
+    const { transform } = item.problem;
+    if (list.length === 0) lists.push(list);
+    list.push(item);
+    points += transform.batch * product(transform.length);
+    if (list.length < most.length && points < most.points) continue;
+    list = [];
+    points = 0;
+  }
+  return lists;
+}
+
+/** A GPU library under another name only gets shorter lists than it could have. */
+function namesGpuLibrary({ data: { bench, libraries } }: Job<ListJob>): boolean {
+  return [...bench, ...libraries].some((word) => /(cu|hip)fft/.test(word));
+}
+
+/** The work in which each process times a list of up to `length` problems. */
+export function workInLists(
+  cases: readonly FftCase[],
+  jobs: readonly Job<ListJob>[],
+  length: number,
+): Work<BenchJob>[] {
+  const trials = Math.max(...jobs.map(({ sides, data }) => sides.length * data.trials));
+  // The runner keeps only so much of a process's output.
+  const printable = Math.floor(LIMITS.outputBytes / 2 / (BYTES_PER_TRIAL * trials));
+  const points = MOST_POINTS[jobs.every(namesGpuLibrary) ? "gpu" : "cpu"] / trials;
+  return cutIntoLists(cases, { length: Math.min(length, printable), points }).map((list, index) => ({
+    id: `list ${index + 1}`,
+    cases: list.map(({ id, name, group }) => ({ id, name, group })),
+    jobs,
+  }));
+}
+
+/** The work in which each process times one problem. */
+export function workOneByOne(
+  cases: readonly FftCase[],
+  jobs: readonly Job<Omit<ProblemJob, "transform">>[],
+): Work<BenchJob>[] {
+  return cases.map(({ id, name, group, problem }) => ({
+    id,
+    name,
+    group,
+    jobs: jobs.map(({ sides, data }) => ({ sides, data: { ...data, ...problem } })),
+  }));
 }

@@ -25,18 +25,11 @@ function countTokens(dats: Dats): number {
 
 /** Writes the `.dat` files and `specs.txt` of a run directory. What they hold is decided in `fft/results/dat_rows.ts`. */
 export class DatFiles implements DerivedFiles {
-  readonly #folder: string;
-  readonly #planned: Planned;
-  readonly #specs: string;
   /** The rows that are not this run's. */
   #kept: Dats = new Map();
   #asideFolder = "";
 
-  constructor(folder: string, planned: Planned, specs: string) {
-    this.#folder = folder;
-    this.#planned = planned;
-    this.#specs = specs;
-  }
+  constructor(private readonly folder: string, private readonly planned: Planned, private readonly specs: string) {}
 
   #setAside(dats: Dats): void {
     for (const [tag, { meta, rows }] of dats) {
@@ -51,39 +44,39 @@ export class DatFiles implements DerivedFiles {
   #setAsideLate(dats: Dats): void {
     this.#setAside(dats);
     for (const tag of dats.keys()) {
-      note(`${this.#folder}: earlier results in ${tag}.dat are replaced, and set aside in ${this.#asideFolder}.`);
+      note(`${this.folder}: earlier results in ${tag}.dat are replaced, and set aside in ${this.#asideFolder}.`);
     }
   }
 
   #write(tag: string, own: readonly DatRow[]): void {
-    const path = join(this.#folder, `${tag}.dat`);
+    const path = join(this.folder, `${tag}.dat`);
     const kept = this.#kept.get(tag);
     const rows = [...kept?.rows ?? [], ...own];
     if (rows.length === 0) return removeIfPresent(path);
-    const meta = { ...kept?.meta, ...this.#planned.tags.get(tag)?.meta };
+    const meta = { ...kept?.meta, ...this.planned.tags.get(tag)?.meta };
     // Rows that no journal holds must reach the disk before the file that had them goes.
     writeAtomic(path, formatDat({ meta, rows }), { durable: rows.length > own.length });
   }
 
   #resume({ earlier }: Start): void {
-    const { kept, aside } = sortForResumedRun(readDats(openFolder(this.#folder)), earlier);
+    const { kept, aside } = sortForResumedRun(readDats(openFolder(this.folder)), earlier);
     this.#kept = kept;
     this.#setAsideLate(aside);
-    const specsPath = join(this.#folder, SPECS_FILE);
-    if (!statOf(specsPath)) writeAtomic(specsPath, this.#specs);
+    const specsPath = join(this.folder, SPECS_FILE);
+    if (!statOf(specsPath)) writeAtomic(specsPath, this.specs);
   }
 
   #startAfresh({ earlier, replaced }: Start): EarlierCases {
-    const onDisk = readDats(openFolder(this.#folder));
-    const { kept, aside } = sortForNewRun(onDisk, earlier, this.#planned.cases);
+    const onDisk = readDats(openFolder(this.folder));
+    const { kept, aside } = sortForNewRun(onDisk, earlier, this.planned.cases);
     this.#kept = kept;
     this.#setAside(aside);
-    const specsPath = join(this.#folder, SPECS_FILE);
+    const specsPath = join(this.folder, SPECS_FILE);
     if (aside.size > 0 && statOf(specsPath)) writeAtomic(join(this.#asideFolder, SPECS_FILE), readText(specsPath));
     for (const [tag, dat] of kept) {
       if (dat !== onDisk.get(tag)) this.#write(tag, []);
     }
-    writeAtomic(specsPath, this.#specs);
+    writeAtomic(specsPath, this.specs);
     const keptRows = sum([...kept.values()].map(({ rows }) => rows.length));
     return { replaced: Math.max(countTokens(aside), replaced.size), kept: keptRows };
   }
@@ -101,7 +94,7 @@ export class DatFiles implements DerivedFiles {
     this.#kept = kept;
     const timed = byTag(timedResults(processes));
     for (const tag of tokens.keys()) {
-      const ids = this.#planned.tags.get(tag)?.cases.map(({ id }) => id);
+      const ids = this.planned.tags.get(tag)?.cases.map(({ id }) => id);
       this.#write(tag, rowsOf(timed.get(tag) ?? [], ids));
     }
   }

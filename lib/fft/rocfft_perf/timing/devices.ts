@@ -3,9 +3,8 @@ import { plural } from "../../../core/text.ts";
 import type { Where } from "../../../experiment/run_settings.ts";
 import { findProgram, resolveCommand } from "../../../system/programs.ts";
 import { note, warn } from "../../../system/terminal.ts";
-import { gridsFit, type Spread } from "../../bricks.ts";
+import { checkGrids, gridsFit, type Spread } from "../../bricks.ts";
 import type { Problem } from "../../problem.ts";
-import { checkGrids } from "../../spreading.ts";
 import { countDevices, parseToken } from "../../token.ts";
 
 /** Where each problem runs. */

@@ -1,12 +1,19 @@
-import { UserError } from "../../../core/errors.ts";
+import { asUserError } from "../../../core/errors.ts";
 import { failure, type Outcome } from "../../../core/process_record.ts";
 import type { ProcessResult } from "../../../core/process_result.ts";
 import { splitLines } from "../../../core/text.ts";
 import { casesOf, type Task } from "../../../run/plan.ts";
 import { type Answer, type Protocol, singleCase } from "../../../run/protocol.ts";
 import { readText, removeIfPresent, statOf } from "../../../system/files.ts";
-import { benchArguments, type BenchCall, type BenchSetup, listArguments } from "../../bench_arguments.ts";
-import { readBenchOutput, readListOutput, TOKEN_MARK } from "../../bench_output.ts";
+import {
+  benchArguments,
+  type BenchCall,
+  type BenchSetup,
+  listArguments,
+  readBenchOutput,
+  readListOutput,
+  TOKEN_MARK,
+} from "../../bench_protocol.ts";
 import { parseProfileLog } from "../../profile_log.ts";
 
 /** A process of fft_bench that times a list of problems: those of its task. */
@@ -39,8 +46,7 @@ function withLaunches(outcome: Outcome, path: string): Outcome {
     if (launches.length > 0) return { ...outcome, extra: { launches } };
     return { ...outcome, ...failure("no_profile", "no kernel was logged: only rocFFT writes a profile log") };
   } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    return { ...outcome, ...failure("bad_profile", error.message) };
+    return { ...outcome, ...failure("bad_profile", asUserError(error).message) };
   } finally {
     removeIfPresent(path);
   }

@@ -1,12 +1,19 @@
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import type { CompareOptions } from "../../../compare/types.ts";
 import { distinct } from "../../../core/collections.ts";
+import { unlessRefused, UserError } from "../../../core/errors.ts";
 import type { JsonRecord } from "../../../core/json.ts";
 import type { ProcessRecord } from "../../../core/process_record.ts";
-import { measure, specsOf } from "../../../experiment/measure.ts";
-import type { RunSettings } from "../../../experiment/run_settings.ts";
+import { gpusOf, measure, specsOf } from "../../../experiment/measure.ts";
+import type { RunSettings, Where } from "../../../experiment/run_settings.ts";
+import { parseProcessLines } from "../../../results/journal/journal.ts";
+import type { JournalRun } from "../../../results/journal/lines.ts";
 import { standingResults } from "../../../results/journal/standing.ts";
+import { journalPath } from "../../../run/output.ts";
 import type { Job, Work } from "../../../run/plan.ts";
+import { storedIdentity } from "../../../run/resume.ts";
+import { statOf } from "../../../system/files.ts";
+import { readJournalLines } from "../../../system/lines.ts";
 import type { SpecsPart } from "../../../system/specs.ts";
 import { print } from "../../../system/terminal.ts";
 import type { Problem } from "../../problem.ts";
@@ -14,13 +21,49 @@ import { FFTS } from "../../subject.ts";
 import type { LogSettings } from "../flags.ts";
 import { warnOfUntested } from "./accutest.ts";
 import type { Bench } from "./benches.ts";
-import { type FftCase, metaByTag, planCases } from "./cases.ts";
+import { type FftCase, metaByTag, planCases, usualListLength, workInLists, workOneByOne } from "./cases.ts";
 import { DatFiles } from "./dat_files.ts";
-import { choosePerProcess } from "./per_process.ts";
 import type { Devices } from "./devices.ts";
 import { type BenchJob, benchProtocol, type ListJob } from "./protocol.ts";
 import { Transcript } from "./transcript.ts";
-import { workInLists, workOneByOne } from "./work.ts";
+
+// How many problems go to one process. A run decides that for itself, so a resumed run takes it from its journal.
+
+/** It goes by the name, since a bench that we do not know must never be started just to see what it can do. */
+function isFftBench({ argv }: Bench): boolean {
+  return argv.some((word) => ["fft_bench", "fft_bench.ts"].includes(basename(word)));
+}
+
+function* runLinesOf(journal: string): Generator<string> {
+  for (const line of readJournalLines(journal)) if (line.includes('"type":"run"')) yield line;
+}
+
+/** The last run in the benches' outputs. Reading the journals in full, and telling of any damage, is the runner's job. */
+function findLastRun(benches: readonly Bench[]): JournalRun | undefined {
+  const folder = benches[0]?.outputs[0]?.folder ?? ".";
+  const path = journalPath({ prefix: join(folder, "/") });
+  if (!statOf(path)) return undefined;
+  return unlessRefused(() => parseProcessLines(runLinesOf(path), path))?.runs.at(-1);
+}
+
+async function countWorkers(where: Where): Promise<number> {
+  return where.kind === "slurm" ? where.shards : Math.max(1, (await gpusOf(where)).length);
+}
+
+/** `perProcess` is what the user asked for. Without it, fft_bench gets many problems, and any other bench one. */
+async function choosePerProcess(
+  { cases, benches, launcher }: { cases: number; benches: readonly Bench[]; launcher: Devices["launcher"] },
+  { run, perProcess }: { run: RunSettings; perProcess?: number },
+): Promise<number> {
+  if (launcher && perProcess !== undefined && perProcess > 1) {
+    throw new UserError("MPI ranks time one problem in each process. Leave out --per-process.");
+  }
+  if (perProcess !== undefined) return perProcess;
+  const resumed = run.action === "start" ? undefined : findLastRun(benches);
+  if (resumed) return Number(storedIdentity(resumed)?.settings.perProcess) || 1;
+  if (launcher || !benches.every(isFftBench)) return 1;
+  return usualListLength(cases, await countWorkers(run.where));
+}
 
 /** How every bench times a problem. `--resume` checks all of it. */
 type TrialSettings = { ntrial: number; sequence?: number; hipskip: boolean };

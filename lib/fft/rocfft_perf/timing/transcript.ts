@@ -1,7 +1,7 @@
 import { distinct, groupBy } from "../../../core/collections.ts";
 import { UserError } from "../../../core/errors.ts";
-import type { Outcome, Result } from "../../../core/process_record.ts";
 import { sum } from "../../../core/numbers.ts";
+import type { Outcome, Result } from "../../../core/process_record.ts";
 import { plural } from "../../../core/text.ts";
 import { joinWords } from "../../../core/words.ts";
 import type { RoundsSettings } from "../../../experiment/run_settings.ts";
@@ -33,7 +33,6 @@ function markOf(outcomes: readonly Outcome[]): string {
 
 /** What the original shows of a run: a heading for each tag, a mark for each problem timed, and the log file. */
 export class Transcript {
-  readonly #options: TranscriptOptions;
   readonly #tagHeadings = new Map<string, string>();
   /** Each case's place in the plan, by its id. */
   readonly #places: ReadonlyMap<string, number>;
@@ -44,9 +43,8 @@ export class Transcript {
   #running = 0;
   #marks = 0;
 
-  constructor({ tags, cases }: Planned, options: TranscriptOptions) {
+  constructor({ tags, cases }: Planned, private readonly options: TranscriptOptions) {
     const { logfile } = options;
-    this.#options = options;
     this.#places = new Map(cases.map(({ id }, place) => [id, place]));
     this.#problems = sum([...tags.values()].map(({ problems }) => problems));
     for (const [index, [tag, { problems }]] of [...tags].entries()) {
@@ -57,11 +55,11 @@ export class Transcript {
   }
 
   get logfile(): string {
-    return this.#options.logfile;
+    return this.options.logfile;
   }
 
   #headingOf(tag: string, round: number): string {
-    const { rounds, byRound } = this.#options;
+    const { rounds, byRound } = this.options;
     const ofRound = rounds.kind === "auto" ? `round ${round + 1}` : `round ${round + 1} of ${rounds.count}`;
     if (byRound) return ofRound;
     const ofTag = this.#tagHeadings.get(tag) ?? tag;
@@ -92,7 +90,7 @@ export class Transcript {
     if (!file) return;
     const bytes = new TextEncoder().encode(`${new Date().toISOString()} ${text}\n`);
     try {
-      attempt("write", this.#options.logfile, () => writeAllSync(file, bytes));
+      attempt("write", this.options.logfile, () => writeAllSync(file, bytes));
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       this.#log = undefined;
@@ -104,7 +102,7 @@ export class Transcript {
     // With several GPUs a heading waits for its first mark, so that marks stand under their own tag.
     const first = casesOf(work).find(({ id }) => cases?.includes(id));
     if (this.#running++ === 0) this.#enter(first?.group, round);
-    if (this.#options.verbose) print(`running: ${joinWords(argv)}`);
+    if (this.options.verbose) print(`running: ${joinWords(argv)}`);
   }
 
   #finished({ record: { results, round }, process }: FinishedProcess): void {
@@ -113,7 +111,7 @@ export class Transcript {
     const inOrder = results.toSorted((a, b) => placeOf(a.case) - placeOf(b.case));
     this.#enter(inOrder[0]?.group, round);
     if (process) this.log(formatProcessLog(process));
-    if (process && this.#options.verbose) print(`finished: ${joinWords(process.launch.argv)}`);
+    if (process && this.options.verbose) print(`finished: ${joinWords(process.launch.argv)}`);
     for (const ofCase of groupBy(inOrder, (result) => result.case).values()) {
       this.#enter(ofCase[0]?.group, round);
       this.#mark(markOf(ofCase));

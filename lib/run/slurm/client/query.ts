@@ -1,15 +1,16 @@
 import { distinct, groupBy, zip } from "../../../core/collections.ts";
 import { UserError } from "../../../core/errors.ts";
 import type { Notifier } from "../../../core/notifier.ts";
+import { listSome } from "../../../core/text.ts";
 import { sleep } from "../../../system/signals.ts";
 import { clusterFlag, complaintOf, runSlurm } from "./commands.ts";
 import {
   isLive,
   jobLabel,
+  type JobRow,
   type JobStatus,
   parseSacct,
   parseSqueue,
-  type Row,
   SACCT_FORMAT,
   type SlurmJob,
   SQUEUE_FORMAT,
@@ -20,7 +21,7 @@ import {
 export class NoAnswer extends UserError {}
 
 /** The jobs that the controller remembers, of those that `filter` selects. */
-export async function askQueue(filter: string, cluster: string | undefined, signal?: AbortSignal): Promise<Row[]> {
+export async function askQueue(filter: string, cluster: string | undefined, signal?: AbortSignal): Promise<JobRow[]> {
   const flags = ["--noheader", "--array", "--all", "--states=all", `--Format=${SQUEUE_FORMAT}`];
   const result = await runSlurm(["squeue", ...clusterFlag(cluster), ...flags, filter], { signal });
   if (result.code === 0 || /Invalid job id specified/.test(result.stderr)) return parseSqueue(result.stdout);
@@ -32,7 +33,7 @@ function idsFlag(jobs: readonly SlurmJob[]): string {
 }
 
 /** How purged jobs ended: from accounting, or else from the completion log, which knows no array's tasks. */
-async function askHistory(jobs: readonly SlurmJob[], signal?: AbortSignal): Promise<Row[]> {
+async function askHistory(jobs: readonly SlurmJob[], signal?: AbortSignal): Promise<JobRow[]> {
   const ask = (...flags: string[]) =>
     runSlurm(["sacct", "--noheader", "--parsable2", `--format=${SACCT_FORMAT}`, idsFlag(jobs), ...flags], { signal });
   let result = await ask("--allocations", ...clusterFlag(jobs[0]?.cluster));
@@ -49,7 +50,7 @@ async function askHistory(jobs: readonly SlurmJob[], signal?: AbortSignal): Prom
  */
 export async function queryJobs(jobs: readonly SlurmJob[], signal?: AbortSignal): Promise<JobStatus[]> {
   const found = new Map<SlurmJob, JobStatus>();
-  const learn = (asked: readonly SlurmJob[], rows: readonly Row[]): SlurmJob[] => {
+  const learn = (asked: readonly SlurmJob[], rows: readonly JobRow[]): SlurmJob[] => {
     const known = new Map(rows.map(({ label, name, status }) => [`${label} ${name}`, status]));
     for (const job of asked) found.set(job, known.get(`${jobLabel(job)} ${job.name}`) ?? UNKNOWN);
     return asked.filter((job) => found.get(job) === UNKNOWN);
@@ -67,14 +68,11 @@ const LONGEST_PAUSE_MS = 30_000;
 
 /** Queries that spare the controller: ever further apart, and out of step with other users'. */
 export class Poller {
-  readonly #notifier: Notifier;
   #pauseMs = FIRST_PAUSE_MS;
   #nextAt = 0;
   #warned = false;
 
-  constructor(notifier: Notifier) {
-    this.#notifier = notifier;
-  }
+  constructor(private readonly notifier: Notifier) {}
 
   /** The time until the next query is due. */
   get waitMs(): number {
@@ -89,7 +87,7 @@ export class Poller {
       return statuses;
     } catch (error) {
       if (!(error instanceof NoAnswer)) throw error;
-      if (!this.#warned) this.#notifier.warn(error.message.replace(/Try again.*/, "Still waiting for them."));
+      if (!this.#warned) this.notifier.warn(error.message.replace(/Try again.*/, "Still waiting for them."));
       this.#warned = true;
       return undefined;
     } finally {
@@ -136,4 +134,39 @@ export async function followJobs(
     onUpdate?.(all());
   }
   return all();
+}
+
+// Slurm gives a job 30 s by default between SIGTERM and SIGKILL.
+const CONFIRM_MS = 120_000;
+
+function liveOf(jobs: readonly SlurmJob[], statuses: readonly JobStatus[]): SlurmJob[] {
+  return zip(jobs, statuses).filter(([, status]) => isLive(status)).map(([job]) => job);
+}
+
+/** A task that is cancelled while it waits leaves no record. */
+function finalStatus(before: JobStatus, now: JobStatus): JobStatus {
+  if (now !== UNKNOWN) return now;
+  return isLive(before) ? { state: "CANCELLED" } : before;
+}
+
+/** Cancels those of the jobs that are live, waits until they have stopped, and gives the status of each. */
+export async function cancelJobs(jobs: readonly SlurmJob[], signal?: AbortSignal): Promise<JobStatus[]> {
+  const before = await queryJobs(jobs, signal);
+  const doomed = liveOf(jobs, before);
+  if (doomed.length === 0) return before;
+  let refusal = "";
+  for (const [cluster, members] of groupBy(doomed, (job) => job.cluster)) {
+    const result = await runSlurm(["scancel", ...clusterFlag(cluster), ...members.map(jobLabel)], { signal });
+    if (result.code !== 0) refusal = ` (${complaintOf(result)})`;
+  }
+  // scancel's status proves nothing, so look.
+  const deadline = performance.now() + CONFIRM_MS;
+  for (let pauseMs = 500;; pauseMs = Math.min(pauseMs * 2, 10_000)) {
+    await sleep(pauseMs, signal);
+    const now = await queryJobs(jobs, signal);
+    const live = liveOf(jobs, now);
+    if (live.length === 0) return zip(before, now).map(([first, last]) => finalStatus(first, last));
+    if (performance.now() < deadline && !(refusal && pauseMs > 2000)) continue;
+    throw new UserError(`Slurm has not stopped job ${listSome(live.map(jobLabel))}${refusal}. Check with squeue.`);
+  }
 }

@@ -60,7 +60,7 @@ export function describeStatus({ state, exitCode, signal, reason, neverStarts }:
 }
 
 /** One line of an answer. */
-export interface Row {
+export interface JobRow {
   label: string;
   name: string;
   status: JobStatus;
@@ -82,7 +82,7 @@ export const SQUEUE_FORMAT = "ArrayJobID:|,ArrayTaskID:|,State:|,exit_code:|,Nod
  * Reads each line with `parseRow`. A line that cannot be read is an error, since a dropped row would make a live job look
  * gone. A site's banner is passed over only beside rows, which show that the command did as it was asked.
  */
-function parseRows(program: string, text: string, parseRow: (line: string) => Row[] | undefined): Row[] {
+function parseRows(program: string, text: string, parseRow: (line: string) => JobRow[] | undefined): JobRow[] {
   const lines = splitLines(text).map((line) => line.trim()).filter((line) => !/^($|CLUSTER: )/.test(line));
   const parsed = lines.map(parseRow);
   const hasRows = parsed.some((rows) => rows !== undefined);
@@ -113,7 +113,7 @@ function parseEnding(state: string, text: string): Ending {
   return signal > 0 ? { signal } : { exitCode };
 }
 
-function parseSqueueRow(line: string): Row[] | undefined {
+function parseSqueueRow(line: string): JobRow[] | undefined {
   const fields = /^(\d+)\|([^|]+)\|(\w+)\|(\d+(?::\d+)?|)\|([^|]*)\|([^|]*)\|([^|]*)\|(.*)\|$/.exec(line);
   if (!fields) return undefined;
   const [, id = "", task, state = "", ending = "", node = "", partition = "", why = "", name = ""] = fields;
@@ -125,13 +125,13 @@ function parseSqueueRow(line: string): Row[] | undefined {
   return unfold(task === "N/A" ? id : `${id}_[${task}]`)?.map((label) => ({ label, name, status }));
 }
 
-export function parseSqueue(text: string): Row[] {
+export function parseSqueue(text: string): JobRow[] {
   return parseRows("squeue", text, parseSqueueRow);
 }
 
 export const SACCT_FORMAT = "JobID,State,ExitCode,NodeList,JobName";
 
-function parseSacctRow(line: string): Row[] | undefined {
+function parseSacctRow(line: string): JobRow[] | undefined {
   const fields = /^([^|]+)\|([A-Z_]+)[^|]*\|(\d+:\d+|)\|([^|]*)\|(.*)$/.exec(line);
   if (!fields) return undefined;
   const [, labels = "", state = "", ending = "", node = "", name = ""] = fields;
@@ -140,6 +140,6 @@ function parseSacctRow(line: string): Row[] | undefined {
 }
 
 /** A requeued job has several rows, the latest last. */
-export function parseSacct(text: string): Row[] {
+export function parseSacct(text: string): JobRow[] {
   return parseRows("sacct", text, parseSacctRow);
 }

@@ -6,8 +6,7 @@ import type { ProcessResult } from "../../../core/process_result.ts";
 import { safeFileName } from "../../../core/text.ts";
 import { makeFolder } from "../../../system/files.ts";
 import { sleep } from "../../../system/signals.ts";
-import { isAllInService } from "./cluster.ts";
-import { clusterFlag, complaintOf, runSlurm } from "./commands.ts";
+import { clusterFlag, complaintOf, isAllInService, runSlurm } from "./commands.ts";
 import { askQueue, NoAnswer } from "./query.ts";
 import type { SlurmJob } from "./status.ts";
 
