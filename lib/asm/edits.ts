@@ -1,10 +1,11 @@
 import { type Edit, isDigit, skipBlanks, spells } from "./bytes.ts";
 import { evaluatorOf, floorOf } from "./expressions.ts";
 import { type Kernel, lacksScratch, scratchSwitchIn } from "./kernels.ts";
-import { type Listing, type Site, valueAt } from "./listing.ts";
+import { type Listing, valueAt } from "./listing.ts";
 import type { Plan } from "./plan.ts";
 import { type Processor, scratchSwitchOf } from "./processors.ts";
 import type { Allocation } from "./rules.ts";
+import type { Site } from "./sites.ts";
 
 function startsLiteral(source: Uint8Array, at: number): boolean {
   return isDigit(source[at]!) || spells(source, at, at + 4, "true") || spells(source, at, at + 5, "false");

@@ -4,27 +4,19 @@ import type { Needs } from "./allocation.ts";
 import { textOf } from "./bytes.ts";
 import { callsNothing, codeOf } from "./code.ts";
 import { type Evaluate, evaluatorOf, floorOf } from "./expressions.ts";
-import {
-  countOf,
-  damageAt,
-  type Descriptor,
-  type FunctionLines,
-  type Listing,
-  literalAt,
-  type Site,
-  valueAt,
-} from "./listing.ts";
+import { countOf, damageAt, type Descriptor, type Listing, literalAt, valueAt } from "./listing.ts";
 import { MAX_AGPRS, type Processor } from "./processors.ts";
 import { type RuleName, RULES } from "./rules.ts";
+import type { FunctionLines, Site } from "./sites.ts";
 
 // What a descriptor asks for. Where a person wrote it, the metadata may say less: hipBLASLt's leaves out the AGPRs.
 
 /** A figure is undefined where the descriptor leaves it out, or only restates what the compiler counted. */
 export interface Requests {
-  vgprs: number | undefined;
-  sgprs: number | undefined;
-  accumOffset: number | undefined;
-  scratchBytes: number | undefined;
+  vgprs?: number;
+  sgprs?: number;
+  accumOffset?: number;
+  scratchBytes?: number;
   /** The register counts that only the assembler can work out. Their figures above are the least that they can be. */
   unknown: Site[];
 }
@@ -47,13 +39,7 @@ function hasCompilerSymbols({ sites, functions }: Listing, { name }: Descriptor)
 
 function requestsOf(listing: Listing, descriptor: Descriptor, evaluate: Evaluate): Requests {
   const { file, source, sites } = listing;
-  const requests: Requests = {
-    vgprs: undefined,
-    sgprs: undefined,
-    accumOffset: undefined,
-    scratchBytes: undefined,
-    unknown: [],
-  };
+  const requests: Requests = { unknown: [] };
   const trustsExpressions = descriptor.vgprComment === "expression" || hasCompilerSymbols(listing, descriptor);
   for (const site of sites.of(descriptor)) {
     const { rule, line } = site;

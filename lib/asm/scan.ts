@@ -1,18 +1,10 @@
 import { checkLineLength } from "../core/limits.ts";
 import { quoted } from "../core/text.ts";
 import { endOfWord, finderOf, skipBlanks, spells, textOf } from "./bytes.ts";
-import {
-  damageAt,
-  type Descriptor,
-  type FunctionLines,
-  type Listing,
-  literalAt,
-  Sites,
-  unquoted,
-  valueAt,
-} from "./listing.ts";
+import { damageAt, type Descriptor, type Listing, literalAt, unquoted, valueAt } from "./listing.ts";
 import { type Rule, RULES } from "./rules.ts";
 import { Sieve } from "./sieve.ts";
+import { type FunctionLines, Sites } from "./sites.ts";
 
 const QUOTE = 34;
 const COMMA = 44;

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { makeFolder } from "../system/files.ts";
-import type { PreparedSource, Recipe, Source } from "./recipe.ts";
+import type { Recipe } from "./recipe.ts";
+import type { PreparedSource, Source } from "./source.ts";
 import { checkStaleness, forgetBuild, recordBuild } from "./staleness.ts";
 import { asStepError, type Listeners, Steps } from "./steps.ts";
 

@@ -6,17 +6,9 @@ import { array, object, optional, RECORD, storedFormat, TEXT, textThat } from ".
 import { removeIfPresent, statOf, writeAtomic } from "../system/files.ts";
 import { hashFile } from "../system/fingerprint.ts";
 import { staysInside } from "./paths.ts";
-import {
-  type Afresh,
-  type CopiedFiles,
-  findMissing,
-  type Kept,
-  type Recipe,
-  type Source,
-  type SourceIdentity,
-  type Update,
-} from "./recipe.ts";
+import { findMissing, type Recipe } from "./recipe.ts";
 import { readRecord } from "./records.ts";
+import type { Afresh, CopiedFiles, Kept, Source, SourceIdentity, Update } from "./source.ts";
 
 export const BUILD_RECORD = "build.json";
 

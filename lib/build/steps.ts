@@ -37,17 +37,13 @@ export interface Listeners {
 /** Shows each command as the original `rocfft-perf` does. */
 export const SHOW_COMMANDS: Listeners = { onCommand: (command) => print(`local: ${command}`) };
 
-/** A fetch or a build went wrong, and its log says more. */
+/**
+ * A fetch or a build went wrong, and its log says more. `detail` is a phrase, such as "`make` failed with exit status 2",
+ * and `code` the exit status of the command that failed, or 1.
+ */
 export class StepError extends UserError {
-  /** A phrase, such as "`make` failed with exit status 2". */
-  readonly detail: string;
-  /** The exit status of the command that failed, or 1. */
-  readonly code: number;
-
-  constructor(message: string, detail: string, code: number) {
+  constructor(message: string, readonly detail: string, readonly code: number) {
     super(message);
-    this.detail = detail;
-    this.code = code;
   }
 }
 

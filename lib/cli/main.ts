@@ -14,11 +14,6 @@ export interface ErrorStatuses {
   error?: number;
 }
 
-async function answerShell(script: Command | CommandGroup, words: readonly string[]): Promise<number> {
-  printText(formatCandidates(await complete(script, words), words));
-  return 0;
-}
-
 /** Parses the command line, runs the script and exits. */
 export function main(
   name: string,
@@ -27,7 +22,10 @@ export function main(
 ): Promise<never> {
   return exitAfter(name, async () => {
     const [first, ...words] = commandLine();
-    if (first === COMPLETE_FLAG) return await answerShell(script, words);
+    if (first === COMPLETE_FLAG) {
+      printText(formatCandidates(await complete(script, words), words));
+      return 0;
+    }
     if (words.length === 0 && (first === "--help" || first === "-h")) {
       printText(formatHelp(name, script));
       return 0;

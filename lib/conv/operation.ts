@@ -4,15 +4,8 @@ import { shorten } from "../core/text.ts";
 import { formatVariables, joinWords } from "../core/words.ts";
 import { ckDirection, readCkCommand, withSwitches } from "./ck_command.ts";
 import type { Command } from "./command_line.ts";
-import {
-  CONV_BASES,
-  type ConvCommand,
-  directionBit,
-  flagPairs,
-  keepFlags,
-  readConvCommand,
-  withoutFlags,
-} from "./miopen.ts";
+import { flagPairs, keepFlags, withoutFlags } from "./driver_flags.ts";
+import { CONV_BASES, type ConvCommand, directionBit, readConvCommand } from "./miopen.ts";
 import { type Convolution, describeShape, type Direction, DIRECTIONS, findFault } from "./problem.ts";
 
 /** What one process times: a direction, or `other`, the whole of an operation that is no convolution. */

@@ -30,20 +30,17 @@ export interface WatchedSeat {
 
 /** Notices what disturbs the GPUs of a run. Where no tool can read a GPU, it does nothing. */
 export class GpuWatch {
-  readonly #waitIdle: boolean;
-  readonly #signal: AbortSignal;
-  readonly #notifier: Notifier;
   readonly #monitors = new Map<Gpu, Promise<GpuMonitor | undefined>>();
   readonly #jobs = new Map<string | undefined, OwnJob>();
   /** For each GPU that is in use, when repeats stop waiting for it. */
   readonly #patienceEnds = new Map<Gpu, number>();
   #hasSaidBlind = false;
 
-  constructor(options: { waitIdle: boolean; signal: AbortSignal; notifier: Notifier }) {
-    this.#waitIdle = options.waitIdle;
-    this.#signal = options.signal;
-    this.#notifier = options.notifier;
-  }
+  constructor(
+    private readonly waitIdle: boolean,
+    private readonly signal: AbortSignal,
+    private readonly notifier: Notifier,
+  ) {}
 
   #ownJobsSince(gpu: Gpu, since: number): OwnJobs {
     const jobs = [...this.#jobs.values()].filter(({ endedAt }) => endedAt > since);
@@ -57,7 +54,7 @@ export class GpuWatch {
       return await action();
     } catch (error) {
       if (!isToolProblem(error)) throw error;
-      this.#notifier.warn(`${error.message} So a disturbance of GPU ${gpu.toolIndex} will not be noticed.`);
+      this.notifier.warn(`${error.message} So a disturbance of GPU ${gpu.toolIndex} will not be noticed.`);
       this.#monitors.set(gpu, Promise.resolve(undefined));
       return undefined;
     }
@@ -68,9 +65,9 @@ export class GpuWatch {
     if (!probe) return undefined;
     const monitor = new GpuMonitor(probe, (since) => this.#ownJobsSince(gpu, since));
     await monitor.look(true);
-    if (monitor.user && !this.#waitIdle) {
+    if (monitor.user && !this.waitIdle) {
       const advice = "Add --wait-idle to wait until it is free.";
-      this.#notifier.warn(`GPU ${gpu.toolIndex} is in use by ${monitor.user}, which can spoil the times. ${advice}`);
+      this.notifier.warn(`GPU ${gpu.toolIndex} is in use by ${monitor.user}, which can spoil the times. ${advice}`);
     }
     return monitor;
   }
@@ -83,14 +80,14 @@ export class GpuWatch {
 
   async #getReady(monitor: GpuMonitor, gpu: Gpu, isRepeat: boolean): Promise<void> {
     if (isRepeat) await monitor.look(true);
-    if (this.#waitIdle && monitor.user) {
-      this.#notifier.note(`Waiting for GPU ${gpu.toolIndex}, which is in use by ${monitor.user}.`);
+    if (this.waitIdle && monitor.user) {
+      this.notifier.note(`Waiting for GPU ${gpu.toolIndex}, which is in use by ${monitor.user}.`);
     }
     if (!monitor.user) this.#patienceEnds.delete(gpu);
     else if (isRepeat && !this.#patienceEnds.has(gpu)) this.#patienceEnds.set(gpu, performance.now() + PATIENCE_MS);
-    while (monitor.user && (this.#waitIdle || performance.now() < (this.#patienceEnds.get(gpu) ?? 0))) {
-      await sleep(IDLE_POLL_MS, this.#signal);
-      this.#signal.throwIfAborted();
+    while (monitor.user && (this.waitIdle || performance.now() < (this.#patienceEnds.get(gpu) ?? 0))) {
+      await sleep(IDLE_POLL_MS, this.signal);
+      this.signal.throwIfAborted();
       await monitor.look(true);
     }
   }
@@ -107,7 +104,7 @@ export class GpuWatch {
   async close(): Promise<void> {
     for (const [gpu, opened] of this.#monitors) {
       const doubt = await this.#guarded(gpu, async () => await (await opened)?.close());
-      if (doubt) this.#notifier.warn(doubt);
+      if (doubt) this.notifier.warn(doubt);
     }
   }
 
@@ -116,8 +113,8 @@ export class GpuWatch {
     const gpu = (await findGpu(device, env))?.gpu;
     const monitor = gpu && await this.#monitorOf(gpu);
     if (!gpu || !monitor) {
-      if (this.#waitIdle && !this.#hasSaidBlind) {
-        this.#notifier.warn("--wait-idle cannot tell whether the GPU is in use, and goes on.");
+      if (this.waitIdle && !this.#hasSaidBlind) {
+        this.notifier.warn("--wait-idle cannot tell whether the GPU is in use, and goes on.");
       }
       this.#hasSaidBlind = true;
       return [await work()];

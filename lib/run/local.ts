@@ -5,7 +5,7 @@ import { processFailure, type ProcessResult } from "../core/process_result.ts";
 import { attempt } from "../system/file_errors.ts";
 import { removeIfPresent } from "../system/files.ts";
 import type { GpuReport } from "../system/gpu_monitor.ts";
-import { gpuNumber, identifyGpu } from "../system/gpus.ts";
+import { findGpu, identifyGpu } from "../system/gpus.ts";
 import { runProcess } from "../system/process.ts";
 import { sleep } from "../system/signals.ts";
 import { accountFor, placeInPlan } from "./accounting.ts";
@@ -126,7 +126,7 @@ class LocalProcesses<Data> {
       reference: plan.sides[0],
       records: history.of(task.work.id),
     });
-    const number = await gpuNumber(device, launch.env) ?? device;
+    const number = (await findGpu(device, launch.env))?.number ?? device;
     const warnings = [...answer.warnings ?? [], ...gpu?.doubt ? [gpu.doubt] : []];
     const record: ProcessRecord = {
       run: id,
@@ -155,7 +155,7 @@ class LocalProcesses<Data> {
 export async function executeLocally<Data>(run: ActiveRun<Data>): Promise<void> {
   const stop = new AbortController();
   const forward = (): void => stop.abort(run.signal.reason);
-  const watch = new GpuWatch({ waitIdle: run.plan.waitIdle ?? false, signal: stop.signal, notifier: run.notifier });
+  const watch = new GpuWatch(run.plan.waitIdle ?? false, stop.signal, run.notifier);
   if (run.plan.devices.length > 1) await watch.lookAt(run.plan.devices);
   run.signal.throwIfAborted();
   run.signal.addEventListener("abort", forward);

@@ -53,11 +53,6 @@ export async function identifyGpu(device: string | undefined, env?: Changes): Pr
   return found?.gpu?.id ?? (found && /^(GPU|MIG)-/.test(found.number) ? found.number : undefined);
 }
 
-/** The number on the machine, after all masks, of the GPU that {@link findGpu} finds. It needs no vendor's tool. */
-export async function gpuNumber(device: string | undefined, env?: Changes): Promise<string | undefined> {
-  return (await findGpu(device, env))?.number;
-}
-
 function refusal(message: string): UserError {
   return new UserError(`--gpus: ${message}`, { exitCode: 2 });
 }

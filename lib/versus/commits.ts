@@ -8,7 +8,8 @@ import {
   shortHash,
   workingCheckout,
 } from "../build/commits/checkouts.ts";
-import { resolveRef, uneditedCommit } from "../build/commits/repository.ts";
+import { resolveRef } from "../build/commits/repository.ts";
+import { uneditedCommit } from "../build/commits/working_tree.ts";
 import { staysInside } from "../build/paths.ts";
 import { UserError } from "../core/errors.ts";
 import { warnOfOwnBuild } from "../experiment/measure_commands.ts";

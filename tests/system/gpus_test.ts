@@ -26,7 +26,7 @@ test("a job's GPU is named by its UUID, from one question to the tool", async (f
   const calls = `[
     await gpus.selectGpus("all"), gpus.gpuMask("0"),
     await gpus.identifyGpu(undefined), await gpus.identifyGpu("1"), await gpus.identifyGpu("1", gpus.gpuMask("1")),
-    await gpus.identifyGpu(undefined, { CUDA_VISIBLE_DEVICES: undefined }), await gpus.gpuNumber("1")]`;
+    await gpus.identifyGpu(undefined, { CUDA_VISIBLE_DEVICES: undefined }), (await gpus.findGpu("1")).number]`;
   const { value } = await evaluate(folder, calls, { HIP_VISIBLE_DEVICES: "", CUDA_VISIBLE_DEVICES: "2,3" });
   const mask = { HIP_VISIBLE_DEVICES: "2", CUDA_VISIBLE_DEVICES: "2" };
   assert.deepEqual(value, [["0", "1"], mask, "GPU-2aaa", "GPU-3aaa", "GPU-3aaa", "GPU-0aaa", "3"]);

@@ -9,19 +9,11 @@ import { findProgram } from "../../system/programs.ts";
 import { note } from "../../system/terminal.ts";
 import { build, type Built, type Failed } from "../build.ts";
 import { type Cache, listBuilds, removeBuild, withLocks } from "../cache.ts";
-import { commandRecipe, inFolder, type Recipe, type Source } from "../recipe.ts";
+import { commandRecipe, type Recipe } from "../recipe.ts";
+import { inFolder, type Source } from "../source.ts";
 import { checkOut } from "./clone.ts";
-import {
-  askGit,
-  copyPaths,
-  findDifferences,
-  hashPaths,
-  isCode,
-  openRepository,
-  type Repository,
-  resolveRef,
-  withSubmoduleFiles,
-} from "./repository.ts";
+import { askGit, openRepository, type Repository, resolveRef } from "./repository.ts";
+import { copyPaths, findDifferences, hashPaths, isCode, withSubmoduleFiles } from "./working_tree.ts";
 
 /** Where commits come from, and how they are built. */
 export interface BuildSettings {

@@ -5,7 +5,7 @@ import { attempt } from "../../system/file_errors.ts";
 import { makeFolder, removeIfPresent, statOf } from "../../system/files.ts";
 import { sha256 } from "../../system/fingerprint.ts";
 import { requireProgram } from "../../system/programs.ts";
-import { inFolder, type Source } from "../recipe.ts";
+import { inFolder, type Source } from "../source.ts";
 import { Steps } from "../steps.ts";
 
 /** A commit, and where to get it. */

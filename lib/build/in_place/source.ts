@@ -16,7 +16,7 @@ import {
   type Survey,
   surveyProject,
 } from "../project/survey.ts";
-import type { Kept, RunRecipe } from "../recipe.ts";
+import type { Kept, RunRecipe } from "../source.ts";
 import { asStepError, StepError, type Steps } from "../steps.ts";
 import { copyTree, placeCopy, placeShared } from "../tree.ts";
 import {

@@ -7,7 +7,8 @@ import { listFolder, makeFolder, removeIfPresent, statOf } from "../../system/fi
 import { sha256 } from "../../system/fingerprint.ts";
 import { sleep } from "../../system/signals.ts";
 import { isWithin } from "../paths.ts";
-import type { Afresh, Kept, LastBuild, PreparedSource, Recipe, RunRecipe, Update } from "../recipe.ts";
+import type { Recipe } from "../recipe.ts";
+import type { Afresh, Kept, LastBuild, PreparedSource, RunRecipe, Update } from "../source.ts";
 import type { CommandPlace } from "../steps.ts";
 import { copyTree, type Found, linkStatOf, listTree, LONG_AGO_MS, placeFound } from "../tree.ts";
 import { type Change, type IdleFolderOf, planRebuild, readTexts } from "./changes.ts";

@@ -4,7 +4,7 @@ import { makeFolder, readText, statOf } from "../../system/files.ts";
 import { hashFile } from "../../system/fingerprint.ts";
 import { isCompiled, isLitter, isRecipe, isSource } from "../file_kinds.ts";
 import { globMatcher, isWithin } from "../paths.ts";
-import type { Source } from "../recipe.ts";
+import type { Source } from "../source.ts";
 import { type Found, LONG_AGO_MS, placeCopy, placeLink, walk } from "../tree.ts";
 
 const LARGE_BYTES = 4 * 2 ** 20;

@@ -3,7 +3,7 @@ import { layoutOf, type Transform } from "../problem.ts";
 import { type Backend, Skipped } from "./backend.ts";
 import { bufferBytes } from "./geometry.ts";
 import { HostStage } from "./host.ts";
-import { addressOf, bind, canLoad, hasSymbol, tryBind } from "./library.ts";
+import { addressOf, bind, canLoad, hasSymbol, longs, tryBind } from "./library.ts";
 
 /** FFTW's planner flags, by the value of `--plan`. */
 const FLAGS = { estimate: 64, measure: 0, patient: 32 };
@@ -41,11 +41,6 @@ function keepFreedMemory(): void {
   mallopt(TRIM_THRESHOLD, 1 << 30);
 }
 
-/** An array of `fftw_iodim64`: a length, an input stride and an output stride each. */
-function dimensions(rows: readonly (readonly number[])[]): BigInt64Array<ArrayBuffer> {
-  return BigInt64Array.from(rows.flat(), BigInt);
-}
-
 /** FFTW, or any library with its guru interface, on one thread. */
 export function fftwBackend(
   path: string,
@@ -74,8 +69,9 @@ export function fftwBackend(
       const { length, batch, real, direction } = transform;
       const input = layoutOf(transform, "input");
       const output = layoutOf(transform, "output");
-      const axes = dimensions(length.map((n, axis) => [n, input.stride[axis]!, output.stride[axis]!]));
-      const batches = dimensions([[batch, input.dist, output.dist]]);
+      // Arrays of `fftw_iodim64`: a length, an input stride and an output stride each.
+      const axes = longs(length.flatMap((n, axis) => [n, input.stride[axis]!, output.stride[axis]!]));
+      const batches = longs([batch, input.dist, output.dist]);
       const problem = [length.length, axes, 1, batches, stage.input, stage.output] as const;
       const plan = !real
         ? fftw.plan_guru64_dft(...problem, direction, flags)

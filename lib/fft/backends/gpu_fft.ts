@@ -4,7 +4,7 @@ import { type Backend, Skipped } from "./backend.ts";
 import { floatsFor, gridOf, rearrangesInPlace } from "./geometry.ts";
 import { Gpu } from "./gpu_runtime.ts";
 import { GpuClock, GpuStage } from "./gpu_stage.ts";
-import { bind, findLibrary, hasSymbol, outValue } from "./library.ts";
+import { bind, findLibrary, hasSymbol, longs, outValue } from "./library.ts";
 
 /** One end of a transform in the "advanced data layout" of cuFFT and hipFFT. */
 export interface Embedding {
@@ -88,10 +88,6 @@ function openGpu(path: string, device: number): Gpu {
   const beside = CUDA_RUNTIMES.map((name) => path.replace(/[^/]*$/, name));
   const runtime = findLibrary([...beside, ...CUDA_RUNTIMES], "the CUDA runtime", "Add its folder to LD_LIBRARY_PATH");
   return new Gpu(runtime, "cuda", device);
-}
-
-function longs(values: readonly number[]): BigInt64Array<ArrayBuffer> {
-  return BigInt64Array.from(values, BigInt);
 }
 
 function layoutArguments({ embed, stride, dist }: Embedding): [BigInt64Array<ArrayBuffer> | null, bigint, bigint] {

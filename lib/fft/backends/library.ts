@@ -68,3 +68,7 @@ export function outValue(call: (cell: BigUint64Array<ArrayBuffer>) => void): big
 export function addressOf(buffer: ArrayBuffer): bigint {
   return BigInt(Deno.UnsafePointer.value(Deno.UnsafePointer.of(buffer)));
 }
+
+export function longs(values: readonly number[]): BigInt64Array<ArrayBuffer> {
+  return BigInt64Array.from(values, BigInt);
+}

@@ -20,11 +20,11 @@ const LIBRARIES: Readonly<Record<LibraryKind, { symbols: readonly string[]; name
 };
 
 /** What to time: a built-in FFT, or a library that loads. */
-export type Source =
+export type BackendSource =
   | { kind: Exclude<BackendName, LibraryKind>; path?: undefined }
   | { kind: LibraryKind; path: string };
 
-function recognise(given: string, wanted: BackendName | undefined): Source {
+function recognise(given: string, wanted: BackendName | undefined): BackendSource {
   // Given a bare name, the loader would pass over the user's file for the system's library of that name.
   const path = given.includes("/") || isAbsent(`./${given}`) ? given : `./${given}`;
   findLibrary([path], "a library", "Check the path after --lib");
@@ -38,7 +38,7 @@ function recognise(given: string, wanted: BackendName | undefined): Source {
 }
 
 /** Loads the given libraries, or else the back end's usual one. */
-export function findSources(backend: BackendName | undefined, libraries: readonly string[]): Source[] {
+export function findSources(backend: BackendName | undefined, libraries: readonly string[]): BackendSource[] {
   if (libraries.length > 0) return libraries.map((path) => recognise(path, backend));
   const kind = backend ?? "builtin";
   if (kind === "builtin" || kind === "builtin-radix2") return [{ kind }];
@@ -46,11 +46,11 @@ export function findSources(backend: BackendName | undefined, libraries: readonl
 }
 
 /** Whether a library offers FFTW's interface but works on a GPU, so that its times hold the copies. */
-export function copiesToGpu({ kind, path }: Source): boolean {
+export function copiesToGpu({ kind, path }: BackendSource): boolean {
   return kind === "fftw" && ["cufftCreate", "rocfft_setup"].some((symbol) => hasSymbol(path, symbol));
 }
 
-export function isOnGpu({ kind }: Source): boolean {
+export function isOnGpu({ kind }: BackendSource): boolean {
   return kind === "cufft" || kind === "hipfft";
 }
 
@@ -60,7 +60,11 @@ export interface OpenOptions {
   plan?: PlanName;
 }
 
-async function openBackend(source: Source, transform: Transform, { device, plan }: OpenOptions): Promise<Backend> {
+async function openBackend(
+  source: BackendSource,
+  transform: Transform,
+  { device, plan }: OpenOptions,
+): Promise<Backend> {
   if (source.path === undefined) return (await import("./builtin.ts")).builtinBackend(source.kind);
   if (source.kind === "fftw") {
     const planning = plan === "measure" || plan === "patient" ? plan : "estimate";
@@ -72,7 +76,7 @@ async function openBackend(source: Source, transform: Transform, { device, plan 
 
 /** Gives the call that finds each source's back end for a transform. A back end is opened once, when first needed. */
 export function backendOpener(
-  sources: readonly Source[],
+  sources: readonly BackendSource[],
   options: OpenOptions,
 ): (transform: Transform) => Promise<Backend[]> {
   const opened = new Map<string, Backend>();

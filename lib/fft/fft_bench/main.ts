@@ -4,13 +4,13 @@ import { joinLines, plural } from "../../core/text.ts";
 import { note, print, printText, warn } from "../../system/terminal.ts";
 import { type Backend, CannotHold, RuntimeFailure, Skipped } from "../backends/backend.ts";
 import { PLANS } from "../backends/names.ts";
-import { backendOpener, copiesToGpu, findSources, isOnGpu, type Source } from "../backends/open.ts";
+import { backendOpener, type BackendSource, copiesToGpu, findSources, isOnGpu } from "../backends/open.ts";
 import type { Transform } from "../problem.ts";
 import { type BenchOptions, usageError } from "./arguments.ts";
 import { checkLayout, checkSize, measure, type MeasureOptions, type Times } from "./measure.ts";
 import { type Request, requestFromFlags, requestFromToken } from "./request.ts";
 
-function checkSource(source: Source, { plan, timing }: BenchOptions): void {
+function checkSource(source: BackendSource, { plan, timing }: BenchOptions): void {
   const plans = PLANS[source.kind];
   if (plan && !plans.includes(plan)) {
     throw usageError(`--plan ${plan} is not for ${source.kind}, which has ${plans.join(", ") || "only one plan"}`);

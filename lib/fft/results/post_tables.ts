@@ -97,14 +97,8 @@ export function formatPtsdat(meta: Meta, summaries: readonly TokenSummary[]): st
 
 type SpeedupRow = Pick<CaseComparison, "name" | "speedup" | "low" | "high" | "p">;
 
-function speedupCells({ name, speedup, low, high, p }: SpeedupRow): string[] {
-  const figures = [speedup, low, high, p].map((value) => formatPythonFloat(value ?? NaN));
-  return [name, ...figures];
-}
-
 export function formatSdat(meta: Meta, rows: readonly SpeedupRow[]): string {
-  return formatMetaTable(meta, [
-    ["token", "speedup", "speedup_low", "speedup_high", "speedup_pval"],
-    ...rows.map(speedupCells),
-  ]);
+  const cell = (value = NaN): string => formatPythonFloat(value);
+  const cells = rows.map(({ name, speedup, low, high, p }) => [name, ...[speedup, low, high, p].map(cell)]);
+  return formatMetaTable(meta, [["token", "speedup", "speedup_low", "speedup_high", "speedup_pval"], ...cells]);
 }

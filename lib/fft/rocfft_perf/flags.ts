@@ -1,6 +1,5 @@
 // The flags that several commands of `rocfft_perf` have.
-import { type Argument, inGroup, type Values } from "../../cli/command.ts";
-import type { Spread } from "../bricks.ts";
+import { type Argument, inGroup } from "../../cli/command.ts";
 
 /** What the flags before a command say. */
 export interface LogSettings {
@@ -62,8 +61,3 @@ export const SPREAD_ARGUMENTS = inGroup("several GPUs for one problem", {
   ingrid: { ...GRID, flags: ["--ingrid"], help: "how many ways to cut each axis of the input [least surface]" },
   outgrid: { ...GRID, flags: ["--outgrid"], help: "the same for the output" },
 });
-
-export function spreadOf({ ranks, ngpus, ingrid, outgrid }: Values<typeof SPREAD_ARGUMENTS>): Spread {
-  const given = (grid: readonly number[]): readonly number[] | undefined => grid.length > 0 ? grid : undefined;
-  return { ranks, gpus: ngpus, ingrid: given(ingrid), outgrid: given(outgrid) };
-}

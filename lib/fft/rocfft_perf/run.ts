@@ -6,16 +6,10 @@ import { UserError } from "../../core/errors.ts";
 import { joinLines } from "../../core/text.ts";
 import { standingResults } from "../../results/journal/standing.ts";
 import { note, printText, stdoutClosed, warn } from "../../system/terminal.ts";
+import type { Spread } from "../bricks.ts";
 import { formatProblemJson, formatProblemRecord } from "../listing.ts";
 import type { Problem } from "../problem.ts";
-import {
-  type LogSettings,
-  PER_PROCESS_ARGUMENT,
-  SPECS_ARGUMENT,
-  SPREAD_ARGUMENTS,
-  spreadOf,
-  TRIALS_ARGUMENT,
-} from "./flags.ts";
+import { type LogSettings, PER_PROCESS_ARGUMENT, SPECS_ARGUMENT, SPREAD_ARGUMENTS, TRIALS_ARGUMENT } from "./flags.ts";
 import { SELECTION_ARGUMENTS, selectProblems } from "./suites/select.ts";
 import { listTestedTokens } from "./timing/accutest.ts";
 import { arrangeBenches } from "./timing/benches.ts";
@@ -74,6 +68,11 @@ const ARGUMENTS = inGroup("the bench", {
   significance: { ...JUDGE_ARGUMENTS.significance, help: "with --rounds auto, the chance of a false verdict [0.05]" },
   threshold: { ...JUDGE_ARGUMENTS.threshold, help: "with --rounds auto, the margin of `same`, such as 5% [2%]" },
 });
+
+function spreadOf({ ranks, ngpus, ingrid, outgrid }: Values<typeof SPREAD_ARGUMENTS>): Spread {
+  const given = (grid: readonly number[]): readonly number[] | undefined => grid.length > 0 ? grid : undefined;
+  return { ranks, gpus: ngpus, ingrid: given(ingrid), outgrid: given(outgrid) };
+}
 
 function timingOf(flags: Values<typeof ARGUMENTS>, log: LogSettings): TimingSettings {
   const { trials: ntrial, sequence = 0, hipskip = true, perProcess, specsType: specs } = flags;

@@ -34,9 +34,8 @@ function causeOf(outcome: Outcome | undefined): Cause | undefined {
 
 function wallTime(result: ProcessResult): Figures {
   const failed = processFailure(result);
-  return failed
-    ? { outcomes: [failed] }
-    : { outcomes: [{ status: "ok", samples: [result.wallMs] }], format: WALL_TIME };
+  if (failed) return { outcomes: [failed] };
+  return { outcomes: [{ status: "ok", samples: [result.wallMs] }], format: WALL_TIME };
 }
 
 function byMetric({ result, written }: Left, source: Extract<FigureSource, { kind: "metric" }>): Figures {

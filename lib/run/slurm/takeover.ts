@@ -57,12 +57,10 @@ function merged(item: Claimed, header: JournalRun, arrived: readonly ProcessReco
  */
 function collect(
   claimed: readonly Claimed[],
-  { ledger, shards, open, notifier }: {
-    ledger: Ledger;
-    shards: readonly Shard[];
-    open: ReadonlySet<Shard>;
-    notifier: Notifier;
-  },
+  ledger: Ledger,
+  shards: readonly Shard[],
+  open: ReadonlySet<Shard>,
+  notifier: Notifier,
 ): Claimed[] {
   const arrived = shards.flatMap((shard) => open.has(shard) ? shard.readNew() : shard.readRest(notifier));
   return claimed.map((item) => {
@@ -137,7 +135,7 @@ export async function takeOver(found: readonly Claimed[], purpose: Purpose, noti
     // Asking comes before reading, so that a shard that has ended is read to its end.
     const open = purpose === "cancelled" ? new Set<Shard>() : await survey(ledger, shards);
     const before = claimed;
-    claimed = collect(before, { ledger, shards, notifier, open: open instanceof NoAnswer ? new Set(shards) : open });
+    claimed = collect(before, ledger, shards, open instanceof NoAnswer ? new Set(shards) : open, notifier);
     const rejoins = purpose === "rejoin" && claimed.every(({ earlier }) => earlier.runs.at(-1)?.id === ledger.run);
     // A run that resumes writes its journals anyway.
     if (!rejoins || open instanceof NoAnswer) saveChanged(claimed, before);

@@ -7,10 +7,10 @@ import type { VendorTool } from "./vendor_tool.ts";
 
 const PROGRAM = "amd-smi";
 
-type Entry = Record<string, unknown>;
+type GpuAnswer = Record<string, unknown>;
 
 /** The object of each GPU in an answer: versions give a list, a list under `gpu_data`, or one bare object. */
-function parseEntries(text: string): Entry[] {
+function parseEntries(text: string): GpuAnswer[] {
   let answer: unknown;
   try {
     // A warning about the user's groups can come first.
@@ -19,7 +19,7 @@ function parseEntries(text: string): Entry[] {
     throw new UnreadableAnswer(PROGRAM, text);
   }
   const entries = [valueAt(answer, "gpu_data") ?? answer].flat();
-  if (entries.every((entry): entry is Entry => isRecord(entry) && typeof entry.gpu === "number")) return entries;
+  if (entries.every((entry): entry is GpuAnswer => isRecord(entry) && typeof entry.gpu === "number")) return entries;
   throw new UnreadableAnswer(PROGRAM, text);
 }
 
@@ -57,7 +57,7 @@ export function parseAmdList(text: string): Gpu[] {
   });
 }
 
-async function askAbout(gpu: string, command: string, ...flags: string[]): Promise<Entry> {
+async function askAbout(gpu: string, command: string, ...flags: string[]): Promise<GpuAnswer> {
   const text = await toolOutput([PROGRAM, command, "--gpu", gpu, ...flags, "--json"]);
   const entry = parseEntries(text).find((candidate) => String(candidate.gpu) === gpu);
   if (!entry) throw new UnreadableAnswer(PROGRAM, text);
@@ -79,7 +79,7 @@ async function describe(gpu: string): Promise<GpuFacts> {
 }
 
 /** With no process, `process_info` is a sentence. Before ROCm 6.2 it stood in the GPU's own object. */
-function pidsOf(entry: Entry): number[] {
+function pidsOf(entry: GpuAnswer): number[] {
   const listed = [entry.process_list ?? entry].flat();
   const infos = listed.map((item) => isRecord(item) ? item.process_info : item);
   const running = infos.filter((info) => typeof info !== "string");

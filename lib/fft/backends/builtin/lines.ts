@@ -1,6 +1,5 @@
+import type { Floats } from "../backend.ts";
 import { type Planner, rootsOfUnity } from "./kernel.ts";
-
-type Floats = Float32Array | Float64Array;
 
 /** Transforms one line of an array, reading all of it before it writes. Offsets and steps count real numbers. */
 export type Line = (from: Floats, start: number, step: number, to: Floats, toStart: number, toStep: number) => void;

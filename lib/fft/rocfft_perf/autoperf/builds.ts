@@ -2,7 +2,8 @@
 import { isAbsolute, join, normalize } from "node:path";
 import { build } from "../../../build/build.ts";
 import { type Commit, commitSource, resolveCommit } from "../../../build/commits/clone.ts";
-import { findProduct, type Product, type Recipe, type Source } from "../../../build/recipe.ts";
+import { findProduct, type Product, type Recipe } from "../../../build/recipe.ts";
+import type { Source } from "../../../build/source.ts";
 import { BUILD_RECORD, checkStaleness } from "../../../build/staleness.ts";
 import { SHOW_COMMANDS } from "../../../build/steps.ts";
 import { UserError } from "../../../core/errors.ts";

@@ -8,22 +8,14 @@ import { UserError } from "../../../core/errors.ts";
 import type { Result } from "../../../core/process_record.ts";
 import type { ResultSet } from "../../../core/result_set.ts";
 import { joinLines, printable } from "../../../core/text.ts";
-import type { PairFindings } from "../../../experiment/judge_pairs.ts";
 import { gpusOf } from "../../../experiment/measure.ts";
 import { publish } from "../../../experiment/publish.ts";
-import { checkReports, type ReportPaths } from "../../../experiment/report_files.ts";
+import { checkReports } from "../../../experiment/report_files.ts";
 import { standingResults } from "../../../results/journal/standing.ts";
 import { makeFolder } from "../../../system/files.ts";
 import { type Lock, tryLock } from "../../../system/lock.ts";
 import { formatCounts } from "../analysis/counts.ts";
-import {
-  type FigsFormat,
-  judgeRuns,
-  prepareFigs,
-  type SummaryOptions,
-  writeSpeedups,
-  writeSummaries,
-} from "../analysis/main.ts";
+import { judgeRuns, prepareFigs, writeSpeedups, writeSummaries } from "../analysis/main.ts";
 import {
   CONFIDENCE_ARGUMENT,
   type LogSettings,
@@ -37,93 +29,6 @@ import { loadSuites } from "../suites/load.ts";
 import { arrangeDevices, ON_ONE_GPU } from "../timing/devices.ts";
 import { timeProblems, type TimingSettings, type Workload } from "../timing/timing.ts";
 import { benchesOf, type BothBuilds, buildBoth, type CommitBuild, type CommitBuildSettings } from "./builds.ts";
-
-export interface AutoperfSettings {
-  suites: readonly string[];
-  workdir: string;
-  builds: CommitBuildSettings;
-  timing: TimingSettings;
-  summaries: SummaryOptions;
-  formats: readonly FigsFormat[];
-  /** What to write besides `figs.*`. */
-  reports: ReportPaths;
-}
-
-async function lockWorkdir(workdir: string): Promise<Lock> {
-  makeFolder(workdir);
-  const lock = await tryLock(join(workdir, "autoperf.lock"));
-  if (lock) return lock;
-  throw new UserError(`Another autoperf is working in ${workdir}. Wait for it, or choose another --workdir.`);
-}
-
-/** What the journals keep of the builds. */
-function recordOf(builds: BothBuilds): Pick<Workload, "inputs" | "commits"> {
-  return {
-    inputs: { libraries: Object.fromEntries(builds.map(({ output, prefix }) => [output.side, buildId(prefix)])) },
-    commits: Object.fromEntries(builds.map(({ output, commit }) => [output.side, commit.id])),
-  };
-}
-
-/** A side is named by its ref, unless that is a hash, or would not tell it from the other. */
-function labelsOf(given: CommitBuildSettings, [reference, candidate]: BothBuilds): string[] {
-  const byRef = (ref: string, { commit, short }: CommitBuild): string => commit.id.startsWith(ref) ? short : ref;
-  const byFolder = ({ output }: CommitBuild): string => output.side.slice("build-".length);
-  const first = byRef(given.reference.ref, reference);
-  const second = byRef(given.candidate.ref, candidate);
-  return [
-    given.reference.label ?? (first === second ? byFolder(reference) : first),
-    given.candidate.label ?? (first === second ? byFolder(candidate) : second),
-  ];
-}
-
-/** A build's folder also keeps the results of earlier runs, which must not enter this verdict. */
-function onlyMeasured(set: ResultSet, results: readonly Result[]): ResultSet {
-  const keys = new Set(results.map(({ group, name }) => `${group}/${name}`));
-  const tags = new Set(results.map(({ group }) => group));
-  return {
-    ...set,
-    cases: set.cases.filter(({ group, name }) => keys.has(`${group}/${name}`)),
-    groups: new Map([...set.groups ?? []].filter(([tag]) => tags.has(tag))),
-  };
-}
-
-/** The usual text, and then the original's counts. */
-function formatWithCounts({ results, text }: PairFindings, colour: boolean): string {
-  const counts = results.comparisons.flatMap((comparison) => formatCounts(comparison));
-  return `\n${text(colour)}\n${joinLines(counts.map(printable))}`;
-}
-
-/** Builds, times and judges two commits. Gives the exit status. */
-async function runAutoperf(settings: AutoperfSettings): Promise<number> {
-  const { timing, reports } = settings;
-  // Mistakes must show now, not after an hour of building.
-  await checkReports(reports);
-  await gpusOf(timing.run.where);
-  const problems = [...await loadSuites(settings.suites, settings.workdir)];
-  const devices = arrangeDevices(problems, { spread: ON_ONE_GPU }, timing.run.where);
-
-  const workdir = resolve(settings.workdir);
-  const lock = await lockWorkdir(workdir);
-  try {
-    const builds = await buildBoth(settings.builds, workdir, timing.run);
-    const benches = benchesOf(builds, settings.builds.benches);
-    const results = standingResults(await timeProblems({ problems, benches, devices, ...recordOf(builds) }, timing));
-
-    const labels = labelsOf(settings.builds, builds);
-    const sets = builds.map(({ output }, i) => readRunDirectory(output.folder, labels[i]));
-    for (const set of sets) writeSummaries(set, settings.summaries);
-    const findings = judgeRuns(sets.map((set) => onlyMeasured(set, results)), timing.compare);
-    // An earlier report must not give way to an empty one.
-    if (findings.refusal) throw findings.refusal;
-
-    const doc = join(settings.workdir, `doc-${builds[1].short}`);
-    writeSpeedups(findings.groups, doc);
-    const text = (colour: boolean): string => formatWithCounts(findings, colour);
-    return await publish({ ...findings, text }, { ...reports, ...prepareFigs(doc, settings.formats) });
-  } finally {
-    lock.release();
-  }
-}
 
 function text(flag: string, metavar: string, help: string) {
   return { flags: [flag], type: "text", metavar, help } as const;
@@ -179,26 +84,92 @@ const ARGUMENTS = {
   rounds: { ...RUN_ARGUMENTS.rounds, default: 10 },
 } as const satisfies Arguments;
 
-function settingsOf(flags: Values<typeof ARGUMENTS>, log: LogSettings): AutoperfSettings {
-  const { repository, referenceRepository = repository, sourceDir, cxxCompiler, cCompiler, cmakeOptions } = flags;
-  const { suites, workdir, bench, library, perProcess, confidence, measure, formats } = flags;
-  const run = runSettingsOf(flags);
-  const compare = compareOptionsOf(flags);
-  const trials = { ntrial: flags.trials ?? (flags.static ? 20 : 10), hipskip: true };
+type AutoperfFlags = Values<typeof ARGUMENTS>;
+
+async function lockWorkdir(workdir: string): Promise<Lock> {
+  makeFolder(workdir);
+  const lock = await tryLock(join(workdir, "autoperf.lock"));
+  if (lock) return lock;
+  throw new UserError(`Another autoperf is working in ${workdir}. Wait for it, or choose another --workdir.`);
+}
+
+/** What the journals keep of the builds. */
+function recordOf(builds: BothBuilds): Pick<Workload, "inputs" | "commits"> {
   return {
-    suites,
-    workdir,
-    builds: {
-      reference: { repository: referenceRepository, ref: flags.referenceCommit, label: flags.referenceLabel },
-      candidate: { repository, ref: flags.commit, label: flags.label },
-      cmake: { sourceDir, cxxCompiler, cCompiler, cmakeOptions },
-      benches: { static: flags.static, bench, library },
-    },
-    timing: { run, trials, perProcess, specs: flags.specsType, compare, log },
-    summaries: { measure, confidence },
-    formats: ["html", ...formats],
-    reports: reportsOf(flags),
+    inputs: { libraries: Object.fromEntries(builds.map(({ output, prefix }) => [output.side, buildId(prefix)])) },
+    commits: Object.fromEntries(builds.map(({ output, commit }) => [output.side, commit.id])),
   };
+}
+
+/** A side is named by its ref, unless that is a hash, or would not tell it from the other. */
+function labelsOf(given: CommitBuildSettings, [reference, candidate]: BothBuilds): string[] {
+  const byRef = (ref: string, { commit, short }: CommitBuild): string => commit.id.startsWith(ref) ? short : ref;
+  const byFolder = ({ output }: CommitBuild): string => output.side.slice("build-".length);
+  const first = byRef(given.reference.ref, reference);
+  const second = byRef(given.candidate.ref, candidate);
+  return [
+    given.reference.label ?? (first === second ? byFolder(reference) : first),
+    given.candidate.label ?? (first === second ? byFolder(candidate) : second),
+  ];
+}
+
+/** A build's folder also keeps the results of earlier runs, which must not enter this verdict. */
+function onlyMeasured(set: ResultSet, results: readonly Result[]): ResultSet {
+  const keys = new Set(results.map(({ group, name }) => `${group}/${name}`));
+  const tags = new Set(results.map(({ group }) => group));
+  return {
+    ...set,
+    cases: set.cases.filter(({ group, name }) => keys.has(`${group}/${name}`)),
+    groups: new Map([...set.groups ?? []].filter(([tag]) => tags.has(tag))),
+  };
+}
+
+function buildSettingsOf(flags: AutoperfFlags): CommitBuildSettings {
+  const { repository, referenceRepository = repository } = flags;
+  const reference = { repository: referenceRepository, ref: flags.referenceCommit, label: flags.referenceLabel };
+  return { reference, candidate: { repository, ref: flags.commit, label: flags.label }, cmake: flags, benches: flags };
+}
+
+function timingOf(flags: AutoperfFlags, log: LogSettings): TimingSettings {
+  const { perProcess, specsType: specs } = flags;
+  const trials = { ntrial: flags.trials ?? (flags.static ? 20 : 10), hipskip: true };
+  return { run: runSettingsOf(flags), trials, perProcess, specs, compare: compareOptionsOf(flags), log };
+}
+
+/** Builds, times and judges two commits. Gives the exit status. */
+async function runAutoperf(flags: AutoperfFlags, log: LogSettings): Promise<number> {
+  const timing = timingOf(flags, log);
+  const commits = buildSettingsOf(flags);
+  const reports = reportsOf(flags);
+  // Mistakes must show now, not after an hour of building.
+  await checkReports(reports);
+  await gpusOf(timing.run.where);
+  const problems = [...await loadSuites(flags.suites, flags.workdir)];
+  const devices = arrangeDevices(problems, { spread: ON_ONE_GPU }, timing.run.where);
+
+  const workdir = resolve(flags.workdir);
+  const lock = await lockWorkdir(workdir);
+  try {
+    const builds = await buildBoth(commits, workdir, timing.run);
+    const benches = benchesOf(builds, flags);
+    const results = standingResults(await timeProblems({ problems, benches, devices, ...recordOf(builds) }, timing));
+
+    const labels = labelsOf(commits, builds);
+    const sets = builds.map(({ output }, i) => readRunDirectory(output.folder, labels[i]));
+    for (const set of sets) writeSummaries(set, flags);
+    const findings = judgeRuns(sets.map((set) => onlyMeasured(set, results)), timing.compare);
+    // An earlier report must not give way to an empty one.
+    if (findings.refusal) throw findings.refusal;
+
+    const doc = join(flags.workdir, `doc-${builds[1].short}`);
+    writeSpeedups(findings.groups, doc);
+    // The original's counts follow the usual text.
+    const counts = findings.results.comparisons.flatMap((comparison) => formatCounts(comparison));
+    const text = (colour: boolean): string => `\n${findings.text(colour)}\n${joinLines(counts.map(printable))}`;
+    return await publish({ ...findings, text }, { ...reports, ...prepareFigs(doc, ["html", ...flags.formats]) });
+  } finally {
+    lock.release();
+  }
 }
 
 export const autoperf = defineCommand({
@@ -212,5 +183,5 @@ export const autoperf = defineCommand({
   ],
   arguments: ARGUMENTS,
   usual: ["workdir", "static", "bench", "rounds", "formats", "resume"],
-  run: (flags, log: LogSettings) => runAutoperf(settingsOf(flags, log)),
+  run: runAutoperf,
 });

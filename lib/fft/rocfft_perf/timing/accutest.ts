@@ -52,7 +52,7 @@ export function warnOfUntested(
     for (const token of untested) transcript.log(`No accuracy test coverage for: ${token}`);
     if (untested.length === 0) continue;
     warn(
-      `${tag}: ${untested.length} out of ${tokens.length} problems have no accuracy coverage. ${transcript.logfile} names them.`,
+      `${tag}: ${untested.length} out of ${tokens.length} problems have no accuracy coverage. ${transcript.options.logfile} names them.`,
     );
   }
 }

@@ -119,11 +119,12 @@ export function workInLists(
 export function workOneByOne(
   cases: readonly FftCase[],
   jobs: readonly Job<Omit<ProblemJob, "transform">>[],
+  launcher?: readonly string[],
 ): Work<BenchJob>[] {
   return cases.map(({ id, name, group, problem }) => ({
     id,
     name,
     group,
-    jobs: jobs.map(({ sides, data }) => ({ sides, data: { ...data, ...problem } })),
+    jobs: jobs.map(({ sides, data }) => ({ sides, data: { ...data, launcher, ...problem } })),
   }));
 }

@@ -10,7 +10,7 @@ import { parseProcessLines } from "../../../results/journal/journal.ts";
 import type { JournalRun } from "../../../results/journal/lines.ts";
 import { standingResults } from "../../../results/journal/standing.ts";
 import { journalPath } from "../../../run/output.ts";
-import type { Job, Work } from "../../../run/plan.ts";
+import type { Job } from "../../../run/plan.ts";
 import { storedIdentity } from "../../../run/resume.ts";
 import { statOf } from "../../../system/files.ts";
 import { readJournalLines } from "../../../system/lines.ts";
@@ -21,10 +21,10 @@ import { FFTS } from "../../subject.ts";
 import type { LogSettings } from "../flags.ts";
 import { warnOfUntested } from "./accutest.ts";
 import type { Bench } from "./benches.ts";
-import { type FftCase, metaByTag, planCases, usualListLength, workInLists, workOneByOne } from "./cases.ts";
+import { metaByTag, planCases, usualListLength, workInLists, workOneByOne } from "./cases.ts";
 import { DatFiles } from "./dat_files.ts";
 import type { Devices } from "./devices.ts";
-import { type BenchJob, benchProtocol, type ListJob } from "./protocol.ts";
+import { benchProtocol, type ListJob } from "./protocol.ts";
 import { Transcript } from "./transcript.ts";
 
 // How many problems go to one process. A run decides that for itself, so a resumed run takes it from its journal.
@@ -99,16 +99,6 @@ function jobOf({ argv, libraries, env, outputs }: Bench, { trials, log }: Timing
   return { sides, data: { bench: argv, libraries, env, trials: ntrial, sequence, hipskip, verbose: log.verbose } };
 }
 
-function planWork(
-  cases: readonly FftCase[],
-  jobs: readonly Job<ListJob>[],
-  { launcher }: Devices,
-  perProcess: number,
-): Work<BenchJob>[] {
-  if (perProcess > 1) return workInLists(cases, jobs, perProcess);
-  return workOneByOne(cases, jobs.map(({ sides, data }) => ({ sides, data: { ...data, launcher } })));
-}
-
 /** What the journal keeps for `--resume`, under the names of the flags. A count of 1 is stored as not given. */
 function storedSettings({ benches, devices }: Workload, trials: TrialSettings, perProcess: number): JsonRecord {
   const { gpus, ranks, ...grids } = devices.spread;
@@ -135,7 +125,7 @@ export async function timeProblems(workload: Workload, settings: TimingSettings)
   const jobs = benches.map((bench) => jobOf(bench, settings));
   const draft = {
     tool: FFTS.tool,
-    work: planWork(cases, jobs, devices, perProcess),
+    work: perProcess > 1 ? workInLists(cases, jobs, perProcess) : workOneByOne(cases, jobs, devices.launcher),
     devices: [String(devices.device)],
     settings: storedSettings(workload, trials, perProcess),
     inputs,

@@ -43,7 +43,7 @@ export class Transcript {
   #running = 0;
   #marks = 0;
 
-  constructor({ tags, cases }: Planned, private readonly options: TranscriptOptions) {
+  constructor({ tags, cases }: Planned, readonly options: TranscriptOptions) {
     const { logfile } = options;
     this.#places = new Map(cases.map(({ id }, place) => [id, place]));
     this.#problems = sum([...tags.values()].map(({ problems }) => problems));
@@ -52,10 +52,6 @@ export class Transcript {
     }
     const open = (): Deno.FsFile => Deno.openSync(logfile, { append: true, create: true });
     this.#log = logfile === "-" ? Deno.stdout : attempt("write", logfile, open);
-  }
-
-  get logfile(): string {
-    return this.options.logfile;
   }
 
   #headingOf(tag: string, round: number): string {
