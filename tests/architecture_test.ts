@@ -100,7 +100,7 @@ Deno.test("each package is pinned, and imported by one file", () => {
   const importers = new Map();
   for (const { path, imports } of sources) {
     for (const name of imports.filter((name) => !/^(\.|node:)/.test(name))) {
-      const pinned = /^npm:(@?[^@]+@\d+\.\d+\.\d+(\/.*)?)$/.exec(name)?.[1];
+      const pinned = /^npm:(@?[^@]+@\d+\.\d+\.\d+(-[\w.]+)?(\/.*)?)$/.exec(name)?.[1];
       assert.ok(pinned, `${path} imports ${name}, which a script run by URL cannot resolve to one version`);
       assert.equal(importers.get(pinned) ?? path, path, pinned);
       importers.set(pinned, path);

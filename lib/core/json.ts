@@ -1,4 +1,5 @@
-import { printParseErrorCode, visit } from "npm:jsonc-parser@3.3.1";
+// Version 3 is CommonJS, whose loader would double the start-up time of a small script.
+import { printParseErrorCode, visit } from "npm:jsonc-parser@4.0.0-next.2";
 import { inputError, type Place, type UserError } from "./errors.ts";
 import { LIMITS } from "./limits.ts";
 

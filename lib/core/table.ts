@@ -1,5 +1,5 @@
+import stringWidth from "npm:string-width@9.0.0";
 import { printable } from "./text.ts";
-import { widthOf } from "./width.ts";
 
 export interface Column {
   title: string;
@@ -13,6 +13,14 @@ interface Cell {
   text: string;
   /** Infinity for a text that is too long to be worth measuring. */
   width: number;
+}
+
+// Latin text, with µ and ±, takes a column a letter. Nearly every cell is such, and measuring one is slow.
+const NARROW = /^[ -~\xa0-\xac\xae-\u02ff]*$/;
+
+/** How many columns of a terminal a text takes: two for a CJK letter or an emoji, none for an accent. */
+function widthOf(text: string): number {
+  return NARROW.test(text) ? text.length : stringWidth(text);
 }
 
 function measure(raw = ""): Cell {

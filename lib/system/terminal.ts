@@ -1,6 +1,5 @@
 import { UserError } from "../core/errors.ts";
 import type { Notifier } from "../core/notifier.ts";
-import { cutToWidth } from "../core/width.ts";
 import { fileError } from "./file_errors.ts";
 
 type Stream = typeof Deno.stdout | typeof Deno.stderr;
@@ -54,7 +53,7 @@ export function showStatus(line: string): void {
   // While stdout stands in mid-line, the status goes one line down and the cursor comes back.
   const paint = (text: string): string =>
     stdoutMidLine ? `\x1bD\x1bM\x1b7\x1b[B\r\x1b[K${text}\x1b8` : `\r\x1b[K${text}`;
-  write(Deno.stderr, paint(cutToWidth(line, terminalWidth() - 1)));
+  write(Deno.stderr, paint(line.slice(0, terminalWidth() - 1)));
   statusLine = line;
 }
 

@@ -6,7 +6,6 @@ import { formatPythonFloat, parseNumber } from "../../lib/core/numbers.ts";
 import { formatTable } from "../../lib/core/table.ts";
 import { numberedNames, patternOfNames, printable, safeFileName, splitLines } from "../../lib/core/text.ts";
 import { formatMs } from "../../lib/core/units.ts";
-import { cutToWidth } from "../../lib/core/width.ts";
 import { joinWords, splitWords } from "../../lib/core/words.ts";
 import { parseYaml } from "../../lib/core/yaml.ts";
 import { savedForms } from "../support/harness.ts";
@@ -122,11 +121,6 @@ Deno.test("CJK names, emoji and accents line up in a table", () => {
     "cafe\u0301       4 µs",
     "gemm       5 µs",
   ]);
-});
-
-Deno.test("a line is cut by columns, and never within a letter", () => {
-  const cuts = [0, 1, 2, 3, 4, 5, 6].map((columns) => cutToWidth("a矩👩‍💻e\u0301", columns));
-  assert.deepEqual(cuts, ["", "a", "a", "a矩", "a矩", "a矩👩‍💻", "a矩👩‍💻e\u0301"]);
 });
 
 Deno.test("equal names are numbered, and never take a name that another has", () => {

@@ -6,7 +6,6 @@ import { typable } from "../../system/invocation.ts";
 import { note, printText, warn } from "../../system/terminal.ts";
 import { reviewKernels } from "../review.ts";
 import { prepare, writePatched } from "./patching.ts";
-import { formatCheck, formatEdits, formatReport, formatReportJson } from "./report.ts";
 
 const ARGUMENTS = {
   input: { flags: ["IN"], type: "text", required: true, help: "the dispatcher's assembly; - is stdin" },
@@ -75,10 +74,14 @@ async function runPatch(options: PatchRun): Promise<number> {
 
   if (patches) writePatched(prepared, output, (line) => show(line + "\n"));
   if (aggregate !== undefined) deliver(aggregate, JSON.stringify(plan.callees, null, 2));
-  if (json !== undefined) deliver(json, formatReportJson(prepared, kernels));
-  if (dryRun) show(formatEdits(plan));
-  if (report) show(formatReport(prepared, kernels));
-  if (check) show(formatCheck(plan.listing.file, kernels));
+  if (json !== undefined || dryRun || report || check) {
+    // Tables bring a library that takes as long to load as a small patch takes in all.
+    const { formatCheck, formatEdits, formatReport, formatReportJson } = await import("./report.ts");
+    if (json !== undefined) deliver(json, formatReportJson(prepared, kernels));
+    if (dryRun) show(formatEdits(plan));
+    if (report) show(formatReport(prepared, kernels));
+    if (check) show(formatCheck(plan.listing.file, kernels));
+  }
   prepared.warnings.forEach(warn);
   return check && kernels.some(({ shortfalls }) => shortfalls.length > 0) ? 1 : 0;
 }
