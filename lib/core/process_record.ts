@@ -1,10 +1,11 @@
+import type { CaseName } from "./case_keys.ts";
 import type { Json } from "./json.ts";
 
 /** `skipped` means that the program declined the case, for instance because it does not fit the device. */
 export type Status = "ok" | "skipped" | "failed";
 
 /** What one process says about one side of its case. */
-export interface Outcome {
+export interface Outcome extends Partial<CaseName> {
   status: Status;
   /** Empty unless the status is `ok`. */
   samples: readonly number[];
@@ -12,14 +13,14 @@ export interface Outcome {
   unit?: string;
   /** Where it differs from the run's. */
   higherIsBetter?: boolean;
+  /** What one in the last printed digit is worth. Absent where the samples are exact, or as good as. */
+  step?: number;
   /** The way of timing, where the program has several. */
   timing?: string;
   /** One word, such as `timeout` or `crash`, when the status is not `ok`. */
   cause?: string;
   /** A phrase for people that explains the cause. */
   detail?: string;
-  /** What the program calls the case. */
-  name?: string;
   /** A shorter name for tables, where the name is long. */
   label?: string;
   solver?: string;

@@ -1,10 +1,11 @@
+import type { CaseName } from "./case_keys.ts";
 import type { Json } from "./json.ts";
 import { sum } from "./numbers.ts";
 import type { StoppingRule } from "./stopping_rule.ts";
 
 /** One process of a case: one observation, however many samples it took. */
 export interface Observation {
-  /** Positive values in the set's unit. Never empty. */
+  /** In the case's unit, and positive unless that is a count or a size. Never empty. */
   samples: readonly number[];
   /** Observations of two sets were made side by side when both `run` and `round` agree. */
   run?: string;
@@ -29,9 +30,7 @@ export interface Failure {
 }
 
 /** Everything that one side measured for one case. */
-export interface CaseResult {
-  /** Cases of two sets are matched by name, within their group where several share the name. */
-  name: string;
+export interface CaseResult extends CaseName {
   /** Its id in a journal, which stays the same even if it failed before the program named it. */
   id?: string;
   /** A shorter name for tables. */
@@ -46,6 +45,8 @@ export interface CaseResult {
   unit?: string;
   /** Where it differs from the set's. */
   higherIsBetter?: boolean;
+  /** What one in the last printed digit is worth, in its unit. Absent where the figures are exact, or as good as. */
+  step?: number;
   /** The way of timing, where a program has several, such as `queued` or `launch`. */
   timing?: string;
   /** Under a stopping rule: how many comparisons, of all cases and candidates, share the rule's significance. */

@@ -1,4 +1,5 @@
 import { basename, dirname, resolve } from "node:path";
+import { withPrefix } from "../core/case_keys.ts";
 import { UserError } from "../core/errors.ts";
 import type { ResultSet } from "../core/result_set.ts";
 import { type ParseOptions, parseSets, requireCases } from "../results/detect.ts";
@@ -55,7 +56,7 @@ async function readPlots(folder: string, options: SourceOptions): Promise<Result
   const plots: ResultSet[] = [];
   for (const path of plotFilesIn(folder)) {
     for (const set of await readFile(path, options)) {
-      const cases = set.cases.map((item) => ({ ...item, name: `${basename(path, ".csv")} ${item.name}` }));
+      const cases = set.cases.map((item) => withPrefix(item, basename(path, ".csv")));
       plots.push({ ...set, cases });
     }
   }

@@ -1,4 +1,5 @@
 import { inputError, UserError } from "../core/errors.ts";
+import { withoutLogPrefixes } from "../core/log_prefixes.ts";
 import type { CaseResult } from "../core/result_set.ts";
 import { quoted, withoutColour } from "../core/text.ts";
 import { FORMAT_NAMES } from "./format_names.ts";
@@ -22,9 +23,9 @@ export interface Reading {
   commit?: string;
 }
 
-/** Removes what a terminal, an editor or a web page adds: colours, a byte order mark and no-break spaces. */
-function plainText(text: string): string {
-  return withoutColour(text.replace(/^\ufeff/, "")).replaceAll("\u00a0", " ");
+/** Removes what a terminal, an editor, a web page or a log adds: colours, a byte order mark, no-break spaces, prefixes. */
+export function plainText(text: string): string {
+  return withoutLogPrefixes(withoutColour(text.replace(/^\ufeff/, "")).replaceAll("\u00a0", " "));
 }
 
 /** Asks each format's reader in turn. The reading may have no case. */

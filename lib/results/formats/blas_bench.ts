@@ -1,9 +1,11 @@
+import { keyed } from "../../core/case_keys.ts";
 import { distinct } from "../../core/collections.ts";
+import { parseNumber } from "../../core/numbers.ts";
 import type { CaseResult, Failure } from "../../core/result_set.ts";
 import { printable, shorten } from "../../core/text.ts";
 import { caseOf, caseWithout, failed, isNumeric, numberOf, numberRepeats } from "./cases.ts";
 import { type CsvTable, findTables, wholeRows } from "./embedded_csv.ts";
-import { formatSettings, type Settings, shortSettings, warnOfLookAlikes } from "./names.ts";
+import { type Settings, shortSettings, warnOfLookAlikes } from "./names.ts";
 import { cutShortWarning, type Extracted, formatFacts, type Input, unknownValue } from "./reader.ts";
 import { MICROSECONDS, rate, type Scale } from "./scales.ts";
 
@@ -11,8 +13,9 @@ import { MICROSECONDS, rate, type Scale } from "./scales.ts";
 
 type Library = "rocblas" | "hipblaslt";
 
-/** Measured clocks, counts of calls, and what a solution chose for itself. */
-const NO_SETTING = /freq|MCLK|^(cold_iters|hot_iters|splitK|wgm)$/i;
+/** Measured clocks, the report on efficiency, counts of calls, and what a solution chose for itself. */
+const NO_SETTING =
+  /freq|MCLK|efficiency|_gran$|^mem_\w+_bytes$|^(num_cus?|tiles_per_cu|cold_iters|hot_iters|splitK|wgm|solution_index)$/i;
 const MAIN_SETTINGS = /^(function|trans[AB]|[mnk]|a_type)$/i;
 const RANK = /^\[(\d+)\]:?/;
 /** rocBLAS gives no verdict. No precision that it offers explains a relative error of this size. */
@@ -83,11 +86,13 @@ function casesOf(solutions: readonly Solution[], input: Input): CaseResult[] {
   }
   const labels = shortSettings(having.map(({ settings }) => settings), MAIN_SETTINGS);
   return having.map((solution, i) => {
-    const name = formatSettings(solution.settings);
+    const name = keyed("", solution.settings);
     const failure = wrongResult(solution);
-    const result = failure ? caseWithout(name, failure, scale) : caseOf(name, [solution.cells.get(column)], scale);
+    // It prints six digits and drops the zeros at the end, so 220 is as fine as 220.000.
+    const cell = solution.cells.get(column) ?? "";
+    const result = failure ? caseWithout(name, failure, scale) : caseOf(name, [parseNumber(cell) ?? cell], scale);
     const observations = result.observations.map((observation) => ({ ...observation, solver: solution.name }));
-    return { ...result, label: labels[i] || name, observations };
+    return { ...result, label: labels[i] || name.name, observations };
   });
 }
 

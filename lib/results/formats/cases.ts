@@ -1,7 +1,11 @@
+import type { CaseName } from "../../core/case_keys.ts";
 import { groupBy, zip } from "../../core/collections.ts";
+import { inUnit, stepOfAll } from "../../core/figures.ts";
 import { parseNumber } from "../../core/numbers.ts";
 import type { CaseResult, Failure } from "../../core/result_set.ts";
 import { numberedNames, quoted } from "../../core/text.ts";
+import { isCounted, unitOf } from "../../core/unit_table.ts";
+import { stepOf } from "./printed_figure.ts";
 import type { Scale } from "./scales.ts";
 
 const NOT_FINITE = /^[+-]?(nan(\(\w*\))?|inf|infinity)$/i;
@@ -25,9 +29,13 @@ export function skipped(detail?: string): Failure {
   return { status: "skipped", cause: "skipped", detail };
 }
 
+function nameOf(given: string | CaseName): CaseName {
+  return typeof given === "string" ? { name: given } : given;
+}
+
 /** A case that gave no figure. */
-export function caseWithout(name: string, failure: Failure, { unit, higherIsBetter }: Scale): CaseResult {
-  return { name, observations: [], failures: [failure], unit, higherIsBetter };
+export function caseWithout(name: string | CaseName, failure: Failure, { unit, higherIsBetter }: Scale): CaseResult {
+  return { ...nameOf(name), observations: [], failures: [failure], unit, higherIsBetter };
 }
 
 function describe(value: unknown): string {
@@ -36,25 +44,43 @@ function describe(value: unknown): string {
   return typeof value === "string" ? quoted(value) : "no number";
 }
 
-/** A case as one process measured it. It fails unless every value is a positive number. */
-export function caseOf(name: string, values: readonly unknown[], scale: Scale): CaseResult {
-  const samples = values.map((value) => numberOf(value) * scale.factor);
-  const bad = samples.findIndex((sample) => !(sample > 0 && sample < Infinity));
+/** A step below this share of its figure changes no verdict, and is not kept. */
+const NEGLIGIBLE_STEP = 1e-4;
+
+/** The step of values that were printed as text. Whole counts and bytes are exact, and have none. */
+export function stepOfValues(values: readonly unknown[], { unit, factor }: Scale): number | undefined {
+  const step = stepOfAll(values.map((value) => ({ step: typeof value === "string" ? stepOf(value) : undefined })));
+  if (step === undefined || step < NEGLIGIBLE_STEP * numberOf(values[0])) return undefined;
+  const isExact = isCounted(unit) && unitOf(unit)?.size === 1 && step <= 1;
+  return isExact ? undefined : Number((step * factor).toPrecision(6));
+}
+
+/**
+ * A case as one process measured it. It fails unless every value is a positive number, or zero of a count or a size.
+ * Give a value as the text that was printed, so that it counts no finer than its last digit. A number counts as exact.
+ */
+export function caseOf(name: string | CaseName, values: readonly unknown[], scale: Scale): CaseResult {
+  const { unit, factor, higherIsBetter } = scale;
+  const samples = values.map((value) => numberOf(value) * factor);
+  const bad = samples.findIndex((sample) => !(sample > 0 && sample < Infinity) && !(sample === 0 && isCounted(unit)));
   if (bad >= 0 || samples.length === 0) {
     return caseWithout(name, failed("no_time", `its figure is ${describe(values[bad])}`), scale);
   }
-  return { name, observations: [{ samples }], failures: [], unit: scale.unit, higherIsBetter: scale.higherIsBetter };
+  const step = stepOfValues(values, scale);
+  return { ...nameOf(name), observations: [{ samples }], failures: [], unit, higherIsBetter, step };
 }
 
 /** Joins the cases of one process that share a name, as further samples. One failure fails the case. */
 export function poolRepeats(cases: readonly CaseResult[]): CaseResult[] {
-  return [...groupBy(cases, ({ name }) => name).values()].flatMap((repeats) => {
+  return [...groupBy(cases, ({ name }) => name).values()].map((given) => {
     const having = (status: string): CaseResult | undefined =>
-      repeats.find(({ failures }) => failures[0]?.status === status);
-    const without = having("failed") ?? having("skipped");
-    if (without) return [without];
+      given.find(({ failures }) => failures[0]?.status === status);
+    const [first] = given;
+    const alone = having("failed") ?? having("skipped") ?? (given.length === 1 ? first : undefined);
+    if (alone) return alone;
+    const repeats = given.map((item) => inUnit(item, first.unit));
     const samples = repeats.flatMap(({ observations }) => observations.flatMap((item) => item.samples));
-    return repeats.slice(0, 1).map((first) => ({ ...first, observations: [{ samples }] }));
+    return { ...first, observations: [{ samples }], step: stepOfAll(repeats) };
   });
 }
 
@@ -63,7 +89,7 @@ export function numberRepeats(cases: readonly CaseResult[]): CaseResult[] {
   const names = numberedNames(cases.map(({ name }) => name));
   return zip(cases, names).map(([item, name]) => {
     if (name === item.name) return item;
-    const number = name.slice(item.name.length);
-    return item.label === undefined ? { ...item, name } : { ...item, name, label: item.label + number };
+    const numbered = (text?: string): string | undefined => text?.concat(name.slice(item.name.length));
+    return { ...item, name, stem: numbered(item.stem), label: numbered(item.label) };
   });
 }

@@ -1,8 +1,9 @@
+import { keyed } from "../../core/case_keys.ts";
 import type { Failure } from "../../core/result_set.ts";
 import { printable } from "../../core/text.ts";
 import { caseOf, caseWithout, failed, isNumeric, numberRepeats, skipped } from "./cases.ts";
 import { findTables, wholeRows } from "./embedded_csv.ts";
-import { formatSettings, type Settings, shortSettings, warnOfLookAlikes } from "./names.ts";
+import { type Settings, shortSettings, warnOfLookAlikes } from "./names.ts";
 import { type Extracted, type Input, unknownValue } from "./reader.ts";
 import { MILLISECONDS, rate, type Scale } from "./scales.ts";
 
@@ -54,10 +55,10 @@ export function readCutlass(input: Input): Extracted | undefined {
   const rows = found.flatMap(({ rows }) => rows).map(({ cells }) => cells);
   const labels = shortSettings(rows.map(settingsOf), MAIN_SETTINGS);
   const cases = rows.map((cells, i) => {
-    const name = plain(formatSettings(settingsOf(cells)));
+    const name = keyed(`${cells.get("Provider")} ${cells.get("Operation")}`, [...settingsOf(cells)].slice(2));
     const failure = failureOf(cells);
     const result = failure ? caseWithout(name, failure, scale) : caseOf(name, [cells.get(column)], scale);
-    return { ...result, label: plain(labels[i] ?? name) };
+    return { ...result, label: plain(labels[i] ?? name.name) };
   });
   const lookAlikes = warnOfLookAlikes(cases, input.source, "Write each run to a file of its own");
   return { cases: numberRepeats(cases), warnings: [...found.flatMap(({ warnings }) => warnings), ...lookAlikes] };

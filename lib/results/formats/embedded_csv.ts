@@ -1,5 +1,5 @@
 import { parseCsvRow } from "../../core/csv.ts";
-import { splitLines } from "../../core/text.ts";
+import { numberedNames, splitLines } from "../../core/text.ts";
 import { cutShortWarning, type Input } from "./reader.ts";
 import { withPlainNumbers } from "./spreadsheet_numbers.ts";
 
@@ -76,9 +76,10 @@ export function findTables(input: Input, hint: RegExp, isHeader: (names: string[
   return tables.map((table) => ({ ...table, lines: withPlainNumbers(table, delimiter, input.source) }));
 }
 
-/** A row's cells by the names of their columns. */
+/** A row's cells by the names of their columns. A heading that stands again is `Noise (2)`, and so on. */
 export function byColumn(header: readonly string[], cells: readonly string[]): Map<string, string> {
-  return new Map(header.map((name, i) => [name, cells[i] ?? ""]));
+  const named = new Map(header.map((name, i) => [name, cells[i] ?? ""]));
+  return named.size === header.length ? named : new Map(numberedNames(header).map((name, i) => [name, cells[i] ?? ""]));
 }
 
 /** A row of a table, with its cells by the names of their columns. */

@@ -34,12 +34,15 @@ export function markAggregates(entries: readonly Entry[]): Entry[] {
   const names = new Set(entries.map(({ name }) => name));
   const counted = new Set(entries.map(({ name, iterations }) => `${name} ${iterations}`));
   return entries.map((entry) => {
-    const cut = entry.name.lastIndexOf("_");
-    const stem = entry.name.slice(0, Math.max(cut, 0));
-    const suffix = entry.name.slice(cut + 1);
-    const isSummary = ["mean", "stddev"].every((other) => counted.has(`${stem}_${other} ${entry.iterations}`));
-    const isFit = ["BigO", "RMS"].includes(suffix) && names.has(`${stem}_BigO`);
-    return isSummary || isFit ? { ...entry, name: stem, aggregate: suffix } : entry;
+    const { name, iterations } = entry;
+    const isAggregateAt = (cut: number): boolean => {
+      const stem = name.slice(0, cut);
+      const isFit = ["BigO", "RMS"].includes(name.slice(cut + 1)) && names.has(`${stem}_BigO`);
+      return isFit || ["mean", "stddev"].every((other) => counted.has(`${stem}_${other} ${iterations}`));
+    };
+    // A statistic of the user's may have underscores of its own, as p_99 does.
+    const cut = [...name.matchAll(/_/g)].map(({ index }) => index).findLast(isAggregateAt);
+    return cut === undefined ? entry : { ...entry, name: name.slice(0, cut), aggregate: name.slice(cut + 1) };
   });
 }
 

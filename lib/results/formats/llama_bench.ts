@@ -1,7 +1,8 @@
+import { type CaseName, formatKeys } from "../../core/case_keys.ts";
 import { distinct, groupBy } from "../../core/collections.ts";
 import { caseOf, poolRepeats } from "./cases.ts";
 import { findJson, type JsonObject, refuseBroken } from "./embedded_json.ts";
-import { formatSettings, type Settings, varyingSettings } from "./names.ts";
+import { type Settings, varyingSettings } from "./names.ts";
 import { cutShortWarning, type Extracted, formatFacts, type Input, isoTime, textOf, unknownValue } from "./reader.ts";
 import { NANOSECONDS, rate } from "./scales.ts";
 
@@ -20,11 +21,10 @@ function testName({ n_prompt: prompt, n_gen: generated, n_depth: depth }: JsonOb
   return parts.filter(Boolean).join("+") + (Number(depth) > 0 ? ` @ d${depth}` : "");
 }
 
-/** The model's type, or its file where two files are of one type. */
-function modelNamer(tests: readonly JsonObject[]): (test: JsonObject) => string {
+/** Whether the models' types tell them apart. Otherwise their files must. */
+function areTypesEnough(tests: readonly JsonObject[]): boolean {
   const byType = [...groupBy(tests, (test) => test.model_type).values()];
-  const isTypeEnough = byType.every((own) => distinct(own.map((test) => test.model_filename)).length <= 1);
-  return (test) => textOf(isTypeEnough ? test.model_type : test.model_filename) ?? "";
+  return byType.every((own) => distinct(own.map((test) => test.model_filename)).length <= 1);
 }
 
 function settingsOf(test: JsonObject): Settings {
@@ -44,10 +44,21 @@ export function readLlamaBench(input: Input): Extracted | undefined {
 
   // Only the settings that vary are named, since new builds add settings, and two sides may differ in one on purpose.
   const varying = varyingSettings(tests.map(settingsOf));
-  const modelOf = modelNamer(tests);
+  const byType = areTypesEnough(tests);
   const cases = tests.map((test) => {
-    const settings = formatSettings([...settingsOf(test)].filter(([name]) => varying.has(name)));
-    return caseOf(`${modelOf(test)} ${testName(test)} ${settings}`.trim(), [test[field]].flat(), scale);
+    const all = [...settingsOf(test)];
+    const keys = all.filter(([name]) => varying.has(name));
+    const settings = Object.fromEntries(all.filter(([name]) => !varying.has(name)));
+    const type = textOf(test.model_type) ?? "";
+    const path = textOf(test.model_filename) ?? "";
+    const file = { model_file: path.replace(/.*[\\/]/, "") };
+    const name: CaseName = {
+      name: `${byType ? type : path} ${testName(test)} ${formatKeys(keys)}`.trim(),
+      stem: `${type} ${testName(test)}`.trim(),
+      keys: { ...Object.fromEntries(keys), ...byType ? {} : file },
+      settings: { ...settings, ...byType ? file : {} },
+    };
+    return caseOf(name, [test[field]].flat(), scale);
   });
   const isOpenList = /^\[\s*\{/m.test(input.text) && !/\}\s*\]|^\]/m.test(input.text);
   return {

@@ -1,14 +1,10 @@
+import { formatKeys } from "../../core/case_keys.ts";
 import { groupBy } from "../../core/collections.ts";
 import type { CaseResult } from "../../core/result_set.ts";
 import { listSome, printable, shorten } from "../../core/text.ts";
 
 /** The arguments that make a case what it is, in the order of their columns. */
 export type Settings = ReadonlyMap<string, string>;
-
-/** `m=1024 n=512`, without the empty ones. */
-export function formatSettings(settings: Iterable<readonly [string, string]>): string {
-  return [...settings].filter(([, value]) => value !== "").map(([name, value]) => `${name}=${value}`).join(" ");
-}
 
 /** The names of the settings that are not the same in all. */
 export function varyingSettings(all: readonly Settings[]): Set<string> {
@@ -18,11 +14,11 @@ export function varyingSettings(all: readonly Settings[]): Set<string> {
 
 /** For each of several long lists of settings, a short one: those that `main` matches, and any that tell it apart. */
 export function shortSettings(all: readonly Settings[], main: RegExp): string[] {
-  const mainOf = (settings: Settings): string => formatSettings([...settings].filter(([name]) => main.test(name)));
+  const mainOf = (settings: Settings): string => formatKeys([...settings].filter(([name]) => main.test(name)));
   const varying = new Map([...groupBy(all, mainOf)].map(([key, alike]) => [key, varyingSettings(alike)]));
   return all.map((settings) => {
     const needed = varying.get(mainOf(settings));
-    return formatSettings([...settings].filter(([name]) => main.test(name) || needed?.has(name)));
+    return formatKeys([...settings].filter(([name]) => main.test(name) || needed?.has(name)));
   });
 }
 

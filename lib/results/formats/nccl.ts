@@ -46,3 +46,10 @@ export function caseOfHalf(half: Half, input: Input): CaseResult {
   }
   return caseOf(name, values ?? [], scale);
 }
+
+/** The name shows the collective only where the output has several. Old versions do not say which it is. */
+export function ofCollective(item: CaseResult, collective: string | undefined, all: readonly string[]): CaseResult {
+  if (collective === undefined) return item;
+  if (all.length === 1) return { ...item, settings: { collective } };
+  return { ...item, name: `${collective} ${item.name}`, stem: item.name, keys: { collective } };
+}

@@ -2,7 +2,7 @@ import { distinct } from "../../core/collections.ts";
 import { isRecord } from "../../core/json.ts";
 import { poolRepeats } from "./cases.ts";
 import { fieldsOf, findJson, type JsonObject, objectsIn, refuseBroken } from "./embedded_json.ts";
-import { caseOfHalf, failureOfWrongCount, type Half } from "./nccl.ts";
+import { caseOfHalf, failureOfWrongCount, type Half, ofCollective } from "./nccl.ts";
 import { cutShortWarning, type Extracted, formatFacts, type Input, textOf } from "./reader.ts";
 
 const PLACES = [["out_of_place", "out-of-place"], ["in_place", "in-place"]] as const;
@@ -37,8 +37,11 @@ export function readNcclJson(input: Input): Extracted | undefined {
   if (!document && rows.length === 0) return undefined;
   const ranks = objectsIn(fieldsOf(document?.config).devices ?? document?.devices);
   const listOf = (field: string): string => distinct(ranks.map((rank) => textOf(rank[field])?.trim())).join(", ");
+  const program = Array.isArray(document?.args) ? textOf(document.args[0]) : undefined;
+  const collective = /(\w+?)_perf\w*$/.exec(program ?? "")?.[1];
+  const cases = poolRepeats(rows.flatMap(halvesOf).map((half) => caseOfHalf(half, input)));
   return {
-    cases: poolRepeats(rows.flatMap(halvesOf).map((half) => caseOfHalf(half, input))),
+    cases: cases.map((item) => ofCollective(item, collective, distinct([collective]))),
     specs: formatFacts({
       hostname: listOf("hostname"),
       device: listOf("device_info"),

@@ -3,7 +3,7 @@ import type { CaseResult, Failure } from "../../core/result_set.ts";
 import { splitLines } from "../../core/text.ts";
 import { failed, isNumeric, numberOf, numberRepeats, poolRepeats } from "./cases.ts";
 import { warnOfLookAlikes } from "./names.ts";
-import { caseOfHalf, failureOfWrongCount, type Half } from "./nccl.ts";
+import { caseOfHalf, failureOfWrongCount, type Half, ofCollective } from "./nccl.ts";
 import { cutShortWarning, type Extracted, formatFacts, type Input } from "./reader.ts";
 
 const HEADER = /^[#\s]*size\s+count\s.*algbw\s+busbw/;
@@ -100,8 +100,7 @@ function casesOfTable(table: Table, input: Input): { cases: CaseResult[]; isWhol
 
 /** Reads what nccl-tests and rccl-tests print. A repeated row is a further sample. */
 export function readNcclTable(input: Input): Extracted | undefined {
-  // mpirun --tag-output marks each line.
-  const lines = splitLines(input.text).map((line) => line.replace(/^\[\d+,\d+\]<std\w+>: ?/, ""));
+  const lines = splitLines(input.text);
   const ranks = lines.map((line) => RANK.exec(line)).filter((match) => match !== null);
   const hosts = distinct(ranks.map(([, host]) => host));
   const tables = tablesOf(withoutLogLines(lines, hosts));
@@ -109,13 +108,9 @@ export function readNcclTable(input: Input): Extracted | undefined {
 
   const collectives = distinct(tables.map(({ collective }) => collective));
   const read = tables.map((table) => ({ table, ...casesOfTable(table, input) }));
-  // Old versions do not name the collective. It is left out where it can be, so that they match new ones.
   const cases = [...groupBy(read, ({ table }) => table.collective ?? table).values()].flatMap((runs) => {
-    const prefix = collectives.length > 1 ? runs[0]?.table.collective ?? "" : "";
-    return poolRepeats(runs.flatMap((run) => run.cases)).map((item) => ({
-      ...item,
-      name: `${prefix} ${item.name}`.trim(),
-    }));
+    const { collective } = runs[0].table;
+    return poolRepeats(runs.flatMap((run) => run.cases)).map((item) => ofCollective(item, collective, collectives));
   });
   const isOpen = !/[\r\n]/.test(input.text.slice(-1)) && /^\s*\d+(\s+\d*)?$|^\s+$/.test(lines.at(-1) ?? "");
   const isWhole = read.every((run) => run.isWhole) && !isOpen;

@@ -1,8 +1,9 @@
+import { keyed } from "../../core/case_keys.ts";
 import { parseInteger } from "../../core/numbers.ts";
 import type { CaseResult } from "../../core/result_set.ts";
 import { caseOf, isNumeric, numberRepeats, poolRepeats } from "./cases.ts";
 import { type CsvTable, findTables, wholeRows } from "./embedded_csv.ts";
-import { formatSettings, labelKernels } from "./names.ts";
+import { labelKernels } from "./names.ts";
 import { type Extracted, type Input, unknownValue } from "./reader.ts";
 import { scaleOf } from "./scales.ts";
 
@@ -40,7 +41,7 @@ function casesOfTable(table: CsvTable, input: Input): { cases: CaseResult[]; war
   const { rows, warnings } = wholeRows(table, input, isRow);
   const cases = rows.map(({ cells }) => {
     const shape = [...cells].filter(([name]) => name.endsWith("XYZ"));
-    const name = `${cells.get(nameColumn)} ${formatSettings(shape).replace(/\s+(?=\d)/g, " ")}`.trim();
+    const name = keyed(cells.get(nameColumn) ?? "", shape.map(([key, cell]) => [key, cell.replace(/\s+/g, " ")]));
     const calls = column === usual ? parseInteger(cells.get(countColumn) ?? "") : undefined;
     return { ...caseOf(name, [cells.get(column)], scale), calls };
   });

@@ -1,3 +1,4 @@
+import { type CaseName, DEVICE } from "../../core/case_keys.ts";
 import { distinct } from "../../core/collections.ts";
 import { inputError } from "../../core/errors.ts";
 import type { CaseResult } from "../../core/result_set.ts";
@@ -38,22 +39,24 @@ interface State {
 }
 
 /** The items of a list by their `key`. In the layout of 2021 the list is an object with those keys. */
-function keyed(list: unknown, key: string): [string, JsonObject][] {
+function itemsBy(list: unknown, key: string): [string, JsonObject][] {
   if (Array.isArray(list)) return objectsIn(list).map((item) => [textOf(item[key]) ?? "", item]);
   return Object.entries(fieldsOf(list)).map(([name, item]) => [name, fieldsOf(item)]);
 }
 
 function summariesOf(state: JsonObject): Map<string, Summary> {
   return new Map(
-    keyed(state.summaries, "tag").map(([tag, summary]) => {
-      const data = Object.fromEntries(keyed(summary.data ?? summary, "name").map(([name, { value }]) => [name, value]));
+    itemsBy(state.summaries, "tag").map(([tag, summary]) => {
+      const data = Object.fromEntries(
+        itemsBy(summary.data ?? summary, "name").map(([name, { value }]) => [name, value]),
+      );
       return [TAG_OF_TITLE.get(tag) ?? tag, { hint: data.hint ?? summary.hint, data }];
     }),
   );
 }
 
 function statesOf(benchmark: JsonObject): State[] {
-  return keyed(benchmark.states, "name").map(([name, fields]) => ({
+  return itemsBy(benchmark.states, "name").map(([name, fields]) => ({
     benchmark: textOf(benchmark.name) ?? "",
     name,
     fields,
@@ -85,7 +88,22 @@ function samplesOf({ summaries }: State, name: string, input: Input): number[] {
   return Array.from({ length: bytes.length / 4 }, (_, i) => view.getFloat32(4 * i, true));
 }
 
-function caseOfState(state: State, name: string, scale: Scale, input: Input): CaseResult {
+/** A state is called `Device=0 T=I32 Elements=2^20`. The number of a lone GPU is only where the case ran. */
+function nameOfState({ benchmark, name }: State, hasOneDevice: boolean): CaseName {
+  const axes = [...name.matchAll(/(?:^| )([^=]+?)=(.*?)(?= [^\s=]+=|$)/g)].map(([, key = "", value = ""]) =>
+    [key, value] as const
+  );
+  const device = hasOneDevice ? axes.find(([key]) => key === DEVICE) : undefined;
+  if (axes.length === 0) return { name: `${benchmark} ${name}`.trim() };
+  return {
+    name: `${benchmark} ${device ? name.replace(/^Device=\d+ ?/, "") : name}`.trim(),
+    stem: benchmark,
+    keys: Object.fromEntries(axes.filter((axis) => axis !== device)),
+    settings: device && Object.fromEntries([device]),
+  };
+}
+
+function caseOfState(state: State, name: CaseName, scale: Scale, input: Input): CaseResult {
   const { fields, summaries } = state;
   if (fields.is_skipped === true) {
     // nvbench stores an exception as a skip.
@@ -102,7 +120,10 @@ function caseOfState(state: State, name: string, scale: Scale, input: Input): Ca
     const detail = isThrottled ? "the GPU was throttled in every trial" : "nvbench gives it no time";
     return caseWithout(name, failed("no_time", detail), scale);
   }
-  return caseOf(name, value === SAMPLES ? samplesOf(state, name, input) : [summary.data.value], scale);
+  if (value === SAMPLES) return caseOf(name, samplesOf(state, name.name, input), scale);
+  // Its numbers are strings, but with all their digits.
+  const figure = summary.data.value;
+  return caseOf(name, [numberOf(figure) || figure], scale);
 }
 
 function scaleOfValue(states: readonly State[], input: Input): Scale {
@@ -123,11 +144,7 @@ export function readNvbench(input: Input): Extracted | undefined {
   const states = benchmarks.flatMap(statesOf);
   const scale = scaleOfValue(states, input);
   const used = distinct(states.map(({ fields }) => typeof fields.device === "number" ? fields.device : undefined));
-  const cases = states.map((state) => {
-    // The number of a lone GPU is where the case ran, and no part of what it is.
-    const axes = used.length > 1 ? state.name : state.name.replace(/^Device=\d+ ?/, "");
-    return caseOfState(state, `${state.benchmark} ${axes}`.trim(), scale, input);
-  });
+  const cases = states.map((state) => caseOfState(state, nameOfState(state, used.length <= 1), scale, input));
   const devices = objectsIn(documents[0]?.devices).filter(({ id }) => used.some((device) => device === id));
   return {
     cases: numberRepeats(cases),

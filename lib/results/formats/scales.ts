@@ -1,5 +1,6 @@
 import { inputError, type Place } from "../../core/errors.ts";
 import { quoted } from "../../core/text.ts";
+import { looksLikeRate, unitOf } from "../../core/unit_table.ts";
 import type { ReadOptions } from "./reader.ts";
 
 /** How a printed number becomes a figure. */
@@ -24,40 +25,38 @@ export const MICROSECONDS: Scale = time(1e-3);
 export const MILLISECONDS: Scale = time(1);
 export const SECONDS: Scale = time(1e3);
 
-const TIMES: readonly [RegExp, Scale][] = [
-  [/^(ps|picoseconds?)$/i, time(1e-9)],
-  [/^(ns|nsecs?|nanoseconds?)$/i, NANOSECONDS],
-  [/^([uµμ]s|[uµμ]secs?|microseconds?)$/i, MICROSECONDS],
-  [/^(ms|msecs?|milliseconds?)$/i, MILLISECONDS],
-  [/^(s|secs?|seconds?)$/i, SECONDS],
-  [/^minutes?$/i, time(6e4)],
-];
-const RATE = /(\/ ?|[ _]per[ _])(s|sec|second|[mun]s|min|minute)$|^([kmgtp]i?)?(fl?ops?|ops|bps|hz)$|^(fps|qps|iops)$/i;
-const COST = /^(([kmgt]i?)?(b|bytes?)|cycles|instructions|[mk]?j|joules)$/i;
-
-/** The scale of a unit whose direction is beyond doubt: a time, a rate, or a cost such as bytes. */
+/** The scale of a unit that the table of units knows. Times become ms, and the others keep their unit. */
 export function knownScale(text: string): Scale | undefined {
-  const unit = text.trim();
-  if (RATE.test(unit)) return rate(unit);
-  // A time for each piece of work, as in ns/op or ms/frame, is still a time.
-  const [amount = ""] = unit.split("/");
-  const scale = TIMES.find(([pattern]) => pattern.test(amount))?.[1];
-  if (scale) return scale;
-  return COST.test(amount) ? { unit, factor: 1, higherIsBetter: false } : undefined;
+  const known = unitOf(text);
+  if (!known) return undefined;
+  return known.kind === "time"
+    ? time(known.size)
+    : { unit: text.trim(), factor: 1, higherIsBetter: known.kind === "rate" };
+}
+
+/** A known unit's scale. A count may be of something good, so there the flag has the last word. */
+function scaleWithFlag(unit: string, { higherIsBetter }: ReadOptions): Scale | undefined {
+  const scale = knownScale(unit);
+  return scale && higherIsBetter && unitOf(unit)?.kind === "count" ? { ...scale, higherIsBetter } : scale;
 }
 
 /** The scale of the figure `what`, from the unit that the text shows, or else from the flags. It never guesses. */
 export function scaleOf(shown: string, options: ReadOptions, place: Place, what: string): Scale {
-  const known = knownScale(shown) ?? knownScale(options.unit ?? "");
-  if (known) return known;
-  if (options.unit) return { unit: options.unit, factor: 1, higherIsBetter: options.higherIsBetter ?? false };
-  if (shown === "") {
+  const own = scaleWithFlag(shown, options);
+  if (own) return own;
+  const named = scaleWithFlag(options.unit ?? "", options);
+  // One --unit serves a whole file, and must not turn a rate that the table lacks into a time.
+  const keepsShown = !options.unit || (looksLikeRate(shown) && !named?.higherIsBetter);
+  if (named && !keepsShown) return named;
+  const unit = keepsShown ? shown : options.unit;
+  if (!unit) {
     throw inputError(place, `${quoted(what)} has no unit`, "Name it with --unit, such as --unit ms or --unit GB/s");
   }
-  if (options.higherIsBetter !== undefined) return { unit: shown, factor: 1, higherIsBetter: options.higherIsBetter };
+  const higherIsBetter = options.higherIsBetter ?? (keepsShown || looksLikeRate(unit) ? undefined : false);
+  if (higherIsBetter !== undefined) return { unit, factor: 1, higherIsBetter };
   throw inputError(
     place,
-    `the unit ${quoted(shown)} of ${quoted(what)} does not say whether more is better`,
-    "Add --higher-is-better or --no-higher-is-better, or name the unit with --unit",
+    `the unit ${quoted(unit)} of ${quoted(what)} does not say whether more is better`,
+    `Add --higher-is-better or --no-higher-is-better${options.unit ? "" : ", or name the unit with --unit"}`,
   );
 }

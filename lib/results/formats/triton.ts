@@ -1,9 +1,10 @@
+import { formatKeys } from "../../core/case_keys.ts";
 import type { Place } from "../../core/errors.ts";
 import { parseNumber } from "../../core/numbers.ts";
 import type { CaseResult } from "../../core/result_set.ts";
 import { printable } from "../../core/text.ts";
+import { unitInHeading } from "../../core/unit_table.ts";
 import { caseOf, isNumeric, numberRepeats } from "./cases.ts";
-import { formatSettings } from "./names.ts";
 import { type Extracted, type Input, unknownValue } from "./reader.ts";
 import { knownScale, scaleOf } from "./scales.ts";
 
@@ -22,16 +23,24 @@ function labelOf(heading: string): string | undefined {
 }
 
 /** The unit in a label such as `GB/s`, `Time (ms)` or `Throughput in TFLOPS`. */
-function unitOf(label: string): string | undefined {
+function unitOfLabel(label: string): string | undefined {
   const inBrackets = /[([]([^()[\]]+)[)\]]$/.exec(label)?.[1];
   const lastWord = /\s(\S{2,})$/.exec(label)?.[1];
   return [inBrackets, lastWord, label].find((text) => text !== undefined && knownScale(text));
 }
 
+/** The unit in a line's name, as in `fused(TFLOPS)` or `fused_ms`. A line may be called `ops`, or `torch_s`. */
+function unitInName(name: string): string | undefined {
+  const unit = unitInHeading(name);
+  return unit !== undefined && (/[)\]]$/.test(name) || /^([num]s|[gt]flops|\w+\/s|.bps)$/i.test(unit))
+    ? unit
+    : undefined;
+}
+
 /** Whether a heading ends as newer versions end that of a line: with a unit in brackets, or with empty brackets. */
 export function isLabelled(heading: string): boolean {
   const label = labelOf(heading);
-  return label !== undefined && (label === "" || unitOf(label) !== undefined);
+  return label !== undefined && (label === "" || unitOfLabel(label) !== undefined);
 }
 
 /** The number of x columns, where the headings show it. Every line has the plot's label, and no x column has. */
@@ -73,15 +82,19 @@ function readPlot(plot: Plot, input: Input): { cases: CaseResult[]; warnings: st
     .map(({ heading, column }) => {
       const label = labelOf(heading) ?? "";
       const hasLabel = shown !== undefined || xCount === header.length - 1;
-      const scale = scaleOf(unitOf(label) ?? (hasLabel ? label : ""), input.options, place, heading);
+      // The plot's label is that of all its lines, so a unit in a line's own name comes first.
+      const unit = unitInName(lineOf(heading)) ?? unitOfLabel(label) ?? (hasLabel ? label : "");
+      const scale = scaleOf(unit, input.options, place, heading);
       return { name: lineOf(heading), column, scale };
     });
   const cases = rows.flatMap((row) => {
     // pandas prints 1024 as 1024.0 or 1024.000000.
-    const x = formatSettings(xNames.map((name, i) => [name, String(parseNumber(row[i] ?? "") ?? row[i])]));
-    return lines.map(({ name, column, scale }) =>
-      caseOf(`${plot.name ?? ""} ${x} ${name}`.trim(), [row[column]], scale)
-    );
+    const x = xNames.map((name, i) => [name, String(parseNumber(row[i] ?? "") ?? row[i])] as const);
+    const title = plot.name ?? "";
+    return lines.map(({ name: line, column, scale }) => {
+      const name = `${title} ${formatKeys(x)} ${line}`.trim();
+      return caseOf({ name, stem: `${title} ${line}`.trim(), keys: Object.fromEntries(x) }, [row[column]], scale);
+    });
   });
   if (shown !== undefined || header.length === 2 || input.options.value !== undefined) return { cases, warnings: [] };
   const warning =
