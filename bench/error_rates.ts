@@ -34,21 +34,16 @@ function figuresOf(gpu: string, noise: Noise): Figure[] {
   return figures;
 }
 
-/** Where so few processes cannot hold the rate, the comparison must say that it cannot be trusted. */
+/** Sides of unequal sizes. `gate.ts` has those of one size. */
 function madeUpFigures(): Figure[] {
-  const sizes = [[3, 3], [5, 5], [10, 10], [10, 2], [2, 10]] as const;
+  const sizes = [[10, 2], [2, 10]] as const;
   return Object.entries(MADE_UP).flatMap(([name, noise]) =>
-    sizes.map((processes) => {
-      const { all, unwarned } = falseAlarms(noise, { processes, cases: 24, trials: DEALINGS });
-      return {
-        name: `${name}, ${processes.join(" against ")} processes: false alarms with no warning`,
-        value: 100 * unwarned,
-        unit: "%",
-        // 2.5%, and what chance adds to that in 1,000 trials.
-        atMost: 3.5,
-        detail: `${(100 * all).toFixed(1)}% in all`,
-      };
-    })
+    sizes.map((processes) => ({
+      name: `${name}, ${processes.join(" against ")} processes: false alarms`,
+      value: 100 * falseAlarms(noise, { processes, cases: 24, trials: DEALINGS }),
+      unit: "%",
+      atMost: 5,
+    }))
   );
 }
 

@@ -57,11 +57,11 @@ export function slowerRates(noise: Noise, dealings: number, trial: Trial): { com
   };
 }
 
-/** The shares of comparisons of unchanged code that call a case slower: all of them, and those with no warning. */
+/** The share of comparisons of unchanged code that call a case slower. */
 export function falseAlarms(
   noise: MadeUpNoise,
   { processes, cases, trials }: { processes: readonly [number, number]; cases: number; trials: number },
-): { all: number; unwarned: number } {
+): number {
   const random = seededRandom("false alarms");
   const side = (rounds: number): ResultSet => ({
     label: "side",
@@ -77,12 +77,6 @@ export function falseAlarms(
       ),
     })),
   });
-  const alarms = Array.from({ length: trials }, () => {
-    const { counts, warnings } = compareSets(side(processes[0]), side(processes[1]));
-    return { slower: counts.slower, warnings };
-  }).filter(({ slower }) => slower > 0);
-  return {
-    all: alarms.length / trials,
-    unwarned: alarms.filter(({ warnings }) => warnings.length === 0).length / trials,
-  };
+  const counts = Array.from({ length: trials }, () => compareSets(side(processes[0]), side(processes[1])).counts);
+  return counts.filter(({ slower }) => slower > 0).length / trials;
 }

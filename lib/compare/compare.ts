@@ -3,20 +3,23 @@ import { sum } from "../core/numbers.ts";
 import type { CaseResult, ResultSet } from "../core/result_set.ts";
 import { testChosenRounds } from "./chosen_rounds.ts";
 import { findDoubts } from "./doubts.ts";
+import { mayFailMore } from "./failures.ts";
 import { testFixedRounds } from "./fixed_rounds.ts";
+import { holdupOf, holdupsOf, type PassRule, passRuleOf } from "./gate.ts";
 import { geomeanOf, isNoiseUnknown } from "./geomean.ts";
 import { SAME_WITHIN } from "./limits.ts";
 import { isJudged, VERDICTS } from "./order.ts";
 import { pairCases } from "./pairing.ts";
 import { settingsOf } from "./settings.ts";
 import { describeStragglers, findStragglers } from "./stragglers.ts";
-import { isTestable, type Sets, triage } from "./triage.ts";
+import { isTestable, triage } from "./triage.ts";
 import type {
   CaseComparison,
   CompareOptions,
   Comparison,
   Finding,
   MeasuredCase,
+  Sets,
   Settings,
   Testable,
   Verdict,
@@ -26,6 +29,7 @@ import type {
 interface Draft {
   sets: Sets;
   settings: Settings;
+  pass: PassRule;
   cases: readonly CaseComparison[];
   testable: readonly (CaseComparison & Testable)[];
 }
@@ -44,27 +48,31 @@ function draftOf(sets: Sets, options: CompareOptions): Draft {
   checkAlike(sets);
   const pairs = pairCases(sets[0].cases, sets[1].cases, options);
   const settings = settingsOf(sets, pairs, options);
+  const pass = passRuleOf(options, settings.threshold);
+  settings.bound = pass.bound;
   const cases = pairs.map((pair) => triage(pair, sets, settings));
-  return { sets, settings, cases, testable: cases.filter((item) => isTestable(item, sets)) };
+  return { sets, settings, pass, cases, testable: cases.filter(isTestable) };
+}
+
+function addNote(item: CaseComparison, remark: string): void {
+  item.note = item.note ? `${item.note}; ${remark}` : remark;
 }
 
 /** Writes a test's finding into its case. */
-function record(item: CaseComparison & Testable, finding: Finding, { sets, settings }: Draft): void {
+function record(item: CaseComparison & Testable, { remark, ...finding }: Finding, { sets, settings }: Draft): void {
   const { by, margin = SAME_WITHIN } = settings;
   const { reference, candidate, higherIsBetter } = item;
   Object.assign(item, finding);
-  if (item.nowFails) {
-    item.verdict = "failed";
+  if (item.nowFails || item.mismatch) {
+    item.verdict = item.nowFails ? "failed" : "unmatched";
     item.roundsNeeded = undefined;
     return;
   }
+  if (remark) addNote(item, remark);
   const stragglers = by === "process" && findStragglers(reference.values, candidate.values, { margin, higherIsBetter });
-  if (stragglers) {
-    const remark = describeStragglers(stragglers, sets[stragglers.side === "reference" ? 0 : 1].label);
-    item.note = item.note ? `${item.note}; ${remark}` : remark;
-    // The stopping rule has looked for stragglers itself, and its verdict stands whatever later rounds held.
-    if (item.verdict === "same" && finding.rounds === undefined) item.verdict = "inconclusive";
-  }
+  if (stragglers) addNote(item, describeStragglers(stragglers, sets[stragglers.side === "reference" ? 0 : 1].label));
+  const isUneven = stragglers || mayFailMore(reference.result, candidate.result);
+  if (item.verdict === "same" && isUneven) item.verdict = "inconclusive";
   // The interval describes the typical process. It says nothing of stragglers, so with those no change is ruled out.
   if (item.verdict === "inconclusive" && by === "process" && !finding.noiseUnknown && !stragglers) {
     item.changeAtMost = Math.max(finding.high, 1 / finding.low) - 1;
@@ -81,21 +89,26 @@ function withOwnShare({ settings, testable }: Draft, comparisons: number): Setti
 }
 
 function testCases(draft: Draft, comparisons: number, { intervals = true }: CompareOptions): void {
-  const { rule } = draft.settings;
-  const unpaired: (CaseComparison & Testable)[] = [];
-  for (const item of draft.testable) {
-    const finding = rule && testChosenRounds(item, rule, comparisons);
-    if (finding) record(item, finding, draft);
-    else unpaired.push(item);
-  }
+  const { settings, testable } = draft;
+  const { rule } = settings;
+  const byRule = rule && testChosenRounds(testable, { ...settings, rule, comparisons });
+  for (const [item, finding] of byRule ?? []) record(item, finding, draft);
+  const unpaired = testable.filter((item) => !byRule?.has(item));
   for (const [item, finding] of testFixedRounds(unpaired, withOwnShare(draft, comparisons), { intervals })) {
     record(item, finding, draft);
   }
 }
 
-function overallOf(cases: readonly CaseComparison[], counts: Comparison["counts"]): Comparison["overall"] {
-  if (cases.some(({ nowFails }) => nowFails)) return counts.slower > 0 ? "slower" : "failed";
-  return (["slower", "faster", "inconclusive", "same"] as const).find((verdict) => counts[verdict] > 0) ?? "empty";
+function overallOf(
+  { cases, counts, holdups }: Pick<Comparison, "cases" | "counts" | "holdups">,
+): Comparison["overall"] {
+  if (counts.slower > 0) return "slower";
+  if (cases.some(({ nowFails }) => nowFails)) return "failed";
+  const best = (["faster", "inconclusive", "same"] as const).find((verdict) => counts[verdict] > 0);
+  if (best) return holdups.length > 0 ? "no-answer" : best;
+  // Sets that share no case are the wrong sets, which is bad input.
+  const areRelated = holdups.some(({ cause }) => ["cut", "skipped", "unit", "timing"].includes(cause));
+  return areRelated ? "no-answer" : "empty";
 }
 
 function isMeasured(item: CaseComparison): item is MeasuredCase {
@@ -104,7 +117,12 @@ function isMeasured(item: CaseComparison): item is MeasuredCase {
 
 /** Sums up a draft whose cases have been tested. */
 function summarise(draft: Draft, comparisons: number, options: CompareOptions): Comparison {
-  const { sets, settings, cases } = draft;
+  const { sets, settings, pass, cases } = draft;
+  for (const item of cases) {
+    const holdup = holdupOf(item, pass);
+    if (holdup) item.holdup = holdup;
+  }
+  const holdups = holdupsOf(cases, sets, pass);
   const counts = Object.fromEntries(VERDICTS.map((verdict) => [verdict, 0])) as Record<Verdict, number>;
   for (const { verdict } of cases) counts[verdict]++;
   const measured = cases.filter(isMeasured);
@@ -115,9 +133,10 @@ function summarise(draft: Draft, comparisons: number, options: CompareOptions): 
     settings,
     cases,
     counts,
-    overall: overallOf(cases, counts),
+    holdups,
+    overall: overallOf({ cases, counts, holdups }),
     geomean: geomeanOf(judged, settings),
-    warnings: findDoubts({ sets, cases, measured, settings, options, comparisons }),
+    warnings: findDoubts({ sets, measured, settings, options, comparisons }),
   };
   if (isNoiseUnknown(judged)) comparison.noiseUnknown = true;
   return comparison;

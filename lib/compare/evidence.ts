@@ -1,18 +1,16 @@
 // What the data of one case says under the test of fixed rounds.
-import type { CaseResult } from "../core/result_set.ts";
+import type { CaseResult, Observation } from "../core/result_set.ts";
 import { bootstrapRatioInterval, type Interval } from "../stats/intervals.ts";
 import { estimateShift, type Shift, shiftMargin, shiftP, trimmedMean } from "../stats/shift.ts";
 import { centreOf } from "../stats/summary.ts";
 import { mannWhitneyTest, moodsTest, studentTest, type TestResult } from "../stats/tests.ts";
-import { BEYOND_NOISE, INTERVAL_ALPHA, LEAST_NOISE, TRIM } from "./limits.ts";
-import { type PairedValues, pairSides } from "./pairing.ts";
+import { assumedNoise } from "./few_processes.ts";
+import { INTERVAL_ALPHA, LEAST_NOISE, TRIM } from "./limits.ts";
+import { type PairedValues, pairSides, type Position } from "./pairing.ts";
 import type { Settings, Side, Testable } from "./types.ts";
 
 /** With fewer rounds, pairing costs more degrees of freedom than it gains by cancelling drift. */
 const LEAST_PAIRS = 8;
-/** With fewer processes on a side, a change far beyond real noise is called without a test. */
-const FEW_PROCESSES = 4;
-
 const TESTS = { moods: moodsTest, ttest: studentTest, mwu: mannWhitneyTest } as const;
 
 /** The least p that a test can give. A test of ranks reaches it once the sides do not overlap, however far apart. */
@@ -35,24 +33,40 @@ export interface Evidence {
   test?: TestResult;
   /** Of the logarithms, where each side has two processes or more. */
   shift?: Shift;
-  /** With few processes: all of one side lie far beyond all of the other. */
+  /** All processes of one side lie further from all of the other than noise can put them. */
   beyondNoise: boolean;
 }
 
-function valuesOf({ observations }: CaseResult, { by, measure = "median" }: Settings): readonly number[] {
+function valuesOf(observations: readonly Observation[], { by, measure = "median" }: Settings): readonly number[] {
   if (by === "process") return observations.map(({ samples }) => centreOf(samples, measure));
   const [first, second] = observations;
   return first && !second ? first.samples : observations.flatMap(({ samples }) => samples);
 }
 
 /** Reduces one side of a case to the values that are tested, and their centre. */
-export function summariseSide(result: CaseResult, settings: Settings): Side {
+export function summariseSide(
+  result: CaseResult,
+  settings: Settings,
+  observations: readonly Observation[] = result.observations,
+): Side {
   const { measure, method } = settings;
-  const values = valuesOf(result, settings);
-  if (values.length === 0) return { result, values };
+  const values = valuesOf(observations, settings);
+  if (values.length === 0) return { result, observations, values };
   const isPlain = measure !== undefined || method !== "log-t" || values.length === 1;
   const centre = isPlain ? centreOf(values, measure ?? "median") : Math.exp(trimmedMean(values.map(Math.log), TRIM));
-  return { result, values, centre };
+  return { result, observations, values, centre };
+}
+
+/** Leaves out of both sides all but the first `rounds` of the rounds that they share, so that a row agrees with itself. */
+export function narrowToRounds(item: Testable, { positions }: PairedValues, rounds: number, settings: Settings): void {
+  if (item.reference.values.length === rounds && item.candidate.values.length === rounds) return;
+  const keyOf = ({ run, round = 0 }: Position): string => `${run} ${round}`;
+  const wanted = new Set(positions.slice(0, rounds).map(keyOf));
+  for (const which of ["reference", "candidate"] as const) {
+    const { result, observations } = item[which];
+    const side = summariseSide(result, settings, observations.filter((observation) => wanted.has(keyOf(observation))));
+    item[which] = { ...item[which], ...side };
+  }
 }
 
 /** Compares the logarithms of per-process figures, round by round where enough rounds were interleaved. */
@@ -65,45 +79,23 @@ export function logShift(a: readonly number[], b: readonly number[], pairs: Pair
   return { difference, standardError: Math.max(standardError, leastError), df };
 }
 
-function leastOf(values: readonly number[]): number {
-  return values.reduce((least, value) => Math.min(least, value));
-}
-
-function mostOf(values: readonly number[]): number {
-  return values.reduce((most, value) => Math.max(most, value));
-}
-
-/** Every value of one list is at least this many times every value of the other. At most 1 where they overlap. */
-export function gapBetween(a: readonly number[], b: readonly number[]): number {
-  return Math.max(leastOf(a) / mostOf(b), leastOf(b) / mostOf(a));
-}
-
-/** How many times the least value the greatest is. */
-export function spreadOf(values: readonly number[]): number {
-  return mostOf(values) / leastOf(values);
-}
-
-/** The factor by which real noise is taken to move a case, where its own processes are too few to tell. */
-export function assumedNoise({ reference, candidate, unit }: Testable): number {
-  const shortest = Math.min(leastOf(reference.values), leastOf(candidate.values));
-  return unit === "ms" && shortest < BEYOND_NOISE.shortMs ? BEYOND_NOISE.shortFactor : BEYOND_NOISE.factor;
-}
-
 function around(ratio: number, reach: number): Interval {
   return { low: ratio / reach, high: ratio * reach };
 }
 
-function weighProcesses(item: Testable, { method, measure }: Settings): Evidence {
+function weighProcesses(item: Testable, settings: Settings, beyondNoise: boolean): Evidence {
+  const { method, measure } = settings;
+  const pairs = pairSides(item.reference, item.candidate);
+  if (pairs.positions.length >= LEAST_PAIRS) narrowToRounds(item, pairs, pairs.positions.length, settings);
   const { reference, candidate } = item;
   const a = reference.values;
   const b = candidate.values;
   const fewest = Math.min(a.length, b.length);
   const noise = assumedNoise(item);
-  const beyondNoise = fewest < FEW_PROCESSES && gapBetween(a, b) >= noise;
   const ofCentres = reference.centre / candidate.centre;
   if (fewest < 2) return { ratio: ofCentres, interval: around(ofCentres, noise), beyondNoise };
 
-  const shift = logShift(a, b, pairSides(reference, candidate));
+  const shift = logShift(a, b, pairs);
   const ratio = method === "log-t" && measure === undefined ? Math.exp(-shift.difference) : ofCentres;
   const test = method === "log-t" ? { p: shiftP(shift), direction: Math.sign(shift.difference) } : TESTS[method](a, b);
   const reach = Math.exp(shiftMargin(shift, INTERVAL_ALPHA));
@@ -111,9 +103,13 @@ function weighProcesses(item: Testable, { method, measure }: Settings): Evidence
 }
 
 /** Weighs a case. By sample, `intervals: false` saves the bootstrap. */
-export function weigh(item: Testable, settings: Settings, { intervals }: { intervals: boolean }): Evidence {
+export function weigh(
+  item: Testable,
+  settings: Settings,
+  { intervals, beyondNoise }: { intervals: boolean; beyondNoise: boolean },
+): Evidence {
   const { by, method, measure = "median" } = settings;
-  if (by === "process" || method === "log-t") return weighProcesses(item, settings);
+  if (by === "process" || method === "log-t") return weighProcesses(item, settings, beyondNoise);
   const { reference, candidate } = item;
   return {
     ratio: reference.centre / candidate.centre,

@@ -3,6 +3,7 @@ import { zip } from "../core/collections.ts";
 import { significant } from "../stats/corrections.ts";
 import { studentCritical } from "../stats/distributions.ts";
 import { type Evidence, leastP, loneAlpha, weigh } from "./evidence.ts";
+import { findBeyondNoise, leastPWithinNoise } from "./few_processes.ts";
 import { firstEnough, INTERVAL_ALPHA, SAME_WITHIN } from "./limits.ts";
 import type { Finding, Settings, Speedup, Testable } from "./types.ts";
 
@@ -10,16 +11,24 @@ const USUAL_ROUNDS = 10;
 /** Standard errors to spare, so that the advised rounds are enough four times in five. `same` can miss on two sides. */
 const SPARE = { change: 0.84, same: 1.28 } as const;
 
-/** Says which cases show a change, allowing for their number. */
-function findSignificant(all: readonly Evidence[], { correction, significance }: Settings): boolean[] {
-  if (correction !== "bh-by-direction") {
-    return significant(all.map(({ test }) => test?.p ?? NaN), significance, correction);
-  }
+const TOO_FEW = "so few processes can differ like this by chance";
+
+/** Says which cases show a change, allowing for their number. `ps` has one for each. */
+function findSignificant(all: readonly Evidence[], ps: readonly number[], settings: Settings): boolean[] {
+  const { correction, significance } = settings;
+  if (correction !== "bh-by-direction") return significant(ps, significance, correction);
   // The directions are kept apart, so that many real gains cannot lower the bar for calling a loss.
   const inDirection = (direction: number): boolean[] =>
-    significant(all.map(({ test }) => test?.direction === direction ? test.p : NaN), significance, "bh");
+    significant(ps.map((p, i) => all[i]?.test?.direction === direction ? p : NaN), significance, "bh");
   const up = inDirection(1);
   return inDirection(-1).map((isDown, i) => isDown || up[i] === true);
+}
+
+/** The test's p, but no less than the chance that noise of two levels made the change. */
+function guardedP({ reference, candidate }: Testable, { test, beyondNoise }: Evidence, { by }: Settings): number {
+  if (!test) return NaN;
+  if (by === "sample" || beyondNoise) return test.p;
+  return Math.max(test.p, leastPWithinNoise(reference.values.length, candidate.values.length));
 }
 
 function speedupOf({ ratio, interval: { low, high } }: Evidence, higherIsBetter: boolean): Speedup {
@@ -59,7 +68,9 @@ function roundsToSettle(evidence: Evidence, size: { rounds: number; cases: numbe
     // Whole degrees of freedom are near enough for advice, and their critical values are remembered.
     const df = Math.round(shift.df * (rounds - 1) / (size.rounds - 1));
     const standsOut = canBeCalled && change > (studentCritical(alpha, df) + SPARE.change) * error;
-    if (standsOut && leastP(settings.method, rounds, rounds) < alpha) return true;
+    const leastPossible = (): number =>
+      Math.max(leastP(settings.method, rounds, rounds), leastPWithinNoise(rounds, rounds));
+    if (standsOut && leastPossible() < alpha) return true;
     return change + (studentCritical(INTERVAL_ALPHA, df) + SPARE.same) * error < logMargin(settings);
   });
 }
@@ -68,10 +79,13 @@ function roundsToSettle(evidence: Evidence, size: { rounds: number; cases: numbe
 export function* testFixedRounds<Item extends Testable>(
   items: readonly Item[],
   settings: Settings,
-  options: { intervals: boolean },
+  { intervals }: { intervals: boolean },
 ): Generator<[Item, Finding]> {
-  const all = items.map((item) => weigh(item, settings, options));
-  const areSignificant = findSignificant(all, settings);
+  const beyondNoise = findBeyondNoise(settings.by === "process" ? items : [], settings.significance);
+  const all = items.map((item) => weigh(item, settings, { intervals, beyondNoise: beyondNoise.has(item) }));
+  const ps = zip(items, all).map(([item, evidence]) => guardedP(item, evidence, settings));
+  const areSignificant = findSignificant(all, ps, settings);
+  const alpha = loneAlpha(settings, items.length);
   for (const [i, [item, evidence]] of zip(items, all).entries()) {
     const { reference, candidate, higherIsBetter } = item;
     const verdict = verdictOf(evidence, { isSignificant: areSignificant[i] === true, higherIsBetter }, settings);
@@ -80,8 +94,10 @@ export function* testFixedRounds<Item extends Testable>(
     if (verdict === "inconclusive") {
       const rounds = Math.min(reference.values.length, candidate.values.length);
       finding.roundsNeeded = roundsToSettle(evidence, { rounds, cases: items.length }, settings);
+      const isWithheld = !areSignificant[i] && (finding.p ?? 1) < alpha && (ps[i] ?? 0) >= alpha;
+      if (isWithheld) finding.remark = TOO_FEW;
     }
-    const processes = Math.min(reference.result.observations.length, candidate.result.observations.length);
+    const processes = Math.min(reference.observations.length, candidate.observations.length);
     if (processes < 2) finding.noiseUnknown = true;
     yield [item, finding];
   }

@@ -1,9 +1,30 @@
-import type { CaseComparison } from "./types.ts";
+// The one rule for passing. The exit status, the headline and every report follow from it.
+import { groupBy } from "../core/collections.ts";
+import { mayFailMore } from "./failures.ts";
+import { DEFAULT_RULE_OUT, SAME_WITHIN } from "./limits.ts";
+import { differentHardware } from "./machines.ts";
+import { findStragglers, MANY_STRAGGLERS } from "./stragglers.ts";
+import type { CaseComparison, CaseHoldup, CompareOptions, ComparisonHoldup, Sets } from "./types.ts";
 
 /** What `--fail-on` can add to the slower and now failing cases that always fail a gate. */
 export const STRICTER_GATES = ["missing", "inconclusive"] as const;
-
 export type StricterGate = typeof STRICTER_GATES[number];
+
+/** What a pass needs. */
+export interface PassRule extends Pick<CompareOptions, "allowMissing" | "allowBias"> {
+  /** The slowdown, as a fraction, that an inconclusive case must stay below. */
+  bound: number;
+}
+
+export function passRuleOf(options: CompareOptions, threshold: number): PassRule {
+  const { ruleOut = DEFAULT_RULE_OUT, allowMissing, allowBias } = options;
+  return { bound: Math.max(ruleOut, threshold), allowMissing, allowBias };
+}
+
+/** Whether a speedup is a slowdown of `bound` or more. Rounding must not let exactly that much pass. */
+export function reachesBound(speedup: number, bound: number): boolean {
+  return speedup * (1 + bound) <= 1 + 1e-9;
+}
 
 /** Whether the reference has a figure for the case, and the candidate lacks the case or skipped it. */
 function isMissing({ reference, candidate, nowFails }: CaseComparison): boolean {
@@ -18,4 +39,42 @@ export function isCaughtBy(item: CaseComparison, gate: StricterGate): boolean {
 /** Whether a case makes the exit status 1. */
 export function failsGate(item: CaseComparison, failOn: readonly StricterGate[] = []): boolean {
   return item.verdict === "slower" || item.nowFails || failOn.some((gate) => isCaughtBy(item, gate));
+}
+
+/** The speedup is the typical process's, and leaves out what a slow minority costs. */
+function straggles({ reference, candidate, higherIsBetter = false }: CaseComparison, bound: number): boolean {
+  if (!reference || !candidate || candidate.observations.length !== candidate.values.length) return false;
+  const found = findStragglers(reference.values, candidate.values, { margin: SAME_WITHIN, higherIsBetter });
+  return found?.side === "candidate" && found.count >= MANY_STRAGGLERS && found.cost >= bound;
+}
+
+/** Why a case keeps its comparison from passing, although it does not fail it. */
+export function holdupOf(item: CaseComparison, { bound, allowMissing }: PassRule): CaseHoldup | undefined {
+  const { reference, candidate, verdict, mismatch, speedup = 1, low = 0, rounds } = item;
+  if (failsGate(item)) return undefined;
+  if (mismatch) return mismatch;
+  if (candidate?.centre === undefined && candidate?.result.failures.some(({ unfinished }) => unfinished)) return "cut";
+  if (isMissing(item) && !allowMissing) return candidate ? "skipped" : "missing";
+  if (reference && candidate && mayFailMore(reference.result, candidate.result)) return "failing";
+  if (verdict !== "inconclusive") return undefined;
+  if (reachesBound(speedup, bound) || straggles(item, bound)) return "slow";
+  // Whoever fixes the rounds has chosen how much to know. A run that chooses its own owes the proof.
+  return rounds !== undefined && reachesBound(low, bound) ? "open" : undefined;
+}
+
+/** All that holds up a comparison whose cases have their `holdup`. */
+export function holdupsOf(cases: readonly CaseComparison[], sets: Sets, rule: PassRule): ComparisonHoldup[] {
+  const byCause = groupBy(cases, ({ holdup }) => holdup);
+  const holdups = [...byCause].flatMap(([cause, held]): ComparisonHoldup[] =>
+    cause === undefined || cause === "cut" ? [] : [{ cause, cases: held }]
+  );
+  // The cases that it never reached are in neither set, so a run that was cut short cannot pass on the others.
+  if (byCause.has("cut") || sets.some(({ isCutShort }) => isCutShort)) {
+    const open = cases.filter(({ verdict, holdup }) => verdict === "inconclusive" || holdup === "cut");
+    holdups.unshift({ cause: "cut", cases: open });
+  }
+  if (rule.allowBias) return holdups;
+  if (differentHardware(sets).length > 0) holdups.push({ cause: "hardware", cases: [] });
+  if (sets.some(({ isDisturbed }) => isDisturbed)) holdups.push({ cause: "disturbed", cases: [] });
+  return holdups;
 }

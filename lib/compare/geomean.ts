@@ -41,9 +41,9 @@ class RoundErrors {
 function roundFigures(cases: readonly MeasuredCase[], side: "reference" | "candidate"): Series {
   const errors = new RoundErrors();
   for (const item of cases) {
-    const { result, values } = item[side];
+    const { observations, values } = item[side];
     const sign = item.higherIsBetter ? -1 : 1;
-    errors.add(result.observations, values.map((value) => sign * Math.log(value)));
+    errors.add(observations, values.map((value) => sign * Math.log(value)));
   }
   const { positions, values } = errors.series();
   return { positions, values: values.map((error) => Math.exp(error * values.length)) };
@@ -59,9 +59,9 @@ function marginOfFixedRounds(cases: readonly MeasuredCase[]): number | undefined
 /** As wide, in standard errors, as the stopping rule's interval after the usual case's number of rounds. */
 function marginOfChosenRounds(cases: readonly MeasuredCase[]): number {
   const errors = new RoundErrors();
-  for (const { reference, candidate, higherIsBetter, rounds } of cases) {
+  for (const { reference, candidate, higherIsBetter } of cases) {
     const paired = pairSides(reference, candidate);
-    errors.add(paired.positions, gainsOf(paired, higherIsBetter).slice(0, rounds));
+    errors.add(paired.positions, gainsOf(paired, higherIsBetter));
   }
   const standardError = Math.sqrt(sum(errors.series().values.map((error) => error ** 2)));
   const rounds = median(cases.map(({ rounds = 0 }) => rounds));

@@ -5,6 +5,9 @@ export const DEFAULT_SIGNIFICANCE = 0.05;
 export const INTERVAL_ALPHA = 0.05;
 /** Without a threshold, `same` needs the whole interval within this fraction. */
 export const SAME_WITHIN = 0.02;
+/** An inconclusive case passes only below this slowdown. */
+export const DEFAULT_RULE_OUT = 0.25;
+
 /** The share of figures that is set aside at each end. */
 export const TRIM = 0.1;
 /** A coarse timer repeats itself exactly, so the noise between processes is taken to be at least this fraction. */

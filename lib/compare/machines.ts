@@ -2,11 +2,10 @@
 import { distinct } from "../core/collections.ts";
 import type { Observation, ResultSet } from "../core/result_set.ts";
 import { splitLines } from "../core/text.ts";
-import type { Sets } from "./triage.ts";
-import type { MeasuredCase } from "./types.ts";
+import type { MeasuredCase, Sets } from "./types.ts";
 
-/** The lines of `specs.txt` that say which machine it was. The others, such as a driver, may be what is compared. */
-const IDENTIFYING_SPECS = ["hostname", "cpu info", "device"];
+/** The lines of `specs.txt` that name the hardware. The others, such as a driver, may be what is compared. */
+const HARDWARE_SPECS = ["cpu info", "device"];
 /** More such lines, from other programs' files. Their values mean nothing without their names. */
 const SIZE_SPECS = ["cpus", "cpu caches", "gpus"];
 /** One processor's clock varies with its load, so only a ratio above this suggests another machine. */
@@ -58,14 +57,23 @@ function isOtherClock({ name, reference, candidate }: SpecDifference): boolean {
   return name === "cpu clock" && Math.max(ratio, 1 / ratio) > CLOCK_RATIO;
 }
 
-/** Each way in which the sides' machines differ, as "this against that". */
+/** Each way in which the sides' machines are of different kinds, as "this against that". */
+export function differentHardware(sets: Sets): string[] {
+  return specDifferences(...sets).flatMap(({ name, reference, candidate }) => {
+    if (HARDWARE_SPECS.includes(name)) return `${reference} against ${candidate}`;
+    return SIZE_SPECS.includes(name) ? `${name}: ${reference} against ${candidate}` : [];
+  });
+}
+
+/** Each way in which the sides' machines differ, be they of one kind or not. */
 export function differentDevices(sets: Sets, cases: readonly MeasuredCase[]): string[] {
   const found = new Set<string>();
   for (const difference of specDifferences(...sets)) {
     const { name, reference, candidate } = difference;
-    if (IDENTIFYING_SPECS.includes(name)) found.add(`${reference} against ${candidate}`);
-    if (SIZE_SPECS.includes(name) || isOtherClock(difference)) found.add(`${name}: ${reference} against ${candidate}`);
+    if (name === "hostname") found.add(`${reference} against ${candidate}`);
+    if (isOtherClock(difference)) found.add(`${name}: ${reference} against ${candidate}`);
   }
+  for (const difference of differentHardware(sets)) found.add(difference);
   for (const { reference, candidate } of cases) {
     const a = reference.result.observations;
     const b = candidate.result.observations;

@@ -17,6 +17,7 @@ const OVERALL_VERDICTS: readonly Comparison["overall"][] = [
   "slower",
   "failed",
   "empty",
+  "no-answer",
   "inconclusive",
   "faster",
   "same",
@@ -33,10 +34,11 @@ function rankOf({ verdict, nowFails }: CaseComparison): number {
   return VERDICTS.indexOf(verdict);
 }
 
-/** For sorting cases: by verdict, then the largest loss or gain first. */
+/** For sorting cases: by verdict, then those that hold up the answer, then the largest loss or gain first. */
 function byWorstFirst(a: CaseComparison, b: CaseComparison): number {
+  const byHoldup = Number(b.holdup !== undefined) - Number(a.holdup !== undefined);
   const bySpeedup = (a.speedup ?? 1) - (b.speedup ?? 1);
-  return rankOf(a) - rankOf(b) || (a.verdict === "faster" ? -bySpeedup : bySpeedup);
+  return rankOf(a) - rankOf(b) || byHoldup || (a.verdict === "faster" ? -bySpeedup : bySpeedup);
 }
 
 /** Orders cases for a reader. */

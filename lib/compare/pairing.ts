@@ -128,7 +128,7 @@ export function pairRounds(a: Series, b: Series): PairedValues {
 /** Pairs the figures of two sides that were summarised by process. */
 export function pairSides(reference: Side, candidate: Side): PairedValues {
   return pairRounds(
-    { positions: reference.result.observations, values: reference.values },
-    { positions: candidate.result.observations, values: candidate.values },
+    { positions: reference.observations, values: reference.values },
+    { positions: candidate.observations, values: candidate.values },
   );
 }

@@ -1,4 +1,4 @@
-// The rule of `--rounds auto`. It may look after every round, and the first verdict that it reaches stands.
+// The rule of `--rounds auto`. It may look after every round, and a change that it calls stands.
 import type { CaseResult } from "../core/result_set.ts";
 import type { StoppingRule } from "../core/stopping_rule.ts";
 import type { Interval } from "../stats/intervals.ts";
@@ -7,10 +7,10 @@ import { trimmedMeanOfSorted } from "../stats/shift.ts";
 import { centreOf } from "../stats/summary.ts";
 import { DEFAULT_SIGNIFICANCE, firstEnough, INTERVAL_ALPHA, LEAST_NOISE, SAME_WITHIN, TRIM } from "./limits.ts";
 import { type PairedValues, pairRounds, type Series } from "./pairing.ts";
-import { findStragglers } from "./stragglers.ts";
+import { findStragglers, MANY_STRAGGLERS } from "./stragglers.ts";
 import type { CompareOptions, Speedup } from "./types.ts";
 
-/** Stored runs keep their verdicts, so a change to this file's test, or to the one that it calls, needs a new name. */
+/** Stored runs keep the changes that they called, so a new test here, or in the file that it calls, needs a new name. */
 export const RULE_NAME = "sequential-t-and-sign";
 /** Real noise is not normal, so only this share of the significance is spent. */
 const SPENT = 0.5;
@@ -104,15 +104,7 @@ function look(tally: Tally, paired: PairedValues, context: SettleContext): Settl
   return findStragglers(reference, candidate, { margin: marginOf(rule), higherIsBetter }) ? "inconclusive" : "same";
 }
 
-/** Walks the rounds in order, up to the first verdict. */
-export function settleRounds(paired: PairedValues, context: SettleContext): Settlement {
-  const tally = new Tally();
-  let verdict: Settlement["verdict"] = "inconclusive";
-  for (const gain of gainsOf(paired, context.higherIsBetter)) {
-    tally.add(gain);
-    verdict = look(tally, paired, context);
-    if (verdict !== "inconclusive") break;
-  }
+function settlementOf(tally: Tally, verdict: Settlement["verdict"]): Settlement {
   const rounds = tally.values.length;
   if (rounds === 0) return { verdict, rounds, speedup: 1, low: 0, high: Infinity, p: 1 };
   const estimate = trimmedMeanOfSorted(tally.values, TRIM);
@@ -121,14 +113,57 @@ export function settleRounds(paired: PairedValues, context: SettleContext): Sett
   return { verdict, rounds, speedup: Math.exp(estimate), low: Math.exp(low), high: Math.exp(high), p };
 }
 
+/** Walks the rounds in order, up to the first verdict. No `same` is taken where `mayBeSame` is false. */
+export function settleRounds(paired: PairedValues, context: SettleContext, mayBeSame: boolean = true): Settlement {
+  const tally = new Tally();
+  for (const gain of gainsOf(paired, context.higherIsBetter)) {
+    tally.add(gain);
+    const verdict = look(tally, paired, context);
+    if (verdict !== "inconclusive" && (mayBeSame || verdict !== "same")) return settlementOf(tally, verdict);
+  }
+  return settlementOf(tally, "inconclusive");
+}
+
+/**
+ * The interval of the first stretch of gains that lies wholly beyond the margin. A stretch that lies within it ends, so
+ * that many calm rounds do not drown the next. Levels can split a few rounds, so it takes as many as a change does.
+ */
+function findContradiction(gains: readonly number[], context: SettleContext): Interval | undefined {
+  const margin = Math.log1p(marginOf(context.rule));
+  const fewest = roundsAgainstLevels(context);
+  let tally = new Tally();
+  for (const gain of gains) {
+    tally.add(gain);
+    const { low, high } = sequentialInterval(tally, INTERVAL_ALPHA);
+    if ((low > margin || high < -margin) && tally.values.length >= fewest) return { low, high };
+    if (Math.max(-low, high) <= margin) tally = new Tally();
+  }
+  return undefined;
+}
+
+/** The first verdict, unless that is `same` and the rounds that other cases needed afterwards plainly contradict it. */
+export function settleAndReview(paired: PairedValues, context: SettleContext): Settlement {
+  const first = settleRounds(paired, context);
+  if (first.verdict !== "same" || first.rounds === paired.positions.length) return first;
+  const { rule, higherIsBetter = false } = context;
+  const contradiction = findContradiction(gainsOf(paired, higherIsBetter).slice(first.rounds), context);
+  const stragglers = findStragglers(paired.reference, paired.candidate, { margin: marginOf(rule), higherIsBetter });
+  if (!contradiction && (stragglers?.count ?? 0) < MANY_STRAGGLERS) return first;
+  const second = settleRounds(paired, context, false);
+  if (!contradiction || second.verdict !== "inconclusive") return second;
+  // The case has two speeds, and its interval must hold both.
+  const low = Math.min(second.low, Math.exp(contradiction.low));
+  return { ...second, low, high: Math.max(second.high, Math.exp(contradiction.high)) };
+}
+
 /** A figure for each process of a case. */
 export function seriesOf({ observations }: CaseResult, { measure = "median" }: StoppingRule): Series {
   return { positions: observations, values: observations.map(({ samples }) => centreOf(samples, measure)) };
 }
 
 /**
- * Judges one case by the rounds that both sides have. Later rounds never change a verdict, so a run may call this
- * after each round, and stop the case once it is no longer `inconclusive`.
+ * Judges one case by the rounds that both sides have. A run may call this after each round, and stop the case once it
+ * is no longer `inconclusive`. Later rounds never change `slower` or `faster`, but can withdraw `same`.
  *
  * @example
  * ```ts
@@ -148,7 +183,7 @@ export function settleCase(reference: CaseResult, candidate: CaseResult, context
   const { rule, comparisons } = context;
   const higherIsBetter = reference.higherIsBetter ?? context.higherIsBetter;
   const paired = pairRounds(seriesOf(reference, rule), seriesOf(candidate, rule));
-  return settleRounds(paired, { rule, comparisons, higherIsBetter });
+  return settleAndReview(paired, { rule, comparisons, higherIsBetter });
 }
 
 /** About how many rounds in all would settle an open case, if its mean and its noise stay as they are. */

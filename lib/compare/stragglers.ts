@@ -6,6 +6,9 @@ const STRAGGLES_FROM = 1.5;
 /** A busy machine makes stragglers on both sides. One side is blamed only where they cost it this many times more. */
 const LOPSIDED_FROM = 3;
 
+/** Fewer can be bad luck. */
+export const MANY_STRAGGLERS = 3;
+
 /** The stragglers of one side. */
 export interface Stragglers {
   side: "reference" | "candidate";

@@ -1,16 +1,11 @@
 // Sorts out the cases that have no change to judge: unmatched, failed or skipped.
 import { groupBy } from "../core/collections.ts";
 import { type CaseResult, type Failure, type ResultSet, type Scale, scaleOf } from "../core/result_set.ts";
-import { moreOftenP, type Share } from "../stats/counts.ts";
 import { summariseSide } from "./evidence.ts";
+import { countSound, nowFails } from "./failures.ts";
+import { findMismatch } from "./mismatch.ts";
 import type { Pair } from "./pairing.ts";
-import type { CaseComparison, Settings, Side, Testable } from "./types.ts";
-
-/** Where both sides fail at times, the candidate now fails if chance explains its excess less often than this. */
-const FAILS_MORE_P = 0.025;
-
-/** The reference and one candidate. */
-export type Sets = readonly [ResultSet, ResultSet];
+import type { CaseComparison, Sets, Settings, Side, Testable } from "./types.ts";
 
 /** The reference's scale, unless only the candidate has a figure: a side without one may not know its unit. */
 function scaleOfPair(pair: Pair, sets: Sets): Scale {
@@ -18,26 +13,6 @@ function scaleOfPair(pair: Pair, sets: Sets): Scale {
   const { reference, candidate } = pair;
   const onlyCandidateRan = candidate && candidate.observations.length > 0 && reference.observations.length === 0;
   return onlyCandidateRan ? scaleOf(candidate, sets[1]) : scaleOf(reference, sets[0]);
-}
-
-/** How many processes gave a figure and did not fail. One that fails after its figure is in both lists. */
-function countSound({ observations, failures }: CaseResult): number {
-  const failed = new Set(failures.flatMap(({ run, round }) => round === undefined ? [] : `${run} ${round}`));
-  return observations.filter(({ run, round }) => !failed.has(`${run} ${round}`)).length;
-}
-
-function failedShare(result: CaseResult): Share {
-  const count = result.failures.filter(({ status }) => status === "failed").length;
-  return { count, of: count + countSound(result) };
-}
-
-/** Whether the reference ran, and the candidate fails where it did not, or always, or far more often. */
-function nowFails(reference: CaseResult, candidate: CaseResult): boolean {
-  if (reference.observations.length === 0 || candidate.failures.length === 0) return false;
-  const before = failedShare(reference);
-  const after = failedShare(candidate);
-  if (after.count === 0) return false;
-  return before.count === 0 || after.count === after.of || moreOftenP(before, after) <= FAILS_MORE_P;
 }
 
 /** A side's first failure, and where and how often the side failed. */
@@ -62,22 +37,11 @@ function describeFailures({ reference, candidate }: Pair, sets: Sets): string[] 
   });
 }
 
-/** Says how the sides differ in unit or direction, if both have a figure and they do. */
-function describeMismatch(reference: CaseResult, candidate: CaseResult, sets: Sets): string | undefined {
-  if (reference.observations.length === 0 || candidate.observations.length === 0) return undefined;
-  const first = scaleOf(reference, sets[0]);
-  const second = scaleOf(candidate, sets[1]);
-  const [before, after] = sets;
-  if (first.unit !== second.unit) return `${first.unit} in ${before.label}, but ${second.unit} in ${after.label}`;
-  if (first.higherIsBetter === second.higherIsBetter) return undefined;
-  const [higher, lower] = first.higherIsBetter ? [before, after] : [after, before];
-  return `higher is better in ${higher.label}, but lower in ${lower.label}`;
-}
-
 /** The verdict of a case on both sides. One that is left for a test is `inconclusive`. */
 function firstVerdict(reference: CaseResult, candidate: CaseResult): CaseComparison["verdict"] {
   if (reference.observations.length > 0 && candidate.observations.length > 0) return "inconclusive";
-  return failedShare(reference).count + failedShare(candidate).count > 0 ? "failed" : "skipped";
+  const failures = [...reference.failures, ...candidate.failures];
+  return failures.some(({ status }) => status === "failed") ? "failed" : "skipped";
 }
 
 /** Summarises a case's sides, and gives it every verdict that needs no test. */
@@ -88,12 +52,12 @@ export function triage(pair: Pair, sets: Sets, settings: Settings): CaseComparis
   const notes = describeFailures(pair, sets);
   let verdict: CaseComparison["verdict"] = "unmatched";
   let fails = false;
+  const mismatch = reference && candidate && findMismatch(reference, candidate, sets);
   if (reference && candidate) {
-    const mismatch = describeMismatch(reference, candidate, sets);
     fails = nowFails(reference, candidate);
     if (fails) verdict = "failed";
     else if (!mismatch) verdict = firstVerdict(reference, candidate);
-    if (mismatch) notes.unshift(mismatch);
+    if (mismatch) notes.unshift(mismatch.note);
     if (candidate.observations.length > 0 && candidate.name !== name) notes.unshift(`against ${candidate.name}`);
   } else notes.unshift(`only in ${sets[reference ? 0 : 1].label}`);
   return {
@@ -106,6 +70,7 @@ export function triage(pair: Pair, sets: Sets, settings: Settings): CaseComparis
     reference: reference && summariseSide(reference, settings),
     candidate: candidate && summariseSide(candidate, settings),
     nowFails: fails,
+    ...mismatch && { mismatch: mismatch.kind },
     note: notes.join("; ") || undefined,
   };
 }
@@ -114,12 +79,7 @@ function hasFigure(side: Side | undefined): side is Side {
   return side?.centre !== undefined;
 }
 
-/** Whether both sides have a figure, but not in one unit and direction. */
-export function isMismatched({ reference, candidate }: CaseComparison, sets: Sets): boolean {
-  if (!hasFigure(reference) || !hasFigure(candidate)) return false;
-  return describeMismatch(reference.result, candidate.result, sets) !== undefined;
-}
-
-export function isTestable(item: CaseComparison, sets: Sets): item is CaseComparison & Testable {
-  return hasFigure(item.reference) && hasFigure(item.candidate) && !isMismatched(item, sets);
+/** Times that were taken in different ways still have a ratio, which is shown but not judged. */
+export function isTestable(item: CaseComparison): item is CaseComparison & Testable {
+  return hasFigure(item.reference) && hasFigure(item.candidate) && item.mismatch !== "unit";
 }

@@ -4,6 +4,7 @@ import type { CaseResult, Failure, ResultSet } from "../core/result_set.ts";
 import { type Combination, nameOf } from "../core/sweep/parameters.ts";
 import type { EarlyFailure, SweepSide } from "../core/sweep/sweep.ts";
 import { finishRace } from "./finish.ts";
+import { passRuleOf, reachesBound } from "./gate.ts";
 import { bestOverall, type Race, raceCase } from "./racing.ts";
 import { marginOf, stoppingRuleOf } from "./stopping.ts";
 import type { CompareOptions, Speedup } from "./types.ts";
@@ -46,6 +47,8 @@ export interface CaseWin {
   isOpen: boolean;
   /** While it is open: the winner and its open rivals differ by no more than this fraction, where that is known. */
   changeAtMost?: number;
+  /** While it is open: the least that the winner's speedup over an open rival can be. 0 where nothing is known. */
+  leastLead?: number;
 }
 
 export interface TunedCase {
@@ -70,6 +73,8 @@ export interface Tuning {
   margin: number;
   /** Every lead was measured in rounds that ran after its winner was picked. */
   hasFreshLeads: boolean;
+  /** The cases in which a run that chose its rounds has not ruled out a side far better than the winner. */
+  unsure: readonly TunedCase[];
 }
 
 /** How many of a rule's comparisons fall to one candidate: the cases that share its significance in a race. */
@@ -139,6 +144,7 @@ function winOf(placings: readonly Placing[], { race, racers }: RunRace): CaseWin
   const next = rivals.find(({ side }) => side === closest) ?? [...rivals].sort((a, b) => a.cost - b.cost)[0];
   const baseline = rivals.find((placing) => placing === placings[0]);
   const tied = timed.filter((placing) => placing.rank === 1 && placing !== winner);
+  const open = race.leads.filter(({ side }) => race.running.includes(side));
   const twinsLast = ({ side }: TimedPlacing): number => side.sameAs === undefined ? 0 : 1;
   tied.sort((a, b) => twinsLast(a) - twinsLast(b) || a.cost - b.cost);
   return {
@@ -148,6 +154,7 @@ function winOf(placings: readonly Placing[], { race, racers }: RunRace): CaseWin
     overBaseline: baseline && marginOver(baseline),
     isOpen: race.running.length > 1,
     changeAtMost: race.changeAtMost,
+    leastLead: open.length > 0 ? Math.min(...open.map(({ low }) => low)) : undefined,
   };
 }
 
@@ -193,7 +200,10 @@ export function tune(sets: readonly ResultSet[], { sides, cases: caseValues, com
     };
   });
   const overall = racers[bestOverall(races.map(({ race }) => race))?.side ?? -1];
-  return { sides, cases, overall, margin: marginOf(first?.rule ?? stoppingRuleOf(compare)), hasFreshLeads };
+  const rule = first?.rule ?? stoppingRuleOf(compare);
+  const { bound } = passRuleOf(compare, rule.threshold);
+  const unsure = first?.rule ? cases.filter(({ win }) => reachesBound(win?.leastLead ?? Infinity, bound)) : [];
+  return { sides, cases, overall, margin: marginOf(rule), hasFreshLeads, unsure };
 }
 
 /** A side that failed, with its first cause. */
@@ -204,12 +214,17 @@ export interface FailedSide {
   failure: { cause: string; detail?: string; log?: string };
 }
 
+function neverRan(failure: EarlyFailure | Failure): boolean {
+  return "unfinished" in failure && failure.unfinished === true;
+}
+
+/** A side whose process never ran has not failed. */
 export function listFailures({ sides, cases }: Tuning): FailedSide[] {
   return sides.flatMap((side, i): FailedSide[] => {
     if (side.failure) return [{ side, where: [], failure: side.failure }];
     const failed = cases.flatMap(({ name, placings }) => {
       const placing = placings[i];
-      return placing?.kind === "failed" ? { name, failure: placing.failure } : [];
+      return placing?.kind === "failed" && !neverRan(placing.failure) ? { name, failure: placing.failure } : [];
     });
     return failed.slice(0, 1).map(({ failure }) => ({ side, where: failed.map(({ name }) => name), failure }));
   });

@@ -1,4 +1,4 @@
-import type { CaseResult, ResultSet } from "../core/result_set.ts";
+import type { CaseResult, Observation, ResultSet } from "../core/result_set.ts";
 import type { StoppingRule } from "../core/stopping_rule.ts";
 import type { Correction } from "../stats/corrections.ts";
 import type { Measure } from "../stats/summary.ts";
@@ -23,6 +23,12 @@ export interface CompareOptions {
   significance?: number;
   /** The least change that is called, as a fraction. Default: that of the sets' stopping rule, or 0. */
   threshold?: number;
+  /** An inconclusive case that may be this much slower, as a fraction, leaves no answer. Default: 0.25. */
+  ruleOut?: number;
+  /** Pass although the candidate lacks or skipped cases that the reference has. */
+  allowMissing?: boolean;
+  /** Pass although the sides ran on different hardware, or on a disturbed GPU. */
+  allowBias?: boolean;
   /** By sample, `false` saves the bootstrap: intervals are NaN, and no case is called the same. Default: true. */
   intervals?: boolean;
   /** Match cases only within one group, so that equal names in two groups stay apart. */
@@ -43,11 +49,16 @@ export interface Settings {
   threshold: number;
   /** `same` means within this fraction. Every comparison gives it. */
   margin?: number;
+  /** `ruleOut`, or a larger threshold. Every comparison gives it. */
+  bound?: number;
   /** Present where a stopping rule made the verdicts, in place of `method`. */
   rule?: StoppingRule;
   /** How many candidates share the significance, where there are several. */
   candidates?: number;
 }
+
+/** The reference and one candidate. */
+export type Sets = readonly [ResultSet, ResultSet];
 
 /** The first four judge a change. The others say why there is none to judge. */
 export type Verdict = "slower" | "faster" | "same" | "inconclusive" | "failed" | "skipped" | "unmatched";
@@ -62,10 +73,27 @@ export interface Speedup {
 /** One side of a compared case. */
 export interface Side {
   result: CaseResult;
+  /** Those of its processes that the verdict rests on. A stopping rule leaves out the rounds after its verdict. */
+  observations: readonly Observation[];
   /** The observations that were tested: a figure for each process, or the samples. Empty if every process failed. */
   values: readonly number[];
   /** Their centre, in the case's unit. */
   centre?: number;
+}
+
+/** How the figures of two sides can differ in meaning: in unit or direction, or in the way of timing. */
+export type Mismatch = "unit" | "timing";
+
+/**
+ * Why a case that does not fail cannot pass. It is inconclusive and looks `slow`, or is `open` to that. It seems to be
+ * `failing` more often. It is `missing` from the candidate or `skipped` there, or the run was `cut` before it ran.
+ */
+export type CaseHoldup = "slow" | "open" | "failing" | "missing" | "skipped" | "cut" | Mismatch;
+
+/** One reason why a comparison cannot pass, with the cases that it concerns. */
+export interface ComparisonHoldup {
+  cause: CaseHoldup | "hardware" | "disturbed";
+  cases: readonly CaseComparison[];
 }
 
 /** One case of a comparison. The speedup is present whenever both sides have a figure. */
@@ -85,6 +113,9 @@ export interface CaseComparison extends Partial<Speedup> {
   p?: number;
   /** The case ran on the reference and fails on the candidate. */
   nowFails: boolean;
+  /** For `unmatched`, where both sides have a figure. */
+  mismatch?: Mismatch;
+  holdup?: CaseHoldup;
   /** For `inconclusive`: about how many rounds in all would settle it. */
   roundsNeeded?: number;
   /** For `inconclusive`: the data rules out a change above this fraction, either way. Absent if it rules out none. */
@@ -105,8 +136,10 @@ export interface Comparison {
   /** In the reference's order, then those that only the candidate has. */
   cases: readonly CaseComparison[];
   counts: Readonly<Record<Verdict, number>>;
-  /** The worst finding. `empty` means that nothing could be compared. */
-  overall: "slower" | "failed" | "faster" | "inconclusive" | "same" | "empty";
+  /** What keeps it from passing, besides slower and failing cases. */
+  holdups: readonly ComparisonHoldup[];
+  /** The worst finding. With `no-answer` nothing fails, but there are holdups. With `empty` nothing could be compared. */
+  overall: "slower" | "failed" | "no-answer" | "faster" | "inconclusive" | "same" | "empty";
   /** Of the judged cases' speedups. */
   geomean?: Speedup;
   /** Most cases have `noiseUnknown`, so the geometric mean has no 95% interval to show to people either. */
@@ -125,6 +158,8 @@ export type MeasuredCase = CaseComparison & Speedup & { reference: MeasuredSide;
 
 /** What a test found for one case. */
 export interface Finding extends Speedup, Pick<CaseComparison, "p" | "roundsNeeded" | "rounds" | "noiseUnknown"> {
+  /** Why the verdict is not what the figures suggest. */
+  remark?: string;
   verdict: "slower" | "faster" | "same" | "inconclusive";
 }
 

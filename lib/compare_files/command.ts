@@ -25,7 +25,8 @@ const ARGUMENTS = {
 export const compare = defineCommand({
   description: "Says whether each later set of results is faster than the first, slower or the same.\n" +
     "Reads run directories, wavekit's journals, batch_exec's CSV, and the formats listed under --format.\n" +
-    "Exit status: 0 nothing slower; 1 a case is slower or now fails; 2 bad input, or nothing to compare.",
+    "Exit status: 0 nothing slower; 1 a case is slower or now fails; 3 no answer;\n" +
+    "2 bad input, or nothing to compare.",
   examples: [
     "compare out-old out-new --html report.html",
     "compare old.json new.json --threshold 3% --markdown comment.md --junit junit.xml",

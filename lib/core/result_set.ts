@@ -27,6 +27,13 @@ export interface Failure {
   log?: string;
   run?: string;
   round?: number;
+  /** The process never ran, as in a lost Slurm job. */
+  unfinished?: boolean;
+}
+
+/** Whether a process ran and failed. One that was skipped or never ran says nothing against its side. */
+export function isFailure({ status, unfinished }: Failure): boolean {
+  return status === "failed" && !unfinished;
 }
 
 /** Everything that one side measured for one case. */
@@ -76,9 +83,13 @@ export interface ResultSet {
   notes?: readonly string[];
   /** How many of a journal's results are of processes that never ran, as in a lost Slurm job. */
   unfinished?: number;
+  /** Its run has work left: it was interrupted, or some of its processes never ran. */
+  isCutShort?: boolean;
+  /** Some of its rounds met another process or a slowed GPU, also when they were run again. */
+  isDisturbed?: boolean;
   /** Present where the run chose its own rounds. */
   rule?: StoppingRule;
-  /** A whole command line that would add rounds to the run, where one is known. */
+  /** A whole command line that would finish the run or give it more rounds, where one is known. */
   resumeCommand?: string;
   /** When it was measured, in ISO 8601, where that is known. */
   startedAt?: string;

@@ -4,9 +4,11 @@ import { failsGate, isCaughtBy, type StricterGate } from "../compare/gate.ts";
 import { VERDICTS } from "../compare/order.ts";
 import type { CompareOptions, Comparison } from "../compare/types.ts";
 import { UserError } from "../core/errors.ts";
-import { countUnfinished, type ResultSet } from "../core/result_set.ts";
+import { isFailure, type ResultSet } from "../core/result_set.ts";
 import { listSome, plural, printable } from "../core/text.ts";
 import type { Findings } from "../report/findings.ts";
+import { statusOf } from "../report/no_answer.ts";
+import { isHeldUp, nextStepsOf } from "../report/pairs/holdups.ts";
 import { baselinesOf, formatPairs } from "../report/pairs/terminal.ts";
 import type { Results, SubjectBlocks } from "../report/pairs/types.ts";
 import { filterSets } from "./selection.ts";
@@ -49,16 +51,17 @@ function nothingToCompare({ reference, candidate, counts }: Comparison): UserErr
 function refusalOf({ sets = [], comparisons }: Results): UserError | undefined {
   const empty = comparisons.find(({ overall }) => overall === "empty");
   if (empty) return nothingToCompare(empty);
-  const bare = comparisons.length === 0 ? sets.find(({ cases }) => cases.length === 0) : undefined;
+  const bare = comparisons.length === 0
+    ? sets.find(({ cases, unfinished }) => cases.length === 0 && !unfinished)
+    : undefined;
   return bare && new UserError(`${bare.source} holds no case. Check that the benchmark prints its results.`);
 }
 
-/** 1 if a case is slower, now fails or is caught by `--fail-on`. With nothing to compare, 1 if a process failed. */
-function statusOf({ sets = [], comparisons, failOn }: Results): number {
-  const fails = comparisons.length > 0
+/** Whether a case is slower, now fails or is caught by `--fail-on`. With nothing to compare, whether a process failed. */
+function hasFailure({ sets = [], comparisons, failOn }: Results): boolean {
+  return comparisons.length > 0
     ? comparisons.some(({ cases }) => cases.some((item) => failsGate(item, failOn)))
-    : sets.some(({ cases }) => cases.some(({ failures }) => failures.some(({ status }) => status === "failed")));
-  return fails ? 1 : 0;
+    : sets.some(({ cases }) => cases.some(({ failures }) => failures.some(isFailure)));
 }
 
 /** A line for each stricter gate that caught a case, since the headline does not say why the status is 1. */
@@ -75,11 +78,12 @@ function describeCaught(comparisons: readonly Comparison[], failOn: readonly Str
 
 /** The findings of comparisons that are already made. */
 export function findingsOfPairs(results: Results): Findings {
-  const { sets = [], comparisons, failOn = [] } = results;
+  const { comparisons, failOn = [] } = results;
+  const isOpen = isHeldUp(results);
   return {
-    status: statusOf(results),
+    status: statusOf({ fails: hasFailure(results), isOpen }),
     refusal: refusalOf(results),
-    unfinished: countUnfinished(sets),
+    holdups: isOpen ? nextStepsOf(results) : [],
     warnings: [...comparisons, ...baselinesOf(results)].flatMap(({ warnings = [] }) => warnings),
     notes: describeCaught(comparisons, failOn),
     text: (colour) => formatPairs(results, colour),
@@ -107,7 +111,7 @@ export function judgePairs(
 
 /** For a script whose status says whether it did its work, whatever the verdict. */
 export function withoutGate(findings: Findings): Findings {
-  return { ...findings, status: 0, unfinished: 0, notes: [] };
+  return { ...findings, status: 0, notes: [] };
 }
 
 /** For a script that gives 1 when some of its work failed, as its original does, whatever could be judged. */

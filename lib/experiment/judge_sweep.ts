@@ -1,11 +1,13 @@
 // The judge of a sweep: it names winners, and judges no change.
-import { listFailures, tune, type Tuning } from "../compare/tuning.ts";
+import { listFailures, tune, type TunedCase, type Tuning } from "../compare/tuning.ts";
+import type { CompareOptions } from "../compare/types.ts";
 import { distinct } from "../core/collections.ts";
 import { UserError } from "../core/errors.ts";
 import { countUnfinished, type ResultSet } from "../core/result_set.ts";
 import { isTuning, type Sweep, type SweepSide } from "../core/sweep/sweep.ts";
 import { listSome } from "../core/text.ts";
-import type { Findings } from "../report/findings.ts";
+import type { Findings, Holdup } from "../report/findings.ts";
+import { cutShort, DISTURBED, statusOf } from "../report/no_answer.ts";
 import { formatTerminal } from "../report/terminal.ts";
 import { blocksOfSweep } from "../report/tuning/blocks.ts";
 import type { Gate } from "./judge_pairs.ts";
@@ -19,27 +21,49 @@ export function checkSweepFlags(sweep: Sweep, { failOn = [], compare }: Gate, re
   }
   const unfit = (["bencher", "github-benchmark", "svg"] as const).find((name) => reports[name] !== undefined);
   if (unfit) throw new UserError(`--${unfit} cannot show a sweep. Use --html, --markdown, --csv or --winners.`);
-  const isGiven = { "--fail-on": failOn.length > 0, "--method": compare.method, "--multitest": compare.correction };
+  const isGiven = {
+    "--fail-on": failOn.length > 0,
+    "--method": compare.method,
+    "--multitest": compare.correction,
+    "--allow-missing": compare.allowMissing,
+  };
   const [idle] = Object.entries(isGiven).find(([, given]) => given) ?? [];
   if (idle) {
     throw new UserError(`${idle} has no meaning in a sweep, which names winners by its own rule. Leave it out.`);
   }
 }
 
-function doubtsOf({ cases }: Tuning, sets: readonly ResultSet[]): string[] {
+/** Says in which cases the rounds ran out, and how to add some. */
+function describeOpen(open: readonly TunedCase[], sets: readonly ResultSet[]): Holdup {
+  const cause = `The rounds ran out before the winner's lead was settled in ${listSome(open.map(({ name }) => name))}.`;
+  const command = sets[0]?.resumeCommand;
+  if (command === undefined) return { text: `${cause} Give --rounds auto for as many as it takes.` };
+  return { text: `${cause} For more rounds, run:`, command };
+}
+
+function holdupsOf({ unsure }: Tuning, sets: readonly ResultSet[], { allowBias }: CompareOptions): Holdup[] {
+  const holdups = cutShort(sets);
+  if (holdups.length === 0 && unsure.length > 0) holdups.push(describeOpen(unsure, sets));
+  if (!allowBias && sets.some(({ isDisturbed }) => isDisturbed)) holdups.push(DISTURBED);
+  return holdups;
+}
+
+function doubtsOf({ cases, unsure }: Tuning, sets: readonly ResultSet[]): string[] {
   const doubts = distinct(sets.flatMap(({ warnings = [] }) => warnings));
-  const open = cases.filter(({ win }) => win?.isOpen).map(({ name }) => name);
-  if (open.length === 0) return doubts;
-  const resume = sets[0]?.resumeCommand;
-  const advice = resume ? `For more rounds, run: ${resume}` : "Give --rounds auto for as many as it takes.";
-  return [...doubts, `The rounds ran out before the winner's lead was settled in ${listSome(open)}. ${advice}`];
+  const close = cases.filter((item) => item.win?.isOpen && !unsure.includes(item));
+  if (close.length === 0) return doubts;
+  const { text, command } = describeOpen(close, sets);
+  return [...doubts, command === undefined ? text : `${text} ${command}`];
 }
 
 export interface SweepFindings extends Findings {
   tuning: Tuning;
 }
 
-/** Names each case's winner. The status is 1 if a side failed or nothing won. `sides` include those never timed. */
+/**
+ * Names each case's winner. The status is 1 if a side failed or nothing won. A tie is an answer, unless the tied side
+ * may be far better. `sides` include those never timed.
+ */
 export function judgeSweep(
   sets: readonly ResultSet[],
   { compare }: Gate,
@@ -48,13 +72,15 @@ export function judgeSweep(
   const tuning = tune(sets, { sides, cases: sweep.cases, compare });
   const warnings = doubtsOf(tuning, sets);
   const hasWinner = tuning.cases.some(({ win }) => win);
-  const context = { parameters: sweep.parameters, warnings, sets };
+  const holdups = holdupsOf(tuning, sets, compare);
+  const fails = listFailures(tuning).length > 0 || (!hasWinner && countUnfinished(sets) === 0);
+  const context = { parameters: sweep.parameters, warnings, holdups, sets };
   return {
     tuning,
-    status: listFailures(tuning).length > 0 || !hasWinner ? 1 : 0,
-    unfinished: countUnfinished(sets),
+    status: statusOf({ fails, isOpen: holdups.length > 0 }),
+    holdups,
     warnings,
-    text: (colour) => formatTerminal(blocksOfSweep(tuning), colour),
+    text: (colour) => formatTerminal(blocksOfSweep(tuning, { holdups }), colour),
     keepsText: true,
     content: async () => (await import("../report/tuning/content.ts")).contentOfSweep(tuning, context),
   };

@@ -5,12 +5,12 @@ import type { Block, Medium } from "./blocks.ts";
 import type { Results } from "./pairs/types.ts";
 
 export interface Findings {
-  /** The exit status, unless `refusal` or `unfinished` stands before it. */
+  /** The exit status, unless `refusal` stands before it. */
   status: number;
   /** Why nothing could be judged. The reports are written all the same, since they show the causes. */
   refusal?: UserError;
-  /** How many processes never ran, as in a lost Slurm job. */
-  unfinished?: number;
+  /** With status 3: what holds up an answer. The text tells it too, so it goes to stderr only where that is not shown. */
+  holdups?: readonly Holdup[];
   /** The reasons for doubt. */
   warnings: readonly string[];
   /** Why the status is what it is, where the text does not say. */
@@ -21,6 +21,14 @@ export interface Findings {
   keepsText?: boolean;
   /** Loads the code of the reports, which most runs do not need. */
   content(): Promise<Content>;
+}
+
+/** One thing that holds up an answer, or the step that would settle it. */
+export interface Holdup {
+  /** Sentences that name the cases, and say what to do. */
+  text: string;
+  /** The command line that would settle it, where one is known. The text then ends with a colon. */
+  command?: string;
 }
 
 /** All that the reports say. Each part is made when a format asks for it. */

@@ -5,7 +5,7 @@ import { element, escapeMarkup } from "./markup.ts";
 function bodyOf({ outcome, message, type }: Test): string {
   if (outcome === "passed") return element("system-out", {}, escapeMarkup(message));
   if (outcome === "failure") return element("failure", { message, type }, escapeMarkup(message));
-  return element(outcome, { message });
+  return element(outcome, outcome === "error" ? { message, type } : { message });
 }
 
 function suiteXml({ name, tests, output }: TestSuite): string {

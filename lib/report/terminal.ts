@@ -2,7 +2,13 @@ import { formatTable } from "../core/table.ts";
 import { joinLines, printable } from "../core/text.ts";
 import type { Block, Group } from "./blocks.ts";
 
-const COLOURS: Readonly<Record<string, string>> = { slower: "31", failed: "31", faster: "32", inconclusive: "33" };
+const COLOURS: Readonly<Record<string, string>> = {
+  slower: "31",
+  failed: "31",
+  faster: "32",
+  inconclusive: "33",
+  "no-answer": "33",
+};
 
 function paint(text: string, code: string | undefined, colour: boolean): string {
   return colour && code ? `\x1b[${code}m${text}\x1b[0m` : text;

@@ -1,80 +1,23 @@
-import { SAME_WITHIN } from "../compare/limits.ts";
 import { VERDICTS } from "../compare/order.ts";
 import type { CaseComparison, Comparison, Settings, Side, Speedup, Verdict } from "../compare/types.ts";
 import { distinct } from "../core/collections.ts";
 import type { ResultSet, Scale } from "../core/result_set.ts";
-import { plural } from "../core/text.ts";
 import { formatPercent, formatValue } from "../core/units.ts";
 
 // The sentences and figures that every report shares.
 
 /** A fraction as a percentage, without needless zeros: `2%`, `0.5%`. */
-function formatPlainPercent(fraction: number): string {
+export function formatPlainPercent(fraction: number): string {
   return `${Number((100 * fraction).toPrecision(3))}%`;
 }
 
 /** A stopping rule ends a case as soon as it is within the margin, so there `same` says no more than that. */
-function withinMargin({ rule, margin }: Settings): string {
+export function withinMargin({ rule, margin }: Settings): string {
   return rule && margin !== undefined ? `, within ${formatPlainPercent(margin)}` : "";
 }
 
 export function nameOfVerdict(verdict: Verdict, settings: Settings): string {
   return verdict === "same" ? `same${withinMargin(settings)}` : verdict;
-}
-
-/** An estimate this far from 1 is worth telling, however few the rounds. */
-const PLAIN_FACTOR = 1.5;
-/** A smaller one is told if chance would give one like it, in any of the cases, less often than this. */
-const RARELY_BY_CHANCE = 0.2;
-
-/** The change that an open case seems to have, if any. */
-function leaningOf(item: CaseComparison, { cases, settings }: Comparison): "slower" | "faster" | undefined {
-  const { verdict, speedup = 1, low = 0, high = Infinity, p = 1 } = item;
-  if (verdict !== "inconclusive") return undefined;
-  const isPlain = Math.max(speedup, 1 / speedup) >= PLAIN_FACTOR;
-  const isBeyondMargin = Math.max(low, 1 / high) > 1 + (settings.margin ?? SAME_WITHIN);
-  const isRare = p * cases.length <= RARELY_BY_CHANCE;
-  if (!isPlain && !(isBeyondMargin && isRare)) return undefined;
-  return speedup < 1 ? "slower" : "faster";
-}
-
-/** Says that some open cases look changed, since "no change was found" would then mislead. */
-function describeLeaning(comparison: Comparison): string | undefined {
-  const { cases, reference, candidate } = comparison;
-  const leanings = cases.map((item) => leaningOf(item, comparison));
-  const leaning = (["slower", "faster"] as const).find((way) => leanings.includes(way));
-  if (!leaning) return undefined;
-  const count = leanings.filter((way) => way === leaning).length;
-  const share = `${count} of ${plural(cases.length, "case")}`;
-  return `${candidate.label} looks ${leaning} than ${reference.label} in ${share}, but it takes more rounds to be sure`;
-}
-
-/** The overall verdict in one sentence. */
-export function headline(comparison: Comparison): string {
-  const { overall, counts, cases, reference, candidate, settings } = comparison;
-  const of = (count: number): string => `${count} of ${plural(cases.length, "case")}`;
-  const broken = cases.filter(({ nowFails }) => nowFails).length;
-  const open = counts.inconclusive > 0 ? `; ${counts.inconclusive} inconclusive` : "";
-  const alsoBroken = broken > 0 ? `, and now fails in ${broken}` : "";
-  const name = candidate.label;
-  const other = reference.label;
-  switch (overall) {
-    case "slower":
-      return `SLOWER: ${name} is slower than ${other} in ${of(counts.slower)}${alsoBroken}`;
-    case "failed":
-      return `FAILS: ${name} fails in ${of(broken)} where ${other} ran`;
-    case "faster":
-      return `FASTER: ${name} is faster than ${other} in ${of(counts.faster)}, and found slower in none${open}`;
-    case "inconclusive": {
-      const where = of(counts.inconclusive);
-      const noChange = `no change was found from ${other} to ${name}, but one cannot be ruled out in ${where}`;
-      return `INCONCLUSIVE: ${describeLeaning(comparison) ?? noChange}`;
-    }
-    case "same":
-      return `SAME: ${name} is as fast as ${other} in ${of(counts.same)}${withinMargin(settings)}`;
-    case "empty":
-      return `NOTHING TO COMPARE: no case has a figure in both ${other} and ${name}`;
-  }
 }
 
 export function describeCounts({ counts, settings }: Comparison): string {

@@ -86,6 +86,8 @@ export function mergeRounds(sets: readonly ResultSet[], source: string): ResultS
     specs: sets.find(({ specs }) => specs !== undefined)?.specs,
     warnings,
     unfinished: countUnfinished(sets) || undefined,
+    isCutShort: sets.some(({ isCutShort }) => isCutShort) || undefined,
+    isDisturbed: sets.some(({ isDisturbed }) => isDisturbed) || undefined,
     startedAt: distinct(sets.map(({ startedAt }) => startedAt)).sort()[0],
     commit: commits.length === 1 ? commits[0] : undefined,
   };

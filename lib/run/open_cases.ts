@@ -1,4 +1,5 @@
 import { likenessOf, withoutFailedRounds } from "../compare/bisect/likeness.ts";
+import { mayFailMore } from "../compare/failures.ts";
 import { raceCase } from "../compare/racing.ts";
 import { settleCase, type SettleContext } from "../compare/stopping.ts";
 import { alignCases, casesSharing } from "../compare/tuning.ts";
@@ -88,7 +89,9 @@ function findUnjudged(
   function isOpen(before: CaseResult, after: CaseResult | undefined): boolean {
     // The reference named the case late, as after a crash. One more round shows whether the candidate lacks it.
     if (!after) return before.observations.length > 0 && context.rounds <= MOST_BARREN_ROUNDS;
-    return stillRuns(after) && settleCase(before, after, context).verdict === "inconclusive";
+    if (!stillRuns(after)) return false;
+    const { verdict } = settleCase(before, after, context);
+    return verdict === "inconclusive" || (verdict !== "slower" && mayFailMore(before, after));
   }
   return [...reference].flatMap(([id, before]) => {
     if (!stillRuns(before)) return [];

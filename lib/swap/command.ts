@@ -4,7 +4,8 @@ import { ARGUMENTS } from "./flags.ts";
 
 export const kernelSwap = defineCommand({
   description: "Builds kernel variants in private copies of the project, submits their jobs, and ranks them.\n" +
-    "Exit status: 0 all done; 1 bad usage, or a job, check or benchmark failed; a failed build's own status.",
+    "Exit status: 0 all done; 1 bad usage, or a job, check or benchmark failed; a failed build's own status;\n" +
+    "3 the benchmark has no answer.",
   examples: [
     "kernel_swap tiled --test --nsys --wait",
     "kernel_swap --all --check '{artifact} --verify' --bench '{artifact} 4096' --html ranking.html",

@@ -1,5 +1,5 @@
 import { inGroup, type Values } from "../cli/command.ts";
-import { JUDGE_ARGUMENTS } from "../cli/flags/judging.ts";
+import { JUDGE_ARGUMENTS, PASS_ARGUMENTS } from "../cli/flags/judging.ts";
 import { READ_ARGUMENTS } from "../cli/flags/reading.ts";
 import { REPORT_ARGUMENTS } from "../cli/flags/reporting.ts";
 import { RUN_ARGUMENTS } from "../cli/flags/running.ts";
@@ -76,6 +76,7 @@ export const ARGUMENTS = inGroup("running", {
     help: "processes for each side, or auto [10, or auto with --param]",
   },
   ...JUDGE_ARGUMENTS,
+  ...PASS_ARGUMENTS,
   ...REPORT_ARGUMENTS,
   ...inGroup("housekeeping", {
     list: { flags: ["--list"], type: "switch", help: "list the run folders and their jobs" },

@@ -11,7 +11,9 @@ import { type Gate, judgePairs } from "../experiment/judge_pairs.ts";
 import type { SweepFindings } from "../experiment/judge_sweep.ts";
 import { right } from "../report/blocks.ts";
 import type { Findings } from "../report/findings.ts";
+import { formatHoldups, noAnswerBanner, statusOf } from "../report/no_answer.ts";
 import { AUTO_ROUNDS_ADVICE } from "../report/pairs/advice.ts";
+import { formatTerminal } from "../report/terminal.ts";
 import { describeStage } from "../report/tuning/blocks.ts";
 import {
   describeLimit,
@@ -47,7 +49,7 @@ function rowOf(placing: Placing, index: number, { unit, win }: TunedCase, verdic
   if (placing.kind === "failed") return ["-", name, "-", "", "", "", describeStage(placing.failure.cause)];
   const place = placing.rank === 1 && win?.tied.length ? "1=" : String(index + 1);
   const judged = verdicts.get(placing.result);
-  // The figure is that of the reports, and so of all the variant's rounds.
+  // The figure is that of the reports, and so of the rounds that its verdict rests on.
   const own = judged?.candidate?.result === placing.result ? judged.candidate : judged?.reference;
   const start = [place, name, formatValue(own?.centre ?? placing.figure, unit)];
   if (!judged || own === judged.reference) return [...start, "", "", "", "reference"];
@@ -138,16 +140,22 @@ export interface RankingOptions {
 }
 
 /**
- * The sweep says who wins, and gives the status. The reports compare the variants with the baseline, or if that failed,
- * with the first variant that did not.
+ * The sweep says who wins, and whether a variant failed. The reports compare the variants with the baseline, or if that failed,
+ * with the first variant that did not. A slower variant is an answer like any other.
  */
 export function asRanking(
-  { tuning, status, unfinished }: SweepFindings,
+  { tuning, status }: SweepFindings,
   { sets, gate, figure }: RankingOptions,
 ): Findings {
   const all = setsOfSides(tuning.sides, sets);
   const compare = { ...gate.compare, moreRounds: AUTO_ROUNDS_ADVICE };
-  const { results, warnings, content } = judgePairs(distinct([all.find(hasSoundCase), ...all]), { compare });
-  const text = (): string => formatRanking(tuning, results.comparisons, figure);
-  return { status, unfinished, warnings, text, keepsText: true, content };
+  const pairs = judgePairs(distinct([all.find(hasSoundCase), ...all]), { compare });
+  const { results, warnings, holdups = [], content } = pairs;
+  const isOpen = holdups.length > 0;
+  function text(colour: boolean): string {
+    const banner = noAnswerBanner("The data does not yet show how every variant compares with the baseline.");
+    const opening = isOpen ? `${formatTerminal([banner], colour)}${formatHoldups(holdups)}\n` : "";
+    return opening + formatRanking(tuning, results.comparisons, figure);
+  }
+  return { status: statusOf({ fails: status === 1, isOpen }), holdups, warnings, text, keepsText: true, content };
 }

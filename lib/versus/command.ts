@@ -4,7 +4,8 @@ import { ARGUMENTS } from "./flags.ts";
 export const versus = defineCommand({
   description: "Runs benchmarks in interleaved rounds, and says whether each later one is faster than the first, " +
     "slower or the same.\nOne command alone is timed and stored as a baseline. With --param, it names the best values instead.\n" +
-    "Exit status: 0 nothing slower; 1 a case is slower or now fails; 2 bad input, a failed build, or nothing to compare.",
+    "Exit status: 0 nothing slower; 1 a case is slower or now fails; 3 no answer;\n" +
+    "2 bad input, a failed build, or nothing to compare.",
   examples: [
     "versus old/bench new/bench --markdown comment.md",
     "versus --commit main --commit HEAD --build 'make bench' ./bench",

@@ -143,7 +143,7 @@ Deno.test("failed, skipped and unmatched cases are kept, and only a new failure 
     ],
   );
   assert.equal(comparison.overall, "failed");
-  assert.match(comparison.warnings.join(), /skipped 1 case that ran/);
+  assert.deepEqual(comparison.holdups.map(({ cause }) => cause), ["skipped", "missing"]);
   assert.equal(compareSets(set({ a: fine }), set({ b: fine })).overall, "empty");
   assert.equal(compareSets(set({ a: fine }), set({ b: fine }), { pairSingles: true }).overall, "same");
 });
@@ -178,14 +178,14 @@ Deno.test("a test of ranks says when it has too few processes to call any lone c
   const compare = (rounds, method) => {
     const side = (x) =>
       set(Object.fromEntries(Object.entries({ x, ...others }).map(([name, ms]) => [name, noisy(ms, 0.01, rounds)])));
-    const { cases: [x], warnings } = compareSets(side(1), side(7), { method, correction: "bonferroni" });
-    return [x.verdict, x.roundsNeeded, warnings.some((text) => text.includes("however large"))];
+    const { cases: [x], warnings } = compareSets(side(1), side(1.2), { method, correction: "bonferroni" });
+    return [x.verdict, x.roundsNeeded, warnings.some((text) => text.includes("cannot find a lone change"))];
   };
   // At best Mood's p is 4.7e-4 for 8 against 8, and 0.05 / 200 is 2.5e-4.
   assert.deepEqual(compare(8, "moods"), ["inconclusive", 9, true]);
   assert.deepEqual(compare(9, "moods"), ["slower", undefined, false]);
   assert.deepEqual(compare(5, "mwu"), ["inconclusive", 8, true]);
-  assert.deepEqual(compare(5, undefined), ["slower", undefined, false]);
+  assert.deepEqual(compare(7, undefined), ["slower", undefined, false]);
 });
 
 Deno.test("candidates share one significance, and a slower one does not lower the bar for the others", () => {
@@ -205,35 +205,37 @@ Deno.test("each case has its own unit and direction, and sides that differ in th
     return { ...plain, cases: plain.cases.map((result) => ({ ...result, ...scales[result.name] })) };
   };
   const rate = { unit: "GB/s", higherIsBetter: true };
-  const { cases, warnings } = compareSets(withScales("old", 1, { rate }), withScales("new", 2, { rate, odd: rate }));
+  const { cases } = compareSets(withScales("old", 1, { rate }), withScales("new", 2, { rate, odd: rate }));
   assert.deepEqual(cases.map(({ verdict, unit, higherIsBetter }) => [verdict, unit, higherIsBetter]), [
     ["slower", "ms", false],
     ["faster", "GB/s", true],
     ["unmatched", "ms", false],
   ]);
   assert.deepEqual([cases[2].note, cases[2].speedup], ["ms in old, but GB/s in new", undefined]);
-  assert.match(warnings.join(), /unit or direction of "odd"/);
+  assert.equal(cases[2].holdup, "unit");
 });
 
 Deno.test("ten processes against two keep false alarms rare", () => {
   for (const processes of [[10, 2], [2, 10]]) {
-    assert.ok(falseAlarms(MADE_UP["normal, 1%"], { processes, cases: 24, trials: 150 }).all <= 0.03);
+    assert.ok(falseAlarms(MADE_UP["normal, 1%"], { processes, cases: 24, trials: 150 }) <= 0.03);
   }
 });
 
-Deno.test("a change that a few processes on two levels could fake is not trusted", () => {
-  for (const name of ["two levels, 10% apart", "a timer that ticks every 10%"]) {
-    const { all, unwarned } = falseAlarms(MADE_UP[name], { processes: [3, 3], cases: 24, trials: 100 });
-    assert.ok(all > 0.1 && unwarned <= 0.03, `${name}: ${all}, ${unwarned}`);
+Deno.test("a change that a few processes on two levels could fake is not called", () => {
+  for (
+    const name of ["two levels, 10% apart", "a timer that ticks every 10%", "one process in 20 takes 3 times as long"]
+  ) {
+    for (const processes of [[2, 2], [3, 3], [4, 4], [10, 2]]) {
+      assert.ok(falseAlarms(MADE_UP[name], { processes, cases: 24, trials: 100 }) <= 0.05, `${name}: ${processes}`);
+    }
   }
-  const warnings = (factor, rounds) =>
-    compareSets(set({ x: noisy(1, 0.001, rounds) }, together), set({ x: noisy(factor, 0.001, rounds) }, together), {
-      moreRounds: "Use --rounds 10.",
-    }).warnings.join();
-  assert.match(warnings(1.1, 2), /"x" cannot be trusted.*Use --rounds 10\.$/);
-  assert.deepEqual([warnings(1.1, 4), warnings(5, 2)], ["", ""]);
+  const judge = (factor, rounds, options) => only(noisy(1, 0.001, rounds), noisy(factor, 0.001, rounds), options);
+  const verdicts = [judge(1.1, 3), judge(1.1, 3, { method: "ttest" }), judge(1.1, 4), judge(5, 2)];
+  assert.deepEqual(verdicts.map(({ verdict }) => verdict), ["inconclusive", "inconclusive", "slower", "slower"]);
+  assert.match(verdicts[0].note, /so few processes can differ like this by chance/);
+  assert.equal(verdicts[0].roundsNeeded, 4);
   const wild = compareSets(set({ x: [1, 1.001], y: [1, 6] }, together), set({ x: [5, 5.001], y: [1, 1] }, together));
-  assert.match(wild.warnings.join(), /"x" cannot be trusted/);
+  assert.deepEqual([wild.cases[0].verdict, wild.overall], ["inconclusive", "no-answer"]);
 });
 
 Deno.test("the same does not hide a side on which one process in ten takes far longer", () => {
@@ -295,12 +297,24 @@ Deno.test("GPUs are told apart by their identity, whatever number a mask gave th
   assert.deepEqual(compareSets(on("0", "GPU-a"), on("0", undefined)).warnings, []);
 });
 
-Deno.test("it says when the sides were timed in different ways, and an FFT with none stored included the launch", () => {
+Deno.test("sides that were timed in different ways are not judged, and an FFT with none stored included the launch", () => {
   const timed = (label, kind, timing) => {
-    const plain = set({ x: noisy(1, 0.01) }, { ...together, label, kind });
+    const plain = set({ x: noisy(1, 0.01) }, {
+      ...together,
+      label,
+      kind,
+      timing: kind === "fft" ? "launch" : undefined,
+    });
     return { ...plain, cases: plain.cases.map((result) => ({ ...result, timing })) };
   };
-  const warnings = (kind, a, b) => compareSets(timed("old", kind, a), timed("new", kind, b)).warnings.join();
-  assert.match(warnings("fft", undefined, "queued"), /different ways \(launch in old, queued in new\)/);
-  assert.deepEqual([warnings("fft", undefined, "launch"), warnings("other", undefined, "queued")], ["", ""]);
+  const compare = (kind, a, b) => compareSets(timed("old", kind, a), timed("new", kind, b));
+  const { overall, cases: [x] } = compare("fft", undefined, "queued");
+  assert.deepEqual([overall, x.verdict, x.note], [
+    "no-answer",
+    "unmatched",
+    "timed as launch in old, but as queued in new",
+  ]);
+  for (const { holdups } of [compare("fft", undefined, "launch"), compare("other", undefined, "queued")]) {
+    assert.deepEqual(holdups, []);
+  }
 });

@@ -55,13 +55,13 @@ Deno.test("one disturbed process does not hide a change for long", () => {
   assertClose(speedup, 1 / 1.05, 0.01);
 });
 
-Deno.test("a side with stragglers is never the same, and later ones are told of", () => {
+Deno.test("a side with stragglers is never the same, even if they come late", () => {
   const steady = noisy(1, 0.002, 100);
   const withStraggler = (place) => noisy(1, 0.002, 100, "other").map((time, i) => i % 10 === place ? 50 : time);
   const [early] = compare(steady, withStraggler(2)).cases;
   assert.deepEqual([early.verdict, early.changeAtMost], ["inconclusive", undefined]);
   const [late] = compare(steady, withStraggler(9)).cases;
-  assert.equal(late.verdict, "same");
+  assert.deepEqual([late.verdict, late.holdup], ["inconclusive", "slow"]);
   for (const { note } of [early, late]) assert.match(note, /10 of 100 processes in new took up to 50 times as long/);
 });
 
@@ -116,13 +116,12 @@ Deno.test("the first verdict stands, agrees with its interval, and turns round w
 });
 
 Deno.test("stored sets get the run's verdicts, even with the other cases filtered out", () => {
-  const [a, b] = [noisy(1, 0.01, 5), noisy(2, 0.01, 5)];
+  const [a, b] = [noisy(1, 0.002, 5), noisy(1.2, 0.002, 5)];
   const stored = (comparisons) =>
     compareAll(set("old", [result(a, { comparisons })]), [set("new", [result(b, { comparisons })])])[0];
   assert.equal(stored(1).overall, "slower");
-  const { overall, settings, warnings } = stored(24);
+  const { overall, settings } = stored(24);
   assert.deepEqual([overall, settings.rule, settings.margin], ["inconclusive", rule, 0.02]);
-  assert.match(warnings.join(), /ended too soon.*fewer than 6 rounds/);
 });
 
 Deno.test("an open case says what is ruled out, or that its noise is unknown", () => {
@@ -175,4 +174,30 @@ Deno.test("the geometric mean's interval holds the truth when cases stop at diff
   const means = Array.from({ length: 200 }, () => compareSets(side("a"), side("b")).geomean);
   assert.ok(means.filter(({ low, high }) => low < 1 && 1 < high).length >= 190);
   assert.ok(means.every(({ low, high }) => high / low < 1.05));
+});
+
+Deno.test("a plainly large change is called although the rounds ran out, unless it is within the threshold", () => {
+  for (const rounds of [1, 2, 3]) {
+    const [a, b] = [noisy(1, 0.01, rounds), noisy(3, 0.01, rounds)];
+    assert.deepEqual([compare(a, b).overall, compare(b, a).overall], ["slower", "faster"]);
+    assert.notEqual(compare(a, b, { threshold: 3 }).overall, "slower");
+  }
+});
+
+Deno.test("the same is withdrawn where later rounds plainly contradict it, however late", () => {
+  const steady = noisy(1, 0.002, 100);
+  const turning = (from, factor) => noisy(1, 0.002, 100, "other").map((time, i) => i < from ? time : time * factor);
+  assert.equal(settle(steady, turning(100, 1)).verdict, "same");
+  assert.equal(settle(steady, turning(99, 1.3)).verdict, "same");
+  assert.equal(settle(steady, turning(8, 1.1)).verdict, "slower");
+  for (const from of [8, 50, 85]) {
+    assert.match(compare(steady, turning(from, 1.3)).overall, /slower|no-answer/, `${from}`);
+  }
+});
+
+Deno.test("a row's times, speedup and remarks come from the rounds that settled it", () => {
+  const later = noisy(2, 0.002, 30).map((time, round) => round < 8 ? time : round === 20 ? 90 : 2 * time);
+  const [{ reference, candidate, speedup, rounds, note }] = compare(noisy(1, 0.002, 30), later).cases;
+  assertClose(reference.centre / candidate.centre, speedup, 0.001);
+  assert.deepEqual([reference.observations.length, candidate.values.length, note], [rounds, rounds, undefined]);
 });

@@ -31,7 +31,7 @@ test("--fail-on also fails a missing or an inconclusive case, says which, and ma
     compare("--fail-on", "inconclusive", "--fail-on", "missing", "--csv", "-"),
     compare("--fail-on", "slow", "--json", "never.json"),
   ]);
-  assert.deepEqual([plain, missing, filtered, both, mistaken].map(({ code }) => code), [0, 1, 0, 1, 2]);
+  assert.deepEqual([plain, missing, filtered, both, mistaken].map(({ code }) => code), [3, 1, 0, 1, 2]);
   assert.match(plain.stdout, /^inconclusive +noisy .* no change above \d+%$/m);
   assert.doesNotMatch(plain.stdout + plain.stderr, /would settle|compare .*--rounds/);
   assert.match(missing.stderr, /^--fail-on missing: 1 case is missing in new\.json: gone\.$/m);

@@ -120,12 +120,13 @@ test("JUnit fails what the exit status fails, and never passes an empty comparis
     slows: "failure",
     breaks: "failure",
     "too big": "skipped",
-    gone: "skipped",
+    gone: "error",
+    hardware: "error",
     gains: "system-out",
     stays: "system-out",
     noisy: "system-out",
   });
-  assert.deepEqual(elements[1][1], { name: "new against old", tests: "7", failures: "2", errors: "0", skipped: "2" });
+  assert.deepEqual(elements[1][1], { name: "new against old", tests: "8", failures: "2", errors: "2", skipped: "1" });
   const empty = await parseXml(
     await reportAs("junit", resultsOf(setOf("a", [failedCase("x")]), setOf("b", [failedCase("x")]))),
   );

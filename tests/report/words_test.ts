@@ -2,17 +2,17 @@ import assert from "node:assert/strict";
 import { compareSets } from "../../lib/compare/compare.ts";
 import { stoppingRuleOf } from "../../lib/compare/stopping.ts";
 import { tune } from "../../lib/compare/tuning.ts";
-import { formatAdvice, formatBaseline, formatComparison } from "../../lib/report/pairs/terminal.ts";
-import { describeLimit, headline } from "../../lib/report/wording.ts";
+import { headline } from "../../lib/report/pairs/headline.ts";
+import { formatBaseline, formatComparison, formatPairs } from "../../lib/report/pairs/terminal.ts";
+import { describeLimit } from "../../lib/report/wording.ts";
 import { formatRanking } from "../../lib/swap/ranking.ts";
 import { fc, forAll } from "../support/property.ts";
 import { caseOf, failedCase, failingOnce, mixedSet, reportAs, resultsOf, setOf, timedCase } from "./samples.ts";
 
 /** Everything that people read as text, by format. */
 async function textsOf(results) {
-  const { comparisons, moreRounds } = results;
   return {
-    terminal: formatComparison(comparisons[0]) + formatAdvice(comparisons, moreRounds),
+    terminal: formatPairs(results, false),
     markdown: (await reportAs("markdown", results)).replaceAll("\u00a0", " "),
     html: (await reportAs("html", results)).split("<script")[0],
     junit: await reportAs("junit", results),
@@ -46,7 +46,7 @@ Deno.test("an open case gets the run's own command, ready to paste, or else the 
   assert.ok(html.includes(`>${resumeCommand}</pre>`));
   assert.match((await textsOf({ ...autoRun(), moreRounds: "Add --rounds 50." })).terminal, /Add --rounds 50\./);
   assert.doesNotMatch((await textsOf(autoRun())).terminal, /--rounds|--resume/);
-  assert.equal(formatAdvice(resultsOf(mixedSet("a", 1, { resumeCommand }), mixedSet("b", 2)).comparisons), "");
+  assert.doesNotMatch(formatPairs(resultsOf(mixedSet("a", 1, { resumeCommand }), mixedSet("b", 2)), false), /--resume/);
 });
 
 Deno.test("a tie between variants says what is ruled out, and how to go on", () => {
@@ -115,8 +115,8 @@ Deno.test("an open case that looks changed is not headed as no change, unless ch
     const side = (label, own) => setOf(label, [timedCase("a", own), ...quiet], { rule: stoppingRuleOf() });
     return headline(compareSets(side("old", times.map(() => 1)), side("new", times)));
   };
-  assert.match(headlineOf([2, 2.01, 2]), /^INCONCLUSIVE: new looks slower than old in 1 of 1 case/);
+  assert.match(headlineOf([1.3, 1.31, 1.3]), /^NO ANSWER: new looks at least 25% slower than old in 1 of 1 case/);
   assert.match(headlineOf([0.9, 0.901, 0.9, 0.902], 3), /^INCONCLUSIVE: new looks faster than old in 1 of 4 cases/);
   assert.match(headlineOf([0.9, 0.901, 0.9, 0.902], 100), /^INCONCLUSIVE: no change was found/);
-  assert.match(headlineOf([0.9, 1.1, 1.2]), /^INCONCLUSIVE: no change was found/);
+  assert.match(headlineOf([0.9, 1.1, 1.2]), /^NO ANSWER: new may still be 25% slower/);
 });

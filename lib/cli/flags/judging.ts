@@ -46,6 +46,26 @@ export const JUDGE_ARGUMENTS = inGroup("the verdict", {
   },
 });
 
+/** The flags of every command whose verdict is its exit status. */
+export const PASS_ARGUMENTS = inGroup("the verdict", {
+  ruleOut: {
+    flags: ["--rule-out"],
+    type: "text",
+    metavar: "PERCENT",
+    help: "exit 3 if an inconclusive case may be this much slower, or a larger --threshold [25%]",
+  },
+  allowMissing: {
+    flags: ["--allow-missing"],
+    type: "switch",
+    help: "do not exit 3 for a case that the new side lacks or skipped",
+  },
+  allowBias: {
+    flags: ["--allow-bias"],
+    type: "switch",
+    help: "do not exit 3 because the sides ran on different hardware, or on a disturbed GPU",
+  },
+});
+
 export const LABELS_ARGUMENT = {
   flags: ["-l", "--label"],
   type: "text",
@@ -65,31 +85,32 @@ export const VERDICT_ARGUMENTS = inGroup("the verdict", {
     help: "keep only the cases whose name or tag matches",
   },
   ...JUDGE_ARGUMENTS,
+  ...PASS_ARGUMENTS,
   failOn: {
     flags: ["--fail-on"],
     type: "text",
     many: "repeat",
     metavar: "WHAT",
-    help: "also exit 1 if a case is missing from the new side, or inconclusive: missing,inconclusive",
+    help: "exit 1 if a case is missing from the new side, or inconclusive: missing,inconclusive",
   },
   ...REPORT_ARGUMENTS,
 });
 
-export type JudgeFlags = Values<typeof JUDGE_ARGUMENTS>;
+export type JudgeFlags = Values<typeof JUDGE_ARGUMENTS> & Values<typeof PASS_ARGUMENTS>;
 
-export function parseThreshold(text: string): number {
+export function parseThreshold(text: string, flag: string = "--threshold"): number {
   const value = parseNumber(text.replace(/\s*%$/, ""));
   if (value === undefined || value < 0) {
-    throw new UserError(`--threshold: cannot read ${quoted(text)}. Give a percentage, such as 3%.`);
+    throw new UserError(`${flag}: cannot read ${quoted(text)}. Give a percentage, such as 3%.`);
   }
   if (text.endsWith("%") || value === 0) return value / 100;
   const fraction = value < 1 ? value : value / 100;
-  note(`--threshold ${text} is read as ${formatPercent(fraction)}. End it with % to leave no doubt.`);
+  note(`${flag} ${text} is read as ${formatPercent(fraction)}. End it with % to leave no doubt.`);
   return fraction;
 }
 
 export function compareOptionsOf(
-  { method, measure, significance, multitest, threshold }: Partial<JudgeFlags>,
+  { method, measure, significance, multitest, threshold, ruleOut, allowMissing, allowBias }: Partial<JudgeFlags>,
 ): CompareOptions {
   return {
     method,
@@ -97,6 +118,9 @@ export function compareOptionsOf(
     significance,
     correction: multitest,
     threshold: threshold === undefined ? undefined : parseThreshold(threshold),
+    ruleOut: ruleOut === undefined ? undefined : parseThreshold(ruleOut, "--rule-out"),
+    allowMissing,
+    allowBias,
   };
 }
 

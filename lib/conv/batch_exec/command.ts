@@ -1,5 +1,11 @@
 import { defineCommand, type Values } from "../../cli/command.ts";
-import { gateOf, JUDGE_ARGUMENTS, LABELS_ARGUMENT, VERDICT_ARGUMENTS } from "../../cli/flags/judging.ts";
+import {
+  gateOf,
+  JUDGE_ARGUMENTS,
+  LABELS_ARGUMENT,
+  PASS_ARGUMENTS,
+  VERDICT_ARGUMENTS,
+} from "../../cli/flags/judging.ts";
 import { REPORT_ARGUMENTS, reportsOf } from "../../cli/flags/reporting.ts";
 import { RUN_ARGUMENTS, runSettingsOf } from "../../cli/flags/running.ts";
 import { UserError } from "../../core/errors.ts";
@@ -64,6 +70,7 @@ const ARGUMENTS = {
   ...CK_ARGUMENTS,
   ...RUN_ARGUMENTS,
   ...JUDGE_ARGUMENTS,
+  ...PASS_ARGUMENTS,
   failOn: VERDICT_ARGUMENTS.failOn,
   ...REPORT_ARGUMENTS,
 } as const;
@@ -100,7 +107,8 @@ function settingsOf(flags: Values<typeof ARGUMENTS>): BatchSettings {
 
 export const batchExec = defineCommand({
   description: "Times MIOpenDriver and ckProfiler commands into a CSV, and ranks them by calls x time.\n" +
-    "Exit status: 0 all done; 1 something failed, or a verdict is slower; 2 bad usage, or the run could not go on.",
+    "Exit status: 0 all done; 1 something failed, or a verdict is slower; 2 bad usage, or the run could not go on;\n" +
+    "3 two sides have no answer.",
   examples: [
     "batch_exec --cmd_list commands.txt --out_csv results.csv",
     "batch_exec --cmd_list train.log --unique --asked-only --no-verify --gpus all",

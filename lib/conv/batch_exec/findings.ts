@@ -221,7 +221,10 @@ export function judgeBatch(batch: Batch, measured: Measured, { gate, top }: { ga
   const results = standingResults(measured.processes);
   const troubles = describeTroubles(results);
   // A case that fails on every side is no regression, but still gives status 1, since it was not timed.
-  const isUndone = batch.hasRefusals || troubles.length > 0 || results.some(({ status }) => status !== "ok");
+  // Where there are verdicts, a process that never ran leaves them open instead.
+  const hasVerdicts = pairs.results.comparisons.length > 0 && !isAgainstCk;
+  const ran = hasVerdicts ? standingResults(measured.processes.filter(({ unfinished }) => !unfinished)) : results;
+  const isUndone = batch.hasRefusals || troubles.length > 0 || ran.some(({ status }) => status !== "ok");
   return {
     ...isUndone ? withWorkUndone(judged) : judged,
     warnings: [...troubles, ...judged.warnings],

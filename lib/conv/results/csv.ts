@@ -261,5 +261,13 @@ export function parseBatchCsv(text: string, file: string): ResultSet {
     ...leftOut(rewritten, "the original script changed the -F of operations that are no convolution"),
     ...(unfinished > 0 ? [`${file} has ${plural(unfinished, "unfinished row")}. Finish the run with --resume.`] : []),
   ];
-  return { label: file, source: file, kind: "conv", unit: "ms", cases, warnings };
+  return {
+    label: file,
+    source: file,
+    kind: "conv",
+    unit: "ms",
+    cases,
+    warnings,
+    ...unfinished > 0 && { isCutShort: true },
+  };
 }

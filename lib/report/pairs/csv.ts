@@ -47,10 +47,10 @@ function comparedRows(comparison: Comparison): Row[] {
       unit,
       reference: reference.label,
       reference_value: item.reference?.centre,
-      reference_processes: item.reference?.result.observations.length,
+      reference_processes: item.reference?.observations.length,
       new: candidate.label,
       new_value: hasSameUnit ? item.candidate?.centre : undefined,
-      new_processes: item.candidate?.result.observations.length,
+      new_processes: item.candidate?.observations.length,
       note: remarkOf(item),
       higher_is_better: Number(higherIsBetter),
     };

@@ -3,18 +3,20 @@ import type { CaseComparison, Comparison, Side } from "../../compare/types.ts";
 import type { Json } from "../../core/json.ts";
 import { type ResultSet, type Scale, scaleOf } from "../../core/result_set.ts";
 import type { Measure } from "../../stats/summary.ts";
+import { NO_ANSWER_VERDICT } from "../no_answer.ts";
 import { notesOf, solverOf } from "../wording.ts";
 import { summariseAlone } from "./baseline.ts";
+import { describeHoldup, isHeldUp } from "./holdups.ts";
 import type { Results } from "./types.ts";
 
 /** In version 1 the comparison's unit and direction hold for every value. Where cases differ in them, it is version 2. */
 type Version = 1 | 2;
 
 function sideJson(side: Side): Record<string, Json | undefined> {
-  const { observations, failures, calls } = side.result;
+  const { failures, calls } = side.result;
   return {
     value: side.centre ?? null,
-    processes: observations.length,
+    processes: side.observations.length,
     calls,
     solver: solverOf(side),
     failures: failures.map((item) => ({ ...item })),
@@ -33,7 +35,7 @@ function scalesOfSides(item: CaseComparison, { reference, candidate }: Compariso
 
 function caseJson(item: CaseComparison, comparison: Comparison): Json {
   const { name, verdict, speedup = null, low = null, high = null, p = null, group, nowFails, note } = item;
-  const { roundsNeeded, changeAtMost, rounds, noiseUnknown } = item;
+  const { roundsNeeded, changeAtMost, rounds, noiseUnknown, holdup } = item;
   const scale = scaleOf(item, comparison.reference);
   const side = (own: Side | undefined, set: ResultSet): Json => {
     if (!own) return null;
@@ -51,6 +53,7 @@ function caseJson(item: CaseComparison, comparison: Comparison): Json {
     group,
     ...scale,
     nowFails,
+    holdup,
     roundsNeeded,
     changeAtMost,
     rounds,
@@ -82,6 +85,11 @@ function comparisonJson(comparison: Comparison): { version: Version; [key: strin
     settings,
     counts,
     geomean,
+    holdups: comparison.holdups.map((holdup) => ({
+      cause: holdup.cause,
+      cases: holdup.cases.map(({ name }) => name),
+      message: describeHoldup(holdup, comparison),
+    })),
     warnings,
     notes: notesOf([reference, candidate]),
     cases: worstFirst(comparison.cases).map((item) => caseJson(item, comparison)),
@@ -100,14 +108,15 @@ function baselineJson(set: ResultSet, measure: Measure | undefined): object {
 }
 
 /** The results for other programs, as docs/compare.md describes them. All but one comparison alone are in a list. */
-export function jsonOfPairs({ comparisons, sets = [], measure }: Results): object {
+export function jsonOfPairs(results: Results): object {
+  const { comparisons, sets = [], measure } = results;
   const all = comparisons.map(comparisonJson);
   const [first, second] = all;
   if (first && !second) return first;
   return {
     format: "wavekit-comparisons",
     version: Math.max(1, ...all.map(({ version }) => version)),
-    verdict: worstOf(comparisons)?.overall ?? "empty",
+    verdict: worstOf(comparisons)?.overall ?? (isHeldUp(results) ? NO_ANSWER_VERDICT : "empty"),
     comparisons: all,
     baselines: all.length === 0 ? sets.map((set) => baselineJson(set, measure)) : undefined,
   };

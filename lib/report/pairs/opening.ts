@@ -1,10 +1,11 @@
 import type { Comparison } from "../../compare/types.ts";
 import { distinct } from "../../core/collections.ts";
 import { type Block, heading, paragraphs } from "../blocks.ts";
+import { holdupBlocks } from "../no_answer.ts";
 import { notesOf } from "../wording.ts";
-import { adviceOf } from "./advice.ts";
 import { describeTimed } from "./baseline.ts";
 import { titleOfSets } from "./entries.ts";
+import { nextStepsOf } from "./holdups.ts";
 import { histogramBlocks, intervalBlocks } from "./leading_chart.ts";
 import { CASE_FIELD } from "./tables.ts";
 import type { Entry, Lineup, Results } from "./types.ts";
@@ -42,20 +43,11 @@ function sharedWarnings(comparisons: readonly Comparison[]): string[] {
   return all.filter((text) => comparisons.every(({ warnings }) => warnings.includes(text)));
 }
 
-function adviceBlocks({ comparisons, moreRounds }: Results): Block[] {
-  const advice = adviceOf(comparisons, moreRounds);
-  if (!advice) return [];
-  const { text, command } = advice;
-  return command === undefined
-    ? [{ kind: "text", text }]
-    : [{ kind: "text", text }, { kind: "command", text: command }];
-}
-
 /** The very top: the verdict, or the worst of several, and all that holds for every comparison. */
 function topBlocks(results: Results, leadingChart: readonly Block[]): Block[] {
   const { comparisons } = results;
   const [first] = comparisons;
-  if (!first) return [];
+  if (!first) return holdupBlocks(nextStepsOf(results));
   const [banner, counts] = comparisons.length > 1 ? overviewBlocks(comparisons) : verdictBlocks(first);
   return [
     banner,
@@ -63,7 +55,7 @@ function topBlocks(results: Results, leadingChart: readonly Block[]): Block[] {
     counts,
     ...paragraphs(sharedWarnings(comparisons), "warning"),
     ...paragraphs(notesOf(comparisons.flatMap(({ reference, candidate }) => [reference, candidate]))),
-    ...adviceBlocks(results),
+    ...holdupBlocks(nextStepsOf(results)),
     ...leadingChart,
   ];
 }

@@ -6,8 +6,9 @@ import { type Column, formatTable } from "../../core/table.ts";
 import { joinLines, printable } from "../../core/text.ts";
 import type { Measure } from "../../stats/summary.ts";
 import { right } from "../blocks.ts";
+import { formatHoldups, noAnswerBanner } from "../no_answer.ts";
 import { namesOfSets } from "../set_names.ts";
-import { bold, paintHeading, paintVerdict } from "../terminal.ts";
+import { bold, formatTerminal, paintHeading, paintVerdict } from "../terminal.ts";
 import {
   describeCounts,
   describeDirections,
@@ -17,12 +18,12 @@ import {
   formatP,
   formatRatio,
   formatSide,
-  headline,
   notesOf,
   remarkOf,
 } from "../wording.ts";
-import { adviceOf } from "./advice.ts";
 import { baselineHeadline, describeFailure, formatSampleRange, summariseAlone } from "./baseline.ts";
+import { headline } from "./headline.ts";
+import { isHeldUp, nextStepsOf } from "./holdups.ts";
 import type { Results } from "./types.ts";
 
 /** A column with the way to fill it. */
@@ -30,10 +31,10 @@ interface Field extends Column {
   text(item: CaseComparison): string;
 }
 
-/** The number of observations, or of each side's where they differ. Under a stopping rule, the rounds that it used. */
-function formatCount({ reference, candidate, rounds }: CaseComparison): string {
+/** The number of observations, or of each side's where they differ. */
+function formatCount({ reference, candidate }: CaseComparison): string {
   const counts = [reference, candidate].map((side) => side?.values.length ?? 0);
-  return String(rounds ?? distinct(counts).join("/"));
+  return distinct(counts).join("/");
 }
 
 function fieldsOf({ reference, candidate, cases }: Comparison): Field[] {
@@ -74,14 +75,6 @@ export function formatComparison(comparison: Comparison, { colour = false }: { c
   ]);
 }
 
-/** How to settle the inconclusive cases. Empty where there is nothing to say. */
-export function formatAdvice(comparisons: readonly Comparison[], moreRounds?: string): string {
-  const advice = adviceOf(comparisons, moreRounds);
-  if (!advice) return "";
-  const { text, command } = advice;
-  return joinLines(command === undefined ? [text] : [text, `  ${printable(command)}`]);
-}
-
 /** A set that is compared with nothing: each of its cases, in its own order. */
 export function formatBaseline(
   set: ResultSet,
@@ -116,10 +109,12 @@ export function baselinesOf({ sets = [], comparisons }: Results): ResultSet[] {
 
 /** Each comparison, each set that is compared with nothing, and how to go on. */
 export function formatPairs(results: Results, colour: boolean): string {
-  const { comparisons, measure, moreRounds } = results;
+  const { comparisons, measure } = results;
+  const isLost = comparisons.length === 0 && isHeldUp(results);
   return [
+    isLost ? formatTerminal([noAnswerBanner("the run was cut short")], colour) : "",
     ...comparisons.map((comparison) => formatComparison(comparison, { colour })),
     ...baselinesOf(results).map((set) => formatBaseline(set, { colour, measure })),
-    formatAdvice(comparisons, moreRounds),
+    formatHoldups(nextStepsOf(results)),
   ].filter(Boolean).join("\n");
 }

@@ -1,10 +1,13 @@
 import { failsGate, type StricterGate } from "../../compare/gate.ts";
 import type { CaseComparison, Comparison } from "../../compare/types.ts";
-import type { CaseResult, ResultSet } from "../../core/result_set.ts";
+import { type CaseResult, isFailure, type ResultSet } from "../../core/result_set.ts";
 import type { Measure } from "../../stats/summary.ts";
 import type { Test, TestSuite } from "../findings.ts";
-import { describeCase, formatSide, headline, notesOf } from "../wording.ts";
+import { noAnswerTest } from "../no_answer.ts";
+import { describeCase, formatSide, notesOf } from "../wording.ts";
 import { baselineHeadline, describeFailure, summariseAlone } from "./baseline.ts";
+import { headline } from "./headline.ts";
+import { describeHoldup } from "./holdups.ts";
 import type { Results } from "./types.ts";
 
 /** A failure is what makes the exit status 1. A case that was broken before is not this change's failure. */
@@ -15,15 +18,19 @@ function outcomeOf(item: CaseComparison, failOn: readonly StricterGate[]): Test[
 }
 
 function comparisonSuite(comparison: Comparison, failOn: readonly StricterGate[]): TestSuite {
-  const { reference, candidate, cases, warnings, overall } = comparison;
+  const { reference, candidate, cases, warnings, overall, holdups } = comparison;
   const verdict = headline(comparison);
-  const tests = cases.map((item): Test => ({
-    name: item.name,
-    group: item.group,
-    outcome: outcomeOf(item, failOn),
-    type: item.verdict,
-    message: describeCase(item, comparison),
-  }));
+  const held = new Set(holdups.flatMap((holdup) => holdup.cases));
+  const tests = cases.map((item): Test => {
+    const test = { name: item.name, group: item.group };
+    const message = describeCase(item, comparison);
+    const outcome = outcomeOf(item, failOn);
+    const isHeld = outcome !== "failure" && held.has(item);
+    return isHeld ? noAnswerTest(test, message) : { ...test, outcome, type: item.verdict, message };
+  });
+  for (const holdup of holdups.filter(({ cases }) => cases.length === 0)) {
+    tests.push(noAnswerTest({ name: holdup.cause, group: "run" }, describeHoldup(holdup, comparison)));
+  }
   // Without this, CI would show a comparison of nothing as a pass.
   if (overall === "empty") tests.push({ name: "comparison", outcome: "error", message: verdict });
   const output = [verdict, ...warnings, ...notesOf([reference, candidate])];
@@ -31,7 +38,7 @@ function comparisonSuite(comparison: Comparison, failOn: readonly StricterGate[]
 }
 
 function outcomeAlone({ failures, observations }: CaseResult): Test["outcome"] {
-  if (failures.some(({ status }) => status === "failed")) return "failure";
+  if (failures.some(isFailure)) return "failure";
   return observations.length > 0 ? "passed" : "skipped";
 }
 
@@ -43,6 +50,7 @@ function baselineSuite(set: ResultSet, measure: Measure | undefined): TestSuite 
     type: "failed",
     message: describeFailure(result) ?? formatSide(summariseAlone(result, measure), set.unit),
   }));
+  if (set.unfinished) tests.push(noAnswerTest({ name: "cut", group: "run" }, "some processes never ran"));
   return { name: set.label, tests, output: [baselineHeadline(set), ...set.warnings ?? [], ...notesOf([set])] };
 }
 

@@ -5,9 +5,11 @@ import { distinct } from "../../core/collections.ts";
 import { shorten } from "../../core/text.ts";
 import { formatPercent } from "../../core/units.ts";
 import type { Block, Tile } from "../blocks.ts";
+import { NO_ANSWER_TITLE } from "../no_answer.ts";
 import { namesOfSets } from "../set_names.ts";
-import { describeCounts, formatGeomeanInterval, formatRatio, headline, nameOfVerdict, solverOf } from "../wording.ts";
+import { describeCounts, formatGeomeanInterval, formatRatio, nameOfVerdict, solverOf } from "../wording.ts";
 import { titleOfSets } from "./entries.ts";
+import { headline } from "./headline.ts";
 import { CASE_FIELD, entryTable, type Field, fieldsFor, SIGNS, VERDICT_FIELD, worstEntriesFirst } from "./tables.ts";
 import type { Entry } from "./types.ts";
 
@@ -17,6 +19,7 @@ const SOLVERS_SHOWN = 20;
 const OVERALL: Readonly<Record<Comparison["overall"], { tone: Verdict; word: string }>> = {
   slower: { tone: "slower", word: "Slower" },
   failed: { tone: "failed", word: "Now fails" },
+  "no-answer": { tone: "inconclusive", word: NO_ANSWER_TITLE },
   faster: { tone: "faster", word: "Faster" },
   inconclusive: { tone: "inconclusive", word: "Inconclusive" },
   same: { tone: "same", word: "No change" },
@@ -32,7 +35,8 @@ function findingOf(comparison: Comparison): string {
 }
 
 function banner(comparison: Comparison, text: string, isDoubted: boolean): Block {
-  const title = titleOf(comparison) + (isDoubted && comparison.overall !== "empty" ? ", but see the warnings" : "");
+  const title = titleOf(comparison) +
+    (isDoubted && !["empty", "no-answer"].includes(comparison.overall) ? ", but see the warnings" : "");
   return { kind: "banner", tone: OVERALL[comparison.overall].tone, title, text };
 }
 

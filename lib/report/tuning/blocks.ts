@@ -13,6 +13,8 @@ import type { SweepSide } from "../../core/sweep/sweep.ts";
 import { listSome, plural, quoted } from "../../core/text.ts";
 import { formatPercent, formatValue } from "../../core/units.ts";
 import { type Banner, type Block, group, heading, paragraphs, right, type Table, tableOf } from "../blocks.ts";
+import type { Holdup } from "../findings.ts";
+import { holdupBlocks, noAnswerBanner } from "../no_answer.ts";
 import { formatInterval, formatRatio } from "../wording.ts";
 
 const MOST_FAILURES = 50;
@@ -37,7 +39,8 @@ function rivalsTiedIn({ tied, winner }: CaseWin): SweepSide[] {
   return tied.filter(({ sameAs }) => sameAs !== winner.side.name);
 }
 
-export function bannerOf({ cases, overall }: Tuning): Banner {
+export function bannerOf({ cases, overall }: Tuning, holdups: readonly Holdup[]): Banner {
+  if (holdups.length > 0) return noAnswerBanner("The data does not yet show which combination is best.");
   const wins = cases.flatMap(({ win }) => win ?? []);
   const [first] = wins;
   if (!first) return { kind: "banner", tone: "failed", title: "NO WINNER", text: "Every combination failed." };
@@ -140,9 +143,17 @@ function methodBlocks({ sides, cases, margin, hasFreshLeads }: Tuning): Block[] 
 }
 
 /** `doubts` stand under the winner, and `details` between the tables and the failures. */
-export function blocksOfSweep(tuning: Tuning, doubts: readonly string[] = [], details: readonly Block[] = []): Block[] {
+export function blocksOfSweep(
+  tuning: Tuning,
+  { holdups, doubts = [], details = [] }: {
+    holdups: readonly Holdup[];
+    doubts?: readonly string[];
+    details?: readonly Block[];
+  },
+): Block[] {
   return [
-    bannerOf(tuning),
+    bannerOf(tuning, holdups),
+    group(...holdupBlocks(holdups)),
     ...paragraphs(doubts, "warning"),
     ...tuning.cases.length > 0 ? [winnersTable(tuning)] : [],
     group(...overallBlocks(tuning)),

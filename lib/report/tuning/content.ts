@@ -13,7 +13,8 @@ import type { Parameter } from "../../core/sweep/parameters.ts";
 import { listSome } from "../../core/text.ts";
 import { formatValue } from "../../core/units.ts";
 import { type Block, heading, type Medium, specsBlock } from "../blocks.ts";
-import type { Content, Test, TestSuite } from "../findings.ts";
+import type { Content, Holdup, Test, TestSuite } from "../findings.ts";
+import { formatHoldups, noAnswerTest } from "../no_answer.ts";
 import { bannerOf, blocksOfSweep, describeFailedSide } from "./blocks.ts";
 import { heatMapBlocks } from "./heat_map.ts";
 import { jsonOfSweep } from "./json.ts";
@@ -52,6 +53,7 @@ function rowsOfSweep(tuning: Tuning): Cell[][] {
 export interface SweepContext {
   parameters: readonly Parameter[];
   warnings: readonly string[];
+  holdups: readonly Holdup[];
   /** Those that were timed. */
   sets: readonly ResultSet[];
 }
@@ -65,7 +67,7 @@ function testOfCase({ name, unit, win }: TunedCase): Test {
 }
 
 /** A test for each case, which needs a winner, and for each side, which must not fail. */
-function testsOfSweep(tuning: Tuning, warnings: readonly string[]): TestSuite[] {
+function testsOfSweep(tuning: Tuning, { warnings, holdups }: SweepContext): TestSuite[] {
   const failures = new Map(listFailures(tuning).map((failed) => [failed.side, failed]));
   const ofSides = tuning.sides.map((side): Test => {
     const failed = failures.get(side);
@@ -73,25 +75,32 @@ function testsOfSweep(tuning: Tuning, warnings: readonly string[]): TestSuite[] 
     const message = describeFailedSide(failed, tuning);
     return { name: side.name, group: "sides", outcome: "failure", type: failed.failure.cause, message };
   });
-  const { title, text } = bannerOf(tuning);
+  // Where a process never ran, a case without a winner has not failed.
+  const ofCases = tuning.cases.filter(({ win }) => win || failures.size > 0 || holdups.length === 0).map(testOfCase);
+  const { title, text } = bannerOf(tuning, holdups);
+  const ofRun = holdups.map((holdup) => noAnswerTest({ name: "sweep", group: "run" }, formatHoldups([holdup]).trim()));
   return [{
     name: "sweep",
-    tests: [...tuning.cases.map(testOfCase), ...ofSides],
+    tests: [...ofCases, ...ofSides, ...ofRun],
     output: [`${title}: ${text}`, ...warnings],
   }];
 }
 
-export function contentOfSweep(tuning: Tuning, { parameters, warnings, sets }: SweepContext): Content {
+export function contentOfSweep(tuning: Tuning, context: SweepContext): Content {
+  const { parameters, warnings, holdups, sets } = context;
   function blocks(medium: Medium): Block[] {
     const maps = medium === "page" ? heatMapBlocks(tuning, parameters) : [];
     const specs = medium === "comment" ? undefined : sets[0]?.specs;
-    return [...blocksOfSweep(tuning, warnings, maps), ...specs ? [heading("Machine"), specsBlock(specs)] : []];
+    return [
+      ...blocksOfSweep(tuning, { holdups, doubts: warnings, details: maps }),
+      ...specs ? [heading("Machine"), specsBlock(specs)] : [],
+    ];
   }
   return {
     title: "Sweep",
     blocks,
-    json: () => jsonOfSweep(tuning, warnings),
+    json: () => jsonOfSweep(tuning, context),
     rows: () => rowsOfSweep(tuning),
-    tests: () => testsOfSweep(tuning, warnings),
+    tests: () => testsOfSweep(tuning, context),
   };
 }

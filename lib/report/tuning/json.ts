@@ -1,5 +1,7 @@
 import { listFailures, type Margin, type TunedCase, type Tuning } from "../../compare/tuning.ts";
 import type { Json } from "../../core/json.ts";
+import type { Holdup } from "../findings.ts";
+import { NO_ANSWER_VERDICT } from "../no_answer.ts";
 
 const FORMAT = "wavekit-winners";
 const VERSION = 1;
@@ -35,13 +37,17 @@ function overallJson({ cases, overall }: Tuning): Json {
 }
 
 /** The file of `--winners`, for the generator of a dispatcher. */
-export function jsonOfSweep(tuning: Tuning, warnings: readonly string[]): object {
+export function jsonOfSweep(
+  tuning: Tuning,
+  { warnings, holdups }: { warnings: readonly string[]; holdups: readonly Holdup[] },
+): object {
   const failed = listFailures(tuning).map(({ side, where, failure: { cause, detail } }) => {
     return { values: side.values, cases: where, cause, detail };
   });
   return {
     format: FORMAT,
     version: VERSION,
+    verdict: holdups.length > 0 ? NO_ANSWER_VERDICT : undefined,
     cases: tuning.cases.map(caseJson),
     overall: overallJson(tuning),
     baseline: tuning.sides[0]?.values ?? null,

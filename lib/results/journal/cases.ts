@@ -85,7 +85,7 @@ export class CaseGatherer {
     const { cause = "unknown", detail } = why;
     const status = why.status === "skipped" ? "skipped" : "failed";
     const log = record.log && `${this.#folder}/${record.log}`;
-    return { round, unfinished, failure: { status, cause, detail, log, run, round } };
+    return { round, unfinished, failure: { status, cause, detail, log, run, round, ...unfinished && { unfinished } } };
   }
 
   add(record: ProcessRecord): void {

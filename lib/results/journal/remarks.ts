@@ -31,6 +31,10 @@ export class RunRemarks {
     return [`${plural(count, "round was", "rounds were")} run again on all sides, because the GPU was disturbed.`];
   }
 
+  isDisturbed(): boolean {
+    return [...this.#disturbed.values()].some(({ causes }) => causes.size > 0);
+  }
+
   warnings(): string[] {
     const remaining = [...this.#disturbed.values()].filter(({ causes }) => causes.size > 0);
     if (remaining.length === 0) return [...this.#ofReaders];
@@ -57,23 +61,35 @@ export function incompleteness(
 /** Twice the rounds narrow an interval too little to be worth a second run. */
 const RAISED_BY = 4;
 
-/** Leaves out the limits, however they were spelt, and the flags that were meant for one time only. */
-function repeatable(words: readonly string[]): string[] {
-  const isLimit = (word = ""): boolean => /^--max[-_][rt][a-z]*$/.test(word);
+const LIMIT_FLAG = /^--max[-_][rt][a-z]*$/;
+const ROUNDS_FLAG = /^--rou(n|nd|nds)?$/;
+
+/** The command with `added` in place of the flags that match, and without those that were meant for one time only. */
+function rewritten(command: readonly string[], replaced: RegExp | undefined, added: readonly string[]): string {
+  const isReplaced = (word = ""): boolean => replaced?.test(word) ?? false;
   const isForOnce = (word: string): boolean => /^--(resu(me?)?|can(c|ce|cel)?|clean?)$/.test(word);
-  return words.filter((word, i) => !isLimit(word.split("=")[0]) && !isLimit(words[i - 1]) && !isForOnce(word));
+  const end = command.includes("--") ? command.indexOf("--") : command.length;
+  const kept = command.slice(0, end)
+    .filter((word, i) => !isReplaced(word.split("=")[0]) && !isReplaced(command[i - 1]) && !isForOnce(word));
+  return joinWords([...kept, ...added, ...command.slice(end)]);
 }
 
-/** The command that adds rounds to a run. Only a rule that may look at any time allows that. */
-export function resumeCommandOf({ command, rounds, ended }: JournalRun, clockMs: number): string | undefined {
-  if (!command || rounds?.kind !== "auto") return undefined;
-  const factor = ended ? RAISED_BY : 1;
+/** The command that finishes a run, or adds rounds. Only a rule that may look at any time can add them to the old. */
+export function resumeCommandOf(
+  { command, rounds, ended }: JournalRun,
+  { clockMs, isCutShort }: { clockMs: number; isCutShort: boolean },
+): string | undefined {
+  if (!command) return undefined;
+  if (rounds?.kind !== "auto") {
+    if (isCutShort) return rewritten(command, undefined, ["--resume"]);
+    return rewritten(command.filter((word) => !/^--retry/.test(word)), ROUNDS_FLAG, ["--rounds", "auto"]);
+  }
+  const factor = ended && !isCutShort ? RAISED_BY : 1;
   const added = ["--resume", "--max-rounds", String(Math.min(factor * rounds.maxRounds, LIMITS.rounds))];
   if (rounds.maxTimeMs !== undefined) {
     // The limit counts the time so far, which one long round may have taken far beyond it.
     const maxTimeMs = Math.max(factor * rounds.maxTimeMs, RAISED_BY * clockMs);
     added.push("--max-time", String(Math.ceil(maxTimeMs / 1000)));
   }
-  const end = command.includes("--") ? command.indexOf("--") : command.length;
-  return joinWords([...repeatable(command.slice(0, end)), ...added, ...command.slice(end)]);
+  return rewritten(command, LIMIT_FLAG, added);
 }

@@ -62,9 +62,12 @@ class SetMaker {
     const kind = subject?.name ?? "other";
     const shown = subject?.keepsEarlierRuns ? runs : [last];
     const { cases: gatherer, remarks } = this.#of(last.id);
-    const warnings = [...incompleteness(last, gatherer.count(), source), ...remarks.warnings()];
+    const ofWorkLeft = incompleteness(last, gatherer.count(), source);
+    const isCutShort = ofWorkLeft.length > 0;
+    const warnings = [...ofWorkLeft, ...remarks.warnings()];
     const rule = rounds?.kind === "auto" ? rounds.stopping : undefined;
-    const resumeCommand = resumeCommandOf(last, remarks.clockMs);
+    const resumeCommand = resumeCommandOf(last, { clockMs: remarks.clockMs, isCutShort });
+    const doubts = { isCutShort: isCutShort || undefined, isDisturbed: remarks.isDisturbed() || undefined };
     const common = { source, kind, unit, higherIsBetter, specs, startedAt, rule, resumeCommand, warnings, extra };
 
     return sides.map((side) => {
@@ -73,7 +76,7 @@ class SetMaker {
       const label = sides.length > 1 ? side : source;
       const unfinished = gatherer.count([side]).unfinished || undefined;
       const commit = last.commits?.[side];
-      const set = { ...common, label, cases, unfinished, notes: remarks.notes(), commit };
+      const set = { ...common, ...doubts, label, cases, unfinished, notes: remarks.notes(), commit };
       return subject?.complete?.(set) ?? set;
     });
   }

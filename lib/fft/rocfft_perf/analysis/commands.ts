@@ -1,6 +1,12 @@
 // The commands that compare run directories: `post`, `test`, `html`, `pdf` and `docx`.
 import { type Arguments, type Command, defineCommand } from "../../../cli/command.ts";
-import { compareOptionsOf, JUDGE_ARGUMENTS, type JudgeFlags, LABELS_ARGUMENT } from "../../../cli/flags/judging.ts";
+import {
+  compareOptionsOf,
+  JUDGE_ARGUMENTS,
+  type JudgeFlags,
+  LABELS_ARGUMENT,
+  PASS_ARGUMENTS,
+} from "../../../cli/flags/judging.ts";
 import { CHART_ARGUMENTS, DASHBOARD_ARGUMENTS, reportsOf } from "../../../cli/flags/reporting.ts";
 import { UserError } from "../../../core/errors.ts";
 import { plural } from "../../../core/text.ts";
@@ -62,12 +68,17 @@ export const post = defineCommand({
 });
 
 export const test = defineCommand({
-  description:
-    "Counts the faster and slower cases of two runs. With rounds it judges by process, as `compare` does;\n" +
-    "with one process a case it decides as the original does, by Mood's test and Bonferroni's correction.\n" +
-    "Exit status: 0 nothing slower; 1 a case is slower or now fails; 2 bad input, or nothing to compare.",
+  description: "Counts the faster and slower cases of two runs. It judges by process, as `compare` does.\n" +
+    "With one process a case, only --method gives the original's test, which takes noise for change.\n" +
+    "Exit status: 0 nothing slower; 1 a case is slower or now fails; 3 no answer;\n" +
+    "2 bad input, or nothing to compare.",
   examples: ["rocfft_perf test old new", "rocfft_perf -v test old new --method mwu -l main -l patched"],
-  arguments: { runs: COMPARING_ARGUMENTS.runs, labels: COMPARING_ARGUMENTS.labels, ...JUDGE_ARGUMENTS },
+  arguments: {
+    runs: COMPARING_ARGUMENTS.runs,
+    labels: COMPARING_ARGUMENTS.labels,
+    ...JUDGE_ARGUMENTS,
+    ...PASS_ARGUMENTS,
+  },
   async run(flags, { verbose }: LogSettings) {
     if (flags.runs.length !== 2) {
       throw new UserError(`test compares two runs, and got ${plural(flags.runs.length, "run")}. Give REF and NEW.`);
@@ -88,6 +99,7 @@ function figsCommand(format: FigsFormat, what: string): Command {
     arguments: {
       ...COMPARING_ARGUMENTS,
       ...JUDGE_ARGUMENTS,
+      ...PASS_ARGUMENTS,
       ...(format === "html" ? { svg: CHART_ARGUMENTS.svg } : CHART_ARGUMENTS),
       ...DASHBOARD_ARGUMENTS,
     },

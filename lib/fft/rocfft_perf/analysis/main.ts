@@ -7,8 +7,11 @@ import { joinLines, plural, printable } from "../../../core/text.ts";
 import { judgePairs, type PairFindings, withoutGate } from "../../../experiment/judge_pairs.ts";
 import { publish } from "../../../experiment/publish.ts";
 import { checkReports, type ReportPaths } from "../../../experiment/report_files.ts";
+import { formatHoldups, NO_ANSWER_STATUS } from "../../../report/no_answer.ts";
+import { headline } from "../../../report/pairs/headline.ts";
 import type { Measure } from "../../../stats/summary.ts";
 import { makeFolder, removeIfPresent, writeAtomic } from "../../../system/files.ts";
+import { typable } from "../../../system/invocation.ts";
 import { note, print } from "../../../system/terminal.ts";
 import { fftBlocks } from "../../report/blocks.ts";
 import { type Confidence, formatMdat, formatPtsdat, formatSdat, summariseToken } from "../../results/post_tables.ts";
@@ -78,10 +81,12 @@ export interface RunsSettings {
   compare: CompareOptions;
 }
 
-/** Compares each group of runs with its first. With one process a case, it decides as the original does. */
+/** Compares each group of runs with its first. With one process a case, a `method` asks for the original's test. */
 export function judgeRuns(sets: readonly ResultSet[], given: CompareOptions, groupSize?: number): PairFindings {
-  const moreRounds = "Run both sides together with --rounds 10.";
-  const compare: CompareOptions = { ...given, by: "auto", withinGroups: true, moreRounds };
+  const command = typable("rocfft_perf run --rounds 10 -S SUITE -w OLD_BENCH -o old -w NEW_BENCH -o new");
+  const moreRounds = `Run both sides together, in rounds: ${command}.`;
+  const by = given.method === undefined ? "process" : "auto";
+  const compare: CompareOptions = { by, ...given, withinGroups: true, moreRounds };
   return judgePairs(sets, { compare }, { groupSize, subjects: [fftBlocks] });
 }
 
@@ -106,7 +111,8 @@ export async function postRuns(
   if (verbose) printPaths(folder, runs.map(({ path }) => path));
   const sets = runs.map(({ path, label }) => readRunTokens(path, label));
   for (const set of sets) writeSummaries(set, summaries);
-  const findings = judgeRuns(sets, compare, groupSize);
+  // The tables hold the original's p-values and intervals, and no verdict.
+  const findings = judgeRuns(sets, { ...compare, by: "auto" }, groupSize);
   const { comparisons } = findings.results;
   if (comparisons.length > 0) writeSpeedups(findings.groups, folder);
   noteUnjudgedCases(comparisons);
@@ -118,6 +124,12 @@ function describeInconclusive({ settings, counts }: Comparison): string[] {
   return [`${plural(counts.inconclusive, "case")} in nh0 may still have changed. \`compare\` shows their intervals.`];
 }
 
+/** For stderr, since the original's output has no place for it. */
+function describeNoAnswer({ status, holdups = [], results }: PairFindings): string[] {
+  if (status !== NO_ANSWER_STATUS) return [];
+  return [...results.comparisons.map(headline).map(printable), formatHoldups(holdups).trimEnd()];
+}
+
 /** Prints how many cases of the second run are faster and slower than in the first. */
 export async function testRuns({ runs, compare }: RunsSettings, { verbose }: { verbose: boolean }): Promise<number> {
   const sets = runs.map(({ path, label }) => readRunTokens(path, label));
@@ -127,7 +139,8 @@ export async function testRuns({ runs, compare }: RunsSettings, { verbose }: { v
   noteUnjudgedCases(comparisons);
   // Counts of zero would pass for a result.
   const lines = findings.refusal ? [] : comparisons.flatMap((comparison) => formatTest(comparison, verbose));
-  return await publish({ ...findings, notes: comparisons.flatMap(describeInconclusive), text: () => joinLines(lines) });
+  const notes = [...comparisons.flatMap(describeInconclusive), ...describeNoAnswer(findings)];
+  return await publish({ ...findings, notes, text: () => joinLines(lines) });
 }
 
 function formatAll(comparisons: readonly Comparison[]): string {

@@ -1,7 +1,7 @@
 import { join, resolve } from "node:path";
 import { buildId } from "../../../build/staleness.ts";
 import { type Arguments, defineCommand, inGroup, type Values } from "../../../cli/command.ts";
-import { compareOptionsOf, JUDGE_ARGUMENTS } from "../../../cli/flags/judging.ts";
+import { compareOptionsOf, JUDGE_ARGUMENTS, PASS_ARGUMENTS } from "../../../cli/flags/judging.ts";
 import { DASHBOARD_ARGUMENTS, reportsOf } from "../../../cli/flags/reporting.ts";
 import { RUN_ARGUMENTS, runSettingsOf } from "../../../cli/flags/running.ts";
 import { UserError } from "../../../core/errors.ts";
@@ -79,6 +79,7 @@ const ARGUMENTS = {
   specsType: SPECS_ARGUMENT,
   confidence: CONFIDENCE_ARGUMENT,
   ...JUDGE_ARGUMENTS,
+  ...PASS_ARGUMENTS,
   ...DASHBOARD_ARGUMENTS,
   ...RUN_ARGUMENTS,
   rounds: { ...RUN_ARGUMENTS.rounds, default: 10 },
@@ -175,7 +176,8 @@ async function runAutoperf(flags: AutoperfFlags, log: LogSettings): Promise<numb
 export const autoperf = defineCommand({
   description:
     "Builds two git commits with CMake, times them in interleaved rounds, and writes the verdict and reports.\n" +
-    "Exit status: 0 nothing slower; 1 a case is slower or now fails; 2 bad input, a failed build, or nothing to compare.",
+    "Exit status: 0 nothing slower; 1 a case is slower or now fails; 3 no answer;\n" +
+    "2 bad input, a failed build, or nothing to compare.",
   examples: [
     "rocfft_perf autoperf --repository rocm-libraries --reference_commit develop --commit my-branch --suite qa",
     "rocfft_perf autoperf --repository . --reference_commit HEAD~1 --commit HEAD --suite mine.yaml:small \\\n" +
