@@ -39,6 +39,7 @@ const BENCHMARKS: Readonly<Record<string, readonly (keyof typeof INPUTS)[]>> = {
   slurm: [],
   wall_time: [],
   journal: [],
+  why: [],
   fft_lists: [],
   fft_gpu: ["onGpu"],
   conv_processes: ["lists"],

@@ -6,6 +6,7 @@ await dispatch({
   compare: ["judge results that are already stored", () => import("./compare.ts")],
   bisect: ["find the commit that made a benchmark slower or faster", () => import("./bisect.ts")],
   trend: ["find where each case changed in a history of results", () => import("./trend.ts")],
+  why: ["show what changed in the kernels of two builds, with no GPU", () => import("./why.ts")],
   kernel_swap: ["build kernel variants, test them and rank them", () => import("./kernel_swap.ts")],
   rocfft_perf: ["time suites of FFT problems, and report on them", () => import("./rocfft_perf.ts")],
   fft_bench: ["time one FFT with FFTW, cuFFT, hipFFT or a built-in one", () => import("./fft_bench.ts")],

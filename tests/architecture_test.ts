@@ -8,7 +8,14 @@ const ENGINE = [["core"], ["stats", "system"], ["results", "compare"], ["report"
   "cli",
 ]];
 // The tools that bring a subject, the lists of those subjects, and the tools that take any.
-const TOOLS = [["fft", "conv", "asm"], ["subjects"], ["versus", "compare_files", "bisect", "trend", "swap"]];
+const TOOLS = [["fft", "conv", "asm"], ["subjects", "kernels"], [
+  "versus",
+  "compare_files",
+  "bisect",
+  "trend",
+  "swap",
+  "why",
+]];
 const LAYERS = [...ENGINE, ...TOOLS];
 const SUBJECT_WORDS = /fft|convolution|\bconv\b|miopen|ckprofiler/i;
 const PURE = ["core", "stats", "results", "compare", "report"];

@@ -83,6 +83,12 @@ const JOBS = {
     await use(...sweep, "--bench", "cat t", "--metric", "time", "--winners", "best.json", "--html", "map.html");
     assert.deepEqual(JSON.parse(read(cwd, "best.json")).cases[0].best, { T: "2" });
   },
+  async why(use) {
+    // Between them, these need every decompressor.
+    for (const pair of [["lz4.fatbin", "zstd.fatbin"], ["zstd.co", "zstd.co"]]) {
+      assert.match((await use(...pair.map((name) => fixture("kernels", name)))).stdout, /^(SAME|CHANGED): /);
+    }
+  },
   async wavekit(use) {
     assert.match((await use("miopen_to_ck", "--help")).stdout, /^usage: wavekit miopen_to_ck /);
   },

@@ -29,9 +29,12 @@ test("no script may use the network, and only the runners may start programs", (
     "rocfft_perf",
     "versus",
     "wavekit",
+    "why",
   ]);
   // A script that may start any program gains nothing by loading a library, and reads a GPU's state that way.
-  assert.deepEqual(holding(/^--allow-ffi/), ["fft_bench", ...holding(/^--allow-run/)].sort());
+  // `why` starts only a disassembler.
+  const runners = holding(/^--allow-run/).filter((name) => name !== "why");
+  assert.deepEqual(holding(/^--allow-ffi/), ["fft_bench", ...runners].sort());
   assert.deepEqual(holding(/^--no-prompt$/), SCRIPTS);
 });
 

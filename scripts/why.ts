@@ -1,0 +1,5 @@
+#!/usr/bin/env -S deno run --no-prompt --allow-read --allow-write --allow-run --allow-env
+import { main } from "../lib/cli/main.ts";
+import { why } from "../lib/why/command.ts";
+
+await main("why", why);
