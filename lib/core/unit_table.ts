@@ -13,9 +13,9 @@ export interface Unit {
 
 const TIMES: readonly [RegExp, number][] = [
   [/^(ps|picoseconds?)$/i, 1e-9],
-  [/^(ns|nsecs?|nanoseconds?)$/i, 1e-6],
-  [/^([uµμ]s|[uµμ]secs?|microseconds?)$/i, 1e-3],
-  [/^(ms|msecs?|millis|milliseconds?)$/i, 1],
+  [/^(ns|nsec(ond)?s?|nanoseconds?)$/i, 1e-6],
+  [/^([uµμ]s|[uµμ]sec(ond)?s?|microseconds?)$/i, 1e-3],
+  [/^(ms|msec(ond)?s?|millis|milliseconds?)$/i, 1],
   [/^(s|secs?|seconds?)$/i, 1e3],
   [/^(mins?|minutes?)$/i, 6e4],
   [/^(h|hrs?|hours?)$/i, 3.6e6],
@@ -34,11 +34,11 @@ const AMOUNTS: readonly [RegExp, string, UnitKind | undefined][] = [
   [/^(imgs?|images?)$/i, "image", undefined],
   [/^samples?$/i, "sample", undefined],
   [/^cycles?$/i, "cycle", "cost"],
-  [/^instructions?$/i, "instruction", "cost"],
+  [/^(inst|instructions?)$/i, "instruction", "cost"],
 ];
 
 const ENERGIES = new Map([["uj", 1e-6], ["mj", 1e-3], ["j", 1], ["joules", 1], ["kj", 1e3]]);
-const COUNT = /^(counts?|calls|launch(es)?|kernels|allocs|allocations|registers|regs|spills|errors|misses|faults)$/i;
+const COUNT = /^(counts?|calls|launch(es)?|kernels|allocs|allocations|registers?|regs|spills|errors|misses|faults)$/i;
 const PREFIXES = "kmgtp";
 const PER = / ?\/ ?|[ _]per[ _]/i;
 

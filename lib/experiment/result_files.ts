@@ -1,5 +1,5 @@
-import { compileGlob } from "../core/glob.ts";
 import { UserError } from "../core/errors.ts";
+import { compileGlob } from "../core/glob.ts";
 import type { Folder, FolderReader, Subject } from "../results/subject.ts";
 import { inputName, listFolder, readText, statOf } from "../system/files.ts";
 import { readJournalLines } from "../system/lines.ts";
@@ -64,7 +64,12 @@ export function plotFilesIn(folder: string): string[] {
 function inFolder(folder: string, subjects: readonly Subject[]): string[] {
   if (readerOf(folder, subjects) || plotFilesIn(folder).length > 0) return [folder];
   const names = namesIn(folder);
-  const files = FILE_KINDS.map((kind) => names.filter((name) => kind.test(name))).find(({ length }) => length > 0);
+  const unpacked = (name: string): string => name.replace(/\.gz$/i, "");
+  // `gzip --keep` leaves two files of one process.
+  const single = names.filter((name) => unpacked(name) === name || !names.includes(unpacked(name)));
+  const files = FILE_KINDS.map((kind) => single.filter((name) => kind.test(unpacked(name)))).find(({ length }) =>
+    length > 0
+  );
   if (files) return pathsIn(folder, files);
   const extensions = [
     ...subjects.flatMap(({ folders }) => folders?.extension ?? []),

@@ -8,6 +8,7 @@ import { setsOfJournalLines } from "../results/journal/sets.ts";
 import { asRound, mergeRounds } from "../results/rounds.ts";
 import type { Subject } from "../results/subject.ts";
 import { inputName, readBytes, readText, statOf } from "../system/files.ts";
+import { readUnpackedText } from "../system/gzip.ts";
 import { readJournalLines, readLineBlocks } from "../system/lines.ts";
 import { isFolder, openFolder, plotFilesIn, readerOf, type Source } from "./result_files.ts";
 
@@ -45,7 +46,7 @@ async function readFile(path: string, options: SourceOptions): Promise<ResultSet
   if (isJournalFile(path)) {
     return withNodeSpecs(requireCases(setsOfJournalLines(readJournalLines(path), path, options.subjects), path), path);
   }
-  return await parseSets(readText(path), inputName(path), options.subjects, {
+  return await parseSets(await readUnpackedText(path), inputName(path), options.subjects, {
     ...options,
     readNamedFile: (named) => readBeside(path, named),
   });

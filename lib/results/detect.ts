@@ -11,6 +11,8 @@ import type { Subject } from "./subject.ts";
 
 const KNOWN =
   "Give a run directory, a journal, the output of a program that docs/inputs.md lists, or a case,value,unit table";
+/** A log's line may start with a bracket too, as `[6/8] Executing` and `[info]` do. */
+const JSON_START = /^\s*(\[\s*)?(\{\s*("|\}|$)|\]\s*$|$)/;
 
 /** How to read a file of results. */
 export interface ParseOptions extends ReadOptions {
@@ -47,7 +49,7 @@ async function detectSets(
   options: ParseOptions,
 ): Promise<ResultSet[]> {
   if (looksLikeJournal(text)) return setsOfJournalLines(splitLines(text), file, subjects);
-  const isJson = /^\s*([[{]|$)/.test(text);
+  const isJson = JSON_START.test(text);
   for (const subject of isJson || options.format !== undefined ? [] : subjects) {
     const set = await subject.readText?.(text, file);
     if (set) return [set];

@@ -13,6 +13,7 @@ export const FORMAT_NAMES = [
   "rocprof",
   "nsys",
   "llama-bench",
+  "ncu",
 ] as const;
 
 export type FormatName = typeof FORMAT_NAMES[number];

@@ -85,8 +85,14 @@ export const FORMATS: readonly Format[] = [
     load: async () => (await import("./rocprof.ts")).readRocprof,
   },
   {
+    name: "ncu",
+    title: "a report of ncu",
+    marks: [/Kernel Name[^\n]*(Metric Name|__)|Metric Name +Metric Unit/],
+    load: async () => (await import("./ncu.ts")).readNcu,
+  },
+  {
     name: "nsys",
-    title: "the CSV of nsys",
+    title: "a report of nsys",
     marks: [/Total Time|Duration \(/],
     load: async () => (await import("./nsys.ts")).readNsys,
   },

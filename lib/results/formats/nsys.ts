@@ -1,15 +1,19 @@
 import { keyed } from "../../core/case_keys.ts";
-import { parseInteger } from "../../core/numbers.ts";
+import { groupBy } from "../../core/collections.ts";
+import { inputError } from "../../core/errors.ts";
+import { parseInteger, sum } from "../../core/numbers.ts";
 import type { CaseResult } from "../../core/result_set.ts";
-import { caseOf, isNumeric, numberRepeats, poolRepeats } from "./cases.ts";
-import { type CsvTable, findTables, wholeRows } from "./embedded_csv.ts";
+import { caseOf, isNumeric, numberOf, numberRepeats, poolRepeats } from "./cases.ts";
+import { type CsvRecord, type CsvTable, findTables, wholeRows } from "./embedded_csv.ts";
 import { labelKernels } from "./names.ts";
 import { type Extracted, type Input, unknownValue } from "./reader.ts";
 import { scaleOf } from "./scales.ts";
+import { findTextTables } from "./text_tables.ts";
 
 const NAME = /^(Name|Range|Operation)$/;
 const COUNT = /^(Instances|Num Calls|Calls|Count|Operations)$/;
 const TIME = /^(Avg|Average|Med|Min|Minimum|Max|Maximum|Total Time|Duration)( ?\((.*)\))?$/;
+const CUT_NAME = /(…|\.\.\.)$/;
 
 function isHeader(names: string[]): boolean {
   const has = (pattern: RegExp): boolean => names.some((name) => pattern.test(name));
@@ -22,6 +26,28 @@ function isTrace({ header }: CsvTable): boolean {
 
 function isKernelSummary({ header }: CsvTable): boolean {
   return header.includes("Instances") && header.includes("Name");
+}
+
+/**
+ * The printed table cuts long names short, so kernels may look alike. Their order is that of their times, and cannot
+ * match them, so they become one row.
+ */
+function joinCutNames(rows: readonly CsvRecord[], column: string, countColumn: string, input: Input): CsvRecord[] {
+  const groups = groupBy(rows, (row) => CUT_NAME.test(row.cells.get("Name") ?? "") ? row.cells.get("Name") : row);
+  return [...groups.values()].map((alike) => {
+    const [{ cells, line }] = alike;
+    if (alike.length === 1) return alike[0];
+    if (!/^(Av|Total)/.test(column)) {
+      const cause = "its name is cut short, and so looks like another kernel's";
+      throw inputError({ file: input.source, line }, cause, "Give nsys stats --format csv");
+    }
+    const countOf = (row: CsvRecord): number => numberOf(row.cells.get(countColumn));
+    const count = sum(alike.map(countOf));
+    const weightOf = (row: CsvRecord): number => column.startsWith("Total") ? 1 : countOf(row) / count;
+    const figure = sum(alike.map((row) => numberOf(row.cells.get(column)) * weightOf(row)));
+    const decimals = cells.get(column)?.split(".")[1]?.length ?? 0;
+    return { line, cells: new Map([...cells, [countColumn, String(count)], [column, figure.toFixed(decimals)]]) };
+  });
 }
 
 function casesOfTable(table: CsvTable, input: Input): { cases: CaseResult[]; warnings: string[] } {
@@ -39,7 +65,7 @@ function casesOfTable(table: CsvTable, input: Input): { cases: CaseResult[]; war
 
   const isRow = (cells: ReadonlyMap<string, string>): boolean => isNumeric(cells.get(countColumn || column) ?? "");
   const { rows, warnings } = wholeRows(table, input, isRow);
-  const cases = rows.map(({ cells }) => {
+  const cases = (isKernelSummary(table) ? joinCutNames(rows, column, countColumn, input) : rows).map(({ cells }) => {
     const shape = [...cells].filter(([name]) => name.endsWith("XYZ"));
     const name = keyed(cells.get(nameColumn) ?? "", shape.map(([key, cell]) => [key, cell.replace(/\s+/g, " ")]));
     const calls = column === usual ? parseInteger(cells.get(countColumn) ?? "") : undefined;
@@ -48,9 +74,9 @@ function casesOfTable(table: CsvTable, input: Input): { cases: CaseResult[]; war
   return { cases: isTrace(table) ? poolRepeats(cases) : cases, warnings };
 }
 
-/** Reads `nsys stats --format csv`. Of several reports it takes the summary of the kernels, or else their trace. */
+/** Reads `nsys stats`, as tables or CSV. Of several reports it takes the summary of the kernels, or else their trace. */
 export function readNsys(input: Input): Extracted | undefined {
-  const all = findTables(input, /Total|Duration/, isHeader);
+  const all = [...findTables(input, /Total|Duration/, isHeader), ...findTextTables(input, isHeader)];
   const timed = all.filter(({ header }) => header.some((name) => /^(Total Time|Duration)/.test(name)));
   if (timed.length === 0) return undefined;
   const traces = timed.filter((table) => isTrace(table) && table.header.includes("GrdX"));

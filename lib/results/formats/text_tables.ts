@@ -44,7 +44,9 @@ export function findTextTables({ text, source }: Input, isHeader: (names: string
       if (!cells || (RULE.test(all[line] ?? "") && isHeader(cells))) break;
       if (!RULE.test(row)) lines.push({ line, cells, isOpen: line === openLine });
     }
-    tables.push({ header, line: at + 1, lines: withPlainNumbers({ header, lines }, ",", source) });
+    // nsys writes numbers as the locale does. Tables with bars come from printf, with a decimal point.
+    const delimiter = split === splitAtBars ? "," : "\t";
+    tables.push({ header, line: at + 1, lines: withPlainNumbers({ header, lines }, delimiter, source) });
   }
   return tables;
 }

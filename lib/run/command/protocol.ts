@@ -4,8 +4,9 @@ import { asUserError } from "../../core/errors.ts";
 import type { Outcome, Result } from "../../core/process_record.ts";
 import { condensed } from "../../core/samples.ts";
 import { joinLines } from "../../core/text.ts";
-import { listFolder, readText, statOf } from "../../system/files.ts";
+import { listFolder, statOf } from "../../system/files.ts";
 import { gpuMask } from "../../system/gpus.ts";
+import { readUnpackedText } from "../../system/gzip.ts";
 import type { Task } from "../plan.ts";
 import type { Protocol } from "../protocol.ts";
 import { readFigures, WALL_TIME } from "./answer.ts";
@@ -51,16 +52,16 @@ function readsStreams(job: CommandJob): boolean {
 }
 
 /** The texts at `{out}`. A program may add an ending to the name, or make it a folder. */
-function readWritten(scratch: string, folder = ""): Record<string, string> {
+async function readWritten(scratch: string, folder = ""): Promise<Record<string, string>> {
   const written: Record<string, string> = {};
   for (const name of listFolder(join(scratch, folder))) {
     const path = join(folder, name);
     if (path === CASES_NAME) continue;
     const info = statOf(join(scratch, path));
-    const isResults = folder === "" || /\.(csv|jsonl?|txt)$/.test(name);
-    if (info?.isDirectory) Object.assign(written, readWritten(scratch, path));
+    const isResults = folder === "" || /\.(csv|jsonl?|txt)(\.gz)?$/.test(name);
+    if (info?.isDirectory) Object.assign(written, await readWritten(scratch, path));
     else if (info?.isFile && info.size > 0 && isResults) {
-      written[OUT + path.slice(OUT_NAME.length)] = readText(join(scratch, path));
+      written[OUT + path.slice(OUT_NAME.length).replace(/\.gz$/, "")] = await readUnpackedText(join(scratch, path));
     }
   }
   return written;
@@ -123,7 +124,7 @@ export const commandProtocol: Protocol<CommandJob> = {
     const { data } = task.job;
     let written: Record<string, string> | undefined;
     try {
-      written = namesOut(data) ? readWritten(scratch) : undefined;
+      written = namesOut(data) ? await readWritten(scratch) : undefined;
     } catch (error) {
       return { results: [], failure: { cause: "bad_output", detail: asUserError(error).message } };
     }

@@ -1,0 +1,94 @@
+// The layouts in which Nsight Compute prints the metrics of each launch.
+import { splitLines } from "../../core/text.ts";
+import { type CsvTable, findTables, wholeRows } from "./embedded_csv.ts";
+import type { Input } from "./reader.ts";
+import { findTextTables } from "./text_tables.ts";
+
+export interface Launch {
+  kernel: string;
+  /** As `(64, 1, 1)`. Old versions print neither. */
+  grid: string;
+  block: string;
+  device: string;
+}
+
+export interface Metric {
+  launch: Launch;
+  section: string;
+  name: string;
+  unit: string;
+  value: string;
+  line: number;
+}
+
+interface Found {
+  metrics: Metric[];
+  warnings: string[];
+}
+
+type Cells = ReadonlyMap<string, string>;
+
+const LAUNCH_LINE = /^ {2}(\S.*) (\(\d+, \d+, \d+\))x(\(\d+, \d+, \d+\)), .*\bDevice (\d+)/;
+
+/** `--print-summary` has the average of a kernel's launches in place of each. */
+function isValue(heading: string): boolean {
+  return heading === "Metric Value" || heading === "Average";
+}
+
+function launchOf(cells: Cells): Launch {
+  const [kernel = "", grid = "", block = "", device = ""] = ["Kernel Name", "Grid Size", "Block Size", "Device"]
+    .map((heading) => cells.get(heading));
+  return { kernel, grid, block, device };
+}
+
+/** A row for each metric. The columns of the rules come after its value, and only a rule's row has them all. */
+function inDetails(table: CsvTable, input: Input, context?: Pick<Metric, "launch" | "section">): Found {
+  const header = table.header.slice(0, table.header.findIndex(isValue) + 1);
+  const lines = table.lines.map((row) => ({ ...row, cells: row.cells.slice(0, header.length) }));
+  const { rows, warnings } = wholeRows({ ...table, header, lines }, input, (cells) => !!cells.get("Metric Name"));
+  const metrics = rows.map(({ cells, line }) => ({
+    ...context ?? { launch: launchOf(cells), section: cells.get("Section Name") ?? "" },
+    name: cells.get("Metric Name") ?? "",
+    unit: cells.get("Metric Unit") ?? "",
+    value: cells.get(header.at(-1) ?? "") ?? "",
+    line,
+  }));
+  return { metrics, warnings };
+}
+
+/** `--page raw` has a column for each metric, and their units in the first row. */
+function inRawPage(table: CsvTable, input: Input): Found {
+  const units = table.lines.find(({ cells }) => cells[0] === "")?.cells ?? [];
+  const columns = table.header.flatMap((name, i) => name.includes("__") ? { name, unit: units[i] ?? "" } : []);
+  const { rows, warnings } = wholeRows(table, input, (cells) => /^\d+$/.test(cells.get("ID") ?? ""));
+  const metrics = rows.flatMap(({ cells, line }) => {
+    const launch = launchOf(cells);
+    return columns.map(({ name, unit }) => ({ launch, section: "", name, unit, value: cells.get(name) ?? "", line }));
+  });
+  return { metrics, warnings };
+}
+
+/** Without `--csv`, each section of each launch is a table under their titles. */
+function inText(input: Input): Found[] {
+  const tables = findTextTables(input, (names) => names.includes("Metric Name") && names.some(isValue));
+  const byLine = new Map(tables.map((table) => [table.line, table]));
+  let launch: Launch | undefined;
+  let section = "";
+  return splitLines(input.text).flatMap((text, i) => {
+    const [, kernel, grid = "", block = "", device = ""] = LAUNCH_LINE.exec(text) ?? [];
+    if (kernel) launch = { kernel, grid, block, device };
+    section = /^\s*Section: (.*)/.exec(text)?.[1]?.trim() ?? section;
+    const table = byLine.get(i + 1);
+    return table && launch ? inDetails(table, input, { launch, section }) : [];
+  });
+}
+
+export function findMetrics(input: Input): Found | undefined {
+  const isHeader = (names: string[]): boolean =>
+    names.includes("Kernel Name") && (names.includes("Metric Name") ? names.some(isValue) : names.includes("ID"));
+  const inCsv = findTables(input, /Kernel Name/, isHeader)
+    .map((table) => table.header.includes("Metric Name") ? inDetails(table, input) : inRawPage(table, input));
+  const found = inCsv.length > 0 ? inCsv : inText(input);
+  if (found.length === 0) return undefined;
+  return { metrics: found.flatMap(({ metrics }) => metrics), warnings: found.flatMap(({ warnings }) => warnings) };
+}
