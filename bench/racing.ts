@@ -1,10 +1,21 @@
 // Whether racing names the right winner, and how many processes it saves. docs/method.md shows the result.
 import { seededRandom } from "../lib/core/random.ts";
 import { geometricMean, mean } from "../lib/stats/summary.ts";
-import { evenTimes, measuredNoise, readProcesses, replayRace } from "./replays.ts";
+import {
+  evenTimes,
+  MADE_UP,
+  type MadeUpNoise,
+  measuredNoise,
+  readProcesses,
+  replayRace,
+  replaySweep,
+  type RoundsLimit,
+} from "./replays.ts";
 import { conclude, type Figure } from "./support.ts";
 
-const SWEEPS_FOR_EACH_NOISE = 20;
+const REPLAYS = 1000;
+/** Of the 24 recorded problems, which makes about as many replays. */
+const SWEEPS_FOR_EACH_NOISE = 42;
 const EVEN_ROUNDS = 10;
 
 function figuresOf(sides: number, mostShare: number): Figure[] {
@@ -32,4 +43,22 @@ function figuresOf(sides: number, mostShare: number): Figure[] {
   ];
 }
 
-conclude([...figuresOf(48, 50), ...figuresOf(500, 33.3)]);
+/** How often one of four equal sides is named the sole winner, at the worst of these limits on the rounds. */
+function soleWinners(name: string, noise: MadeUpNoise): Figure {
+  const limits: RoundsLimit[] = [2, 3, 4, 5, 8].flatMap((rounds) => [{ most: rounds }, { fixed: rounds }]);
+  const shares = [...limits, { most: 20 }].map((limit) => {
+    const wins = Array.from(
+      { length: REPLAYS },
+      (_, seed) => replaySweep([1, 1, 1, 1], noise, seededRandom(seed), limit),
+    );
+    return wins.filter(({ tied }) => tied.length === 0).length / REPLAYS;
+  });
+  return { name: `4 equal sides, ${name}: a sole winner`, value: 100 * Math.max(...shares), unit: "%", atMost: 5 };
+}
+
+conclude([
+  ...figuresOf(48, 40),
+  ...figuresOf(500, 33.3),
+  ...Object.entries(MADE_UP).map(([name, noise]) => soleWinners(name, noise)),
+  soleWinners("within 10% either way", (random) => 0.9 + 0.2 * random()),
+]);

@@ -1,13 +1,14 @@
 // Runs that choose their own rounds, replayed in memory on measured or made-up noise.
 import { type Race, raceCase } from "../lib/compare/racing.ts";
 import { settleCase, type Settlement, stoppingRuleOf } from "../lib/compare/stopping.ts";
+import { type CaseWin, tune } from "../lib/compare/tuning.ts";
 import type { CompareOptions } from "../lib/compare/types.ts";
 import { type Random, seededRandom, shuffled } from "../lib/core/random.ts";
-import type { CaseResult, Observation } from "../lib/core/result_set.ts";
+import type { CaseResult, Observation, ResultSet } from "../lib/core/result_set.ts";
 import { splitLines } from "../lib/core/text.ts";
 import { median } from "../lib/stats/summary.ts";
 
-const MAX_ROUNDS = 100;
+export const MAX_ROUNDS = 100;
 
 /** The times of one case's two processes in a round, with unchanged code. */
 export type Draw = (round: number) => [number, number];
@@ -127,18 +128,42 @@ export function evenTimes(sides: number, random: Random): number[] {
   return shuffled(Array.from({ length: sides }, (_, i) => 1 + i / (sides - 1)), random);
 }
 
-/** Races sides with these true times to the end, as a schedule does. The first side is the baseline. */
-export function replayRace(times: readonly number[], noise: MadeUpNoise, random: Random): Race & { processes: number } {
-  const sides = times.map(emptyCase);
+/** How many rounds a replayed run may take: at most so many under the stopping rule, or a fixed number. */
+export type RoundsLimit = { most: number; fixed?: undefined } | { fixed: number; most?: undefined };
+
+/** Races sides with these true times, as a schedule does. The first side is the baseline. */
+export function replayRace(
+  times: readonly number[],
+  noise: MadeUpNoise,
+  random: Random,
+  { most, fixed }: RoundsLimit = { most: MAX_ROUNDS },
+): Race & { processes: number; results: CaseResult[] } {
+  const results = times.map(emptyCase);
   const rule = stoppingRuleOf();
   let processes = 0;
   for (let round = 0;; round++) {
-    const race = raceCase(sides, { rule, cases: 1, rounds: round, baseline: 0 });
-    if (race.running.length === 0 || round === MAX_ROUNDS) return { ...race, processes };
-    for (const side of race.running) {
+    const race = raceCase(results, { rule, cases: 1, rounds: round, baseline: 0 });
+    const running = fixed === undefined ? race.running : [...times.keys()];
+    if (running.length === 0 || round === (most ?? fixed)) return { ...race, processes, results };
+    for (const side of running) {
       const time = (times[side] ?? NaN) * noise(random, round);
-      sides[side]?.observations.push({ samples: [time], run: "replay", round });
+      results[side]?.observations.push({ samples: [time], run: "replay", round });
     }
-    processes += race.running.length;
+    processes += running.length;
   }
+}
+
+export function replayedSet(label: string, cases: readonly CaseResult[], { fixed }: RoundsLimit): ResultSet {
+  const rule = fixed === undefined ? stoppingRuleOf() : undefined;
+  return { label, source: "replay", kind: "other", unit: "ms", rule, cases };
+}
+
+/** What a sweep's report says after such a race. Each side is named by its index. */
+export function replaySweep(times: readonly number[], noise: MadeUpNoise, random: Random, limit: RoundsLimit): CaseWin {
+  const { results } = replayRace(times, noise, random, limit);
+  const sets = results.map((result, side) => replayedSet(String(side), [result], limit));
+  const sides = sets.map(({ label }) => ({ name: label, values: {} }));
+  const win = tune(sets, { sides, cases: [], compare: {} }).cases[0]?.win;
+  if (!win) throw new RangeError("A replayed sweep has no winner");
+  return win;
 }

@@ -1,4 +1,5 @@
 // Decides a race that no more rounds will come for: its rounds were fixed, or they ran out.
+import { distinct } from "../core/collections.ts";
 import type { ResultSet } from "../core/result_set.ts";
 import { compareSets } from "./compare.ts";
 import { DEFAULT_SIGNIFICANCE } from "./limits.ts";
@@ -38,24 +39,28 @@ function sharedByPairs({ cases, compare }: FinishOptions, sides: number): Compar
 function leadOf(side: number, judged: CaseComparison, { race }: FinishOptions): Lead {
   const { speedup = 1, low = 0, high = Infinity, noiseUnknown, candidate } = judged;
   // What the stopping rule left open, one more look does not call the same.
-  const verdict = judged.verdict === "faster" || (judged.verdict === "same" && !race) ? judged.verdict : "inconclusive";
+  const isSame = judged.verdict === "same" && !race;
+  // A race puts no side out on one process. Whoever asks for one round has chosen to.
+  const isAhead = judged.verdict === "faster" && !(race && noiseUnknown);
+  const verdict = isAhead ? "faster" : isSame ? "same" : "inconclusive";
   const interval = noiseUnknown ? { low: 0, high: Infinity } : { low, high };
   return { side, verdict, speedup, ...interval, rounds: candidate?.values.length ?? 0 };
 }
 
-/** Tests the leader against each side that is still running, in all their rounds. Each set holds the one case. */
+/** Tests the leader against each side that is not yet beaten, in all their rounds. Each set holds the one case. */
 export function finishRace(sets: readonly ResultSet[], options: FinishOptions): Race {
   const race = options.race ?? openRace(sets, options.compare);
   const { winner = -1, figures } = race;
   const leader = sets[winner];
   if (!leader) return race;
   const compare = sharedByPairs(options, figures.filter((figure) => figure !== undefined).length);
-  const tested = race.running.flatMap((side) => {
+  const settled = race.leads.filter(({ side }) => !race.running.includes(side));
+  const left = distinct([...race.running, ...race.tied]).filter((side) => !settled.some((lead) => lead.side === side));
+  const tested = left.flatMap((side) => {
     const rival = side !== winner && figures[side] !== undefined && sets[side];
     const judged = rival && compareCase(rival, leader, compare);
     return judged ? { judged, lead: leadOf(side, judged, options) } : [];
   });
-  const settled = race.leads.filter(({ side }) => !race.running.includes(side));
   const leads = [...settled, ...tested.map(({ lead }) => lead)].sort((a, b) => a.speedup - b.speedup);
   const open = tested.filter(({ lead }) => lead.verdict === "inconclusive");
   const limit = Math.max(...open.map(({ judged }) => judged.changeAtMost ?? Infinity));

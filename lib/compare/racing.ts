@@ -6,11 +6,11 @@ import type { StoppingRule } from "../core/stopping_rule.ts";
 import { trimmedMean } from "../stats/shift.ts";
 import { geometricMean } from "../stats/summary.ts";
 import { TRIM } from "./limits.ts";
-import { fieldAfter, type SideCosts } from "./selection.ts";
+import { FEWEST_PROCESSES, fieldAfter, type SideCosts } from "./selection.ts";
 import { seriesOf, type Settlement, settleRounds } from "./stopping.ts";
 
 /** The selection ends once the leader is alone, but takes at least and at most this many rounds. */
-const SELECTION_ROUNDS = { least: 2, most: 6 } as const;
+const SELECTION_ROUNDS = { least: FEWEST_PROCESSES, most: 6 } as const;
 
 /** What a race needs to know beside the results. Sides are named by their index. */
 export interface RaceContext {
@@ -56,6 +56,8 @@ interface Racer extends SideCosts {
 interface Final {
   leader: Racer;
   rivals: readonly Racer[];
+  /** How many rivals it began with. They share the significance, and one that joins later gets as much as each. */
+  size: number;
   /** Its first round. */
   from: number;
 }
@@ -90,13 +92,13 @@ function sidesOf(racers: readonly Racer[]): number[] {
   return racers.map(({ side }) => side);
 }
 
-function duelOf(rival: Racer, { leader, rivals, from }: Final, { rule, cases }: RaceContext): Duel {
+function duelOf(rival: Racer, { leader, size, from }: Final, { rule, cases }: RaceContext): Duel {
   const rounds = [...leader.costs.keys()].filter((round) => round >= from && rival.costs.has(round));
   rounds.sort((a, b) => a - b);
   const timesOf = ({ costs }: Racer): number[] => rounds.map((round) => Math.exp(costs.get(round) ?? NaN));
   const positions = rounds.map((round) => ({ round }));
   const paired = { reference: timesOf(rival), candidate: timesOf(leader), positions };
-  const settlement = settleRounds(paired, { rule, comparisons: cases * rivals.length });
+  const settlement = settleRounds(paired, { rule, comparisons: cases * size });
   const settledIn = settlement.verdict === "inconclusive" ? Infinity : rounds[settlement.rounds - 1] ?? Infinity;
   return { rival, lead: { ...settlement, side: rival.side }, settledIn };
 }
@@ -114,24 +116,38 @@ function finalAfter(upset: Duel, duels: readonly Duel[], old: Final, { baseline 
   const from = upset.settledIn + 1;
   const isBeaten = ({ lead, settledIn }: Duel): boolean => lead.verdict === "faster" && settledIn < from;
   const kept = duels.filter((duel) => duel !== upset && (!isBeaten(duel) || duel.rival.side === baseline));
-  return { leader: upset.rival, rivals: soundAt([old.leader, ...kept.map(({ rival }) => rival)], from), from };
+  const rivals = soundAt([old.leader, ...kept.map(({ rival }) => rival)], from);
+  return { leader: upset.rival, rivals, size: rivals.length, from };
 }
 
 /** Follows the selection from the point at which `from` rounds were complete. */
 function select(racers: readonly Racer[], from: number, context: RaceContext): Progress {
   const { rounds, rule, baseline } = context;
   const sound = soundAt(racers, from);
-  const { order, contenders } = fieldAfter(sound, from, rule.threshold);
+  const { order, contenders } = fieldAfter(sound, from, rule);
   const [winner, next] = order;
   const isAlone = contenders.length <= 1 && from >= SELECTION_ROUNDS.least;
   if (isAlone || from >= SELECTION_ROUNDS.most) {
     const finalists = distinct([...contenders, next, baseline]);
     const [leader, ...rivals] = finalists.flatMap((side) => order.includes(side) ? racers[side] ?? [] : []);
-    return leader ? runFinal(racers, { leader, rivals, from }, context) : { running: [], tied: [], leads: [] };
+    if (!leader) return { running: [], tied: [], leads: [] };
+    return runFinal(racers, { leader, rivals, size: rivals.length, from }, context);
   }
   if (from < rounds) return select(racers, from + 1, context);
   const untimed = sidesOf(sound).filter((side) => !order.includes(side));
   return { running: distinct([...contenders, next, ...untimed]), winner, tied: contenders.slice(1), leads: [] };
+}
+
+/** The sides outside a final that its leader, with its first `rounds` rounds, no longer leaves plainly behind. */
+function challengersOf(racers: readonly Racer[], final: Final, rounds: number, { rule }: RaceContext): Racer[] {
+  const { leader, rivals } = final;
+  const { contenders } = fieldAfter(soundAt(racers, rounds), rounds, {
+    threshold: rule.threshold,
+    leader: leader.side,
+  });
+  return contenders.flatMap((side) => racers[side] ?? []).filter((racer) =>
+    racer !== leader && !rivals.includes(racer)
+  );
 }
 
 /** Follows a final. A rival that proves better leads a new one, and a leader that fails sends the race back a stage. */
@@ -140,6 +156,11 @@ function runFinal(racers: readonly Racer[], final: Final, context: RaceContext):
   const duels = rivals.map((rival) => duelOf(rival, final, context));
   const upset = upsetOf(duels, leader);
   if (upset) return runFinal(racers, finalAfter(upset, duels, final, context), context);
+  const end = Math.max(final.from, ...duels.map(({ rival, settledIn }) => Math.min(settledIn, rival.failedIn) + 1));
+  const challengers = challengersOf(racers, final, Math.min(end, context.rounds), context);
+  // Luck in the selection may have put out sides that the leader's fresh rounds do not beat.
+  const goesOn = challengers.length > 0 && end <= Math.min(context.rounds, leader.failedIn);
+  if (goesOn) return runFinal(racers, { ...final, rivals: [...rivals, ...challengers] }, context);
   if (leader.failedIn < Infinity) return select(racers, leader.failedIn + 1, context);
   const leads = duels.filter(({ rival }) => rival.failedIn === Infinity).map(({ lead }) => lead);
   leads.sort((a, b) => a.speedup - b.speedup);
@@ -147,7 +168,7 @@ function runFinal(racers: readonly Racer[], final: Final, context: RaceContext):
   return {
     running: open.length > 0 ? [leader.side, ...open] : [],
     winner: leader.side,
-    tied: leads.filter(({ verdict }) => verdict !== "faster").map(({ side }) => side),
+    tied: [...leads.filter(({ verdict }) => verdict !== "faster").map(({ side }) => side), ...sidesOf(challengers)],
     leads: leads.filter(({ rounds }) => rounds > 0),
     final,
   };

@@ -20,7 +20,7 @@ test("versus resumes a stored run with --metric and --env", async (folder) => {
 test("versus resumes a stored sweep", async (folder) => {
   const cwd = unpack(folder, "versus-2-half-done/sweep");
   const args = ["./bench {T} {N}", "--param", "T=2,4,16", "--case", "N=16,256", "--metric", "time:", "--unit", "ms"];
-  const { code, stdout } = await resume("versus", args, { cwd, kept: 9, added: 26 });
+  const { code, stdout } = await resume("versus", args, { cwd, kept: 9, added: 34 });
   assert.equal(code, 0);
   assert.match(stdout, /^N=16 +T=4 .*\nN=256 +T=16 /m);
 });
