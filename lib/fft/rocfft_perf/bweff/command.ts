@@ -63,13 +63,14 @@ function printRanking(results: readonly Result[]): void {
   const rank = (value: number): number => Number.isNaN(value) ? 1e9 : value;
   if (kernels.length === 0) return;
   kernels.sort((a, b) => rank(a.efficiencyPercent) - rank(b.efficiencyPercent) || b.durationMs - a.durationMs);
+  const isPeakUnknown = kernels.every(({ efficiencyPercent }) => efficiencyPercent === 0);
   const figures = ["efficiency", "time", "kernel"].map((title) => ({ title, align: "right" } as const));
   const rows = kernels.map(({ efficiencyPercent, durationMs, index, scheme, token }) => {
-    const efficiency = Number.isNaN(efficiencyPercent) ? "-" : `${efficiencyPercent.toFixed(1)}%`;
+    const efficiency = isPeakUnknown || Number.isNaN(efficiencyPercent) ? "-" : `${efficiencyPercent.toFixed(1)}%`;
     return [efficiency, formatMs(durationMs), String(index), scheme, describeToken(token)];
   });
   printText(joinLines(["", ...formatTable([...figures, { title: "scheme" }, { title: "problem" }], rows)]));
-  if (kernels.every(({ efficiencyPercent }) => efficiencyPercent === 0)) {
+  if (isPeakUnknown) {
     warn("every efficiency is 0, since rocFFT does not know this GPU's peak. Set ROCFFT_DEVICE_BW to it, in GB/s.");
   }
 }
