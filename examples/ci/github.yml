@@ -1,4 +1,4 @@
-# Judges each pull request, posts the verdict as a comment, and fails if a case is slower.
+# Judges each pull request, posts the verdict as a comment, and fails if a case is slower or there is no answer.
 #
 # 1. Save this file as .github/workflows/benchmark.yml.
 # 2. Set the repository variable WAVEKIT_SOURCE to where npm finds wavekit: a git URL, or the path of its package.
@@ -41,9 +41,17 @@ jobs:
           BASE_NAME: ${{ github.base_ref }}
           HEAD_NAME: ${{ github.head_ref }}
         run: |
-          wavekit versus --commit HEAD^1 --commit HEAD --label="$BASE_NAME" --label="$HEAD_NAME" \
-            --build 'make bench' ./bench \
-            --threshold 3% --max-time 20m --markdown comment.md --html report.html
+          judge() {
+            status=0
+            wavekit versus --commit HEAD^1 --commit HEAD --label="$BASE_NAME" --label="$HEAD_NAME" \
+              --build 'make bench' ./bench \
+              --threshold 3% --markdown comment.md --html report.html "$@" || status=$?
+          }
+          judge --max-time 20m
+          # Status 3 is no answer, and more rounds often give one. It is no pass either, so the job fails if it stays.
+          if [ "$status" = 3 ]; then judge --resume --max-rounds 400 --max-time 40m; fi
+          if [ "$status" = 3 ]; then echo '::error title=No answer::Nothing was found slower, but see the comment.'; fi
+          exit "$status"
 
       - name: Post the verdict
         if: ${{ !cancelled() && hashFiles('comment.md') != '' }}

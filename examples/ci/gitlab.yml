@@ -1,4 +1,4 @@
-# Judges each merge request, posts the verdict as a note, and fails if a case is slower.
+# Judges each merge request, posts the verdict as a note, and fails if a case is slower or there is no answer.
 #
 # 1. Copy this job into .gitlab-ci.yml.
 # 2. Set the CI/CD variable WAVEKIT_SOURCE to where npm finds wavekit: a git URL, or the path of its package.
@@ -21,9 +21,17 @@ benchmark:
     # The first variable is set only where the pipeline runs on the merged result.
     - base=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}
     - |
-        wavekit versus --commit "$base" --commit "$CI_COMMIT_SHA" --label target --label 'merge request' \
-          --build 'make bench' ./bench \
-          --threshold 3% --max-time 20m --markdown comment.md --html report.html --junit junit.xml
+        judge() {
+          status=0
+          wavekit versus --commit "$base" --commit "$CI_COMMIT_SHA" --label target --label 'merge request' \
+            --build 'make bench' ./bench \
+            --threshold 3% --markdown comment.md --html report.html --junit junit.xml "$@" || status=$?
+        }
+        judge --max-time 20m
+        # Status 3 is no answer, and more rounds often give one. It is no pass either, so the job fails if it stays.
+        # To show that as a warning instead, give the job `allow_failure: { exit_codes: 3 }`.
+        if [ "$status" = 3 ]; then judge --resume --max-rounds 400 --max-time 40m; fi
+        exit "$status"
   # This runs after a failed script too. curl reads the note from its file, so the shell never sees the text.
   after_script:
     - |

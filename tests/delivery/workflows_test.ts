@@ -18,12 +18,13 @@ test("actionlint accepts the GitHub workflow, and no expression stands in its sc
   assert.deepEqual(scripts.filter((script) => script.includes("${{")), []);
 }, { needs: ["micromamba"] });
 
-/** A repository whose branch `change` doubles the time that its benchmark prints. */
-async function makeRepository(cwd) {
+/** A repository whose branch `change` doubles the time that its benchmark prints, or else makes it skip a case. */
+async function makeRepository(cwd, { skips = false } = {}) {
   const git = async (...args) =>
     (await succeed(["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", ...args], { cwd })).stdout;
   const commit = async (ms) => {
     const benchmarks = [{ name: "gemm & @all + 100%", iterations: 1, real_time: ms, cpu_time: ms, time_unit: "ms" }];
+    if (skips) benchmarks[0] = { ...benchmarks[0], skipped: ms > 10, skip_message: "no GPU" };
     const output = JSON.stringify({ context: {}, benchmarks }).replace(`"real_time":${ms}`, "$&.0'$(($$$$ % 7))'");
     const bench = `#!/bin/sh\necho '${output}'\n`;
     writeFiles(cwd, { "bench.sh": bench, "Makefile": "bench: bench.sh\n\tcp bench.sh bench\n" });
@@ -110,3 +111,16 @@ test("the GitLab job fails a slower merge request, and posts the Markdown unchan
     assert.ok(existsSync(join(cwd, path)), path);
   }
 }, { needs: ["git", "make", "curl"] });
+
+test("with no answer the GitLab job tries again, and then fails with status 3", async (folder) => {
+  const cwd = `${folder}/work`;
+  const { base, head } = await makeRepository(cwd, { skips: true });
+  const env = { ...standIns(folder), CI_COMMIT_SHA: head, CI_MERGE_REQUEST_TARGET_BRANCH_SHA: base };
+  const job = load(read(GITLAB)).benchmark;
+  const { code, stdout, stderr } = await run(["bash", "-ec", [...job.before_script, ...job.script].join("\n")], {
+    cwd,
+    env,
+  });
+  assert.deepEqual([code, stdout.match(/^NO ANSWER/gm)?.length], [3, 2], stderr);
+  assert.match(read(cwd, "comment.md"), /^## .*NO ANSWER/m);
+}, { needs: ["git", "make"] });
