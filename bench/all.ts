@@ -28,6 +28,7 @@ const INPUTS = {
 const BENCHMARKS: Readonly<Record<string, readonly (keyof typeof INPUTS)[]>> = {
   error_rates: [],
   stopping: [],
+  gate: [],
   racing: [],
   sweep_builds: [],
   bisect: [],

@@ -14,7 +14,11 @@ import {
 
 const [python, original, makeRuns] = requirePaths("PYTHON", "ORIGINAL_ROCFFT_PERF", "MAKE_RUNS");
 const cwd = scratchFolder();
-const ours = (...args: string[]): Contender => ({ argv: [...script("rocfft_perf"), ...args], cwd, statuses: [0, 1] });
+const ours = (...args: string[]): Contender => ({
+  argv: [...script("rocfft_perf"), ...args],
+  cwd,
+  statuses: [0, 1, 3],
+});
 const theirs = (...args: string[]): Contender => ({
   argv: [python, original, ...args],
   cwd,

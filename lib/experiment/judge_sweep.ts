@@ -48,11 +48,12 @@ function holdupsOf({ unsure }: Tuning, sets: readonly ResultSet[], { allowBias }
   return holdups;
 }
 
-function doubtsOf({ cases, unsure }: Tuning, sets: readonly ResultSet[]): string[] {
+/** An open lead that holds up no answer is still worth a warning. */
+function doubtsOf({ cases }: Tuning, sets: readonly ResultSet[], holdups: readonly Holdup[]): string[] {
   const doubts = distinct(sets.flatMap(({ warnings = [] }) => warnings));
-  const close = cases.filter((item) => item.win?.isOpen && !unsure.includes(item));
-  if (close.length === 0) return doubts;
-  const { text, command } = describeOpen(close, sets);
+  const open = cases.filter(({ win }) => win?.isOpen);
+  if (open.length === 0 || holdups.length > 0) return doubts;
+  const { text, command } = describeOpen(open, sets);
   return [...doubts, command === undefined ? text : `${text} ${command}`];
 }
 
@@ -70,10 +71,10 @@ export function judgeSweep(
   { sweep, sides }: { sweep: Sweep; sides: readonly SweepSide[] },
 ): SweepFindings {
   const tuning = tune(sets, { sides, cases: sweep.cases, compare });
-  const warnings = doubtsOf(tuning, sets);
   const hasWinner = tuning.cases.some(({ win }) => win);
-  const holdups = holdupsOf(tuning, sets, compare);
   const fails = listFailures(tuning).length > 0 || (!hasWinner && countUnfinished(sets) === 0);
+  const holdups = fails ? [] : holdupsOf(tuning, sets, compare);
+  const warnings = doubtsOf(tuning, sets, holdups);
   const context = { parameters: sweep.parameters, warnings, holdups, sets };
   return {
     tuning,

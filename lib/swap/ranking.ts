@@ -151,11 +151,12 @@ export function asRanking(
   const compare = { ...gate.compare, moreRounds: AUTO_ROUNDS_ADVICE };
   const pairs = judgePairs(distinct([all.find(hasSoundCase), ...all]), { compare });
   const { results, warnings, holdups = [], content } = pairs;
-  const isOpen = holdups.length > 0;
+  const fails = status === 1;
+  const isOpen = !fails && holdups.length > 0;
   function text(colour: boolean): string {
     const banner = noAnswerBanner("The data does not yet show how every variant compares with the baseline.");
     const opening = isOpen ? `${formatTerminal([banner], colour)}${formatHoldups(holdups)}\n` : "";
     return opening + formatRanking(tuning, results.comparisons, figure);
   }
-  return { status: statusOf({ fails: status === 1, isOpen }), holdups, warnings, text, keepsText: true, content };
+  return { status: statusOf({ fails, isOpen }), holdups, warnings, text, keepsText: true, content };
 }

@@ -75,11 +75,20 @@ test("wavekit is its own bench though it is not on the PATH, and its advice to r
   assert.equal((await wavekit(folder, "rocfft_perf", "run", ...oneTag(2), ...benches)).code, 0);
   for (const out of ["out0", "out1"]) assert.deepEqual(resultsIn(folder, out).map(({ status }) => status), ["ok"]);
 
-  // Two rounds decide nothing, so the verdict is inconclusive.
-  const first = await wavekit(folder, "versus", "--max-rounds", 2, "wavekit --version", "true");
+  // Two rounds show no change beyond this threshold, nor that there is none.
+  const first = await wavekit(
+    folder,
+    "versus",
+    "--max-rounds",
+    2,
+    "--threshold",
+    "1000%",
+    "wavekit --version",
+    "wavekit --help",
+  );
   const advice = /^ +(\S+wavekit\.ts versus .*--resume.*)$/m.exec(first.stdout)[1];
   const again = await run(["sh", "-c", advice], { cwd: folder, env });
-  assert.match(again.stdout, /^(FASTER|INCONCLUSIVE): /, again.stderr);
+  assert.match(again.stdout, /^verdict .*\n.* [3-8]\b/m, again.stderr);
 });
 
 test("kernel_swap can check and benchmark with wavekit though it is not on the PATH", async (folder) => {

@@ -7,7 +7,7 @@ const compare = (cwd, args, stdin) => runScript("compare", args, { cwd, stdin })
 
 async function judge(cwd, args, stdin) {
   const { code, stdout, stderr } = await compare(cwd, [...args, "--json", "-"], stdin);
-  assert.ok(code < 2, stderr);
+  assert.notEqual(code, 2, stderr);
   return { code, stderr, ...JSON.parse(stdout) };
 }
 
@@ -84,7 +84,7 @@ test("the original batch script's CSV and FFT run directories are read", async (
   assert.equal(code, 1);
   assert.match(stdout, /^## ▼ Slower[^]*3\.0×.slower\*\* \| fwd [^]*Time by layer/);
   const fft = await judge(cwd, ["ref", "new"].map((name) => fixture("fft/golden", name)));
-  assert.deepEqual([fft.cases.length, fft.counts.unmatched], [22, 2]);
+  assert.deepEqual([fft.code, fft.cases.length, fft.counts.unmatched], [3, 22, 2]);
 });
 
 test("two commands that hyperfine timed are a pair, whatever their names", async (cwd) => {

@@ -9,7 +9,10 @@ import { SCRIPTS, succeed } from "../support/project.ts";
 export async function doMainJob(cwd, { command, bench }) {
   await succeed([...command("rocfft_perf"), "run", ...oneTag(2), "--rounds", 2, "-w", bench, "-w", bench], { cwd });
   assert.equal(rowsOf(`${cwd}/out1/${TAG}.dat`)[0][1], "40");
-  const { stdout } = await succeed([...command("compare"), "out0", "out1", "--json", "-"], { cwd, statuses: [0, 1] });
+  const { stdout } = await succeed([...command("compare"), "out0", "out1", "--json", "-"], {
+    cwd,
+    statuses: [0, 1, 3],
+  });
   assert.ok(JSON.parse(stdout).cases[0].speedup > 0);
 }
 

@@ -130,7 +130,7 @@ test("--prepare may build each side in one place, but must build it the same eve
   writeFiles(cwd, { a: standIn("row bench 10"), b: standIn("row bench 20") });
   const args = ["./built", "./built", "--prepare", "cp a built", "--prepare", "cp b built"];
   const first = await versus(cwd, [...args, "--max-rounds", 2]);
-  assert.deepEqual([first.code, first.verdicts], [0, { bench: "inconclusive" }], first.stderr);
+  assert.deepEqual([first.code, first.verdicts], [1, { bench: "slower" }], first.stderr);
   writeFiles(cwd, { b: standIn("row bench 5") });
   assert.match((await versus(cwd, [...args, "--resume"])).stderr, /built was changed during the run/);
   writeFiles(cwd, { b: standIn("row bench 20") });

@@ -76,7 +76,7 @@ function testsOfSweep(tuning: Tuning, { warnings, holdups }: SweepContext): Test
     return { name: side.name, group: "sides", outcome: "failure", type: failed.failure.cause, message };
   });
   // Where a process never ran, a case without a winner has not failed.
-  const ofCases = tuning.cases.filter(({ win }) => win || failures.size > 0 || holdups.length === 0).map(testOfCase);
+  const ofCases = tuning.cases.filter(({ win }) => win || holdups.length === 0).map(testOfCase);
   const { title, text } = bannerOf(tuning, holdups);
   const ofRun = holdups.map((holdup) => noAnswerTest({ name: "sweep", group: "run" }, formatHoldups([holdup]).trim()));
   return [{

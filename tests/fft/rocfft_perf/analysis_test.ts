@@ -9,11 +9,12 @@ const near = (centre, count = 20) => Array.from({ length: count }, (_, i) => cen
 const countsOf = ({ stdout }) =>
   ["faster", "slower"].map((word) => Number(new RegExp(`^${word} \\(.*: (\\d+)`, "m").exec(stdout)[1]));
 
-test("test prints what the original does, and the right counts where that is wrong", async () => {
+test("test with --method prints what the original does, and the right counts where that is wrong", async () => {
   for (
     const [file, args, status, faster, slower, rightFaster, rightSlower] of rowsOf(`${GOLDEN}/test/index.tsv`).slice(1)
   ) {
-    const result = await perf(GOLDEN, args.split(" "));
+    const method = args.includes("--method") ? [] : ["--method", "moods"];
+    const result = await perf(GOLDEN, [...args.split(" "), ...method, "--allow-missing"]);
     assert.deepEqual(countsOf(result), [Number(rightFaster), Number(rightSlower)], args);
     assert.equal(result.code, rightSlower > 0 ? 1 : 0);
     assert.match(result.stderr, /cannot tell a change from noise between processes/);
@@ -159,7 +160,17 @@ test("with rounds, test and post judge by process, as compare does", async (fold
   // scipy's p for ten values wholly above ten others.
   assertClose((await posted("--method", "mwu"))[3], 0.00018267179110955002);
   for (const side of ["out0", "out1"]) Deno.removeSync(`${folder}/${side}/journal.jsonl`);
-  assert.deepEqual(countsOf(await perf(folder, ["test", "out0", "out1"])), [0, 2]);
+  assert.deepEqual(countsOf(await perf(folder, ["test", "out0", "out1", "--method", "moods"])), [0, 2]);
+});
+
+test("with one process a side, test calls only what lies beyond noise, and says how to know more", async (folder) => {
+  const times = { ref: 1, near: 1.01, unsure: 1.3, far: 1.5 };
+  for (const [name, time] of Object.entries(times)) writeFiles(folder, { [`${name}/t.dat`]: dat({ x: near(time) }) });
+  const results = await Promise.all(["near", "unsure", "far"].map((run) => perf(folder, ["test", "ref", run])));
+  assert.deepEqual(results.map(({ code }) => code), [0, 3, 1]);
+  assert.deepEqual(results.map(countsOf), [[0, 0], [0, 0], [0, 1]]);
+  for (const { stderr } of results) assert.match(stderr, /rocfft_perf run --rounds 10/);
+  assert.match(results[1].stderr, /^NO ANSWER: /m);
 });
 
 test("the runs that a report compares with one reference share one correction", async (folder) => {
