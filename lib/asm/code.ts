@@ -38,6 +38,21 @@ export function codeOf(listing: Listing, { name, before, vgprComment }: Descript
   return code.get(name);
 }
 
+const FUNCTION = /^\s*\.type\s+"?([^\s",]+)"?\s*,\s*@function/gm;
+const ADDRESS = /"?([\w.$]+)"?@(?:rel|abs|gotpcrel)/g;
+
+const functionsByListing = new WeakMap<Listing, Set<string | undefined>>();
+
+/** Whether a kernel's code takes the address of a function of this file, as it does to call it. */
+export function namesOwnFunction(listing: Listing, descriptor: Descriptor): boolean {
+  const namesIn = (text: string, pattern: RegExp): (string | undefined)[] =>
+    [...text.matchAll(pattern)].map(([, name]) => name);
+  const functions = functionsByListing.get(listing) ??
+    new Set(namesIn(textOf(listing.source, { start: 0, end: listing.source.length }), FUNCTION));
+  functionsByListing.set(listing, functions);
+  return namesIn(codeOf(listing, descriptor) ?? "", ADDRESS).some((name) => functions.has(name));
+}
+
 const COMMENT = /(?:;|\/\/).*|\/\*[^]*?(?:\*\/|$)/g;
 
 function statementsOf(code: string): string[] {

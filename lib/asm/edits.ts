@@ -1,6 +1,7 @@
 import { type Edit, isDigit, skipBlanks, spells } from "./bytes.ts";
-import { evaluatorOf, floorOf } from "./expressions.ts";
+import { type Evaluate, evaluatorOf, floorOf } from "./expressions.ts";
 import { type Kernel, lacksScratch, scratchSwitchIn } from "./kernels.ts";
+import { ldsEdits } from "./lds.ts";
 import { type Listing, valueAt } from "./listing.ts";
 import type { Plan } from "./plan.ts";
 import { type Processor, scratchSwitchOf } from "./processors.ts";
@@ -59,12 +60,15 @@ function amendmentsOf(listing: Listing, processor: Processor, kernel: Kernel, al
 }
 
 /** The edits that follow from no rule, in the file's order. */
-function otherEdits({ listing, processor, kernels }: Plan): Edit[] {
+function otherEdits({ listing, processor, callees, kernels }: Plan, evaluate: Evaluate): Edit[] {
   // The assembler warns unless all `.file` lines have a checksum or none has.
   const checksums = listing.checksums.some(({ usual }) => usual) ? listing.checksums : [];
   const edits = checksums.map(({ line, start, end }) => ({ line, start, end, text: "" }));
+  const lds = callees.group_segment_fixed_size;
   for (const kernel of kernels) {
-    if (kernel.allocation) edits.push(...amendmentsOf(listing, processor, kernel, kernel.allocation));
+    if (!kernel.allocation) continue;
+    if (lds > 0) edits.push(...ldsEdits(listing, kernel, lds, evaluate));
+    edits.push(...amendmentsOf(listing, processor, kernel, kernel.allocation));
   }
   return edits.sort((a, b) => a.start - b.start);
 }
@@ -75,7 +79,7 @@ export function* editsOf(plan: Plan): Generator<Edit> {
   const { source, sites } = listing;
   const evaluate = evaluatorOf(listing, processor);
   const kernelsByName = new Map(kernels.map((kernel) => [kernel.name, kernel]));
-  const others = otherEdits(plan);
+  const others = otherEdits(plan, evaluate);
   const takenLines = new Set(others.map(({ line }) => line));
   const waiting = others.filter(({ start, end, text }) => !spells(source, start, end, text));
   let next = 0;

@@ -2,7 +2,7 @@ import { inputError } from "../core/errors.ts";
 import { quoted } from "../core/text.ts";
 import type { Needs } from "./allocation.ts";
 import { textOf } from "./bytes.ts";
-import { callsNothing, codeOf } from "./code.ts";
+import { callsNothing, codeOf, namesOwnFunction, registersNamed } from "./code.ts";
 import { type Evaluate, evaluatorOf, floorOf } from "./expressions.ts";
 import { countOf, damageAt, type Descriptor, type Listing, literalAt, valueAt } from "./listing.ts";
 import { MAX_AGPRS, type Processor } from "./processors.ts";
@@ -98,7 +98,7 @@ export interface Kernel extends Declaration {
 }
 
 /** What code object version 4 adds to the scratch size for callees that the compiler cannot see. */
-export const GUESSED_STACK = 16384;
+const GUESSED_STACK = 16384;
 
 const REQUIRED = RULES.filter((rule) => rule.required);
 
@@ -119,10 +119,13 @@ function statedScratchOf(listing: Listing, { descriptor, item, requests }: Decla
   return Math.max(descriptor.scratchComment, isRaised ? inDescriptor : 0);
 }
 
-/** Whether the guess was taken off a kernel that may hold none: without `.set` symbols, known callees look unknown. */
-export function mayLackGuess(listing: Listing, kernel: Kernel): boolean {
-  if (listing.codeObjectVersion !== 4 || listing.functions.has(kernel.name)) return false;
-  return kernel.own.frameBytes !== statedScratchOf(listing, kernel);
+/** Whether a scratch size is surely the kernel's frame plus the guess. In any doubt, all of it is kept. */
+function holdsGuess(listing: Listing, { name, descriptor, compiled }: Declaration, stated: number): boolean {
+  if (!compiled || listing.codeObjectVersion !== 4 || stated < GUESSED_STACK) return false;
+  // Without `.set` symbols, nothing tells a frame above the guess from one large frame.
+  if (!listing.functions.has(name) && stated > GUESSED_STACK) return false;
+  // The compiler takes the larger of the guess and a known callee's stack, so the guess may hide a real one.
+  return !calleesAreKnown(listing, descriptor) && !namesOwnFunction(listing, descriptor);
 }
 
 /** The line that turns scratch on or off, in either spelling. */
@@ -140,7 +143,7 @@ export function lacksScratch(listing: Listing, { descriptor, compiled, own }: Ke
 
 /** The larger of what the metadata counts and what the descriptor asks for. */
 function needsOf(listing: Listing, declaration: Declaration): Needs {
-  const { descriptor, item, requests, compiled } = declaration;
+  const { descriptor, item, requests } = declaration;
   const largerOf = (counted: number, asked: number, kind: "VGPRs" | "SGPRs"): number =>
     asked > counted && !isPadding(listing, descriptor, kind, asked) ? asked : counted;
   const vgprs = largerOf(countOf(listing, item, ".vgpr_count") ?? 0, requests.vgprs ?? 0, "VGPRs");
@@ -154,8 +157,7 @@ function needsOf(listing: Listing, declaration: Declaration): Needs {
   const plainVgprs = offset !== undefined && requests.vgprs === vgprs ? offset : Math.max(offset ?? 0, vgprs - agprs);
 
   const stated = statedScratchOf(listing, declaration);
-  const mayHoldGuess = compiled && listing.codeObjectVersion === 4 && stated >= GUESSED_STACK;
-  const frameBytes = mayHoldGuess && !calleesAreKnown(listing, descriptor) ? stated - GUESSED_STACK : stated;
+  const frameBytes = holdsGuess(listing, declaration, stated) ? stated - GUESSED_STACK : stated;
   const keptScratchBytes = requests.scratchBytes === stated ? 0 : requests.scratchBytes ?? 0;
   return { vgprs, plainVgprs, agprs, agprRoom, sgprs, frameBytes, keptScratchBytes };
 }
@@ -198,4 +200,26 @@ export function isLeaf(listing: Listing, { descriptor, item }: Kernel): boolean 
   const dynamicStack = listing.sites.find(item, ".uses_dynamic_stack");
   if (dynamicStack && valueAt(listing.source, dynamicStack) !== "false") return false;
   return callsNothing(codeOf(listing, descriptor));
+}
+
+/** Whether a kernel's counts are a person's, or an earlier patch's where the compiler left an expression. */
+export function mayUnderstate({ compiled, descriptor, requests }: Kernel): boolean {
+  return !compiled || (descriptor.vgprComment === "expression" && requests.vgprs !== undefined);
+}
+
+/** `needs`, with room for every register that the kernel's instructions name. */
+export function withNamedRegisters(
+  listing: Listing,
+  descriptor: Descriptor,
+  needs: Needs,
+  processor: Processor,
+): Needs {
+  const named = registersNamed(codeOf(listing, descriptor) ?? "");
+  return {
+    ...needs,
+    vgprs: Math.max(needs.vgprs, named.v),
+    plainVgprs: Math.max(needs.plainVgprs, named.v),
+    agprs: Math.max(needs.agprs, processor.agprs === "none" ? 0 : named.a),
+    sgprs: Math.max(needs.sgprs, named.s),
+  };
 }

@@ -29,7 +29,7 @@ export interface Patch {
   /** In the file's order. Empty if the file is right already. */
   edits: Edit[];
   kernels: PatchedKernel[];
-  /** What may still be wrong, such as too little LDS. */
+  /** Where a kernel may get more than it needs. */
   warnings: string[];
 }
 

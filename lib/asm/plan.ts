@@ -2,9 +2,9 @@ import { inputError } from "../core/errors.ts";
 import { listSome, printable, quoted } from "../core/text.ts";
 import { allocate, excessOf, NO_NEEDS } from "./allocation.ts";
 import { textOf } from "./bytes.ts";
-import { GUESSED_STACK, isLeaf, type Kernel, kernelsOf, mayLackGuess } from "./kernels.ts";
-import { checkTarget, countOf, type Listing } from "./listing.ts";
-import { hasArchitectedScratch, type Processor, roundUp } from "./processors.ts";
+import { isLeaf, type Kernel, kernelsOf, mayUnderstate, withNamedRegisters } from "./kernels.ts";
+import { checkTarget, type Listing } from "./listing.ts";
+import { hasArchitectedScratch, mostLdsOf, type Processor, roundUp } from "./processors.ts";
 import type { Resources } from "./resources.ts";
 import type { Allocation } from "./rules.ts";
 import { scanAssembly } from "./scan.ts";
@@ -32,6 +32,46 @@ export interface PlanOptions {
   skipLeaves: boolean;
 }
 
+const SCRATCH_ADDRESS = /^\s*\.amdhsa_user_sgpr_(?:private_segment_buffer|flat_scratch_init)\s+(?!0\b)\S/m;
+
+/** Whether a kernel that may call lacks the SGPRs that point to scratch. Adding them would renumber others. */
+function lacksScratchAddress(listing: Listing, processor: Processor, kernel: Kernel): boolean {
+  if (hasArchitectedScratch(processor)) return false;
+  const { before, closing } = kernel.descriptor;
+  const directives = textOf(listing.source, { start: before.end, end: closing.start });
+  return !SCRATCH_ADDRESS.test(directives) && !isLeaf(listing, kernel);
+}
+
+/** Refuses figures that no merging of real functions can give. */
+function checkCallees(callees: Required<Resources>, processor: Processor, file: string): void {
+  const { vgpr_count, agpr_count, accum_offset, group_segment_fixed_size: lds } = callees;
+  if (processor.agprs === "unified" && vgpr_count - agpr_count > roundUp(accum_offset, 4)) {
+    const cause = `accum_offset ${accum_offset} is less than vgpr_count minus agpr_count, so VGPRs would overlap AGPRs`;
+    throw inputError({ file }, cause, "Merge the callees' records again");
+  }
+  if (lds > mostLdsOf(processor)) {
+    const cause = `the callees need ${lds} bytes of LDS, but ${processor.name} has ${mostLdsOf(processor)}`;
+    throw inputError({ file }, cause, "Check that the figures are for this target");
+  }
+}
+
+/** Refuses a kernel that no patch can give what its callees need. */
+function checkKernel(listing: Listing, kernel: Kernel, callees: Required<Resources>, processor: Processor): void {
+  const { name, descriptor } = kernel;
+  const place = { file: listing.file, line: descriptor.line };
+  if (processor.agprs === "unified" && !listing.sites.has(descriptor, ".amdhsa_accum_offset")) {
+    const cause = `the descriptor of ${quoted(name)} has no .amdhsa_accum_offset, which ${processor.name} requires`;
+    throw inputError(place, cause, "Add it, with the kernel's count of plain VGPRs");
+  }
+  if (callees.private_segment_fixed_size > 0 && !kernel.compiled && lacksScratchAddress(listing, processor, kernel)) {
+    throw inputError(
+      place,
+      `nothing tells ${quoted(name)} where scratch lies, so its callees cannot reach their stack on ${processor.name}`,
+      "Add .amdhsa_user_sgpr_private_segment_buffer 1, which moves the kernel's other user SGPRs up by four",
+    );
+  }
+}
+
 /** `source` must be clean: see `cleanAssembly`. */
 export function planPatch(source: Uint8Array, callees: Required<Resources>, options: PlanOptions): Plan {
   const { processor, file, calleesFile, skipLeaves } = options;
@@ -42,10 +82,13 @@ export function planPatch(source: Uint8Array, callees: Required<Resources>, opti
   if (excess) {
     throw inputError({ file: calleesFile }, `the callees need ${excess}`, "Check that the figures are for this target");
   }
+  checkCallees(callees, processor, calleesFile);
   const kernels = kernelsOf(listing, processor).map((kernel): PlannedKernel => {
     const { name, descriptor, item, requests, compiled, own } = kernel;
     if (skipLeaves && isLeaf(listing, kernel)) return { ...kernel, allocation: undefined };
-    const allocation = allocate(own, callees, processor);
+    checkKernel(listing, kernel, callees, processor);
+    const needs = mayUnderstate(kernel) ? withNamedRegisters(listing, kernel.descriptor, own, processor) : own;
+    const allocation = allocate(needs, callees, processor);
     const excess = excessOf(allocation, processor);
     if (excess) {
       const cause = `with its callees, the kernel ${quoted(name)} needs ${excess}`;
@@ -61,60 +104,15 @@ export function planPatch(source: Uint8Array, callees: Required<Resources>, opti
   return { listing, processor, callees, shared, kernels };
 }
 
-const SCRATCH_ADDRESS = /^\s*\.amdhsa_user_sgpr_(?:private_segment_buffer|flat_scratch_init)\s+(?!0\b)\S/m;
-
-/** Whether a kernel that may call lacks the SGPRs that point to scratch. Adding them would renumber others. */
-function lacksScratchAddress(listing: Listing, processor: Processor, kernel: Kernel): boolean {
-  if (hasArchitectedScratch(processor)) return false;
-  const { before, closing } = kernel.descriptor;
-  const directives = textOf(listing.source, { start: before.end, end: closing.start });
-  return !SCRATCH_ADDRESS.test(directives) && !isLeaf(listing, kernel);
-}
-
-/** What may still be wrong after the patch, one line for each kind. */
-export function warningsOf({ listing, processor, callees, kernels }: Plan): string[] {
-  const warnings: string[] = [];
-  const unified = processor.agprs === "unified";
-  const warnOf = (applies: (kernel: Kernel) => boolean, say: (names: string) => string): void => {
-    const names = kernels.filter((kernel) => kernel.allocation && applies(kernel)).map(({ name }) => printable(name));
-    if (names.length > 0) warnings.push(say(listSome(names)));
-  };
-  const { group_segment_fixed_size: lds, private_segment_fixed_size: stack, vgpr_count, agpr_count } = callees;
-  warnOf(
-    ({ item }) => lds > 0 && (countOf(listing, item, ".group_segment_fixed_size") ?? 0) < lds,
-    (names) =>
-      `the callees use ${lds} bytes of LDS (group_segment_fixed_size), more than is reserved by ${names}. ` +
-      "LDS is not patched: reserve it in the kernel or at the launch.",
-  );
-  warnOf(
-    ({ descriptor, own, compiled }) =>
-      compiled && descriptor.scratchComment === undefined && stack > 0 && own.frameBytes >= stack,
-    (names) =>
-      `no "; ScratchSize:" number follows ${names}, so the present scratch size counts as the kernel's own frame ` +
-      "and grows with every patch. Patch the compiler's output, or compile with -fverbose-asm.",
-  );
-  warnOf(
-    (kernel) => mayLackGuess(listing, kernel),
-    (names) =>
-      `${GUESSED_STACK} bytes of the scratch of ${names} are taken for the compiler's guess at unknown callees. ` +
-      "If one calls only functions of this file, it held no guess and now has too little. " +
-      "Compile with -mcode-object-version=5 or later.",
-  );
-  warnOf(
-    (kernel) => stack > 0 && !kernel.compiled && lacksScratchAddress(listing, processor, kernel),
-    (names) =>
-      `nothing tells ${names} where scratch lies, so the callees cannot reach their stack on ${processor.name}. ` +
-      "Add .amdhsa_user_sgpr_private_segment_buffer 1, which moves the kernel's other user SGPRs up by four.",
-  );
-  warnOf(
-    ({ descriptor }) => unified && !listing.sites.has(descriptor, ".amdhsa_accum_offset"),
-    (names) => `.amdhsa_accum_offset is missing from ${names}, and the assembler requires it on ${processor.name}.`,
-  );
-  if (unified && vgpr_count - agpr_count > roundUp(callees.accum_offset, 4)) {
-    warnings.push(
-      `accum_offset ${callees.accum_offset} is less than vgpr_count minus agpr_count, ` +
-        "so a callee's VGPRs may overlap the AGPRs. Merge the callees' records again.",
-    );
-  }
-  return warnings;
+/** Where a kernel gets more than it needs. A patch that could leave too little is refused instead. */
+export function warningsOf({ callees, kernels }: Plan): string[] {
+  const stack = callees.private_segment_fixed_size;
+  const mayBePatched = ({ allocation, descriptor, own, compiled }: PlannedKernel): boolean =>
+    allocation !== undefined && compiled && descriptor.scratchComment === undefined && own.frameBytes >= stack;
+  const names = stack > 0 ? kernels.filter(mayBePatched).map(({ name }) => printable(name)) : [];
+  if (names.length === 0) return [];
+  return [
+    `no "; ScratchSize:" number follows ${listSome(names)}, so the present scratch size counts as the kernel's own ` +
+    "frame and grows with every patch. Patch the compiler's output, or compile with -fverbose-asm.",
+  ];
 }

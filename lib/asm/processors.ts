@@ -82,3 +82,9 @@ export function scratchSwitchOf(processor: Processor): RuleName {
 export function roundUp(value: number, multiple: number): number {
   return Math.ceil(value / multiple) * multiple;
 }
+
+/** The most LDS that one workgroup can have, in bytes. */
+export function mostLdsOf({ name }: Processor): number {
+  if (name.startsWith("gfx125")) return 320 * 1024;
+  return (name === "gfx950" ? 160 : 64) * 1024;
+}

@@ -1,4 +1,5 @@
 import { distinct } from "../core/collections.ts";
+import { inputError } from "../core/errors.ts";
 import { textOf } from "./bytes.ts";
 import { checkTarget, countOf } from "./listing.ts";
 import { type Processor, roundUp } from "./processors.ts";
@@ -32,7 +33,15 @@ function stemOf(file: string): string {
 export function parseRecord(text: string, file: string): FunctionRecord | undefined {
   const figures = parseFigures(text, file);
   const name = figures.function_name ?? figures.mangled_name;
-  if (name === undefined && !KEYS.some((key) => key in figures)) return undefined;
+  if (!KEYS.some((key) => key in figures)) {
+    if (name === undefined) return undefined;
+    // The extract step writes this when it finds no metadata.
+    throw inputError(
+      { file },
+      "the record names a function, but none of its needs",
+      "Compile it with its wrapper kernel",
+    );
+  }
   return recordOf(
     typeof name === "string" && name ? name : stemOf(file),
     (key) => key in figures ? requireCount(figures, key, file) : undefined,

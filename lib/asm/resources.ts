@@ -12,7 +12,7 @@ export interface Resources {
   sgpr_count: number;
   /** Stack, in bytes. */
   private_segment_fixed_size: number;
-  /** LDS, in bytes. It is never written: a kernel that has less earns a warning. */
+  /** LDS, in bytes. A kernel that may call gets at least this much. */
   group_segment_fixed_size?: number;
   /** Where the AGPRs start. Needed on gfx90a, gfx940 to gfx950 and gfx9-4-generic. */
   accum_offset?: number;
@@ -54,7 +54,7 @@ export function checkResources(given: object, processor: Processor, file: string
     agpr_count: agprs,
     sgpr_count: needed("sgpr_count"),
     private_segment_fixed_size: needed("private_segment_fixed_size"),
-    group_segment_fixed_size: optional("group_segment_fixed_size", 0),
+    group_segment_fixed_size: figures.group_segment_fixed_size === undefined ? 0 : needed("group_segment_fixed_size"),
     accum_offset: ifUnified("accum_offset", roundUp(Math.max(0, vgprs - agprs), 4)),
     next_free_vgpr: ifUnified("next_free_vgpr", vgprs),
   };

@@ -1,7 +1,7 @@
-import { allocate, type Needs } from "./allocation.ts";
-import { codeOf, registersNamed } from "./code.ts";
+import { allocate } from "./allocation.ts";
 import { type Evaluate, evaluatorOf, floorOf } from "./expressions.ts";
-import { isLeaf, type Kernel, lacksScratch, scratchSwitchIn } from "./kernels.ts";
+import { isLeaf, type Kernel, lacksScratch, scratchSwitchIn, withNamedRegisters } from "./kernels.ts";
+import { ldsAsked } from "./lds.ts";
 import { countOf, valueAt } from "./listing.ts";
 import type { Plan, PlannedKernel } from "./plan.ts";
 import { type Processor, roundUp } from "./processors.ts";
@@ -51,7 +51,7 @@ export interface Usage {
 }
 
 export interface Shortfall {
-  resource: "VGPRs" | "accum_offset" | "numbered SGPRs" | "bytes of scratch";
+  resource: "VGPRs" | "accum_offset" | "numbered SGPRs" | "bytes of scratch" | "bytes of LDS";
   asks: number | null;
   needs: number;
 }
@@ -84,17 +84,9 @@ const RESERVED_SGPRS = 6;
 
 /** The least that will do. The code has a say, since an earlier patch may have lowered the metadata. */
 function leastFor({ listing, processor }: Plan, kernel: Kernel, callees: Required<Resources>): Allocation {
-  const { own } = kernel;
-  const named = registersNamed(codeOf(listing, kernel.descriptor) ?? "");
-  const needs: Needs = {
-    ...own,
-    vgprs: Math.max(own.vgprs, named.v),
-    plainVgprs: Math.max(own.plainVgprs, named.v),
-    agprs: Math.max(own.agprs, processor.agprs === "none" ? 0 : named.a),
-    sgprs: Math.max(own.sgprs - RESERVED_SGPRS, named.s),
-    keptScratchBytes: 0,
-  };
-  return allocate(needs, callees, processor);
+  const { own, descriptor } = kernel;
+  const counted = { ...own, sgprs: own.sgprs - RESERVED_SGPRS, keptScratchBytes: 0 };
+  return allocate(withNamedRegisters(listing, descriptor, counted, processor), callees, processor);
 }
 
 function reviewKernel(plan: Plan, kernel: PlannedKernel, evaluate: Evaluate): KernelReview {
@@ -120,7 +112,8 @@ function reviewKernel(plan: Plan, kernel: PlannedKernel, evaluate: Evaluate): Ke
   const before = usageOf({ ...own, vgprs: asked(".amdhsa_next_free_vgpr"), scratchBytes });
 
   const callsNothing = isLeaf(listing, kernel);
-  const least = leastFor(plan, kernel, callsNothing ? NO_CALLEES : plan.callees);
+  const callees = callsNothing ? NO_CALLEES : plan.callees;
+  const least = leastFor(plan, kernel, callees);
   const unified = processor.agprs === "unified";
   const offset = asked(".amdhsa_accum_offset");
   const endOfAgprs = unified && least.agprs > 0 ? (offset ?? 0) + least.agprs : 0;
@@ -130,6 +123,7 @@ function reviewKernel(plan: Plan, kernel: PlannedKernel, evaluate: Evaluate): Ke
     { resource: "accum_offset", asks: offset, needs: unified ? least.accumOffset : 0 },
     { resource: "numbered SGPRs", asks: asked(".amdhsa_next_free_sgpr"), needs: least.numberedSgprs },
     { resource: "bytes of scratch", asks: scratchBytes, needs: isRightlyOff ? 0 : least.scratchBytes },
+    { resource: "bytes of LDS", asks: ldsAsked(listing, kernel, evaluate), needs: callees.group_segment_fixed_size },
   ];
   return {
     name,

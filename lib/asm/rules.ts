@@ -55,6 +55,7 @@ const TABLE = [
   { place: "descriptor", name: ".amdhsa_enable_private_segment", value: 1 },
   { place: "descriptor", name: ".amdhsa_system_sgpr_private_segment_wavefront_offset" },
   { place: "descriptor", name: ".amdhsa_wavefront_size32" },
+  { place: "descriptor", name: ".amdhsa_group_segment_fixed_size" },
 
   { place: "metadata", name: ".vgpr_count", value: "vgprs", onlyIf: "literal", required: true },
   { place: "metadata", name: ".agpr_count", value: "agprs", onlyIf: "literal" },

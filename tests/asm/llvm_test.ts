@@ -77,12 +77,13 @@ test("code object 4: a real frame above 16384 bytes is not taken for the compile
       KERNEL leaf(float *p, int n) { ${frame} }
       KERNEL calls_known(float *p, int n) { known(p, n); }
       KERNEL calls_unknown(float *p, int n) { ${frame} unknown(); }
+      KERNEL calls_both(float *p, int n) { known(p, n); unknown(); }
       KERNEL empty() {}`,
   });
   const input = await compile(join(folder, "big.hip"), "gfx942", ["-mcode-object-version=4"]);
   const output = patched(input, ZERO, "gfx942");
   const descriptor = await assemble(folder, output, "gfx942");
-  for (const kernel of ["leaf", "calls_known", "calls_unknown"]) {
+  for (const kernel of ["leaf", "calls_known", "calls_unknown", "calls_both"]) {
     const size = (await descriptor(kernel)).private_segment_fixed_size;
     assert.ok(size >= 20_000 && size < 20_100, `${kernel}: ${size}`);
   }

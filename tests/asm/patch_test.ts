@@ -225,6 +225,8 @@ Deno.test("the review finds a kernel whose descriptor and metadata were both low
     { resource: "accum_offset", asks: 60, needs: 120 },
     { resource: "bytes of scratch", asks: 400, needs: 1440 },
   ]]);
+  const mended = patched(lowered, CDNA, "gfx942");
+  assert.deepEqual(reviewed(mended, CDNA, "gfx942").flatMap(({ shortfalls }) => shortfalls), []);
 });
 
 Deno.test("the review passes no figure that it cannot evaluate", () => {
@@ -232,13 +234,35 @@ Deno.test("the review passes no figure that it cannot evaluate", () => {
   assert.deepEqual(reviewed(text, CDNA, "gfx942")[0].shortfalls, [{ resource: "VGPRs", asks: null, needs: 84 }]);
 });
 
-Deno.test("code object version 4 warns where the compiler's guess cannot be told from a large stack", () => {
-  const text = asm("gfx942.s").replace(/(code_object_version) \d/, "$1 4")
-    .replace(/; ScratchSize: .*/, "; ScratchSize: 16400");
-  const patch = (source) => patchAssembly(source, figures("gfx942"), { target: "gfx942" });
-  // LLVM 19 writes no `.set` symbols.
-  const { kernels, warnings } = patch(text.replace(/^\s*\.set .*\n/gm, ""));
-  assert.equal(kernels[0].allocation.scratchBytes, 416);
-  assert.match(warnings.join(), /^16384 bytes of the scratch of run_one are taken for the compiler's guess/);
-  assert.deepEqual(patch(text).warnings, []);
+Deno.test("code object version 4 keeps what cannot be told from a large stack", () => {
+  const scratchOf = (stated, edit = (text) => text) => {
+    const text = asm("gfx942.s").replace(/(code_object_version) \d/, "$1 4")
+      .replace(/; ScratchSize: .*/, `; ScratchSize: ${stated}`);
+    return patchAssembly(edit(text), CDNA, { target: "gfx942" }).kernels[0].allocation.scratchBytes;
+  };
+  const asLlvm19 = (text) => text.replace(/^\s*\.set .*\n/gm, "");
+  assert.deepEqual([scratchOf(16400), scratchOf(16400, asLlvm19), scratchOf(16384, asLlvm19)], [416, 16800, 400]);
+});
+
+Deno.test("a kernel that may call gets the callees' LDS, and the review asks for it", () => {
+  const callees = { ...CDNA, group_segment_fixed_size: 256 };
+  const sizesIn = (text) => [...text.matchAll(/group_segment_fixed_size:? (\d+)/g)].map(([, size]) => Number(size));
+  const output = patched(asm("gfx942.s"), callees, "gfx942");
+  assert.deepEqual(sizesIn(output), sizesIn(asm("gfx942.s")).map((size) => Math.max(size, 256)));
+  assert.equal(patched(output, callees, "gfx942"), output);
+  const shortfallsIn = (text) => reviewed(text, callees, "gfx942")[0].shortfalls;
+  assert.deepEqual(shortfallsIn(asm("gfx942.expected.s")), [{ resource: "bytes of LDS", asks: 0, needs: 256 }]);
+  assert.deepEqual(shortfallsIn(output), []);
+  assert.equal(directive(patched(asm("gfx942-leaf.s"), callees, "gfx942"), "fill", "group_segment_fixed_size"), 0);
+  const unknown = asm("gfx942.s").replace("amdhsa_group_segment_fixed_size 0", "amdhsa_group_segment_fixed_size n");
+  const raised = patched(unknown, callees, "gfx942");
+  assert.match(raised, /group_segment_fixed_size max\(n, 256\)\n/);
+  assert.equal(patched(raised, callees, "gfx942"), raised);
+});
+
+Deno.test("figures that would leave a kernel with too little are refused", () => {
+  const patchWith = (more) => () => patched(asm("gfx942.s"), { ...CDNA, ...more }, "gfx942");
+  assert.throws(patchWith({ accum_offset: 8 }), /VGPRs would overlap AGPRs/);
+  assert.throws(patchWith({ group_segment_fixed_size: 65537 }), /65537 bytes of LDS, but gfx942 has 65536/);
+  assert.throws(patchWith({ group_segment_fixed_size: "4096" }), /not a whole number/);
 });

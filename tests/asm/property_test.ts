@@ -26,6 +26,7 @@ function linesOf(kernels, { name, agprs }) {
     "\t\t.amdhsa_next_free_sgpr 1 ; may change",
     ...agprs === "unified" ? [`\t\t.amdhsa_accum_offset alignto(max(1, ${v}), 4) ; may change`] : [],
     "\t\t.amdhsa_enable_private_segment 1",
+    "\t\t.amdhsa_user_sgpr_private_segment_buffer 1",
     "\t.end_amdhsa_kernel",
     `\t.set k${i}.num_vgpr, ${v} ; may change`,
     `\t.set k${i}.uses_vcc, 0`,

@@ -71,14 +71,6 @@ test("a write that fails in place leaves the input whole", async (folder) => {
   assert.deepEqual(readdirSync(folder), ["in.s"]);
 });
 
-test("too little LDS gives the same bytes and a warning", async (folder) => {
-  writeFiles(folder, { "max.json": withFigures({ group_segment_fixed_size: 256 }) });
-  const { code, stderr } = await patch(folder, [INPUT, "out.s", "max.json", "gfx942"]);
-  assert.equal(code, 0);
-  assert.match(stderr, /^warning: .*256 bytes of LDS.* by run_one, run_list\. /);
-  assert.equal(read(folder, "out.s"), asm("gfx942.expected.s"));
-});
-
 test("the figures read alike however they were saved", async (folder) => {
   for (const [form, bytes] of Object.entries(savedForms(withFigures({ note: 'v1.5 "x" \\', ratio: 1.5 })))) {
     const { stdout } = await patch(folder, [INPUT, "out.s", "-", "gfx942"], bytes);

@@ -1,6 +1,5 @@
 // Kernels as people write them: directives left out, counts in symbols, and metadata that says less than the descriptor.
 import assert from "node:assert/strict";
-import { patchAssembly } from "../../lib/asm/mod.ts";
 import { hasArchitectedScratch, processorOf, scratchSwitchOf } from "../../lib/asm/processors.ts";
 import { test } from "../support/harness.ts";
 import { fc } from "../support/property.ts";
@@ -8,6 +7,7 @@ import { descriptorsOf, LLVM } from "./llvm.ts";
 import { directive, patched, reviewed, ZERO } from "./support.ts";
 
 const CALL = "s_swappc_b64 s[4:5], s[6:7]";
+const ADDRESS = "user_sgpr_private_segment_buffer 1";
 
 function fileOf(target, kernels) {
   const parts = kernels.flatMap(({ name, symbols = [], code = CALL, directives, codeLast, after = [] }) => {
@@ -66,12 +66,13 @@ Deno.test("the check finds AGPRs beyond the descriptor, in raw words too, wherev
         one("gfx942", [`next_free_vgpr ${count}`, "accum_offset 32", "next_free_sgpr 16"], { code, codeLast });
       assert.deepEqual(shortfallsOf(withVgprs(32), SMALL, "gfx942"), [{ resource: "VGPRs", asks: 32, needs: 40 }]);
       assert.deepEqual(shortfallsOf(withVgprs(40), SMALL, "gfx942"), []);
+      assert.deepEqual(shortfallsOf(patched(withVgprs(32), SMALL, "gfx942"), SMALL, "gfx942"), []);
     }
   }
 });
 
 Deno.test("the check fails a scratch size whose switch is off or left out", () => {
-  const directives = ["next_free_vgpr 8", "next_free_sgpr 8", "private_segment_fixed_size 256"];
+  const directives = ["next_free_vgpr 8", "next_free_sgpr 8", "private_segment_fixed_size 256", ADDRESS];
   const more = { after: ["; ScratchSize: 0"], metadata: { private_segment_fixed_size: 256 } };
   for (const off of [[], ["system_sgpr_private_segment_wavefront_offset 0"]]) {
     assert.deepEqual(shortfallsOf(one("gfx906", [...directives, ...off], more), WITH_STACK, "gfx906"), [
@@ -85,17 +86,13 @@ Deno.test("a directive that is left out is added only when its default will not 
   assert.equal(patched(text, SMALL, "gfx906"), text.replace(/(vgpr(?:_count:)?) 4/g, "$1 8"));
 });
 
-Deno.test("a caller that is not told where scratch lies gets a warning", () => {
-  const warningsWith = (...more) => {
-    const text = one("gfx906", ["next_free_vgpr 4", "next_free_sgpr 8", ...more]);
-    return patchAssembly(text, WITH_STACK, { target: "gfx906" }).warnings;
-  };
-  assert.match(warningsWith().join(), /nothing tells k where scratch lies/);
-  assert.deepEqual(warningsWith("user_sgpr_private_segment_buffer 1"), []);
+Deno.test("a caller that is not told where scratch lies is refused", () => {
+  const text = one("gfx906", ["next_free_vgpr 4", "next_free_sgpr 8"]);
+  assert.throws(() => patched(text, WITH_STACK, "gfx906"), /nothing tells "k" where scratch lies/);
 });
 
 Deno.test("a large frame is no compiler's guess where no compiler wrote it", () => {
-  const directives = ["next_free_vgpr 4", "next_free_sgpr 8", "private_segment_fixed_size 20000"];
+  const directives = ["next_free_vgpr 4", "next_free_sgpr 8", "private_segment_fixed_size 20000", ADDRESS];
   const text = one("gfx906", directives, { symbols: [".amdhsa_code_object_version 4"] });
   assert.equal(directive(patched(text, WITH_STACK, "gfx906"), "k", "private_segment_fixed_size"), 20256);
 });
@@ -155,6 +152,7 @@ function kernelOf({ v, a, s, frame, scratchOn, spelling, metadata, calls, codeLa
       `next_free_vgpr ${isCounted ? ".amdgcn.next_free_vgpr" : vgprs}`,
       `next_free_sgpr ${sgprs}`,
       ...unified ? [`accum_offset ${offset}`] : [],
+      ...hasArchitectedScratch(processor) ? [] : [ADDRESS],
       ...frame === undefined ? [] : [`private_segment_fixed_size ${frame}`],
       ...scratchOn === undefined ? [] : [`${scratchSwitchOf(processor).slice(8)} ${scratchOn}`],
     ],
