@@ -4,6 +4,7 @@ import { suggest } from "../core/suggest.ts";
 import { quoted } from "../core/text.ts";
 import { versionLine } from "../core/version.ts";
 import { dispatchTo, type Launcher } from "../system/invocation.ts";
+import { honourNohup } from "../system/signals.ts";
 import { printText } from "../system/terminal.ts";
 import { type Candidate, COMPLETE_FLAG, formatCandidates, SHELL_SCRIPTS } from "./completion.ts";
 import { exitAfter } from "./exit.ts";
@@ -90,6 +91,7 @@ function inScriptOrder(args: readonly string[], scripts: Scripts): readonly stri
 
 /** Runs the script that the first argument names, and loads no other. Commands may name any of the `benchmarks`. */
 export async function dispatch(scripts: Scripts, benchmarks: readonly string[]): Promise<void> {
+  honourNohup();
   const launcher = findLauncher();
   const args = inScriptOrder(Deno.args, scripts);
   const [first = "", ...rest] = args;

@@ -1,6 +1,6 @@
 import { UserError } from "../core/errors.ts";
 import { fileError } from "../system/file_errors.ts";
-import { Interrupted } from "../system/signals.ts";
+import { honourNohup, Interrupted } from "../system/signals.ts";
 import { note, showStatus, stdoutFailure } from "../system/terminal.ts";
 
 function explain(error: unknown): unknown {
@@ -33,6 +33,7 @@ function report(name: string, error: unknown, errorStatus: number): number {
  * that it is never mistaken for a verdict.
  */
 export async function exitAfter(name: string, work: () => number | Promise<number>, errorStatus = 2): Promise<never> {
+  honourNohup();
   let status: number;
   try {
     status = await work();

@@ -15,36 +15,48 @@ let interruption: AbortController | undefined;
 
 let ignoresHangUp: boolean | undefined;
 
-/** The kernel's mask of ignored signals, in which a hang-up is the lowest bit. Deno shows it only with all permissions. */
-function ignoredSignals(): bigint | undefined {
+/** The kernel's lines on our signals. Deno shows them only with all permissions, but a child may read them for us. */
+function readSignalStatus(): string {
+  const isGranted = (name: "net" | "run"): boolean => Deno.permissions.querySync({ name }).state === "granted";
   try {
-    const [, mask] = /^SigIgn:\s*(\w+)/m.exec(Deno.readTextFileSync("/proc/self/status")) ?? [];
-    return mask === undefined ? undefined : BigInt(`0x${mask}`);
+    // No script asks for the network, so that permission means all of them, and looking brings no prompt.
+    if (isGranted("net")) return Deno.readTextFileSync("/proc/self/status");
   } catch {
-    return undefined;
+    // Only a child can tell.
   }
+  if (!isGranted("run")) return "";
+  const script = 'while read -r line; do echo "$line"; done </proc/$PPID/status';
+  return new TextDecoder().decode(new Deno.Command("/bin/sh", { args: ["-c", script] }).outputSync().stdout);
 }
 
-/** Whether we were started with hang-ups ignored, as under `nohup`. A child inherits that, and so can show it. */
+/** Whether we were started with hang-ups ignored, as under `nohup`. */
 function startedIgnoringHangUp(): boolean {
-  // No script asks for the network, so that permission means all of them, and looking brings no prompt.
-  const mayReadAll = Deno.permissions.querySync({ name: "net" }).state === "granted";
-  // Starting a child takes 8 ms, which a short script would feel.
-  const ignored = mayReadAll ? ignoredSignals() : undefined;
-  if (ignored !== undefined) return (ignored & 1n) === 1n;
-  if (Deno.permissions.querySync({ name: "run" }).state !== "granted") {
-    // Without permission to start a child, guess: `nohup` redirects both stdout and stderr away from the terminal.
-    return !Deno.stdout.isTerminal() && !Deno.stderr.isTerminal();
-  }
-  return new Deno.Command("/bin/sh", { args: ["-c", "kill -HUP $$"] }).outputSync().success;
+  const status = readSignalStatus();
+  // A hang-up is the lowest bit of each mask.
+  const isIn = (mask: string): boolean => new RegExp(`^${mask}:\\s*\\w*[13579bdf]$`, "m").test(status);
+  if (status !== "" && !isIn("SigCgt")) return isIn("SigIgn");
+  // Half a second after its start Deno catches hang-ups itself, which leaves no trace of how they stood. `nohup` takes
+  // every stream off the terminal, and a run that has none there loses nothing by going on.
+  return ![Deno.stdin, Deno.stdout, Deno.stderr].some((stream) => stream.isTerminal());
+}
+
+function keepIgnoringHangUp(): void {
+  if (ignoresHangUp !== undefined) return;
+  ignoresHangUp = startedIgnoringHangUp();
+  if (ignoresHangUp) Deno.addSignalListener("SIGHUP", () => {});
+}
+
+/** Soon enough to come before Deno, and late enough to spare a short script the 8 ms that looking can take. */
+const LOOK_AFTER_MS = 100;
+
+/** Call it first of all, so that `nohup` holds in a script that listens for no signal, or not yet. */
+export function honourNohup(): void {
+  Deno.unrefTimer(Number(setTimeout(keepIgnoringHangUp, LOOK_AFTER_MS)));
 }
 
 /** Use this and never `Deno.addSignalListener`, whose first call, for any signal, undoes `nohup`. */
 export function listenFor(signal: Deno.Signal, listener: () => void): void {
-  if (ignoresHangUp === undefined) {
-    ignoresHangUp = startedIgnoringHangUp();
-    if (ignoresHangUp) Deno.addSignalListener("SIGHUP", () => {});
-  }
+  keepIgnoringHangUp();
   if (signal !== "SIGHUP" || !ignoresHangUp) Deno.addSignalListener(signal, listener);
 }
 

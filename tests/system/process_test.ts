@@ -123,3 +123,12 @@ test("a job is ended even if its runner dies before telling the watchdog of it",
   assert.ok(pid > 0);
   await waitFor(() => !isAlive(pid));
 });
+
+test("nohup holds after a start so slow that Deno has caught hang-ups itself", async (folder) => {
+  const body =
+    `while (!/^SigCgt:.*[13579bdf]$/m.test((await runProcess(["cat", "/proc/" + Deno.pid + "/status"])).stdout));
+    const signal = interruptSignal();
+    await runProcess(["sh", "-c", "kill -HUP $PPID; sleep 0.5"]);
+    console.log(signal.aborted ? signal.reason.exitCode : "went on");`;
+  assert.equal((await run(["nohup", ...evalArgv(body)], { cwd: folder })).stdout, "went on\n");
+});
