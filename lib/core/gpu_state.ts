@@ -1,6 +1,6 @@
 // What a reading of a GPU holds, and which readings mean that a timing was disturbed.
 
-export type Throttling = "power cap" | "thermal" | "hardware";
+export type Throttling = "power cap" | "thermal" | "hardware" | "power or thermal";
 
 /** One look at a GPU. A figure that the GPU or its driver lacks is left out. */
 export interface GpuReading {
@@ -13,7 +13,7 @@ export interface GpuReading {
   totals?: { slowed: number; elapsed: number };
   /** The processes that compute on it. In a container these may be the host's ids, or be hidden. */
   pids: readonly number[];
-  /** Memory in use that no display explains. It shows a process that is hidden. */
+  /** Memory in use, which shows a hidden process. Absent with a display, and on a NUMA node, where Linux keeps some. */
   usedMebibytes?: number;
 }
 

@@ -8,6 +8,7 @@ import {
   surelyOthers,
 } from "../core/gpu_state.ts";
 import { listSome, plural } from "../core/text.ts";
+import { GpuUse } from "./gpu_use.ts";
 import { sleep } from "./signals.ts";
 import { askTool } from "./tools.ts";
 import type { GpuProbe } from "./vendors/vendor_tool.ts";
@@ -36,6 +37,8 @@ const SECOND_LOOKS_MS = [100, 300];
 const POLL_MS = 250;
 const POLLS_IN_READING = 4;
 const ANOTHER_PROCESS = "another process on the GPU";
+const USED_AFTER_ALL = "Some processes that ran beside another on the GPU were not seen to use it, but a later one " +
+  "may have. If they did too, measure again on a quiet GPU.";
 
 /** What became of the GPU during one process. */
 export interface GpuReport {
@@ -55,6 +58,7 @@ export type OwnJobsSince = (since: number) => OwnJobs;
 
 /** Follows one GPU through a run. Its calls throw what the probe throws. */
 export class GpuMonitor {
+  readonly #use: GpuUse;
   readonly #ours = new Set<number>();
   readonly #startedAt = performance.now();
   #spentMs = 0;
@@ -64,10 +68,14 @@ export class GpuMonitor {
   #others: readonly number[] = [];
   /** How many processes have been stored as undisturbed with no look after them. */
   #unchecked = 0;
+  /** Whether a process has been stored as undisturbed beside a neighbour, since none seemed to use the GPU. */
+  #hasExcused = false;
   /** What has been seen since the current process began. */
   #seen: { others: number; slowdown?: string; underLoad?: GpuReading } = { others: 0 };
 
-  constructor(private readonly probe: GpuProbe, private readonly ownJobsSince: OwnJobsSince) {}
+  constructor(private readonly probe: GpuProbe, private readonly ownJobsSince: OwnJobsSince) {
+    this.#use = new GpuUse(probe);
+  }
 
   /** Who else used the GPU at the last look, in words. */
   get user(): string | undefined {
@@ -109,7 +117,9 @@ export class GpuMonitor {
     for (const pid of pids) {
       if (this.#others.includes(pid)) continue;
       owners.set(pid, this.#ours.has(pid) ? "us" : await findOwner(pid));
-      if (owners.get(pid) === "us") this.#ours.add(pid);
+      if (owners.get(pid) !== "us") continue;
+      this.#ours.add(pid);
+      this.#use.seen();
     }
     // The id 0 is a hidden process, known only by its memory. While our job uses memory too, assume that it remains.
     const isStillThere = (pid: number): boolean => pids.includes(pid) || (pid === 0 && ownJobs === "on this GPU");
@@ -133,8 +143,13 @@ export class GpuMonitor {
     this.#seen = { others: this.#others.length, slowdown: this.#isReadingDue() ? undefined : this.#slowdown };
   }
 
-  /** Looks on while a process runs, where that needs no program to be started beside it. */
+  /** Looks on while a process runs. It starts programs beside that only where a neighbour is there already. */
   async poll(ended: AbortSignal): Promise<void> {
+    const mayBeSpared = this.#others.length > 0 && !this.#use.isUsed;
+    await Promise.all([mayBeSpared && this.#use.watch(ended, this.#others, this.#latest), this.#pollList(ended)]);
+  }
+
+  async #pollList(ended: AbortSignal): Promise<void> {
     if (!this.probe.listProcesses) return;
     for (let count = 1;; count++) {
       await sleep(POLL_MS, ended);
@@ -149,8 +164,11 @@ export class GpuMonitor {
     const canLook = isDue || this.probe.listProcesses !== undefined;
     if (canLook) await this.look(isDue);
     const { others, slowdown, underLoad } = this.#seen;
-    const disturbed = others > 0 ? ANOTHER_PROCESS : slowdown;
-    const doubt = disturbed && this.#unchecked > 0 ? doubtOn(disturbed) : undefined;
+    const isExcused = others > 0 && this.#use.isUnused;
+    const disturbed = others > 0 && !isExcused ? ANOTHER_PROCESS : slowdown;
+    const wasWrong = this.#hasExcused && this.#use.isUsed;
+    const doubt = disturbed && this.#unchecked > 0 ? doubtOn(disturbed) : wasWrong ? USED_AFTER_ALL : undefined;
+    this.#hasExcused = isExcused || (this.#hasExcused && !wasWrong);
     this.#unchecked = canLook || disturbed ? 0 : this.#unchecked + 1;
     const { clockMhz, temperatureC, powerW, throttling } = underLoad ?? this.#latest ?? {};
     const state = { clockMhz, temperatureC, powerW, throttling: throttling?.length ? throttling : undefined };
@@ -161,7 +179,7 @@ export class GpuMonitor {
   async close(): Promise<string | undefined> {
     if (this.#unchecked === 0) return undefined;
     await this.look(true);
-    const disturbed = this.#others.length > 0 ? ANOTHER_PROCESS : this.#slowdown;
+    const disturbed = this.#others.length > 0 && !this.#use.isUnused ? ANOTHER_PROCESS : this.#slowdown;
     return disturbed && doubtOn(disturbed);
   }
 }

@@ -11,6 +11,7 @@ case $1 in
   -L) echo "GPU 0: Stand-in (UUID: GPU-0aaa)" ;;
   --query-compute-apps=*) touch looked; cat pids 2>/dev/null || true ;;
   *counters*) exit 2 ;;
+  topo) echo "NUMA ID: $(cat node 2>/dev/null || echo N/A)" ;;
   *=name,*) echo "Stand-in, 1, 1024, P0, 1, 1" ;;
   *=display_active) cat display 2>/dev/null || echo Disabled ;;
   *) cat state 2>/dev/null || echo "1980, 41, [N/A], 1, 0x0000000000000004" ;;
@@ -30,6 +31,11 @@ async function finish(folder, started) {
 }
 
 const versus = (folder, ...rest) => finish(folder, startVersus(folder, ...rest));
+
+async function buildNvml(folder) {
+  const source = `${ROOT}tests/system/stand_in_nvml.c`;
+  assert.equal((await run(["cc", "-shared", "-fPIC", "-o", `${folder}/libnvidia-ml.so.1`, source])).code, 0);
+}
 
 test("each process stores its GPU's state; the power cap and a display's memory disturb nothing", async (folder) => {
   const files = { state: "1980, 41, [N/A], 900, 0x0000000000000004\n", display: "Enabled\n" };
@@ -75,8 +81,7 @@ test("a state that cannot be read is said once, and the run goes on", async (fol
 });
 
 test("through NVML, a neighbour that comes and goes within a process is told from the job itself", async (folder) => {
-  const source = `${ROOT}tests/system/stand_in_nvml.c`;
-  assert.equal((await run(["cc", "-shared", "-fPIC", "-o", `${folder}/libnvidia-ml.so.1`, source])).code, 0);
+  await buildNvml(folder);
   const bench = `if mkdir first; then echo $$ ${Deno.pid} >pids; sleep 3; else echo $$ >pids; sleep 0.4; fi; rm pids`;
   const { records } = await versus(folder, bench, ["--rounds", 1]);
   assert.deepEqual(records.map(({ gpuState }) => gpuState.otherProcesses), [1, 0, 0, 0]);
@@ -87,6 +92,59 @@ test("through NVML, a neighbour that comes and goes within a process is told fro
     otherProcesses: 0,
   });
 }, { needs: ["cc"] });
+
+test("NVML's counters show short slowdowns, under the ids of any driver", async (folder) => {
+  await buildNvml(folder);
+  for (const field of ["271", "252", "75"]) {
+    const { records } = await versus(folder, "sleep 0.1", ["--rounds", 1], { field });
+    assert.equal(records[0].disturbed, "thermal or hardware slowdown");
+  }
+}, { needs: ["cc"] });
+
+test("memory that no process holds is no neighbour on a NUMA node, by nvidia-smi or NVML", async (folder) => {
+  const files = { state: "1980, 41, 90, 5000, 0x0\n", used: "5000", node: "2" };
+  assert.doesNotMatch((await versus(folder, "", ["--rounds", 1], files)).said, /in use|disturb/);
+  await buildNvml(folder);
+  assert.doesNotMatch((await versus(folder, "", ["--rounds", 1])).said, /in use|disturb/);
+  assert.match((await versus(folder, "", ["--rounds", 1], { node: "0" })).said, /in use by 1 other process/);
+}, { needs: ["cc"] });
+
+test("a neighbour disturbs only a benchmark that uses the GPU, and the hardware disturbs any", async (folder) => {
+  await buildNvml(folder);
+  const causes = async (bench, files) =>
+    (await versus(folder, bench, ["--rounds", 4], files)).records.map(({ disturbed }) => disturbed);
+  // On a loaded machine the first looks may be too far apart to tell.
+  assert.equal((await causes("sleep 0.05", { pids: "4242\n" })).at(-1), undefined);
+  const onGpu = await causes("echo 4242 $$ >new; mv new pids; sleep 0.3; echo 4242 >new; mv new pids");
+  assert.deepEqual(new Set(onGpu), new Set(["another process on the GPU"]));
+  assert.ok((await causes("sleep 0.05", { field: "270" })).includes("thermal or hardware slowdown"));
+}, { needs: ["cc"] });
+
+Deno.test("a process is taken to use the GPU where it took memory there, or the looks were far apart", async () => {
+  const disturbed = async ({ takenMebibytes = 0, readingMs = 0 }) => {
+    let usedMebibytes = 500;
+    const read = () => sleep(readingMs).then(() => ({ throttling: [], pids: [77], usedMebibytes }));
+    const monitor = new GpuMonitor({ read }, () => "none");
+    await monitor.look(true);
+    monitor.begin();
+    usedMebibytes += takenMebibytes;
+    await monitor.poll(AbortSignal.timeout(300));
+    return (await monitor.end()).disturbed;
+  };
+  assert.equal(await disturbed({ takenMebibytes: 100 }), "another process on the GPU");
+  assert.equal(await disturbed({ readingMs: 250 }), "another process on the GPU");
+});
+
+test("where amd-smi has no violation counters, its throttle status counts", async (folder) => {
+  const tool = `#!/bin/sh
+[ -e ran ] && status=THROTTLED || status=UNTHROTTLED
+echo '[{"gpu": 0, "process_list": [], "power": {"throttle_status": "'$status'"},
+  "throttle": {"accumulation_counter": "N/A", "prochot_accumulated": "N/A"}}]'
+`;
+  const files = { "bin/nvidia-smi": "#!/bin/sh\nexit 9\n", "bin/amd-smi": tool };
+  const { records } = await versus(folder, "", ["--rounds", 1], files);
+  assert.equal(records[0].disturbed, "power or thermal slowdown");
+});
 
 test("amd-smi's state is stored, and a rise of its thermal total is a disturbance", async (folder) => {
   const tool = `#!/bin/sh

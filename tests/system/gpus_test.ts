@@ -82,3 +82,15 @@ Deno.test("each tool's list of GPUs is read whole, or is an error", () => {
     }
   }
 });
+
+Deno.test("amd-smi's network cards and switches are passed over, in lists of their own or among the GPUs", () => {
+  const others = [{ ai_nic: 0, bdf: "0000:09:00.0" }, { brcm_nic: 1 }, { brcm_switch: 0 }];
+  const answers = [[AMD_LIST, others], [AMD_LIST, ...others], [[others[0], ...AMD_LIST]], [{ gpu_data: AMD_LIST }, []]];
+  for (const documents of answers) {
+    for (const indent of [0, 4]) {
+      const text = documents.map((document) => JSON.stringify(document, null, indent) + "\n").join("");
+      assert.deepEqual(parseAmdList(text), parseAmdList(JSON.stringify(AMD_LIST)));
+    }
+  }
+  assert.throws(() => parseAmdList('[{"card": 0}]'), /Cannot read amd-smi's answer/);
+});

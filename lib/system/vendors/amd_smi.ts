@@ -1,4 +1,4 @@
-import type { GpuReading } from "../../core/gpu_state.ts";
+import type { GpuReading, Throttling } from "../../core/gpu_state.ts";
 import { isRecord } from "../../core/json.ts";
 import type { Gpu, GpuFacts } from "../../core/machine.ts";
 import { sum } from "../../core/numbers.ts";
@@ -9,17 +9,32 @@ const PROGRAM = "amd-smi";
 
 type GpuAnswer = Record<string, unknown>;
 
-/** The object of each GPU in an answer: versions give a list, a list under `gpu_data`, or one bare object. */
-function parseEntries(text: string): GpuAnswer[] {
-  let answer: unknown;
-  try {
-    // A warning about the user's groups can come first.
-    answer = JSON.parse(text.slice(text.search(/^[[{]/m)));
-  } catch {
-    throw new UnreadableAnswer(PROGRAM, text);
+/** The JSON documents in an answer. Each starts a line, and a warning about the user's groups can come first. */
+function parseDocuments(text: string): unknown[] {
+  const documents: unknown[] = [];
+  for (const document of text.slice(text.search(/^[[{]/m)).split(/(?<=[\]}])\s*\n(?=[[{])/)) {
+    try {
+      documents.push(JSON.parse(document));
+    } catch {
+      throw new UnreadableAnswer(PROGRAM, text);
+    }
   }
-  const entries = [valueAt(answer, "gpu_data") ?? answer].flat();
-  if (entries.every((entry): entry is GpuAnswer => isRecord(entry) && typeof entry.gpu === "number")) return entries;
+  return documents;
+}
+
+/** Network cards and switches are listed too: in documents of their own, or among the GPUs. */
+function isOtherDevice(entry: unknown): boolean {
+  return isRecord(entry) && !("gpu" in entry) &&
+    Object.keys(entry).some((key) => /(^|_)(nic|switch)(_data)?$/.test(key));
+}
+
+/** The object of each GPU in an answer: versions give a list, a list under `gpu_data`, or one bare object. */
+function parseEntries(text: string): Record<string, unknown>[] {
+  const listed = parseDocuments(text).flatMap((document) => valueAt(document, "gpu_data") ?? document);
+  const entries = listed.filter((entry) => !isOtherDevice(entry));
+  if (entries.every((entry): entry is Record<string, unknown> => isRecord(entry) && typeof entry.gpu === "number")) {
+    return entries;
+  }
   throw new UnreadableAnswer(PROGRAM, text);
 }
 
@@ -93,17 +108,24 @@ function pidsOf(entry: GpuAnswer): number[] {
 
 const SLOWDOWNS = ["prochot", "socket_thermal", "vr_thermal", "hbm_thermal"];
 
+/** Cards before the MI300 have no violation counters, and say only whether anything holds the clock down. */
+function throttlingOf(metrics: unknown, hasCounters: boolean): Throttling[] {
+  if (textAt(metrics, "throttle.ppt_violation_status") === "ACTIVE") return ["power cap"];
+  return !hasCounters && textAt(metrics, "power.throttle_status") === "THROTTLED" ? ["power or thermal"] : [];
+}
+
 async function read(gpu: string): Promise<GpuReading> {
   // Asking for every metric works on the versions that lack `--throttle` too.
   const [metrics, processes] = await Promise.all([askAbout(gpu, "metric"), askAbout(gpu, "process")]);
   const elapsed = numberAt(metrics, "throttle.accumulation_counter");
-  const slowed = sum(SLOWDOWNS.map((cause) => numberAt(metrics, `throttle.${cause}_accumulated`) ?? 0));
+  const counters = SLOWDOWNS.flatMap((cause) => numberAt(metrics, `throttle.${cause}_accumulated`) ?? []);
+  const totals = elapsed === undefined || counters.length === 0 ? undefined : { slowed: sum(counters), elapsed };
   return {
     clockMhz: numberAt(metrics, "clock.gfx_0.clk"),
     temperatureC: numberAt(metrics, "temperature.hotspot"),
     powerW: numberAt(metrics, "power.socket_power"),
-    throttling: textAt(metrics, "throttle.ppt_violation_status") === "ACTIVE" ? ["power cap"] : [],
-    totals: elapsed === undefined ? undefined : { slowed, elapsed },
+    throttling: throttlingOf(metrics, totals !== undefined),
+    totals,
     pids: pidsOf(processes),
   };
 }

@@ -2,7 +2,7 @@ import { type GpuReading, IN_USE_MEBIBYTES, throttlingOfNvidia } from "../../cor
 import type { Gpu, GpuFacts } from "../../core/machine.ts";
 import { parseNumber, sum } from "../../core/numbers.ts";
 import { splitLines } from "../../core/text.ts";
-import { ToolFailed, toolOutput, UnreadableAnswer } from "../tools.ts";
+import { askTool, ToolFailed, toolOutput, UnreadableAnswer } from "../tools.ts";
 import { openNvml } from "./nvml.ts";
 import type { GpuProbe, VendorTool } from "./vendor_tool.ts";
 
@@ -77,9 +77,15 @@ async function tryQuery(gpu: string, fields: readonly string[]): Promise<(string
   }
 }
 
+/** Whether memory may be in use with no process: for a display, or by Linux, on a GPU that is a NUMA node. */
+async function hasOtherUses(gpu: string): Promise<boolean> {
+  if ((await tryQuery(gpu, ["display_active"]))?.[0] === "Enabled") return true;
+  return /(NUMA.*:|^) *\d+ *$/im.test(await askTool([PROGRAM, "topo", "-gnid", "-i", gpu]) ?? "");
+}
+
 function smiProbe(gpu: string): GpuProbe {
   let hasTotals = true;
-  let hasDisplay: boolean | undefined;
+  let isMemoryExplained: boolean | undefined;
 
   async function queryState(): Promise<(string | undefined)[]> {
     const values = hasTotals ? await tryQuery(gpu, [...STATE_FIELDS, ...SLOWED_FIELDS]) : undefined;
@@ -92,9 +98,9 @@ function smiProbe(gpu: string): GpuProbe {
     const figures = values.map((value) => value === undefined ? undefined : Number(value));
     if (figures.some(Number.isNaN)) throw new UnreadableAnswer(PROGRAM, values.join(", "));
     const [clockMhz, temperatureC, powerW, used = 0, bits = 0, ...slowedUs] = figures;
-    if (used >= IN_USE_MEBIBYTES) hasDisplay ??= (await tryQuery(gpu, ["display_active"]))?.[0] === "Enabled";
+    if (used >= IN_USE_MEBIBYTES) isMemoryExplained ??= await hasOtherUses(gpu);
     const totals = { slowed: sum(slowedUs.map((time) => time ?? 0)) / 1000, elapsed: performance.now() };
-    const usedMebibytes = hasDisplay ? undefined : used;
+    const usedMebibytes = isMemoryExplained ? undefined : used;
     return { clockMhz, temperatureC, powerW, throttling: throttlingOfNvidia(bits), totals, pids, usedMebibytes };
   }
   return { read };

@@ -147,13 +147,14 @@ test("fft_bench's problems are cut into a list for each shard", async (folder, c
 });
 
 test("a worker stores its GPU's UUID and state, and repeats a disturbed round", async (folder, cluster) => {
-  // A stand-in for the vendor's tool, whose GPUs always have a neighbour.
+  // A stand-in for the vendor's tool, whose GPUs always have a neighbour that a container hides.
   const tool = `#!/bin/sh
 case $1 in
   -L) printf 'GPU %s: Stand-in (UUID: GPU-%s)\\n' 0 a 1 b ;;
-  --query-compute-apps=*) echo 4242 ;;
+  --query-compute-apps=*) ;;
   *=name,*) echo "Stand-in, 1, 1024, P0, 1, 1" ;;
-  *) echo "1980, 41, 90, 1, 0x0, 0, 0, 0" ;;
+  *=display_active) echo Disabled ;;
+  *) echo "1980, 41, 90, 900, 0x0, 0, 0, 0" ;;
 esac
 `;
   writeFiles(folder, { "bin/nvidia-smi": tool });
