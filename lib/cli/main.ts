@@ -1,5 +1,6 @@
 import { UserError } from "../core/errors.ts";
 import { commandLine, dispatchedScript, rememberInvocation, wordsToStart } from "../system/invocation.ts";
+import { keepSecrets } from "../system/secrets.ts";
 import { printText } from "../system/terminal.ts";
 import type { Command, CommandGroup } from "./command.ts";
 import { complete, COMPLETE_FLAG, formatCandidates } from "./completion.ts";
@@ -30,7 +31,12 @@ export function main(
       printText(formatHelp(name, script));
       return 0;
     }
-    const [{ findLauncher }, parser] = await Promise.all([import("./launcher.ts"), import("./parse.ts")]);
+    const [{ findLauncher }, { findSecrets }, parser] = await Promise.all([
+      import("./launcher.ts"),
+      import("../core/secret_search.ts"),
+      import("./parse.ts"),
+    ]);
+    keepSecrets(findSecrets(commandLine()));
     rememberInvocation(dispatchedScript() === undefined ? findLauncher(name).words : wordsToStart(name));
     const { Answered, parseCommandLine, UsageError } = parser;
     try {

@@ -1,5 +1,6 @@
 import { quote, split } from "npm:shlex@3.0.0";
 import { UserError } from "./errors.ts";
+import { SECRET_MARK } from "./secrets.ts";
 import { quoted } from "./text.ts";
 
 /** Splits a command as a shell would, honouring quotes, but expands nothing. */
@@ -14,6 +15,12 @@ export function splitWords(command: string): string[] {
 /** Quotes arguments so that a shell reads them back as they are. */
 export function joinWords(argv: readonly string[]): string {
   return argv.map((word) => quote(word)).join(" ");
+}
+
+/** As {@link joinWords}, but the shell takes each concealed secret from its own variable, and stops if that is unset. */
+export function joinConcealed(argv: readonly string[]): string {
+  const spell = (piece: string, i: number): string => i % 2 === 1 ? `"\${${piece}:?}"` : piece && quote(piece);
+  return argv.map((word) => word.split(SECRET_MARK).map(spell).join("") || quote("")).join(" ");
 }
 
 /** Reads variables as they stand before a program, such as `A=1 B=2`. Nothing is expanded. */

@@ -24,7 +24,8 @@ export type PlanDraft<Data> = Omit<Plan<Data>, "sides" | "rounds" | "seed" | "ti
 };
 
 export interface MeasureOptions<Data>
-  extends Omit<RunOptions<Data>, "resume" | "retryFailed" | "executor" | "prepare" | "doneElsewhere" | "notifier"> {
+  extends
+    Omit<RunOptions<Data>, "resume" | "retryFailed" | "executor" | "prepare" | `${string}Elsewhere` | "notifier"> {
   /** Give it where each output has a `specs.txt`. Under Slurm that file then describes the nodes, not this machine. */
   specs?: SpecsPart;
   /** Keep a description of this machine in the journal, if it is the one that does the work. */

@@ -15,6 +15,7 @@ import {
   writeAllSync,
   writeAtomic,
 } from "../system/files.ts";
+import { sealSecret } from "../system/fingerprint.ts";
 import { readJournalLines } from "../system/lines.ts";
 
 // Freed when the disk fills up, to make room for the result in hand.
@@ -46,9 +47,9 @@ function* withRescued(path: string, { torn }: ProcessJournal, rescued: readonly 
 /** Reads a journal, with any lines that were rescued from a full disk. A missing one is empty. */
 export function recoverJournal(path: string): ProcessJournal {
   if (!statOf(path)) return { runs: [], processes: [] };
-  const journal = parseProcessLines(readJournalLines(path), path);
+  const journal = parseProcessLines(readJournalLines(path), path, sealSecret);
   const rescued = journal.runs.map(({ id }) => rescuePath(path, id)).filter((file) => statOf(file)?.uid === Deno.uid());
-  return rescued.length === 0 ? journal : parseProcessLines(withRescued(path, journal, rescued), path);
+  return rescued.length === 0 ? journal : parseProcessLines(withRescued(path, journal, rescued), path, sealSecret);
 }
 
 /** Call once what {@link recoverJournal} read is safe in the journal itself. */

@@ -2,11 +2,13 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { ProcessRecord } from "../core/process_record.ts";
 import { processFailure, type ProcessResult } from "../core/process_result.ts";
+import { concealQuotes } from "../results/journal/concealing.ts";
 import { attempt } from "../system/file_errors.ts";
 import { removeIfPresent } from "../system/files.ts";
 import type { GpuReport } from "../system/gpu_monitor.ts";
 import { findGpu, identifyGpu } from "../system/gpus.ts";
 import { runProcess } from "../system/process.ts";
+import { concealer } from "../system/secrets.ts";
 import { sleep } from "../system/signals.ts";
 import { accountFor, placeInPlan } from "./accounting.ts";
 import { drive } from "./drive.ts";
@@ -68,7 +70,7 @@ class LocalProcesses<Data> {
     const lagMs = this.#isScheduled ? signalLagMs(result) : 0;
     if (lagMs > 0) await sleep(lagMs, signal);
     if (this.#isScheduled || result.code !== 0) signal.throwIfAborted();
-    return result;
+    return { ...result, stdout: concealer().text(result.stdout), stderr: concealer().text(result.stderr) };
   }
 
   async #launch(task: Task<Data>, launch: Launch, seat: Seat): Promise<Ended> {
@@ -147,7 +149,7 @@ class LocalProcesses<Data> {
       warnings: warnings.length > 0 ? warnings : undefined,
       results,
     };
-    return { record, process: { launch, result, kept: answer.kept } };
+    return { record: concealQuotes(record, concealer()), process: { launch, result, kept: answer.kept } };
   }
 }
 

@@ -6,8 +6,9 @@ import type { ProcessRecord } from "../core/process_record.ts";
 import { plural } from "../core/text.ts";
 import { journalPieces, type ProcessJournal } from "../results/journal/journal.ts";
 import type { RunHeader } from "../results/journal/lines.ts";
-import { checkWritable, makeFolder, readBytes, statOf, writeAtomic } from "../system/files.ts";
+import { checkWritable, makeFolder, readText, statOf, writeAtomic } from "../system/files.ts";
 import { type Lock, tryLock } from "../system/lock.ts";
+import { concealer } from "../system/secrets.ts";
 import { forgetRescued, JournalWriter, recoverJournal } from "./journal_file.ts";
 
 /** How many cases of earlier runs a new run replaces, and how many stay. */
@@ -61,11 +62,11 @@ type LogPlace = Pick<Claimed, "output" | "notifier">;
 export function saveLog(
   { output, notifier }: LogPlace,
   path: string,
-  content: () => string | Uint8Array,
+  content: () => string,
 ): string | undefined {
   try {
     makeFolder(dirname(path));
-    writeAtomic(path, content(), { durable: false });
+    writeAtomic(path, concealer().log(content()), { durable: false });
     return relative(dirname(journalPath(output)), path);
   } catch (error) {
     notifier.warn(asUserError(error).message);
@@ -76,7 +77,7 @@ export function saveLog(
 /** Copies a log from another machine to where a local run would keep it, and gives its path as {@link saveLog} does. */
 export function bringLog(source: string, place: LogPlace, run: string): string | undefined {
   if (!statOf(source)) return undefined;
-  return saveLog(place, join(logFolder(place.output, run), basename(source)), () => readBytes(source));
+  return saveLog(place, join(logFolder(place.output, run), basename(source)), () => readText(source));
 }
 
 /** An output that this process alone may write. */

@@ -2,8 +2,10 @@
 import { UserError } from "../core/errors.ts";
 import type { Json, JsonRecord } from "../core/json.ts";
 import { listSome, shorten } from "../core/text.ts";
+import { concealChecked } from "../results/journal/concealing.ts";
 import type { JournalRun, RunHeader } from "../results/journal/lines.ts";
-import { sha256 } from "../system/fingerprint.ts";
+import { sealSecret, sha256 } from "../system/fingerprint.ts";
+import { concealer } from "../system/secrets.ts";
 import type { Fingerprints } from "./builds.ts";
 import { figureSettings, type FigureSource, figureSourceOf } from "./command/job.ts";
 import { type Claimed, journalPath } from "./output.ts";
@@ -13,6 +15,7 @@ import { casesOf, type Plan } from "./plan.ts";
 export interface Identity {
   settings: JsonRecord;
   inputs: JsonRecord;
+  secrets?: RunHeader["secrets"];
   builds: Fingerprints;
 }
 
@@ -32,11 +35,11 @@ export function identityOf(plan: Plan<unknown>, builds: Fingerprints): Identity 
   const ids = work.flatMap(casesOf).map(({ id }) => id);
   const cases = `${ids.length} cases, hash ${sha256(ids.join("\n")).slice(0, 12)}`;
   const stoppingRule = rounds.kind === "auto" ? rounds.stopping.name : undefined;
-  return {
+  const given = {
     settings: { ...settings, ...checked, ...roundsSettings(plan), timeout: timeoutMs / 1000 },
     inputs: { ...inputs, script: tool, sides, cases, devices, stoppingRule },
-    builds,
   };
+  return { ...given, ...concealChecked(given, concealer(), sealSecret), builds };
 }
 
 // Commit 091b9df kept the inputs among the settings, under these phrases, and each setting under its flag.
@@ -80,10 +83,10 @@ function migrate(stored: JsonRecord): Omit<Identity, "builds"> {
 }
 
 /** Gives `undefined` for a run that began as version 1 of the journal, which does not tell enough of its builds. */
-export function storedIdentity({ settings, inputs, builds }: RunHeader): Identity | undefined {
+export function storedIdentity({ settings, inputs, secrets, builds }: RunHeader): Identity | undefined {
   // The phrase marks such a run that commit 091b9df went on with.
   if (builds === undefined || "the way of timing" in settings) return undefined;
-  return { ...inputs ? { settings, inputs } : migrate(settings), builds };
+  return { ...inputs ? { settings, inputs } : migrate(settings), secrets, builds };
 }
 
 /** An empty list is the same as none, so that runs from before a flag was added still resume. */
@@ -107,6 +110,9 @@ function describeChanges(before: Identity, now: Identity): string[] {
       `--${flag} was ${was} and is now ${is}`
     ),
     ...differences(before.inputs, now.inputs, " ").map(([name, was, is]) => `the ${name} changed from ${was} to ${is}`),
+    ...Object.entries(before.secrets ?? {}).flatMap(([name, hash]) =>
+      (now.secrets?.[name] ?? hash) === hash ? [] : `the value of ${name} changed`
+    ),
   ];
 }
 

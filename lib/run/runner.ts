@@ -5,6 +5,7 @@ import { hasFailed, onSides, type ProcessRecord } from "../core/process_record.t
 import { plural } from "../core/text.ts";
 import type { ProcessJournal } from "../results/journal/journal.ts";
 import type { RunHeader } from "../results/journal/lines.ts";
+import { concealer } from "../system/secrets.ts";
 import { interruptSignal } from "../system/signals.ts";
 import { Builds, RebuiltError } from "./builds.ts";
 import { type ActiveRun, type Executor, type FinishedProcess, LeftAsAsked } from "./executor.ts";
@@ -33,6 +34,8 @@ export interface RunOptions<Data> {
   executor?: Executor;
   /** Processes that ran elsewhere. The schedule counts them, but they are not stored here. */
   doneElsewhere?: readonly ProcessRecord[];
+  /** Processes that failed elsewhere, and are to be run again here. */
+  failedElsewhere?: readonly ProcessRecord[];
   /** Called with the outputs locked and still as they were found. It may refuse, or add to what they hold. */
   prepare?(claimed: readonly Claimed[], identity: Identity): Promise<readonly Claimed[]>;
   /** Called once the outputs are ready, before the first job. */
@@ -83,7 +86,14 @@ function openStores<Data>(
   const stores = claimed.map((item) => {
     const { sides } = item.output;
     const facts = { id, tool, startedAt, sides, planned: countPlanned(plan, sides), unit, higherIsBetter };
-    const header: RunHeader = { ...facts, ...identity, rounds, command, specs, commits, extra };
+    const header: RunHeader = {
+      ...facts,
+      ...identity,
+      rounds,
+      specs,
+      commits,
+      ...concealer().json({ command, extra }),
+    };
     return new Store(item, begin(item, header, ids));
   });
   return { id, stores };
@@ -144,7 +154,7 @@ async function runClaimed<Data>(
   const { id, stores } = openStores(plan, claimed, { ...options, identity });
   const stored = stores.flatMap((store) => store.processes);
   const done = [...doneElsewhere, ...finishedRecords(stored, retryFailed)];
-  const history = new History(done, retryFailed ? stored.filter(hasFailed) : []);
+  const history = new History(done, retryFailed ? stored.filter(hasFailed) : options.failedElsewhere);
   const progress = startProgress(plan, history, done.length, notifier);
   const failures = new FailureNotes({ sides: plan.sides.length, hasRounds: mostRounds(plan.rounds) > 1 }, notifier);
 

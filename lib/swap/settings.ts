@@ -8,12 +8,14 @@ import { runSettingsOf } from "../cli/flags/running.ts";
 import { distinct } from "../core/collections.ts";
 import { parseCommand } from "../core/command_text.ts";
 import { UserError } from "../core/errors.ts";
+import { findSecrets } from "../core/secret_search.ts";
 import { checkPlaceholders, placeholdersIn } from "../core/sweep/placeholders.ts";
 import { isTuning, namesOf, readSweep, type Sweep } from "../core/sweep/sweep.ts";
 import type { Gate } from "../experiment/judge_pairs.ts";
 import { type ReportPaths, reportsToStdout } from "../experiment/report_files.ts";
 import { type FigureSource, figureSourceOf } from "../run/command/job.ts";
 import { inputName, readText, statOf } from "../system/files.ts";
+import { concealer, keepSecrets } from "../system/secrets.ts";
 import { note, print } from "../system/terminal.ts";
 import { type BenchSettings, type CheckSettings, journalIn } from "./bench/plan.ts";
 import type { VariantBuildSettings } from "./builds.ts";
@@ -115,6 +117,8 @@ function figuresOf({ metric, format, value, unit, higherIsBetter }: Choices): Fi
 
 export async function swapSettings(flags: SwapFlags, root: string): Promise<SwapSettings> {
   const choices = settle(readChoices(flags.config), choicesAmong(flags));
+  // The settings file may give these too.
+  keepSecrets(findSecrets([choices.build, choices.check, ...choices.bench]));
   checkFlags(flags, choices);
   const wantsBench = flags.bench.length > 0;
   const wantsCheck = choices.check !== "" && (wantsBench || flags.check !== undefined);
@@ -134,7 +138,10 @@ export async function swapSettings(flags: SwapFlags, root: string): Promise<Swap
   const isStdoutTaken = reportsToStdout(reports);
 
   function benchSettings(): BenchSettings {
-    const commands = distinct(choices.bench).map((text) => ({ text, command: parseCommand(text, "bench") }));
+    const commands = distinct(choices.bench).map((text) => ({
+      text: concealer().text(text),
+      command: parseCommand(text, "bench"),
+    }));
     return { commands, cases, figures: figuresOf(choices), run, out, isSweep, compare: gate.compare };
   }
 

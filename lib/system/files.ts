@@ -131,13 +131,15 @@ export function surviveFileSizeLimit(): void {
 export interface WriteOptions {
   /** Wait for the disk before renaming. Turn it off only for files that can be made again. Default: true. */
   durable?: boolean;
+  /** Only its owner may read it, from its first byte on. */
+  isPrivate?: boolean;
 }
 
 /** Replaces a file in one step, keeping its mode and any link to it. After a failure the earlier file is whole. */
 export function writeAtomic(
   path: string,
   content: string | Uint8Array | Iterable<string | Uint8Array>,
-  { durable = true }: WriteOptions = {},
+  { durable = true, isPrivate = false }: WriteOptions = {},
 ): void {
   surviveFileSizeLimit();
   const pieces = typeof content === "string" || content instanceof Uint8Array ? [content] : content;
@@ -150,13 +152,13 @@ export function writeAtomic(
     if (earlier && !earlier.isFile) return withFile(Deno.openSync(path, { write: true }), fill);
     const target = earlier ? Deno.realPathSync(path) : path;
     const temporary = temporaryBeside(target);
-    const file = Deno.openSync(temporary, { write: true, createNew: true });
+    const file = Deno.openSync(temporary, { write: true, createNew: true, mode: isPrivate ? 0o600 : 0o666 });
     try {
       withFile(file, () => {
         fill(file);
         if (durable) file.syncDataSync();
       });
-      if (earlier?.mode) Deno.chmodSync(temporary, earlier.mode & 0o777);
+      if (earlier?.mode && !isPrivate) Deno.chmodSync(temporary, earlier.mode & 0o777);
       Deno.renameSync(temporary, target);
     } catch (error) {
       removeIfPresent(temporary);

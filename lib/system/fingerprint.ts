@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { createHash } from "node:crypto";
+import { createHash, scryptSync } from "node:crypto";
 import { Buffer } from "node:buffer";
 import { unlessRefused } from "../core/errors.ts";
 import { linkedLibraries } from "./code_files.ts";
@@ -14,6 +14,11 @@ export function hashFile(path: string): string {
 
 export function sha256(text: string): string {
   return createHash("sha256").update(text).digest("hex");
+}
+
+/** A hash of a secret. It is slow to take, so that a weak password cannot be found by trying many. */
+export function sealSecret(value: string): string {
+  return scryptSync(value, "wavekit", 8).toString("hex");
 }
 
 /** Larger files, such as ROCm's libraries, are known by their size and time, since hashing them would take seconds. */

@@ -1,6 +1,7 @@
 import { UserError } from "../core/errors.ts";
 import type { Notifier } from "../core/notifier.ts";
 import { fileError } from "./file_errors.ts";
+import { concealer } from "./secrets.ts";
 
 type Stream = typeof Deno.stdout | typeof Deno.stderr;
 
@@ -12,7 +13,7 @@ let stdoutMidLine = false;
 // A reader that went away must not end a run or its clean-up, so later writes are dropped.
 function write(stream: Stream, text: string): void {
   if (closed.has(stream)) return;
-  const bytes = encoder.encode(text);
+  const bytes = encoder.encode(concealer().text(text));
   for (let at = 0; at < bytes.length;) {
     try {
       at += stream.writeSync(bytes.subarray(at));

@@ -8,6 +8,8 @@ import { checkCluster } from "../experiment/measure.ts";
 import type { CommandPlan } from "../experiment/measure_commands.ts";
 import type { Where } from "../experiment/run_settings.ts";
 import { arrangeSides, checkBraces, type CommandSide, type SideTexts } from "../run/command/plan.ts";
+import { recoverJournal } from "../run/journal_file.ts";
+import { journalPath } from "../run/output.ts";
 import { GPU_MASK } from "../run/slurm/client/commands.ts";
 import { buildCheckouts, commitsOfSides, findCheckouts, type NamedCheckout } from "./commits.ts";
 import type { VersusSettings } from "./settings.ts";
@@ -72,10 +74,20 @@ function checkMasks(sides: readonly CommandSide[], where: Where): void {
   throw new UserError(`${flag} chooses the GPU for all sides, and --env sets ${name}. Leave out one of them.`);
 }
 
+/** A run that commit 091b9df began keeps its names, which have all of each `--env`. */
+function namedAsStored(today: FoundSides["sides"], released: FoundSides["sides"], out: string): FoundSides["sides"] {
+  const names = String(released.map(({ name }) => name));
+  if (names === String(today.map(({ name }) => name))) return today;
+  const stored = recoverJournal(journalPath({ prefix: join(out, "/") })).runs.at(-1);
+  return names === String(stored?.sides) ? released : today;
+}
+
 /** Works out and checks the sides, and builds nothing. */
 export async function findSides({ sides: given, run, out }: VersusSettings): Promise<FoundSides> {
   const checkouts = await findCheckouts(given, { out, resume: run.action !== "start" });
-  const sides = sweepSides(arrangeSides(placeSides(given, checkouts)), given.sweep, given.baseline);
+  const arrange = (envNames?: readonly string[]): FoundSides["sides"] =>
+    sweepSides(arrangeSides(placeSides(given, checkouts), envNames), given.sweep, given.baseline);
+  const sides = run.action === "start" ? arrange() : namedAsStored(arrange(), arrange(given.env), out);
   checkBraces(sides, given.sweep);
   checkMasks(sides, run.where);
   return { sides, checkouts };

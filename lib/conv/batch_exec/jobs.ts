@@ -2,6 +2,7 @@ import type { Job, Work } from "../../run/plan.ts";
 import { type Protocol, singleCase } from "../../run/protocol.ts";
 import { sha256 } from "../../system/fingerprint.ts";
 import { gpuMask } from "../../system/gpus.ts";
+import { concealer } from "../../system/secrets.ts";
 import { CK_BUILDS } from "../ck_builds.ts";
 import type { Command } from "../command_line.ts";
 import { caseLabel, caseName, type Operation, type Part } from "../operation.ts";
@@ -113,8 +114,8 @@ export function planCases(problems: readonly Problem[], options: JobOptions): Ba
       timesNamed.set(plainName, variant);
       cases.push({
         id: sha256(`${idTextOf(problem, allKeys)}\n${part}`).slice(0, 16),
-        name: caseName(operation, part, variant),
-        label: caseLabel(operation, part, variant),
+        name: concealer().text(caseName(operation, part, variant)),
+        label: concealer().text(caseLabel(operation, part, variant)),
         group: part,
         problem,
         part,

@@ -1,6 +1,6 @@
 import type { CompareOptions } from "../../compare/types.ts";
 import type { JsonRecord } from "../../core/json.ts";
-import { formatVariables, joinWords } from "../../core/words.ts";
+import { joinConcealed } from "../../core/words.ts";
 import type { Gate } from "../../experiment/judge_pairs.ts";
 import { measure, type Measured } from "../../experiment/measure.ts";
 import { publish } from "../../experiment/publish.ts";
@@ -8,6 +8,7 @@ import { checkReports, type ReportPaths } from "../../experiment/report_files.ts
 import type { RunSettings } from "../../experiment/run_settings.ts";
 import { journalPath } from "../../run/output.ts";
 import { sha256 } from "../../system/fingerprint.ts";
+import { concealer } from "../../system/secrets.ts";
 import { print } from "../../system/terminal.ts";
 import { CONVOLUTIONS, formatCaseFacts } from "../subject.ts";
 import { type Batch, type ListSettings, readBatch } from "./batch.ts";
@@ -76,7 +77,8 @@ async function checkOutputs({ list, sides, prefix, reports }: BatchSettings): Pr
 
 function printCommands(cases: readonly BatchCase[]): void {
   for (const { data: { env, argv } } of cases.flatMap(({ jobs }) => jobs)) {
-    print(formatVariables(Object.entries(env)) + joinWords(argv));
+    const variables = Object.entries(concealer().json(env)).map(([name, value]) => `${name}=${joinConcealed([value])}`);
+    print([...variables, joinConcealed(concealer().json(argv))].join(" "));
   }
 }
 

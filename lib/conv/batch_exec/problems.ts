@@ -1,7 +1,9 @@
 import { inputError } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
+import { credentialsAmong } from "../../core/secret_search.ts";
 import { inputName } from "../../system/files.ts";
 import { readLineBlocks } from "../../system/lines.ts";
+import { concealer, keepSecrets } from "../../system/secrets.ts";
 import { note, warn } from "../../system/terminal.ts";
 import type { Command } from "../command_line.ts";
 import { readCommands } from "../command_list.ts";
@@ -73,7 +75,12 @@ function addCalls({ problem, calls, asked }: ListRow, times: number): void {
 }
 
 function mergedRow(problem: Problem): ListRow {
-  return { text: problem.command.text, problem, calls: problem.calls, asked: Object.keys(problem.calls) as Part[] };
+  return {
+    text: concealer().text(problem.command.text),
+    problem,
+    calls: problem.calls,
+    asked: Object.keys(problem.calls) as Part[],
+  };
 }
 
 /** Merges a list's commands into problems. Memory grows with those, and without `unique` with the rows. */
@@ -109,10 +116,11 @@ class ProblemGatherer {
 
   #newSpelling(listed: Listed): Spelling {
     const { command } = listed;
+    keepSecrets(credentialsAmong(command.env));
     const operation = orRefusal(() => operationOf(command));
     const { asked = [], conv } = operation instanceof ConvError ? {} : operation;
     const calls = Object.fromEntries(asked.map((part) => [part, 1]));
-    const row = { text: command.text, problem: this.#problemOf(listed, operation), calls, asked };
+    const row = { text: concealer().text(command.text), problem: this.#problemOf(listed, operation), calls, asked };
     const refusal = operation instanceof ConvError ? operation.message : undefined;
     const spelling = { row, lines: 0, doubt: conv && loggerDoubt(listed, conv.convolution), refusal };
     if (this.#spellings.size >= MAX_PROBLEMS) this.#addUpSpellings();

@@ -75,6 +75,7 @@ const RESULT_FIELDS: Fields = {
   solver: optionalText,
   cause: optionalText,
   detail: optionalText,
+  secrets: optional(isRecord),
   extra: optional(isRecord),
 };
 

@@ -1,5 +1,6 @@
 import { groupBy, sharedTexts } from "../../core/collections.ts";
 import type { ProcessRecord } from "../../core/process_record.ts";
+import type { Seal } from "../../core/secrets.ts";
 import { joinLines, splitLines } from "../../core/text.ts";
 import { formatEndLine, formatProcessLine, formatRunLine, type JournalRun } from "./lines.ts";
 import { JournalReader } from "./reader.ts";
@@ -31,8 +32,8 @@ function nameSharer(): (record: ProcessRecord) => void {
   };
 }
 
-export function parseProcessLines(lines: Iterable<string>, file: string): ProcessJournal {
-  const reader = new JournalReader(file);
+export function parseProcessLines(lines: Iterable<string>, file: string, seal?: Seal): ProcessJournal {
+  const reader = new JournalReader(file, [], seal);
   const shareNames = nameSharer();
   const processes: ProcessRecord[] = [];
   for (const line of lines) {

@@ -22,10 +22,12 @@ export interface RunHeader {
   /** What `--resume` must find unchanged: the settings by the names of their flags, and what no flag names. */
   settings: JsonRecord;
   inputs?: JsonRecord;
+  /** A hash of each secret that was taken out of those two, by the name in its mark. */
+  secrets?: Readonly<Record<string, string>>;
   rounds?: Rounds;
   /** A fingerprint of each program, script and library that the jobs use, by its path. Version 1 has none. */
   builds?: Readonly<Record<string, string>>;
-  /** The script's name and arguments, as the user gave them. */
+  /** The script's name and arguments, as the user gave them but for secrets. */
   command?: readonly string[];
   /** A description of the machine, where no `specs.txt` is kept. */
   specs?: string;

@@ -3,8 +3,11 @@ import { checkVersion } from "../../core/format_version.ts";
 import { isRecord } from "../../core/json.ts";
 import { checkLineLength, LIMITS } from "../../core/limits.ts";
 import type { ProcessRecord, Result } from "../../core/process_record.ts";
+import { findSecrets } from "../../core/secret_search.ts";
+import { Concealer, type Seal } from "../../core/secrets.ts";
 import type { Subject } from "../subject.ts";
 import { checkProcess, checkRun, damaged } from "./checks.ts";
+import { concealHeader, concealRecord } from "./concealing.ts";
 import { JOURNAL_FORMAT, JOURNAL_VERSION, type JournalRun } from "./lines.ts";
 
 /** Version 1 has a line for each result, with the facts of its process. Its work is always one case. */
@@ -33,11 +36,15 @@ export class JournalReader {
   readonly #file: string;
   readonly #subjects: readonly Subject[];
   readonly #runs = new Map<string, JournalRun>();
+  readonly #seal: Seal | undefined;
+  /** For each run that was stored with its secrets. */
+  readonly #concealers = new Map<string, Concealer>();
   #line = 0;
   #tornAt: Place | undefined;
 
-  /** Each of the `subjects` checks what its tool keeps with a run. */
-  constructor(file: string, subjects: readonly Subject[] = []) {
+  /** Each of the `subjects` checks what its tool keeps with a run. Give `seal` if a run may be resumed. */
+  constructor(file: string, subjects: readonly Subject[] = [], seal?: Seal) {
+    this.#seal = seal;
     this.#file = file;
     this.#subjects = subjects;
   }
@@ -55,7 +62,10 @@ export class JournalReader {
     if (version !== 1) checkVersion(version, JOURNAL_VERSION, place);
     checkRun(header, place, this.#subjects);
     const run = { ...header, ended: false } as JournalRun;
-    this.#runs.set(run.id, run);
+    // Only the journals of commit 091b9df lack inputs, and only they can hold a secret.
+    const concealer = new Concealer(run.inputs ? [] : findSecrets(run.command ?? []));
+    if (concealer.secrets.length > 0) this.#concealers.set(run.id, concealer);
+    this.#runs.set(run.id, concealHeader(run, concealer, this.#seal));
   }
 
   /** Takes the next line, and gives its record if it tells of a process. */
@@ -87,6 +97,7 @@ export class JournalReader {
     checkProcess(record, place);
     // One copy of the run's id serves all its records.
     record.run = run.id;
-    return record;
+    const concealer = this.#concealers.get(run.id);
+    return concealer ? concealRecord(record, concealer) : record;
   }
 }

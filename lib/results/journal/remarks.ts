@@ -1,7 +1,7 @@
 import { LIMITS } from "../../core/limits.ts";
 import type { ProcessRecord } from "../../core/process_record.ts";
 import { listSome, plural } from "../../core/text.ts";
-import { joinWords } from "../../core/words.ts";
+import { joinConcealed } from "../../core/words.ts";
 import type { JournalRun } from "./lines.ts";
 
 /** What a reader should know about the processes of one run, beside their results. */
@@ -71,7 +71,7 @@ function rewritten(command: readonly string[], replaced: RegExp | undefined, add
   const end = command.includes("--") ? command.indexOf("--") : command.length;
   const kept = command.slice(0, end)
     .filter((word, i) => !isReplaced(word.split("=")[0]) && !isReplaced(command[i - 1]) && !isForOnce(word));
-  return joinWords([...kept, ...added, ...command.slice(end)]);
+  return joinConcealed([...kept, ...added, ...command.slice(end)]);
 }
 
 /** The command that finishes a run, or adds rounds. Only a rule that may look at any time can add them to the old. */

@@ -7,6 +7,7 @@ import { joinLines } from "../../core/text.ts";
 import { listFolder, statOf } from "../../system/files.ts";
 import { gpuMask } from "../../system/gpus.ts";
 import { readUnpackedText } from "../../system/gzip.ts";
+import { concealer } from "../../system/secrets.ts";
 import type { Task } from "../plan.ts";
 import type { Protocol } from "../protocol.ts";
 import { readFigures, WALL_TIME } from "./answer.ts";
@@ -61,7 +62,8 @@ async function readWritten(scratch: string, folder = ""): Promise<Record<string,
     const isResults = folder === "" || /\.(csv|jsonl?|txt)(\.gz)?$/.test(name);
     if (info?.isDirectory) Object.assign(written, await readWritten(scratch, path));
     else if (info?.isFile && info.size > 0 && isResults) {
-      written[OUT + path.slice(OUT_NAME.length).replace(/\.gz$/, "")] = await readUnpackedText(join(scratch, path));
+      const text = await readUnpackedText(join(scratch, path));
+      written[OUT + path.slice(OUT_NAME.length).replace(/\.gz$/, "")] = concealer().text(text);
     }
   }
   return written;

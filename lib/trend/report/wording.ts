@@ -6,7 +6,7 @@ import type { CaseTrend, Change, ChangeGroup, Trend } from "../../compare/trend/
 import { distinct } from "../../core/collections.ts";
 import { listSome, patternOfNames, plural } from "../../core/text.ts";
 import { formatPercent } from "../../core/units.ts";
-import { joinWords } from "../../core/words.ts";
+import { joinConcealed } from "../../core/words.ts";
 
 const FULL_HASH = /^[0-9a-f]{40,64}$/;
 // A bisection needs only the clearest few of a group's cases, and each one more costs time at every step.
@@ -111,7 +111,7 @@ export function bisectCommand(group: ChangeGroup, trend: Trend): string | undefi
   const refs = [commits.good, commits.bad].map((commit) => FULL_HASH.test(commit) ? commit.slice(0, 12) : commit);
   const names = distinct(group.changes.map(({ series }) => series.name)).slice(0, CASES_TO_BISECT);
   const flags = trend.sets[group.firstNew]?.bisectFlags ?? ["--build", "CMD", "--bench", "CMD"];
-  return joinWords([...trend.bisect ?? ["bisect"], ...refs, "--filter", patternOfNames(names), ...flags]);
+  return joinConcealed([...trend.bisect ?? ["bisect"], ...refs, "--filter", patternOfNames(names), ...flags]);
 }
 
 export function describeTrendMethod({ sets, settings: { threshold, significance } }: Trend): string {
