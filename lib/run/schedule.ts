@@ -4,7 +4,7 @@ import { distinct } from "../core/collections.ts";
 import type { ProcessRecord } from "../core/process_record.ts";
 import { hashText, seededRandom, shuffled } from "../core/random.ts";
 import type { AutoRounds } from "../core/stopping_rule.ts";
-import type { RecordsByRound } from "./history.ts";
+import type { History, RecordsByRound } from "./history.ts";
 import { type Due, findOpen } from "./open_cases.ts";
 import { casesOf, isUnlisted, type Job, mostRounds, type Plan, type Task, type Work } from "./plan.ts";
 
@@ -178,4 +178,16 @@ export function nextTasks<Data>(plan: Plan<Data>, work: Work<Data>, records: Rec
 export function knownTasks<Data>(plan: Plan<Data>, work: Work<Data>, records: RecordsByRound): Task<Data>[] {
   if (plan.rounds.kind !== "fixed") return nextTasks(plan, work, records);
   return Array.from({ length: plan.rounds.count }, (_, round) => tasksInRound(plan, work, records, round)).flat();
+}
+
+/** The retries that a work still needs, but for those among the `known` tasks. */
+export function retriesLeft<Data>(
+  plan: Plan<Data>,
+  work: Work<Data>,
+  history: History,
+  known: readonly Task<Data>[] = [],
+): Task<Data>[] {
+  const failures = history.toRetry.get(work.id) ?? [];
+  const tasks = failures.flatMap((failed) => tasksToRetry(plan, work, history.of(work.id), failed));
+  return tasks.filter(({ job, round }) => !known.some((task) => task.job === job && task.round === round));
 }

@@ -1,5 +1,6 @@
 import { distinct } from "../../core/collections.ts";
 import type { ProcessRecord } from "../../core/process_record.ts";
+import type { Secret } from "../../core/secrets.ts";
 import {
   array,
   COUNT,
@@ -22,8 +23,14 @@ export interface Assignment<Data> {
   plan: Plan<Data>;
   /** The processes of its work that had finished before this shard was made. */
   done: readonly ProcessRecord[];
+  /** Those that had failed, and are to be run again. */
+  failed?: readonly ProcessRecord[];
   /** The programs and libraries as they were when the job was submitted. */
   builds: Fingerprints;
+  /** The same for the jobs with a `prepare`, as far as their files were there. */
+  unprepared?: Fingerprints;
+  /** What the worker must keep out of its journal and logs. */
+  secrets?: readonly Secret[];
   /** What to tell of the node, where the outputs describe their machine. */
   specs?: SpecsPart;
 }
@@ -64,7 +71,10 @@ export const ASSIGNMENT: StoredFormat<Assignment<unknown>> = storedFormat({
   fields: {
     plan: object({ ...PLAN_FIELDS, rounds: custom(isRounds), sides: array(TEXT), work: WORK_LIST }),
     done: array(custom(isProcessRecord)),
+    failed: optional(array(custom(isProcessRecord))),
     builds: RECORD,
+    unprepared: optional(RECORD),
+    secrets: optional(array(object({ name: TEXT, value: TEXT, lead: optional(TEXT) }))),
     specs: optional(TEXT),
   },
   advice: IF_DAMAGED,
@@ -83,6 +93,8 @@ export interface ShardFiles {
   assignment: string;
   /** Begins the names of its journal and of its logs' folder. */
   prefix: string;
+  /** Empty. Its time says when the worker first began. */
+  started: string;
   /** The worker's exit status, written once it has ended. */
   exit: string;
   specs: string;
@@ -90,7 +102,13 @@ export interface ShardFiles {
 
 /** `stem` is the run's folder and `shard-N`. */
 export function shardFiles(stem: string): ShardFiles {
-  return { assignment: `${stem}.json`, prefix: `${stem}.`, exit: `${stem}.exit`, specs: `${stem}.specs.txt` };
+  return {
+    assignment: `${stem}.json`,
+    prefix: `${stem}.`,
+    started: `${stem}.started`,
+    exit: `${stem}.exit`,
+    specs: `${stem}.specs.txt`,
+  };
 }
 
 /** The same for every run: all that varies comes as arguments, and the user's commands in the shard's file. */

@@ -6,7 +6,7 @@ import type { Claimed, Output } from "../output.ts";
 import type { Plan, Work } from "../plan.ts";
 import { findResumable, type Identity } from "../resume.ts";
 import { type RunOptions, runPlan, type StoredRun } from "../runner.ts";
-import { nextTasks } from "../schedule.ts";
+import { nextTasks, retriesLeft } from "../schedule.ts";
 import { requireSlurm } from "./client/commands.ts";
 import { cancelJobs, queryJobs } from "./client/query.ts";
 import { Follower } from "./follow.ts";
@@ -24,7 +24,9 @@ interface Session extends SlurmOptions {
 /** The work that is not done and that no open shard has. A work is never in two shards at once. */
 function unassigned<Data>({ plan, history }: ActiveRun<Data>, open: ReadonlySet<Shard>): Work<Data>[] {
   const taken = new Set([...open].flatMap((shard) => shard.workIds()));
-  return plan.work.filter((work) => !taken.has(work.id) && nextTasks(plan, work, history.of(work.id)).length > 0);
+  const hasTasks = (work: Work<Data>): boolean =>
+    nextTasks(plan, work, history.of(work.id)).length > 0 || retriesLeft(plan, work, history).length > 0;
+  return plan.work.filter((work) => !taken.has(work.id) && hasTasks(work));
 }
 
 function describeOpen(open: readonly Shard[]): string {

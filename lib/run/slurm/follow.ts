@@ -3,12 +3,13 @@ import { zip } from "../../core/collections.ts";
 import type { Outcome, ProcessRecord } from "../../core/process_record.ts";
 import { plural } from "../../core/text.ts";
 import { listFolder, readText, statOf } from "../../system/files.ts";
+import { concealer } from "../../system/secrets.ts";
 import { sleep } from "../../system/signals.ts";
 import { failedResults, placeInPlan } from "../accounting.ts";
 import type { ActiveRun } from "../executor.ts";
 import { journalPath, logFolder } from "../output.ts";
 import type { Task, Work } from "../plan.ts";
-import { knownTasks } from "../schedule.ts";
+import { knownTasks, retriesLeft } from "../schedule.ts";
 import { cancelJobs, isSettled, Poller } from "./client/query.ts";
 import { isLive, UNKNOWN } from "./client/status.ts";
 import type { Ledger } from "./ledger.ts";
@@ -21,7 +22,7 @@ const LONGEST_LOOK_MS = 5000;
 const LOOKS_PER_AGE = 100;
 
 export function explainShard(shard: Shard): Outcome {
-  const log = statOf(shard.slurmLog) && readText(shard.slurmLog);
+  const log = statOf(shard.slurmLog) && concealer().log(readText(shard.slurmLog));
   return explainLoss({ label: shard.label, status: shard.status ?? UNKNOWN, exitStatus: shard.exitStatus(), log });
 }
 
@@ -84,7 +85,10 @@ export class Follower<Data> {
     if (isAdopted && shard.complete) return;
     const { plan, history } = this.run;
     const own = shard.workIds().flatMap((id) => this.#workById.get(id) ?? []);
-    const undone = own.flatMap((work) => knownTasks(plan, work, history.of(work.id)));
+    const undone = own.flatMap((work) => {
+      const known = knownTasks(plan, work, history.of(work.id));
+      return [...known, ...retriesLeft(plan, work, history, known)];
+    });
     if (undone.length > 0) this.#recordLoss(shard, undone);
   }
 

@@ -12,6 +12,7 @@ import {
   textLike,
 } from "../../core/stored.ts";
 import { makeFolder, readText, removeIfPresent, statOf, writeAtomic } from "../../system/files.ts";
+import { concealer } from "../../system/secrets.ts";
 import { hasLink, linkPath, type Output } from "../output.ts";
 import { IF_DAMAGED } from "./assignment.ts";
 
@@ -138,7 +139,9 @@ export class Ledger {
   }
 
   save(): void {
-    writeAtomic(join(this.folder, "run.json"), LEDGER.format(this.entries));
+    // The options of sbatch may export a secret.
+    const isPrivate = concealer().secrets.length > 0;
+    writeAtomic(join(this.folder, "run.json"), LEDGER.format(this.entries), { isPrivate });
   }
 
   /** Notes that every array has ended, but those of the `open` shards. */

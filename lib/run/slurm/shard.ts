@@ -3,7 +3,9 @@ import { distinct, groupBy, zip } from "../../core/collections.ts";
 import type { Notifier } from "../../core/notifier.ts";
 import type { ProcessRecord } from "../../core/process_record.ts";
 import { listSome } from "../../core/text.ts";
+import { concealRecord } from "../../results/journal/concealing.ts";
 import { readText, removeIfPresent, statOf, writeAtomic } from "../../system/files.ts";
+import { concealer } from "../../system/secrets.ts";
 import { journalPath, type Output } from "../output.ts";
 import { ASSIGNMENT, type Assignment, type ShardFiles, shardFiles } from "./assignment.ts";
 import { queryJobs } from "./client/query.ts";
@@ -63,13 +65,14 @@ export class Shard {
   }
 
   assign(assignment: Assignment<unknown>): void {
-    writeAtomic(this.files.assignment, ASSIGNMENT.format(assignment));
+    writeAtomic(this.files.assignment, ASSIGNMENT.format(assignment), { isPrivate: true });
     this.#workIds = assignment.plan.work.map(({ id }) => id);
   }
 
   /** A worker has a run id of its own, and names logs from its own folder. */
   #read(): ProcessRecord[] {
-    const records = this.#tail.read();
+    // The workers of commit 091b9df left secrets in.
+    const records = this.#tail.read().map((record) => concealRecord(record, concealer()));
     for (const record of records) {
       record.run = this.#run;
       if (record.log) record.log = join(dirname(this.files.prefix), record.log);

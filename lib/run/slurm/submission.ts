@@ -4,6 +4,7 @@ import { plural } from "../../core/text.ts";
 import { removeIfPresent, writeAtomic } from "../../system/files.ts";
 import { WORKER_FLAG } from "../../system/invocation.ts";
 import { selfCommand } from "../../system/programs.ts";
+import { concealer } from "../../system/secrets.ts";
 import type { SpecsPart } from "../../system/specs.ts";
 import type { ActiveRun } from "../executor.ts";
 import { casesOf, isUnlisted, type Work } from "../plan.ts";
@@ -11,6 +12,7 @@ import { dealWork, JOB_SCRIPT } from "./assignment.ts";
 import { readClusterFacts, requireSlurm } from "./client/commands.ts";
 import { clustersOf, Refused, type Submission, submitJob, uniqueJobName, validateJob } from "./client/submit.ts";
 import type { ArrayRecord, Ledger } from "./ledger.ts";
+import { fingerprintUnprepared } from "./rebuilds.ts";
 import { arrayLog, nameArrays, type Shard, shardsOf } from "./shard.ts";
 
 /** How to spread a run over a cluster. */
@@ -85,7 +87,10 @@ export async function validateOptions(sbatch: readonly string[], notifier: Notif
 function writeAssignment<Data>(shard: Shard, work: Work<Data>[], run: ActiveRun<Data>, specs?: SpecsPart): void {
   const plan = { ...run.plan, work, settings: {}, inputs: undefined, specs: undefined, extra: undefined };
   const done = work.flatMap(({ id }) => run.history.recordsOf(id));
-  shard.assign({ plan, done, builds: run.builds.fingerprints, specs });
+  const failed = work.flatMap(({ id }) => run.history.toRetry.get(id) ?? []);
+  const unprepared = fingerprintUnprepared(plan, run.protocol);
+  const { secrets } = concealer();
+  shard.assign({ plan, done, failed, builds: run.builds.fingerprints, unprepared, secrets, specs });
 }
 
 async function submitArray(

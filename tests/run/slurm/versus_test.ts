@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { readSource } from "../../../lib/experiment/result_sources.ts";
-import { run, runScript, waitFor, writeFiles } from "../../support/harness.ts";
+import { read, run, runScript, waitFor, writeFiles } from "../../support/harness.ts";
+import { assertNoSecret, filesWithSecrets, PHRASE, SECRETS, TOKEN } from "../../support/secrets.ts";
 import { slurmTests } from "../../support/slurm.ts";
 import { processesIn, standIn, versus } from "../../versus/support.ts";
 
@@ -44,4 +45,58 @@ test("a library that is rebuilt while the job waits is not timed", async (cwd, c
   await drained(cluster);
   const log = await run(["sh", "-c", "cat versus-results/slurm/*/*.log"], { cwd });
   assert.match(log.stdout, /libt\.so was changed after the job was submitted/);
+});
+
+async function release(cluster, { stderr }) {
+  await cluster.run(["scontrol", "release", /Slurm (?:job|array) (\d+)/.exec(stderr)[1]]);
+  await drained(cluster);
+}
+
+const HELD = ["--slurm", "--detach", "--sbatch=--hold"];
+
+test("a side with --prepare that is rebuilt while the job waits is not timed", async (cwd, cluster) => {
+  writeFiles(cwd, { b: standIn("row a 10") });
+  const args = ["./b", "--prepare", "true", "--rounds", 1];
+  const held = await versus(cwd, [...args, ...HELD], cluster.env);
+  writeFiles(cwd, { b: standIn("row a 20") });
+  await release(cluster, held);
+  const log = await run(["sh", "-c", "cat versus-results/slurm/*/*.log"], { cwd });
+  assert.match(log.stdout, /\/b was changed after the job was submitted/);
+});
+
+test("what one shard's --prepare builds is no rebuild to the next", async (cwd, cluster) => {
+  writeFiles(cwd, { b: standIn("row a 10"), fresh: standIn("row a 20") });
+  const args = ["./b {N}", "--case", "N=1,2", "--prepare", "sh -c 'cmp -s fresh b || cp fresh b'", "--rounds", 1];
+  const { code, stderr } = await versus(
+    cwd,
+    [...args, "--slurm", "--sbatch=--nodelist=n1", "--sbatch=--exclusive"],
+    cluster.env,
+  );
+  assert.equal(code, 0, stderr);
+  assert.deepEqual(processesIn(cwd).map(({ results }) => results[0].status), ["ok", "ok"]);
+});
+
+test("--retry-failed reaches a failure in a round beyond the work's new end", async (cwd, cluster) => {
+  writeFiles(cwd, {
+    old: standIn("row a 10"),
+    new: standIn('[ "$WAVEKIT_ROUND" = 3 ] && [ ! -e mended ] && exit 1; row a $((WAVEKIT_ROUND % 2 * 15 + 5))'),
+  });
+  assert.equal((await versus(cwd, ["./old", "./new", "--max-rounds", 4])).verdicts.a, "failed");
+  writeFiles(cwd, { mended: "" });
+  const args = ["./old", "./new", "--max-rounds", 3, "--resume", "--retry-failed", "--slurm"];
+  const { stderr } = await versus(cwd, args, cluster.env);
+  const last = processesIn(cwd).at(-1);
+  assert.deepEqual([last.round, last.results[0].status], [3, "ok"], stderr);
+});
+
+test("of all Slurm's files only the worker's holds a secret, and only its owner can read it", async (cwd, cluster) => {
+  writeFiles(cwd, { b: standIn('echo "$HF_TOKEN $DOOR" | tee "$SEEN" >&2; exit 1') });
+  const args = ["./b", "--env", `${SECRETS} SEEN=${cluster.folder}/seen`, "--rounds", 1];
+  await release(cluster, await versus(cwd, [...args, ...HELD], cluster.env));
+  const [holder, ...others] = filesWithSecrets(cwd);
+  assert.deepEqual(others, []);
+  assert.match(holder, /shard-0\.json$/);
+  assert.equal(Deno.statSync(`${cwd}/${holder}`).mode & 0o777, 0o600);
+  assert.equal(read(cluster.folder, "seen"), `${TOKEN} ${PHRASE}\n`);
+  assertNoSecret(cwd, await versus(cwd, [...args, "--slurm", "--resume"], cluster.env));
 });
