@@ -16,7 +16,9 @@ const UNMISTAKABLE = /^(?=.*\d)(?=.*[a-z]).{10}|^(?=.*[a-z]).{16}/is;
 
 /** The variables that steer GPU libraries, compilers and the loader. */
 const SETTING_NAME =
-  /^(CUDA|CUBLAS|CUDNN|NVIDIA|NCCL|RCCL|HIP|HSA|ROC[A-Z]*|MIOPEN|TRITON|(PY)?TORCH[A-Z]*|XLA|JAX|OMP|MKL|LD|LC)_|(PATH|FLAGS|_FILE|_DIR)$|^(CC|CXX|LANG)$/;
+  /^(CUDA|CUBLAS|CUDNN|NVIDIA|NCCL|RCCL|HIP|HSA|ROC[A-Z]*|TRITON|(PY)?TORCH[A-Z]*|XLA|JAX|OMP|MKL|LD|LC)_|(PATH|FLAGS|_FILE|_DIR)$|^(CC|CXX|LANG)$/;
+/** A name that says what its value chooses. */
+const CHOICE_NAME = /(^|_)(MODE|BACKEND|DTYPE|ARCH|ALGO|SOLVER|FIND|DEBUG)(_|$)/;
 const PATH = /^(\.{0,2}|~)\/[\w./:@ -]*$/;
 /** Numbers, a word too short to guard anything, a placeholder, or a call in some code. */
 const PLAIN_VALUE = /^-?\d{1,10}([.,:x]\d{1,10})*$|^.{0,6}$|\{\w+\}|^[\w.]+\(/;
@@ -68,7 +70,8 @@ function credential([name, value]: Variable): Secret {
 function secretsOfVariable(variable: Variable, namesSide: boolean): Secret[] {
   const [name, value] = variable;
   if (isNamedCredential(variable) || value.match(KNOWN_TOKEN)?.[0] === value) return [credential(variable)];
-  if (holdsNoValue(value) || SETTING_NAME.test(name) || PATH.test(value) || PLAIN_VALUE.test(value)) return [];
+  if (SETTING_NAME.test(name) || CHOICE_NAME.test(name)) return [];
+  if (holdsNoValue(value) || PATH.test(value) || PLAIN_VALUE.test(value)) return [];
   if (RANDOM_TEXT.test(value)) return [credential(variable)];
   return namesSide ? [] : [{ name, value, lead: `${name}=` }];
 }
