@@ -3,8 +3,9 @@ import type { Command } from "../core/command_text.ts";
 import type { Json } from "../core/json.ts";
 import { joinWords } from "../core/words.ts";
 import { makeFolder, statOf } from "../system/files.ts";
-import { sha256 } from "../system/fingerprint.ts";
+import { sealSecret, sha256 } from "../system/fingerprint.ts";
 import { findProgram } from "../system/programs.ts";
+import { concealer } from "../system/secrets.ts";
 import { type CommandPlace, describeFailure, type Steps } from "./steps.ts";
 
 /** A file that a build may yield, under any of some relative paths. */
@@ -88,8 +89,14 @@ export function commandRecipe(commands: readonly Command[], options: CommandReci
     return tree;
   }
 
+  const stored = concealer().json(commands);
   return {
-    identity: { commands, artifact, toolchain: toolchainKey(makefiles) },
+    identity: {
+      commands: stored,
+      secrets: concealer().seals(stored, sealSecret),
+      artifact,
+      toolchain: toolchainKey(makefiles),
+    },
     products: artifact === undefined ? [] : [{ paths: [artifact], advice: "Name what it makes with --artifact" }],
     run,
   };

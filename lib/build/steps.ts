@@ -5,6 +5,7 @@ import { joinWords } from "../core/words.ts";
 import { attempt } from "../system/file_errors.ts";
 import { writeAllSync } from "../system/files.ts";
 import { runProcess } from "../system/process.ts";
+import { concealer } from "../system/secrets.ts";
 import { interruptSignal } from "../system/signals.ts";
 import { note, print } from "../system/terminal.ts";
 
@@ -96,17 +97,18 @@ export class Steps {
   async run(argv: readonly string[], { tree, prefix = [], env }: CommandPlace): Promise<ProcessResult> {
     const signal = interruptSignal();
     const file = attempt("write", this.log, () => Deno.openSync(this.log, { append: true, create: true }));
-    const append = (bytes: Uint8Array): void => attempt("write", this.log, () => writeAllSync(file, bytes));
-    const splitters = {
-      stdout: lineSplitter((line) => this.listeners.onLine?.(line, "stdout")),
-      stderr: lineSplitter((line) => this.listeners.onLine?.(line, "stderr")),
-    };
-    const onOutput = (piece: Uint8Array, stream: Stream): void => {
-      append(piece);
-      splitters[stream](piece);
-    };
+    const append = (line: string): void =>
+      attempt("write", this.log, () => writeAllSync(file, new TextEncoder().encode(`${concealer().log(line)}\n`)));
+    // By whole lines, so that no secret slips through in two pieces.
+    const splitterOf = (stream: Stream): (piece?: Uint8Array) => void =>
+      lineSplitter((line) => {
+        append(line);
+        this.listeners.onLine?.(concealer().log(line), stream);
+      });
+    const splitters = { stdout: splitterOf("stdout"), stderr: splitterOf("stderr") };
+    const onOutput = (piece: Uint8Array, stream: Stream): void => splitters[stream](piece);
     try {
-      append(new TextEncoder().encode(`$ ${joinWords(argv)}\n`));
+      append(`$ ${joinWords(argv)}`);
       const options = { cwd: tree, env: { ...GIT_ENVIRONMENT, ...env }, signal, onOutput };
       const result = await runProcess([...prefix, ...argv], options);
       signal.throwIfAborted();
@@ -119,7 +121,8 @@ export class Steps {
     }
   }
 
-  error(detail: string, code = 1): StepError {
+  error(cause: string, code = 1): StepError {
+    const detail = concealer().log(cause);
     return new StepError(`Cannot ${this.goal}: ${detail}. See ${this.log}.`, detail, code);
   }
 
