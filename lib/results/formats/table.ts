@@ -21,7 +21,7 @@ interface Rows {
 }
 
 /** What a line after the header is. A `doubtful` one is left out with a warning, and other `text` silently. */
-type Kind = "row" | "text" | "doubtful" | "cut short" | "too wide";
+type Kind = "row" | "text" | "doubtful" | "cut short" | "too wide" | "without unit";
 
 /** Whether a last line with no line end has lost cells, or the end of its unit. */
 function isCutShort({ cells, isOpen }: CsvLine, header: readonly string[], earlier: readonly Row[]): boolean {
@@ -43,7 +43,9 @@ function kindOf(line: CsvLine, header: readonly string[], earlier: readonly Row[
   if (cells.length < header.length) {
     if (!isNumeric(value ?? "")) return "text";
     const lacksUnit = header.indexOf("unit") >= cells.length && input.options.unit === undefined;
-    return lacksUnit ? "doubtful" : "row";
+    if (!lacksUnit) return "row";
+    // A line such as `GPUs: 0,1` is of the program's log. Any other is a case, which must not pass unjudged.
+    return cells[0]?.includes(": ") ? "doubtful" : "without unit";
   }
   const hasUnit = knownScale(cells[header.indexOf("unit")] ?? "") !== undefined;
   return value === "" || isNumeric(value ?? "") || hasUnit ? "row" : "doubtful";
@@ -73,6 +75,7 @@ function csvRows(input: Input): Rows | undefined {
       if (kind === "too wide") {
         throw inputError(place, "the row has more cells than the header", "Quote a name that holds a comma");
       }
+      if (kind === "without unit") throw inputError(place, "the row has no unit", "Add it, or give --unit");
       if (kind === "cut short") warnings.push(cutShortWarning(input.source));
       if (kind === "doubtful") doubtful.push(formatPlace(place));
       if (kind !== "row") continue;

@@ -53,7 +53,8 @@ Deno.test("a row that could be misread is refused, and one that is left out is n
   await assert.rejects(reading(lines("case;value;unit", "a;1,234;ms")), /could mark decimals or thousands/);
   await assert.rejects(reading(table()), /holds no case/);
   await assert.rejects(reading('[{"case": "a", "value": 1, "unit": "s"}, {"value": 1, "unit": "s"}]'), /has no case/);
-  assert.match((await reading(table("a,1,ms", "b,2"))).warnings[0], /left out: out:3/);
+  await assert.rejects(reading(table("a,1,ms", "b,2")), /out:3: the row has no unit/);
+  assert.match((await reading(table("a,1,ms", "GPUs: 0,1"))).warnings[0], /left out: out:3/);
 });
 
 Deno.test("numbers are read as spreadsheets save them, and names stay as they are", async () => {
