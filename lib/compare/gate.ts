@@ -65,13 +65,13 @@ export function holdupOf(item: CaseComparison, { bound, allowMissing }: PassRule
 /** All that holds up a comparison whose cases have their `holdup`. */
 export function holdupsOf(cases: readonly CaseComparison[], sets: Sets, rule: PassRule): ComparisonHoldup[] {
   const byCause = groupBy(cases, ({ holdup }) => holdup);
-  const holdups = [...byCause].flatMap(([cause, held]): ComparisonHoldup[] =>
+  let holdups = [...byCause].flatMap(([cause, held]): ComparisonHoldup[] =>
     cause === undefined || cause === "cut" ? [] : [{ cause, cases: held }]
   );
   // The cases that it never reached are in neither set, so a run that was cut short cannot pass on the others.
   if (byCause.has("cut") || sets.some(({ isCutShort }) => isCutShort)) {
     const open = cases.filter(({ verdict, holdup }) => verdict === "inconclusive" || holdup === "cut");
-    holdups.unshift({ cause: "cut", cases: open });
+    holdups = [{ cause: "cut", cases: open }, ...holdups.filter(({ cause }) => cause !== "open")];
   }
   if (rule.allowBias) return holdups;
   if (differentHardware(sets).length > 0) holdups.push({ cause: "hardware", cases: [] });

@@ -67,7 +67,7 @@ const ROUNDS_FLAG = /^--rou(n|nd|nds)?$/;
 /** The command with `added` in place of the flags that match, and without those that were meant for one time only. */
 function rewritten(command: readonly string[], replaced: RegExp | undefined, added: readonly string[]): string {
   const isReplaced = (word = ""): boolean => replaced?.test(word) ?? false;
-  const isForOnce = (word: string): boolean => /^--(resu(me?)?|can(c|ce|cel)?|clean?)$/.test(word);
+  const isForOnce = (word: string): boolean => /^--(resu(me?)?|retr[a-z_-]*|can(c|ce|cel)?|clean?)$/.test(word);
   const end = command.includes("--") ? command.indexOf("--") : command.length;
   const kept = command.slice(0, end)
     .filter((word, i) => !isReplaced(word.split("=")[0]) && !isReplaced(command[i - 1]) && !isForOnce(word));
@@ -82,7 +82,7 @@ export function resumeCommandOf(
   if (!command) return undefined;
   if (rounds?.kind !== "auto") {
     if (isCutShort) return rewritten(command, undefined, ["--resume"]);
-    return rewritten(command.filter((word) => !/^--retry/.test(word)), ROUNDS_FLAG, ["--rounds", "auto"]);
+    return rewritten(command, ROUNDS_FLAG, ["--rounds", "auto"]);
   }
   const factor = ended && !isCutShort ? RAISED_BY : 1;
   const added = ["--resume", "--max-rounds", String(Math.min(factor * rounds.maxRounds, LIMITS.rounds))];
