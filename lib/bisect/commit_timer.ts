@@ -1,13 +1,16 @@
 // Builds the commits of a bisection's timing, and measures them as `versus` would.
 import { join } from "node:path";
 import { buildCheckout, checkoutOf, type Project, shortHash } from "../build/commits/checkouts.ts";
-import type { Broken, Timed, Timing } from "../compare/bisect/types.ts";
+import type { Broken, Culprit, Timed, Timing } from "../compare/bisect/types.ts";
+import { zip } from "../core/collections.ts";
 import { UserError } from "../core/errors.ts";
-import { countUnfinished } from "../core/result_set.ts";
+import { countUnfinished, type ResultSet } from "../core/result_set.ts";
 import { type Combination, nameOf } from "../core/sweep/parameters.ts";
 import { plural } from "../core/text.ts";
 import { type CommandPlan, measureCommands, tellFormats } from "../experiment/measure_commands.ts";
 import type { RunSettings } from "../experiment/run_settings.ts";
+import { describeKernels } from "../kernels/explain.ts";
+import { recordKernelsOf } from "../kernels/record.ts";
 import { type CommandSide, planCommands } from "../run/command/plan.ts";
 import { hasLink, journalPath } from "../run/output.ts";
 import { statOf } from "../system/files.ts";
@@ -29,6 +32,7 @@ export class CommitTimer {
   #state: BisectState;
   readonly #ready = new Map<string, Ready>();
   readonly #uses = new Map<string, number>();
+  readonly #checked = new Map<string, ResultSet>();
   readonly #onFinish = tellFormats();
 
   constructor(project: Project, settings: BisectSettings, state: BisectState) {
@@ -40,6 +44,12 @@ export class CommitTimer {
   /** Holds a folder of results for each timing. */
   get folder(): string {
     return join(this.#settings.out, this.#state.id);
+  }
+
+  /** What changed in the kernels from a commit's parent to it, where their programs hold any. */
+  describeKernels({ parent, commit }: Culprit): string[] {
+    const [before, after] = [parent, commit].map((hash) => this.#checked.get(hash));
+    return before && after ? describeKernels(before, after) : [];
   }
 
   #save(changes: Partial<BisectState>): void {
@@ -103,9 +113,12 @@ export class CommitTimer {
     };
     const prefix = join(this.folder, name, "/");
     const run = this.#runSettingsOf(timing, prefix);
-    const sets = await measureCommands(plan, run, { prefix, compare, onFinish: this.#onFinish });
+    // Only a check times a commit beside its parent.
+    const describe = timing.purpose === "check" ? recordKernelsOf : undefined;
+    const sets = await measureCommands(plan, run, { prefix, compare, onFinish: this.#onFinish, describe });
     const lost = countUnfinished(sets);
     if (lost > 0) throw new UserError(`${plural(lost, "process", "processes")} never ran. Go on with --resume.`);
+    for (const [commit, set] of describe ? zip(timing.commits, sets) : []) this.#checked.set(commit, set);
     return { kind: "timed", sets };
   }
 

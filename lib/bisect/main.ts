@@ -53,7 +53,8 @@ async function search(project: Project, range: Range, settings: BisectSettings):
     const timer = new CommitTimer(project, settings, state);
     const bisection = await bisect(range, searchSpaceOf(project.repository, timer), settings.search);
     note(`The results of each timing are in ${timer.folder}.`);
-    return bisection;
+    if (bisection.kind !== "searched" || bisection.answer.kind !== "found") return bisection;
+    return { ...bisection, answer: { ...bisection.answer, notes: timer.describeKernels(bisection.answer) } };
   } finally {
     lock.release();
   }

@@ -121,6 +121,8 @@ function summarise(draft: Draft, comparisons: number, options: CompareOptions): 
   for (const item of cases) {
     const holdup = holdupOf(item, pass);
     if (holdup) item.holdup = holdup;
+    const { code } = item.candidate?.result ?? {};
+    if (code && (code.differs || item.verdict === "slower" || item.verdict === "faster")) addNote(item, code.text);
   }
   const holdups = holdupsOf(cases, sets, pass);
   const counts = Object.fromEntries(VERDICTS.map((verdict) => [verdict, 0])) as Record<Verdict, number>;

@@ -7,6 +7,7 @@ import { checkReports, type ReportPaths } from "../experiment/report_files.ts";
 import { findSource, type Source } from "../experiment/result_files.ts";
 import { readSource } from "../experiment/result_sources.ts";
 import { labelSets } from "../experiment/selection.ts";
+import { explainSets } from "../kernels/explain.ts";
 import type { ReadOptions } from "../results/formats/reader.ts";
 import { SUBJECT_BLOCKS } from "../subjects/blocks.ts";
 import { SUBJECTS } from "../subjects/readers.ts";
@@ -86,7 +87,7 @@ export async function compareFiles(settings: CompareSettings): Promise<number> {
   const { paths, labels, gate, reports } = settings;
   const sources = findSources(settings);
   await checkReports(reports, sources.flatMap(({ files }) => files));
-  const sets = labelSets(await readSets(sources, settings), labels);
+  const sets = explainSets(labelSets(await readSets(sources, settings), labels));
   const compare = { ...gate.compare, pairSingles: sets.every(isLoneCommand), moreRounds: adviseMoreFiles() };
   const status = await publish(judgePairs(sets, { ...gate, compare }, { subjects: SUBJECT_BLOCKS }), reports);
   // The shell may have expanded a pattern that was meant to be one set.

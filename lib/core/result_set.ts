@@ -58,6 +58,8 @@ export interface CaseResult extends CaseName {
   timing?: string;
   /** Under a stopping rule: how many comparisons, of all cases and candidates, share the rule's significance. */
   comparisons?: number;
+  /** What a tool knows of its code against the reference's. It is shown if the code `differs`, or the speed does. */
+  code?: { text: string; differs: boolean };
 }
 
 /** The results of one side, whichever format they were read from. */
@@ -97,6 +99,8 @@ export interface ResultSet {
   commit?: string;
   /** What the script that wrote the journal kept with its run. Only scripts read it. */
   extra?: Json;
+  /** Its name in that journal, which a new label leaves alone. */
+  side?: string;
   /** Where it was read from another program's output: that format's name for `--format`. */
   format?: string;
 }

@@ -5,6 +5,7 @@ import { isCompiled } from "../build/file_kinds.ts";
 import { staysInside } from "../build/paths.ts";
 import type { CompareOptions } from "../compare/types.ts";
 import { parseCommand } from "../core/command_text.ts";
+import type { JsonRecord } from "../core/json.ts";
 import { countUnfinished, type ResultSet } from "../core/result_set.ts";
 import type { Combination } from "../core/sweep/parameters.ts";
 import { WALL_TIME } from "../run/command/answer.ts";
@@ -12,6 +13,7 @@ import { type CommandJob, figureSettings, type FigureSource } from "../run/comma
 import { type CommandSide, matchesNoCase, planCommands } from "../run/command/plan.ts";
 import { commandProtocol } from "../run/command/protocol.ts";
 import type { FinishedProcess } from "../run/executor.ts";
+import type { Work } from "../run/plan.ts";
 import { statOf } from "../system/files.ts";
 import { note, warn } from "../system/terminal.ts";
 import { measure, type MeasureOptions, type PlanDraft } from "./measure.ts";
@@ -34,12 +36,15 @@ export interface CommandPlan extends Omit<PlanDraft<CommandJob>, "work" | "warmu
   benchmark: BenchmarkSettings;
   /** The ids of the cases that are wanted. Default: all. */
   only?: readonly string[];
+  extra?: JsonRecord;
 }
 
 export interface CommandOptions extends Pick<MeasureOptions<CommandJob>, "specs" | "onFinish"> {
   /** The folder of the journal, with its slash. */
   prefix: string;
   compare?: CompareOptions;
+  /** Gives what the journal is to keep of the programs that are about to run. */
+  describe?(work: readonly Work<CommandJob>[]): Promise<JsonRecord | undefined>;
 }
 
 /** Gives a listener that says, once for each, which format the figures are read from. */
@@ -68,7 +73,7 @@ export function warnOfOwnBuild({ top }: Repository, commands: readonly string[])
 export async function measureCommands(
   { sides, benchmark, only, ...draft }: CommandPlan,
   run: RunSettings,
-  { prefix, onFinish = tellFormats(), ...options }: CommandOptions,
+  { prefix, onFinish = tellFormats(), describe, ...options }: CommandOptions,
 ): Promise<ResultSet[]> {
   const { cases, figures, warmup, ...others } = benchmark;
   const work = planCommands(sides, { cases, figures, only, ...others });
@@ -77,7 +82,9 @@ export async function measureCommands(
     note("All sides and rounds of a benchmark stay on one GPU. With --case, each value can have its own.");
   }
   const settings = { ...draft.settings, ...figureSettings(figures), ...others };
-  const measured = await measure({ ...draft, work, warmup, settings }, run, {
+  const described = await describe?.(work);
+  const extra = described ? { ...draft.extra, ...described } : draft.extra;
+  const measured = await measure({ ...draft, work, warmup, settings, extra }, run, {
     ...options,
     protocol: commandProtocol,
     outputs: [{ prefix, sides: sides.map(({ name }) => name), holdsOneRun: true }],

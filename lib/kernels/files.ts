@@ -1,39 +1,18 @@
-// Reads the kernels of a file or a folder. This is the only file of lib/kernels/ that touches the disk for them.
-import { join } from "node:path";
+// Reads the kernels of a file or a folder.
 import { decodeText } from "../core/encoding.ts";
 import { inputError } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
-import { attempt } from "../system/file_errors.ts";
-import { inputName, listFolder, readBytes, readText, statOf } from "../system/files.ts";
+import { inputName, readBytes, readText, statOf } from "../system/files.ts";
+import { fileSource, filesUnder } from "./disk.ts";
 import { type Contents, factsOf, joinContents, type Kernel } from "./facts.ts";
 import { isAmdAssembly, readAmdAssembly } from "./formats/amd_assembly.ts";
 import { isBinary, readBinary, reportingDamage } from "./formats/binary.ts";
 import { isPtxasLog, readPtxasLog } from "./formats/ptxas_log.ts";
-import { bytesOf, Damage, type Source, sourceOf } from "./formats/source.ts";
+import { bytesOf, type Source, sourceOf } from "./formats/source.ts";
 import { withTritonEntry } from "./formats/triton.ts";
 
 const TRITON_CODE = /\.(cubin|hsaco)$/;
 const TEXT_IN_FOLDERS = /\.(s|amdgcn|log|txt|ptx)$/;
-
-/** Opens the file for each read, so that a kernel can come back for its code while thousands of files are known. */
-export function fileSource(path: string, size: number): Source {
-  function read(offset: number, length: number): Uint8Array {
-    const file = Deno.openSync(path);
-    try {
-      const bytes = new Uint8Array(length);
-      file.seekSync(offset, Deno.SeekMode.Start);
-      for (let filled = 0; filled < length;) {
-        const count = file.readSync(bytes.subarray(filled));
-        if (count === null) throw new Damage("it became shorter while it was read");
-        filled += count;
-      }
-      return bytes;
-    } finally {
-      file.close();
-    }
-  }
-  return { size, read: (offset, length) => attempt("read", path, () => read(offset, length)) };
-}
 
 function readCode(path: string, source: Source): Contents {
   const contents = readBinary(source, inputName(path));
@@ -50,16 +29,6 @@ function readListing(file: string, source: Source): Contents | undefined {
   if (isPtxasLog(text)) return { kernels: readPtxasLog(text, file), uncompiled: 0 };
   if (isAmdAssembly(text)) return { kernels: reportingDamage(file, () => readAmdAssembly(text, file)), uncompiled: 0 };
   return /^\.target sm_/m.test(text) ? { kernels: [], uncompiled: 1 } : undefined;
-}
-
-/** Links to folders are not followed, since they may lead in a circle. */
-function filesUnder(folder: string): { path: string; source: Source }[] {
-  return listFolder(folder).filter((name) => name !== ".git").flatMap((name) => {
-    const path = join(folder, name);
-    const info = statOf(path);
-    if (info?.isFile) return { path, source: fileSource(path, info.size) };
-    return info?.isDirectory && !Deno.lstatSync(path).isSymlink ? filesUnder(path) : [];
-  });
 }
 
 /** Logs and assembly are read only where there is no binary, which would hold the same kernels and say more. */

@@ -10,7 +10,7 @@ import { buildSides } from "./builds.ts";
 import type { SwapFlags } from "./flags.ts";
 import { runJobs } from "./jobs.ts";
 import { checkProject, checkSetUp } from "./preflight.ts";
-import { asRanking } from "./ranking.ts";
+import { asRanking, withKernels } from "./ranking.ts";
 import { type SwapSettings, swapSettings } from "./settings.ts";
 import { type BuiltSide, isReady, toSweepSides, withFailures } from "./sides.ts";
 
@@ -65,7 +65,8 @@ export async function swap(flags: SwapFlags): Promise<number> {
 
   const ready = sides.filter(isReady);
   const twins = findTwins(ready, sweep, bench);
-  const sets = await runBench(root, { all: sides, timed: ready.filter(({ name }) => !twins.has(name)) }, bench, say);
+  const timed = ready.filter(({ name }) => !twins.has(name));
+  const sets = withKernels(await runBench(root, { all: sides, timed }, bench, say));
   say();
   const swept = judgeSweep(sets, gate, { sweep, sides: toSweepSides(sides, twins) });
   const figure = bench.figures.kind === "wall" ? "wall time" : "metric";

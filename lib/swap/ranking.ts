@@ -9,6 +9,7 @@ import { joinLines, plural, printable } from "../core/text.ts";
 import { formatValue } from "../core/units.ts";
 import { type Gate, judgePairs } from "../experiment/judge_pairs.ts";
 import type { SweepFindings } from "../experiment/judge_sweep.ts";
+import { explainSets, isKernelNote } from "../kernels/explain.ts";
 import { right } from "../report/blocks.ts";
 import type { Findings } from "../report/findings.ts";
 import { formatHoldups, noAnswerBanner, statusOf } from "../report/no_answer.ts";
@@ -107,6 +108,7 @@ export function formatRanking(tuning: Tuning, comparisons: readonly Comparison[]
     return [...title, ...formatCase(item, verdicts, figure)];
   });
   parts.push(describeFailures(cases));
+  parts.push(comparisons.flatMap(({ candidate }) => candidate.notes ?? []).filter(isKernelNote).map(printable));
   const [first] = comparisons;
   if (first && cases.some(({ win }) => win?.lead)) {
     parts.push([describeRounds(cases, first), describeMethod(first.settings)]);
@@ -129,6 +131,11 @@ function setsOfSides(sides: readonly SweepSide[], timed: readonly ResultSet[]): 
 
 function hasSoundCase({ cases }: ResultSet): boolean {
   return cases.some(({ observations, failures }) => observations.length > 0 && failures.length === 0);
+}
+
+/** Adds what changed in each variant's kernels, if the first is fit to be the reference. */
+export function withKernels(sets: readonly ResultSet[]): ResultSet[] {
+  return sets[0] && hasSoundCase(sets[0]) ? explainSets(sets) : [...sets];
 }
 
 export interface RankingOptions {

@@ -10,6 +10,8 @@ import { measureCommands } from "../experiment/measure_commands.ts";
 import { publish } from "../experiment/publish.ts";
 import { checkReports } from "../experiment/report_files.ts";
 import { labelSets } from "../experiment/selection.ts";
+import { explainSets } from "../kernels/explain.ts";
+import { recordKernelsOf } from "../kernels/record.ts";
 import { journalPath } from "../run/output.ts";
 import { note, print } from "../system/terminal.ts";
 import type { VersusFlags } from "./flags.ts";
@@ -35,10 +37,11 @@ export async function runVersus(flags: VersusFlags): Promise<number> {
   await checkReports(reports, [journalPath({ prefix })]);
 
   const plan = await buildSides({ sides, checkouts }, settings);
-  const sets = await measureCommands(plan, run, { prefix, specs: "default", compare: gate.compare });
+  const describe = isTuning(sweep) ? undefined : recordKernelsOf;
+  const sets = await measureCommands(plan, run, { prefix, specs: "default", compare: gate.compare, describe });
   note(`The results are in ${out}.`);
   const findings = isTuning(sweep)
     ? judgeSweep(inPlanOrder(sets, sweep.cases.map(nameOf)), gate, { sweep, sides })
-    : judgePairs(labelSets(sets, names), gate);
+    : judgePairs(explainSets(labelSets(sets, names)), gate);
   return await publish(findings, reports);
 }

@@ -93,7 +93,7 @@ function culpritBlocks(culprit: Culprit, sought: SoughtChange, context: Bisectio
   return [
     group(bannerOfAnswer(culprit, sought), ...paragraphs(identity)),
     caseTable(culprit.cases),
-    group(...paragraphs(remarksOn(culprit, sought))),
+    group(...paragraphs([...remarksOn(culprit, sought), ...culprit.notes ?? []])),
   ];
 }
 

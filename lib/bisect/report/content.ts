@@ -17,7 +17,8 @@ function answerJson(answer: Culprit | OpenRange, messages: ReadonlyMap<string, s
   const { commit, parent, lead: { speedup, low, high }, share, rest } = answer;
   const subject = messages.get(commit);
   const cases = answer.cases.map(caseJson);
-  return { verdict: "found", commit, subject, parent, merge, speedup, low, high, share, rest, cases };
+  const notes = answer.notes?.length ? answer.notes : undefined;
+  return { verdict: "found", commit, subject, parent, merge, speedup, low, high, share, rest, cases, notes };
 }
 
 /** A bisection for other programs, as docs/bisect.md describes it. */

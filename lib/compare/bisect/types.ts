@@ -82,6 +82,8 @@ export interface Culprit {
   share: number;
   /** Where the rest of the change lies. */
   rest: readonly Range[];
+  /** What else is known of the commit, such as what changed in its kernels. */
+  notes?: readonly string[];
   /** The merge that brought the commit in. */
   merge?: string;
 }

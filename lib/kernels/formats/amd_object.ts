@@ -8,7 +8,6 @@ import { type Body, codeHasher } from "./code_hash.ts";
 import { type Elf, type ElfSymbol, readRelocations, readSymbols, SECTION_TYPES, sectionBytes } from "./elf.ts";
 import { bytesOf, Damage, sourceOf, viewOf } from "./source.ts";
 
-export const AMDGPU_MACHINE = 224;
 const METADATA_NOTE = 32;
 const DESCRIPTOR_RSRC1 = 48;
 /** `s_getpc_b64` on gfx9, on gfx10 and from gfx11 on, without its register. */

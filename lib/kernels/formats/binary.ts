@@ -1,33 +1,25 @@
 // Finds the kernels in any binary file, by its content.
 import { inputError } from "../../core/errors.ts";
 import { type Contents, joinContents } from "../facts.ts";
-import { AMDGPU_MACHINE, readAmdObject } from "./amd_object.ts";
+import { readAmdObject } from "./amd_object.ts";
 import { ARCHIVE_MAGIC, BUNDLE_MAGIC, FATBIN_MAGIC, membersOf, modulesOf, PACKED_BUNDLE_MAGIC } from "./containers.ts";
-import { CUDA_MACHINE, readCubin } from "./cubin.ts";
-import { type Elf, ELF_MAGIC, readElf, type Section, sectionSource } from "./elf.ts";
+import { readCubin } from "./cubin.ts";
+import { CUDA_MACHINE, ELF_MAGIC, isForGpu, moduleSections, readElf, sectionSource } from "./elf.ts";
 import { bytesOf, Damage, hasMagic, type Source, sourceOf } from "./source.ts";
 
 const MODULE_MAGICS = [FATBIN_MAGIC, BUNDLE_MAGIC, PACKED_BUNDLE_MAGIC];
 const NOTHING: Contents = { kernels: [], uncompiled: 0 };
 const UNCOMPILED: Contents = { kernels: [], uncompiled: 1 };
-/** A section that takes no room in the file, as in one that holds only debugging information. */
-const NO_BITS = 8;
 
 export function isBinary(source: Source): boolean {
   return [ELF_MAGIC, ARCHIVE_MAGIC, ...MODULE_MAGICS].some((magic) => hasMagic(source, magic));
 }
 
-/** The sections of a host's file that hold modules. Relocatable code counts until the linker has made its own of it. */
-export function moduleSections({ sections, isRelocatable }: Elf): Section[] {
-  const names = [".nv_fatbin", ".hip_fatbin", ...isRelocatable ? ["__nv_relfatbin"] : []];
-  return sections.filter(({ name, type }) => names.includes(name) && type !== NO_BITS);
-}
-
 /** A cubin or a code object. In a bundle, anything else is bitcode. */
 function readImage(image: () => Uint8Array): Contents {
   const source = sourceOf(image());
-  const elf = hasMagic(source, ELF_MAGIC) ? readElf(source) : undefined;
-  if (elf?.machine !== CUDA_MACHINE && elf?.machine !== AMDGPU_MACHINE) return UNCOMPILED;
+  const elf = readElf(source);
+  if (!elf || !isForGpu(elf)) return UNCOMPILED;
   const kernels = elf.machine === CUDA_MACHINE ? readCubin(elf) : readAmdObject(elf);
   for (const kernel of kernels) kernel.image = image;
   return { kernels, uncompiled: 0 };
@@ -41,9 +33,9 @@ function readModules(source: Source): Contents {
 }
 
 function readObject(source: Source): Contents {
-  const elf = hasMagic(source, ELF_MAGIC) ? readElf(source) : undefined;
+  const elf = readElf(source);
   if (!elf) return NOTHING;
-  if (elf.machine === CUDA_MACHINE || elf.machine === AMDGPU_MACHINE) return readImage(() => bytesOf(source));
+  if (isForGpu(elf)) return readImage(() => bytesOf(source));
   const parts = moduleSections(elf).map((section) => readModules(sectionSource(elf, section)));
   // clang's relocatable GPU code is bitcode, in sections of these names.
   const hasBitcode = elf.sections.some(({ name }) => name.startsWith(BUNDLE_MAGIC) || name === ".llvm.offloading");

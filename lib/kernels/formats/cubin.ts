@@ -6,7 +6,6 @@ import { type Body, codeHasher } from "./code_hash.ts";
 import { type Elf, type ElfSymbol, readRelocations, readSymbols, type Section, sectionBytes } from "./elf.ts";
 import { Damage, viewOf } from "./source.ts";
 
-export const CUDA_MACHINE = 190;
 /** In a symbol's `other`: it is a kernel, and not a device function. */
 const ENTRY = 0x10;
 const ATTRIBUTES = {

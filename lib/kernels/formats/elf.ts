@@ -1,8 +1,10 @@
 // Little-endian ELF of 64 bits, which GPUs and their hosts all use.
-import { bytesOf, Damage, partOf, type Source, textOf, uint64At, viewOf } from "./source.ts";
+import { bytesOf, Damage, hasMagic, partOf, type Source, textOf, uint64At, viewOf } from "./source.ts";
 
 export const ELF_MAGIC = "\x7fELF";
-export const SECTION_TYPES = { symbols: 2, relocations: 4, notes: 7, bareRelocations: 9, dynamicSymbols: 11 } as const;
+export const CUDA_MACHINE = 190;
+const AMDGPU_MACHINE = 224;
+export const SECTION_TYPES = { symbols: 2, relocations: 4, notes: 7, noBits: 8, dynamicSymbols: 11 } as const;
 const HEADER_BYTES = 64;
 const SECTION_BYTES = 64;
 const SYMBOL_BYTES = 24;
@@ -81,8 +83,9 @@ function readSections(source: Source, header: DataView): Section[] {
   return entriesOf(table, SECTION_BYTES).map((at) => sectionAt(table, at, nameAt(names, table.getUint32(at, true))));
 }
 
-/** Reads the header and the list of sections. Gives nothing for an ELF file of another width or byte order. */
+/** Reads the header and the list of sections. Gives nothing for any other file, or ELF of another width or order. */
 export function readElf(source: Source): Elf | undefined {
+  if (!hasMagic(source, ELF_MAGIC)) return undefined;
   const header = viewOf(bytesOf(source, 0, HEADER_BYTES));
   if (header.getUint8(4) !== 2 || header.getUint8(5) !== 1) return undefined;
   return {
@@ -128,4 +131,15 @@ export function readRelocations(elf: Elf, section: Section | undefined): Relocat
     symbol: view.getUint32(at + 12, true),
     addend: hasAddend ? view.getInt32(at + 16, true) : 0,
   }));
+}
+
+/** The sections of a host's file that hold modules. Relocatable code counts until the linker has made its own of it. */
+export function moduleSections({ sections, isRelocatable }: Elf): Section[] {
+  const names = [".nv_fatbin", ".hip_fatbin", ...isRelocatable ? ["__nv_relfatbin"] : []];
+  return sections.filter(({ name, type }) => names.includes(name) && type !== SECTION_TYPES.noBits);
+}
+
+/** Whether it is a cubin or a code object, and not a host's file. */
+export function isForGpu({ machine }: Elf): boolean {
+  return machine === CUDA_MACHINE || machine === AMDGPU_MACHINE;
 }

@@ -76,7 +76,7 @@ class SetMaker {
       const label = sides.length > 1 ? side : source;
       const unfinished = gatherer.count([side]).unfinished || undefined;
       const commit = last.commits?.[side];
-      const set = { ...common, ...doubts, label, cases, unfinished, notes: remarks.notes(), commit };
+      const set = { ...common, ...doubts, label, side, cases, unfinished, notes: remarks.notes(), commit };
       return subject?.complete?.(set) ?? set;
     });
   }

@@ -5,13 +5,14 @@ import { overlay, surveyProject } from "../../build/project/survey.ts";
 import { distinct, groupBy } from "../../core/collections.ts";
 import type { Command } from "../../core/command_text.ts";
 import { UserError } from "../../core/errors.ts";
-import { isRecord, type Json } from "../../core/json.ts";
+import { isRecord, type JsonRecord } from "../../core/json.ts";
 import type { ResultSet } from "../../core/result_set.ts";
 import { isTuning, type Sweep } from "../../core/sweep/sweep.ts";
 import { listSome, plural, printable } from "../../core/text.ts";
 import { inPlanOrder } from "../../experiment/case_order.ts";
 import { measure, type PlanDraft } from "../../experiment/measure.ts";
 import { tellFormats } from "../../experiment/measure_commands.ts";
+import { recordKernelsOf } from "../../kernels/record.ts";
 import { type CommandJob, figureSettings } from "../../run/command/job.ts";
 import { commandProtocol } from "../../run/command/protocol.ts";
 import { recoverJournal } from "../../run/journal_file.ts";
@@ -71,7 +72,7 @@ export function findTwins(sides: readonly ReadySide[], sweep: Sweep, bench: Benc
 }
 
 /** What the journal keeps of the sides, so that {@link findResumed} can find their builds. */
-function describeSides(sides: readonly BuiltSide[]): Json {
+function describeSides(sides: readonly BuiltSide[]): JsonRecord {
   return { variants: sides.map(({ name, run, failure }) => ({ name, folder: run?.id, failure })) };
 }
 
@@ -157,13 +158,15 @@ export async function runBench(
   if (timed.length === 0) return [];
   const commands = settings.commands.map(({ command }) => command);
   const { unit = "ms", higherIsBetter = false } = figures.kind === "metric" ? figures : {};
+  const work = planBench(root, timed, settings);
+  const artifacts = new Map(timed.map(({ name, run }) => [name, join(run.tree, run.record.artifact)]));
   const draft: PlanDraft<CommandJob> = {
     tool: TOOL,
     unit,
     higherIsBetter,
     goal: isSweep ? "winner" : "ranking",
-    extra: describeSides(all),
-    work: planBench(root, timed, settings),
+    extra: { ...describeSides(all), ...isSweep ? {} : await recordKernelsOf(work, artifacts) },
+    work,
     settings: { bench: commands.length === 1 ? commands[0] : commands, ...figureSettings(figures) },
     inputs: { binaries: Object.fromEntries(timed.map(({ name, run }) => [name, confirmedHash(run)])) },
   };
