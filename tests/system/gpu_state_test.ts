@@ -32,9 +32,9 @@ async function finish(folder, started) {
 
 const versus = (folder, ...rest) => finish(folder, startVersus(folder, ...rest));
 
-async function buildNvml(folder) {
+async function buildNvml(folder, ...flags) {
   const source = `${ROOT}tests/system/stand_in_nvml.c`;
-  assert.equal((await run(["cc", "-shared", "-fPIC", "-o", `${folder}/libnvidia-ml.so.1`, source])).code, 0);
+  assert.equal((await run(["cc", "-shared", "-fPIC", ...flags, "-o", `${folder}/libnvidia-ml.so.1`, source])).code, 0);
 }
 
 test("each process stores its GPU's state; the power cap and a display's memory disturb nothing", async (folder) => {
@@ -104,7 +104,7 @@ test("NVML's counters show short slowdowns, under the ids of any driver", async 
 test("memory that no process holds is no neighbour on a NUMA node, by nvidia-smi or NVML", async (folder) => {
   const files = { state: "1980, 41, 90, 5000, 0x0\n", used: "5000", node: "2" };
   assert.doesNotMatch((await versus(folder, "", ["--rounds", 1], files)).said, /in use|disturb/);
-  await buildNvml(folder);
+  await buildNvml(folder, "-DNUMA");
   assert.doesNotMatch((await versus(folder, "", ["--rounds", 1])).said, /in use|disturb/);
   assert.match((await versus(folder, "", ["--rounds", 1], { node: "0" })).said, /in use by 1 other process/);
 }, { needs: ["cc"] });

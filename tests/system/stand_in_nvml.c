@@ -19,7 +19,9 @@ int nvmlDeviceGetPowerUsage(u64 handle, unsigned *milliwatts) { return 3; }
 int nvmlDeviceGetDisplayActive(u64 handle, unsigned *active) { return *active = 0, 0; }
 int nvmlDeviceGetCurrentClocksThrottleReasons(u64 handle, u64 *bits) { return *bits = 4, 0; }
 int nvmlDeviceGetMemoryInfo_v2(u64 handle, u64 *memory) { return memory[4] = numberIn("used", 1) << 20, 0; }
+#ifdef NUMA
 int nvmlDeviceGetNumaNodeId(u64 handle, unsigned *node) { return (*node = numberIn("node", 0)) ? 0 : 3; }
+#endif
 
 struct Field {
   unsigned id, scope;

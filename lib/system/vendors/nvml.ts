@@ -18,7 +18,8 @@ const SYMBOLS = {
   nvmlDeviceGetMemoryInfo_v2: GET,
   nvmlDeviceGetDisplayActive: GET,
   nvmlDeviceGetFieldValues: GET_ONE_OF,
-  nvmlDeviceGetNumaNodeId: { ...GET, optional: true },
+  // Older drivers lack it, and Deno gives null for a missing function only if it would block.
+  nvmlDeviceGetNumaNodeId: { ...GET, optional: true, nonblocking: false },
   // These two are deprecated. A driver that drops one is read through nvidia-smi.
   nvmlDeviceGetTemperature: GET_ONE_OF,
   nvmlDeviceGetCurrentClocksThrottleReasons: GET,
@@ -113,6 +114,6 @@ export async function openNvml(uuid: string): Promise<GpuProbe | undefined> {
   const found = new BigUint64Array(1);
   if (await nvml.nvmlDeviceGetHandleByUUID(new TextEncoder().encode(`${uuid}\0`), found) !== 0) return undefined;
   const [handle = 0n] = found;
-  const isNumaNode = await nvml.nvmlDeviceGetNumaNodeId?.(handle, new Uint32Array(1)) === 0;
+  const isNumaNode = nvml.nvmlDeviceGetNumaNodeId?.(handle, new Uint32Array(1)) === 0;
   return { read: () => read(nvml, handle, isNumaNode), listProcesses: () => listProcesses(nvml, handle) };
 }
