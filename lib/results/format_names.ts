@@ -14,6 +14,11 @@ export const FORMAT_NAMES = [
   "nsys",
   "llama-bench",
   "ncu",
+  "torch-benchmark",
+  "vllm",
+  "go",
+  "criterion",
+  "catch2",
 ] as const;
 
 export type FormatName = typeof FORMAT_NAMES[number];

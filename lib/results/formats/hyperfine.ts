@@ -9,6 +9,11 @@ import { knownScale, type Scale, scaleOf, SECONDS } from "./scales.ts";
 
 const WRITE_AGAIN = "Write the file again with `hyperfine --export-json`";
 const WALL_TIME = "time_wall_clock";
+export const TOO_QUICK: Failure = {
+  status: "skipped",
+  cause: "no_time",
+  detail: "too quick to time through a shell; use hyperfine -N",
+};
 
 /** One process that hyperfine timed. */
 interface TimedProcess {
@@ -84,7 +89,7 @@ function caseOfResult(result: JsonObject, name: string, input: Input): CaseResul
     return { name, observations: figures.map((figure) => ({ samples: [figure] })), failures, unit, higherIsBetter };
   }
   // hyperfine subtracts the shell's start-up and stops at 0. Dropping just those runs would bias the rest.
-  failures.push({ status: "skipped", cause: "no_time", detail: "too quick to time through a shell; use hyperfine -N" });
+  failures.push(TOO_QUICK);
   return { name, observations: [], failures, unit, higherIsBetter };
 }
 

@@ -103,18 +103,91 @@ export const FORMATS: readonly Format[] = [
     load: async () => (await import("./hyperfine.ts")).readHyperfine,
   },
   {
+    name: "nvbench",
+    title: "nvbench's CSV",
+    marks: [/Device Name/, /Skipped/],
+    load: async () => (await import("./nvbench_csv.ts")).readNvbenchCsv,
+  },
+  {
+    name: "llama-bench",
+    title: "llama-bench's CSV",
+    marks: [/n_prompt/, /avg_ts/],
+    load: async () => (await import("./llama_bench_text.ts")).readLlamaBenchCsv,
+  },
+  {
     name: "table",
     title: "a case,value,unit table",
     marks: [/(^|[,;\t])[ "]{0,9}case[ "]{0,9}([,;\t]|$)|"(case|unit)"\s*:/im],
     load: async () => (await import("./table.ts")).readTable,
   },
-  // These have no mark of their own, so they come last.
   {
     name: "triton",
     title: "Triton's table",
     marks: [/^0 /m],
     load: async () => (await import("./triton_text.ts")).readTritonPrinted,
   },
+  // A script may pass on what these print, and sum it up in one of the formats above.
+  {
+    name: "nvbench",
+    title: "nvbench's table",
+    marks: [/\| *Samples *\|.*[CG]PU|^Run: +\[\d+\/\d+\] .* \[/m],
+    load: async () => (await import("./nvbench_table.ts")).readNvbenchTable,
+  },
+  {
+    name: "llama-bench",
+    title: "llama-bench's table",
+    marks: [/\| *test *\| *t\/s *\|/],
+    load: async () => (await import("./llama_bench_text.ts")).readLlamaBenchTable,
+  },
+  {
+    name: "pytest-benchmark",
+    title: "pytest-benchmark's table",
+    marks: [/^Name \(time in /m],
+    load: async () => (await import("./pytest_benchmark_text.ts")).readPytestBenchmarkTable,
+  },
+  {
+    name: "hyperfine",
+    title: "hyperfine's text",
+    marks: [/^Benchmark #?\d+: /m, /Time \((mean|abs) /],
+    load: async () => (await import("./hyperfine_text.ts")).readHyperfineText,
+  },
+  {
+    name: "torch-benchmark",
+    title: "the text of torch.utils.benchmark",
+    marks: [/\d threads: -|<torch\.utils\.benchmark\./],
+    load: async () => (await import("./torch_benchmark.ts")).readTorchBenchmark,
+  },
+  {
+    name: "vllm",
+    title: "vLLM's text",
+    marks: [/Serving Benchmark Result|^Avg latency: \S+ seconds|^Throughput: \S+ requests\/s, /m],
+    load: async () => (await import("./vllm.ts")).readVllmText,
+  },
+  {
+    name: "vllm",
+    title: "vLLM's JSON",
+    marks: [/"(request_throughput|avg_latency|requests_per_second)"\s*:/, /"(completed|latencies|elapsed_time)"\s*:/],
+    load: async () => (await import("./vllm.ts")).readVllmJson,
+  },
+  {
+    name: "go",
+    title: "the text of Go's benchmarks",
+    marks: [/Benchmark/, /\d \w+\/op\b|goos: |--- (FAIL|SKIP): Benchmark/],
+    load: async () => (await import("./go_bench.ts")).readGoBench,
+  },
+  {
+    name: "criterion",
+    title: "criterion's text",
+    marks: [/time: +\[/],
+    load: async () => (await import("./criterion.ts")).readCriterion,
+  },
+  {
+    name: "catch2",
+    title: "Catch2's table",
+    marks: [/^benchmark name +samples/m],
+    load: async () => (await import("./catch2.ts")).readCatch2,
+  },
+  // This has no mark of its own, so it comes last.
   {
     name: "triton",
     title: "Triton's CSV",

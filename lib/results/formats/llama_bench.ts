@@ -1,4 +1,4 @@
-import { type CaseName, formatKeys } from "../../core/case_keys.ts";
+import { type CaseName, formatKeys, type Keys } from "../../core/case_keys.ts";
 import { distinct, groupBy } from "../../core/collections.ts";
 import { caseOf, poolRepeats } from "./cases.ts";
 import { findJson, type JsonObject, refuseBroken } from "./embedded_json.ts";
@@ -32,15 +32,13 @@ function settingsOf(test: JsonObject): Settings {
   return new Map(settings.map(([name, value]) => [name, textOf(value) ?? JSON.stringify(value)]));
 }
 
-/** Reads `-o json` and `-o jsonl`. After a failure the list is left open, and its finished tests still count. */
-export function readLlamaBench(input: Input): Extracted | undefined {
-  const { objects, broken } = findJson(input.text);
-  const tests = objects.filter((object) => "n_prompt" in object && "avg_ts" in object);
+/** Reads tests that have the fields of the JSON. */
+export function readTests(tests: readonly JsonObject[], input: Input): Extracted {
   const [first] = tests;
-  if (!first) return broken[0] === undefined ? undefined : refuseBroken(input, broken[0]);
+  if (!first) return { cases: [] };
   const field = input.options.value ?? "avg_ts";
   const scale = SCALES.get(field);
-  if (!scale) throw unknownValue(input, [...SCALES.keys()]);
+  if (!scale || !(field in first)) throw unknownValue(input, [...SCALES.keys()].filter((name) => name in first));
 
   // Only the settings that vary are named, since new builds add settings, and two sides may differ in one on purpose.
   const varying = varyingSettings(tests.map(settingsOf));
@@ -51,7 +49,7 @@ export function readLlamaBench(input: Input): Extracted | undefined {
     const settings = Object.fromEntries(all.filter(([name]) => !varying.has(name)));
     const type = textOf(test.model_type) ?? "";
     const path = textOf(test.model_filename) ?? "";
-    const file = { model_file: path.replace(/.*[\\/]/, "") };
+    const file: Keys = path === "" ? {} : { model_file: path.replace(/.*[\\/]/, "") };
     const name: CaseName = {
       name: `${byType ? type : path} ${testName(test)} ${formatKeys(keys)}`.trim(),
       stem: `${type} ${testName(test)}`.trim(),
@@ -60,12 +58,20 @@ export function readLlamaBench(input: Input): Extracted | undefined {
     };
     return caseOf(name, [test[field]].flat(), scale);
   });
-  const isOpenList = /^\[\s*\{/m.test(input.text) && !/\}\s*\]|^\]/m.test(input.text);
   return {
     cases: poolRepeats(cases),
     specs: formatFacts({ "cpu info": first.cpu_info, "device": first.gpu_info, "backends": first.backends }),
     startedAt: isoTime(first.test_time),
     commit: /^[0-9a-f]{7,64}$/.exec(textOf(first.build_commit) ?? "")?.[0],
-    warnings: broken.length > 0 || isOpenList ? [cutShortWarning(input.source)] : [],
   };
+}
+
+/** Reads `-o json` and `-o jsonl`. After a failure the list is left open, and its finished tests still count. */
+export function readLlamaBench(input: Input): Extracted | undefined {
+  const { objects, broken } = findJson(input.text);
+  const tests = objects.filter((object) => "n_prompt" in object && "avg_ts" in object);
+  if (tests.length === 0) return broken[0] === undefined ? undefined : refuseBroken(input, broken[0]);
+  const isOpenList = /^\[\s*\{/m.test(input.text) && !/\}\s*\]|^\]/m.test(input.text);
+  const warnings = broken.length > 0 || isOpenList ? [cutShortWarning(input.source)] : [];
+  return { ...readTests(tests, input), warnings };
 }

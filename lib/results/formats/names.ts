@@ -1,4 +1,4 @@
-import { formatKeys } from "../../core/case_keys.ts";
+import { type CaseName, formatKeys, keyed } from "../../core/case_keys.ts";
 import { groupBy } from "../../core/collections.ts";
 import type { CaseResult } from "../../core/result_set.ts";
 import { listSome, printable, shorten } from "../../core/text.ts";
@@ -10,6 +10,12 @@ export type Settings = ReadonlyMap<string, string>;
 export function varyingSettings(all: readonly Settings[]): Set<string> {
   const names = new Set(all.flatMap((settings) => [...settings.keys()]));
   return new Set([...names].filter((name) => all.some((settings) => settings.get(name) !== all[0]?.get(name))));
+}
+
+/** A case whose settings that vary in its run are its keys. Two sides may differ in the others on purpose. */
+export function nameByVarying(stem: string, all: Settings, varying: ReadonlySet<string>): CaseName {
+  const settings = Object.fromEntries([...all].filter(([name]) => !varying.has(name)));
+  return { ...keyed(stem, [...all].filter(([name]) => varying.has(name))), settings };
 }
 
 /** For each of several long lists of settings, a short one: those that `main` matches, and any that tell it apart. */

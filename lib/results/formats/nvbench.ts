@@ -12,6 +12,8 @@ const COLD_TIME = "nv/cold/time/gpu/mean";
 const CPU_ONLY_TIME = "nv/cpu_only/time/cpu/mean";
 /** The `--value` that takes each launch's time from the files of `--jsonbin`. */
 const SAMPLES = "samples";
+/** An axis may have blanks in its name, as `Duration (us)` has. They can be told from its value's only after a number. */
+const AXIS = /(?:^| )([^=]+?)=([\d.^e+-]+(?= [^=]+=)|.*?(?= [^\s=]+=|$))/g;
 
 /** The layout of 2021 has titles where later ones have tags. */
 const TAG_OF_TITLE = new Map([
@@ -89,10 +91,8 @@ function samplesOf({ summaries }: State, name: string, input: Input): number[] {
 }
 
 /** A state is called `Device=0 T=I32 Elements=2^20`. The number of a lone GPU is only where the case ran. */
-function nameOfState({ benchmark, name }: State, hasOneDevice: boolean): CaseName {
-  const axes = [...name.matchAll(/(?:^| )([^=]+?)=(.*?)(?= [^\s=]+=|$)/g)].map(([, key = "", value = ""]) =>
-    [key, value] as const
-  );
+export function nameOfState({ benchmark, name }: Pick<State, "benchmark" | "name">, hasOneDevice: boolean): CaseName {
+  const axes = [...name.matchAll(AXIS)].map(([, key = "", value = ""]) => [key, value] as const);
   const device = hasOneDevice ? axes.find(([key]) => key === DEVICE) : undefined;
   if (axes.length === 0) return { name: `${benchmark} ${name}`.trim() };
   return {

@@ -10,8 +10,9 @@ type Splitter = (line: string) => string[] | undefined;
 /** The line under a header: `|---|--:|`, or runs of dashes with blanks between them. */
 const RULE = /^[\s|:+]*[-=]{2}[-=\s|:+]*$/;
 
+/** Lines of a log may stand among the rows, so only a blank one ends the table. */
 function splitAtBars(line: string): string[] | undefined {
-  if (!line.includes("|")) return undefined;
+  if (line.trim() === "") return undefined;
   return line.trim().replace(/^\||\|$/g, "").split("|").map((cell) => cell.trim());
 }
 

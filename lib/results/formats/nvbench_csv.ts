@@ -1,0 +1,87 @@
+import { formatKeys } from "../../core/case_keys.ts";
+import { distinct, groupBy } from "../../core/collections.ts";
+import { caseOf, numberOf, skipped } from "./cases.ts";
+import { type CsvRecord, type CsvTable, findTables, wholeRows } from "./embedded_csv.ts";
+import { casesOfRows, type StateRow, UNIT_IN_HEADING } from "./nvbench_rows.ts";
+import { type Extracted, formatFacts, type Input } from "./reader.ts";
+import { scaleOf } from "./scales.ts";
+
+const NO_AXIS = /^(Benchmark|Device|Device Name|Skipped|Samples|Noise|BWUtil|HBWPeak|\w+Eff|L\dHitRate)( \(\d+\))?$/;
+const POWER = " (pow2)";
+const LONG_FRACTION = /\.\d{6}/;
+
+/** nvbench quotes nothing, so a type such as `pair<int, int>` falls into several cells. */
+function withWholeTypes(table: CsvTable): CsvTable {
+  const isOpen = (text: string): boolean => text.split(/[<({[]/).length > text.split(/[>)}\]]/).length;
+  function rejoined(cells: readonly string[]): string[] {
+    const whole: string[] = [];
+    for (const cell of cells) whole.push(isOpen(whole.at(-1) ?? "") ? `${whole.pop()}, ${cell}` : cell);
+    // The row seemed too wide, and so has lost its last empty cells.
+    return whole.concat(table.header.slice(whole.length).map(() => ""));
+  }
+  const lines = table.lines.map((row) => row.cells.some(isOpen) ? { ...row, cells: rejoined(row.cells) } : row);
+  return { ...table, lines };
+}
+
+/**
+ * The axes of the first benchmark stand before `Skipped`. Those that later ones add stand at the end, among the summaries
+ * that they add, and nothing marks which is which. A long fraction is taken for an axis only where the rows need it.
+ */
+function axesOf(own: readonly CsvRecord[], first: readonly CsvRecord[]): string[] {
+  const headings = [...own[0]?.cells.keys() ?? []];
+  const isFilled = (rows: readonly CsvRecord[], heading: string): boolean =>
+    rows.some(({ cells }) => cells.get(heading));
+  const axes: string[] = [];
+  for (const [column, heading] of headings.entries()) {
+    if (NO_AXIS.test(heading) || UNIT_IN_HEADING.test(heading) || heading.endsWith(POWER)) continue;
+    const states = distinct(own.map(({ cells }) => `${["Device", ...axes].map((axis) => cells.get(axis))}`));
+    const looksMeasured = states.length === own.length &&
+      own.some(({ cells }) => LONG_FRACTION.test(cells.get(heading) ?? ""));
+    const isAxis = column < headings.indexOf("Skipped") || (!isFilled(first, heading) && !looksMeasured);
+    if (isAxis && isFilled(own, heading)) axes.push(heading);
+  }
+  return axes;
+}
+
+function stateOf({ cells, line }: CsvRecord, axes: readonly string[]): StateRow {
+  const valueOf = (axis: string): string => {
+    const cell = cells.get(axis + POWER) || cells.get(axis) || "";
+    // Elsewhere a state's name keeps five digits of a float.
+    return /^-?\d+\.\d+(e-?\d+)?$/.test(cell) ? String(Number(numberOf(cell).toPrecision(5))) : cell;
+  };
+  const name = formatKeys(["Device", ...axes].map((axis) => [axis, valueOf(axis)]));
+  const failure = /^yes$/i.test(cells.get("Skipped") ?? "") ? skipped("nvbench skipped it, or it threw") : undefined;
+  return { benchmark: cells.get("Benchmark") ?? "", name, cells, line, failure };
+}
+
+/** Reads nvbench's `--csv`. */
+export function readNvbenchCsv(input: Input): Extracted | undefined {
+  const tables = findTables(input, /Skipped/, (names) => names.includes("Benchmark") && names.includes("Skipped"));
+  if (tables.length === 0) return undefined;
+  const isRow = (cells: ReadonlyMap<string, string>): boolean => /^(yes|no)$/i.test(cells.get("Skipped") ?? "");
+  const found = tables.map((table) => wholeRows(withWholeTypes(table), input, isRow));
+  const states = found.flatMap(({ rows }) => {
+    const benchmarks = [...groupBy(rows, ({ cells }) => cells.get("Benchmark")).values()];
+    return benchmarks.flatMap((own) => {
+      const axes = axesOf(own, benchmarks[0] ?? []);
+      return own.map((row) => stateOf(row, axes));
+    });
+  });
+  const cases = casesOfRows(states, input, (name, { cells, line }, heading) => {
+    const scale = scaleOf(
+      UNIT_IN_HEADING.exec(heading)?.[1] ?? "",
+      input.options,
+      { file: input.source, line },
+      heading,
+    );
+    // Its numbers have all their digits.
+    return caseOf(name, [numberOf(cells.get(heading)) || cells.get(heading)], scale);
+  });
+  return {
+    cases,
+    specs: formatFacts({
+      device: distinct(states.map(({ cells }) => cells.get("Device Name") || undefined)).join(", "),
+    }),
+    warnings: found.flatMap(({ warnings }) => warnings),
+  };
+}
