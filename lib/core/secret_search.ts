@@ -70,10 +70,10 @@ function credential([name, value]: Variable): Secret {
 function secretsOfVariable(variable: Variable, namesSide: boolean): Secret[] {
   const [name, value] = variable;
   if (isNamedCredential(variable) || value.match(KNOWN_TOKEN)?.[0] === value) return [credential(variable)];
-  if (SETTING_NAME.test(name) || CHOICE_NAME.test(name)) return [];
   if (holdsNoValue(value) || PATH.test(value) || PLAIN_VALUE.test(value)) return [];
-  if (RANDOM_TEXT.test(value)) return [credential(variable)];
-  return namesSide ? [] : [{ name, value, lead: `${name}=` }];
+  const isSetting = SETTING_NAME.test(name) || CHOICE_NAME.test(name);
+  if (RANDOM_TEXT.test(value) && !(isSetting && value.includes("/"))) return [credential(variable)];
+  return namesSide || isSetting ? [] : [{ name, value, lead: `${name}=` }];
 }
 
 function secretsOfEnvFlags(texts: readonly string[]): Secret[] {

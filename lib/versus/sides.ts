@@ -74,7 +74,7 @@ function checkMasks(sides: readonly CommandSide[], where: Where): void {
   throw new UserError(`${flag} chooses the GPU for all sides, and --env sets ${name}. Leave out one of them.`);
 }
 
-/** A run that commit 091b9df began keeps its names, which have all of each `--env`. */
+/** A run that commit 091b9df began keeps its names, which have the shared variables too. */
 function namedAsStored(today: FoundSides["sides"], released: FoundSides["sides"], out: string): FoundSides["sides"] {
   const names = String(released.map(({ name }) => name));
   if (names === String(today.map(({ name }) => name))) return today;
@@ -85,9 +85,10 @@ function namedAsStored(today: FoundSides["sides"], released: FoundSides["sides"]
 /** Works out and checks the sides, and builds nothing. */
 export async function findSides({ sides: given, run, out }: VersusSettings): Promise<FoundSides> {
   const checkouts = await findCheckouts(given, { out, resume: run.action !== "start" });
-  const arrange = (envNames?: readonly string[]): FoundSides["sides"] =>
-    sweepSides(arrangeSides(placeSides(given, checkouts), envNames), given.sweep, given.baseline);
-  const sides = run.action === "start" ? arrange() : namedAsStored(arrange(), arrange(given.env), out);
+  const texts = placeSides(given, checkouts);
+  const arrange = (nameParts?: SideTexts): FoundSides["sides"] =>
+    sweepSides(arrangeSides(texts, nameParts), given.sweep, given.baseline);
+  const sides = run.action === "start" ? arrange() : namedAsStored(arrange(), arrange(texts), out);
   checkBraces(sides, given.sweep);
   checkMasks(sides, run.where);
   return { sides, checkouts };

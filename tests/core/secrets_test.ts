@@ -15,6 +15,7 @@ Deno.test("a credential is secret even where the sides differ in it", () => {
     "WANDB_API_KEY=madeup",
     "H=ghp_madeup0123456789",
     "X=madeup0123456789madeup0123",
+    "CUDA_X=madeup0123456789madeup0123",
   ];
   for (const variable of variables) {
     const [name] = variable.split("=");

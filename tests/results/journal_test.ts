@@ -130,3 +130,9 @@ Deno.test("a process may be longer than the lines of other files", () => {
   const long = TEXT.replace('"samples":[1,', `"detail":"${"x".repeat(17 * 2 ** 20)}","samples":[1,`);
   assert.equal(parseProcesses(long, "j").processes.length, 4);
 });
+
+Deno.test("a journal of version 1 loses the secrets of its variables as it is read", () => {
+  const stored = read(fixture("formats/batch_exec-1-half-done/results.journal.jsonl"));
+  const { runs } = parseProcesses(stored.replace('"SCALE":"2"', '"SCALE":"2","HF_TOKEN":"madeup"'), "journal");
+  assert.deepEqual(runs[0].settings["--env"][1], { SCALE: "2", HF_TOKEN: "<secret:HF_TOKEN>" });
+});

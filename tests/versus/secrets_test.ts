@@ -19,6 +19,7 @@ test("sides are named by what differs, and no file holds a secret, even one that
   assert.deepEqual(processesIn(cwd).map(({ sides }) => sides[0]), ["T=10", "T=30"]);
   assert.match(read(cwd, "r.md"), /is refused at/);
   assertNoSecret(cwd, await runScript("versus", [`${SECRETS} T=10 ./b`, `${SECRETS} T=30 ./b`, ...REPORTS], { cwd }));
+  assert.equal(processesIn(cwd)[0].sides[0], "T=10 ./b");
   assertNoSecret(cwd, await runScript("versus", ["./b", "--env", `${SECRETS} slip`], { cwd }));
 });
 

@@ -1,7 +1,20 @@
 // Takes the secrets out of a journal's lines: before today's are written, and after those of commit 091b9df are read.
+import { isRecord } from "../../core/json.ts";
 import type { ProcessRecord } from "../../core/process_record.ts";
-import type { Concealer, Seal } from "../../core/secrets.ts";
+import { findSecrets } from "../../core/secret_search.ts";
+import type { Concealer, Seal, Secret } from "../../core/secrets.ts";
+import { joinWords } from "../../core/words.ts";
 import type { JournalRun, RunHeader } from "./lines.ts";
+
+/** The secrets that a stored run holds. Only those of commit 091b9df and before, which have no inputs, hold any. */
+export function secretsOfRun({ inputs, command, settings }: RunHeader): Secret[] {
+  if (inputs) return [];
+  // Version 1 has no command, but the variables of each side.
+  const envs = Object.values<unknown>(Object(settings["--env"])).filter(isRecord).map((env) =>
+    Object.entries(env).map((pair) => pair.join("="))
+  );
+  return findSecrets(command ?? envs.flatMap((variables) => ["--env", joinWords(variables)]));
+}
 
 type Checked = Pick<RunHeader, "settings" | "inputs" | "secrets">;
 

@@ -3,11 +3,10 @@ import { checkVersion } from "../../core/format_version.ts";
 import { isRecord } from "../../core/json.ts";
 import { checkLineLength, LIMITS } from "../../core/limits.ts";
 import type { ProcessRecord, Result } from "../../core/process_record.ts";
-import { findSecrets } from "../../core/secret_search.ts";
 import { Concealer, type Seal } from "../../core/secrets.ts";
 import type { Subject } from "../subject.ts";
 import { checkProcess, checkRun, damaged } from "./checks.ts";
-import { concealHeader, concealRecord } from "./concealing.ts";
+import { concealHeader, concealRecord, secretsOfRun } from "./concealing.ts";
 import { JOURNAL_FORMAT, JOURNAL_VERSION, type JournalRun } from "./lines.ts";
 
 /** Version 1 has a line for each result, with the facts of its process. Its work is always one case. */
@@ -62,8 +61,7 @@ export class JournalReader {
     if (version !== 1) checkVersion(version, JOURNAL_VERSION, place);
     checkRun(header, place, this.#subjects);
     const run = { ...header, ended: false } as JournalRun;
-    // Only the journals of commit 091b9df lack inputs, and only they can hold a secret.
-    const concealer = new Concealer(run.inputs ? [] : findSecrets(run.command ?? []));
+    const concealer = new Concealer(secretsOfRun(run));
     if (concealer.secrets.length > 0) this.#concealers.set(run.id, concealer);
     this.#runs.set(run.id, concealHeader(run, concealer, this.#seal));
   }

@@ -4,13 +4,13 @@ import { UserError } from "../../core/errors.ts";
 import { type Combination, nameOf } from "../../core/sweep/parameters.ts";
 import { checkPlaceholders, fillIn } from "../../core/sweep/placeholders.ts";
 import { namesOf, type Sweep } from "../../core/sweep/sweep.ts";
-import { numberedNames, plural, quoted } from "../../core/text.ts";
-import { formatVariables, readEnvFlag } from "../../core/words.ts";
+import { plural, quoted } from "../../core/text.ts";
+import { readEnvFlag } from "../../core/words.ts";
 import { statOf } from "../../system/files.ts";
 import { ownProgram, requireProgram, scriptCommand } from "../../system/programs.ts";
-import { concealer } from "../../system/secrets.ts";
 import type { Job, Work } from "../plan.ts";
 import { type CommandJob, mayNameCases, WHOLE_PROCESS, wholeCaseName } from "./job.ts";
+import { type NameParts, nameSides, withoutSharedVariables } from "./side_names.ts";
 
 /** One way of running the benchmark, with its placeholders not yet filled. */
 export interface CommandSide {
@@ -24,12 +24,8 @@ export interface CommandSide {
 }
 
 /** What the user gave. Each list has one item for all sides, or one for each. */
-export interface SideTexts {
-  commands: readonly string[];
-  env: readonly string[];
-  cwd: readonly string[];
+export interface SideTexts extends NameParts {
   prepare: readonly string[];
-  labels: readonly string[];
 }
 
 /** A path that exists is one word, blanks and all. */
@@ -49,32 +45,9 @@ function countSides({ commands, env: envs, cwd: cwds, prepare }: SideTexts): num
   return count;
 }
 
-/** Each `--env` without the variables that all of them have. */
-function ownVariables(envs: readonly string[]): string[] {
-  const sides = envs.map(readEnvFlag);
-  return sides.map((side, i) => {
-    const all = Object.entries(side);
-    const own = all.filter(([name, value]) => sides.some((other) => other[name] !== value));
-    return own.length === all.length ? envs[i] ?? "" : formatVariables(own).trimEnd();
-  });
-}
-
-/** A side is named by its label, or else by what sets it apart from the others. */
-function nameSides(count: number, { commands, env: envs, cwd: cwds, labels }: SideTexts): string[] {
-  if (labels.length > count) {
-    throw new UserError(`--label is given ${labels.length} times for ${plural(count, "side")}. Give one for each.`);
-  }
-  const differing = [cwds, envs, commands].filter((texts) => new Set(texts).size > 1);
-  const wanted = Array.from({ length: count }, (_, side) => {
-    const parts = differing.length > 0 ? differing.map((texts) => texts[side]) : [commands[0]];
-    return concealer().text(labels[side] || parts.filter(Boolean).join(" ") || "default");
-  });
-  return numberedNames(wanted);
-}
-
-/** With several commands, each is a side. With one, each `--env` or `--cwd` is. `envNames` stand for those. */
-export function arrangeSides(given: SideTexts, envNames: readonly string[] = ownVariables(given.env)): CommandSide[] {
-  return nameSides(countSides(given), { ...given, env: envNames }).map((name, side) => {
+/** With several commands, each is a side. With one, each `--env` or `--cwd` is. */
+export function arrangeSides(given: SideTexts, nameParts: NameParts = withoutSharedVariables(given)): CommandSide[] {
+  return nameSides(countSides(given), nameParts).map((name, side) => {
     const own = (texts: readonly string[]): string | undefined => texts[side] ?? texts[0];
     const prepare = own(given.prepare);
     return {
