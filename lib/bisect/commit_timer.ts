@@ -1,6 +1,7 @@
 // Builds the commits of a bisection's timing, and measures them as `versus` would.
 import { join } from "node:path";
 import { buildCheckout, checkoutOf, type Project, shortHash } from "../build/commits/checkouts.ts";
+import type { Tenant } from "../build/commits/tenancy.ts";
 import type { Broken, Culprit, Timed, Timing } from "../compare/bisect/types.ts";
 import { zip } from "../core/collections.ts";
 import { UserError } from "../core/errors.ts";
@@ -12,11 +13,12 @@ import type { RunSettings } from "../experiment/run_settings.ts";
 import { describeKernels } from "../kernels/explain.ts";
 import { recordKernelsOf } from "../kernels/record.ts";
 import { type CommandSide, planCommands } from "../run/command/plan.ts";
+import { fingerprintedIn } from "../run/concluded.ts";
 import { hasLink, journalPath } from "../run/output.ts";
 import { statOf } from "../system/files.ts";
 import { sha256 } from "../system/fingerprint.ts";
 import type { BisectSettings } from "./settings.ts";
-import { type BisectState, writeState } from "./state.ts";
+import { type BisectState, timingPrefixes, writeState } from "./state.ts";
 
 type Ready = { kind: "ready"; side: CommandSide } | Broken;
 
@@ -30,6 +32,7 @@ export class CommitTimer {
   readonly #project: Project;
   readonly #settings: BisectSettings;
   #state: BisectState;
+  readonly #tenant: Tenant;
   readonly #ready = new Map<string, Ready>();
   readonly #uses = new Map<string, number>();
   readonly #checked = new Map<string, ResultSet>();
@@ -39,6 +42,8 @@ export class CommitTimer {
     this.#project = project;
     this.#settings = settings;
     this.#state = state;
+    const began = timingPrefixes(settings.out, state).flatMap(fingerprintedIn);
+    this.#tenant = { out: this.folder, began, isVisiting: settings.run.action === "cancel" };
   }
 
   /** Holds a folder of results for each timing. */
@@ -52,7 +57,7 @@ export class CommitTimer {
     return before && after ? describeKernels(before, after) : [];
   }
 
-  #save(changes: Partial<BisectState>): void {
+  save(changes: Partial<BisectState>): void {
     this.#state = { ...this.#state, ...changes };
     writeState(this.#settings.out, this.#state);
   }
@@ -62,15 +67,17 @@ export class CommitTimer {
     const { good, bad, unbuilt } = this.#state;
     const known = unbuilt.find((item) => item.commit === commit);
     if (known) return { kind: "broken", ...known };
-    const checkout = await checkoutOf(this.#project, commit);
-    const result = await buildCheckout(checkout, shortHash(commit));
+    const result = await buildCheckout(this.#project, checkoutOf(commit), {
+      name: shortHash(commit),
+      tenant: this.#tenant,
+    });
     if (result.kind === "failed") {
       const detail = `does not build: ${result.detail}. See ${result.log}`;
       // The search stops at a broken end, and must try it again once the user has mended the cause.
-      if (commit !== good && commit !== bad) this.#save({ unbuilt: [...unbuilt, { commit, detail }] });
+      if (commit !== good && commit !== bad) this.save({ unbuilt: [...unbuilt, { commit, detail }] });
       return { kind: "broken", commit, detail };
     }
-    const placed = { ...side, name: shortHash(commit), cwd: join(checkout.cwd, side.cwd) };
+    const placed = { ...side, name: shortHash(commit), cwd: join(result.cwd, side.cwd), confine: result.confine };
     try {
       // Planning looks for the program, which an old commit may lack.
       planCommands([placed], { cases, figures });
@@ -101,7 +108,12 @@ export class CommitTimer {
   }
 
   async #measure(timing: Timing, sides: readonly CommandSide[], name: string): Promise<Timed> {
-    const { builds, side: { name: _name, command: bench, ...others }, benchmark, search: { compare } } = this.#settings;
+    const {
+      builds,
+      side: { name: _name, confine: _confine, command: bench, ...others },
+      benchmark,
+      search: { compare },
+    } = this.#settings;
     const plan: CommandPlan = {
       tool: "bisect",
       goal: timing.purpose === "step" ? "likeness" : undefined,
@@ -136,7 +148,7 @@ export class CommitTimer {
     // On its way back to a timing that has Slurm jobs, a resumed search must not lose track of it.
     const hasJobs = latest && hasLink({ prefix: join(this.folder, latest.name, "/"), sides: [] });
     const isNew = !statOf(join(this.folder, name));
-    if (!earlierName && (isNew || !hasJobs)) this.#save({ latest: { ...timing, name } });
+    if (!earlierName && (isNew || !hasJobs)) this.save({ latest: { ...timing, name } });
     return await this.#measure(timing, sides, name);
   }
 }

@@ -7,9 +7,9 @@ import { distinct } from "../core/collections.ts";
 import { UserError } from "../core/errors.ts";
 import { printable } from "../core/text.ts";
 import { checkCluster, gpusOf } from "../experiment/measure.ts";
-import { warnOfOwnBuild } from "../experiment/measure_commands.ts";
 import { publish } from "../experiment/publish.ts";
 import { checkReports } from "../experiment/report_files.ts";
+import { hasNothingToAdd, measuringAgain } from "../experiment/resuming.ts";
 import { LeftAsAsked } from "../run/executor.ts";
 import { makeFolder } from "../system/files.ts";
 import { tryLock } from "../system/lock.ts";
@@ -20,7 +20,7 @@ import { branchesOf, lineBetween, resolveRange, spanBetween, subjectsOf } from "
 import { describeSought, describeStep } from "./report/blocks.ts";
 import { judgeBisection } from "./report/findings.ts";
 import { type BisectSettings, bisectSettingsOf } from "./settings.ts";
-import { readState, statePath, stateToUse, writeState } from "./state.ts";
+import { type BisectState, readState, statePath, stateToUse, timingPrefixes } from "./state.ts";
 
 function searchSpaceOf(repository: Repository, timer: CommitTimer): SearchSpace {
   return {
@@ -48,10 +48,15 @@ async function search(project: Project, range: Range, settings: BisectSettings):
   try {
     const earlier = readState(out);
     await checkCluster(run, earlier?.latest ? [join(out, earlier.id, earlier.latest.name, "/")] : []);
-    const state = stateToUse(range, earlier, { out, action: run.action });
-    writeState(out, state);
-    const timer = new CommitTimer(project, settings, state);
+    const isOver = (state: BisectState): boolean =>
+      timingPrefixes(out, state).every((prefix) => hasNothingToAdd(run, [prefix])) &&
+      (run.action === "resume" || (run.action === "retry" && state.unbuilt.length === 0));
+    const due = earlier?.isDone && isOver(earlier) ? measuringAgain(run) : run;
+    const state = stateToUse(range, earlier, { out, action: due.action });
+    const timer = new CommitTimer(project, { ...settings, run: { ...run, action: due.action } }, state);
+    timer.save({ isDone: undefined });
     const bisection = await bisect(range, searchSpaceOf(project.repository, timer), settings.search);
+    timer.save({ isDone: true });
     note(`The results of each timing are in ${timer.folder}.`);
     if (bisection.kind !== "searched" || bisection.answer.kind !== "found") return bisection;
     return { ...bisection, answer: { ...bisection.answer, notes: timer.describeKernels(bisection.answer) } };
@@ -76,7 +81,6 @@ export async function runBisect(flags: BisectFlags): Promise<number> {
 
   const project = await openProject(settings.builds);
   const { repository } = project;
-  warnOfOwnBuild(repository, [flags.bench]);
   const range = await resolveRange(repository, settings.refs);
   if (run.action === "cancel") return await cancelJobs(project, settings);
   const bisection = await search(project, range, settings);

@@ -6,6 +6,7 @@ import type { Range, Timing } from "../compare/bisect/types.ts";
 import { UserError } from "../core/errors.ts";
 import { array, COUNT, object, optional, storedFormat, TEXT, textLike } from "../core/stored.ts";
 import type { RunSettings } from "../experiment/run_settings.ts";
+import { namesIn } from "../system/peek.ts";
 import { note } from "../system/terminal.ts";
 
 export interface BisectState extends Range {
@@ -15,6 +16,8 @@ export interface BisectState extends Range {
   unbuilt: readonly { commit: string; detail: string }[];
   /** The latest timing to have begun, which is the one that may have Slurm jobs. */
   latest?: Timing & { name: string };
+  /** The search has come to its end. */
+  isDone?: boolean;
 }
 
 const NAME = textLike(/^\w[\w-]*$/);
@@ -66,4 +69,9 @@ export function stateToUse(
     `Cannot resume ${statePath(out)}: its range is ${shortHash(earlier.good)} ${shortHash(earlier.bad)}. ` +
       "Give those two commits, or leave out --resume to start afresh.",
   );
+}
+
+/** The output of each timing that a search has begun. */
+export function timingPrefixes(out: string, { id }: BisectState): string[] {
+  return namesIn(join(out, id)).map((name) => join(out, id, name, "/"));
 }

@@ -1,9 +1,11 @@
 import { join } from "node:path";
 import { makeFolder } from "../system/files.ts";
+import { note } from "../system/terminal.ts";
 import type { Recipe } from "./recipe.ts";
 import type { PreparedSource, Source } from "./source.ts";
-import { checkStaleness, forgetBuild, recordBuild } from "./staleness.ts";
+import { checkStaleness, forgetBuild, type Leniency, recordBuild } from "./staleness.ts";
 import { asStepError, type Listeners, Steps } from "./steps.ts";
+import { observe, type Surroundings } from "./surroundings.ts";
 
 export interface Built {
   kind: "built";
@@ -26,8 +28,9 @@ export interface Failed {
 export interface BuildOptions extends Listeners {
   /** Holds this build's log and record. The caller holds its lock. */
   folder: string;
-  /** Called before the source is laid out, unless an earlier build is reused. */
-  onStart?(log: string): void;
+  lenient?: Leniency;
+  /** Called before the source is laid out, unless an earlier build is reused. See {@link PreparedBuild.afreshFor}. */
+  onStart?(log: string, afreshFor?: string): void;
   /** Called just before the recipe runs. */
   onRun?(): void;
 }
@@ -42,7 +45,7 @@ export interface PreparedBuild {
 export async function prepareBuild(source: Source, recipe: Recipe, options: BuildOptions): Promise<PreparedBuild> {
   const { folder } = options;
   const log = join(folder, "build.log");
-  const staleness = await checkStaleness(folder, source, recipe);
+  const staleness = await checkStaleness(folder, source, recipe, options.lenient);
   if (staleness.kind === "reuse") {
     return { run: () => Promise.resolve({ kind: "built", tree: staleness.tree, isCached: true, log }) };
   }
@@ -53,21 +56,23 @@ export async function prepareBuild(source: Source, recipe: Recipe, options: Buil
   }
 
   async function run(prepared: PreparedSource): Promise<Built> {
+    let surroundings: Surroundings | undefined;
     const kept = await prepared((place) => {
       // An earlier build in place may have cleaned the folder away.
       makeFolder(folder);
+      surroundings = observe(recipe.words, place.tree);
       options.onRun?.();
       return recipe.run(place, steps);
     });
-    recordBuild(folder, source, recipe, kept);
+    recordBuild(folder, source, recipe, { ...kept, surroundings });
     return { kind: "built", tree: kept.tree, isCached: false, log };
   }
 
   makeFolder(folder);
   forgetBuild(folder);
-  options.onStart?.(log);
-  const steps = new Steps(log, "build", options);
   const afreshFor = staleness.kind === "afresh" ? staleness.reason : undefined;
+  options.onStart?.(log, afreshFor);
+  const steps = new Steps(log, "build", options);
   try {
     const prepared = await (staleness.kind === "update" ? staleness : source).prepare(steps);
     return { afreshFor, run: () => run(prepared).catch(failureOf) };
@@ -75,6 +80,12 @@ export async function prepareBuild(source: Source, recipe: Recipe, options: Buil
     const failed = failureOf(error);
     return { afreshFor, run: () => Promise.resolve(failed) };
   }
+}
+
+/** For {@link BuildOptions.onStart}. */
+export function announce(name: string): (log: string, afreshFor?: string) => void {
+  return (log, afreshFor) =>
+    note(`Building ${name}${afreshFor ? ` again, since ${afreshFor}` : ""}; its log is ${log}.`);
 }
 
 /**

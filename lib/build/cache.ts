@@ -47,10 +47,10 @@ export function listBuilds({ folder, isBuild }: Cache): string[] {
   return statOf(folder) ? listFolder(folder).filter(isBuild) : [];
 }
 
-/** Deletes a build, and says whether it did. One that is being made is left, unless we are to wait for it. */
-export async function removeBuild(cache: Cache, name: string, { wait }: { wait: boolean }): Promise<boolean> {
+/** Deletes a build, and says whether it did. One that is in use is left. */
+export async function removeBuild(cache: Cache, name: string): Promise<boolean> {
   const folder = join(cache.folder, name);
-  const lock = await (wait ? awaitLock(cache.lockOf(name), `the build in ${folder}`) : tryLock(cache.lockOf(name)));
+  const lock = await tryLock(cache.lockOf(name));
   if (!lock) return false;
   try {
     // The record goes first, so that half a folder is never used.

@@ -38,3 +38,12 @@ export function isCompiled(path: string, content: string = path): boolean {
   const magic = String.fromCharCode(...head);
   return magic.startsWith("\x7fELF") || magic.startsWith("!<arch>");
 }
+
+export function isCode(path: string): boolean {
+  return isSource(path) || isRecipe(path) || /\.(py|pyx|sh|bash|patch|diff|rs|go|zig|jl|ts|js|mjs)$/.test(path);
+}
+
+/** What a program has said, and none reads. */
+export function isLog(path: string): boolean {
+  return /\.(log|err)$|^nohup\.out$/.test(basename(path));
+}

@@ -1,10 +1,10 @@
 import { dirname, join } from "node:path";
 import type { Command } from "../core/command_text.ts";
+import type { Confined } from "../core/confinement.ts";
 import type { Json } from "../core/json.ts";
 import { joinWords } from "../core/words.ts";
 import { makeFolder, statOf } from "../system/files.ts";
-import { sealSecret, sha256 } from "../system/fingerprint.ts";
-import { findProgram } from "../system/programs.ts";
+import { sealSecret } from "../system/fingerprint.ts";
 import { concealer } from "../system/secrets.ts";
 import { type CommandPlace, describeFailure, type Steps } from "./steps.ts";
 
@@ -17,8 +17,12 @@ export interface Product {
 
 /** How a source is built. */
 export interface Recipe {
-  /** All that decides the result besides the source: the commands, the compilers and their variables. */
+  /** What decides the result besides the source and the surroundings: the commands and their options. */
   identity: Json;
+  /** The words of its commands. The programs and scripts that they name are among the build's surroundings. */
+  words: readonly string[];
+  /** The names that it makes in the products' folder, where that holds other things too. */
+  parts?: readonly string[];
   products: readonly Product[];
   /** Builds, or throws `steps.error`. Gives the folder from which the products' paths start. */
   run(place: CommandPlace, steps: Steps): Promise<string>;
@@ -33,31 +37,9 @@ export function findMissing(folder: string, products: readonly Product[]): Produ
   return products.find((product) => product.advice !== undefined && !findProduct(folder, product));
 }
 
-const COMPILERS = ["nvcc", "hipcc", "cc", "c++", "gcc", "g++", "clang", "clang++"];
-const BUILD_VARIABLE =
-  /^(CC|CXX|FC|LD|AR|LDLIBS|CPATH|(LIBRARY|\w+_INCLUDE)_PATH|\w*FLAGS|(CUDA|NVCC|HIP|ROCM|CMAKE)\w*)$/;
-// These differ from one login or job to the next, and no compiler reads them.
-const PASSING_VARIABLE = /^(_|PWD|OLDPWD|SHLVL|MAKEFLAGS|MFLAGS|\w+_VISIBLE_DEVICES)$/;
-
-function describeCompiler(name: string): unknown {
-  const path = findProgram(name);
-  return path && [path, statOf(path)?.size, statOf(path)?.mtime];
-}
-
-/** A hash of the compilers, of their usual variables, and of any other variable that the Makefiles' text names. */
-function toolchainKey(makefiles: readonly string[]): string {
-  const mentioned = new Set(makefiles.flatMap((text) => text.match(/\w+/g) ?? []));
-  const matters = (name: string): boolean =>
-    (BUILD_VARIABLE.test(name) || mentioned.has(name)) && !PASSING_VARIABLE.test(name);
-  const variables = Object.entries(Deno.env.toObject()).filter(([name]) => matters(name)).sort();
-  return sha256(JSON.stringify([variables, COMPILERS.map(describeCompiler)]));
-}
-
 export interface CommandRecipeOptions {
   /** The file that the commands must make, from the source's top folder. */
   artifact?: string;
-  /** The text of the Makefiles. Any variable of the environment that they name counts as part of the recipe. */
-  makefiles?: readonly string[];
   /** Advice to add to a failure whose stderr fits a pattern. */
   hints?: readonly (readonly [sign: RegExp, advice: string])[];
 }
@@ -71,13 +53,15 @@ function artifactFault(tree: string, artifact: string): string | undefined {
 
 /** The recipe of a user's own commands, which run one after another in the source's top folder. */
 export function commandRecipe(commands: readonly Command[], options: CommandRecipeOptions = {}): Recipe {
-  const { artifact, makefiles = [], hints = [] } = options;
+  const { artifact, hints = [] } = options;
 
-  async function run({ tree, prefix = [], env }: CommandPlace, steps: Steps): Promise<string> {
+  async function run({ tree, prefix = [], env, confine }: CommandPlace, steps: Steps): Promise<string> {
+    const given = { commands, env: { PWD: tree, ...env }, cwd: tree };
+    const confined: Confined = confine?.(given) ?? given;
     // `env` looks for a relative program from the tree, and says so plainly if there is none.
-    const place = { tree, prefix: [...prefix, "env", "--"], env: { PWD: tree, ...env } };
+    const place = { tree, prefix: [...prefix, ...confined.launcher ?? [], "env", "--"], env: confined.env };
     if (artifact !== undefined) makeFolder(dirname(join(tree, artifact)));
-    for (const command of commands) {
+    for (const command of confined.commands) {
       const result = await steps.run(command, place);
       if (result.code === 0) continue;
       const advice = hints.filter(([sign]) => sign.test(result.stderr)).map(([, advice]) => advice);
@@ -91,12 +75,8 @@ export function commandRecipe(commands: readonly Command[], options: CommandReci
 
   const stored = concealer().json(commands);
   return {
-    identity: {
-      commands: stored,
-      secrets: concealer().seals(stored, sealSecret),
-      artifact,
-      toolchain: toolchainKey(makefiles),
-    },
+    identity: { commands: stored, secrets: concealer().seals(stored, sealSecret), artifact },
+    words: commands.flat(),
     products: artifact === undefined ? [] : [{ paths: [artifact], advice: "Name what it makes with --artifact" }],
     run,
   };

@@ -5,6 +5,8 @@ import type { CommandPlace, Steps } from "./steps.ts";
 export interface Source {
   /** Differs whenever the files do. A source that has none is never reused as it is: its recipe runs every time. */
   identity?: SourceIdentity;
+  /** The folder that holds all of it, from the build's own, where the recipe runs in a part of that. */
+  whole?: string;
   /** Says how to build upon the last build, which is intact and has the same recipe, or why that cannot be done. */
   planUpdate?(last: LastBuild, recipe: Recipe): Promise<Update | Afresh>;
   /** Lays the files out for a build from nothing. */

@@ -1,21 +1,19 @@
+import { withoutCredentials } from "../core/addresses.ts";
+import type { Confine } from "../core/confinement.ts";
 import { UserError } from "../core/errors.ts";
 import { lastWords, processFailure, type ProcessResult } from "../core/process_result.ts";
 import { printable, shorten, splitLines } from "../core/text.ts";
 import { joinWords } from "../core/words.ts";
 import { attempt } from "../system/file_errors.ts";
 import { writeAllSync } from "../system/files.ts";
-import { runProcess } from "../system/process.ts";
+import { runProcess, withoutHookVariables } from "../system/process.ts";
 import { concealer } from "../system/secrets.ts";
 import { interruptSignal } from "../system/signals.ts";
 import { note, print } from "../system/terminal.ts";
 
-// A git hook sets these, and they would turn every git command, CMake's included, on the caller's own repository.
-export const GIT_ENVIRONMENT = {
-  GIT_DIR: undefined,
-  GIT_WORK_TREE: undefined,
-  GIT_INDEX_FILE: undefined,
-  GIT_TERMINAL_PROMPT: "0",
-};
+export function gitEnvironment(): Record<string, string | undefined> {
+  return { ...withoutHookVariables(), GIT_TERMINAL_PROMPT: "0" };
+}
 
 type Stream = "stdout" | "stderr";
 
@@ -26,6 +24,8 @@ export interface CommandPlace {
   /** Words that go before each command, such as a guard. */
   prefix?: readonly string[];
   env?: Readonly<Record<string, string>>;
+  /** Turns the user's commands away from the live project, and to the tree. */
+  confine?: Confine;
 }
 
 /** Who hears of a build as it goes. */
@@ -60,14 +60,18 @@ const ERROR_LINE = /\b(error|fatal)( at | #\d|\s*:)|undefined reference to/i;
 /** A build's last words are mostly those of `make`. The first error says more. */
 function firstError({ stdout, stderr }: ProcessResult): string | undefined {
   const line = splitLines(`${stderr}\n${stdout}`).find((line) => ERROR_LINE.test(line));
-  return line && printable(shorten(line.trim(), 300)).replace(/[.:]$/, "");
+  return line && printable(shorten(withoutCredentials(line.trim()), 300)).replace(/[.:]$/, "");
 }
 
 /** Says how a command ended and why, such as "exit status 2: a.c:1: error: no such type". */
 export function describeFailure(result: ProcessResult): string {
-  const said = firstError(result) ?? lastWords(result);
+  const said = firstError(result) ?? withoutCredentials(lastWords(result));
   const detail = processFailure({ ...result, stderr: said })?.detail ?? said;
   return detail.replace(/\.$/, "");
+}
+
+function fitToShow(line: string): string {
+  return withoutCredentials(concealer().log(line));
 }
 
 /** Joins the pieces of one stream into lines. Call it with no piece at the stream's end. */
@@ -98,18 +102,18 @@ export class Steps {
     const signal = interruptSignal();
     const file = attempt("write", this.log, () => Deno.openSync(this.log, { append: true, create: true }));
     const append = (line: string): void =>
-      attempt("write", this.log, () => writeAllSync(file, new TextEncoder().encode(`${concealer().log(line)}\n`)));
+      attempt("write", this.log, () => writeAllSync(file, new TextEncoder().encode(`${fitToShow(line)}\n`)));
     // By whole lines, so that no secret slips through in two pieces.
     const splitterOf = (stream: Stream): (piece?: Uint8Array) => void =>
       lineSplitter((line) => {
         append(line);
-        this.listeners.onLine?.(concealer().log(line), stream);
+        this.listeners.onLine?.(fitToShow(line), stream);
       });
     const splitters = { stdout: splitterOf("stdout"), stderr: splitterOf("stderr") };
     const onOutput = (piece: Uint8Array, stream: Stream): void => splitters[stream](piece);
     try {
       append(`$ ${joinWords(argv)}`);
-      const options = { cwd: tree, env: { ...GIT_ENVIRONMENT, ...env }, signal, onOutput };
+      const options = { cwd: tree, env: { ...gitEnvironment(), ...env }, signal, onOutput };
       const result = await runProcess([...prefix, ...argv], options);
       signal.throwIfAborted();
       return result;
@@ -127,9 +131,9 @@ export class Steps {
   }
 
   /** Runs a command that must succeed. */
-  async must(argv: readonly string[], cwd: string): Promise<void> {
-    this.listeners.onCommand?.(joinWords(argv));
-    const result = await this.run(argv, { tree: cwd });
+  async must(argv: readonly string[], cwd: string, env?: CommandPlace["env"]): Promise<void> {
+    this.listeners.onCommand?.(withoutCredentials(joinWords(argv)));
+    const result = await this.run(argv, { tree: cwd, env });
     if (result.code !== 0) throw this.error(firstError(result) ?? describeFailure(result), result.code);
   }
 

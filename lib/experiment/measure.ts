@@ -90,7 +90,7 @@ function runLocally<Data>(plan: Plan<Data>, options: RunOptions<Data>): Promise<
 
 async function runWhereAsked<Data>(
   plan: Plan<Data>,
-  { action, where }: RunSettings,
+  { action, isRepeat, where }: RunSettings,
   { specs, ...others }: MeasureOptions<Data>,
 ): Promise<StoredRun[]> {
   const options = {
@@ -98,6 +98,7 @@ async function runWhereAsked<Data>(
     ...others,
     notifier: TERMINAL,
     resume: action !== "start",
+    isRepeat,
     retryFailed: action === "retry",
   };
   if (action === "cancel") return await (await import("../run/slurm/executor.ts")).cancelRun(plan, options);

@@ -1,10 +1,5 @@
 // Measuring any benchmark program, as `versus` and `bisect` do.
-import { isAbsolute, relative } from "node:path";
-import type { Repository } from "../build/commits/repository.ts";
-import { isCompiled } from "../build/file_kinds.ts";
-import { staysInside } from "../build/paths.ts";
 import type { CompareOptions } from "../compare/types.ts";
-import { parseCommand } from "../core/command_text.ts";
 import type { JsonRecord } from "../core/json.ts";
 import { countUnfinished, type ResultSet } from "../core/result_set.ts";
 import type { Combination } from "../core/sweep/parameters.ts";
@@ -14,8 +9,7 @@ import { type CommandSide, matchesNoCase, planCommands } from "../run/command/pl
 import { commandProtocol } from "../run/command/protocol.ts";
 import type { FinishedProcess } from "../run/executor.ts";
 import type { Work } from "../run/plan.ts";
-import { statOf } from "../system/files.ts";
-import { note, warn } from "../system/terminal.ts";
+import { note } from "../system/terminal.ts";
 import { measure, type MeasureOptions, type PlanDraft } from "./measure.ts";
 import type { RunSettings } from "./run_settings.ts";
 
@@ -57,16 +51,6 @@ export function tellFormats(): (finished: FinishedProcess) => void {
     told.add(format);
     note(format === WALL_TIME ? "The figure is each process's wall time." : `Reading the figures from ${format}.`);
   };
-}
-
-/** A script in the checkout may well run each commit's code. A program that was compiled there hardly does. */
-export function warnOfOwnBuild({ top }: Repository, commands: readonly string[]): void {
-  for (const text of commands) {
-    const [program = ""] = statOf(text)?.isFile ? [text] : parseCommand(text, "benchmark");
-    const isInCheckout = isAbsolute(program) && staysInside(relative(top, program)) && statOf(program)?.isFile;
-    if (!isInCheckout || !isCompiled(program)) continue;
-    warn(`${program} is one program for all commits. To run each commit's own, give a relative path.`);
-  }
 }
 
 /** Times the sides in interleaved rounds, and gives a set for each. */

@@ -17,6 +17,8 @@ export type Where =
 export interface RunSettings {
   /** What to do about the output's last run. `retry` resumes it, and runs its failed processes again too. */
   action: "start" | "resume" | "retry" | "cancel";
+  /** It starts in place of resuming a run that has given its verdict, and must have the same arguments. */
+  isRepeat?: boolean;
   where: Where;
   rounds: RoundsSettings;
   /** For each process; 0 means no limit. */

@@ -65,8 +65,9 @@ class LocalProcesses<Data> {
   async #spawn(argv: readonly string[], launch: Launch, endDaemons = false): Promise<ProcessResult> {
     const signal = this.signal;
     const { timeoutMs } = this.#run.plan;
-    const { env, cwd, renewsLimit, maxOutputBytes } = launch;
-    const result = await runProcess(argv, { env, cwd, renewsLimit, maxOutputBytes, timeoutMs, signal, endDaemons });
+    const { env, cwd, renewsLimit, maxOutputBytes, launcher } = launch;
+    const options = { env, cwd, renewsLimit, maxOutputBytes, launcher, timeoutMs, signal, endDaemons };
+    const result = await runProcess(argv, options);
     const lagMs = this.#isScheduled ? signalLagMs(result) : 0;
     if (lagMs > 0) await sleep(lagMs, signal);
     if (this.#isScheduled || result.code !== 0) signal.throwIfAborted();

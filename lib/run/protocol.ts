@@ -1,3 +1,4 @@
+import type { Confined } from "../core/confinement.ts";
 import type { Cause, Outcome, ProcessRecord, Result } from "../core/process_record.ts";
 import type { ProcessResult } from "../core/process_result.ts";
 import type { Task } from "./plan.ts";
@@ -9,7 +10,7 @@ export interface Seat {
   scratch: string;
 }
 
-export interface Launch {
+export interface Launch extends Pick<Confined, "launcher" | "records"> {
   argv: readonly string[];
   env?: Readonly<Record<string, string | undefined>>;
   cwd?: string;

@@ -159,3 +159,19 @@ export function findResumable(claimed: readonly Claimed[], now: Identity): Journ
   if (!claimed.some(({ earlier }) => earlier.processes.some(({ run }) => run === id))) return undefined;
   throw refusal(stranger, "it does not hold the same run as the other outputs");
 }
+
+/** The inputs that say which code runs. */
+const CODE_INPUTS = { commits: undefined, binaries: undefined, libraries: undefined };
+
+/** A run that is measured again may have new code. With other arguments, `--resume` is taken for a slip. */
+export function checkRepeat([holder]: readonly Claimed[], now: Identity): void {
+  const run = holder?.earlier.runs.at(-1);
+  const before = run && storedIdentity(run);
+  if (!holder || !before) return;
+  const withoutCode = (identity: Identity): Identity => ({
+    ...identity,
+    inputs: { ...identity.inputs, ...CODE_INPUTS },
+  });
+  const changes = describeChanges(withoutCode(before), withoutCode(now));
+  if (changes.length > 0) throw refusal(holder, changes.join("; "));
+}

@@ -15,7 +15,7 @@ import { begin, claim, type Claimed, type Output } from "./output.ts";
 import { casesOf, isUnlisted, mostRounds, type Plan, type Task } from "./plan.ts";
 import { FailureNotes, Forecast, Progress } from "./progress.ts";
 import type { Launch, Protocol } from "./protocol.ts";
-import { findResumable, type Identity, identityOf } from "./resume.ts";
+import { checkRepeat, findResumable, type Identity, identityOf } from "./resume.ts";
 import { knownTasks } from "./schedule.ts";
 import { Store } from "./store.ts";
 
@@ -28,6 +28,8 @@ export interface RunOptions<Data> {
   command?: readonly string[];
   /** Continue the outputs' last run. */
   resume?: boolean;
+  /** Start afresh, but refuse other arguments than those of the outputs' last run. */
+  isRepeat?: boolean;
   /** When resuming, run failed processes again too. */
   retryFailed?: boolean;
   /** Default: this machine. */
@@ -217,6 +219,7 @@ export async function runPlan<Data>(plan: Plan<Data>, options: RunOptions<Data>)
   const found: Claimed[] = [];
   try {
     for (const output of options.outputs) found.push(await claim(output, options.notifier));
+    if (options.isRepeat) checkRepeat(found, identity);
     const claimed = await options.prepare?.(found, identity) ?? found;
     return await runClaimed(plan, options, { claimed, builds, identity });
   } finally {

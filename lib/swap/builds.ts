@@ -5,18 +5,14 @@ import { type Cache, withLocks } from "../build/cache.ts";
 import { projectInPlace, withProject } from "../build/in_place/source.ts";
 import { shown, staysInside } from "../build/paths.ts";
 import { privateCopy, sharedCopies } from "../build/project/copies.ts";
+import { copyView } from "../build/project/copy_view.ts";
 import { findWritable, writeGuard } from "../build/project/guard.ts";
 import { statePath } from "../build/project/state_folder.ts";
-import {
-  linkedData,
-  overlay,
-  type ProjectSource,
-  readMakefiles,
-  type Survey,
-  surveyProject,
-} from "../build/project/survey.ts";
+import { linkedData, overlay, type ProjectSource, type Survey, surveyProject } from "../build/project/survey.ts";
 import { commandRecipe, type Recipe } from "../build/recipe.ts";
+import { findBuildFiles } from "../build/surroundings.ts";
 import { placeCopy, replaceWith } from "../build/tree.ts";
+import { openView } from "../build/view/confine.ts";
 import { groupBy } from "../core/collections.ts";
 import type { Command } from "../core/command_text.ts";
 import { listSome } from "../core/text.ts";
@@ -80,7 +76,8 @@ export function suffixOfBuild(key: string): string {
 export function cacheOf(root: string): Cache {
   return {
     folder: statePath(root, "builds"),
-    isBuild: (key) => !key.startsWith("."),
+    isBuild: (key) =>
+      key.endsWith(`${SUFFIX_END}copies`) || statOf(statePath(root, "builds", key, "build.log")) !== undefined,
     lockOf: (key) => statePath(root, "locks", suffixOfBuild(key)),
   };
 }
@@ -96,14 +93,15 @@ function buildOf(project: Project, side: VariantSide): VariantBuild {
 
 /** The recipe of a build in a copy. */
 function recipeInCopy(
+  root: string,
   { commands, artifact }: Pick<VariantBuild, "commands" | "artifact">,
-  makefiles: string[] = [],
 ): Recipe {
-  const recipe = commandRecipe(commands, { artifact, makefiles, hints: HINTS });
+  const recipe = commandRecipe(commands, { artifact, hints: HINTS });
   return {
     ...recipe,
     async run(place, steps) {
-      const tree = await recipe.run(place, steps);
+      const view = { ...copyView(root, place.tree), scripts: () => findBuildFiles(place.tree) };
+      const tree = await recipe.run({ ...place, confine: await openView(view, "build") }, steps);
       if (staysInside(relative(Deno.realPathSync(tree), Deno.realPathSync(join(tree, artifact))))) return tree;
       throw steps.error(`the build left ${artifact} a link out of the private copy. Try --in-place`);
     },
@@ -118,17 +116,16 @@ function copyVariant(
   { isSweep, out }: VariantBuildSettings,
 ): (build: VariantBuild) => Inputs {
   const survey = overlay(common, swapOf(project, variant).replacements);
-  const makefiles = readMakefiles(survey);
   const idleFolderOf = rivalFolders(project, variant.name);
   const sharedSource = isSweep && sharedCopies(survey, {
     folder: join(cacheOf(project.root).folder, `${variant.name}${SUFFIX_END}copies`),
-    recipe: recipeInCopy(fillBuild(project, { suffix: variant.name })),
+    recipe: recipeInCopy(project.root, fillBuild(project, { suffix: variant.name })),
     idleFolderOf,
     out: relative(project.root, resolve(out)),
   });
   return (build) => ({
     source: sharedSource ? sharedSource(build.folder, build.artifact) : privateCopy(survey, build.folder, idleFolderOf),
-    recipe: recipeInCopy(build, makefiles),
+    recipe: recipeInCopy(project.root, build),
   });
 }
 

@@ -121,7 +121,7 @@ async function clean(root: string, runs: readonly Listed[], { suffixes, olderTha
     if (suffixes.length > 0 && !suffixes.includes(suffixOfBuild(name))) continue;
     const folder = join(cache.folder, name);
     if (!isOld(statOf(folder)?.mtime?.getTime())) young++;
-    else tellOfRemoval(folder, await removeBuild(cache, name, { wait: false }));
+    else tellOfRemoval(folder, await removeBuild(cache, name));
   }
   if (young > 0) {
     note(`Kept ${plural(young, "folder")} newer than ${plural(olderThan, "day")}. --older-than 0 takes all.`);

@@ -22,7 +22,7 @@ import { readText, writeAtomic } from "../system/files.ts";
 import { typable } from "../system/invocation.ts";
 import { interruptSignal } from "../system/signals.ts";
 import { note, TERMINAL, warn } from "../system/terminal.ts";
-import { type JobKind, type JobRecord, launcherOf, saveRun, type VariantRun } from "./runs.ts";
+import { confineTo, type JobKind, type JobRecord, saveRun, type VariantRun } from "./runs.ts";
 import { type BuiltSide, isReady, type SideFailure } from "./sides.ts";
 
 export interface JobSettings {
@@ -56,18 +56,18 @@ function jobLog({ folder }: VariantRun, kind: JobKind): string {
   return join(folder, `${kind}.log`);
 }
 
-/** The frozen job file with the suffix as its argument, behind the run's launcher if it has one. */
+/** The frozen job file with the suffix as its argument, behind the run's launcher. */
 function scriptOf({ run, kind, file }: WantedJob): Pick<Submission, "script" | "args"> {
   const script = join(run.tree, file);
-  const launcher = launcherOf(run);
+  const { launcher = [], env } = confineTo(run, [script]);
   const { suffix } = run.record;
-  if (launcher.length === 0) return { script, args: [suffix] };
+  const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
   const program = join(run.folder, kind, basename(file));
   const wrapper = join(run.folder, `${kind}.sh`);
   placeCopy(script, program);
   attempt("write", program, () => Deno.chmodSync(program, 0o755));
   writeAtomic(wrapper, jobWrapper(readText(script)));
-  return { script: wrapper, args: [...launcher, program, suffix] };
+  return { script: wrapper, args: ["env", ...variables, ...launcher, program, suffix] };
 }
 
 async function submitOne(wanted: WantedJob, { sbatch }: JobSettings, after?: SlurmJob): Promise<SubmittedJob> {

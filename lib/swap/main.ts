@@ -1,8 +1,10 @@
+import { join } from "node:path";
 import { settleSwap, withProject } from "../build/in_place/source.ts";
 import { describeSweep, isTuning } from "../core/sweep/sweep.ts";
 import { printable } from "../core/text.ts";
 import { judgeSweep } from "../experiment/judge_sweep.ts";
 import { publish } from "../experiment/publish.ts";
+import { withoutReplay } from "../experiment/resuming.ts";
 import { note, print } from "../system/terminal.ts";
 import { findResumed, findTwins, runBench } from "./bench/bench.ts";
 import { runChecks } from "./bench/plan.ts";
@@ -54,13 +56,15 @@ export async function swap(flags: SwapFlags): Promise<number> {
   const root = Deno.realPathSync(".");
   await settleSwap(root);
   const settings = await swapSettings(flags, root);
-  const { sweep, bench, gate, reports, say } = settings;
+  const { sweep, gate, reports, say } = settings;
   if (flags.dryRun) {
     for (const line of describeSweep(sweep, settings.sides.map(({ name }) => name))) print(line);
     return 0;
   }
   await checkSetUp(settings);
-  const { sides, jobsPassed } = await prepare(settings);
+  const asked = settings.bench;
+  const bench = asked && { ...asked, run: withoutReplay(asked.run, [join(asked.out, "/")]) };
+  const { sides, jobsPassed } = await prepare({ ...settings, bench });
   if (!bench) return concludeWithoutBench(settings, { sides, jobsPassed });
 
   const ready = sides.filter(isReady);

@@ -2,12 +2,16 @@
 import { dirname, join } from "node:path";
 import { isIntermediate, isRecipe, isSource } from "../build/file_kinds.ts";
 import { shown } from "../build/paths.ts";
+import { copyView } from "../build/project/copy_view.ts";
 import { findGuard, writeGuard } from "../build/project/guard.ts";
 import { statePath } from "../build/project/state_folder.ts";
 import { type Exported, linkedData, type Survey } from "../build/project/survey.ts";
 import { newId, readRecord, writeRecord } from "../build/records.ts";
 import { walk } from "../build/tree.ts";
+import { openView } from "../build/view/confine.ts";
 import { distinct } from "../core/collections.ts";
+import type { Command } from "../core/command_text.ts";
+import type { Confine, Confined } from "../core/confinement.ts";
 import { UserError } from "../core/errors.ts";
 import { array, object, optional, RECORD, storedFormat, TEXT } from "../core/stored.ts";
 import type { Combination } from "../core/sweep/parameters.ts";
@@ -16,6 +20,7 @@ import { attempt } from "../system/file_errors.ts";
 import { listFolder, makeFolder, statOf } from "../system/files.ts";
 import { hashCode, hashFile, sha256 } from "../system/fingerprint.ts";
 import { type Lock, tryLock } from "../system/lock.ts";
+import { infoOf } from "../system/peek.ts";
 import { fill, type Filling } from "./names.ts";
 import { type Project, rivalFolders } from "./project.ts";
 
@@ -75,6 +80,8 @@ export interface VariantRun {
   folder: string;
   tree: string;
   record: RunRecord;
+  /** Present once this process holds the run. */
+  confine?: Confine;
 }
 
 export function runFolder(root: string, id: string): string {
@@ -111,6 +118,11 @@ export async function holdRun(folder: string): Promise<void> {
   const lock = await tryLock(runLockPath(folder));
   if (!lock) throw new UserError(`Another kernel_swap is using ${shown(folder)}. Wait for it to end.`);
   held.push(lock);
+}
+
+/** Makes a run ready for commands, which must see its tree wherever they look for the project. */
+export async function withView(root: string, run: VariantRun): Promise<VariantRun> {
+  return { ...run, confine: await openView(copyView(root, run.tree), "benchmark") };
 }
 
 export function sourcesKey(project: Project, name: string, survey: Survey): string {
@@ -156,16 +168,25 @@ export async function freeze(
     record.values = values;
     record.outputs = hashOutputs(tree, [artifact, ...written.filter((path) => !isIntermediate(path))]);
   }
-  const run = { id, folder, tree, record };
+  const run = await withView(project.root, { id, folder, tree, record });
   saveRun(run);
   return run;
 }
 
 /** The words that go before a command of the run: they guard the user's data, and find the run's own libraries. */
-export function launcherOf({ folder, tree, record }: VariantRun): string[] {
+function guardOf({ folder, tree, record }: VariantRun): string[] {
   const guard = findGuard(folder);
   if (record.libraries.length === 0) return guard;
   // A binary's own search path names the folder where it was built, which later builds change.
   const script = 'export LD_LIBRARY_PATH="$0${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"; exec "$@"';
   return [...guard, "/bin/sh", "-c", script, record.libraries.map((path) => join(tree, path)).join(":")];
+}
+
+/** A command as it must run in a run's tree. */
+export function confineTo(run: VariantRun, command: Command, env: Confined["env"] = {}): Confined {
+  const given = { commands: [command], env, cwd: run.tree };
+  const confined: Confined = run.confine?.(given) ?? given;
+  const guard = guardOf(run);
+  const records = guard.filter((word) => word.startsWith("/") && infoOf(word)?.isFile);
+  return { ...confined, launcher: [...guard, ...confined.launcher ?? []], records };
 }

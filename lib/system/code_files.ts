@@ -1,35 +1,28 @@
 // Finds the files whose code a command runs: its program, the scripts and libraries among its arguments, and what they
-// link to. Data files are left out, since a benchmark may write to them.
-import { resolve } from "node:path";
-import { UserError } from "../core/errors.ts";
+// link to or import from their project. Data files are left out, since a benchmark may write to them.
+import { dirname, resolve } from "node:path";
 import { listFolder, readChunks, statOf } from "./files.ts";
+import { findImports } from "./imports.ts";
+import { ifAllowed, textOf } from "./peek.ts";
 import { findProgram } from "./programs.ts";
+import { editablePaths, findPythons, PYTHON, siteFolders } from "./python_packages.ts";
 
 export interface CommandLine {
   argv: readonly string[];
   env?: Readonly<Record<string, string | undefined>>;
   cwd?: string;
+  /** Given for a side that is a copy of a project: more files that stand for its code. */
+  records?: readonly string[];
 }
 
 const CODE_ENDING = /\.(py|pyz|sh|bash|ts|mts|js|mjs|cjs|rb|pl|jl|lua|R|jar|wasm|so(\.\d+)*)$/;
 const INTERPRETER = /(^|\/)((ba|da|z)?sh|python[\d.]*|node|perl|ruby|julia|lua|Rscript)$/;
-const PYTHON = /(^|\/)python[\d.]*$/;
 const FLAG_OR_NUMBER = /^(-[\w-]*|\d+)$/;
 const MAY_HOLD_A_PATH = /[/=: >]|^python/;
 const OUTPUT_FLAG = /^(-o|--out(put)?([-_]file)?|\d?>>?)$/;
 const SYSTEM_LIBRARY = /^(\/usr)?\/lib(32|64)?\//;
 const SYSTEM_PROGRAM = /^(\/usr)?\/s?bin\//;
 const LOADER_VARIABLES = ["LD_LIBRARY_PATH", "LD_PRELOAD"];
-
-/** What we may not look at is the program's to complain of. */
-function ifAllowed<T>(look: () => T): T | undefined {
-  try {
-    return look();
-  } catch (error) {
-    if (error instanceof UserError || /Requires .* access/.test(String(error))) return undefined;
-    throw error;
-  }
-}
 
 function startOf(path: string): string {
   for (const chunk of readChunks(path)) return new TextDecoder().decode(chunk.subarray(0, 4));
@@ -141,7 +134,33 @@ export class CodeFinder {
     return MAY_HOLD_A_PATH.test(arg) || this.#isIn(cwd, arg) || this.#isOnPath(arg);
   }
 
-  filesOf(given: CommandLine): readonly string[] {
+  /** The project's modules and scripts that some files load. Installed packages are not followed, but editable ones are. */
+  #withImports(files: readonly string[], { argv, env, cwd = ".", records }: CommandLine): readonly string[] {
+    const inline = argv.filter((arg, i) => argv[i - 1] === "-c" && /\bimport\b/.test(arg)).join("\n");
+    const key = [...files, cwd, inline, env?.PYTHONPATH].join("\0");
+    const known = this.#found.get(key);
+    if (known) return known;
+    const scripts = files.filter((path) =>
+      !SYSTEM_PROGRAM.test(path) && !path.includes("/shims/") && textOf(path) !== ""
+    );
+    const shell = [argv.join(" "), ...scripts.filter((path) => !path.endsWith(".py")).map(textOf)].join("\n");
+    // In a copy, editable installs lead to the copy, for which its records stand.
+    const sites = records ? [] : findPythons(shell, { env, cwd }).flatMap((python) => siteFolders(python, cwd));
+    const set = [...shell.matchAll(/\bPYTHONPATH=["']?([^\s"']+)/g)].map(([, value]) => value);
+    const searched = [env?.PYTHONPATH ?? Deno.env.get("PYTHONPATH"), ...set].join(":").split(":");
+    const installs = sites.flatMap(editablePaths).filter((path) => !/\/(site|dist)-packages(\/|$)/.test(path));
+    const roots = [...searched, ...installs.flatMap((path) => [path, dirname(path)])].map((path) => resolve(cwd, path));
+    const all = [...new Set([...files, ...findImports(scripts, { inline, cwd: resolve(cwd), roots }).files])];
+    this.#found.set(key, all);
+    return all;
+  }
+
+  filesOf(command: CommandLine): readonly string[] {
+    const files = this.#withImports(this.#namedBy(command), command);
+    return command.records ? [...files, ...command.records] : files;
+  }
+
+  #namedBy(given: CommandLine): readonly string[] {
     const [program = "", ...args] = given.argv;
     const isPlain = !PYTHON.test(program) && !args.some((arg) => this.#mayNameCode(arg, given));
     if (isPlain) return this.#ofProgram(program, given);

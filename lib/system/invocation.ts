@@ -1,4 +1,5 @@
 // How this process was started: as a script of its own, or as `wavekit SCRIPT`.
+import { statOf } from "./files.ts";
 
 /** What the user types to start `wavekit`, such as `wavekit`, `npx wavekit` or `dist/wavekit`. */
 export interface Launcher {
@@ -65,3 +66,12 @@ export function invocation(): readonly string[] | undefined {
 
 /** As a script's first argument, makes it the worker of the shard that the second names. */
 export const WORKER_FLAG = "--slurm-worker";
+
+/** The files that a shell has sent our own output to. */
+export function redirectedOutputs(): string[] {
+  if (!statOf("/usr/bin/readlink")) return [];
+  const paths = [1, 2].map((stream) => `/proc/${Deno.pid}/fd/${stream}`);
+  // Deno itself may look into /proc only with all permissions.
+  const { stdout } = new Deno.Command("/usr/bin/readlink", { args: paths }).outputSync();
+  return new TextDecoder().decode(stdout).split("\n").filter((path) => path.startsWith("/"));
+}

@@ -4,6 +4,7 @@ import type { ProcessResult } from "../core/process_result.ts";
 import { spawnDetached, startFailure } from "./detached.ts";
 import { fileError } from "./file_errors.ts";
 import { concatBytes } from "./files.ts";
+import { gated, openGate } from "./gate.ts";
 import { sleep } from "./signals.ts";
 import { QUICK_JOB_MS, watchdog, WATCHDOG_NAME, type WatchedJob } from "./watchdog.ts";
 
@@ -64,6 +65,8 @@ async function endGroup({ child, pid }: ProcessGroup, graceMs: number): Promise<
 }
 
 export interface ProcessOptions {
+  /** Words that go before the command, and whose time does not count. */
+  launcher?: readonly string[];
   /** 0 or absent means no limit. */
   timeoutMs?: number;
   /** Text on stdout that starts the time limit afresh. */
@@ -147,11 +150,16 @@ function environment(changes: ProcessOptions["env"] = {}): Pick<Deno.CommandOpti
 /** Runs a program without a shell and waits for it. Nothing in its session outlives the call. */
 export async function runProcess(argv: readonly string[], options: ProcessOptions = {}): Promise<ProcessResult> {
   const { timeoutMs, signal, cwd, onOutput, endDaemons = false, maxOutputBytes = LIMITS.outputBytes } = options;
+  const launcher = options.launcher?.length ? options.launcher : undefined;
   signal?.throwIfAborted();
   let group: ProcessGroup;
   try {
-    const streams = { stdin: "null", stdout: "piped", stderr: "piped" } as const;
-    group = spawnGroup(argv, { ...environment(options.env), cwd, ...streams }, endDaemons);
+    const streams = { stdin: launcher ? "piped" : "null", stdout: "piped", stderr: "piped" } as const;
+    group = spawnGroup(
+      launcher ? gated(launcher, argv) : argv,
+      { ...environment(options.env), cwd, ...streams },
+      endDaemons,
+    );
   } catch (error) {
     if (!(error instanceof Error) || error instanceof UserError || /Requires .* access/.test(error.message)) {
       throw error;
@@ -160,7 +168,7 @@ export async function runProcess(argv: readonly string[], options: ProcessOption
     return { code: 127, stdout: "", stderr: message, wallMs: 0, timedOut: false, notStarted: true };
   }
 
-  const { child, startedAt } = group;
+  const { child } = group;
   let ending: Promise<void> | undefined;
   let timedOut = false;
   const end = (): void => void (ending ??= endGroup(group, TERMINATE_GRACE_MS));
@@ -178,6 +186,7 @@ export async function runProcess(argv: readonly string[], options: ProcessOption
   };
   signal?.addEventListener("abort", end);
   const readers = { stdout: child.stdout.getReader(), stderr: child.stderr.getReader() };
+  const startedAt = launcher ? await openGate(child, readers.stdout) : group.startedAt;
   const output = Promise.all(
     (["stdout", "stderr"] as const).map((name) => collect(readers[name], maxOutputBytes, (chunk) => see(chunk, name))),
   );
@@ -198,4 +207,12 @@ export async function runProcess(argv: readonly string[], options: ProcessOption
   if (refusal) return { code: 127, stdout, stderr: refusal, wallMs, timedOut, notStarted: true };
   const result = { code: status.code, signal: status.signal ?? undefined, stdout, stderr, wallMs, timedOut };
   return streams.some(({ isCut }) => isCut) ? { ...result, isCut: true } : result;
+}
+
+const HOOK_VARIABLES = ["DIR", "WORK_TREE", "INDEX_FILE", "PREFIX", "COMMON_DIR", "OBJECT_DIRECTORY"];
+
+/** For `env`. A git hook sets these variables, and they would turn every git command on the hook's own repository. */
+export function withoutHookVariables(): Record<string, undefined> {
+  const set = HOOK_VARIABLES.map((name) => `GIT_${name}`).filter((name) => Deno.env.has(name));
+  return Object.fromEntries(set.map((name) => [name, undefined]));
 }

@@ -81,3 +81,8 @@ export function resolveCommand(text: string, role: string): string[] {
   if (isFile && isExecutable(program)) return [resolve(program), ...args];
   return [...ownProgram(program) ?? [requireProgram(program, role)], ...args];
 }
+
+/** A shell that reads no start-up file and passes the environment on whole. dash would drop exported functions. */
+export function plainShell(): string[] {
+  return isExecutable("/bin/bash") ? ["/bin/bash", "--posix"] : ["/bin/sh"];
+}

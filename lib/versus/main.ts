@@ -9,6 +9,7 @@ import { checkSweepFlags, judgeSweep } from "../experiment/judge_sweep.ts";
 import { measureCommands } from "../experiment/measure_commands.ts";
 import { publish } from "../experiment/publish.ts";
 import { checkReports } from "../experiment/report_files.ts";
+import { withoutReplay } from "../experiment/resuming.ts";
 import { labelSets } from "../experiment/selection.ts";
 import { explainSets } from "../kernels/explain.ts";
 import { recordKernelsOf } from "../kernels/record.ts";
@@ -25,7 +26,7 @@ export async function runVersus(flags: VersusFlags): Promise<number> {
   if (flags.clean && !flags.dryRun) await cleanBuilds(await openProject(buildSettingsOf(flags)));
   if (!settings) return 0;
 
-  const { sides: { sweep }, run, out, gate, reports } = settings;
+  const { sides: { sweep }, out, gate, reports } = settings;
   const { sides, checkouts } = await findSides(settings);
   const names = sides.map(({ name }) => name);
   if (flags.dryRun) {
@@ -36,7 +37,8 @@ export async function runVersus(flags: VersusFlags): Promise<number> {
   checkSweepFlags(sweep, gate, reports);
   await checkReports(reports, [journalPath({ prefix })]);
 
-  const plan = await buildSides({ sides, checkouts }, settings);
+  const run = withoutReplay(settings.run, [prefix]);
+  const plan = await buildSides({ sides, checkouts }, { ...settings, run });
   const describe = isTuning(sweep) ? undefined : recordKernelsOf;
   const sets = await measureCommands(plan, run, { prefix, specs: "default", compare: gate.compare, describe });
   note(`The results are in ${out}.`);

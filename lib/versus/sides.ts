@@ -11,20 +11,22 @@ import { arrangeSides, checkBraces, type CommandSide, type SideTexts } from "../
 import { recoverJournal } from "../run/journal_file.ts";
 import { journalPath } from "../run/output.ts";
 import { GPU_MASK } from "../run/slurm/client/commands.ts";
-import { buildCheckouts, commitsOfSides, findCheckouts, type NamedCheckout } from "./commits.ts";
+import { buildCheckouts, type Checkouts, commitsOfSides, findCheckouts, type NamedCheckout } from "./commits.ts";
 import type { VersusSettings } from "./settings.ts";
+
+type FoundSide = CommandSide & { checkout?: NamedCheckout };
 
 /** The sides, and the commits that must be built for them. */
 export interface FoundSides {
-  sides: readonly (CommandSide & SweepSide)[];
-  checkouts: readonly NamedCheckout[];
+  sides: readonly (FoundSide & SweepSide)[];
+  checkouts?: Checkouts;
 }
 
 /** Where several commands are swept, this is the parameter that says which. */
 const WHICH = "side";
 
-/** Puts each side in its commit's folder. */
-function placeSides(texts: SideTexts, checkouts: readonly NamedCheckout[]): SideTexts {
+/** Makes a side of each commit. */
+function withCommits(texts: SideTexts, checkouts: readonly NamedCheckout[]): SideTexts {
   if (checkouts.length === 0) return texts;
   const { commands, env, cwd: cwds, prepare, labels } = texts;
   const lists = { "COMMAND": commands, "--env": env, "--cwd": cwds, "--prepare": prepare };
@@ -36,17 +38,17 @@ function placeSides(texts: SideTexts, checkouts: readonly NamedCheckout[]): Side
   }
   return {
     ...texts,
-    cwd: checkouts.map(({ cwd }, i) => join(cwd, cwds[i] ?? cwds[0] ?? "")),
+    cwd: checkouts.map((_, i) => cwds[i] ?? cwds[0] ?? ""),
     labels: [...checkouts.map(({ name }, i) => labels[i] || name), ...labels.slice(checkouts.length)],
   };
 }
 
 /** Each side with each combination. The one that `baseline` names comes first. */
 function sweepSides(
-  sides: readonly CommandSide[],
+  sides: readonly FoundSide[],
   sweep: Sweep,
   baseline?: string,
-): (CommandSide & SweepSide)[] {
+): (FoundSide & SweepSide)[] {
   if (!isTuning(sweep)) {
     if (baseline === undefined) return sides.map((side) => ({ ...side, values: {} }));
     throw new UserError("--baseline names values of --param. Without that, the first command is the reference.");
@@ -83,11 +85,15 @@ function namedAsStored(today: FoundSides["sides"], released: FoundSides["sides"]
 }
 
 /** Works out and checks the sides, and builds nothing. */
-export async function findSides({ sides: given, run, out }: VersusSettings): Promise<FoundSides> {
-  const checkouts = await findCheckouts(given, { out, resume: run.action !== "start" });
-  const texts = placeSides(given, checkouts);
-  const arrange = (nameParts?: SideTexts): FoundSides["sides"] =>
-    sweepSides(arrangeSides(texts, nameParts), given.sweep, given.baseline);
+export async function findSides(settings: VersusSettings): Promise<FoundSides> {
+  const { sides: given, run, out } = settings;
+  const checkouts = await findCheckouts(settings);
+  const all = checkouts?.all ?? [];
+  const texts = withCommits(given, all);
+  function arrange(nameParts?: SideTexts): FoundSides["sides"] {
+    const arranged = arrangeSides(texts, nameParts).map((side, i) => ({ ...side, checkout: all[i] ?? all[0] }));
+    return sweepSides(arranged, given.sweep, given.baseline);
+  }
   const sides = run.action === "start" ? arrange() : namedAsStored(arrange(), arrange(texts), out);
   checkBraces(sides, given.sweep);
   checkMasks(sides, run.where);
@@ -95,13 +101,18 @@ export async function findSides({ sides: given, run, out }: VersusSettings): Pro
 }
 
 /** Builds the commits, and gives the plan that times them. */
-export async function buildSides({ sides, checkouts }: FoundSides, settings: VersusSettings): Promise<CommandPlan> {
+export async function buildSides(found: FoundSides, settings: VersusSettings): Promise<CommandPlan> {
   const { benchmark, run, out, bisectFlags } = settings;
-  if (checkouts.length > 0) await checkCluster(run, [join(out, "/")]);
-  await buildCheckouts(checkouts);
+  const checkouts = found.checkouts?.all ?? [];
+  if (found.checkouts) await checkCluster(run, [join(out, "/")]);
+  const built = found.checkouts ? await buildCheckouts(found.checkouts, settings) : [];
+  const sides = found.sides.map((side) => {
+    const own = side.checkout && built[checkouts.indexOf(side.checkout)];
+    return own ? { ...side, cwd: join(own.cwd, side.cwd), confine: own.confine } : side;
+  });
   // `--resume` checks labels and sweeps through the names of the sides and cases.
   const { labels: _labels, baseline: _baseline, sweep, commits: builds, commands, ...others } = settings.sides;
-  const commits = await commitsOfSides(sides, checkouts, { commands, out });
+  const commits = await commitsOfSides(sides, commands);
   return {
     tool: "versus",
     goal: isTuning(sweep) ? "winner" : undefined,

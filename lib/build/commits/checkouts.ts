@@ -1,19 +1,29 @@
 // Commits, and the working tree, as sources of the build step. Each gets a folder of its own in one cache.
-import { join, resolve } from "node:path";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import { distinct } from "../../core/collections.ts";
 import type { Command } from "../../core/command_text.ts";
+import type { Confine } from "../../core/confinement.ts";
 import { UserError } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
-import { removeIfPresent, statOf } from "../../system/files.ts";
-import { fingerprintFile, sha256 } from "../../system/fingerprint.ts";
-import { findProgram } from "../../system/programs.ts";
+import { makeFolder, removeIfPresent, statOf } from "../../system/files.ts";
+import { sha256 } from "../../system/fingerprint.ts";
+import { realPathOf } from "../../system/peek.ts";
 import { note } from "../../system/terminal.ts";
-import { build, type Built, type Failed } from "../build.ts";
-import { type Cache, listBuilds, removeBuild, withLocks } from "../cache.ts";
-import { commandRecipe, type Recipe } from "../recipe.ts";
-import { inFolder, type Source } from "../source.ts";
+import { announce, build, type Built, type Failed } from "../build.ts";
+import { type Cache, listBuilds, removeBuild } from "../cache.ts";
+import { isLog } from "../file_kinds.ts";
+import { findAdded } from "../manifest.ts";
+import { commandRecipe } from "../recipe.ts";
+import type { Source, SourceIdentity } from "../source.ts";
+import { builtFrom, describeNewSource, readManifest } from "../staleness.ts";
+import { openView } from "../view/confine.ts";
+import { liesIn } from "../view/view.ts";
 import { checkOut } from "./clone.ts";
-import { askGit, openRepository, type Repository, resolveRef } from "./repository.ts";
-import { copyPaths, findDifferences, hashPaths, isCode, withSubmoduleFiles } from "./working_tree.ts";
+import { commitView, type LiveCheckout } from "./commit_view.ts";
+import { turnLinks } from "./lending.ts";
+import { listWorktrees, openRepository, type Repository, resolveRef } from "./repository.ts";
+import { hasJobs, isLastTenant, MARK, takeBack, takeFree, type Tenant, writeLease } from "./tenancy.ts";
+import { copyPaths, findDifferences, hashPaths, listIgnored } from "./working_tree.ts";
 
 /** Where commits come from, and how they are built. */
 export interface BuildSettings {
@@ -28,28 +38,28 @@ export interface BuildSettings {
 export interface Project {
   repository: Repository;
   commands: readonly Command[];
-  /** The fingerprints of the code outside the repository that the commands name, such as a build script. */
-  outside: readonly string[];
   cache: Cache;
+  /** Absent for a bare repository. */
+  live?: LiveCheckout;
 }
 
-/** Some code, and where it will be once it is built. */
+/** Some code to build. */
 export interface Checkout {
+  /** The commit that it starts from. */
+  base: string;
   /** Absent for a working tree with edits. */
   commit?: string;
-  /** Holds the tree, the log and the record. */
-  folder: string;
-  lock: string;
-  /** Where the build and the benchmark run. */
-  cwd: string;
-  source: Source;
-  recipe: Recipe;
+  identity: SourceIdentity;
+  /** The files of the working tree that are laid over the commit. */
+  overlay?: readonly string[];
 }
 
-/** Files of the working tree that are laid over a commit. */
-interface Overlay {
-  paths: readonly string[];
-  identity: { edits: string; extras?: string };
+/** A checkout that is built, and is this run's until it ends. */
+export interface BuiltCheckout extends Built {
+  folder: string;
+  /** Where the benchmark runs. */
+  cwd: string;
+  confine?: Confine;
 }
 
 const BUILD_NAME = /^[\da-f]{12}-[\da-f]{8}$/;
@@ -58,75 +68,129 @@ export function shortHash(commit: string): string {
   return commit.slice(0, 12);
 }
 
-/** Other files are left out, since the build may write to them. */
-function fingerprintOutsideCode(commands: readonly Command[]): string[] {
-  // A word may be a whole command, as after `sh -c`.
-  const names = commands.flat().flatMap((word) => [word, ...word.split(/[\s;&|()<>='"]+/)]);
-  const paths = names.filter((name) => name.startsWith("/") && !/^\/(dev|proc|sys)\//.test(name));
-  return paths.filter((path) => statOf(path)?.isFile && (isCode(path) || findProgram(path))).map(fingerprintFile);
+/** For a path whose last parts may not exist yet. */
+function withoutLinks(path: string): string {
+  return realPathOf(path) ?? join(withoutLinks(dirname(path)), basename(path));
 }
 
 export async function openProject({ repository: path, commands, buildDir }: BuildSettings): Promise<Project> {
   const repository = await openRepository(path);
-  const folder = resolve(buildDir ?? join(repository.gitFolder, "wavekit", "builds"));
+  const { top, isBare, gitFolder } = repository;
+  const folder = withoutLinks(resolve(buildDir ?? join(gitFolder, "wavekit", "builds")));
+  const isOurs = (build: string): boolean => Boolean(statOf(join(build, MARK)) ?? builtFrom(build));
   const cache: Cache = {
     folder,
-    isBuild: (name) => BUILD_NAME.test(name),
+    isBuild: (name) => BUILD_NAME.test(name) && isOurs(join(folder, name)),
     lockOf: (name) => join(folder, `${name}.lock`),
   };
-  return { repository, commands, outside: fingerprintOutsideCode(commands), cache };
+  if (isBare) return { repository, commands, cache };
+  const live = { top, ignored: await listIgnored(top), worktrees: await listWorktrees(top), cache: folder };
+  return { repository, commands, cache, live };
 }
 
-export async function checkoutOf(project: Project, id: string, overlay?: Overlay): Promise<Checkout> {
-  const { top, subfolder, origin } = project.repository;
-  const makefile = await askGit(top, "cat-file", "blob", `${id}:${subfolder}Makefile`);
-  const recipe = commandRecipe(project.commands, { makefiles: [makefile ?? ""] });
-  const key = sha256(JSON.stringify([recipe.identity, project.outside, subfolder, overlay?.identity.edits]));
-  const name = `${shortHash(id)}-${key.slice(0, 8)}`;
-  const folder = join(project.cache.folder, name);
+export function checkoutOf(commit: string): Checkout {
+  return { base: commit, commit, identity: { commit } };
+}
+
+/** The working tree as it is. `written` are files that the run itself writes, such as its reports. */
+export async function workingCheckout({ repository, cache }: Project, written: readonly string[]): Promise<Checkout> {
+  const { top, isBare } = repository;
+  if (isBare) throw new UserError(`${top} has no working tree. Give a second --commit, or --alone.`);
+  const head = await resolveRef(repository, "HEAD");
+  const { edits, extras } = await findDifferences(top);
+  const isWritten = (path: string): boolean =>
+    [cache.folder, ...written].some((own) => liesIn(withoutLinks(resolve(own)), join(top, path)));
+  const inputs = extras.filter((path) => !isLog(path) && !isWritten(path));
+  const identity = { commit: head, edits: hashPaths(top, edits), extras: hashPaths(top, inputs) };
+  return { base: head, commit: edits.length === 0 ? head : undefined, identity, overlay: [...edits, ...inputs] };
+}
+
+/** The name of the build with which a half-done run began. */
+function findBegun({ cache }: Project, { base, overlay }: Checkout, { began }: Tenant): string | undefined {
+  const names = distinct(began.map((path) => relative(cache.folder, path).split("/")[0]))
+    .filter((name) => BUILD_NAME.test(name) && name.startsWith(shortHash(base)))
+    .filter((name) => {
+      const built = builtFrom(join(cache.folder, name));
+      return !built || (built.edits === undefined) === (overlay === undefined);
+    });
+  // The working tree is the last side.
+  return overlay ? names.at(-1) : names[0];
+}
+
+function sourceOf({ repository, live }: Project, { base, identity, overlay }: Checkout, folder: string): Source {
+  const { top, subfolder, origin } = repository;
   const tree = join(folder, "tree");
   const cwd = resolve(tree, subfolder);
-  const source: Source = {
-    identity: { commit: id, ...overlay?.identity },
+  return {
+    identity,
+    whole: "tree",
     async prepare(steps) {
       // A build that failed or was killed may have left files that look up to date.
       removeIfPresent(tree, { recursive: true });
-      await checkOut({ id, origin, holder: top }, tree, steps);
-      if (overlay) copyPaths(overlay.paths, { top, copy: tree });
+      await checkOut({ id: base, origin, holder: top }, tree, steps);
+      if (overlay) copyPaths(overlay, { top, copy: tree });
       if (!statOf(cwd)) throw steps.error(`it has no folder ${subfolder}`);
-      return inFolder(cwd);
+      const targets = live ? turnLinks(tree, { live: top, tree }) : [];
+      const view = live && commitView(live, folder, true);
+      for (const path of targets) view?.place(path, { by: "text", mayBeMade: true });
+      const confine = view && await openView(view, "build");
+      return async (run) => ({ tree: await run({ tree: cwd, confine }) });
     },
   };
-  return { commit: id, folder, lock: project.cache.lockOf(name), cwd, source, recipe };
 }
 
-/** A copy of the working tree as it is. `out` is the run's output. */
-export async function workingCheckout(
+/** Deletes what earlier runs and their `--prepare` have added to a tree. */
+function tidy(folder: string): void {
+  const tree = join(folder, "tree");
+  const manifest = readManifest(folder);
+  for (const path of manifest ? findAdded(tree, manifest) : []) removeIfPresent(join(tree, path), { recursive: true });
+}
+
+export interface CheckoutOptions {
+  /** Stands for it in messages. */
+  name: string;
+  tenant: Tenant;
+}
+
+/** Takes a folder for a checkout, and builds it there, unless that has been done. */
+export async function buildCheckout(
   project: Project,
-  { out, resume }: { out: string; resume?: boolean },
-): Promise<Checkout> {
-  const { top, isBare } = project.repository;
-  if (isBare) throw new UserError(`${top} has no working tree. Give a second --commit, or --alone.`);
-  const head = await resolveRef(project.repository, "HEAD");
-  const differences = await findDifferences(top, out);
-  const edits = await withSubmoduleFiles(top, differences.edits);
-  const { extras } = differences;
-  const ofEdits = { edits: hashPaths(top, edits) };
-  // A log or a report may have changed since the run began, and it must go on with the build that it began with.
-  const identity = resume ? ofEdits : { ...ofEdits, extras: hashPaths(top, extras) };
-  const checkout = await checkoutOf(project, head, { paths: [...edits, ...extras], identity });
-  return { ...checkout, commit: edits.length === 0 ? head : undefined };
-}
+  checkout: Checkout,
+  { name, tenant }: CheckoutOptions,
+): Promise<BuiltCheckout | Failed> {
+  const { cache, commands, repository: { subfolder }, live } = project;
+  const key = (slot: number): string => sha256(JSON.stringify([commands, subfolder, checkout.identity.edits, slot]));
+  const nameOf = (slot: number): string => `${shortHash(checkout.base)}-${key(slot).slice(0, 8)}`;
+  const begun = findBegun(project, checkout, tenant);
+  makeFolder(cache.folder);
+  const folder = await (begun ? takeBack(cache, begun, tenant) : takeFree(cache, nameOf, tenant));
 
-/** Builds a checkout, unless that has been done. `name` stands for it in messages. */
-export function buildCheckout({ folder, lock, source, recipe }: Checkout, name: string): Promise<Built | Failed> {
-  const onStart = (log: string): void => note(`Building ${name}; its log is ${log}.`);
-  return withLocks([lock], `another build of ${name}`, () => build(source, recipe, { folder, onStart }));
+  const built = begun ? builtFrom(folder) : undefined;
+  // Commit 091b9df counted logs among the untracked files, and a job can be cancelled whatever has changed.
+  const heldTo = tenant.isVisiting
+    ? {}
+    : { ...checkout.identity, ...readManifest(folder) ? {} : { extras: undefined } };
+  const change = built && describeNewSource(built, heldTo);
+  if (change) throw new UserError(`Cannot resume: ${change}. Put it back, or leave out --resume to start afresh.`);
+
+  const isOwn = begun !== undefined && isLastTenant(folder, tenant);
+  if (!tenant.isVisiting) writeLease(folder, tenant);
+  const source = sourceOf(project, built ? { ...checkout, identity: heldTo } : checkout, folder);
+  const lenient = { surroundings: begun !== undefined, tree: isOwn || tenant.isVisiting };
+  const result = await build(source, commandRecipe(commands), { folder, lenient, onStart: announce(name) });
+  if (result.kind === "failed") return result;
+  if (result.isCached && !lenient.tree) tidy(folder);
+  const view = live && commitView(live, folder, false);
+  view?.lender.lendIgnored();
+  return { ...result, folder, cwd: result.tree, confine: view && await openView(view, "benchmark") };
 }
 
 /** Deletes the builds, and nothing else that their folder may hold. */
 export async function cleanBuilds({ cache }: Project): Promise<void> {
-  const names = listBuilds(cache);
-  for (const name of names) await removeBuild(cache, name, { wait: true });
-  note(`Deleted ${plural(names.length, "build")} from ${cache.folder}.`);
+  let count = 0;
+  for (const name of listBuilds(cache)) {
+    if (!hasJobs(join(cache.folder, name)) && await removeBuild(cache, name)) count++;
+    else note(`Kept ${name}: a run is using it.`);
+  }
+  note(`Deleted ${plural(count, "build")} from ${cache.folder}.`);
 }

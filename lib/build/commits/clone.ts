@@ -1,4 +1,5 @@
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
+import { withoutCredentials } from "../../core/addresses.ts";
 import { UserError } from "../../core/errors.ts";
 import { quoted } from "../../core/text.ts";
 import { attempt } from "../../system/file_errors.ts";
@@ -7,16 +8,8 @@ import { sha256 } from "../../system/fingerprint.ts";
 import { requireProgram } from "../../system/programs.ts";
 import { inFolder, type Source } from "../source.ts";
 import { Steps } from "../steps.ts";
-
-/** A commit, and where to get it. */
-export interface Commit {
-  /** The whole hash. */
-  id: string;
-  /** The repository as the user named it, against which submodules' relative addresses resolve. */
-  origin: string;
-  /** A repository on this machine that holds the commit. */
-  holder: string;
-}
+import { type Commit, makeClone } from "./fresh_clone.ts";
+import { findOrigin, findRef } from "./repository.ts";
 
 const REMOTE_HEAD = "refs/wavekit/head";
 
@@ -50,7 +43,8 @@ async function lookUpRemote(steps: Steps, holder: string, origin: string, ref: s
 /** The commit that a branch, tag, hash or any other ref names now. A remote repository is mirrored in `workdir`. */
 export async function resolveCommit(repository: string, ref: string, workdir: string): Promise<Commit> {
   requireProgram("git", "the program");
-  const steps = new Steps(join(workdir, "git.log"), `fetch from ${repository}`);
+  const shown = withoutCredentials(repository);
+  const steps = new Steps(join(workdir, "git.log"), `fetch from ${shown}`);
   // The original reads a relative path from the working directory.
   const path = [resolve(repository), resolve(workdir, repository)].find((candidate) => statOf(candidate));
   const origin = path ?? repository;
@@ -60,60 +54,16 @@ export async function resolveCommit(repository: string, ref: string, workdir: st
       `${repository} is not the top of a git repository. Name that, and the folder with --source_dir.`,
     );
   }
-  const holder = local?.isDirectory ? origin : join(workdir, `mirror-${sha256(origin).slice(0, 8)}.git`);
-  const id = local?.isDirectory
-    ? await lookUp(steps, holder, ref) ?? await lookUp(steps, holder, `origin/${ref}`)
-    : await lookUpRemote(steps, holder, origin, ref);
-  if (id !== undefined && /^[\da-f]+$/.test(id)) return { id, origin, holder };
+  const holder = local?.isDirectory
+    ? origin
+    : join(workdir, `mirror-${sha256(withoutCredentials(origin)).slice(0, 8)}.git`);
+  const id = local?.isDirectory ? await findRef(holder, ref) : await lookUpRemote(steps, holder, origin, ref);
+  if (id !== undefined && /^[\da-f]+$/.test(id)) {
+    return { id, origin: local?.isDirectory ? await findOrigin(holder) ?? origin : origin, holder };
+  }
   const log = join(workdir, "git.log");
   const nextStep = `Check the branch, tag or hash; git's words are in ${log}.`;
-  throw new UserError(`${quoted(ref)} names no commit of ${repository}. ${nextStep}`);
-}
-
-interface Submodule {
-  name: string;
-  path: string;
-  /** The commit that the clone wants of it. */
-  id: string;
-}
-
-async function listSubmodules(steps: Steps, clone: string): Promise<Submodule[]> {
-  if (!statOf(join(clone, ".gitmodules"))) return [];
-  const listed = await steps.ask(["git", "config", "-z", "-f", ".gitmodules", "--get-regexp", "\\.path$"], clone) ?? "";
-  const submodules: Submodule[] = [];
-  for (const [, name = "", path = ""] of listed.matchAll(/submodule\.(.*)\.path\n([^\0]*)/g)) {
-    const entry = await steps.ask(["git", "ls-tree", "HEAD", "--", path], clone);
-    const id = /^160000 commit (\w+)/.exec(entry ?? "")?.[1];
-    if (id !== undefined) submodules.push({ name, path, id });
-  }
-  return submodules;
-}
-
-/** Where the holder keeps a submodule's commit, if it has it. */
-async function findSubmodule(steps: Steps, holder: string, { name, path, id }: Submodule): Promise<string | undefined> {
-  // Git keeps a submodule under its name even while the holder's own checkout has none.
-  const places = [join(holder, path), join(holder, ".git", "modules", name), join(holder, "modules", name)];
-  for (const folder of places.filter((place) => statOf(join(place, ".git")) || statOf(join(place, "HEAD")))) {
-    if (await lookUp(steps, folder, id)) return folder;
-  }
-  return undefined;
-}
-
-/** Each submodule is cloned from the holder's copy if it can be. That needs no network, and has commits not yet pushed. */
-async function cloneAt({ id, origin, holder }: Commit, folder: string, steps: Steps): Promise<void> {
-  await steps.must(["git", "clone", "--quiet", "--no-checkout", "--", holder, folder], dirname(folder));
-  // From a shallow repository, a clone takes only the branches.
-  if (!await lookUp(steps, folder, id)) {
-    await steps.must(["git", "fetch", "--quiet", "--update-shallow", "origin", id], folder);
-  }
-  await steps.must(["git", "remote", "set-url", "--", "origin", origin], folder);
-  await steps.must(["git", "checkout", "--quiet", "--detach", id], folder);
-  for (const submodule of await listSubmodules(steps, folder)) {
-    const own = await findSubmodule(steps, holder, submodule);
-    if (own === undefined) continue;
-    const address = await steps.ask(["git", "config", "remote.origin.url"], own) ?? own;
-    await cloneAt({ id: submodule.id, origin: address, holder: own }, join(folder, submodule.path), steps);
-  }
+  throw new UserError(`${quoted(ref)} names no commit of ${shown}. ${nextStep}`);
 }
 
 /** Makes `folder` a clone at the commit. One that is there already must be at that commit, and unchanged. */
@@ -128,8 +78,7 @@ export async function checkOut(commit: Commit, folder: string, steps: Steps): Pr
   // The name is taken last, so that a clone that was cut short is never built.
   const partial = `${folder}.partial`;
   removeIfPresent(partial, { recursive: true });
-  await cloneAt(commit, partial, steps);
-  await steps.must(["git", "submodule", "update", "--init", "--recursive"], partial);
+  await makeClone(commit, partial, steps);
   attempt("create", folder, () => Deno.renameSync(partial, folder));
 }
 

@@ -1,6 +1,6 @@
 import { basename, dirname, join, relative } from "node:path";
 import { UserError } from "../../core/errors.ts";
-import { makeFolder, readText, statOf } from "../../system/files.ts";
+import { makeFolder, statOf } from "../../system/files.ts";
 import { hashFile } from "../../system/fingerprint.ts";
 import { isCompiled, isLitter, isRecipe, isSource } from "../file_kinds.ts";
 import { globMatcher, isWithin } from "../paths.ts";
@@ -195,10 +195,4 @@ export function fillCopy(tree: string, entries: Survey): void {
 /** The user's files and folders that a copy links to. */
 export function linkedData(survey: Survey): string[] {
   return [...survey.values()].filter(({ kind }) => kind === "data").map(({ source }) => source);
-}
-
-/** The text of each Makefile or the like. */
-export function readMakefiles(survey: Survey): string[] {
-  const makefiles = [...survey].filter(([path, { kind }]) => kind === "file" && isRecipe(path));
-  return makefiles.map(([, { source }]) => readText(source));
 }

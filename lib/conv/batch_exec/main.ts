@@ -5,6 +5,7 @@ import type { Gate } from "../../experiment/judge_pairs.ts";
 import { measure, type Measured } from "../../experiment/measure.ts";
 import { publish } from "../../experiment/publish.ts";
 import { checkReports, type ReportPaths } from "../../experiment/report_files.ts";
+import { withoutReplay } from "../../experiment/resuming.ts";
 import type { RunSettings } from "../../experiment/run_settings.ts";
 import { journalPath } from "../../run/output.ts";
 import { sha256 } from "../../system/fingerprint.ts";
@@ -95,6 +96,8 @@ export async function runBatch(settings: BatchSettings): Promise<number> {
     writeRefusals(batch, prefix);
     return 1;
   }
-  const measured = await timeBatch(batch, run, { prefix, compare: gate.compare });
+  // A list of times is no verdict, and stands when it is finished.
+  const due = settings.sides.filter(({ converts }) => !converts).length > 1 ? withoutReplay(run, [prefix]) : run;
+  const measured = await timeBatch(batch, due, { prefix, compare: gate.compare });
   return await publish(judgeBatch(batch, measured, { gate, top }), settings.reports);
 }

@@ -108,6 +108,6 @@ export function setsOfJournalLines(
   const rounds = reader.runs.at(-1)?.rounds;
   if (rounds?.kind !== "auto" || rounds.goal !== "winner") return sets;
   const warning = `${file} is from a sweep, which stops a side before it has a verdict against the first. ` +
-    "To see its winners, repeat the sweep's command with --resume.";
+    "Its winners are in the sweep's own reports, such as that of --winners.";
   return sets.map((set) => ({ ...set, warnings: [...set.warnings ?? [], warning] }));
 }

@@ -1,3 +1,4 @@
+import type { Confined } from "../../core/confinement.ts";
 import { UserError } from "../../core/errors.ts";
 import type { JsonRecord } from "../../core/json.ts";
 import { quoted } from "../../core/text.ts";
@@ -19,7 +20,7 @@ export type FigureSource =
   | { kind: "format"; options: ReadOptions };
 
 /** One process of any benchmark program. */
-export interface CommandJob {
+export interface CommandJob extends Pick<Confined, "launcher" | "records"> {
   argv: readonly string[];
   cwd: string;
   env: Readonly<Record<string, string>>;

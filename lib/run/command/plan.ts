@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { type Command, parseCommand } from "../../core/command_text.ts";
+import type { Confine, Confined } from "../../core/confinement.ts";
 import { UserError } from "../../core/errors.ts";
 import { type Combination, nameOf } from "../../core/sweep/parameters.ts";
 import { checkPlaceholders, fillIn } from "../../core/sweep/placeholders.ts";
@@ -21,6 +22,8 @@ export interface CommandSide {
   prepare?: Command;
   /** Those of `--param`. */
   values?: Combination;
+  /** For a side that runs in a copy of the user's project. */
+  confine?: Confine;
 }
 
 /** What the user gave. Each list has one item for all sides, or one for each. */
@@ -95,14 +98,20 @@ function jobOf(
   const folder = fill(side.cwd, values);
   if (!statOf(folder)?.isDirectory) throw new UserError(`--cwd ${quoted(folder)} is no folder. Check the name.`);
   const cwd = resolve(folder);
-  const env = Object.fromEntries(Object.entries(side.env).map(([name, value]) => [name, fill(value, values)]));
-  const command = filled(side.command);
+  const given = {
+    commands: [side.command, ...side.prepare ? [side.prepare] : []].map(filled),
+    env: Object.fromEntries(Object.entries(side.env).map(([name, value]) => [name, fill(value, values)])),
+    cwd,
+  };
+  const confined: Confined = side.confine?.(given) ?? given;
+  const { commands: [command = [], before], env, launcher, records } = confined;
   const [program = "", ...args] = command;
   const isYetToBuild = side.prepare !== undefined && program.includes("/") && !statOf(resolve(cwd, program));
   const argv = isYetToBuild ? [resolve(cwd, program), ...args] : withProgram(command, { cwd, env }, "the benchmark");
-  const prepare = side.prepare && withProgram(filled(side.prepare), { cwd, env }, "--prepare");
+  const prepare = before && withProgram(before, { cwd, env }, "--prepare");
   const prefix = nameOf(ofCase) || undefined;
-  return { sides: [side.name], data: { argv, cwd, env: { PWD: cwd, ...env }, prepare, prefix, ...common } };
+  const data = { argv, cwd, env: { PWD: cwd, ...env }, prepare, launcher, records, prefix, ...common };
+  return { sides: [side.name], data };
 }
 
 export function matchesNoCase(filter: string): UserError {

@@ -7,6 +7,7 @@ import { joinLines } from "../../core/text.ts";
 import { listFolder, statOf } from "../../system/files.ts";
 import { gpuMask } from "../../system/gpus.ts";
 import { readUnpackedText } from "../../system/gzip.ts";
+import { withoutHookVariables } from "../../system/process.ts";
 import { concealer } from "../../system/secrets.ts";
 import type { Task } from "../plan.ts";
 import type { Protocol } from "../protocol.ts";
@@ -102,6 +103,7 @@ export const commandProtocol: Protocol<CommandJob> = {
     const names = wantedNames(task);
     const withOut = (word: string): string => word.replaceAll(OUT, () => join(scratch, OUT_NAME));
     const env = {
+      ...withoutHookVariables(),
       ...Object.fromEntries(Object.entries(data.env).map(([name, value]) => [name, withOut(value)])),
       ...gpuMask(device),
       ...googleBenchmarkFilter(task, names),
@@ -117,6 +119,8 @@ export const commandProtocol: Protocol<CommandJob> = {
       cwd: data.cwd,
       env,
       prepare: data.prepare,
+      launcher: data.launcher,
+      records: data.records,
       maxOutputBytes: readsStreams(data) ? MOST_OUTPUT_BYTES : undefined,
       files: needsScratch ? files : undefined,
     };

@@ -21,7 +21,7 @@ import { hashCode, hashFile } from "../../system/fingerprint.ts";
 import { note, warn } from "../../system/terminal.ts";
 import { fillCommand } from "../names.ts";
 import { copyRulesOf, type Project, swapOf, type Variant } from "../project.ts";
-import { holdRun, readRun, saveRun, sourcesKey, type VariantRun } from "../runs.ts";
+import { holdRun, readRun, saveRun, sourcesKey, type VariantRun, withView } from "../runs.ts";
 import type { BuiltSide, ReadySide, SideFailure, VariantSide } from "../sides.ts";
 import { type BenchSettings, journalIn, planBench, programIn, TOOL } from "./plan.ts";
 
@@ -116,8 +116,9 @@ export async function findResumed(
       throw refuse(`the sources or the build command of ${name} have changed`);
     }
     await holdRun(run.folder);
-    runs.set(folder, run);
-    return run;
+    const viewed = await withView(project.root, run);
+    runs.set(folder, viewed);
+    return viewed;
   }
 
   const resumed: BuiltSide[] = [];

@@ -18,7 +18,7 @@ import type { Job, Work } from "../../run/plan.ts";
 import { statOf } from "../../system/files.ts";
 import { ownProgram } from "../../system/programs.ts";
 import { fillCommand } from "../names.ts";
-import { launcherOf, type VariantRun } from "../runs.ts";
+import { confineTo, type VariantRun } from "../runs.ts";
 import { type BuiltSide, isReady, type ReadySide, type SideFailure } from "../sides.ts";
 
 export const TOOL = "kernel_swap";
@@ -65,9 +65,9 @@ export function jobOf(
   const { suffix, artifact } = run.record;
   const [program = "", ...args] = fillCommand(command, { suffix, values: { ...own, ...values } }, `./${artifact}`);
   const found = programIn(run, program, root);
-  const argv = [...launcherOf(run), ...ownProgram(found) ?? [found], ...args];
-  const env = { PWD: run.tree, KERNEL_SWAP_SUFFIX: suffix, KERNEL_SWAP_ARTIFACT: join(run.tree, artifact) };
-  return { sides: [name], data: { argv, cwd: run.tree, env, figures } };
+  const variables = { PWD: run.tree, KERNEL_SWAP_SUFFIX: suffix, KERNEL_SWAP_ARTIFACT: join(run.tree, artifact) };
+  const { commands: [argv = []], ...place } = confineTo(run, [...ownProgram(found) ?? [found], ...args], variables);
+  return { sides: [name], data: { argv, ...place, figures } };
 }
 
 /** One work for each benchmark and case, with a job for each side. */

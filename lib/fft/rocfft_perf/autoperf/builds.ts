@@ -1,14 +1,18 @@
 // The two commits of `autoperf`, built by the CMake recipe into the original's folders.
 import { isAbsolute, join, normalize } from "node:path";
-import { build } from "../../../build/build.ts";
-import { type Commit, commitSource, resolveCommit } from "../../../build/commits/clone.ts";
+import { announce, build } from "../../../build/build.ts";
+import { commitSource, resolveCommit } from "../../../build/commits/clone.ts";
+import type { Commit } from "../../../build/commits/fresh_clone.ts";
 import { findProduct, type Product, type Recipe } from "../../../build/recipe.ts";
 import type { Source } from "../../../build/source.ts";
 import { BUILD_RECORD, checkStaleness } from "../../../build/staleness.ts";
 import { SHOW_COMMANDS } from "../../../build/steps.ts";
 import { UserError } from "../../../core/errors.ts";
 import { checkCluster } from "../../../experiment/measure.ts";
+import { withoutReplay } from "../../../experiment/resuming.ts";
 import type { RunSettings } from "../../../experiment/run_settings.ts";
+import { journalPath } from "../../../run/output.ts";
+import { statOf } from "../../../system/files.ts";
 import { resolveCommand } from "../../../system/programs.ts";
 import { note, warn } from "../../../system/terminal.ts";
 import type { Bench } from "../timing/benches.ts";
@@ -137,7 +141,7 @@ function placeBuilds(reference: Commit, candidate: Commit, workdir: string): Bot
 
 /** Refuses to replace a build, for when an unfinished run may depend on it. */
 async function checkUnchanged({ prefix }: CommitBuild, source: Source, recipe: Recipe): Promise<void> {
-  const staleness = await checkStaleness(prefix, source, recipe);
+  const staleness = await checkStaleness(prefix, source, recipe, { surroundings: true });
   if (staleness.kind !== "afresh" || staleness.reason === undefined) return;
   throw new UserError(
     `The build in ${prefix} has changed, or was made with other options or compilers (${BUILD_RECORD} lists them). ` +
@@ -146,15 +150,22 @@ async function checkUnchanged({ prefix }: CommitBuild, source: Source, recipe: R
 }
 
 /** Installs a commit, unless a finished build of it is there. Results in its folder are kept. */
-async function install({ commit, prefix }: CommitBuild, source: Source, recipe: Recipe): Promise<void> {
-  const onStart = (log: string): void => note(`Building ${commit.id}; its log is ${log}.`);
-  const result = await build(source, recipe, { ...SHOW_COMMANDS, folder: prefix, onStart });
+async function install(
+  { commit, prefix }: CommitBuild,
+  { source, recipe, isResumed }: { source: Source; recipe: Recipe; isResumed: boolean },
+): Promise<void> {
+  const options = { folder: prefix, onStart: announce(commit.id), lenient: { surroundings: isResumed } };
+  const result = await build(source, recipe, { ...SHOW_COMMANDS, ...options });
   if (result.kind === "failed") throw new UserError(`Cannot build ${commit.id}: ${result.detail}. See ${result.log}.`);
   if (result.isCached) note(`Using the build of ${commit.id} in ${prefix}.`);
 }
 
-/** Builds the reference and the commit under test in `workdir`, whose lock the caller holds. */
-export async function buildBoth(given: CommitBuildSettings, workdir: string, run: RunSettings): Promise<BothBuilds> {
+/** Builds the reference and the commit under test in `workdir`, whose lock the caller holds. Says how to time them. */
+export async function buildBoth(
+  given: CommitBuildSettings,
+  workdir: string,
+  asked: RunSettings,
+): Promise<{ builds: BothBuilds; run: RunSettings }> {
   const { bench, library } = productsOf(given.benches);
   const settings = await cmakeSettingsOf(given.cmake);
   const reference = await resolveCommit(given.reference.repository, given.reference.ref, workdir);
@@ -162,15 +173,19 @@ export async function buildBoth(given: CommitBuildSettings, workdir: string, run
   const isSame = reference.id === candidate.id;
   if (isSame) warn(`both refs name ${candidate.id}, so it is compared with itself.`);
   const builds = placeBuilds(reference, candidate, workdir);
-  await checkCluster(run, builds.map(({ output }) => join(output.folder, "/")));
+  const prefixes = builds.map(({ output }) => join(output.folder, "/"));
+  const run = withoutReplay(asked, prefixes);
+  await checkCluster(run, prefixes);
 
   for (const [i, placed] of builds.slice(0, isSame ? 1 : 2).entries()) {
     // One bench loads both libraries, and it is the reference's.
     const products = [library, given.benches.static || i === 0 ? bench : { paths: bench.paths }];
     const source = commitSource(placed.commit, join(workdir, `rocFFT-${placed.short}`));
     const recipe = cmakeRecipe(settings, placed.prefix, products);
-    if (run.action !== "start") await checkUnchanged(placed, source, recipe);
-    await install(placed, source, recipe);
+    const isResumed = run.action !== "start" &&
+      statOf(journalPath({ prefix: join(placed.output.folder, "/") })) !== undefined;
+    if (isResumed) await checkUnchanged(placed, source, recipe);
+    await install(placed, { source, recipe, isResumed });
   }
-  return builds;
+  return { builds, run };
 }

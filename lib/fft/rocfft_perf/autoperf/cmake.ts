@@ -93,14 +93,16 @@ async function buildWithCmake(clone: string, prefix: string, settings: CmakeSett
 
 /** The recipe that builds with CMake and installs into `prefix`. */
 export function cmakeRecipe(settings: CmakeSettings, prefix: string, products: readonly Product[]): Recipe {
+  const made = ["lib", "lib64", "bin", ...products.flatMap(({ paths }) => paths)];
   return {
     identity: settings,
+    words: settings.options,
+    parts: made,
     products,
     async run({ tree }, steps) {
       // CMake would keep an installed file whose time looks right, and a build that no longer makes one must not
       // inherit it.
-      const stale = ["lib", "lib64", "bin", ...products.flatMap(({ paths }) => paths)];
-      for (const path of stale) removeIfPresent(join(prefix, path), { recursive: true });
+      for (const path of made) removeIfPresent(join(prefix, path), { recursive: true });
       await buildWithCmake(tree, prefix, settings, steps);
       const missing = findMissing(prefix, products);
       if (missing) throw steps.error(`it left no ${missing.paths[0]} in ${prefix}. ${missing.advice}`);

@@ -151,9 +151,10 @@ async function runAutoperf(flags: AutoperfFlags, log: LogSettings): Promise<numb
   const workdir = resolve(flags.workdir);
   const lock = await lockWorkdir(workdir);
   try {
-    const builds = await buildBoth(commits, workdir, timing.run);
+    const { builds, run } = await buildBoth(commits, workdir, timing.run);
     const benches = benchesOf(builds, flags);
-    const results = standingResults(await timeProblems({ problems, benches, devices, ...recordOf(builds) }, timing));
+    const workload = { problems, benches, devices, ...recordOf(builds) };
+    const results = standingResults(await timeProblems(workload, { ...timing, run }));
 
     const labels = labelsOf(commits, builds);
     const sets = builds.map(({ output }, i) => readRunDirectory(output.folder, labels[i]));

@@ -1,0 +1,54 @@
+// A private copy of a project, shown in the project's place wherever the two differ. The rest stays the user's own,
+// since the copy links to it or leaves it out.
+import { dirname, join } from "node:path";
+import { listFolder } from "../../system/files.ts";
+import { fingerprintFile } from "../../system/fingerprint.ts";
+import { ifAllowed, realPathOf } from "../../system/peek.ts";
+import { isCode, isCompiled } from "../file_kinds.ts";
+import { isWithin } from "../paths.ts";
+import { linkStatOf } from "../tree.ts";
+import { liesIn, type View } from "../view/view.ts";
+import { BUILD_FOLDER, isBookkeeping } from "./survey.ts";
+
+/** The view's own files go beside the tree. */
+export function copyView(live: string, tree: string): View {
+  const isKept = (path: string): boolean => isBookkeeping(path.split("/")[0] ?? "");
+  const realTree = realPathOf(tree) ?? tree;
+  const isCopied = (path: string): boolean => liesIn(realTree, realPathOf(join(tree, path)) ?? "/");
+  const isBuilt = (path: string): boolean =>
+    isWithin(path, BUILD_FOLDER) ||
+    (linkStatOf(join(live, path))?.isFile && ifAllowed(() => isCompiled(join(live, path)))) === true;
+
+  /** The fewest paths below a folder that hold all its differences. */
+  function findDiffering(folder: string): string[] {
+    const paths = listFolder(join(tree, folder)).filter((name) => name !== "__pycache__")
+      .map((name) => join(folder, name)).filter((path) => !isKept(path));
+    const isWhole = folder !== "." && paths.every(isCopied);
+    if (isWhole && paths.some((path) => !linkStatOf(join(live, path)))) return [folder];
+    return paths.flatMap((path) => {
+      const [own, theirs] = [linkStatOf(join(tree, path)), linkStatOf(join(live, path))];
+      if (own?.isDirectory && theirs) return findDiffering(path);
+      return own?.isFile && theirs && fingerprintFile(join(tree, path)) !== fingerprintFile(join(live, path))
+        ? path
+        : [];
+    });
+  }
+
+  return {
+    live,
+    tree,
+    folder: join(dirname(tree), "view"),
+    isPartial: true,
+    mounts: () => findDiffering(".").map((path) => ["mount", "-n", "--bind", join(tree, path), join(live, path)]),
+    place(path, { mayBeMade }) {
+      if (isKept(path)) return undefined;
+      const isToBeMade = mayBeMade && !linkStatOf(join(live, path));
+      const isLinked = linkStatOf(join(tree, path)) !== undefined && !isCopied(path);
+      return !isLinked && (isCopied(path) || isBuilt(path) || isToBeMade) ? join(tree, path) : undefined;
+    },
+    isOwnToSide(path) {
+      if (isKept(path) || !isCopied(path)) return false;
+      return isCode(path) || isBuilt(path) || linkStatOf(join(tree, path))?.isDirectory === true;
+    },
+  };
+}

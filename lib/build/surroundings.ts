@@ -1,0 +1,131 @@
+// What a build may read besides its source: the environment's variables, and the programs that it may run.
+import { basename, join } from "node:path";
+import { distinct } from "../core/collections.ts";
+import { listSome } from "../core/text.ts";
+import { fingerprintFile, sha256 } from "../system/fingerprint.ts";
+import { infoOf, namesIn, realPathOf, textOf } from "../system/peek.ts";
+import { PYTHON, siteFolders } from "../system/python_packages.ts";
+import { isCode, isRecipe } from "./file_kinds.ts";
+
+/** Hashes by name. A variable's value is never stored, since it may be a secret. */
+export interface Surroundings {
+  variables: Record<string, string>;
+  tools: Record<string, string>;
+}
+
+/** These differ from one terminal, login, job or run of a CI service to the next, and say nothing of how to build. */
+const HARMLESS = [
+  /^(_|PWD|OLDPWD|SHLVL|TMPDIR|HOSTNAME|MAKELEVEL|MFLAGS|MAKE_TERM\w+|\w+_VISIBLE_DEVICES|GPU_DEVICE_ORDINAL)$/,
+  /^(TERM\w*|COLORTERM|(NO|FORCE)_COLOR|LS_COLORS|COLUMNS|LINES|PS\d|PAGER|EDITOR|DISPLAY|WINDOW(ID)?|STY|GPG_TTY)$/,
+  /^(XAUTHORITY|KRB5CCNAME|INVOCATION_ID|JOURNAL_STREAM|SYSTEMD_EXEC_PID|XDG_(SESSION_\w+|RUNTIME_DIR))$/,
+  /^(SSH_|TMUX|DBUS_|VSCODE_|SLURMD?_|SRUN_|GIT_|GITHUB_|RUNNER_|ACTIONS_|CI_|WAVEKIT_)/,
+];
+
+/** A build system may find these by itself, with or without a target in front and a version behind. */
+const TOOLCHAIN = new RegExp(
+  "(^|-)(cc|c\\+\\+|gcc|g\\+\\+|(amd)?clang(\\+\\+)?|nvcc|ptxas|nvc(\\+\\+)?|hipcc|icp?x|g?fortran|mpi(cc|cxx|c\\+\\+)|" +
+    "as|ld(\\.\\w+)?|ar|make|cmake|ninja|meson|bazel|rustc|cargo|go|zig|javac)(-[\\d.]+)?$",
+);
+const TOOLKITS = ["CUDA_HOME", "CUDA_PATH", "ROCM_PATH", "HIP_PATH"];
+const MOST_DEPTH = 3;
+const MOST_FOLDERS = 500;
+
+function hashVariables(): Record<string, string> {
+  const entries = Object.entries(Deno.env.toObject()).flatMap(([name, value]) => {
+    if (HARMLESS.some((pattern) => pattern.test(name))) return [];
+    // Under make, this has the job server's address, and after `--` the variables of make's command line.
+    const counted = name === "MAKEFLAGS" ? value.split("-- ")[1] : value;
+    return counted === undefined ? [] : [[name, sha256(`${name}=${counted}`).slice(0, 12)]];
+  });
+  return Object.fromEntries(entries.sort());
+}
+
+/** The Makefiles and build scripts near the top of a tree. */
+export function findBuildFiles(tree: string): string[] {
+  const files: string[] = [];
+  const folders = [{ path: tree, depth: 0 }];
+  for (const { path: folder, depth } of folders) {
+    for (const { name, isFile, isDirectory } of Deno.readDirSync(folder)) {
+      const path = join(folder, name);
+      const goesDeeper = isDirectory && !name.startsWith(".") && depth < MOST_DEPTH && folders.length < MOST_FOLDERS;
+      if (goesDeeper) folders.push({ path, depth: depth + 1 });
+      if (isFile && (isRecipe(name) || /\.(sh|bash)$|^(setup|build)\.\w+$/.test(name))) files.push(path);
+    }
+  }
+  return files.sort();
+}
+
+function wordsOf(text: string): string[] {
+  return text.match(/[\w.+@/-]+/g) ?? [];
+}
+
+function isProgram(path: string): boolean {
+  const info = infoOf(path);
+  return info?.isFile === true && ((info.mode ?? 0) & 0o111) !== 0;
+}
+
+/** Every program by its name. One name may have several, as where ccache stands before a compiler. */
+function listPrograms(): Map<string, string[]> {
+  const toolkits = distinct([...TOOLKITS.map((name) => Deno.env.get(name)), "/usr/local/cuda", "/opt/rocm"]);
+  const folders = [...(Deno.env.get("PATH") ?? "").split(":"), ...toolkits.map((folder) => join(folder, "bin"))];
+  const programs = new Map<string, string[]>();
+  for (const folder of distinct(folders.filter((folder) => folder.startsWith("/")))) {
+    for (const name of namesIn(folder)) programs.set(name, [...programs.get(name) ?? [], join(folder, name)]);
+  }
+  return programs;
+}
+
+/** Scripts go by their content. Compilers are too large for that. */
+function stampOf(path: string): string {
+  const info = infoOf(path);
+  if (!info?.isFile) return "absent";
+  return info.size < 2 ** 18 ? fingerprintFile(path) : `${realPathOf(path)} ${info.size} ${info.mtime?.getTime()}`;
+}
+
+/** What decides a program's work while its own file stays the same. */
+function behind(path: string): string[] {
+  if (PYTHON.test(path)) return siteFolders(path).flatMap(namesIn).filter((name) => /\.(dist|egg)-info$/.test(name));
+  if (basename(path) !== "rustc") return [];
+  const home = Deno.env.get("RUSTUP_HOME") ?? join(Deno.env.get("HOME") ?? "/", ".rustup");
+  const compilers = namesIn(join(home, "toolchains")).map((name) => join(home, "toolchains", name, "bin", "rustc"));
+  return [join(home, "settings.toml"), ...compilers].map(stampOf);
+}
+
+/** Hashes the toolchains, those of the names that are programs or code, and what any script among them names. */
+function hashTools(names: readonly string[]): Record<string, string> {
+  const programs = listPrograms();
+  const wanted = new Set([...names, ...[...programs.keys()].filter((name) => TOOLCHAIN.test(name))]);
+  const tools: [string, string][] = [];
+  for (const name of wanted) {
+    const isFile = name.startsWith("/") && (isProgram(name) || (isCode(name) && infoOf(name)?.isFile));
+    const paths = isFile ? [name] : programs.get(name) ?? [];
+    const [first] = paths;
+    if (first === undefined) continue;
+    tools.push([name, sha256(JSON.stringify([paths.map(stampOf), behind(first)])).slice(0, 12)]);
+    // The system's scripts name half the system.
+    const isOwnScript = !/^\/(usr\/)?s?bin\//.test(first) && isProgram(first) || /\.(sh|bash)$/.test(first);
+    if (isOwnScript) wordsOf(textOf(first).replace(/^\s*#(?!!).*/gm, "")).forEach((word) => wanted.add(word));
+  }
+  return Object.fromEntries(tools.sort());
+}
+
+/** The surroundings of a build that is about to run `words` in `tree`. */
+export function observe(words: readonly string[], tree: string): Surroundings {
+  const variables = hashVariables();
+  const values = Object.keys(variables).map((name) => Deno.env.get(name) ?? "");
+  const scripts = words.flatMap(wordsOf).filter((word) => !word.startsWith("/")).map((word) => join(tree, word));
+  const texts = [...findBuildFiles(tree), ...scripts].map(textOf);
+  return { variables, tools: hashTools([...words, ...[...words, ...values, ...texts].flatMap(wordsOf)]) };
+}
+
+function differing(before: Record<string, string>, now: Record<string, string>): string[] {
+  return Object.keys({ ...before, ...now }).filter((name) => before[name] !== now[name]);
+}
+
+/** Says what is no longer as it was, such as "the variable TILE changed". */
+export function describeChange({ variables, tools }: Surroundings): string | undefined {
+  const changed = differing(variables, hashVariables());
+  if (changed.length > 0) return `the variable${changed.length > 1 ? "s" : ""} ${listSome(changed)} changed`;
+  const replaced = differing(tools, hashTools(Object.keys(tools)));
+  return replaced.length > 0 ? `${listSome(replaced)} changed` : undefined;
+}
