@@ -51,8 +51,20 @@ function countContinuations(lines: readonly string[], index: number, delimiter: 
   return 0;
 }
 
+/** Gives a function that spells the `known` headings as their program does, in whatever case they come. */
+export function spelledAs(known: readonly string[]): (heading: string) => string {
+  const spellings = new Map(known.map((heading) => [heading.toLowerCase(), heading]));
+  return (heading) => spellings.get(heading.toLowerCase()) ?? heading;
+}
+
 /** Finds the tables in a text that may hold other things too. Only a line that matches `hint` is tried as a header. */
-export function findTables(input: Input, hint: RegExp, isHeader: (names: string[]) => boolean): CsvTable[] {
+export function findTables(
+  input: Input,
+  hint: RegExp,
+  isHeader: (names: string[]) => boolean,
+  spell: (heading: string) => string = (heading) => heading,
+): CsvTable[] {
+  const headingsOf = (text: string, delimiter: string): string[] => cellsOf(text, delimiter).map(spell);
   const lines = splitLines(input.text);
   const openLine = /[\r\n]$/.test(input.text.slice(-1)) ? 0 : lines.length;
   const tables: CsvTable[] = [];
@@ -60,11 +72,11 @@ export function findTables(input: Input, hint: RegExp, isHeader: (names: string[
   for (let index = 0; index < lines.length; index++) {
     const text = lines[index] ?? "";
     const line = index + 1;
-    const own = hint.test(text) ? DELIMITERS.find((candidate) => isHeader(cellsOf(text, candidate))) : undefined;
+    const own = hint.test(text) ? DELIMITERS.find((candidate) => isHeader(headingsOf(text, candidate))) : undefined;
     const table = tables.at(-1);
     if (own !== undefined) {
       delimiter = own;
-      tables.push({ header: cellsOf(text, delimiter), line, lines: [] });
+      tables.push({ header: headingsOf(text, delimiter), line, lines: [] });
     } else if (table) {
       const more = countContinuations(lines, index, delimiter, table.header.length);
       const row = more === 0 ? text : lines.slice(index, index + more + 1).join("\n");

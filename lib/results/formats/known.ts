@@ -87,7 +87,7 @@ export const FORMATS: readonly Format[] = [
   {
     name: "ncu",
     title: "a report of ncu",
-    marks: [/Kernel Name[^\n]*(Metric Name|__)|Metric Name +Metric Unit/],
+    marks: [/Kernel Name|Metric Unit/i, /Metric Name|\w__\w/i],
     load: async () => (await import("./ncu.ts")).readNcu,
   },
   {
@@ -105,13 +105,13 @@ export const FORMATS: readonly Format[] = [
   {
     name: "nvbench",
     title: "nvbench's CSV",
-    marks: [/Device Name/, /Skipped/],
+    marks: [/Device Name/i, /Skipped/i],
     load: async () => (await import("./nvbench_csv.ts")).readNvbenchCsv,
   },
   {
     name: "llama-bench",
     title: "llama-bench's CSV",
-    marks: [/n_prompt/, /avg_ts/],
+    marks: [/n_prompt/i, /avg_ts/i],
     load: async () => (await import("./llama_bench_text.ts")).readLlamaBenchCsv,
   },
   {

@@ -68,8 +68,13 @@ export function readLlamaBenchTable(input: Input): Extracted | undefined {
 }
 
 export function readLlamaBenchCsv(input: Input): Extracted | undefined {
-  const tables = findTables(input, /avg_ts/, (names) => names.includes("n_prompt") && names.includes("avg_ts"));
+  const isHeader = (names: string[]): boolean => names.includes("n_prompt") && names.includes("avg_ts");
+  const tables = findTables(input, /avg_ts/i, isHeader, (heading) => heading.toLowerCase());
   if (tables.length === 0) return undefined;
-  const [rows, warnings] = rowsOf(tables, input, (cells) => isNumeric(cells.get("n_prompt") ?? ""));
+  const [rows, warnings] = rowsOf(
+    tables,
+    input,
+    (cells) => !!cells.get("model_type") && isNumeric(cells.get("n_prompt") ?? ""),
+  );
   return { ...readTests(rows.map((cells) => Object.fromEntries(cells)), input), warnings };
 }

@@ -1,6 +1,6 @@
 // The layouts in which Nsight Compute prints the metrics of each launch.
 import { splitLines } from "../../core/text.ts";
-import { type CsvTable, findTables, wholeRows } from "./embedded_csv.ts";
+import { type CsvTable, findTables, spelledAs, wholeRows } from "./embedded_csv.ts";
 import type { Input } from "./reader.ts";
 import { findTextTables } from "./text_tables.ts";
 
@@ -28,6 +28,18 @@ interface Found {
 
 type Cells = ReadonlyMap<string, string>;
 
+const HEADINGS = [
+  "ID",
+  "Kernel Name",
+  "Grid Size",
+  "Block Size",
+  "Device",
+  "Section Name",
+  "Metric Name",
+  "Metric Unit",
+  "Metric Value",
+  "Average",
+];
 const LAUNCH_LINE = /^ {2}(\S.*) (\(\d+, \d+, \d+\))x(\(\d+, \d+, \d+\)), .*\bDevice (\d+)/;
 
 /** `--print-summary` has the average of a kernel's launches in place of each. */
@@ -43,14 +55,17 @@ function launchOf(cells: Cells): Launch {
 
 /** A row for each metric. The columns of the rules come after its value, and only a rule's row has them all. */
 function inDetails(table: CsvTable, input: Input, context?: Pick<Metric, "launch" | "section">): Found {
-  const header = table.header.slice(0, table.header.findIndex(isValue) + 1);
-  const lines = table.lines.map((row) => ({ ...row, cells: row.cells.slice(0, header.length) }));
-  const { rows, warnings } = wholeRows({ ...table, header, lines }, input, (cells) => !!cells.get("Metric Name"));
+  const { header } = table;
+  const column = header.findIndex(isValue);
+  const filled = (cells: string[]): string[] =>
+    cells.length > column ? cells.concat(header.slice(cells.length).map(() => "")) : cells;
+  const lines = table.lines.map((row) => ({ ...row, cells: filled(row.cells) }));
+  const { rows, warnings } = wholeRows({ ...table, lines }, input, (cells) => !!cells.get("Metric Name"));
   const metrics = rows.map(({ cells, line }) => ({
     ...context ?? { launch: launchOf(cells), section: cells.get("Section Name") ?? "" },
     name: cells.get("Metric Name") ?? "",
     unit: cells.get("Metric Unit") ?? "",
-    value: cells.get(header.at(-1) ?? "") ?? "",
+    value: cells.get(header[column] ?? "") ?? "",
     line,
   }));
   return { metrics, warnings };
@@ -86,7 +101,7 @@ function inText(input: Input): Found[] {
 export function findMetrics(input: Input): Found | undefined {
   const isHeader = (names: string[]): boolean =>
     names.includes("Kernel Name") && (names.includes("Metric Name") ? names.some(isValue) : names.includes("ID"));
-  const inCsv = findTables(input, /Kernel Name/, isHeader)
+  const inCsv = findTables(input, /Kernel Name/i, isHeader, spelledAs(HEADINGS))
     .map((table) => table.header.includes("Metric Name") ? inDetails(table, input) : inRawPage(table, input));
   const found = inCsv.length > 0 ? inCsv : inText(input);
   if (found.length === 0) return undefined;

@@ -1,12 +1,23 @@
 import { formatKeys } from "../../core/case_keys.ts";
 import { distinct, groupBy } from "../../core/collections.ts";
 import { caseOf, numberOf, skipped } from "./cases.ts";
-import { type CsvRecord, type CsvTable, findTables, wholeRows } from "./embedded_csv.ts";
+import { type CsvRecord, type CsvTable, findTables, spelledAs, wholeRows } from "./embedded_csv.ts";
 import { casesOfRows, type StateRow, UNIT_IN_HEADING } from "./nvbench_rows.ts";
 import { type Extracted, formatFacts, type Input } from "./reader.ts";
 import { scaleOf } from "./scales.ts";
 
 const NO_AXIS = /^(Benchmark|Device|Device Name|Skipped|Samples|Noise|BWUtil|HBWPeak|\w+Eff|L\dHitRate)( \(\d+\))?$/;
+const HEADINGS = [
+  "Benchmark",
+  "Device",
+  "Device Name",
+  "Skipped",
+  "Samples",
+  "Noise",
+  "BWUtil",
+  "CPU Time (sec)",
+  "GPU Time (sec)",
+];
 const POWER = " (pow2)";
 const LONG_FRACTION = /\.\d{6}/;
 
@@ -35,9 +46,10 @@ function axesOf(own: readonly CsvRecord[], first: readonly CsvRecord[]): string[
   for (const [column, heading] of headings.entries()) {
     if (NO_AXIS.test(heading) || UNIT_IN_HEADING.test(heading) || heading.endsWith(POWER)) continue;
     const states = distinct(own.map(({ cells }) => `${["Device", ...axes].map((axis) => cells.get(axis))}`));
-    const looksMeasured = states.length === own.length &&
-      own.some(({ cells }) => LONG_FRACTION.test(cells.get(heading) ?? ""));
-    const isAxis = column < headings.indexOf("Skipped") || (!isFilled(first, heading) && !looksMeasured);
+    const isNeeded = states.length < own.length;
+    const looksMeasured = own.some(({ cells }) => LONG_FRACTION.test(cells.get(heading) ?? ""));
+    const isAdded = !isFilled(first, heading);
+    const isAxis = column < headings.indexOf("Skipped") || (looksMeasured ? isAdded && isNeeded : isAdded || isNeeded);
     if (isAxis && isFilled(own, heading)) axes.push(heading);
   }
   return axes;
@@ -56,7 +68,8 @@ function stateOf({ cells, line }: CsvRecord, axes: readonly string[]): StateRow 
 
 /** Reads nvbench's `--csv`. */
 export function readNvbenchCsv(input: Input): Extracted | undefined {
-  const tables = findTables(input, /Skipped/, (names) => names.includes("Benchmark") && names.includes("Skipped"));
+  const isHeader = (names: string[]): boolean => names.includes("Benchmark") && names.includes("Skipped");
+  const tables = findTables(input, /Skipped/i, isHeader, spelledAs(HEADINGS));
   if (tables.length === 0) return undefined;
   const isRow = (cells: ReadonlyMap<string, string>): boolean => /^(yes|no)$/i.test(cells.get("Skipped") ?? "");
   const found = tables.map((table) => wholeRows(withWholeTypes(table), input, isRow));

@@ -28,7 +28,7 @@ const HEADING_OF_TAG = new Map([
 ]);
 
 /** The CSV puts a unit after a heading. */
-export const UNIT_IN_HEADING = / \((sec|bytes|elem\/sec|bytes\/sec)\)$/;
+export const UNIT_IN_HEADING = / \((sec|bytes|elem\/sec|bytes\/sec)\)$/i;
 
 function filledColumn({ cells }: StateRow, wanted: string): string | undefined {
   return [...cells].find(([heading, cell]) => cell && [heading, heading.replace(UNIT_IN_HEADING, "")].includes(wanted))

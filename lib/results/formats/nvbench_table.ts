@@ -72,6 +72,7 @@ export function readNvbenchTable(input: Input): Extracted | undefined {
     });
   });
   const states = [...rows, ...logged.filter(({ failure }) => failure)];
+  if (states.length < logged.length) warnings.push(`${input.source} has no row for some states that its log names.`);
   return {
     cases: casesOfRows(states, input, (name, row, heading) => caseOfCell(name, row, heading, input)),
     specs: formatFacts({ device: distinct(lines.map((line) => DEVICE_TITLE.exec(line)?.[2]?.trim())).join(", ") }),

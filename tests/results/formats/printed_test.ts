@@ -164,3 +164,12 @@ Deno.test("any names and times read back as they were printed", async () => {
     await fc.assert(property, { seed: 1, numRuns: 100 });
   }
 });
+
+Deno.test("a CSV reads the same with its headings in another case", async () => {
+  const lowered = (file) => sample(file).replace(/^.*Kernel Name.*|Skipped|GPU Time/gm, (text) => text.toLowerCase());
+  for (const file of ["ncu.csv", "nvbench.csv"]) {
+    assert.deepEqual(await figures(lowered(file)), await figures(sample(file)));
+  }
+  const raised = sample("llama_bench.csv").replace(/.*/, (header) => header.toUpperCase());
+  assert.deepEqual(await figures(raised), await figures(sample("llama_bench.csv")));
+});
