@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { createHash, scryptSync } from "node:crypto";
+import { createHash, pbkdf2Sync } from "node:crypto";
 import { Buffer } from "node:buffer";
 import { unlessRefused } from "../core/errors.ts";
 import { linkedLibraries } from "./code_files.ts";
@@ -18,7 +18,8 @@ export function sha256(text: string): string {
 
 /** A hash of a secret. It is slow to take, so that a weak password cannot be found by trying many. */
 export function sealSecret(value: string): string {
-  return scryptSync(value, "wavekit", 8).toString("hex");
+  // Not scrypt, which crashes the runtime of binaries built offline.
+  return pbkdf2Sync(value, "wavekit", 200_000, 8, "sha256").toString("hex");
 }
 
 /** Larger files, such as ROCm's libraries, are known by their size and time, since hashing them would take seconds. */
