@@ -113,7 +113,8 @@ export function formatRanking(tuning: Tuning, comparisons: readonly Comparison[]
   if (first && cases.some(({ win }) => win?.lead)) {
     parts.push([describeRounds(cases, first), describeMethod(first.settings)]);
   }
-  if (first && cases.some(({ win }) => win?.isOpen)) parts.push(adviseOnTies(first));
+  const isAdvised = comparisons.some(({ holdups }) => holdups.length > 0);
+  if (first && !isAdvised && cases.some(({ win }) => win?.isOpen)) parts.push(adviseOnTies(first));
   return parts.map(joinLines).filter(Boolean).join("\n");
 }
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { read, waitFor } from "../../support/harness.ts";
+import { read, runScript, waitFor } from "../../support/harness.ts";
 import { slurmTests } from "../../support/slurm.ts";
 import { assertExit, assertWhole, standIn, user } from "./support.ts";
 
@@ -24,6 +24,11 @@ test("a killed shard is a result with a cause, and --resume submits only what it
     "failed",
   ]]);
   assert.match(read(folder, "b", lostOf(me)[1].log), /^Job \d+ on n\d, GPU \d/);
+  // b takes twice as long, which is an answer. The other way round, what never ran leaves none.
+  assert.equal((await runScript("compare", ["a", "b"], { cwd: folder })).code, 1);
+  const judged = await runScript("compare", ["b", "a"], { cwd: folder });
+  assert.equal(judged.code, 3, judged.stdout);
+  assert.match(judged.stdout, /^NO ANSWER: [^]*2 processes never ran\. To go on, run:\n.* --slurm --resume$/m);
 
   me.release();
   assertExit(await me.run("--slurm", "--resume"), 0, /14 of 16 processes had finished[^]*1 case in 1 shard/);
