@@ -14,13 +14,12 @@ import {
 import { conclude, type Figure } from "./support.ts";
 
 const REPLAYS = 1000;
-/** Of the 24 recorded problems, which makes about as many replays. */
-const SWEEPS_FOR_EACH_NOISE = 42;
 const EVEN_ROUNDS = 10;
 
-function figuresOf(sides: number, mostShare: number): Figure[] {
+/** `each` sweeps are replayed on the noise of each of the 24 recorded problems. */
+function figuresOf(sides: number, { each, mostShare }: { each: number; mostShare: number }): Figure[] {
   const sweeps = readProcesses("queued").flatMap((processes, problem) =>
-    Array.from({ length: SWEEPS_FOR_EACH_NOISE }, (_, sweep) => {
+    Array.from({ length: each }, (_, sweep) => {
       const random = seededRandom(`${problem} ${sweep}`);
       const times = evenTimes(sides, random);
       const race = replayRace(times, measuredNoise(processes), random);
@@ -45,8 +44,8 @@ function figuresOf(sides: number, mostShare: number): Figure[] {
 
 /** How often one of four equal sides is named the sole winner, at the worst of these limits on the rounds. */
 function soleWinners(name: string, noise: MadeUpNoise): Figure {
-  const limits: RoundsLimit[] = [2, 3, 4, 5, 8].flatMap((rounds) => [{ most: rounds }, { fixed: rounds }]);
-  const shares = [...limits, { most: 20 }].map((limit) => {
+  const limits: RoundsLimit[] = [2, 3, 4, 6].flatMap((rounds) => [{ most: rounds }, { fixed: rounds }]);
+  const shares = [...limits, { most: 12 }].map((limit) => {
     const wins = Array.from(
       { length: REPLAYS },
       (_, seed) => replaySweep([1, 1, 1, 1], noise, seededRandom(seed), limit),
@@ -57,8 +56,8 @@ function soleWinners(name: string, noise: MadeUpNoise): Figure {
 }
 
 conclude([
-  ...figuresOf(48, 40),
-  ...figuresOf(500, 33.3),
+  ...figuresOf(48, { each: 42, mostShare: 40 }),
+  ...figuresOf(500, { each: 4, mostShare: 33.3 }),
   ...Object.entries(MADE_UP).map(([name, noise]) => soleWinners(name, noise)),
   soleWinners("within 10% either way", (random) => 0.9 + 0.2 * random()),
 ]);

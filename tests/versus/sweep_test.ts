@@ -40,7 +40,7 @@ test("a sweep names each case's winner and the best overall, and stops those tha
 
   const calls = callsIn(folder);
   const count = (start) => calls.filter((line) => line.startsWith(start)).length;
-  assert.deepEqual([count("64 256"), count("8 1024")], [1, 1]);
+  assert.deepEqual([count("64 256"), count("8 1024")], [2, 1]);
   assert.equal(new Set(calls.map((line) => line.replace(/^\d+ /, ""))).size, 2, "each case stays on one GPU");
   const rows = parseCsv(read(folder, "all.csv"), "csv", ",").map(({ cells }) => cells.slice(2, 5).join(" "));
   assert.deepEqual(rows.slice(5), ["1024 8 failed", "1024 16 behind", "1024 32 behind", "1024 64 best"]);

@@ -118,7 +118,8 @@ test("a run of version 1 opens, is refused by --resume, and is set aside by a ne
 
   await run([...oneTag(8), "-w", BENCH, "-o", "today"]);
   const compared = await runScript("compare", ["old", "today"], { cwd: folder });
-  assert.match(compared.stderr, /launch.*queued|queued.*launch/);
+  assert.equal(compared.code, 3);
+  assert.match(compared.stdout, /timed as launch in old, but as queued in today/);
   const fresh = await run(args);
   assert.equal(fresh.code, 0, fresh.stderr);
   assert.match(fresh.stderr, /old: the earlier results of 3 cases are replaced, and set aside in old\/replaced/);
