@@ -16,10 +16,14 @@ export function sha256(text: string): string {
   return createHash("sha256").update(text).digest("hex");
 }
 
+const seals = new Map<string, string>();
+
 /** A hash of a secret. It is slow to take, so that a weak password cannot be found by trying many. */
 export function sealSecret(value: string): string {
   // Not scrypt, which crashes the runtime of binaries built offline.
-  return pbkdf2Sync(value, "wavekit", 200_000, 8, "sha256").toString("hex");
+  const seal = seals.get(value) ?? pbkdf2Sync(value, "wavekit", 200_000, 8, "sha256").toString("hex");
+  seals.set(value, seal);
+  return seal;
 }
 
 /** Larger files, such as ROCm's libraries, are known by their size and time, since hashing them would take seconds. */
