@@ -47,6 +47,11 @@ function isValue(heading: string): boolean {
   return heading === "Metric Value" || heading === "Average";
 }
 
+/** Such as `gpu__time_duration.sum`. */
+function isMetric(heading: string): boolean {
+  return heading.includes("__");
+}
+
 function launchOf(cells: Cells): Launch {
   const [kernel = "", grid = "", block = "", device = ""] = ["Kernel Name", "Grid Size", "Block Size", "Device"]
     .map((heading) => cells.get(heading));
@@ -74,7 +79,7 @@ function inDetails(table: CsvTable, input: Input, context?: Pick<Metric, "launch
 /** `--page raw` has a column for each metric, and their units in the first row. */
 function inRawPage(table: CsvTable, input: Input): Found {
   const units = table.lines.find(({ cells }) => cells[0] === "")?.cells ?? [];
-  const columns = table.header.flatMap((name, i) => name.includes("__") ? { name, unit: units[i] ?? "" } : []);
+  const columns = table.header.flatMap((name, i) => isMetric(name) ? { name, unit: units[i] ?? "" } : []);
   const { rows, warnings } = wholeRows(table, input, (cells) => /^\d+$/.test(cells.get("ID") ?? ""));
   const metrics = rows.flatMap(({ cells, line }) => {
     const launch = launchOf(cells);
@@ -100,7 +105,7 @@ function inText(input: Input): Found[] {
 
 export function findMetrics(input: Input): Found | undefined {
   const isHeader = (names: string[]): boolean =>
-    names.includes("Kernel Name") && (names.includes("Metric Name") ? names.some(isValue) : names.includes("ID"));
+    names.includes("Kernel Name") && (names.includes("Metric Name") ? names.some(isValue) : names.some(isMetric));
   const inCsv = findTables(input, /Kernel Name/i, isHeader, spelledAs(HEADINGS))
     .map((table) => table.header.includes("Metric Name") ? inDetails(table, input) : inRawPage(table, input));
   const found = inCsv.length > 0 ? inCsv : inText(input);

@@ -6,7 +6,9 @@ import { casesOfRows, type StateRow, UNIT_IN_HEADING } from "./nvbench_rows.ts";
 import { type Extracted, formatFacts, type Input } from "./reader.ts";
 import { scaleOf } from "./scales.ts";
 
-const NO_AXIS = /^(Benchmark|Device|Device Name|Skipped|Samples|Noise|BWUtil|HBWPeak|\w+Eff|L\dHitRate)( \(\d+\))?$/;
+/** With those that have a unit, the columns that are never axes. */
+const USUAL =
+  /^(Benchmark|Device|Device Name|Skipped|Samples|Batch|Noise|BWUtil|HBWPeak|\w+Eff|L\dHitRate)( \(\d+\))?$/;
 const HEADINGS = [
   "Benchmark",
   "Device",
@@ -34,23 +36,38 @@ function withWholeTypes(table: CsvTable): CsvTable {
   return { ...table, lines };
 }
 
-/**
- * The axes of the first benchmark stand before `Skipped`. Those that later ones add stand at the end, among the summaries
- * that they add, and nothing marks which is which. A long fraction is taken for an axis only where the rows need it.
- */
-function axesOf(own: readonly CsvRecord[], first: readonly CsvRecord[]): string[] {
-  const headings = [...own[0]?.cells.keys() ?? []];
-  const isFilled = (rows: readonly CsvRecord[], heading: string): boolean =>
-    rows.some(({ cells }) => cells.get(heading));
+function filledColumns(rows: readonly CsvRecord[]): string[] {
+  return [...rows[0]?.cells.keys() ?? []].filter((heading) => rows.some(({ cells }) => cells.get(heading)));
+}
+
+function isUsual(heading: string): boolean {
+  return USUAL.test(heading) || UNIT_IN_HEADING.test(heading);
+}
+
+/** Each benchmark adds the columns that it needs at the end: first its axes, and then its summaries. */
+function findSummaries(benchmarks: readonly (readonly CsvRecord[])[]): Set<string> {
+  const seen = new Set(["Benchmark", "Device", "Device Name"]);
+  const summaries = new Set<string>();
+  for (const rows of benchmarks) {
+    const added = filledColumns(rows).filter((heading) => !seen.has(heading));
+    for (const heading of added) seen.add(heading);
+    const start = added.findIndex(isUsual);
+    for (const heading of start < 0 ? [] : added.slice(start)) summaries.add(heading);
+  }
+  return summaries;
+}
+
+/** Nothing marks where a later benchmark's axes end. A column in doubt is an axis only where the rows need one more. */
+function axesOf(rows: readonly CsvRecord[], summaries: ReadonlySet<string>): string[] {
+  const headings = filledColumns(rows).filter((heading) => !heading.endsWith(POWER));
   const axes: string[] = [];
   for (const [column, heading] of headings.entries()) {
-    if (NO_AXIS.test(heading) || UNIT_IN_HEADING.test(heading) || heading.endsWith(POWER)) continue;
-    const states = distinct(own.map(({ cells }) => `${["Device", ...axes].map((axis) => cells.get(axis))}`));
-    const isNeeded = states.length < own.length;
-    const looksMeasured = own.some(({ cells }) => LONG_FRACTION.test(cells.get(heading) ?? ""));
-    const isAdded = !isFilled(first, heading);
-    const isAxis = column < headings.indexOf("Skipped") || (looksMeasured ? isAdded && isNeeded : isAdded || isNeeded);
-    if (isAxis && isFilled(own, heading)) axes.push(heading);
+    if (isUsual(heading)) continue;
+    const states = distinct(rows.map(({ cells }) => `${["Device", ...axes].map((axis) => cells.get(axis))}`));
+    const isNeeded = states.length < rows.length;
+    const looksMeasured = rows.some(({ cells }) => LONG_FRACTION.test(cells.get(heading) ?? ""));
+    const isAxis = summaries.has(heading) ? isNeeded && !looksMeasured : isNeeded || !looksMeasured;
+    if (isAxis || column < headings.indexOf("Skipped")) axes.push(heading);
   }
   return axes;
 }
@@ -75,8 +92,9 @@ export function readNvbenchCsv(input: Input): Extracted | undefined {
   const found = tables.map((table) => wholeRows(withWholeTypes(table), input, isRow));
   const states = found.flatMap(({ rows }) => {
     const benchmarks = [...groupBy(rows, ({ cells }) => cells.get("Benchmark")).values()];
+    const summaries = findSummaries(benchmarks);
     return benchmarks.flatMap((own) => {
-      const axes = axesOf(own, benchmarks[0] ?? []);
+      const axes = axesOf(own, summaries);
       return own.map((row) => stateOf(row, axes));
     });
   });

@@ -173,3 +173,12 @@ Deno.test("a CSV reads the same with its headings in another case", async () => 
   const raised = sample("llama_bench.csv").replace(/.*/, (header) => header.toUpperCase());
   assert.deepEqual(await figures(raised), await figures(sample("llama_bench.csv")));
 });
+
+Deno.test("a count that a later benchmark adds to nvbench's CSV is no axis", async () => {
+  const text = lines(
+    "Benchmark,Device,Device Name,Skipped,GPU Time (sec),N,Batch GPU (sec),Batch,Retries",
+    "first,0,L4,No,0.001,,,,",
+    "second,0,L4,No,0.002,8,0.002,523,4",
+  );
+  assert.deepEqual(await figures(text), { "first": "1", "second N=8": "2" });
+});
