@@ -119,15 +119,3 @@ Deno.test("each package is pinned, and imported by one file", () => {
 Deno.test("the scripts report the version of deno.json", () => {
   assert.equal(VERSION, JSON.parse(read(ROOT, "deno.json")).version);
 });
-
-Deno.test("no export reaches a text import statically, since JSR's server refuses those", () => {
-  const reached = new Set(Object.values(JSON.parse(read(ROOT, "deno.json")).exports).map((path) => join(path)));
-  for (const path of reached) {
-    const statements = read(ROOT, path).matchAll(/^(?:import|export)\b[^;(]*?"([^"]+)"( with \{[^}]*\})?;/gm);
-    for (const [statement, target, attributes = ""] of statements) {
-      assert.doesNotMatch(attributes, /"(text|bytes)"/, `${path}: ${statement}`);
-      if (target.startsWith(".") && target.endsWith(".ts")) reached.add(join(dirname(path), target));
-    }
-  }
-  assert.ok(reached.has("lib/compare/compare.ts"));
-});

@@ -8,6 +8,7 @@ import { removeIfPresent, writeAtomic } from "../lib/system/files.ts";
 import { note, print } from "../lib/system/terminal.ts";
 import { compileScript, CURRENT_COMPILER, offlineCompiler } from "./delivery/binaries.ts";
 import { writeBundles } from "./delivery/bundles.ts";
+import { writeJsrPackage } from "./delivery/jsr.ts";
 import { writeModuleCode, writeModules } from "./delivery/modules.ts";
 import { listScripts, ROOT, type Script, step } from "./delivery/project.ts";
 
@@ -57,9 +58,9 @@ const ARGUMENTS = {
   form: {
     flags: ["FORM"],
     type: "text",
-    choices: ["binaries", "portable", "bundles"],
+    choices: ["binaries", "portable", "bundles", "jsr"],
     required: true,
-    help: "binaries, portable or bundles",
+    help: "binaries, portable, bundles or jsr",
   },
   names: {
     flags: ["SCRIPT"],
@@ -79,12 +80,13 @@ const ARGUMENTS = {
 await main(
   "deliver",
   defineCommand({
-    description: "Builds a binary of each script, a portable archive, or the files of the npm package.",
+    description: "Builds a binary of each script, a portable archive, or the files of the npm or the JSR package.",
     examples: ["deno task compile wavekit", "deno task compile --offline", "deno task portable"],
     arguments: ARGUMENTS,
     async run({ form, names, out = `${ROOT}/dist`, offline }) {
       if (form === "binaries") await compile(scriptsNamed(names), resolve(out), offline);
       else if (form === "portable") await portable(resolve(out));
+      else if (form === "jsr") await writeJsrPackage(resolve(out, "jsr"));
       else await Promise.all([writeBundles(resolve(out, "bundles")), writeModules(resolve(out, "modules"))]);
       return 0;
     },

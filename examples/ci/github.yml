@@ -33,7 +33,7 @@ jobs:
         env:
           WAVEKIT_SOURCE: ${{ vars.WAVEKIT_SOURCE }}
         run: |
-          npm install --prefix "$RUNNER_TEMP/wavekit" "${WAVEKIT_SOURCE:?set this repository variable}"
+          npm install --prefix "$RUNNER_TEMP/wavekit" "${WAVEKIT_SOURCE:?set this repository variable}" --allow-git=all
           echo "$RUNNER_TEMP/wavekit/node_modules/.bin" >> "$GITHUB_PATH"
 
       - name: Judge

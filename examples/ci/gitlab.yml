@@ -3,7 +3,7 @@
 # 1. Copy this job into .gitlab-ci.yml.
 # 2. Set the CI/CD variable WAVEKIT_SOURCE to where npm finds wavekit: a git URL, or the path of its package.
 # 3. Set NOTE_TOKEN, masked, to a project access token with the Reporter role and the api scope. The job's own token
-#    cannot write notes.
+#    cannot write notes. Leave "Protect variable" off for both, or a merge request's pipeline will not get them.
 # 4. Put in your runner's tags, and your own commands after --build. The runner needs Node, git and curl.
 benchmark:
   tags: [gpu]
@@ -15,7 +15,7 @@ benchmark:
   variables:
     GIT_DEPTH: "0"
   before_script:
-    - npm install --prefix .wavekit "${WAVEKIT_SOURCE:?set this CI/CD variable}"
+    - npm install --prefix .wavekit "${WAVEKIT_SOURCE:?set this CI/CD variable}" --allow-git=all
     - export PATH="$PWD/.wavekit/node_modules/.bin:$PATH"
   script:
     # The first variable is set only where the pipeline runs on the merged result.

@@ -1,19 +1,31 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { versionLine } from "../../lib/core/version.ts";
 import { USAGE_STATUS } from "../../lib/fft/fft_bench/arguments.ts";
+import { condaPath, condaProgram } from "../../tools/delivery/conda.ts";
 import { TSC } from "../../tools/delivery/modules.ts";
 import { read, ROOT, run, test, writeFiles } from "../support/harness.ts";
 import { copyProject, SCRIPTS, succeed } from "../support/project.ts";
 import { doMainJob } from "./exercise.ts";
 
+const NODE = ["nodejs", "26.10.0"];
+const NODE_FOLDER = dirname(condaPath(...NODE));
+
 const npm = (cwd, ...args) => succeed(["npm", "--prefer-offline", "--no-audit", "--no-fund", ...args], { cwd });
 
-async function install(folder, source) {
+/** The newest npm, on a Node from conda-forge that is new enough for it. */
+async function newestNpm() {
+  if (!existsSync(NODE_FOLDER)) await condaProgram(...NODE);
+  const env = { PATH: `${NODE_FOLDER}:${Deno.env.get("PATH")}` };
+  const argv = ["npx", "--prefer-offline", "-y", "npm@12.2.3", "--prefer-offline", "--no-audit", "--no-fund"];
+  return (cwd, ...args) => succeed([...argv, ...args, "--allow-git=all"], { cwd, env });
+}
+
+async function install(folder, source, npmToUse = npm) {
   const cwd = `${folder}/user`;
   writeFiles(cwd, { "package.json": "{}" });
-  await npm(cwd, "install", source);
+  await npmToUse(cwd, "install", source);
   Deno.removeSync(`${folder}/checkout`, { recursive: true });
   const binOf = (name) => `${cwd}/node_modules/.bin/${name}`;
   for (const name of SCRIPTS) assert.ok(Deno.statSync(binOf(name)).isFile);
@@ -83,15 +95,15 @@ test(
   { needs: ["npm"] },
 );
 
-test("a git URL installs elsewhere and does the main job", async (folder) => {
+test("the newest npm installs a git URL elsewhere, which does the main job", async (folder) => {
   const cwd = copyProject(`${folder}/checkout`);
   const git = (...args) =>
     succeed(["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", ...args], { cwd });
   await git("init", "-q");
   await git("add", ".");
   await git("commit", "-qm", "All");
-  const user = await install(folder, `git+file://${cwd}`);
+  const user = await install(folder, `git+file://${cwd}`, await newestNpm());
   await doMainJob(user.cwd, { command: user.start, bench: user.binOf("fft_bench") });
   const code = 'import { median } from "@wavekit/wavekit/stats"; console.log(median([1, 2, 9]));';
   assert.equal((await node(user.cwd, "--input-type=module", "-e", code)).stdout, "2\n");
-}, { needs: ["npm", "git"] });
+}, { needs: ["git", existsSync(NODE_FOLDER) ? NODE_FOLDER : "micromamba"] });

@@ -24,6 +24,7 @@ export function copyProject(folder) {
       ".gitignore",
       "LICENSE",
       "README.md",
+      "CHANGELOG.md",
       "mod.ts",
       "lib",
       "scripts",
