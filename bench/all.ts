@@ -40,6 +40,7 @@ const BENCHMARKS: Readonly<Record<string, readonly (keyof typeof INPUTS)[]>> = {
   slurm: [],
   wall_time: [],
   journal: [],
+  many_cases: [],
   why: [],
   fft_lists: [],
   fft_gpu: ["onGpu"],

@@ -1,4 +1,5 @@
 import argparse, { type ArgumentOptions, type ArgumentParser, type HelpFormatterOptions } from "npm:argparse@3.0.5";
+import { distinct } from "../core/collections.ts";
 import { UserError } from "../core/errors.ts";
 import { parseInteger, parseNumber } from "../core/numbers.ts";
 import { quoted } from "../core/text.ts";
@@ -37,14 +38,15 @@ function numberReader(argument: Extract<Argument, { type: "integer" | "number" }
 function optionsFor(argument: Argument): ArgumentOptions {
   if (argument.type === "switch") return { action: "store_true" };
   if (argument.type === "toggle") return { action: argparse.BooleanOptionalAction };
-  const options: ArgumentOptions = { default: "default" in argument ? argument.default : undefined };
+  const options: ArgumentOptions = {};
   if ("choices" in argument) options.choices = argument.choices;
   if (argument.type === "integer" || argument.type === "number") options.type = numberReader(argument);
   if (isPositional(argument)) {
     const nargs = argument.many ? (argument.required ? "+" : "*") : argument.required ? undefined : "?";
     return { ...options, nargs, metavar: argument.flags[0] };
   }
-  if (argument.many === "repeat") options.action = "append";
+  // Every value is kept, so that none that is given twice is dropped in silence.
+  options.action = argument.many === "list" ? "extend" : "append";
   if (argument.many === "list") options.nargs = "+";
   if ("bare" in argument) Object.assign(options, { nargs: "?", const: argument.bare });
   return { ...options, required: argument.required, metavar: argument.metavar };
@@ -83,6 +85,22 @@ function countBefore(argv: readonly string[], stops: readonly string[]): number 
   return index < 0 ? argv.length : index;
 }
 
+/** The value of a flag that takes one. */
+function onlyValue(parser: ArgumentParser, { flags }: Argument, given: unknown): unknown {
+  if (!Array.isArray(given)) return given;
+  const [first, second] = distinct(given);
+  if (second === undefined) return first;
+  return parser.error(
+    `${flags.at(-1)} is given twice, as ${quoted(`${first}`)} and ${quoted(`${second}`)}. Give it once`,
+  );
+}
+
+function checkToggle(parser: ArgumentParser, { flags }: Argument, argv: readonly string[]): void {
+  const words = argv.slice(0, countBefore(argv, ["--"]));
+  const flag = flags.find((name) => words.includes(name) && words.includes(`--no-${name.slice(2)}`));
+  if (flag) parser.error(`${flag} and --no-${flag.slice(2)} are both given. Give one`);
+}
+
 function parseValues(
   parser: ArgumentParser,
   all: Arguments,
@@ -92,7 +110,11 @@ function parseValues(
   const values: Record<string, unknown> = {
     ...(intermixed ? parser.parse_intermixed_args(argv) : parser.parse_args(argv)),
   };
-  for (const [name, { many }] of Object.entries(all)) if (many) values[name] ??= [];
+  for (const [name, argument] of Object.entries(all)) {
+    const fallback = "default" in argument ? argument.default : undefined;
+    if (argument.type === "toggle") checkToggle(parser, argument, argv);
+    values[name] = argument.many ? values[name] ?? [] : onlyValue(parser, argument, values[name]) ?? fallback;
+  }
   return values;
 }
 

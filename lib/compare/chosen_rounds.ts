@@ -3,6 +3,7 @@ import type { StoppingRule } from "../core/stopping_rule.ts";
 import { narrowToRounds } from "./evidence.ts";
 import { assumedNoise, findBeyondNoise } from "./few_processes.ts";
 import { pairSides } from "./pairing.ts";
+import { blurOf } from "./precision.ts";
 import { roundsToSettleByRule, settleAndReview } from "./stopping.ts";
 import type { Finding, Settings, Testable } from "./types.ts";
 
@@ -18,7 +19,12 @@ function settle(item: Testable, settings: RuleSettings): Finding | undefined {
   const paired = pairSides(reference, candidate);
   if (paired.positions.length === 0) return undefined;
   const comparisons = candidate.result.comparisons ?? reference.result.comparisons ?? settings.comparisons;
-  const context = { rule: settings.rule, comparisons, higherIsBetter };
+  const context = {
+    rule: settings.rule,
+    comparisons,
+    higherIsBetter,
+    blur: blurOf(reference.result, candidate.result),
+  };
   const settlement = settleAndReview(paired, context);
   narrowToRounds(item, paired, settlement.rounds, settings);
   const finding: Finding = settlement;

@@ -1,3 +1,4 @@
+import { zip } from "../core/collections.ts";
 import { UserError } from "../core/errors.ts";
 import { sum } from "../core/numbers.ts";
 import type { CaseResult, ResultSet } from "../core/result_set.ts";
@@ -7,9 +8,11 @@ import { mayFailMore } from "./failures.ts";
 import { testFixedRounds } from "./fixed_rounds.ts";
 import { holdupOf, holdupsOf, type PassRule, passRuleOf } from "./gate.ts";
 import { geomeanOf, isNoiseUnknown } from "./geomean.ts";
+import { unmatchedDescriber } from "./key_notes.ts";
 import { SAME_WITHIN } from "./limits.ts";
 import { isJudged, VERDICTS } from "./order.ts";
 import { pairCases } from "./pairing.ts";
+import { asPrinted, judgeExact } from "./precision.ts";
 import { settingsOf } from "./settings.ts";
 import { describeStragglers, findStragglers } from "./stragglers.ts";
 import { isTestable, triage } from "./triage.ts";
@@ -51,7 +54,17 @@ function draftOf(sets: Sets, options: CompareOptions): Draft {
   const pass = passRuleOf(options, settings.threshold);
   settings.bound = pass.bound;
   const cases = pairs.map((pair) => triage(pair, sets, settings));
-  return { sets, settings, pass, cases, testable: cases.filter(isTestable) };
+  const describeUnmatched = unmatchedDescriber(pairs, sets);
+  const testable: (CaseComparison & Testable)[] = [];
+  for (const [item, pair] of zip(cases, pairs)) {
+    const difference = describeUnmatched(pair);
+    if (difference) addNote(item, difference);
+    if (!isTestable(item)) continue;
+    const exact = item.verdict === "inconclusive" && judgeExact(item, settings);
+    if (exact) Object.assign(item, exact);
+    else testable.push(item);
+  }
+  return { sets, settings, pass, cases, testable };
 }
 
 function addNote(item: CaseComparison, remark: string): void {
@@ -59,7 +72,8 @@ function addNote(item: CaseComparison, remark: string): void {
 }
 
 /** Writes a test's finding into its case. */
-function record(item: CaseComparison & Testable, { remark, ...finding }: Finding, { sets, settings }: Draft): void {
+function record(item: CaseComparison & Testable, tested: Finding, { sets, settings }: Draft): void {
+  const { remark, ...finding } = asPrinted(item, tested, settings);
   const { by, margin = SAME_WITHIN } = settings;
   const { reference, candidate, higherIsBetter } = item;
   Object.assign(item, finding);
@@ -74,7 +88,10 @@ function record(item: CaseComparison & Testable, { remark, ...finding }: Finding
   const isUneven = stragglers || mayFailMore(reference.result, candidate.result);
   if (item.verdict === "same" && isUneven) item.verdict = "inconclusive";
   // The interval describes the typical process. It says nothing of stragglers, so with those no change is ruled out.
-  if (item.verdict === "inconclusive" && by === "process" && !finding.noiseUnknown && !stragglers) {
+  if (
+    item.verdict === "inconclusive" && by === "process" && !finding.noiseUnknown && !stragglers &&
+    item.unclear !== "mixed"
+  ) {
     item.changeAtMost = Math.max(finding.high, 1 / finding.low) - 1;
   }
 }

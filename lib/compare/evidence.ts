@@ -1,5 +1,6 @@
 // What the data of one case says under the test of fixed rounds.
 import type { CaseResult, Observation } from "../core/result_set.ts";
+import { isCounted } from "../core/unit_table.ts";
 import { bootstrapRatioInterval, type Interval } from "../stats/intervals.ts";
 import { estimateShift, type Shift, shiftMargin, shiftP, trimmedMean } from "../stats/shift.ts";
 import { centreOf } from "../stats/summary.ts";
@@ -7,6 +8,7 @@ import { mannWhitneyTest, moodsTest, studentTest, type TestResult } from "../sta
 import { assumedNoise } from "./few_processes.ts";
 import { INTERVAL_ALPHA, LEAST_NOISE, TRIM } from "./limits.ts";
 import { type PairedValues, pairSides, type Position } from "./pairing.ts";
+import { aboveZero } from "./precision.ts";
 import type { Settings, Side, Testable } from "./types.ts";
 
 /** With fewer rounds, pairing costs more degrees of freedom than it gains by cancelling drift. */
@@ -50,10 +52,12 @@ export function summariseSide(
   observations: readonly Observation[] = result.observations,
 ): Side {
   const { measure, method } = settings;
-  const values = valuesOf(observations, settings);
-  if (values.length === 0) return { result, observations, values };
-  const isPlain = measure !== undefined || method !== "log-t" || values.length === 1;
-  const centre = isPlain ? centreOf(values, measure ?? "median") : Math.exp(trimmedMean(values.map(Math.log), TRIM));
+  const figures = valuesOf(observations, settings);
+  if (figures.length === 0) return { result, observations, values: figures };
+  const isCount = isCounted(result.unit);
+  const values = isCount ? figures.map((figure) => aboveZero(figure, result)) : figures;
+  const isPlain = measure !== undefined || method !== "log-t" || values.length === 1 || isCount;
+  const centre = isPlain ? centreOf(figures, measure ?? "median") : Math.exp(trimmedMean(values.map(Math.log), TRIM));
   return { result, observations, values, centre };
 }
 
@@ -79,6 +83,10 @@ export function logShift(a: readonly number[], b: readonly number[], pairs: Pair
   return { difference, standardError: Math.max(standardError, leastError), df };
 }
 
+function ratioOfCentres({ reference, candidate }: Testable): number {
+  return aboveZero(reference.centre, reference.result) / aboveZero(candidate.centre, candidate.result);
+}
+
 function around(ratio: number, reach: number): Interval {
   return { low: ratio / reach, high: ratio * reach };
 }
@@ -92,7 +100,7 @@ function weighProcesses(item: Testable, settings: Settings, beyondNoise: boolean
   const b = candidate.values;
   const fewest = Math.min(a.length, b.length);
   const noise = assumedNoise(item);
-  const ofCentres = reference.centre / candidate.centre;
+  const ofCentres = ratioOfCentres(item);
   if (fewest < 2) return { ratio: ofCentres, interval: around(ofCentres, noise), beyondNoise };
 
   const shift = logShift(a, b, pairs);
@@ -112,7 +120,7 @@ export function weigh(
   if (by === "process" || method === "log-t") return weighProcesses(item, settings, beyondNoise);
   const { reference, candidate } = item;
   return {
-    ratio: reference.centre / candidate.centre,
+    ratio: ratioOfCentres(item),
     interval: intervals ? bootstrapRatioInterval(reference.values, candidate.values, measure) : { low: NaN, high: NaN },
     test: TESTS[method](reference.values, candidate.values),
     beyondNoise: false,

@@ -57,9 +57,10 @@ export function holdupOf(item: CaseComparison, { bound, allowMissing }: PassRule
   if (isMissing(item) && !allowMissing) return candidate ? "skipped" : "missing";
   if (reference && candidate && mayFailMore(reference.result, candidate.result)) return "failing";
   if (verdict !== "inconclusive") return undefined;
-  if (reachesBound(speedup, bound) || straggles(item, bound)) return "slow";
+  if (item.unclear === "mixed") return "mixed";
+  if (reachesBound(speedup, bound) || straggles(item, bound)) return item.unclear ?? "slow";
   // Whoever fixes the rounds has chosen how much to know. A run that chooses its own owes the proof.
-  return rounds !== undefined && reachesBound(low, bound) ? "open" : undefined;
+  return rounds !== undefined && reachesBound(low, bound) ? item.unclear ?? "open" : undefined;
 }
 
 /** All that holds up a comparison whose cases have their `holdup`. */

@@ -6,6 +6,7 @@ import { geometricMean, mean, median, variance } from "../stats/summary.ts";
 import { logShift } from "./evidence.ts";
 import { INTERVAL_ALPHA, LEAST_NOISE } from "./limits.ts";
 import { pairRounds, pairSides, type Position, type Series } from "./pairing.ts";
+import { areExact, blurOf } from "./precision.ts";
 import { gainsOf } from "./stopping.ts";
 import type { MeasuredCase, Settings, Speedup } from "./types.ts";
 
@@ -87,12 +88,14 @@ function marginOf(judged: readonly MeasuredCase[], { by }: Settings): number {
   return marginOfFixedRounds(withRounds) ?? marginFromSpread(judged);
 }
 
-/** The geometric mean of the judged cases' speedups. */
-export function geomeanOf(judged: readonly MeasuredCase[], settings: Settings): Speedup | undefined {
+/** The geometric mean of the judged cases' speedups. An exact count has no speed, and is left out. */
+export function geomeanOf(cases: readonly MeasuredCase[], settings: Settings): Speedup | undefined {
+  const judged = cases.filter(({ reference, candidate }) => !areExact(reference.result, candidate.result));
   const [first, second] = judged;
   if (!first) return undefined;
   if (!second) return { speedup: first.speedup, low: first.low, high: first.high };
   const speedup = geometricMean(judged.map((item) => item.speedup));
-  const reach = Math.exp(marginOf(judged, settings));
+  const blur = mean(judged.map(({ reference, candidate }) => blurOf(reference.result, candidate.result)));
+  const reach = Math.exp(marginOf(judged, settings) + blur);
   return { speedup, low: speedup / reach, high: speedup * reach };
 }

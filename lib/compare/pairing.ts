@@ -1,3 +1,6 @@
+import { differenceOf, isNamedAlike, matchCases } from "../core/case_matching.ts";
+import { groupBy, zip } from "../core/collections.ts";
+import { inUnitOf } from "../core/figures.ts";
 import type { CaseResult, Observation } from "../core/result_set.ts";
 import type { CompareOptions, Side } from "./types.ts";
 
@@ -6,55 +9,53 @@ export type Pair =
   | { reference: CaseResult; candidate?: CaseResult }
   | { reference?: undefined; candidate: CaseResult };
 
-/** The cases by key. A key that several share gives `undefined`. */
-function uniqueBy(
-  results: Iterable<CaseResult>,
-  keyOf: (result: CaseResult) => string,
-): Map<string, CaseResult | undefined> {
-  const unique = new Map<string, CaseResult | undefined>();
-  for (const result of results) {
-    const key = keyOf(result);
-    unique.set(key, unique.has(key) ? undefined : result);
-  }
-  return unique;
-}
-
 /** Whether both lists hold the same cases in the same order, each under a name of its own, as those of one run do. */
 function haveSameCases(references: readonly CaseResult[], candidates: readonly CaseResult[]): boolean {
   if (references.length !== candidates.length) return false;
-  if (!references.every(({ name, group }, i) => candidates[i]?.name === name && candidates[i].group === group)) {
-    return false;
-  }
-  return new Set(references.map(({ name }) => name)).size === references.length;
+  const isSame = ([a, b]: [CaseResult, CaseResult]): boolean => a.group === b.group && isNamedAlike(a, b);
+  return zip(references, candidates).every(isSame) &&
+    new Set(references.map(({ name }) => name)).size === references.length;
+}
+
+/** Two lone commands are a pair whatever they are called, but two sizes of one problem are not. */
+function areLoneCommands([reference, ...others]: readonly CaseResult[], candidates: readonly CaseResult[]): boolean {
+  const [candidate] = candidates;
+  if (!reference || !candidate || others.length + candidates.length > 1) return false;
+  return !reference.keys || !candidate.keys || differenceOf(reference, candidate).count === 0;
+}
+
+function pairOf(reference: CaseResult, candidate: CaseResult | undefined): Pair {
+  const isTimed = reference.observations.length > 0;
+  if (!candidate || !isTimed) return { reference, candidate };
+  // A stored number with no unit takes that of today's run, and never the other way round.
+  if (reference.unit === "") return { reference: inUnitOf(candidate, reference), candidate };
+  return { reference, candidate: inUnitOf(reference, candidate) };
 }
 
 /**
- * Matches cases by group and name, then those left over by name alone where that is unambiguous. A process that fails
- * before it names its case is matched by its id.
+ * Matches cases within their groups, then those left over across groups, and puts each pair in one unit. A process that
+ * fails before it names its case is matched by its id.
  */
 export function pairCases(
   references: readonly CaseResult[],
   candidates: readonly CaseResult[],
   { withinGroups, pairSingles }: CompareOptions,
 ): Pair[] {
-  const areSingles = pairSingles && references.length === 1 && candidates.length === 1;
-  if (areSingles || haveSameCases(references, candidates)) {
-    return references.map((reference, i) => ({ reference, candidate: candidates[i] }));
+  if ((pairSingles && areLoneCommands(references, candidates)) || haveSameCases(references, candidates)) {
+    return references.map((reference, i) => pairOf(reference, candidates[i]));
   }
   const partners = new Map<CaseResult, CaseResult>();
   const free = new Set(candidates);
   const unpaired = (): CaseResult[] => references.filter((result) => !partners.has(result));
-  const keys = [(result: CaseResult): string => `${result.group ?? ""}\n${result.name}`];
-  if (!withinGroups) keys.push((result) => result.name);
-  for (const keyOf of keys) {
-    const offered = uniqueBy(free, keyOf);
-    for (const [key, reference] of uniqueBy(unpaired(), keyOf)) {
-      const candidate = offered.get(key);
-      if (!reference || !candidate) continue;
+  function match(own: readonly CaseResult[], offered: readonly CaseResult[] = []): void {
+    for (const [reference, candidate] of matchCases(own, offered)) {
       partners.set(reference, candidate);
       free.delete(candidate);
     }
   }
+  const byGroup = groupBy(candidates, ({ group = "" }) => group);
+  for (const [group, own] of groupBy(references, ({ group = "" }) => group)) match(own, byGroup.get(group));
+  if (!withinGroups) match(unpaired(), [...free]);
   const byId = new Map([...free].map((candidate) => [candidate.id, candidate]));
   for (const reference of unpaired()) {
     const candidate = reference.id === undefined ? undefined : byId.get(reference.id);
@@ -62,7 +63,7 @@ export function pairCases(
     if (free.delete(candidate)) partners.set(reference, candidate);
   }
   return [
-    ...references.map((reference) => ({ reference, candidate: partners.get(reference) })),
+    ...references.map((reference) => pairOf(reference, partners.get(reference))),
     ...[...free].map((candidate) => ({ candidate })),
   ];
 }

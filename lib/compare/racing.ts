@@ -1,13 +1,14 @@
 // Finds the best of many sides for one case. A few rounds select a leader. Then a final of fresh rounds, under the
 // stopping rule, measures it against its rivals, so that luck in the selection does not flatter it.
-import { distinct } from "../core/collections.ts";
+import { distinct, zip } from "../core/collections.ts";
 import type { CaseResult } from "../core/result_set.ts";
 import type { StoppingRule } from "../core/stopping_rule.ts";
 import { trimmedMean } from "../stats/shift.ts";
 import { geometricMean } from "../stats/summary.ts";
 import { TRIM } from "./limits.ts";
+import { blurOf, exactFigure } from "./precision.ts";
 import { FEWEST_PROCESSES, fieldAfter, type SideCosts } from "./selection.ts";
-import { seriesOf, type Settlement, settleRounds } from "./stopping.ts";
+import { isAsFineAsPrinted, seriesOf, type Settlement, settleRounds } from "./stopping.ts";
 
 /** The selection ends once the leader is alone, but takes at least and at most this many rounds. */
 const SELECTION_ROUNDS = { least: FEWEST_PROCESSES, most: 6 } as const;
@@ -51,6 +52,7 @@ export interface Race {
 interface Racer extends SideCosts {
   /** The round of its first failure, or infinity. From then on it cannot win. */
   failedIn: number;
+  blur: number;
 }
 
 interface Final {
@@ -80,7 +82,7 @@ function racerOf(result: CaseResult, side: number, { rule, rounds, higherIsBette
     if (round < rounds) costs.set(round, higherIsBetter ? -Math.log(value) : Math.log(value));
   });
   const failedIn = Math.min(...result.failures.map(({ round = -1 }) => round < rounds ? round : Infinity));
-  return { side, costs, failedIn };
+  return { side, costs, failedIn, blur: blurOf(result) };
 }
 
 /** Those that had not failed before a round. */
@@ -98,7 +100,11 @@ function duelOf(rival: Racer, { leader, size, from }: Final, { rule, cases }: Ra
   const timesOf = ({ costs }: Racer): number[] => rounds.map((round) => Math.exp(costs.get(round) ?? NaN));
   const positions = rounds.map((round) => ({ round }));
   const paired = { reference: timesOf(rival), candidate: timesOf(leader), positions };
-  const settlement = settleRounds(paired, { rule, comparisons: cases * size });
+  const context = { rule, comparisons: cases * size, blur: leader.blur + rival.blur };
+  const found = settleRounds(paired, context);
+  // Figures that are printed too coarsely to part the two leave them tied.
+  const isTied = found.verdict === "inconclusive" && isAsFineAsPrinted(paired, context);
+  const settlement: Settlement = isTied ? { ...found, verdict: "same" } : found;
   const settledIn = settlement.verdict === "inconclusive" ? Infinity : rounds[settlement.rounds - 1] ?? Infinity;
   return { rival, lead: { ...settlement, side: rival.side }, settledIn };
 }
@@ -191,7 +197,10 @@ export function raceCase(sides: readonly CaseResult[], context: RaceContext): Ra
   const higherIsBetter = own ?? context.higherIsBetter ?? false;
   const racers = sides.map((result, side) => racerOf(result, side, { ...context, higherIsBetter }));
   const { running, winner, tied, leads, final } = select(racers, 0, context);
-  const figures = racers.map((racer) => figureOf(racer, final, higherIsBetter));
+  const figures = zip(racers, sides).map(([racer, result]) => {
+    const figure = figureOf(racer, final, higherIsBetter);
+    return figure === undefined ? figure : exactFigure(result) ?? figure;
+  });
   return { running: [...running].sort((a, b) => a - b), winner, tied, leads, figures, higherIsBetter };
 }
 
@@ -205,7 +214,7 @@ export interface BestOverall {
 /** NaN for a side without a figure. No side counts as better than the winner, whose figure is the surest. */
 function costIn({ figures, winner, higherIsBetter }: Race, side: number): number | undefined {
   if (winner === undefined) return undefined;
-  const ratio = (figures[side] ?? NaN) / (figures[winner] ?? NaN);
+  const ratio = (figures[side] === 0 ? 1 : figures[side] ?? NaN) / (figures[winner] === 0 ? 1 : figures[winner] ?? NaN);
   return Math.max(1, higherIsBetter ? 1 / ratio : ratio);
 }
 

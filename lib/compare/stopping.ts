@@ -7,6 +7,7 @@ import { trimmedMeanOfSorted } from "../stats/shift.ts";
 import { centreOf } from "../stats/summary.ts";
 import { DEFAULT_SIGNIFICANCE, firstEnough, INTERVAL_ALPHA, LEAST_NOISE, SAME_WITHIN, TRIM } from "./limits.ts";
 import { type PairedValues, pairRounds, type Series } from "./pairing.ts";
+import { aboveZero, areExact, blurOf, isLostInBlur } from "./precision.ts";
 import { findStragglers, MANY_STRAGGLERS } from "./stragglers.ts";
 import type { CompareOptions, Speedup } from "./types.ts";
 
@@ -24,6 +25,8 @@ export interface SettleContext {
   comparisons: number;
   /** The set's direction. A case's own comes first. */
   higherIsBetter?: boolean;
+  /** By how much the rounding of the printed figures can have moved the logarithm of a speedup. */
+  blur?: number;
 }
 
 /** Where a case stands under the rule. The 95% interval is valid at any stop; early on it runs from 0 to infinity. */
@@ -79,12 +82,12 @@ function around({ low, high }: Interval, estimate: number): Interval {
 
 /** The verdict that two intervals of the gain allow: one at the level for a change, and the 95% interval. */
 function verdictOf(strict: Interval, usual: Interval, rounds: number, context: SettleContext): Settlement["verdict"] {
-  const { rule } = context;
-  const threshold = Math.log1p(rule.threshold);
-  const isFaster = strict.low > 0 && usual.low > threshold;
-  const isSlower = strict.high < 0 && usual.high < -threshold;
+  const { rule, blur = 0 } = context;
+  const threshold = Math.log1p(rule.threshold) + blur;
+  const isFaster = strict.low > blur && usual.low > threshold;
+  const isSlower = strict.high < -blur && usual.high < -threshold;
   if ((isFaster || isSlower) && rounds >= roundsAgainstLevels(context)) return isFaster ? "faster" : "slower";
-  const isWithinMargin = Math.max(-usual.low, usual.high) <= Math.log1p(marginOf(rule));
+  const isWithinMargin = Math.max(-usual.low, usual.high) + blur <= Math.log1p(marginOf(rule));
   return isWithinMargin && rounds >= FEWEST_ROUNDS_FOR_SAME ? "same" : "inconclusive";
 }
 
@@ -157,8 +160,12 @@ export function settleAndReview(paired: PairedValues, context: SettleContext): S
 }
 
 /** A figure for each process of a case. */
-export function seriesOf({ observations }: CaseResult, { measure = "median" }: StoppingRule): Series {
-  return { positions: observations, values: observations.map(({ samples }) => centreOf(samples, measure)) };
+export function seriesOf(result: CaseResult, { measure = "median" }: StoppingRule): Series {
+  const { observations } = result;
+  return {
+    positions: observations,
+    values: observations.map(({ samples }) => aboveZero(centreOf(samples, measure), result)),
+  };
 }
 
 /**
@@ -183,7 +190,31 @@ export function settleCase(reference: CaseResult, candidate: CaseResult, context
   const { rule, comparisons } = context;
   const higherIsBetter = reference.higherIsBetter ?? context.higherIsBetter;
   const paired = pairRounds(seriesOf(reference, rule), seriesOf(candidate, rule));
-  return settleAndReview(paired, { rule, comparisons, higherIsBetter });
+  return settleAndReview(paired, { rule, comparisons, higherIsBetter, blur: blurOf(reference, candidate) });
+}
+
+/** Whether the rounds have shown all that figures with this blur can, although that is no verdict. */
+export function isAsFineAsPrinted(paired: PairedValues, context: SettleContext): boolean {
+  const { rule, blur = 0 } = context;
+  if (blur === 0) return false;
+  const { verdict, speedup } = settleRounds(paired, { ...context, blur: 0 });
+  return verdict !== "inconclusive" && isLostInBlur(speedup, blur, rule.threshold, marginOf(rule));
+}
+
+/** A case's verdict so far, and whether more rounds are of no use: it has one, is exact, or is too coarse for one. */
+export function settleAsPrinted(
+  reference: CaseResult,
+  candidate: CaseResult,
+  context: SettleContext,
+): Pick<Settlement, "verdict"> & { isFinal: boolean } {
+  const { verdict, rounds } = settleCase(reference, candidate, context);
+  if (verdict !== "inconclusive") return { verdict, isFinal: true };
+  // A size such as the peak of memory may agree for a few rounds by chance.
+  const isExact = rounds >= FEWEST_ROUNDS_FOR_SAME && areExact(reference, candidate);
+  const blur = blurOf(reference, candidate);
+  if (isExact || blur === 0) return { verdict, isFinal: isExact };
+  const paired = pairRounds(seriesOf(reference, context.rule), seriesOf(candidate, context.rule));
+  return { verdict, isFinal: isAsFineAsPrinted(paired, { ...context, blur }) };
 }
 
 /** About how many rounds in all would settle an open case, if its mean and its noise stay as they are. */

@@ -3,6 +3,7 @@ import { groupBy } from "../core/collections.ts";
 import { type CaseResult, type Failure, type ResultSet, type Scale, scaleOf } from "../core/result_set.ts";
 import { summariseSide } from "./evidence.ts";
 import { countSound, nowFails } from "./failures.ts";
+import { describeMatch } from "./key_notes.ts";
 import { findMismatch } from "./mismatch.ts";
 import type { Pair } from "./pairing.ts";
 import type { CaseComparison, Sets, Settings, Side, Testable } from "./types.ts";
@@ -58,7 +59,7 @@ export function triage(pair: Pair, sets: Sets, settings: Settings): CaseComparis
     if (fails) verdict = "failed";
     else if (!mismatch) verdict = firstVerdict(reference, candidate);
     if (mismatch) notes.unshift(mismatch.note);
-    if (candidate.observations.length > 0 && candidate.name !== name) notes.unshift(`against ${candidate.name}`);
+    notes.unshift(...describeMatch(reference, candidate, sets));
   } else notes.unshift(`only in ${sets[reference ? 0 : 1].label}`);
   return {
     name,

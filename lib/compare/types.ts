@@ -81,6 +81,8 @@ export interface Side {
   centre?: number;
 }
 
+export type Unclear = "coarse" | "mixed";
+
 /** How the figures of two sides can differ in meaning: in unit or direction, or in the way of timing. */
 export type Mismatch = "unit" | "timing";
 
@@ -88,7 +90,7 @@ export type Mismatch = "unit" | "timing";
  * Why a case that does not fail cannot pass. It is inconclusive and looks `slow`, or is `open` to that. It seems to be
  * `failing` more often. It is `missing` from the candidate or `skipped` there, or the run was `cut` before it ran.
  */
-export type CaseHoldup = "slow" | "open" | "failing" | "missing" | "skipped" | "cut" | Mismatch;
+export type CaseHoldup = "slow" | "open" | "failing" | "missing" | "skipped" | "cut" | Mismatch | Unclear;
 
 /** One reason why a comparison cannot pass, with the cases that it concerns. */
 export interface ComparisonHoldup {
@@ -96,7 +98,7 @@ export interface ComparisonHoldup {
   cases: readonly CaseComparison[];
 }
 
-/** One case of a comparison. The speedup is present whenever both sides have a figure. */
+/** One case of a comparison. The speedup is present whenever both sides have a figure, unless just one is an exact zero. */
 export interface CaseComparison extends Partial<Speedup> {
   name: string;
   /** A shorter name for tables. */
@@ -115,6 +117,8 @@ export interface CaseComparison extends Partial<Speedup> {
   nowFails: boolean;
   /** For `unmatched`, where both sides have a figure. */
   mismatch?: Mismatch;
+  /** For `inconclusive`, where no more rounds would help: its figures are too `coarse`, or its samples are `mixed`. */
+  unclear?: Unclear;
   holdup?: CaseHoldup;
   /** For `inconclusive`: about how many rounds in all would settle it. */
   roundsNeeded?: number;

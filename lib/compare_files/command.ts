@@ -1,6 +1,6 @@
 import { type Arguments, defineCommand } from "../cli/command.ts";
 import { gateOf, VERDICT_ARGUMENTS } from "../cli/flags/judging.ts";
-import { READ_ARGUMENTS } from "../cli/flags/reading.ts";
+import { READ_ARGUMENTS, readOptionsOf } from "../cli/flags/reading.ts";
 import { reportsOf } from "../cli/flags/reporting.ts";
 
 const ARGUMENTS = {
@@ -36,8 +36,8 @@ export const compare = defineCommand({
   arguments: ARGUMENTS,
   usual: ["labels", "paired", "filter", "threshold", "markdown", "html"],
   run: async (flags) => {
-    const { paths, paired, labels, format, value, unit, higherIsBetter } = flags;
-    const read = { format, value, unit, higherIsBetter };
+    const { paths, paired, labels } = flags;
+    const read = readOptionsOf(flags);
     const settings = { paths, read, paired, labels, gate: gateOf(flags), reports: reportsOf(flags) };
     return await (await import("./main.ts")).compareFiles(settings);
   },

@@ -31,3 +31,9 @@ function isLogPrefix(prefix: RegExp, text: string): boolean {
 export function withoutLogPrefixes(text: string): string {
   return PREFIXES.reduce((rest, prefix) => isLogPrefix(prefix, rest) ? rest.replace(prefix, "") : rest, text);
 }
+
+/** Names that were cut from such lines. A number that differs among them, as in `256: gemm`, is part of the name. */
+export function namesWithoutPrefix(names: readonly string[]): readonly string[] {
+  const ranks = new Set(names.map((name) => /^\d+: /.exec(name)?.[0]));
+  return ranks.size > 1 ? names : names.map((name) => withoutLogPrefixes(name).trim() || name);
+}

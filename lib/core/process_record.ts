@@ -15,6 +15,10 @@ export interface Outcome extends Partial<CaseName> {
   higherIsBetter?: boolean;
   /** What one in the last printed digit is worth. Absent where the samples are exact, or as good as. */
   step?: number;
+  /** The unit that stood after the number, where `--metric` had no `--unit`. */
+  printedUnit?: string;
+  /** The samples lie so far apart that they are hardly of one problem. */
+  mixed?: boolean;
   /** The way of timing, where the program has several. */
   timing?: string;
   /** One word, such as `timeout` or `crash`, when the status is not `ok`. */

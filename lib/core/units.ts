@@ -1,3 +1,5 @@
+import { isCounted } from "./unit_table.ts";
+
 /** Rounds to significant digits, keeping trailing zeros and avoiding exponents where it can. */
 function formatSignificant(value: number, digits = 4): string {
   const rounded = Number(value.toPrecision(digits));
@@ -14,6 +16,7 @@ export function formatMs(timeMs: number): string {
 
 /** A measured value with its unit. Times are always held in `ms`. */
 export function formatValue(value: number, unit: string): string {
+  if (isCounted(unit) && Number.isInteger(value)) return `${value} ${unit}`;
   return unit === "ms" ? formatMs(value) : `${formatSignificant(value)} ${unit}`.trim();
 }
 

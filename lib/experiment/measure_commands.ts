@@ -9,6 +9,7 @@ import { type CommandSide, matchesNoCase, planCommands } from "../run/command/pl
 import { commandProtocol } from "../run/command/protocol.ts";
 import type { FinishedProcess } from "../run/executor.ts";
 import type { Work } from "../run/plan.ts";
+import { UNREAD_FIGURES, UnreadError } from "../run/protocol.ts";
 import { note } from "../system/terminal.ts";
 import { measure, type MeasureOptions, type PlanDraft } from "./measure.ts";
 import type { RunSettings } from "./run_settings.ts";
@@ -53,6 +54,15 @@ export function tellFormats(): (finished: FinishedProcess) => void {
   };
 }
 
+/** Ends the run at its first process with figures that nothing reads, before more GPU time is spent on a guess. */
+function refuseUnread({ record: { results, round } }: FinishedProcess): void {
+  const unread = round === 0 ? results.find(({ cause }) => cause === UNREAD_FIGURES) : undefined;
+  if (!unread) return;
+  throw new UnreadError(
+    `The output of ${unread.side} is in no known format, but ${unread.detail}\nTo time the whole process instead, add --format wall`,
+  );
+}
+
 /** Times the sides in interleaved rounds, and gives a set for each. */
 export async function measureCommands(
   { sides, benchmark, only, ...draft }: CommandPlan,
@@ -73,7 +83,10 @@ export async function measureCommands(
     protocol: commandProtocol,
     outputs: [{ prefix, sides: sides.map(({ name }) => name), holdsOneRun: true }],
     describesMachine: true,
-    onFinish,
+    onFinish(finished) {
+      onFinish(finished);
+      if (!only) refuseUnread(finished);
+    },
   });
   const sets = measured.sets();
   const isEmpty = sets.every((set) => set.cases.length === 0) && countUnfinished(sets) === 0;

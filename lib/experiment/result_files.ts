@@ -1,5 +1,6 @@
 import { UserError } from "../core/errors.ts";
 import { compileGlob } from "../core/glob.ts";
+import { KERNEL_TABLE } from "../results/rounds.ts";
 import type { Folder, FolderReader, Subject } from "../results/subject.ts";
 import { inputName, listFolder, readText, statOf } from "../system/files.ts";
 import { readJournalLines } from "../system/lines.ts";
@@ -17,8 +18,7 @@ export interface Source {
 const FILE_KINDS = [
   // A CSV beside a journal is made from it, and would count its processes twice.
   /\.jsonl$/i,
-  // A profiler writes other tables of the same process beside that of the kernels.
-  /(kernel_stats|cuda_gpu_kern_sum|gpukernsum|\.stats)\.csv$/i,
+  KERNEL_TABLE,
   /\.(json|csv)$/i,
   /\.(txt|log|out)$/i,
 ];

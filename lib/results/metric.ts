@@ -1,10 +1,15 @@
-import { groupBy } from "../core/collections.ts";
+import { groupBy, zip } from "../core/collections.ts";
 import { messageOf, UserError } from "../core/errors.ts";
+import { stepOfAll } from "../core/figures.ts";
+import { namesWithoutPrefix, withoutLogPrefixes } from "../core/log_prefixes.ts";
 import { failure, type Outcome } from "../core/process_record.ts";
-import { parseNumber, provesDecimalComma } from "../core/numbers.ts";
 import type { ProcessResult } from "../core/process_result.ts";
+import { arePlainlyDifferent } from "../core/samples.ts";
 import { quoted, splitLines, withoutColour } from "../core/text.ts";
-import { knownScale } from "./formats/scales.ts";
+import { conversion } from "../core/unit_table.ts";
+import { stepOfValues } from "./formats/cases.ts";
+import { knownScale, type Scale } from "./formats/scales.ts";
+import { readSpot, type Spot } from "./metric_number.ts";
 
 /** Where a program prints its figures. */
 export interface Metric {
@@ -15,10 +20,12 @@ export interface Metric {
   pattern: string;
   /** Turns the printed number into the stored unit. */
   scale: number;
+  /** The stored unit, which one after the number overrides. */
+  unit?: string;
+  /** Where the user has said which way is better. */
+  higherIsBetter?: boolean;
 }
 
-/** Samples of one process that lie this far apart are hardly of one problem. */
-const PLAINLY_DIFFERENT = 2.5;
 // Commas are taken in, so that 1,234.5 is never read as 1.
 const NUMBER = /(?:(?<![\w.])[+-])?(?:\d+(?:[.,]\d+)*|(?<![\w.])\.\d+)(?:e[+-]?\d+)?|\b(?:nan|inf)\b/gi;
 
@@ -35,19 +42,15 @@ function compile(pattern: string): RegExp {
 export function defineMetric(
   pattern: string,
   unit: string,
+  higherIsBetter?: boolean,
 ): { metric: Metric; unit: string; higherIsBetter: boolean | undefined } {
   compile(pattern);
   const known = knownScale(unit);
   return {
-    metric: { pattern, scale: known?.factor ?? 1 },
+    metric: { pattern, scale: known?.factor ?? 1, unit: known?.unit ?? unit, higherIsBetter },
     unit: known?.unit ?? unit,
-    higherIsBetter: known?.higherIsBetter,
+    higherIsBetter: higherIsBetter ?? known?.higherIsBetter,
   };
-}
-
-function toNumber(text: string): number | undefined {
-  if (/^[+-]?\d{1,3}((,\d{3})+\.\d+|(,\d{3}){2,})$/.test(text)) return parseNumber(text.replaceAll(",", ""));
-  return parseNumber(provesDecimalComma(text) ? text.replace(",", ".") : text);
 }
 
 /** Where the group that holds the number matched, if the pattern has one. */
@@ -60,10 +63,17 @@ function valueSpan({ indices }: RegExpExecArray): readonly [number, number] | un
 }
 
 /** The whole of the number that a match points at, even if its group took only part, as `[\d.]+` does of 1.5e-05. */
-function numberAt(line: string, match: RegExpExecArray, from: number): string | undefined {
+function numberAt(line: string, match: RegExpExecArray, from: number): Spot | undefined {
   const matchEnd = match.index + match[0].length;
   const span = valueSpan(match);
   const [start, end] = span ?? [matchEnd, line.length];
+  const spotOf = (head: number, tail: number): Spot => ({
+    // What the pattern spells out before its group is no part of the number.
+    before: span && head > match.index ? " ".repeat(head) : line.slice(0, head),
+    number: line.slice(head, tail),
+    after: line.slice(tail),
+    isClosed: span !== undefined && matchEnd > Math.max(tail, end),
+  });
   const numbers = new RegExp(NUMBER);
   numbers.lastIndex = span ? from : start;
   for (let found = numbers.exec(line); found && found.index < end; found = numbers.exec(line)) {
@@ -73,39 +83,79 @@ function numberAt(line: string, match: RegExpExecArray, from: number): string | 
     if (stop <= start || isInWord) continue;
     // A comma that the pattern itself spells out is a separator.
     const head = start > match.index && line[start - 1] === "," ? start : found.index;
-    return line.slice(head, end < matchEnd && line[end] === "," ? end : stop);
+    return spotOf(head, end < matchEnd && line[end] === "," ? end : stop);
   }
-  return span && line.slice(start, end);
+  return span && spotOf(start, end);
 }
 
 interface Found {
   name: string | undefined;
-  number: string;
+  spot: Spot;
 }
 
-function findNumbers(pattern: RegExp, text: string): Found[] {
-  return splitLines(withoutColour(text)).flatMap((line) => {
+const NO_NUMBER: Spot = { before: "", number: "", after: "", isClosed: false };
+
+function findIn(pattern: RegExp, text: string): Found[] {
+  return splitLines(text).flatMap((line) => {
     let from = 0;
     return [...line.matchAll(pattern)].flatMap((match) => {
-      const number = numberAt(line, match, from);
+      const spot = numberAt(line, match, from);
       const name = match.groups?.case?.trim() || undefined;
       from = match.index + match[0].length;
       // A named case with no figure has failed, which must not go unnoticed.
-      return number === undefined && name === undefined ? [] : { name, number: number ?? "" };
+      return spot === undefined && name === undefined ? [] : { name, spot: spot ?? NO_NUMBER };
     });
   });
 }
 
-function toOutcome(found: readonly Found[], scale: number): Outcome {
+/** A pattern may be written for the lines with a log's prefix or without. Either way the prefix is no part of a name. */
+function findNumbers(pattern: RegExp, output: string): Found[] {
+  const text = withoutColour(output);
+  const found = findIn(pattern, text);
+  if (found.length === 0) return findIn(pattern, withoutLogPrefixes(text));
+  const names = namesWithoutPrefix(found.map(({ name = "" }) => name));
+  return zip(found, names).map(([{ spot }, name]) => ({ spot, name: name || undefined }));
+}
+
+/** The scale of a number: that of the unit after it, or else the metric's. */
+function scaleOfPrinted(printed: string | undefined, metric: Metric): Scale | undefined {
+  const { scale: factor, unit = "", higherIsBetter } = metric;
+  const known = knownScale(printed ?? unit);
+  const direction = higherIsBetter ?? known?.higherIsBetter ?? knownScale(unit)?.higherIsBetter;
+  if (printed === undefined) return { unit, factor, higherIsBetter: direction ?? false };
+  // The table lacks this unit, and it looks like a rate.
+  if (!known) return higherIsBetter === undefined ? undefined : { unit, factor, higherIsBetter };
+  const into = conversion(printed, unit);
+  return { ...into === undefined ? known : { unit, factor: into }, higherIsBetter: direction ?? false };
+}
+
+function toOutcome(found: readonly Found[], metric: Metric): Outcome {
   const samples: number[] = [];
-  for (const { number } of found) {
-    const value = toNumber(number);
-    if (value === undefined) {
-      return failure("bad_metric", `${quoted(number)} is not a number that can be read in only one way`);
+  const steps: { step?: number }[] = [];
+  let first: (Scale & { printedUnit?: string }) | undefined;
+  for (const { spot } of found) {
+    const printed = readSpot(spot, metric.unit ?? "");
+    if (typeof printed === "string") {
+      return failure("bad_metric", `${quoted(printed)} is not a number that can be read in only one way`);
     }
-    samples.push(value * scale);
+    const scale = scaleOfPrinted(printed.unit, metric);
+    if (!scale) {
+      const advice = "add --higher-is-better or --no-higher-is-better";
+      return failure("bad_metric", `its unit ${quoted(printed.unit ?? "")} looks like a rate; ${advice}`);
+    }
+    first ??= { ...scale, printedUnit: metric.unit ? undefined : printed.unit };
+    const into = conversion(scale.unit, first.unit);
+    if (into === undefined) {
+      return failure("bad_metric", `it finds figures in ${quoted(first.unit)} and in ${quoted(scale.unit)}`);
+    }
+    const factor = scale.factor * into;
+    samples.push(Number(printed.number) * factor);
+    const step = stepOfValues([printed.number], scale);
+    steps.push({ step: step && step * into });
   }
-  return { status: "ok", samples };
+  const { unit, higherIsBetter, printedUnit } = first ?? {};
+  const mixed = arePlainlyDifferent(samples) || undefined;
+  return { status: "ok", samples, unit, higherIsBetter, printedUnit, step: stepOfAll(steps), mixed };
 }
 
 /**
@@ -117,13 +167,5 @@ export function readMetric({ stdout, stderr }: Pick<ProcessResult, "stdout" | "s
   const inStdout = findNumbers(pattern, stdout);
   const found = inStdout.length > 0 ? inStdout : findNumbers(pattern, stderr);
   if (found.length === 0) return [failure("no_metric", `its output has no number for ${quoted(metric.pattern)}`)];
-  return [...groupBy(found, ({ name }) => name)].map(([name, own]) => ({ ...toOutcome(own, metric.scale), name }));
-}
-
-/** Whether the samples of one process look like different problems, whose median would hide a change in most. */
-export function arePlainlyDifferent(samples: readonly number[]): boolean {
-  // A first sample is often cold, and a tenth at each end may be outliers.
-  const sorted = samples.slice(samples.length > 3 ? 1 : 0).sort((a, b) => a - b);
-  const outliers = Math.floor(sorted.length / 10);
-  return (sorted.at(-1 - outliers) ?? 0) >= PLAINLY_DIFFERENT * (sorted[outliers] ?? Infinity);
+  return [...groupBy(found, ({ name }) => name)].map(([name, own]) => ({ ...toOutcome(own, metric), name }));
 }

@@ -1,10 +1,13 @@
+import { withKeys } from "../core/case_keys.ts";
+import { distinct } from "../core/collections.ts";
 import { inputError, UserError } from "../core/errors.ts";
+import { checkLineLength, LIMITS } from "../core/limits.ts";
 import { withoutLogPrefixes } from "../core/log_prefixes.ts";
 import type { CaseResult } from "../core/result_set.ts";
-import { quoted, withoutColour } from "../core/text.ts";
+import { quoted, splitLines, withoutColour } from "../core/text.ts";
 import { FORMAT_NAMES } from "./format_names.ts";
 import { FORMATS } from "./formats/known.ts";
-import type { Input, ReadOptions } from "./formats/reader.ts";
+import type { Extracted, Input, Reader, ReadOptions } from "./formats/reader.ts";
 
 /** The results in one output of a benchmark program. */
 export interface Reading {
@@ -28,8 +31,33 @@ export function plainText(text: string): string {
   return withoutLogPrefixes(withoutColour(text.replace(/^\ufeff/, "")).replaceAll("\u00a0", " "));
 }
 
+/** The key that tells apart the figures of a repeated `--value`. */
+export const VALUE_KEY = "value";
+
+type Request = Omit<Input, "options"> & { options: ReadOptions };
+
+/** Asks a reader once for each value. */
+function readValues(read: Reader, { options, ...input }: Request): Extracted | undefined {
+  const values = distinct([options.value].flat());
+  if (values.length < 2) return read({ ...input, options: { ...options, value: values[0] } });
+  const parts = values.flatMap((value) => {
+    const found = read({ ...input, options: { ...options, value }, values });
+    return found ? { ...found, cases: found.cases.map((item) => withKeys(item, { [VALUE_KEY]: value })) } : [];
+  });
+  const warnings = parts.flatMap(({ warnings = [] }) => warnings);
+  return parts[0] && { ...parts[0], cases: parts.flatMap(({ cases }) => cases), warnings };
+}
+
+/** JSON may well be one long line. */
+function checkLines(text: string, file: string): void {
+  if (text.length <= LIMITS.lineLength) return;
+  splitLines(text).forEach((line, i) => {
+    if (!/^\s*[[{]/.test(line)) checkLineLength(line.length, { file, line: i + 1 });
+  });
+}
+
 /** Asks each format's reader in turn. The reading may have no case. */
-export async function readKnownFormat(input: Input): Promise<Reading | undefined> {
+export async function readKnownFormat(input: Request): Promise<Reading | undefined> {
   const forced = input.options.format;
   const formats = FORMATS.filter(({ name }) => forced === undefined || name === forced);
   if (formats.length === 0) {
@@ -37,11 +65,11 @@ export async function readKnownFormat(input: Input): Promise<Reading | undefined
       `No format is called ${quoted(forced ?? "")}. Give --format one of ${FORMAT_NAMES.join(", ")}.`,
     );
   }
+  if (input.origin === "file") checkLines(input.text, input.source);
   const text = plainText(input.text);
   for (const { name, title, marks, load } of formats) {
     if (forced === undefined && !marks.every((mark) => mark.test(text))) continue;
-    const read = await load();
-    const findings = read({ ...input, text });
+    const findings = readValues(await load(), { ...input, text });
     if (findings) return { ...findings, format: name, title, warnings: [...new Set(findings.warnings)] };
   }
   if (forced === undefined) return undefined;

@@ -1,5 +1,7 @@
-import { distinct, groupBy } from "../core/collections.ts";
+import { CaseIndex, withVaryingSettings } from "../core/case_index.ts";
+import { distinct, zip } from "../core/collections.ts";
 import { UserError } from "../core/errors.ts";
+import { inUnitOf, stepOfAll } from "../core/figures.ts";
 import { type CaseResult, countUnfinished, type ResultSet } from "../core/result_set.ts";
 import { listSome, plural, printable, quoted } from "../core/text.ts";
 
@@ -34,14 +36,17 @@ function measureOf({ item, set }: Part): string {
 }
 
 function mergeCase(parts: readonly Part[]): CaseResult[] {
-  const timed = parts.filter(({ item }) => item.observations.length > 0);
-  const first = timed[0] ?? parts[0];
+  const first = parts.find(({ item }) => item.observations.length > 0) ?? parts[0];
   if (!first) return [];
-  const odd = timed.find((part) => measureOf(part) !== measureOf(first));
+  const alike = parts.map(({ item, set }) => ({ item: inUnitOf(first.item, item), set }));
+  const figures = alike.filter(({ item }) => item.observations.length > 0);
+  const odd = figures.find((part) => measureOf(part) !== measureOf(first));
   if (odd) throw cannotJoin(first.set, odd.set, `give ${quoted(first.item.name)} in different units`);
   return [{
     ...first.item,
-    observations: parts.flatMap(({ item }) => item.observations),
+    step: stepOfAll(figures.map(({ item }) => item)),
+    mixed: figures.filter(({ item }) => item.mixed).length > figures.length / 2 || undefined,
+    observations: alike.flatMap(({ item }) => item.observations),
     failures: parts.flatMap(({ item }) => item.failures),
   }];
 }
@@ -53,6 +58,24 @@ function isOfOneKind(first: ResultSet, second: ResultSet): boolean {
   return first.unit === second.unit && (first.higherIsBetter ?? false) === (second.higherIsBetter ?? false);
 }
 
+/** The parts of each case, from all files. */
+function gatherParts(sets: readonly ResultSet[]): Part[][] {
+  const index = new CaseIndex<Part[]>();
+  for (const [set, cases] of zip(sets, withVaryingSettings(sets.map(({ cases }) => cases)))) {
+    for (const [item, parts] of zip(cases, index.add(cases, () => []))) parts.push({ item, set });
+  }
+  return index.values;
+}
+
+/** The cases that a file lacks although it has others of the same files. Files of different cases lack none. */
+function patchyAmong(byCase: readonly (readonly Part[])[]): (readonly Part[])[] {
+  const mostRounds = new Map<ResultSet, number>();
+  for (const parts of byCase) {
+    for (const { set } of parts) mostRounds.set(set, Math.max(mostRounds.get(set) ?? 0, parts.length));
+  }
+  return byCase.filter((parts) => parts.some(({ set }) => parts.length < (mostRounds.get(set) ?? 0)));
+}
+
 /** Joins the results of several files of one side, so that each file adds its processes to each case. */
 export function mergeRounds(sets: readonly ResultSet[], source: string): ResultSet {
   const [first] = sets;
@@ -61,17 +84,15 @@ export function mergeRounds(sets: readonly ResultSet[], source: string): ResultS
   const odd = sets.find((set) => !isOfOneKind(first, set));
   if (odd) throw cannotJoin(first, odd, "measure different things");
 
-  const parts = sets.flatMap((set) => set.cases.map((item) => ({ item, set })));
-  const byCase = [...groupBy(parts, ({ item }) => `${item.group ?? ""}\n${item.name}`).values()];
-  const patchy = byCase.filter(({ length }) => length < sets.length).flatMap(mergeCase)
-    .map(({ label, name }) => printable(label ?? name));
+  const byCase = gatherParts(sets);
+  const patchy = patchyAmong(byCase).flatMap(mergeCase).map(({ label, name }) => printable(label ?? name));
   const warnings = sets.flatMap((set) => set.warnings ?? []);
   if (patchy.length > 0) {
     const count = plural(patchy.length, "is", "are");
     warnings.push(`Not every file of ${source} has every case: ${count} missing from some (${listSome(patchy)}).`);
   }
   // A processor's clock changes from one moment to the next, so it does not tell machines apart.
-  const machines = distinct(sets.map(({ specs }) => specs?.replace(/^cpu clock:.*\n/m, "")));
+  const machines = distinct(sets.map(({ specs }) => specs?.replace(/^(cpu clock|collective):.*\n/gm, "")));
   if (machines.length > 1) {
     warnings.push(`The files of ${source} describe ${machines.length} different machines. The first is shown.`);
   }
@@ -91,4 +112,13 @@ export function mergeRounds(sets: readonly ResultSet[], source: string): ResultS
     startedAt: distinct(sets.map(({ startedAt }) => startedAt)).sort()[0],
     commit: commits.length === 1 ? commits[0] : undefined,
   };
+}
+
+/** A profiler writes other tables of the same process beside that of the kernels. */
+export const KERNEL_TABLE = /(kernel_stats|cuda_gpu_kern_sum|gpukernsum|\.stats)\.csv$/i;
+
+/** Of the files that one process wrote, those that hold its results. */
+export function resultFilesAmong(names: readonly string[]): readonly string[] {
+  const ofKernels = names.filter((name) => KERNEL_TABLE.test(name));
+  return ofKernels.length > 0 ? ofKernels : names;
 }

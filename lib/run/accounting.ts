@@ -2,6 +2,7 @@ import { type Cause, failure, type ProcessRecord, type Result } from "../core/pr
 import { usableSamples } from "../core/samples.ts";
 import { listSome, quoted } from "../core/text.ts";
 import type { RecordsByRound } from "./history.ts";
+import { asKnownCases } from "./known_cases.ts";
 import { casesOf, isUnlisted, type Task } from "./plan.ts";
 import type { Answer } from "./protocol.ts";
 
@@ -15,7 +16,7 @@ export interface Context {
 
 /** Whatever a protocol says, no zero or negative figure is stored as a result. */
 function vetted(result: Result): Result {
-  if (result.status !== "ok" || usableSamples(result.samples)) return result;
+  if (result.status !== "ok" || usableSamples(result.samples, result.unit)) return result;
   const shown = result.samples.slice(0, 3).join(", ") || "nothing";
   return { ...result, ...failure("bad_time", `reported ${shown}, which is no measurement`) };
 }
@@ -67,7 +68,7 @@ function idsOf(results: readonly Result[]): Set<string> {
 function explainMissing(given: readonly Result[], expected: readonly Result[], context: Context): Cause {
   const ofReference = context.records[0]?.filter(({ sides }) => sides[0] === context.reference) ?? [];
   const known = idsOf([...expected, ...ofReference.flatMap(({ results }) => results)]);
-  const names = given.filter((result) => !known.has(result.case)).map(({ name, case: id }) => quoted(name ?? id));
+  const names = given.filter((result) => !known.has(result.case)).map((result) => quoted(result.case));
   const hint = names.length > 0 ? `; it has ${listSome(names)}, which may be its new name` : "";
   return { cause: "missing", detail: `the output lacks this case${hint}` };
 }
@@ -81,8 +82,9 @@ function withoutWholeProcess({ results, failure }: Account, work: string): Accou
 
 /** A failed result on each of the job's sides, for a case that `model` shows it should have had. */
 function lostResults({ job }: Task<unknown>, model: Result, { cause, detail }: Cause): Result[] {
-  const { case: id, name, group, unit, higherIsBetter } = model;
-  return job.sides.map((side) => ({ case: id, side, name, group, unit, higherIsBetter, ...failure(cause, detail) }));
+  const { case: id, name, stem, keys, group, unit, higherIsBetter } = model;
+  const facts = { name, stem, keys, group, unit, higherIsBetter };
+  return job.sides.map((side) => ({ case: id, side, ...facts, ...failure(cause, detail) }));
 }
 
 /**
@@ -116,7 +118,10 @@ function accountForUnlisted(task: Task<unknown>, read: Account, context: Context
 /** Completes what a protocol read from a process, so that no failure is left as a silent gap. */
 export function accountFor(task: Task<unknown>, answer: Answer, context: Context): Account {
   const results = withPlannedNames(task, answer.results).map(vetted);
-  if (isUnlisted(task.work)) return accountForUnlisted(task, { results, failure: answer.failure }, context);
+  if (isUnlisted(task.work)) {
+    const known = asKnownCases(results, context.records, task.round);
+    return accountForUnlisted(task, { results: known, failure: answer.failure }, context);
+  }
   // Cases without a result get a new process, so each process must finish at least one on all its sides.
   const isAnswered = (id: string): boolean =>
     task.job.sides.every((side) => results.some((result) => result.case === id && result.side === side));

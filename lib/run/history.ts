@@ -1,4 +1,5 @@
 import { groupBy } from "../core/collections.ts";
+import { ResultPacker } from "../core/packed_results.ts";
 import { hasFailed, type ProcessRecord } from "../core/process_record.ts";
 
 /** The records of one work, by round. */
@@ -19,6 +20,7 @@ export function finishedRecords(records: readonly ProcessRecord[], retryFailed: 
 /** A run's records so far, arranged for the schedule. */
 export class History {
   readonly #byWork = new Map<string, (ProcessRecord[] | undefined)[]>();
+  readonly #packer = new ResultPacker();
   /** The latest reading of the run's clock, from which a resumed run goes on. */
   clockMs = 0;
   /** Failed processes that are to be run again, by their work. */
@@ -30,6 +32,7 @@ export class History {
   }
 
   add(record: ProcessRecord): void {
+    this.#packer.pack(record);
     // Lists get their exact size. One that is pushed to keeps room for 16 more, which adds up over 100,000 works.
     const rounds = this.#byWork.get(record.work) ?? [undefined];
     this.#byWork.set(record.work, rounds);

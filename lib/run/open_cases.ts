@@ -1,11 +1,11 @@
 import { likenessOf, withoutFailedRounds } from "../compare/bisect/likeness.ts";
 import { mayFailMore } from "../compare/failures.ts";
 import { raceCase } from "../compare/racing.ts";
-import { settleCase, type SettleContext } from "../compare/stopping.ts";
+import { settleAsPrinted, type SettleContext } from "../compare/stopping.ts";
 import { alignCases, casesSharing } from "../compare/tuning.ts";
 import type { CaseResult } from "../core/result_set.ts";
 import type { AutoRounds } from "../core/stopping_rule.ts";
-import { CaseGatherer } from "../results/journal/cases.ts";
+import { caseBatches } from "./case_batches.ts";
 import type { RecordsByRound } from "./history.ts";
 import { isUnlisted, type Plan, type Work } from "./plan.ts";
 
@@ -68,17 +68,16 @@ function withoutSides(item: OpenCase, isGivenUp: readonly boolean[]): OpenCase[]
   return sides.length < 2 || lostReference ? [] : [{ ...item, sides }];
 }
 
-function gather(records: RecordsByRound, sides: readonly string[]): Map<string, CaseResult>[] {
-  const gatherer = new CaseGatherer();
-  for (const record of records.flatMap((ofRound) => ofRound ?? [])) gatherer.add(record);
-  return sides.map((side) => new Map(gatherer.cases(side).map((result) => [result.id, result])));
-}
-
 /** Unlisted work divides its share of the significance among the cases of the first round that gave a figure. */
-function comparisonsOf(work: Work<unknown>, rule: AutoRounds, records: RecordsByRound, cases: number): number {
+function comparisonsOf(
+  work: Work<unknown>,
+  rule: AutoRounds,
+  records: RecordsByRound,
+  countCases: () => number,
+): number {
   if (!isUnlisted(work)) return rule.comparisons;
   const stored = records.flatMap((ofRound) => ofRound ?? []).find(({ comparisons }) => comparisons !== undefined);
-  return stored?.comparisons ?? rule.comparisons * Math.max(1, cases);
+  return stored?.comparisons ?? rule.comparisons * Math.max(1, countCases());
 }
 
 /** The cases in which a candidate has no verdict against the reference yet. */
@@ -90,8 +89,8 @@ function findUnjudged(
     // The reference named the case late, as after a crash. One more round shows whether the candidate lacks it.
     if (!after) return before.observations.length > 0 && context.rounds <= MOST_BARREN_ROUNDS;
     if (!stillRuns(after)) return false;
-    const { verdict } = settleCase(before, after, context);
-    return verdict === "inconclusive" || (verdict !== "slower" && mayFailMore(before, after));
+    const { verdict, isFinal } = settleAsPrinted(before, after, context);
+    return !isFinal || (verdict !== "slower" && mayFailMore(before, after));
   }
   return [...reference].flatMap(([id, before]) => {
     if (!stillRuns(before)) return [];
@@ -119,19 +118,26 @@ export function findOpen(
   { rule, records, round }: { rule: AutoRounds; records: RecordsByRound; round: number },
 ): Due | undefined {
   const sides = plan.sides.filter((side) => work.jobs.some((job) => job.sides.includes(side)));
-  const gathered = gather(records.slice(0, round), sides);
-  const [reference = new Map<string, CaseResult>(), ...candidates] = gathered;
-  if (candidates.length === 0 || sides[0] !== plan.sides[0]) {
-    const runs = [...reference.values()].some(stillRuns);
-    return runs && round < ROUNDS_ALONE ? {} : undefined;
+  const done = records.slice(0, round).flatMap((ofRound) => ofRound ?? []);
+  const countInReference = (counts: (result: CaseResult) => boolean): number => {
+    let count = 0;
+    for (const [reference] of caseBatches(done, sides)) count += [...reference?.values() ?? []].filter(counts).length;
+    return count;
+  };
+  if (sides.length < 2 || sides[0] !== plan.sides[0]) {
+    return round < ROUNDS_ALONE && countInReference(stillRuns) > 0 ? {} : undefined;
   }
-
-  const comparisons = comparisonsOf(work, rule, records, reference.size);
+  const comparisons = comparisonsOf(work, rule, records, () => countInReference(() => true));
   const context = { rule: rule.stopping, comparisons, higherIsBetter: plan.higherIsBetter, rounds: round };
-  const results = gathered.map((cases) => [...cases.values()]);
   const findUnsettled = rule.goal === "likeness" ? findUnplaced : findUnjudged;
-  const found = rule.goal === "winner" ? findRacing(results, context) : findUnsettled(gathered, context);
-  if (rule.goal === "ranking") found.push(...findRacing(results, context));
+  const found: OpenCase[] = [];
+  let hasFigures = false;
+  for (const batch of caseBatches(done, sides)) {
+    const results = batch.map((cases) => [...cases.values()]);
+    if (rule.goal !== "winner") found.push(...findUnsettled(batch, context));
+    if (rule.goal === "winner" || rule.goal === "ranking") found.push(...findRacing(results, context));
+    hasFigures ||= results.some((ofSide) => ofSide.some(({ observations }) => observations.length > 0));
+  }
   const hangs = sides.map((side) => keepsHanging(plan, records.slice(0, round), side));
   const open = found.flatMap((item) => withoutSides(item, hangs));
   if (open.length === 0) return undefined;
@@ -139,6 +145,5 @@ export function findOpen(
   const cases = [...new Set(open.map(({ id }) => id))];
   if (!isUnlisted(work)) return { sides: due, cases };
   // Processes that all failed have not shown which cases there are.
-  const hasFigures = results.some((ofSide) => ofSide.some(({ observations }) => observations.length > 0));
   return hasFigures ? { sides: due, cases, comparisons } : { sides: due };
 }

@@ -6,6 +6,7 @@ import { plural, printable, shorten } from "../core/text.ts";
 import { formatDuration } from "../core/units.ts";
 import type { History } from "./history.ts";
 import { mostRounds, type Plan, type Work } from "./plan.ts";
+import { UNREAD_FIGURES } from "./protocol.ts";
 import { nextTasks } from "./schedule.ts";
 
 /** What is left of a run that chooses its own rounds. */
@@ -96,6 +97,8 @@ export class FailureNotes {
   tell(record: ProcessRecord, log: string | undefined): void {
     // The executor that lost a batch of processes tells of them in one line.
     if (record.unfinished) return;
+    // This ends the run, with an error that says it all.
+    if (record.round === 0 && record.results[0]?.cause === UNREAD_FIGURES) return;
     const { failure, work, sides: [side = ""] } = record;
     if (failure && this.#isNew(`${failure.cause}\n${side}\n${work}`)) {
       this.#tell(record, "the process, after it gave its results", { ...failure, side }, log);

@@ -1,4 +1,5 @@
 import type { Confined } from "../core/confinement.ts";
+import { UserError } from "../core/errors.ts";
 import type { Cause, Outcome, ProcessRecord, Result } from "../core/process_record.ts";
 import type { ProcessResult } from "../core/process_result.ts";
 import type { Task } from "./plan.ts";
@@ -49,3 +50,9 @@ export function singleCase({ work, job }: Task<unknown>, outcomes: readonly Outc
   });
   return { results };
 }
+
+/** The cause of a process that printed figures which nothing was asked to read. */
+export const UNREAD_FIGURES = "unread_figures";
+
+/** Ends a run at such a process. It needs other flags, so it cannot be resumed. */
+export class UnreadError extends UserError {}

@@ -14,7 +14,7 @@ import { executeLocally } from "./local.ts";
 import { begin, claim, type Claimed, type Output } from "./output.ts";
 import { casesOf, isUnlisted, mostRounds, type Plan, type Task } from "./plan.ts";
 import { FailureNotes, Forecast, Progress } from "./progress.ts";
-import type { Launch, Protocol } from "./protocol.ts";
+import { type Launch, type Protocol, UnreadError } from "./protocol.ts";
 import { checkRepeat, findResumable, type Identity, identityOf } from "./resume.ts";
 import { knownTasks } from "./schedule.ts";
 import { Store } from "./store.ts";
@@ -141,7 +141,9 @@ function finish(
   }
   if (!stopped) return notifier.note(summary);
   if (stopped.error instanceof LeftAsAsked) throw stopped.error;
-  const advice = stopped.error instanceof RebuiltError ? "" : ": run the same command with --resume to go on";
+  const advice = stopped.error instanceof RebuiltError || stopped.error instanceof UnreadError
+    ? ""
+    : ": run the same command with --resume to go on";
   notifier.note(`Stopped with ${summary}. Their results are saved${advice}.`);
   throw stopped.error;
 }

@@ -1,6 +1,6 @@
 import { type Arguments, defineCommand } from "../cli/command.ts";
-import { JUDGE_ARGUMENTS, parseFilter, parseThreshold, VERDICT_ARGUMENTS } from "../cli/flags/judging.ts";
-import { READ_ARGUMENTS } from "../cli/flags/reading.ts";
+import { filterOf, JUDGE_ARGUMENTS, parseThreshold, VERDICT_ARGUMENTS } from "../cli/flags/judging.ts";
+import { READ_ARGUMENTS, readOptionsOf } from "../cli/flags/reading.ts";
 import { FORMAT_ARGUMENTS, REPORT_ARGUMENTS, reportsOf } from "../cli/flags/reporting.ts";
 
 const ARGUMENTS = {
@@ -51,9 +51,9 @@ export const trend = defineCommand({
   ],
   arguments: ARGUMENTS,
   usual: ["order", "side", "filter", "threshold", "recent", "markdown", "html"],
-  async run({ paths, order, side, significance, recent, format, value, unit, higherIsBetter, ...flags }) {
-    const filter = flags.filter === undefined ? undefined : parseFilter(flags.filter);
-    const history = { order, side, filter, read: { format, value, unit, higherIsBetter } };
+  async run({ paths, order, side, significance, recent, ...flags }) {
+    const filter = filterOf(flags.filter);
+    const history = { order, side, filter, read: readOptionsOf(flags) };
     const judging = { threshold: parseThreshold(flags.threshold), significance, recent };
     return await (await import("./main.ts")).followTrend({ paths, history, judging, reports: reportsOf(flags) });
   },

@@ -68,7 +68,7 @@ function bisectFlagsOf(flags: VersusFlags): string[] | undefined {
     ["--prepare", flags.prepares.at(-1)],
     ["--metric", flags.metric],
     ["--format", flags.format],
-    ["--value", flags.value],
+    ["--value", flags.value[0]],
     ["--unit", flags.unit],
     ...flags.case.map((text): [string, string] => ["--case", text]),
   ];

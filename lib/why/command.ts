@@ -1,5 +1,5 @@
 import { type Arguments, defineCommand } from "../cli/command.ts";
-import { parseFilter, VERDICT_ARGUMENTS } from "../cli/flags/judging.ts";
+import { filterOf, VERDICT_ARGUMENTS } from "../cli/flags/judging.ts";
 import { FORMAT_ARGUMENTS, REPORT_ARGUMENTS, reportsOf } from "../cli/flags/reporting.ts";
 
 const ARGUMENTS = {
@@ -36,7 +36,7 @@ export const why = defineCommand({
   arguments: ARGUMENTS,
   usual: ["filter", "block", "markdown", "json"],
   async run({ reference, now, block, ...flags }) {
-    const filter = flags.filter === undefined ? undefined : parseFilter(flags.filter);
+    const filter = filterOf(flags.filter);
     const settings = { paths: [reference, now] as const, filter, threads: block, reports: reportsOf(flags) };
     return await (await import("./main.ts")).runWhy(settings);
   },

@@ -65,7 +65,7 @@ function figure(pattern, stdout, { unit = "", ...more } = {}) {
 }
 
 Deno.test("a metric is the whole number or a failure, never part of one", () => {
-  assert.deepEqual(figure("time:", "n 4\r\ntime: 2.5 ms\r\n\x1b[1mtime:\x1b[0m .5\n"), [2.5, 0.5]);
+  assert.deepEqual(figure("time:", "n 4\r\ntime: 2.5 ms\r\n\x1b[1mtime:\x1b[0m .5\n", { unit: "ms" }), [2.5, 0.5]);
   assert.deepEqual(figure("([\\d.]+) ms", "took 1.5e-05 ms"), [1.5e-5]);
   assert.deepEqual(figure("t=(\\d+)", "t=12.75 t=1e3."), [12.75, 1000]);
   assert.deepEqual(figure("rate", "rate 1,234.5\nrate 0,25"), [1234.5, 0.25]);

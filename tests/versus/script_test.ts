@@ -45,13 +45,14 @@ test("with one command each --env or --cwd is a side, and --case fills arguments
   assert.deepEqual(processesIn(cwd).slice(0, 2).map(({ sides }) => sides[0]), ["a TILE=64", "b TILE=128"]);
 });
 
-test("a metric's groups make cases, and pooling different problems is warned of", async (cwd) => {
+test("a metric's groups make cases, and different problems under one name give no answer", async (cwd) => {
   writeFiles(cwd, { b: '#!/bin/sh\necho "size 1: $1 us"; echo "size 2: 50 us"; echo "size 3: 900 us"\n' });
   const args = ["./b 1", "./b 13", "--rounds", 3, "--unit", "us", "--metric"];
   const named = await versus(cwd, [...args, "(?<case>size (\\d)): (?<value>\\S+)"]);
   assert.deepEqual([named.code, named.verdicts["size 1"], named.cases["size 3"].reference.value], [1, "slower", 0.9]);
-  assert.doesNotMatch(named.stderr, /very different/);
-  assert.match((await versus(cwd, [...args, ": "])).stderr, /very different figures in one process/);
+  const pooled = await versus(cwd, [...args, ": "]);
+  assert.equal(pooled.code, 3);
+  assert.match(pooled.stderr, /plainly different problems share a name/);
 });
 
 test("--prepare and --warmup are run and not timed, and one command alone is a baseline", async (cwd) => {

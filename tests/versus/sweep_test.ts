@@ -73,7 +73,7 @@ test("values that cannot be told apart tie, and a value stays text everywhere", 
 });
 
 test("the cases that a program names each have a winner, with fixed rounds too", async (folder) => {
-  const table = "#!/bin/sh\nprintf 'case,value,unit\\nup,%s,ms\\nrate,%s,GB/s\\n' $1 $1\n";
+  const table = "#!/bin/sh\nprintf 'case,value,unit\\nup,%s.000,ms\\nrate,%s.000,GB/s\\n' $1 $1\n";
   const versus = setUp(folder, { table });
   for (const rounds of ["auto", "1", "4"]) {
     const { stdout } = await versus(["--param", "T=2,8,4", "./table {T}", "--rounds", rounds, "--winners", "-"]);

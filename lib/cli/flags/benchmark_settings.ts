@@ -10,13 +10,15 @@ import type { BenchmarkSettings } from "../../experiment/measure_commands.ts";
 import { figureSourceOf } from "../../run/command/job.ts";
 import type { Values } from "../command.ts";
 import type { BENCHMARK_ARGUMENTS, BUILD_ARGUMENTS } from "./benchmarking.ts";
+import { readOptionsOf } from "./reading.ts";
 
 export function benchmarkSettingsOf(
   flags: Values<typeof BENCHMARK_ARGUMENTS>,
   { cases }: Sweep,
   filter: RegExp | undefined,
 ): BenchmarkSettings {
-  return { cases, figures: figureSourceOf(flags), filter: filter?.source, warmup: flags.warmup };
+  const figures = figureSourceOf({ ...readOptionsOf(flags), metric: flags.metric });
+  return { cases, figures, filter: filter?.source, warmup: flags.warmup };
 }
 
 export function buildSettingsOf({ build, repository, buildDir }: Values<typeof BUILD_ARGUMENTS>): BuildSettings {

@@ -81,8 +81,9 @@ export const VERDICT_ARGUMENTS = inGroup("the verdict", {
   filter: {
     flags: ["--filter"],
     type: "text",
+    many: "repeat",
     metavar: "REGEX",
-    help: "keep only the cases whose name or tag matches",
+    help: "keep only the cases whose name or tag matches; may be repeated",
   },
   ...JUDGE_ARGUMENTS,
   ...PASS_ARGUMENTS,
@@ -135,6 +136,12 @@ export function parseFilter(pattern: string): RegExp {
   }
 }
 
+/** Matches what any of the patterns does. */
+export function filterOf(patterns: readonly string[] = []): RegExp | undefined {
+  const sources = patterns.map((pattern) => parseFilter(pattern).source);
+  return sources.length === 0 ? undefined : parseFilter(sources.join("|"));
+}
+
 function parseGate(word: string): StricterGate {
   const gate = STRICTER_GATES.find((name) => name === word.trim());
   if (gate) return gate;
@@ -145,7 +152,7 @@ function parseGate(word: string): StricterGate {
 export function gateOf(flags: Partial<Values<typeof VERDICT_ARGUMENTS>>): Gate {
   const { filter, failOn = [] } = flags;
   return {
-    filter: filter === undefined ? undefined : parseFilter(filter),
+    filter: filterOf(filter),
     compare: compareOptionsOf(flags),
     failOn: distinct(failOn.flatMap((list) => list.split(",")).map(parseGate)),
   };

@@ -1,5 +1,6 @@
 import { FORMAT_NAMES } from "../../results/format_names.ts";
-import { inGroup } from "../command.ts";
+import type { ReadOptions } from "../../results/formats/reader.ts";
+import { inGroup, type Values } from "../command.ts";
 
 /** The flags of every command that reads other programs' results. Their values are the readers' `ReadOptions`. */
 export const READ_ARGUMENTS = inGroup("reading results", {
@@ -13,8 +14,9 @@ export const READ_ARGUMENTS = inGroup("reading results", {
   value: {
     flags: ["--value"],
     type: "text",
+    many: "repeat",
     metavar: "FIELD",
-    help: "the column or field to take, such as cpu_time [the format's usual one]",
+    help: "the column or field to take, such as cpu_time; repeat it to judge several [the format's usual one]",
   },
   unit: {
     flags: ["--unit"],
@@ -28,3 +30,10 @@ export const READ_ARGUMENTS = inGroup("reading results", {
     help: "the direction of a unit that is no known time, rate or size",
   },
 });
+
+/** One `--value` is kept as text, as stored runs have it. */
+export function readOptionsOf(
+  { format, value, unit, higherIsBetter }: Omit<Values<typeof READ_ARGUMENTS>, "format"> & { format?: string },
+): ReadOptions {
+  return { format, value: value.length > 1 ? value : value[0], unit, higherIsBetter };
+}

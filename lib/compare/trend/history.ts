@@ -1,4 +1,7 @@
 // Many result sets, reduced to one figure for each case and set.
+import { CaseIndex } from "../../core/case_index.ts";
+import { zip } from "../../core/collections.ts";
+import { inUnitOf } from "../../core/figures.ts";
 import type { CaseResult, ResultSet } from "../../core/result_set.ts";
 import { median } from "../../stats/summary.ts";
 import { type Setup, setupOfCase, setupOfSet } from "./setup.ts";
@@ -24,6 +27,8 @@ export interface Series {
   group?: string;
   unit: string;
   higherIsBetter: boolean;
+  /** The coarsest step in which a figure was printed. */
+  step?: number;
   /** In the order of the sets. */
   figures: Figure[];
   /** The sets in which a process of the case failed, in order. */
@@ -35,10 +40,29 @@ export interface History {
   series: readonly Series[];
 }
 
+/**
+ * The series of a case among those `known` for it, and the case in that series' unit. A case in a unit that measures
+ * something else is another series. A failure has no unit, and belongs to the latest.
+ */
+function seriesOf(result: CaseResult, set: ResultSet, known: Series[]): { series: Series; result: CaseResult } {
+  const { name, label = name, group, unit = set.unit, higherIsBetter = set.higherIsBetter ?? false } = result;
+  for (const series of known.toReversed()) {
+    if (result.observations.length === 0) return { series, result };
+    if (series.higherIsBetter !== higherIsBetter) continue;
+    if (series.unit === unit) return { series, result };
+    const observations = series.figures.slice(-1).map(({ value }) => ({ samples: [value] }));
+    const converted = inUnitOf({ name, unit: series.unit, observations, failures: [] }, result);
+    if (converted !== result) return { series, result: converted };
+  }
+  const series: Series = { name, label, group, unit, higherIsBetter, figures: [], failures: [] };
+  known.push(series);
+  return { series, result };
+}
+
 /** Takes sets one at a time, so that a year of them need not be in memory at once. */
 export class HistoryBuilder {
   readonly #sets: SetSummary[] = [];
-  readonly #series = new Map<string, Series[]>();
+  readonly #series = new CaseIndex<Series[]>();
   // Figures with equal setups share one object, which saves memory and makes them quick to compare.
   // They are kept by the facts of the set, then by those of the case.
   readonly #setups = new Map<string, Map<string, Setup>>();
@@ -50,12 +74,13 @@ export class HistoryBuilder {
     const setKey = JSON.stringify(setFacts);
     const setups = this.#setups.get(setKey) ?? new Map<string, Setup>();
     this.#setups.set(setKey, setups);
-    for (const result of set.cases) {
-      const series = this.#seriesOf(result, set);
+    for (const [given, known] of zip(set.cases, this.#series.add(set.cases, () => []))) {
+      const { series, result } = seriesOf(given, set, known);
       const failure = result.failures.find(({ status }) => status === "failed");
       if (failure) series.failures.push({ set: index, cause: failure.cause });
       if (result.observations.length === 0) continue;
       const value = median(result.observations.map(({ samples }) => median(samples)));
+      if (result.step) series.step = Math.max(series.step ?? 0, result.step);
       const caseFacts = setupOfCase(result);
       const key = caseFacts.GPU === undefined ? caseFacts.timing : `${caseFacts.timing}\n${caseFacts.GPU}`;
       const setup = setups.get(key) ?? { ...setFacts, ...caseFacts };
@@ -66,21 +91,7 @@ export class HistoryBuilder {
 
   /** The sets in the order in which they were added. */
   history(): History {
-    return { sets: this.#sets, series: [...this.#series.values()].flat() };
-  }
-
-  /** A case in another unit is another series. A failure has no unit, and belongs to the case's latest series. */
-  #seriesOf(result: CaseResult, set: ResultSet): Series {
-    const { name, label = name, group, unit = set.unit, higherIsBetter = set.higherIsBetter ?? false } = result;
-    const key = group === undefined ? name : `${group}\n${name}`;
-    const known = this.#series.get(key) ?? [];
-    const fitting = result.observations.length === 0
-      ? known.at(-1)
-      : known.find((series) => series.unit === unit && series.higherIsBetter === higherIsBetter);
-    if (fitting) return fitting;
-    const series: Series = { name, label, group, unit, higherIsBetter, figures: [], failures: [] };
-    this.#series.set(key, [...known, series]);
-    return series;
+    return { sets: this.#sets, series: this.#series.values.flat() };
   }
 }
 

@@ -1,5 +1,6 @@
 // From a history to what it shows: each case's changes, the groups that they form, and the verdict.
 import { groupBy } from "../../core/collections.ts";
+import { aboveZero } from "../precision.ts";
 import { type ChangePoints, findChangePoints } from "./change_points.ts";
 import { findTrendDoubts, LEAST_SETS } from "./doubts.ts";
 import { directionOf, groupChanges, shareMoments, sizeOf } from "./grouping.ts";
@@ -36,11 +37,19 @@ function changesOf(series: Series, found: ChangePoints, newest: number): Change[
   });
 }
 
+/** A figure that lies between two steps is printed now as one and now as the other. */
+function isBeyondRounding({ series: { step = 0 }, before, after }: Change): boolean {
+  return Math.abs(after - before) > step * (1 + 1e-9);
+}
+
 function followCase(series: Series, { sets, series: all }: History, settings: TrendSettings): CaseTrend {
-  const found = findChangePoints(series.figures.map(({ value }) => value), { ...settings, cases: all.length });
+  const found = findChangePoints(series.figures.map(({ value }) => aboveZero(value, series)), {
+    ...settings,
+    cases: all.length,
+  });
   return {
     series,
-    changes: changesOf(series, found, sets.length - 1),
+    changes: changesOf(series, found, sets.length - 1).filter(isBeyondRounding),
     outliers: found.outliers.map((figure) => setOf(series, figure)),
     noise: found.noise,
   };

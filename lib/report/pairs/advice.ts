@@ -16,8 +16,8 @@ function sharedCommand(comparisons: readonly Comparison[]): string | undefined {
   return isOneRun ? first?.resumeCommand : undefined;
 }
 
-function isUnsettled({ verdict, holdup }: CaseComparison): boolean {
-  return verdict === "inconclusive" || holdup === "failing";
+function isUnsettled({ verdict, holdup, unclear }: CaseComparison): boolean {
+  return (verdict === "inconclusive" && !unclear) || holdup === "failing";
 }
 
 /** How to settle the inconclusive cases. `moreRounds` is a sentence that suits the user's script. */

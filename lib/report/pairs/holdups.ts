@@ -19,6 +19,8 @@ const NEXT_STEPS: Readonly<Partial<Record<ComparisonHoldup["cause"], string>>> =
   skipped: TO_ALLOW_MISSING,
   unit: "Give both in one unit.",
   timing: "Time both in the same way.",
+  coarse: "Print more digits, or a smaller unit.",
+  mixed: "Give each problem a name or a column of its own, as in --metric 'size (?<case>\\d+): (?<value>\\S+)'.",
   hardware: "Run both on one machine, or add --allow-bias.",
 };
 
@@ -44,6 +46,10 @@ export function describeHoldup({ cause, cases }: ComparisonHoldup, comparison: C
       return `${other} and ${name} differ in the unit or direction of ${share}`;
     case "timing":
       return `${other} and ${name} were timed in different ways in ${share}`;
+    case "coarse":
+      return `the figures have too few digits to rule out ${bound} slower in ${share}`;
+    case "mixed":
+      return `plainly different problems share a name in ${share}, and their median can hide a change`;
     case "cut":
       return `the run was cut short${cases.length > 0 ? `, with ${share} still open` : ""}`;
     case "hardware":

@@ -1,6 +1,6 @@
 import type { CaseName } from "../../core/case_keys.ts";
 import { groupBy, zip } from "../../core/collections.ts";
-import { inUnit, stepOfAll } from "../../core/figures.ts";
+import { inUnitOf, stepOfAll } from "../../core/figures.ts";
 import { parseNumber } from "../../core/numbers.ts";
 import type { CaseResult, Failure } from "../../core/result_set.ts";
 import { numberedNames, quoted } from "../../core/text.ts";
@@ -44,8 +44,8 @@ function describe(value: unknown): string {
   return typeof value === "string" ? quoted(value) : "no number";
 }
 
-/** A step below this share of its figure changes no verdict, and is not kept. */
-const NEGLIGIBLE_STEP = 1e-4;
+/** A step below this share of its figure is within the least noise that every test assumes, and is not kept. */
+const NEGLIGIBLE_STEP = 1e-3;
 
 /** The step of values that were printed as text. Whole counts and bytes are exact, and have none. */
 export function stepOfValues(values: readonly unknown[], { unit, factor }: Scale): number | undefined {
@@ -78,7 +78,7 @@ export function poolRepeats(cases: readonly CaseResult[]): CaseResult[] {
     const [first] = given;
     const alone = having("failed") ?? having("skipped") ?? (given.length === 1 ? first : undefined);
     if (alone) return alone;
-    const repeats = given.map((item) => inUnit(item, first.unit));
+    const repeats = given.map((item) => inUnitOf(first, item));
     const samples = repeats.flatMap(({ observations }) => observations.flatMap((item) => item.samples));
     return { ...first, observations: [{ samples }], step: stepOfAll(repeats) };
   });

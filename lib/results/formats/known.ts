@@ -117,7 +117,7 @@ export const FORMATS: readonly Format[] = [
   {
     name: "table",
     title: "a case,value,unit table",
-    marks: [/(^|[,;\t])[ "]{0,9}case[ "]{0,9}([,;\t]|$)|"(case|unit)"\s*:/im],
+    marks: [/(^|[,;\t])[ "]{0,9}(case|name|benchmark|kernel|test)[ "]{0,9}([,;\t]|$)|"(case|unit)"\s*:/im],
     load: async () => (await import("./table.ts")).readTable,
   },
   {

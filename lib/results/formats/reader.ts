@@ -6,8 +6,8 @@ import { joinLines, listSome, printable, quoted } from "../../core/text.ts";
 export interface ReadOptions {
   /** Read the text as this format, and try no other. */
   format?: string;
-  /** The column or field to take, in place of the format's usual one. */
-  value?: string;
+  /** The column or field to take, in place of the format's usual one. Each of several gives cases of its own. */
+  value?: string | readonly string[];
   /** The unit of the figures whose unit the text does not show. */
   unit?: string;
   /** The direction of the figures whose unit is no known time, rate or size. */
@@ -19,7 +19,10 @@ export interface Input {
   text: string;
   /** Names the text in messages. */
   source: string;
-  options: ReadOptions;
+  /** With several values, the reader is asked once for each. */
+  options: ReadOptions & { value?: string };
+  /** All the values that are asked for, where there are several. */
+  values?: readonly string[];
   /**
    * How a process ended is known to whoever ran it, so its `output` may be cut short. A saved `file` cannot tell, so
    * broken JSON is refused there.

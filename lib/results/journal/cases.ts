@@ -1,10 +1,17 @@
+import type { CaseName } from "../../core/case_keys.ts";
 import { groupBy, sharedTexts } from "../../core/collections.ts";
+import { finestStep } from "../../core/figures.ts";
 import type { ProcessRecord, Result, Status } from "../../core/process_record.ts";
 import type { CaseResult, Failure, Observation } from "../../core/result_set.ts";
 import { Standing, type StandingCase } from "./standing.ts";
 
 /** What the results of a case have in common. */
-interface Facts extends Pick<Result, "name" | "label" | "group" | "unit" | "higherIsBetter" | "timing"> {
+interface Facts
+  extends
+    Partial<CaseName>,
+    Pick<Result, "label" | "group" | "unit" | "printedUnit" | "step" | "higherIsBetter" | "timing"> {
+  /** How many processes had plainly different samples. A disturbance does that to a few. */
+  mixed: number;
   /** They come from a result with a figure, and so from the program itself. */
   isFromFigure: boolean;
   comparisons?: number;
@@ -51,8 +58,25 @@ function toCase(id: string, { facts, entries }: GatheredCase): JournalCase {
   // A process that never ran says nothing against a case that has figures.
   const told = observations.length > 0 ? troubles.filter(({ unfinished }) => !unfinished) : troubles;
   const failures = told.map(({ failure }) => failure);
-  const { name = id, label, group, unit, higherIsBetter, timing, comparisons } = facts ?? {};
-  return { id, name, label, group, unit, higherIsBetter, timing, comparisons, observations, failures };
+  const { name = id, label, group, unit, higherIsBetter, timing, comparisons, mixed = 0 } = facts ?? {};
+  const item: JournalCase = {
+    id,
+    name,
+    label,
+    group,
+    unit,
+    higherIsBetter,
+    timing,
+    comparisons,
+    observations,
+    failures,
+  };
+  // Most cases have none of these, and a suite may have 100,000.
+  const { stem, keys, settings, step, printedUnit } = facts ?? {};
+  if (keys ?? settings) Object.assign(item, { stem, keys, settings });
+  if (step ?? printedUnit) Object.assign(item, { step, printedUnit });
+  if (mixed > observations.length / 2) item.mixed = true;
+  return item;
 }
 
 /** Gathers the processes of one run into each side's cases. */
@@ -72,11 +96,29 @@ export class CaseGatherer {
     let facts = this.#facts.get(item);
     const isFromFigure = result.status === "ok";
     if (!facts || (isFromFigure && !facts.isFromFigure)) {
-      const { name, label, group, unit, higherIsBetter, timing } = result;
-      facts = { name, label, group, unit, higherIsBetter, timing, isFromFigure, comparisons: facts?.comparisons };
+      const { name, stem, keys, settings, label, group, unit, printedUnit, step, higherIsBetter, timing } = result;
+      const { comparisons } = facts ?? {};
+      facts = {
+        name,
+        stem,
+        keys,
+        settings,
+        label,
+        group,
+        unit,
+        printedUnit,
+        step,
+        higherIsBetter,
+        timing,
+        isFromFigure,
+        comparisons,
+        mixed: 0,
+      };
       this.#facts.set(item, facts);
     }
     facts.comparisons ??= record.comparisons;
+    if (isFromFigure) facts.step = finestStep(facts.step, result.step);
+    if (result.mixed) facts.mixed++;
     return facts;
   }
 
@@ -88,7 +130,8 @@ export class CaseGatherer {
     return { round, unfinished, failure: { status, cause, detail, log, run, round, ...unfinished && { unfinished } } };
   }
 
-  add(record: ProcessRecord): void {
+  /** `results` narrows the record to some of its own. */
+  add(record: ProcessRecord, results?: readonly Result[]): void {
     const { run, round, failure } = record;
     const host = this.#shared(record.host);
     const device = this.#shared(record.device);
@@ -101,7 +144,7 @@ export class CaseGatherer {
       const solver = this.#shared(result.solver);
       const observation = { samples: result.samples, run, round, host, device, gpu, solver };
       return failure ? { ...this.#trouble(record, failure), observation } : observation;
-    });
+    }, results);
   }
 
   get sides(): string[] {

@@ -67,6 +67,12 @@ const RESULT_FIELDS: Fields = {
   status: (value) => value === "ok" || value === "skipped" || value === "failed",
   samples: Array.isArray,
   name: optionalText,
+  stem: optionalText,
+  keys: optional(isTextTable),
+  settings: optional(isTextTable),
+  step: optional((value) => typeof value === "number" && value > 0),
+  printedUnit: optionalText,
+  mixed: optionalSwitch,
   label: optionalText,
   group: optionalText,
   unit: optionalText,
@@ -128,7 +134,9 @@ export function checkProcess(record: ProcessRecord, place: Place): void {
     for (const result of record.results) {
       if (!isRecord(result)) continue;
       check(result, RESULT_FIELDS, place);
-      if (result.status === "ok" && !usableSamples(result.samples)) throw damaged(place, "a sample is no time");
+      if (result.status === "ok" && !usableSamples(result.samples, String(result.unit))) {
+        throw damaged(place, "a sample is no time");
+      }
     }
   }
   check(record, PROCESS_FIELDS, place);

@@ -1,4 +1,5 @@
 import { groupBy, sharedTexts } from "../../core/collections.ts";
+import { ResultPacker } from "../../core/packed_results.ts";
 import type { ProcessRecord } from "../../core/process_record.ts";
 import type { Seal } from "../../core/secrets.ts";
 import { joinLines, splitLines } from "../../core/text.ts";
@@ -35,11 +36,13 @@ function nameSharer(): (record: ProcessRecord) => void {
 export function parseProcessLines(lines: Iterable<string>, file: string, seal?: Seal): ProcessJournal {
   const reader = new JournalReader(file, [], seal);
   const shareNames = nameSharer();
+  const packer = new ResultPacker();
   const processes: ProcessRecord[] = [];
   for (const line of lines) {
     const record = reader.read(line);
     if (!record) continue;
     shareNames(record);
+    packer.pack(record);
     processes.push(record);
   }
   return { runs: reader.runs, processes, torn: reader.torn };

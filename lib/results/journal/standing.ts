@@ -52,14 +52,18 @@ export class Standing<Kept extends { round?: number }> {
   }
 
   /** `toEntry` says what to keep of each result. */
-  add(record: ProcessRecord, toEntry: (result: Result, item: StandingCase<Kept>) => Kept): void {
+  add(
+    record: ProcessRecord,
+    toEntry: (result: Result, item: StandingCase<Kept>) => Kept,
+    results: readonly Result[] = record.results,
+  ): void {
     const { work, round } = record;
     for (const side of record.unlisted ? record.sides : []) {
       const { cases, ofWork } = this.#side(side);
       dropRound(cases.get(work), round);
       for (const item of ofWork.get(work) ?? []) dropRound(item, round);
     }
-    for (const result of record.results) {
+    for (const result of results) {
       const item = this.#case(record, result);
       dropRound(item, round);
       const entry = toEntry(result, item);

@@ -2,6 +2,7 @@ import type { Confined } from "../../core/confinement.ts";
 import { UserError } from "../../core/errors.ts";
 import type { JsonRecord } from "../../core/json.ts";
 import { quoted } from "../../core/text.ts";
+import { looksLikeRate } from "../../core/unit_table.ts";
 import type { ReadOptions } from "../../results/formats/reader.ts";
 import { defineMetric, type Metric } from "../../results/metric.ts";
 
@@ -46,13 +47,15 @@ function metricSource(pattern: string, { format, value, unit = "", higherIsBette
   if (format !== undefined || value !== undefined) {
     throw new UserError("--metric reads the output in place of a format. Leave out --format and --value, or --metric.");
   }
-  const defined = defineMetric(pattern, unit);
-  const direction = higherIsBetter ?? defined.higherIsBetter;
-  // The wrong direction would turn every verdict round.
-  if (direction === undefined && LOOKS_LIKE_RATE.test(pattern)) {
+  const defined = defineMetric(pattern, unit, higherIsBetter);
+  const direction = defined.higherIsBetter;
+  // The wrong direction would turn every verdict round. A unit that follows the number is read with it.
+  const label = pattern.replace(/\(\?<value>.*/s, "");
+  if (direction === undefined && (LOOKS_LIKE_RATE.test(label) || looksLikeRate(unit))) {
+    const what = looksLikeRate(unit) ? `--unit ${quoted(unit)}` : `--metric ${quoted(pattern)}`;
     throw new UserError(
-      `--metric ${quoted(pattern)} looks like a rate. Say which way is better, with --higher-is-better or ` +
-        "--no-higher-is-better, or name its unit with --unit.",
+      `${what} looks like a rate. Say which way is better, with --higher-is-better or --no-higher-is-better` +
+        `${unit ? "" : ", or name its unit with --unit"}.`,
     );
   }
   return { kind: "metric", metric: defined.metric, unit: defined.unit, higherIsBetter: direction ?? false };

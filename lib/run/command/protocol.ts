@@ -1,9 +1,11 @@
 import { join } from "node:path";
-import { groupBy } from "../../core/collections.ts";
+import { matchCases } from "../../core/case_matching.ts";
+import { distinct, groupBy } from "../../core/collections.ts";
 import { asUserError } from "../../core/errors.ts";
 import type { Outcome, Result } from "../../core/process_record.ts";
-import { condensed } from "../../core/samples.ts";
+import { condensed, joinSamples } from "../../core/samples.ts";
 import { joinLines } from "../../core/text.ts";
+import { VALUE_KEY } from "../../results/program_output.ts";
 import { listFolder, statOf } from "../../system/files.ts";
 import { gpuMask } from "../../system/gpus.ts";
 import { readUnpackedText } from "../../system/gzip.ts";
@@ -12,37 +14,32 @@ import { concealer } from "../../system/secrets.ts";
 import type { Task } from "../plan.ts";
 import type { Protocol } from "../protocol.ts";
 import { readFigures, WALL_TIME } from "./answer.ts";
+import { askForJson, googleBenchmarkFilter, takeJson } from "./google_benchmark.ts";
 import { type CommandJob, OUT } from "./job.ts";
 
 const OUT_NAME = "out";
 const CASES_NAME = "cases.txt";
-/** Google Benchmark's matcher recurses on each alternative, so a longer filter is left out and all cases run. */
-const LONGEST_FILTER = 8000;
 /** How much is kept of a stream that holds the figures. */
 const MOST_OUTPUT_BYTES = 64 * 2 ** 20;
 const OUTPUT_CUT = "A process printed more than 64 MiB, and any figures in the middle of that were not read. " +
   "Print less, or write the results to {out}.";
 
 /** The program's own names for the cases that are wanted. None means all. */
-function wantedNames({ cases = [], work, job }: Task<CommandJob>): string[] {
+function wantedNames({ cases = [], work, job, before }: Task<CommandJob>): string[] {
   const { prefix } = job.data;
-  const names = cases.filter((id) => id !== work.id).map((id) => prefix ? id.slice(prefix.length + 1) : id);
-  return names.some((name) => /[\r\n]/.test(name)) ? [] : names;
-}
-
-/** A POSIX pattern for a name that Google Benchmark knows. Its matcher refuses an escaped `]` or `}`. */
-function patternOf(name: string): string {
-  const escape = (text: string): string => text.replace(/[\\^$.|?*+()[{]/g, "\\$&");
-  // The reader numbers benchmarks that share a name.
-  const unnumbered = name.replace(/ \(\d+\)$/, "");
-  return unnumbered === name ? escape(name) : `${escape(name)}|${escape(unnumbered)}`;
-}
-
-function googleBenchmarkFilter({ before }: Task<CommandJob>, names: readonly string[]): Record<string, string> {
-  if (names.length === 0 || !before?.format?.startsWith("Google Benchmark")) return {};
-  // Its table does not show the blanks at the ends of a name.
-  const filter = `^ *(${names.map(patternOf).join("|")}) *$`;
-  return filter.length > LONGEST_FILTER ? {} : { BENCHMARK_FILTER: filter };
+  const earlier = new Map(before?.results.map((result) => [result.case, result]));
+  // A table's keys are columns of their own, and the key of a repeated --value is not the program's at all.
+  const isTable = before?.format?.includes("case,value,unit");
+  const names = cases.filter((id) => id !== work.id).map((id) => {
+    const { name = id, stem = name, keys } = earlier.get(id) ?? {};
+    const own = isTable
+      ? stem
+      : keys?.[VALUE_KEY] === undefined
+      ? name
+      : name.slice(0, name.lastIndexOf(` ${VALUE_KEY}=`));
+    return prefix ? own.slice(prefix.length + 1) : own;
+  });
+  return names.some((name) => /[\r\n]/.test(name)) ? [] : distinct(names);
 }
 
 function namesOut({ argv, env }: CommandJob, ending = ""): boolean {
@@ -73,26 +70,35 @@ async function readWritten(scratch: string, folder = ""): Promise<Record<string,
 function toResults({ work, job }: Task<CommandJob>, outcomes: readonly Outcome[]): Result[] {
   const { prefix, filter, only } = job.data;
   const pattern = filter === undefined ? undefined : new RegExp(filter);
-  const prefixed = (text: string): string => prefix ? `${prefix} ${text}` : text;
-  return outcomes.flatMap((outcome) => {
-    const own = outcome.name;
-    const name = own === undefined ? work.name ?? work.id : prefixed(own);
-    const id = own === undefined ? work.id : name;
+  const prefixed = (text: string): string => prefix ? `${prefix} ${text}`.trim() : text;
+  const all = merged(outcomes).map((outcome) => {
+    const { name: own, stem, label } = outcome;
+    if (own === undefined) return { ...outcome, case: work.id, name: work.name ?? work.id };
+    const name = prefixed(own);
+    return {
+      ...outcome,
+      case: name,
+      name,
+      stem: stem === undefined ? stem : prefixed(stem),
+      label: label && prefixed(label),
+    };
+  });
+  // The ids may be from a commit whose program has other columns.
+  const wanted = only && matchCases(all, only.map((name) => ({ name })));
+  return all.flatMap((result) => {
     // A process that failed as a whole may have been about to print a case that matches.
-    const isExempt = own === undefined && outcome.status === "failed";
-    if (pattern && !isExempt && !pattern.test(name)) return [];
-    if (only && !isExempt && !only.includes(id)) return [];
-    const label = outcome.label && prefixed(outcome.label);
-    return job.sides.map((side) => ({ case: id, side, ...outcome, name, label }));
+    const isExempt = result.case === work.id && result.status === "failed";
+    const isWanted = !only || wanted?.has(result) || only.includes(result.case);
+    const isKept = isExempt || (isWanted && (pattern?.test(result.name) ?? true));
+    return isKept ? job.sides.map((side) => ({ side, ...result })) : [];
   });
 }
 
 /** A case that stands in several files of one process has the samples of them all, unless one of them failed. */
-function merged(results: readonly Result[]): Result[] {
-  return [...groupBy(results, (result) => `${result.side}\n${result.case}`).values()].flatMap((alike) => {
-    const [first] = alike;
-    const samples = alike.flatMap((result) => result.samples);
-    return alike.find(({ status }) => status !== "ok") ?? { ...first, samples: condensed(samples) };
+function merged(outcomes: readonly Outcome[]): Outcome[] {
+  return [...groupBy(outcomes, ({ name }) => name).values()].map((alike) => {
+    const samples = condensed(joinSamples(alike));
+    return alike.find(({ status }) => status !== "ok") ?? { ...alike[0], samples };
   });
 }
 
@@ -107,6 +113,7 @@ export const commandProtocol: Protocol<CommandJob> = {
       ...Object.fromEntries(Object.entries(data.env).map(([name, value]) => [name, withOut(value)])),
       ...gpuMask(device),
       ...googleBenchmarkFilter(task, names),
+      ...readsStreams(data) ? askForJson(data, scratch) : {},
       WAVEKIT_ROUND: String(task.round),
       WAVEKIT_CASES: names.length > 0 ? join(scratch, CASES_NAME) : "",
     };
@@ -134,9 +141,11 @@ export const commandProtocol: Protocol<CommandJob> = {
     } catch (error) {
       return { results: [], failure: { cause: "bad_output", detail: asUserError(error).message } };
     }
-    const { outcomes, ...facts } = await readFigures({ result, written, folder: scratch }, data.figures);
+    const isTimedByWall = task.before?.format === WALL_TIME;
+    const left = { result, written, folder: scratch, isTimedByWall, json: takeJson(scratch) };
+    const { outcomes, ...facts } = await readFigures(left, data.figures);
     const mayLackFigures = result.isCut && readsStreams(data) && facts.format !== WALL_TIME;
     const warnings = [...facts.warnings ?? [], ...mayLackFigures ? [OUTPUT_CUT] : []];
-    return { ...facts, warnings, results: merged(toResults(task, outcomes)), kept: written };
+    return { ...facts, warnings, results: toResults(task, outcomes), kept: written };
   },
 };
