@@ -57,3 +57,11 @@ export function findAdded(tree: string, manifest: Manifest): string[] {
   });
   return added;
 }
+
+/** Where the relative links lead, from the tree's top. */
+export function linkTargets(manifest: Manifest): string[] {
+  return Object.entries(manifest).flatMap(([path, entry]) => {
+    const target = /\tlink to ([^/].*)/s.exec(entry)?.[1];
+    return target === undefined ? [] : join(path, "..", target);
+  });
+}

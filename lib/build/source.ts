@@ -36,6 +36,8 @@ export interface Kept {
   tree: string;
   /** Given by a source whose next build may start from this one. */
   copied?: CopiedFiles;
+  /** The files outside the source of which the build was given a copy. */
+  borrowed?: readonly string[];
 }
 
 /** What was put into a tree before its build. */
@@ -46,7 +48,7 @@ export interface CopiedFiles {
   rewritten: string[];
 }
 
-export interface LastBuild extends Required<Kept> {
+export interface LastBuild extends Required<Omit<Kept, "borrowed">> {
   builtMs: number;
 }
 

@@ -10,7 +10,7 @@ import { staysInside } from "./paths.ts";
 import { findMissing, type Recipe } from "./recipe.ts";
 import { readRecord, writeRecord } from "./records.ts";
 import type { Afresh, CopiedFiles, Kept, Source, SourceIdentity, Update } from "./source.ts";
-import { describeChange, type Surroundings } from "./surroundings.ts";
+import { describeChange, hashBorrowed, type Surroundings } from "./surroundings.ts";
 
 export const BUILD_RECORD = "build.json";
 // Both lie beside the record, whose own text names a build in stored runs.
@@ -41,7 +41,7 @@ const FORMAT = storedFormat<BuildRecord>({
 const SURROUNDINGS = storedFormat<Surroundings>({
   name: "wavekit-build-surroundings",
   version: 1,
-  fields: { variables: RECORD, tools: RECORD },
+  fields: { variables: RECORD, tools: RECORD, borrowed: optional(RECORD) },
   advice: "Delete it",
 });
 const MANIFEST = storedFormat<{ files: Manifest }>({
@@ -145,10 +145,10 @@ export function recordBuild(
   folder: string,
   { identity, whole }: Source,
   recipe: Recipe,
-  { tree, copied, surroundings }: Kept & { surroundings?: Surroundings },
+  { tree, copied, borrowed, surroundings }: Kept & { surroundings?: Surroundings },
 ): void {
   if (!surroundings || (!identity && !copied)) return;
-  writeRecord(join(folder, SURROUNDINGS_FILE), SURROUNDINGS, surroundings);
+  writeRecord(join(folder, SURROUNDINGS_FILE), SURROUNDINGS, { ...surroundings, borrowed: hashBorrowed(borrowed) });
   const files = takeManifest(whole === undefined ? tree : join(folder, whole), recipe.parts);
   writeRecord(join(folder, MANIFEST_FILE), MANIFEST, { files });
   const paths = recipe.products.flatMap(({ paths }) => paths).filter((path) => statOf(join(tree, path))?.isFile);

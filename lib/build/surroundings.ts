@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import { distinct } from "../core/collections.ts";
 import { listSome } from "../core/text.ts";
 import { fingerprintFile, sha256 } from "../system/fingerprint.ts";
-import { infoOf, namesIn, realPathOf, textOf } from "../system/peek.ts";
+import { entriesIn, infoOf, namesIn, realPathOf, textOf } from "../system/peek.ts";
 import { PYTHON, siteFolders } from "../system/python_packages.ts";
 import { isCode, isRecipe } from "./file_kinds.ts";
 
@@ -11,6 +11,8 @@ import { isCode, isRecipe } from "./file_kinds.ts";
 export interface Surroundings {
   variables: Record<string, string>;
   tools: Record<string, string>;
+  /** The files and folders of which the build was given a copy. */
+  borrowed?: Record<string, string>;
 }
 
 /** These differ from one terminal, login, job or run of a CI service to the next, and say nothing of how to build. */
@@ -45,7 +47,7 @@ export function findBuildFiles(tree: string): string[] {
   const files: string[] = [];
   const folders = [{ path: tree, depth: 0 }];
   for (const { path: folder, depth } of folders) {
-    for (const { name, isFile, isDirectory } of Deno.readDirSync(folder)) {
+    for (const { name, isFile, isDirectory } of entriesIn(folder)) {
       const path = join(folder, name);
       const goesDeeper = isDirectory && !name.startsWith(".") && depth < MOST_DEPTH && folders.length < MOST_FOLDERS;
       if (goesDeeper) folders.push({ path, depth: depth + 1 });
@@ -103,7 +105,7 @@ function hashTools(names: readonly string[]): Record<string, string> {
     if (first === undefined) continue;
     tools.push([name, sha256(JSON.stringify([paths.map(stampOf), behind(first)])).slice(0, 12)]);
     // The system's scripts name half the system.
-    const isOwnScript = !/^\/(usr\/)?s?bin\//.test(first) && isProgram(first) || /\.(sh|bash)$/.test(first);
+    const isOwnScript = isProgram(first) ? !/^\/(usr\/)?s?bin\//.test(first) : /\.(sh|bash)$/.test(first);
     if (isOwnScript) wordsOf(textOf(first).replace(/^\s*#(?!!).*/gm, "")).forEach((word) => wanted.add(word));
   }
   return Object.fromEntries(tools.sort());
@@ -118,14 +120,25 @@ export function observe(words: readonly string[], tree: string): Surroundings {
   return { variables, tools: hashTools([...words, ...[...words, ...values, ...texts].flatMap(wordsOf)]) };
 }
 
+function stampAll(path: string): unknown {
+  return infoOf(path)?.isDirectory ? namesIn(path).map((name) => [name, stampAll(join(path, name))]) : stampOf(path);
+}
+
+export function hashBorrowed(paths: readonly string[] = []): Record<string, string> {
+  return Object.fromEntries(paths.map((path) => [path, sha256(JSON.stringify(stampAll(path))).slice(0, 12)]));
+}
+
 function differing(before: Record<string, string>, now: Record<string, string>): string[] {
   return Object.keys({ ...before, ...now }).filter((name) => before[name] !== now[name]);
 }
 
 /** Says what is no longer as it was, such as "the variable TILE changed". */
-export function describeChange({ variables, tools }: Surroundings): string | undefined {
+export function describeChange({ variables, tools, borrowed = {} }: Surroundings): string | undefined {
   const changed = differing(variables, hashVariables());
   if (changed.length > 0) return `the variable${changed.length > 1 ? "s" : ""} ${listSome(changed)} changed`;
-  const replaced = differing(tools, hashTools(Object.keys(tools)));
+  const replaced = differing({ ...tools, ...borrowed }, {
+    ...hashTools(Object.keys(tools)),
+    ...hashBorrowed(Object.keys(borrowed)),
+  });
   return replaced.length > 0 ? `${listSome(replaced)} changed` : undefined;
 }

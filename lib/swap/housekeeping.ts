@@ -112,6 +112,7 @@ async function clean(root: string, runs: readonly Listed[], { suffixes, olderTha
     const keep = (reason: string): void => note(`Kept ${shown(folder)}: ${reason}.`);
     if (!isOld(run ? Date.parse(run.record.createdAt) : statOf(folder)?.mtime?.getTime())) young++;
     else if (!run && statOf(join(folder, "run.json"))) keep("its record cannot be read");
+    else if (!run && !/\/\d{8}-\d{6}-[^/]+$/.test(folder)) keep("it is no run folder");
     else if (jobs.some(({ mayRun }) => mayRun)) keep("a job may still be queued or running");
     else if (run && isResumable(root, run)) keep("its benchmark is not finished");
     else tellOfRemoval(folder, await removeRun(folder));

@@ -136,7 +136,7 @@ export class CodeFinder {
 
   /** The project's modules and scripts that some files load. Installed packages are not followed, but editable ones are. */
   #withImports(files: readonly string[], { argv, env, cwd = ".", records }: CommandLine): readonly string[] {
-    const inline = argv.filter((arg, i) => argv[i - 1] === "-c" && /\bimport\b/.test(arg)).join("\n");
+    const inline = argv.filter((arg, i) => argv[i - 1] === "-c" && /\bimport\b|\.py\b/.test(arg)).join("\n");
     const key = [...files, cwd, inline, env?.PYTHONPATH].join("\0");
     const known = this.#found.get(key);
     if (known) return known;
@@ -145,7 +145,7 @@ export class CodeFinder {
     );
     const shell = [argv.join(" "), ...scripts.filter((path) => !path.endsWith(".py")).map(textOf)].join("\n");
     // In a copy, editable installs lead to the copy, for which its records stand.
-    const sites = records ? [] : findPythons(shell, { env, cwd }).flatMap((python) => siteFolders(python, cwd));
+    const sites = records ? [] : findPythons(argv, shell, { env, cwd }).flatMap((python) => siteFolders(python, cwd));
     const set = [...shell.matchAll(/\bPYTHONPATH=["']?([^\s"']+)/g)].map(([, value]) => value);
     const searched = [env?.PYTHONPATH ?? Deno.env.get("PYTHONPATH"), ...set].join(":").split(":");
     const installs = sites.flatMap(editablePaths).filter((path) => !/\/(site|dist)-packages(\/|$)/.test(path));
@@ -156,11 +156,12 @@ export class CodeFinder {
   }
 
   filesOf(command: CommandLine): readonly string[] {
-    const files = this.#withImports(this.#namedBy(command), command);
+    const files = this.#withImports(this.namedBy(command), command);
     return command.records ? [...files, ...command.records] : files;
   }
 
-  #namedBy(given: CommandLine): readonly string[] {
+  /** As {@link filesOf}, without what the scripts import. */
+  namedBy(given: CommandLine): readonly string[] {
     const [program = "", ...args] = given.argv;
     const isPlain = !PYTHON.test(program) && !args.some((arg) => this.#mayNameCode(arg, given));
     if (isPlain) return this.#ofProgram(program, given);

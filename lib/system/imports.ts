@@ -6,6 +6,11 @@ import { infoOf, namesIn, textOf } from "./peek.ts";
 const PYTHON_IMPORT = /(?:^|[;:])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]*(\([^)]*\)|(?:\\\n|[^\n;#])+)/gm;
 const NAMED_IMPORT = /(?:import_module|__import__|run_module)\(\s*["']([\w.]+)["']|\s-m\s+([\w.]+)/g;
 const SCRIPT_NAME = /[\w.+/-]*\w\.(?:py|sh|bash|ts|mts|js|mjs|cjs|rb|pl|jl|lua|R)\b/g;
+const SHELL_TARGET = /(?:>|\s-o\s|--out\S*[ =])\s*\S+|\b(?:cp|mv|ln|tee|sed -i)\s[^\n;&|]+/g;
+
+function isFile(path: string): boolean {
+  return infoOf(path)?.isFile === true;
+}
 
 /** The modules that Python code may import. A relative one keeps its dots. */
 export function importedNames(text: string): string[] {
@@ -28,7 +33,7 @@ function filesOfModule(name: string, root: string): string[] {
     folder = join(folder, part);
     if (!infoOf(folder)?.isDirectory) break;
   }
-  return files.filter((file) => infoOf(file)?.isFile);
+  return files.filter(isFile);
 }
 
 export interface Imports {
@@ -37,9 +42,16 @@ export interface Imports {
   others: string[];
 }
 
+/** The names of the scripts that some code writes, as far as its text shows. */
+function writtenBy(text: string, isPython: boolean): string[] {
+  if (isPython && !/write|copy|["'][wa]b?["']/.test(text)) return [];
+  const mentions = text.match(isPython ? /["'][^"'\s]+["']/g : SHELL_TARGET) ?? [];
+  return mentions.flatMap((mention) => mention.match(SCRIPT_NAME)?.at(-1) ?? []).map((name) => basename(name));
+}
+
 /**
  * Follows imports from some scripts, and from `inline` code such as that of `python -c`. Modules are looked for beside
- * the scripts, and in `roots`. A shell script loads any script that it names.
+ * the scripts, and in `roots`. A shell script loads any script that it names. What any of them writes is left out.
  */
 export function findImports(
   scripts: readonly string[],
@@ -47,31 +59,35 @@ export function findImports(
 ): Imports {
   const folders = new Set([...scripts.map((path) => dirname(path)), cwd, ...roots]);
   const found = new Set(scripts);
-  const others = new Set<string>();
+  const written = new Set<string>();
+  // A large project imports the same names thousands of times.
+  const modules = new Map<string, readonly string[]>();
 
-  function loadedBy(text: string, folder: string, isPython: boolean): string[] {
-    const named = [...text.match(SCRIPT_NAME) ?? []];
-    const modules = importedNames(text).flatMap((name) => {
-      const dots = /^\.*/.exec(name)?.[0].length ?? 0;
-      if (dots > 0) return filesOfModule(name, resolve(folder, "../".repeat(dots - 1)));
-      const files = [...folders].flatMap((root) => filesOfModule(name, root));
-      if (files.length === 0) others.add(name.replace(/\..*/, ""));
-      return files;
-    });
-    // Code that names a module's file as well as importing it has most likely written that file.
-    if (isPython) return modules.filter((path) => !new RegExp(`["'/]${basename(path)}["']`).test(text));
-    const isWritten = (name: string): boolean => text.includes(`>${name}`) || text.includes(`> ${name}`);
-    const paths = named.filter((name) => !isWritten(name))
-      .flatMap((name) => [resolve(cwd, name), join(folder, name)]).filter((path) => infoOf(path)?.isFile);
-    for (const path of paths) folders.add(dirname(path));
-    return [...modules, ...paths];
+  function findModule(name: string, folder: string): readonly string[] {
+    const dots = /^\.*/.exec(name)?.[0].length ?? 0;
+    if (dots > 0) return filesOfModule(name, resolve(folder, "../".repeat(dots - 1)));
+    const files = modules.get(name) ?? [...folders].flatMap((root) => filesOfModule(name, root));
+    modules.set(name, files);
+    return files;
   }
 
-  for (const path of loadedBy(inline, cwd, true)) found.add(path);
+  function follow(text: string, folder: string, isPython: boolean): void {
+    const named = isPython ? [] : text.match(SCRIPT_NAME) ?? [];
+    const started = named.flatMap((name) => [resolve(cwd, name), join(folder, name)]).filter(isFile);
+    for (const path of started) folders.add(dirname(path));
+    for (const path of [...started, ...importedNames(text).flatMap((name) => findModule(name, folder))]) {
+      found.add(path);
+    }
+    // A module deep in a package names many a file, and writes none of them.
+    if (!isPython || folders.has(folder)) writtenBy(text, isPython).forEach((name) => written.add(name));
+  }
+
+  follow(inline, cwd, true);
+  writtenBy(inline, false).forEach((name) => written.add(name));
   for (const path of found) {
     const text = textOf(path);
-    const isPython = path.endsWith(".py") || /^#!.*python/.test(text);
-    for (const loaded of loadedBy(text, dirname(path), isPython)) found.add(loaded);
+    follow(text, dirname(path), path.endsWith(".py") || /^#!.*python/.test(text));
   }
-  return { files: [...found], others: [...others] };
+  const unfound = [...modules].filter(([, files]) => files.length === 0).map(([name]) => name.replace(/\..*/, ""));
+  return { files: [...found].filter((path) => !written.has(basename(path))), others: distinct(unfound) };
 }

@@ -1,5 +1,6 @@
 // Looks at files that are other programs' business. What is absent, or may not be read, is theirs to complain of.
 import { UserError } from "../core/errors.ts";
+import { attempt } from "./file_errors.ts";
 import { listFolder, readBytes, statOf } from "./files.ts";
 
 const MOST_TEXT_BYTES = 4 * 2 ** 20;
@@ -34,4 +35,8 @@ export function realPathOf(path: string): string | undefined {
     // It is absent, out of reach, or a link that leads in a circle.
     return undefined;
   }
+}
+
+export function entriesIn(folder: string): Deno.DirEntry[] {
+  return ifAllowed(() => attempt("list", folder, () => [...Deno.readDirSync(folder)])) ?? [];
 }

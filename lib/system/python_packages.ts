@@ -68,9 +68,13 @@ export function localInstalls(site: string): LocalInstall[] {
 }
 
 /** The interpreters that some commands and scripts may start, by their words, `#!` lines and activated environments. */
-export function findPythons(text: string, { env, cwd }: { env?: { PATH?: string }; cwd: string }): string[] {
+export function findPythons(
+  argv: readonly string[],
+  text: string,
+  { env, cwd }: { env?: { PATH?: string }; cwd: string },
+): string[] {
   const path = env?.PATH ?? Deno.env.get("PATH") ?? "";
-  const words = (text.match(/[\w.+@/-]+/g) ?? []).map((word) => word.replace(/\/activate$/, "/python"));
+  const words = [...argv, ...text.match(/[\w.+@/-]+/g) ?? []].map((word) => word.replace(/\/activate$/, "/python"));
   const pythons = distinct(words.filter((word) => PYTHON.test(word))).map((word) => {
     const folders = word.includes("/") ? ["."] : path.split(":");
     return folders.map((folder) => resolve(cwd, folder, word)).find((python) => infoOf(python)?.isFile);

@@ -25,6 +25,8 @@ test("a C project is bisected around commits that do not build or run, and resum
   assert.match((await bisect(cwd, args)).stderr, /Another bisect is writing/);
   child.kill("SIGKILL");
   const killed = await done;
+  assert.match((await bisect(cwd, ["HEAD~3", ...args.slice(1), "--resume"])).stderr, /Cannot resume .* its range is/);
+  assert.match((await bisect(cwd, [...args, "--resume", "--filter", "find"])).stderr, /Cannot resume .*--filter/);
 
   const found = await bisect(cwd, [...args, "--resume"]);
   const { json } = found;
@@ -36,17 +38,13 @@ test("a C project is bisected around commits that do not build or run, and resum
   assert.equal(json.speedup.toFixed(4), (672 / 5050).toFixed(4));
   assert.equal(buildsOf(killed) + buildsOf(found), json.steps.length + 2, "no commit is built twice");
 
-  const journals = async () =>
-    (await run(["sh", "-c", "grep -c wallMs bisect-results/*/*/journal.jsonl"], { cwd })).stdout;
-  const before = await journals();
-  const { stdout } = await runScript("bisect", [...args, "--resume"], { cwd });
+  const { stdout, stderr } = await runScript("bisect", [...args, "--resume"], { cwd });
   assert.match(
     stdout,
     new RegExp(`^FOUND: .* 7\\.5× slower\\.\\ncommit ${culprit}\\n    A commit\\n[^]*explains 100%`),
   );
-  assert.equal(await journals(), before);
-  assert.match((await bisect(cwd, ["HEAD~3", ...args.slice(1), "--resume"])).stderr, /Cannot resume .* its range is/);
-  assert.match((await bisect(cwd, [...args, "--resume", "--filter", "find"])).stderr, /Cannot resume .*--filter/);
+  assert.match(stderr, /measured again/);
+  assert.equal((await run(["sh", "-c", "ls -d bisect-results/*/ | wc -l"], { cwd })).stdout, "2\n");
 });
 
 test("a merged branch is searched between its own ends, unless --first-parent is given", async (cwd) => {

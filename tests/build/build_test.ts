@@ -6,6 +6,7 @@ import { privateCopy } from "../../lib/build/project/copies.ts";
 import { surveyProject } from "../../lib/build/project/survey.ts";
 import { commandRecipe } from "../../lib/build/recipe.ts";
 import { inFolder } from "../../lib/build/source.ts";
+import { checkStaleness } from "../../lib/build/staleness.ts";
 import { parseCommand, parseSteps } from "../../lib/core/command_text.ts";
 import { joinWords } from "../../lib/core/words.ts";
 import { cmakeRecipe } from "../../lib/fft/rocfft_perf/autoperf/cmake.ts";
@@ -73,13 +74,14 @@ test("a failed build is a result with its first error and its log, and is tried 
   assert.match((await buildOf("a", "rm out")).detail, /the build made no out/);
 });
 
-test("a build that the first release finished is reused", async (folder) => {
+test("a build that the first release finished serves a run that began with it", async (folder) => {
   const prefix = join(folder, "prefix");
   await run(["cp", "-r", fixture("formats/build-1"), prefix]);
   const stamp = JSON.parse(read(prefix, "build.json"));
   const source = commitSource({ id: stamp.commit, origin: "", holder: "" }, join(folder, "clone"));
   const recipe = cmakeRecipe(stamp.recipe, prefix, [{ paths: ["bin/bench"], advice: "" }]);
-  const { isCached, tree } = await build(source, recipe, { folder: prefix });
+  assert.match((await checkStaleness(prefix, source, recipe)).reason, /does not record its variables/);
+  const { isCached, tree } = await build(source, recipe, { folder: prefix, lenient: { surroundings: true } });
   assert.deepEqual([isCached, tree], [true, prefix]);
 });
 

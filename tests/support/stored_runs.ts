@@ -43,3 +43,8 @@ export async function resume(script, args, { cwd, kept, added, before = [] }) {
   assert.equal(now.length, kept + added);
   return result;
 }
+
+/** Leaves a finished run's journal as a kill before its last process would have. */
+export function cutShort(journal) {
+  Deno.writeTextFileSync(journal, read(journal).split("\n").slice(0, -3).join("\n") + "\n");
+}

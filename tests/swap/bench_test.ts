@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { read, test, waitFor, writeFiles } from "../support/harness.ts";
+import { cutShort } from "../support/stored_runs.ts";
 import { BUILDS, kernel, makeProject } from "./project.ts";
 import { recordsIn, resultsIn } from "../support/journals.ts";
 
@@ -185,13 +186,20 @@ test("--rounds auto goes on until the leader is told from the next, not only fro
   assert.ok(count("baseline") < count("b") && count("b") === count("a") && count("a") < 30);
 }, BUILDS);
 
-test("--resume refuses another build of a benchmark program outside the project", async (folder) => {
-  const project = makeProject(folder);
-  const args = ["a", "--bench", `${folder}/outside {artifact} '>5'`, "--metric", "time", "--rounds", "2"];
-  writeFiles(folder, { outside: "#!/bin/sh\n[ \"$2\" = '>5' ] && echo time 1\n" });
-  assert.equal((await project.swap(args)).code, 0);
-  writeFiles(folder, { outside: "#!/bin/sh\necho time 2\n" });
-  const { code, stderr } = await project.swap([...args, "--resume"]);
-  assert.equal(code, 1);
-  assert.match(stderr, /outside changed, and two builds must not be pooled/);
-}, BUILDS);
+test(
+  "--resume refuses another build of a program outside the project, or measures a finished run again",
+  async (folder) => {
+    const project = makeProject(folder);
+    const args = ["a", "--bench", `${folder}/outside {artifact} '>5'`, "--metric", "time", "--rounds", "2"];
+    writeFiles(folder, { outside: "#!/bin/sh\n[ \"$2\" = '>5' ] && echo time 1\n" });
+    assert.equal((await project.swap(args)).code, 0);
+    writeFiles(folder, { outside: "#!/bin/sh\necho time 2\n" });
+    assert.match((await project.swap([...args, "--resume"])).stderr, /measured again/);
+    cutShort(project.at(".kernel_swap/bench/journal.jsonl"));
+    writeFiles(folder, { outside: "#!/bin/sh\necho time 3\n" });
+    const { code, stderr } = await project.swap([...args, "--resume"]);
+    assert.equal(code, 1);
+    assert.match(stderr, /outside changed, and two builds must not be pooled/);
+  },
+  BUILDS,
+);

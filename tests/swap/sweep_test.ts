@@ -71,7 +71,7 @@ test(
     await swap(...args);
     assert.equal(countBuilds(), 8 + 2);
     assert.match((await swap(...args, "--resume")).stdout, /^N=256 +T=16 U=1 +960\.0 /m);
-    assert.equal(countBuilds(), 8 + 2);
+    assert.equal(countBuilds(), 8 + 2 + 2, "a finished sweep is measured again");
     writeFiles(root, { "kernels/k.cuh": "#define WEIGHT 20\n" });
     assert.match((await swap(...args, "--where", "T == 16")).stdout, /^N=256 +T=16 U=1 +640\.0 /m);
     await swap("--clean", "--older-than", "0");

@@ -35,7 +35,7 @@ test("two refs are built once each, stored with their results, and can be cleane
     ]);
     assert.equal(buildsOf(other), 1);
   }
-  assert.match((await versus(cwd, ["--clean"])).stderr, /^Deleted 4 builds/);
+  assert.match((await versus(cwd, ["--clean"])).stderr, /^Deleted 3 builds/);
   assert.equal((await run(["find", ".git/wavekit", "-name", "bench"], { cwd })).stdout, "");
 });
 
@@ -92,7 +92,7 @@ test("a plain run stores the commit only of one command in a checkout without ed
   writeFiles(cwd, { "new.cu": "" });
   assert.deepEqual(await stored("./bench"), [undefined]);
   await commit(cwd, { ".gitignore": "versus-results\n" });
-  assert.deepEqual(await stored("./bench", "--resume"), [undefined], "a resumed run keeps what it began with");
+  assert.deepEqual(await stored("./bench", "--resume"), [await git(cwd, "rev-parse", "HEAD")], "it is measured again");
   writeFiles(cwd, { "k.cu": "edited" });
   assert.deepEqual(await stored("./bench"), [undefined]);
 });

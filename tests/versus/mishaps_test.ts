@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { read, run, runScript, startScript, test, waitFor, writeFiles } from "../support/harness.ts";
+import { cutShort } from "../support/stored_runs.ts";
 import { processesIn, standIn, verdictsOf, versus } from "./support.ts";
 import { resultsIn } from "../support/journals.ts";
 
@@ -99,6 +100,7 @@ test("a library that a side's own LD_LIBRARY_PATH finds is watched too", async (
   await run(["cc", "b.c", "-o", "b", "-Llib", "-lt"], { cwd });
   const args = ["./b", "--env", "LD_LIBRARY_PATH=lib", "--rounds", 1, "--resume"];
   assert.equal((await runScript("versus", args, { cwd })).code, 0);
+  cutShort(`${cwd}/versus-results/journal.jsonl`);
   await library(2);
   assert.match((await runScript("versus", args, { cwd })).stderr, /Cannot resume .*libt\.so changed/);
 }, { needs: ["cc", "ldd"] });

@@ -98,8 +98,11 @@ export async function workingCheckout({ repository, cache }: Project, written: r
   if (isBare) throw new UserError(`${top} has no working tree. Give a second --commit, or --alone.`);
   const head = await resolveRef(repository, "HEAD");
   const { edits, extras } = await findDifferences(top);
+  const own = written.map((path) => relative(top, withoutLinks(resolve(path))) || ".");
+  // Charts go to a folder, which may hold other things too.
   const isWritten = (path: string): boolean =>
-    [cache.folder, ...written].some((own) => liesIn(withoutLinks(resolve(own)), join(top, path)));
+    own.includes(path) || (path.endsWith(".svg") && own.includes(dirname(path))) ||
+    liesIn(cache.folder, join(top, path));
   const inputs = extras.filter((path) => !isLog(path) && !isWritten(path));
   const identity = { commit: head, edits: hashPaths(top, edits), extras: hashPaths(top, inputs) };
   return { base: head, commit: edits.length === 0 ? head : undefined, identity, overlay: [...edits, ...inputs] };
@@ -117,7 +120,11 @@ function findBegun({ cache }: Project, { base, overlay }: Checkout, { began }: T
   return overlay ? names.at(-1) : names[0];
 }
 
-function sourceOf({ repository, live }: Project, { base, identity, overlay }: Checkout, folder: string): Source {
+function sourceOf(
+  { repository, live, commands }: Project,
+  { base, identity, overlay }: Checkout,
+  folder: string,
+): Source {
   const { top, subfolder, origin } = repository;
   const tree = join(folder, "tree");
   const cwd = resolve(tree, subfolder);
@@ -131,10 +138,10 @@ function sourceOf({ repository, live }: Project, { base, identity, overlay }: Ch
       if (overlay) copyPaths(overlay, { top, copy: tree });
       if (!statOf(cwd)) throw steps.error(`it has no folder ${subfolder}`);
       const targets = live ? turnLinks(tree, { live: top, tree }) : [];
-      const view = live && commitView(live, folder, true);
+      const view = live && commands.length > 0 ? commitView(live, folder, commands) : undefined;
       for (const path of targets) view?.place(path, { by: "text", mayBeMade: true });
       const confine = view && await openView(view, "build");
-      return async (run) => ({ tree: await run({ tree: cwd, confine }) });
+      return async (run) => ({ tree: await run({ tree: cwd, confine }), borrowed: view?.lender.takeBack() });
     },
   };
 }
@@ -180,7 +187,7 @@ export async function buildCheckout(
   const result = await build(source, commandRecipe(commands), { folder, lenient, onStart: announce(name) });
   if (result.kind === "failed") return result;
   if (result.isCached && !lenient.tree) tidy(folder);
-  const view = live && commitView(live, folder, false);
+  const view = live && commitView(live, folder);
   view?.lender.lendIgnored();
   return { ...result, folder, cwd: result.tree, confine: view && await openView(view, "benchmark") };
 }

@@ -1,7 +1,10 @@
 // A commit's tree, shown at the checkout's own path.
 import { dirname, join, relative } from "node:path";
+import type { Command } from "../../core/command_text.ts";
 import { makeFolder, statOf } from "../../system/files.ts";
 import { realPathOf } from "../../system/peek.ts";
+import { linkTargets } from "../manifest.ts";
+import { staysInside } from "../paths.ts";
 import { readManifest, recordFiles } from "../staleness.ts";
 import { findBuildFiles } from "../surroundings.ts";
 import { linkStatOf, placeLink } from "../tree.ts";
@@ -35,8 +38,12 @@ function rivalOf(
   return root === undefined || root === top ? undefined : { root, canCover: false };
 }
 
-/** `folder` is the build's, and holds the tree. */
-export function commitView(checkout: LiveCheckout, folder: string, isBuild: boolean): View & { lender: Lender } {
+/** `folder` is the build's, and holds the tree. `build` has the commands, for a view to build in. */
+export function commitView(
+  checkout: LiveCheckout,
+  folder: string,
+  build?: readonly Command[],
+): View & { lender: Lender } {
   const { top: live, ignored, cache } = checkout;
   const [tree, own] = [join(folder, "tree"), join(folder, "view")];
   // `door/live` is a link to the checkout. In a namespace, `hall` covers `door`, and has the checkout mounted in it.
@@ -45,18 +52,17 @@ export function commitView(checkout: LiveCheckout, folder: string, isBuild: bool
   if (realPathOf(join(door, "live")) !== live) placeLink(live, join(door, "live"));
 
   const ours = liesIn(live, cache) ? [relative(live, cache)] : [];
-  const manifest = isBuild ? undefined : readManifest(folder);
-  const owns = (path: string): boolean => {
-    if (manifest ? Object.hasOwn(manifest, path) : linkStatOf(join(tree, path))) return !isLent(path);
-    return dirname(path) !== "." && linkStatOf(join(tree, dirname(path)))?.isSymlink === true && owns(dirname(path));
-  };
-  const isLent = (path: string): boolean =>
-    !liesIn(tree, realPathOf(join(tree, path)) ?? tree) &&
-      liesIn(live, realPathOf(join(tree, path)) ?? "/") || isBelowDoor(path);
-  const isBelowDoor = (path: string): boolean =>
-    path !== "." && (linkStatOf(join(tree, path))?.isSymlink && Deno.readLinkSync(join(tree, path)).startsWith(door) ||
-      isBelowDoor(dirname(path)));
-  const lender = new Lender({ live, tree, door: join(door, "live"), ignored, kept: [".git", ...ours], owns, isBuild });
+  const manifest = build ? undefined : readManifest(folder);
+  function has(path: string): boolean {
+    if (!manifest) return linkStatOf(join(tree, path)) !== undefined;
+    const above = dirname(path);
+    const isBelowLink = above !== "." && linkStatOf(join(tree, above))?.isSymlink === true && has(above);
+    return Object.hasOwn(manifest, path) || isBelowLink;
+  }
+  const lender = new Lender({ live, tree, door: join(door, "live"), ignored, kept: [".git", ...ours], has, build });
+  for (const path of linkTargets(manifest ?? {}).filter(staysInside)) {
+    lender.place(path, { by: "text", mayBeMade: true });
+  }
 
   function mounts(): string[][] {
     const bind = (from: string, to: string): string[] => ["mount", "-n", "--rbind", from, to];
@@ -81,6 +87,6 @@ export function commitView(checkout: LiveCheckout, folder: string, isBuild: bool
     isOwnToSide: (path) => lender.isOwnToSide(path),
     rivalOf: (path) => rivalOf(checkout, tree, path),
     records: recordFiles(folder),
-    scripts: isBuild ? () => findBuildFiles(tree) : undefined,
+    scripts: build ? () => findBuildFiles(tree) : undefined,
   };
 }

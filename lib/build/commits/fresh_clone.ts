@@ -67,11 +67,10 @@ async function openHolder(place: string): Promise<Holder> {
   return { gitFolder, common: resolve(gitFolder, textOf(join(gitFolder, "commondir")).trim()), top, settings: [] };
 }
 
-async function initialise(folder: string, { id, origin }: Omit<Commit, "holder">, steps: Steps): Promise<void> {
+async function initialise(folder: string, id: string, steps: Steps): Promise<void> {
   makeFolder(folder);
   const format = id.length > 40 ? ["--object-format=sha256"] : [];
   await steps.must(["git", "init", "--quiet", "--template=", ...format], folder, { GIT_DEFAULT_REF_FORMAT: "files" });
-  await git(folder, "remote", "add", "--", "origin", withoutCredentials(origin));
   writeAtomic(join(folder, ".git", "HEAD"), `${id}\n`, { durable: false });
 }
 
@@ -164,19 +163,23 @@ export function resolveAddress(address: string, origin: string): string {
 async function fetchInto(folder: string, commit: Omit<Commit, "holder">, user: Holder, steps: Steps): Promise<Holder> {
   const { id, origin } = commit;
   const own = await readSettings(user, "--local", "--includes", "--get-regexp", FOR_FETCHING);
-  const settings: Setting[] = [...user.settings, ...own, [`url.${origin}.insteadOf`, withoutCredentials(origin)]];
+  const settings: Setting[] = [...user.settings.filter(([key]) => !key.startsWith("remote.")), ...own, [
+    "remote.origin.url",
+    origin,
+  ]];
   const holder = { gitFolder: join(folder, ".git"), common: join(folder, ".git"), settings };
   // As for `git submodule`, the address comes from a file of the project, and not from the user.
   const env = { ...asVariables(settings), GIT_PROTOCOL_FROM_USER: "0" };
   const fetch = ["git", "fetch", "--quiet", "--no-recurse-submodules", "origin"];
   const { code } = await steps.run([...fetch, id], { tree: folder, env });
   // Some servers give only what a branch or tag names.
-  if (code !== 0) await steps.must([...fetch, "--tags"], folder, env);
+  if (code !== 0) await steps.must([...fetch, "--tags", "+refs/heads/*:refs/remotes/origin/*"], folder, env);
   return holder;
 }
 
 async function fill(folder: string, commit: Omit<Commit, "holder">, holder: Holder, steps: Steps): Promise<void> {
   const submodules = (await writeFiles(holder, commit.id, folder, steps)).filter(({ isSubmodule }) => isSubmodule);
+  await git(folder, "remote", "add", "--", "origin", withoutCredentials(commit.origin));
   if (submodules.length === 0) return;
   const declared = await readSettings(holder, "-f", join(folder, ".gitmodules"), "--list");
   const settings = new Map([...declared, ...await readSettings(holder, "--get-regexp", "^submodule\\.")]);
@@ -190,7 +193,7 @@ async function fill(folder: string, commit: Omit<Commit, "holder">, holder: Hold
     const address = resolveAddress(settings.get(`submodule.${name}.url`) ?? "", commit.origin);
     const inner = { id: entry.id, origin: (own?.top && await findOrigin(own.top)) ?? address };
     const clone = join(folder, entry.path);
-    await initialise(clone, inner, steps);
+    await initialise(clone, inner.id, steps);
     if (own) await borrowHistory(own, clone);
     await fill(clone, inner, own ?? await fetchInto(clone, inner, holder, steps), steps);
     await git(folder, "config", `submodule.${name}.url`, withoutCredentials(inner.origin));
@@ -200,7 +203,7 @@ async function fill(folder: string, commit: Omit<Commit, "holder">, holder: Hold
 /** Makes a new folder a clone at the commit, with its submodules. */
 export async function makeClone(commit: Commit, folder: string, steps: Steps): Promise<void> {
   const holder = await openHolder(commit.holder);
-  await initialise(folder, commit, steps);
+  await initialise(folder, commit.id, steps);
   await borrowHistory(holder, folder);
   await fill(folder, commit, holder, steps);
 }

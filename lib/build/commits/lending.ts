@@ -1,8 +1,9 @@
 // What a commit's tree takes from the live checkout: environments, data, and benchmark scripts that it is too old to
 // have. Nothing that the user's own build made is ever lent.
 import { basename, dirname, join, relative } from "node:path";
+import type { Command } from "../../core/command_text.ts";
 import { UserError } from "../../core/errors.ts";
-import { makeFolder } from "../../system/files.ts";
+import { makeFolder, removeIfPresent } from "../../system/files.ts";
 import { ifAllowed, infoOf, namesIn } from "../../system/peek.ts";
 import { note } from "../../system/terminal.ts";
 import { isCode, isCompiled, isLitter, isLog } from "../file_kinds.ts";
@@ -21,6 +22,8 @@ const HARNESS_FOLDER = /bench|test|perf|script|example|tool/i;
 const BUILD_FOLDER = /(^|\/)(_?build[^/]*|cmake-build[^/]*|out|dist|target|bin)(\/|$)/;
 /** Results that another commit's code has stored would pass for this side's. */
 const STORED_RESULTS = /cache|tun(e|ing)|^\.(triton|nv|kernel_swap)$|-results$/i;
+/** Such a build would write into the user's environment through its link. */
+const MAKES_ENVIRONMENT = /-m venv|virtualenv|\buv (sync|venv|run)/;
 /** Packaging tools write this, and the package cannot be imported without it. */
 const VERSION_FILE = /(^|\/)_?_?version_?_?\.py$/;
 
@@ -73,6 +76,13 @@ export function turnLinks(folder: string, { live, tree }: { live: string; tree: 
   return targets;
 }
 
+function refuseProduct(path: string): UserError {
+  return new UserError(
+    `${path} was built in the checkout, and would be one program for all commits. ` +
+      "Make each commit's own with --build, or move it out of the checkout.",
+  );
+}
+
 export interface LenderOptions {
   live: string;
   tree: string;
@@ -82,15 +92,15 @@ export interface LenderOptions {
   /** The paths of the checkout that are git's and ours. */
   kept: readonly string[];
   /** Whether the commit or its build has a path. */
-  owns(path: string): boolean;
-  /** A build must not write to the user's files, so it gets copies where it can. */
-  isBuild: boolean;
+  has(path: string): boolean;
+  /** The commands, if it lends to a build. That must not write to the user's files, so it gets copies where it can. */
+  build?: readonly Command[];
 }
 
 export class Lender {
   readonly #options: LenderOptions;
   readonly #kinds = new Map<string, Kind>();
-  readonly #lent = new Set<string>();
+  readonly #lent = new Map<string, "copy" | "link">();
 
   constructor(options: LenderOptions) {
     this.#options = options;
@@ -111,6 +121,21 @@ export class Lender {
     return this.#environmentAbove(dirname(path)) ?? (isEnvironment(join(this.#options.live, path)) ? path : undefined);
   }
 
+  #isLent(path: string): boolean {
+    return path !== "." && (this.#lent.has(path) || this.#isLent(dirname(path)));
+  }
+
+  #owns(path: string): boolean {
+    return path === "." || (this.#options.has(path) && !this.#isLent(path));
+  }
+
+  /** Takes back all that was lent, so that it does not pass for the build's own. Gives the originals of the copies. */
+  takeBack(): string[] {
+    const { live, tree } = this.#options;
+    for (const path of this.#lent.keys()) removeIfPresent(join(tree, path), { recursive: true });
+    return [...this.#lent].filter(([, how]) => how === "copy").map(([path]) => join(live, path));
+  }
+
   #isKept(path: string): boolean {
     return this.#options.kept.some((folder) => isWithin(path, folder));
   }
@@ -122,10 +147,10 @@ export class Lender {
   }
 
   #lend(path: string, how: "copy" | "link"): void {
-    const { live, tree, door, owns } = this.#options;
+    const { live, tree, door } = this.#options;
     const [from, to] = [join(live, path), join(tree, path)];
-    if (owns(path) || this.#lent.has(path) || this.#isBelowLink(path)) return;
-    this.#lent.add(path);
+    if (this.#owns(path) || this.#isLent(path) || this.#isBelowLink(path)) return;
+    this.#lent.set(path, how);
     const info = infoOf(from);
     const there = linkStatOf(to);
     // Jobs of a run that is being resumed may be using it.
@@ -161,7 +186,7 @@ export class Lender {
     const siblings = HARNESS_FOLDER.test(basename(folder)) ? namesIn(join(live, folder)) : [];
     for (const sibling of siblings.filter((name) => name !== "__pycache__").map((name) => join(folder, name))) {
       const kind = this.#kindOf(sibling);
-      if (kind === "script" && !this.#ignoredAbove(sibling) || kind === "data") this.#lend(sibling, "copy");
+      if (kind === "data" || (kind === "script" && !this.#ignoredAbove(sibling))) this.#lend(sibling, "copy");
     }
     if (isNew) {
       note(`${shown(join(live, path))} is taken from the checkout, since ${basename(dirname(tree))} lacks it.`);
@@ -178,48 +203,61 @@ export class Lender {
     }
   }
 
+  /** Whether something that the side lacks is what the user's own build made of the checkout. */
+  #isProduct(path: string, { isFile }: Deno.FileInfo): boolean {
+    const kind = this.#kindOf(path);
+    if (kind === "built") return true;
+    if (this.#ignoredAbove(path) === undefined) return false;
+    if (BUILD_FOLDER.test(path)) return kind === "script" || this.#options.build !== undefined;
+    return kind === "script" && isFile && !isCode(path);
+  }
+
+  /** Code that is newer than the side is lent only as its benchmark, or where git ignores it. */
+  #lendCode(path: string, { isFile }: Deno.FileInfo, by: Naming["by"]): void {
+    const isIgnored = this.#ignoredAbove(path) !== undefined;
+    if (isIgnored && !isFile) return this.#lend(path, "link");
+    const isBenchmark = isFile ? by === "word" || HARNESS_FOLDER.test(path) : HARNESS_FOLDER.test(basename(path));
+    if (isIgnored || isBenchmark) this.#lendScript(path);
+  }
+
   /** Where a path of the checkout must lead, once what the side lacks is supplied. */
   place(path: string, { by, mayBeMade }: Naming): string | undefined {
-    const { live, tree, door, owns, isBuild } = this.#options;
+    const { live, tree, door, build } = this.#options;
     const own = join(tree, path);
     if (this.#isKept(path)) return undefined;
-    if (path === "." || owns(path)) return own;
+    if (this.#owns(path)) return own;
     const environment = this.#environmentAbove(path);
-    if (environment !== undefined) return void this.#lend(environment, "link");
+    if (environment !== undefined) {
+      if (!MAKES_ENVIRONMENT.test(build?.flat().join(" ") ?? "")) this.#lend(environment, "link");
+      return undefined;
+    }
+    const isToRun = by === "word" && !mayBeMade;
     const info = infoOf(join(live, path));
     if (!info) {
       // A file that the benchmark is to write lands where the user said.
-      const isOutput = !mayBeMade && by === "word" && infoOf(join(live, dirname(path))) && !isCode(path);
+      const mayBeCode = isCode(path) || BUILD_FOLDER.test(path) || /^lib/.test(basename(path));
+      const isOutput = !build && !mayBeCode && (by === "text" || isToRun) && infoOf(join(live, dirname(path)));
       return isOutput ? join(door, path) : own;
     }
+
     const kind = this.#kindOf(path);
-    const isIgnored = this.#ignoredAbove(path) !== undefined;
-    const isProduct = kind === "built" || (isIgnored && BUILD_FOLDER.test(path) && (isBuild || kind === "script")) ||
-      (isIgnored && kind === "script" && info.isFile && !isCode(path));
     if (basename(path).startsWith("__editable__")) this.#lendLinks(path);
-    else if (isProduct && info.isFile && by === "word" && !mayBeMade) {
-      throw new UserError(
-        `${join(live, path)} was built in the checkout, and would be one program for all commits. ` +
-          "Make each commit's own with --build, or move it out of the checkout.",
-      );
-    } else if (isProduct) return own;
-    else if (kind !== "script") {
-      this.#lend(path, isBuild && kind === "data" ? "copy" : "link");
-      if (!isBuild) return join(door, path);
-    } else if (info.isDirectory && isIgnored) this.#lend(path, "link");
-    else if (
-      info.isFile ? by === "word" || isIgnored || HARNESS_FOLDER.test(path) : HARNESS_FOLDER.test(basename(path))
-    ) {
-      this.#lendScript(path);
+    else if (this.#isProduct(path, info)) {
+      if (isToRun && info.isFile) throw refuseProduct(join(live, path));
+    } else if (kind === "script") this.#lendCode(path, info, by);
+    else if (build) this.#lend(path, kind === "data" ? "copy" : "link");
+    else {
+      this.#lend(path, "link");
+      return join(door, path);
     }
     return own;
   }
 
   /** Whether reading a path in the checkout would differ from reading it in the tree. */
   isOwnToSide(path: string): boolean {
-    const { live, tree, owns } = this.#options;
+    const { live, tree } = this.#options;
     if (this.#isKept(path) || this.#environmentAbove(path) !== undefined) return false;
-    if (path === "." || owns(path)) return true;
+    if (this.#owns(path)) return true;
     if (!infoOf(join(live, path))) return isCode(path);
     const isLinked = this.#isBelowLink(path) || linkStatOf(join(tree, path))?.isSymlink;
     return !isLinked && !this.#kindOf(path).endsWith("data");

@@ -73,7 +73,10 @@ function confine(view: View, given: Invocation, { hook, isBuild }: { hook: strin
     covered: distinct(rivals.map(({ root }) => root)).filter((root) => infoOf(root)),
     shared: reach.installs.filter((path) => liesIn(view.live, path) && !isOwn(path) && !view.rivalOf?.(path)),
     refusal: refusal && refuse(refusal).message,
-    triesNamespace: !wayOut && (!view.isPartial || leak !== undefined || reach.installs.some(isOwn)),
+    leavesNamespace: wayOut !== undefined,
+    // In the namespace of a plain user, sudo cannot work.
+    triesNamespace: !/\bsudo\s/.test(Deno.uid() === 0 ? "" : reach.shell) &&
+      (!view.isPartial || leak !== undefined || reach.installs.some(isOwn)),
     hook,
   });
   if (refusal && !canStart(launcher, view.tree)) throw refuse(refusal);

@@ -14,6 +14,8 @@ export interface LauncherOptions {
   /** Why the command must not run without a namespace. */
   refusal?: string;
   triesNamespace: boolean;
+  /** Part of the command runs outside the namespace, and needs the hook even where there is one. */
+  leavesNamespace: boolean;
   hook: string;
 }
 
@@ -37,13 +39,13 @@ fi
 `;
 }
 
-function withoutNamespace({ live, tree, folder }: View, { covered, shared, refusal }: LauncherOptions): string {
-  if (refusal !== undefined) return `printf '%s\\n' ${joinWords([refusal])} >&2\nexit 125\n`;
+function withHook({ live, tree, folder }: View, { covered, shared }: LauncherOptions): string {
   const lines = (paths: readonly string[]): string => joinWords([paths.join("\n")]);
-  return `export WAVEKIT_TREE=${lines([tree])} WAVEKIT_LIVE=${lines([live, ...covered])}
-export WAVEKIT_KEPT=${lines([tree, folder, ...shared])}
-export PYTHONPATH=${lines([join(folder, "python")])}"\${PYTHONPATH:+:$PYTHONPATH}"
-exec "$@"
+  return `if [ "$WAVEKIT_TREE" != ${lines([tree])} ]; then
+  export WAVEKIT_TREE=${lines([tree])} WAVEKIT_LIVE=${lines([live, ...covered])}
+  export WAVEKIT_KEPT=${lines([tree, folder, ...shared])}
+  export PYTHONPATH=${lines([join(folder, "python")])}"\${PYTHONPATH:+:$PYTHONPATH}"
+fi
 `;
 }
 
@@ -56,9 +58,14 @@ function writeOnce(path: string, text: string): void {
 /** Writes the script, and gives the words that go before a command. */
 export function writeLauncher(view: View, options: LauncherOptions): string[] {
   const covers = options.covered.map((root) => ["mount", "-n", "--rbind", view.tree, root]);
-  const first = options.triesNamespace ? withNamespace([...covers, ...view.mounts()]) : "";
-  const text = `# Runs a command so that it sees its own side's copy of the project.\n${first}` +
-    withoutNamespace(view, options);
+  const { triesNamespace, leavesNamespace, refusal } = options;
+  const namespace = triesNamespace ? withNamespace([...covers, ...view.mounts()]) : "";
+  const hook = withHook(view, options);
+  const text = [
+    "# Runs a command so that it sees its own side's copy of the project.\n",
+    leavesNamespace ? hook + namespace : namespace + hook,
+    refusal === undefined ? 'exec "$@"\n' : `printf '%s\\n' ${joinWords([refusal])} >&2\nexit 125\n`,
+  ].join("");
   const script = join(view.folder, `enter-${sha256(text).slice(0, 8)}.sh`);
   writeOnce(join(view.folder, "python", "sitecustomize.py"), options.hook);
   writeOnce(script, text);

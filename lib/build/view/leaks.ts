@@ -7,7 +7,7 @@ import { joinWords } from "../../core/words.ts";
 import { CodeFinder } from "../../system/code_files.ts";
 import { readBytes } from "../../system/files.ts";
 import { findImports } from "../../system/imports.ts";
-import { ifAllowed, infoOf, namesIn, realPathOf, textOf } from "../../system/peek.ts";
+import { entriesIn, ifAllowed, infoOf, namesIn, realPathOf, textOf } from "../../system/peek.ts";
 import { editablePaths, findPythons, localInstalls, siteFolders } from "../../system/python_packages.ts";
 import { isCompiled } from "../file_kinds.ts";
 import { leadsToLiveCode, liesIn, locate, pathsInto, type View } from "./view.ts";
@@ -19,7 +19,7 @@ const MOST_SEARCHED_BYTES = 64 * 2 ** 20;
 const LEAVES_NAMESPACE = /^[^#\n]*?(?<![\w.-])(srun|ssh|sudo|docker|podman|systemd-run)\s/m;
 /** These keep Python from reading the variable that brings our hook. */
 const DROPS_HOOK =
-  /python[\d.]*\s+(-\w+\s+)*?-[a-zB]*[IE]|\bPYTHONPATH=(?!\S*PYTHONPATH)|(unset|-u)\s+PYTHONPATH|\benv\s+-i?\s/;
+  /python[\d.]*\s+(-\w+\s+)*?-[a-zB]*[IE]|\bPYTHONPATH=(?!\S*PYTHONPATH)|(unset|-u)\s+PYTHONPATH|\benv\s+-i?\s|^[^#\n]*\b(sudo|ssh)\s/m;
 
 /** What some commands run, as far as reading them shows. */
 export interface Reach {
@@ -36,22 +36,25 @@ export interface Reach {
 
 export function findReach(view: View, { commands, env, cwd }: Invocation): Reach {
   const finder = new CodeFinder();
-  const code = commands.flatMap((argv) => finder.filesOf({ argv, env, cwd, records: [] }));
+  const code = commands.flatMap((argv) => finder.namedBy({ argv, env, cwd }));
   const scripts = distinct([...code, ...view.scripts?.() ?? []]).filter((path) => !SYSTEM_FILE.test(path));
   const inline = commands.map((command) => command.join(" ")).join("\n");
-  const shellTexts = scripts.filter((path) => !path.endsWith(".py")).map(textOf);
-  const shell = [inline, ...shellTexts].join("\n");
-  const pythons = findPythons(shell, { env, cwd });
+  const started = findImports(scripts, { inline: "", cwd, roots: [] }).files;
+  const shell = [inline, ...started.filter((path) => !path.endsWith(".py")).map(textOf)].join("\n");
+  const pythons = findPythons(commands.flat(), shell, { env, cwd });
   const sites = distinct(pythons.flatMap((python) => siteFolders(python, cwd)));
   const installs = sites.flatMap(editablePaths);
   const ownInstalls = installs.flatMap((path) => locate(view.live, path) ?? []).map((path) => join(view.tree, path));
-  const roots = (env.PYTHONPATH ?? Deno.env.get("PYTHONPATH") ?? "").split(":").map((path) => resolve(cwd, path));
+  const pythonPath = env.PYTHONPATH ?? Deno.env.get("PYTHONPATH");
+  const roots = pythonPath ? pythonPath.split(":").map((path) => resolve(cwd, path)) : [];
+  const start = { inline: ` ${commands.flat().join("\n ")}\n ${inline}`, cwd };
   // A script's own folder is searched, but not the one that it is run from.
-  const isFromHere = /\s-[mc]\s|pytest/.test(shell) || roots.length > 1 || "PYTHONPATH" in env;
-  const start = { inline: ` ${commands.flat().join("\n ")}\n ${inline}`, cwd: isFromHere ? cwd : view.folder };
-  const imported = findImports(scripts, { ...start, roots: roots.filter((root) => root !== cwd) }).others;
-  const { files } = findImports(scripts, { ...start, cwd, roots: [...roots, ...ownInstalls.flatMap(withParent)] });
-  const words = distinct([inline, ...files.map(textOf)].flatMap((text) => text.match(/[\w./-]+/g) ?? []));
+  const isFromHere = /python[\d.]*\s+-[mc]\s|pytest|PYTHONPATH=/.test(shell);
+  const modules = started.filter((path) => scripts.includes(path) || shell.includes(basename(path)));
+  const sources = modules.filter((path) => path.endsWith(".py") || /^#!.*python/.test(textOf(path)));
+  const imported = findImports(sources, { ...start, cwd: isFromHere ? cwd : view.folder, roots }).others;
+  const { files } = findImports(scripts, { ...start, roots: [...roots, ...ownInstalls.flatMap(withParent)] });
+  const words = distinct([shell, ...sources.map(textOf)].flatMap((text) => text.match(/[\w./-]+/g) ?? []));
   const named = words.map((word) => resolve(cwd, word)).filter((path) => liesIn(view.tree, path) || code.includes(path))
     .filter((path) => !/\.(md|rst|log)$/.test(path) && infoOf(path)?.isFile);
   const given = commands.flat().filter((word) => word.startsWith("/") && textOf(word) !== "");
@@ -98,8 +101,7 @@ export function pathsNamedIn(file: string, live: string): string[] {
 }
 
 function linksIn(folder: string): string[] {
-  if (!infoOf(folder)?.isDirectory || SYSTEM_FILE.test(`${folder}/`)) return [];
-  const entries = ifAllowed(() => namesIn(folder).length > 0 ? [...Deno.readDirSync(folder)] : []) ?? [];
+  const entries = SYSTEM_FILE.test(`${folder}/`) ? [] : entriesIn(folder);
   return entries.filter(({ isSymlink }) => isSymlink).map(({ name }) => join(folder, name));
 }
 

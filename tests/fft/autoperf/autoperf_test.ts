@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { isAlive, read, runScript, startScript, waitFor, writeFiles } from "../../support/harness.ts";
+import { cutShort } from "../../support/stored_runs.ts";
 import { commit, git, PROJECT, SLOWER, SUITES, test } from "./repository.ts";
 
 const TAG = "two_1D_single_forward_complex_out-of-place";
@@ -113,7 +114,9 @@ test("a build that fails or is interrupted is never taken for a cached one, and 
 
   const mended = await autoperf(folder, flags);
   assert.deepEqual([mended.code, builds(mended)], [0, 1], mended.stderr);
-  assert.match((await autoperf(folder, `${flags} --resume`)).stderr, /Resuming: 10 of 10/);
+  assert.match((await autoperf(folder, `${flags} --resume`)).stderr, /measured again/);
+  const journals = readdirSync(folder, { recursive: true }).filter((path) => /build-\w+\/journal\.jsonl$/.test(path));
+  for (const path of journals) cutShort(join(folder, path));
   assert.match((await autoperf(folder, `${flags} --resume --cmake_option A=1`)).stderr, /made with other options/);
   const changed = await autoperf(folder, `${flags} --cmake_option=-DCMAKE_C_FLAGS=-no-such-flag`);
   assert.equal(changed.code, 2, "other options make another build");

@@ -1,0 +1,234 @@
+// The old commit's number is 10 and the new one's 30. Each case of a benchmark reaches it in another way.
+import assert from "node:assert/strict";
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { buildsOf, commit, git } from "../support/commits.ts";
+import { read, run, scriptArgv, test, writeFiles } from "../support/harness.ts";
+import { FORBIDDING, namespaceTest } from "../support/namespaces.ts";
+import { slurmTests } from "../support/slurm.ts";
+import { processesIn } from "./support.ts";
+
+const PYTHON = "/usr/bin/python3";
+const NEEDS = [
+  "git",
+  "cc",
+  PYTHON,
+  "/usr/lib/python3/dist-packages/setuptools",
+  "/usr/lib/python3/dist-packages/wheel",
+];
+const BOTH = ["--commit", "HEAD~1", "--commit", "HEAD", "--rounds", 1];
+const WAYS = [["with a namespace", []], ["where namespaces are forbidden", FORBIDDING]];
+
+const versus = (cwd, args, { before = [], env } = {}) =>
+  run([...before, ...scriptArgv("versus"), ...BOTH, ...args], { cwd, env });
+
+async function must(argv, cwd) {
+  const { code, stdout, stderr } = await run(argv, { cwd });
+  assert.equal(code, 0, stdout + stderr);
+}
+
+/** Asserts that each side saw its own number in all the cases. */
+function assertOwn(cwd, names, { stderr }) {
+  const results = existsSync(join(cwd, "versus-results")) ? processesIn(cwd).flatMap(({ results }) => results) : [];
+  const seen = results.map(({ side, name, samples, detail }) => `${side} ${name} ${samples[0] ?? detail}`);
+  assert.deepEqual(seen.sort(), names.flatMap((name) => [`HEAD~1 ${name} 10`, `HEAD ${name} 30`]).sort(), stderr);
+}
+
+const setUp = (name, more) => `from setuptools import setup\nsetup(name="${name}", version="1", ${more})\n`;
+const numbered = (n) => ({
+  "pth/src/by_pth.py": `N = ${n}\n`,
+  "finder/by_finder/__init__.py": `N = ${n}\n`,
+  "egg/by_egg.py": `N = ${n}\n`,
+  "strict/by_strict.py": `N = ${n}\n`,
+  "path/by_path.py": `N = ${n}\n`,
+  "bin/number": `#!/bin/sh\necho ${n}\n`,
+  "n.c": `int n(void) { return ${n}; }\n`,
+  "n": `${n}\n`,
+});
+const PIP = ["-m", "pip", "install", "--quiet", "--no-index", "--no-build-isolation", "--no-deps"];
+const BUILD = ["--build", "cc -shared -fPIC n.c -o libn.so"];
+
+const BENCH = (top) =>
+  `import ctypes, os, subprocess, sys
+import by_pth, by_finder, by_egg, by_strict, by_path
+assert open("${top}/data/input").read() == "ignored"
+print("case,value,unit")
+for module in (by_pth, by_finder, by_egg, by_strict, by_path):
+    print(f"{module.__name__},{module.N},ms")
+print(f"program,{int(subprocess.check_output('number'))},ms")
+print(f"library,{ctypes.CDLL('libn.so').n()},ms")
+print(f"link,{int(open('link').read())},ms")
+print(f"argument,{int(open(sys.argv[1]).read())},ms")
+print(f"beside,{int(open(os.path.dirname(__file__) + '/n').read())},ms")
+`;
+
+namespaceTest(
+  test,
+  "editable installs, search paths, links and arguments lead to a side's own code",
+  async (folder) => {
+    const top = join(folder, "my project");
+    writeFiles(top, { "data/input": "ignored" });
+    Deno.symlinkSync(join(top, "n"), join(top, "link"));
+    await commit(top, {
+      ...numbered(10),
+      ".gitignore": ".venv\ndata\nbuild\n*.so\n*.egg-info\n__pycache__\nversus-results\n",
+      "pth/setup.py": setUp("by_pth", 'py_modules=["by_pth"], package_dir={"": "src"}'),
+      "finder/setup.py": setUp("by_finder", 'packages=["by_finder"]'),
+      "egg/setup.py": setUp("by_egg", 'py_modules=["by_egg"]'),
+      "strict/setup.py": setUp("by_strict", 'py_modules=["by_strict"]'),
+    });
+    // The old commit lacks the benchmark.
+    await commit(top, { ...numbered(30), "bench.py": BENCH(top) });
+    await must(BUILD[1].split(" "), top);
+    await must([PYTHON, "-m", "venv", "--without-pip", "--system-site-packages", ".venv"], top);
+    const python = join(top, ".venv/bin/python");
+    await must([python, ...PIP, "--use-pep517", "-e", "pth", "-e", "finder"], top);
+    await must([python, ...PIP, "--use-pep517", "--config-settings", "editable_mode=strict", "-e", "strict"], top);
+    await must([python, "setup.py", "--quiet", "develop"], join(top, "egg"));
+    const installed = readdirSync(join(top, ".venv/lib"), { recursive: true }).join();
+    for (const sign of [/by_pth-1\.pth/, /by_finder_1_finder\.py/, /by.egg\.egg-link/]) assert.match(installed, sign);
+
+    Deno.symlinkSync(top, join(folder, "alias"));
+    const env = {
+      PYTHONPATH: join(folder, "alias/path"),
+      PATH: `${top}/bin:${Deno.env.get("PATH")}`,
+      LD_LIBRARY_PATH: top,
+    };
+    const modules = ["by_pth", "by_finder", "by_egg", "by_strict", "by_path"];
+    for (const [i, [, before]] of WAYS.entries()) {
+      const result = await versus(top, [...BUILD, `'${python}' '${top}/bench.py' '${top}/n'`], { before, env });
+      assertOwn(top, [...modules, "program", "library", "link", "argument", "beside"], result);
+      assert.equal(buildsOf(result), i === 0 ? 2 : 0, result.stderr);
+    }
+    assert.equal(await git(top, "status", "--porcelain"), "");
+  },
+  NEEDS,
+);
+
+/** A project whose build script, benchmark script and harness lie outside it, and have its path written in. */
+async function withWrittenPaths(folder) {
+  const top = join(folder, "project");
+  await commit(top, { ...numbered(10), ".gitignore": "*.so\nbuilt\nversus-results\n" });
+  await commit(top, numbered(30));
+  writeFiles(folder, {
+    "build.sh": `cd ${top} && ${BUILD[1]} && cp n built\n`,
+    "main.c": 'int n(void), printf(const char *, ...);\nint main(void) { printf("%d", n()); return 0; }\n',
+    "bench": `#!/bin/sh\necho case,value,unit; echo "script,$(cat ${top}/n),ms"; echo "build,$(cat built),ms"
+echo "rpath,$(${folder}/harness),ms"; echo "link,$(cat ${folder}/link),ms"\n`,
+  });
+  await must(BUILD[1].split(" "), top);
+  await must(["cc", "main.c", `-L${top}`, "-ln", `-Wl,--disable-new-dtags,-rpath,${top}`, "-o", "harness"], folder);
+  Deno.symlinkSync(join(top, "n"), join(folder, "link"));
+  return { top, args: ["--build", `sh ${folder}/build.sh`, join(folder, "bench")] };
+}
+const WRITTEN = ["script", "build", "rpath", "link"];
+
+namespaceTest(
+  test,
+  "written paths lead to a side in a namespace, for any user, and are refused without",
+  async (folder) => {
+    const { top, args } = await withWrittenPaths(folder);
+    assertOwn(top, WRITTEN, await versus(top, args));
+    assert.ok(!existsSync(join(top, "built")));
+
+    if (Deno.uid() === 0) {
+      await must(["chmod", "-R", "a+rX", folder], folder);
+      const builds = join(top, ".git/wavekit/builds");
+      const old = join(
+        builds,
+        readdirSync(builds).find((name) =>
+          existsSync(join(builds, name, "tree")) && read(builds, name, "tree/n") === "10\n"
+        ),
+      );
+      const asUser = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", "sh"];
+      for (const script of readdirSync(join(old, "view")).filter((name) => name.startsWith("enter-"))) {
+        const look = `cat ${top}/n; id -u; grep CapEff /proc/self/status`;
+        const { stdout, stderr } = await run([...asUser, join(old, "view", script), "sh", "-c", look], { cwd: folder });
+        assert.match(stdout, /^10\n65534\nCapEff:\s0+\n$/, stderr);
+      }
+    }
+
+    writeFiles(folder, { "by_link": `#!/bin/sh\ncat ${folder}/link\n` });
+    const refusals = [
+      [["--build", `sh ${folder}/build.sh again`, "true"], /build\.sh names \S+project, and this machine forbids/],
+      [[join(folder, "harness")], /project\/libn\.so|harness names/],
+      [[join(folder, "by_link")], /by_link names \S+project\/n/],
+    ];
+    for (const [given, cause] of refusals) {
+      const { code, stderr } = await versus(top, given, { before: FORBIDDING });
+      assert.match(stderr, cause);
+      assert.equal(code, 2);
+    }
+    assert.ok(!existsSync(join(top, "built")));
+  },
+  NEEDS,
+);
+
+namespaceTest(
+  slurmTests(),
+  "a Slurm job runs its side's code, and its tree is not rebuilt while it waits",
+  async (folder, cluster) => {
+    const { top, args } = await withWrittenPaths(folder);
+    const onSlurm = [...args, "--slurm"];
+    const detached = await versus(top, [...onSlurm, "--sbatch=--hold", "--detach"], cluster);
+    assert.equal(detached.code, 0, detached.stderr);
+    const other = await versus(top, [...args, "-o", join(folder, "other")], { env: { ...cluster.env, TILE: "2" } });
+    assert.equal(buildsOf(other), 2);
+    assert.doesNotMatch(other.stderr, /again, since/);
+    const { stdout: ids } = await cluster.run(["squeue", "-h", "-o", "%F"]);
+    await cluster.run(["scontrol", "release", ids.trim()]);
+    // As from another login.
+    const collected = await versus(top, [...onSlurm, "--resume"], { env: { ...cluster.env, LOGIN: "2" } });
+    assertOwn(top, WRITTEN, collected);
+    assert.equal(buildsOf(collected), 0);
+  },
+  NEEDS,
+);
+
+test("what would be one program or one package for all commits is refused", async (folder) => {
+  const top = join(folder, "project");
+  const files = { "setup.py": setUp("kern", 'py_modules=["kern"]'), "bench/run.py": "import kern\n", "kern.py": "" };
+  await commit(top, { ...files, ".gitignore": "build\n*.egg-info\n" });
+  await commit(top, { "kern.py": "N = 1\n" });
+  writeFiles(top, { "build/bench": Deno.readFileSync("/bin/true") });
+  const built = await versus(top, [`${top}/build/bench`]);
+  assert.deepEqual([built.code, /was built in the checkout/.test(built.stderr)], [2, true], built.stderr);
+
+  await must([PYTHON, "-m", "venv", "--without-pip", "--system-site-packages", "venv"], folder);
+  await must([join(folder, "venv/bin/python"), ...PIP, "."], top);
+  const copied = await versus(top, [`${folder}/venv/bin/python bench/run.py`]);
+  assert.deepEqual([copied.code, /holds a copy of kern/.test(copied.stderr)], [2, true], copied.stderr);
+}, { needs: NEEDS });
+
+namespaceTest(test, "a variant of kernel_swap runs its own code, and not the project's", async (folder) => {
+  const root = join(folder, "project");
+  writeFiles(root, {
+    "kernels/kern.py": "N = 30\n",
+    "kernels_a/kern.py": "N = 10\n",
+    "bench/run.py": 'import kern\nprint("time:", kern.N)\n',
+  });
+  await must([PYTHON, "-m", "venv", "--without-pip", "venv"], folder);
+  const [version] = readdirSync(join(folder, "venv/lib"));
+  writeFiles(folder, { [`venv/lib/${version}/site-packages/kern.pth`]: `${root}/kernels\n` });
+  const args = [
+    "a",
+    "--build",
+    "cp kernels/kern.py out",
+    "--pattern",
+    "*.py",
+    "--artifact",
+    "out",
+    "--rounds",
+    1,
+    "--metric",
+    "time:",
+  ];
+  for (const [way, before] of WAYS) {
+    const bench = ["--unit", "ms", "--bench", `${folder}/venv/bin/python bench/run.py`];
+    const env = { XDG_STATE_HOME: join(folder, "state") };
+    const { stderr } = await run([...before, ...scriptArgv("kernel_swap"), ...args, ...bench], { cwd: root, env });
+    assert.ok(existsSync(join(root, ".kernel_swap/bench")), stderr);
+    const results = processesIn(root, ".kernel_swap/bench").flatMap(({ results }) => results);
+    assert.deepEqual(results.find(({ side }) => side === "a")?.samples, [10], `${way}: ${stderr}`);
+  }
+}, NEEDS);

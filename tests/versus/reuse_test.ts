@@ -1,0 +1,83 @@
+// What is reused: builds by a later run, and results by --resume.
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { buildsOf, commit, git, test } from "../support/commits.ts";
+import { read, runScript, startScript, test as plainTest, waitFor, writeFiles } from "../support/harness.ts";
+import { cutShort } from "../support/stored_runs.ts";
+import { processesIn } from "./support.ts";
+
+const TIME = ["--metric", "time:", "--unit", "ms", "--rounds", 1];
+const timesIn = (cwd, out) => processesIn(cwd, out).flatMap(({ results }) => results[0].samples).sort();
+
+test("a build is reused until a variable, a compiler or its tree changes, and says which", async (folder) => {
+  const cwd = join(folder, "project");
+  await commit(cwd, { "Makefile": "all:\n\t$(MAKE) -C sub\n", "sub/Makefile": "all:\n\t$(CC) > ../time\n", "n": "0" });
+  const compiler = (time) => writeFiles(folder, { "bin/mycc": `#!/bin/sh\necho $((${time} * TILE))\n` });
+  const bench = "sh -c 'echo time: $(($(cat time) + $(cat n) + $(cat added || echo 0))); date > written'";
+  async function timed(more, ...flags) {
+    const env = { PATH: `${folder}/bin:${Deno.env.get("PATH")}`, CC: "mycc", TILE: "1", KEY: "madeup123", ...more };
+    const args = ["--commit", "HEAD", "--alone", "--build", "make", bench, ...TIME, ...flags];
+    const result = await runScript("versus", args, { cwd, env });
+    return [timesIn(cwd)[0], /again, since (.*);/.exec(result.stderr)?.[1] ?? buildsOf(result)];
+  }
+  compiler(10);
+  assert.deepEqual(await timed({}, "--prepare", "sh -c 'echo 1 > added'"), [11, 1]);
+  assert.deepEqual(await timed({ SLURM_JOB_NAME: "x", TERM: "x" }, "--prepare", "sh -c 'echo 2 > n'"), [12, 0]);
+  assert.deepEqual(await timed({}), [10, "n changed after its build"]);
+  compiler(20);
+  assert.deepEqual(await timed({}), [20, "mycc changed"]);
+  assert.deepEqual(await timed({ TILE: "3" }), [60, "the variable TILE changed"]);
+
+  const builds = join(cwd, ".git/wavekit/builds");
+  const [{ name }] = [...Deno.readDirSync(builds)].filter(({ isDirectory }) => isDirectory);
+  assert.doesNotMatch(read(builds, name, "surroundings.json"), /madeup123/);
+  writeFiles(builds, { "202612291200-20261230/data.csv": "mine" });
+  await runScript("versus", ["--clean"], { cwd });
+  assert.deepEqual([existsSync(join(builds, name)), read(builds, "202612291200-20261230/data.csv")], [false, "mine"]);
+});
+
+test("a second run leaves the tree of a first alone, and neither sees a hook's variables", async (folder) => {
+  const cwd = join(folder, "project");
+  const hold = `[ -z "$HOLD" ] || { touch $HOLD/reached; until [ -e $HOLD/go ]; do sleep 0.05; done; }`;
+  await commit(cwd, { bench: `#!/bin/sh\n${hold}\n[ -z "$GIT_DIR" ] && echo time: $(cat tune.json)\n` });
+  const args = (out) => ["--build", "true", "./bench", ...TIME, "-o", join(folder, out)];
+  const env = { GIT_DIR: join(cwd, ".git"), GIT_INDEX_FILE: join(cwd, ".git/index") };
+  writeFiles(cwd, { "tune.json": "10" });
+  const first = startScript("versus", [...args("first"), "--env", `HOLD=${folder}`], { cwd, env });
+  await waitFor(() => existsSync(join(folder, "reached")));
+  writeFiles(cwd, { "tune.json": "30" });
+  await runScript("versus", args("second"), { cwd, env }).finally(() => writeFiles(folder, { go: "" }));
+  await first.done;
+  assert.deepEqual([timesIn(folder, "first"), timesIn(folder, "second")], [[10], [30]]);
+  assert.equal(await git(cwd, "status", "--porcelain"), "?? tune.json");
+
+  cutShort(join(folder, "second/journal.jsonl"));
+  writeFiles(cwd, { "tune.json": "50" });
+  const refused = await runScript("versus", [...args("second"), "--resume"], { cwd });
+  assert.match(refused.stderr, /Cannot resume: an untracked file changed/);
+});
+
+plainTest("--resume measures a finished run again, and holds a half-done one to its imports", async (cwd) => {
+  writeFiles(cwd, {
+    "bench.py": `import os
+open("made.py", "w").write(f"PID = {os.getpid()}")
+import made
+from pkg import (  # the kernel
+    kern,
+)
+print("time:", kern.T)\n`,
+    "made.py": "",
+    "pkg/kern.py": "from .deep.tile import T\n",
+    "pkg/deep/tile.py": "T = 10\n",
+  });
+  const resume = () => runScript("versus", ["python3 -B bench.py", ...TIME, "--resume"], { cwd });
+  await resume();
+  writeFiles(cwd, { "pkg/deep/tile.py": "T = 300\n" });
+  const again = await resume();
+  assert.deepEqual([timesIn(cwd), again.code], [[300], 0], again.stderr);
+
+  cutShort(join(cwd, "versus-results/journal.jsonl"));
+  writeFiles(cwd, { "pkg/deep/tile.py": "T = 20\n" });
+  assert.match((await resume()).stderr, /: \S+tile\.py changed, and two builds must not be pooled/);
+}, { needs: ["python3"] });
