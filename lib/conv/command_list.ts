@@ -3,6 +3,7 @@ import { type Command, COMMENT_MARK, locateCommand, readCommand, startsInQuotes 
 import { guessTable, type ListColumns, readCount, readHeader, splitRow } from "./command_table.ts";
 import { EchoFilter, type Listed, type Tally } from "./listed.ts";
 import { LogScan } from "./log_scan.ts";
+import { asModelRan } from "./logged.ts";
 import type { Direction } from "./problem.ts";
 
 /** What leads up to the logger's `Command [`, unless it holds a count, a comment or a quote. */
@@ -14,6 +15,7 @@ const SPREADSHEET_ERROR = /^\s*"?#[A-Z][A-Z/0]+[!?]?"?[,;\t]|^\s*"#/;
 /** Commands that take a program's name, or a whole command, and do not run it. */
 const MENTION =
   /^\s*@?(?:sudo )?(?:echo|printf|write-host|cp|mv|ln|ls|rm|scp|rsync|install|chmod|ldd|copy|make|ninja|cmake)\s/i;
+const EXPORT = /^\s*(?:export |@?set "?|\$env:)(\w+) ?=/i;
 const PROMPT = /[$#%>❯]\s|>$|^\++\s/;
 // deno-lint-ignore no-control-regex
 const ODD_CHARACTERS = /\x1b\[[\d;?]*[A-Za-z]|[\ufeff\u200b\xa0]/g;
@@ -70,17 +72,18 @@ class ListReader {
     const location = isCommentOrBlank(text) ? undefined : locateCommand(text);
     if (!location) return undefined;
     const inQuotes = startsInQuotes(text, location);
-    const key = (inQuotes ? '"' : " ") + text.slice(location.start);
-    let command = this.#known.get(key);
-    if (!command) {
-      command = readCommand(copyOf(text), location);
-      if (command) remember(this.#known, copyOf(key), command);
-    }
     const lead = text.slice(0, location.start);
     const tag = lead.lastIndexOf("Command [");
-    if (!command || isMention(lead, inQuotes)) return undefined;
     const old = tag < 0 ? OLD_LOG.exec(lead) : null;
     const logged = tag >= 0 || old !== null;
+    const key = (logged ? "[" : " ") + (inQuotes ? '"' : " ") + text.slice(location.start);
+    let command = this.#known.get(key);
+    if (!command) {
+      const written = readCommand(copyOf(text), location);
+      command = written && logged ? asModelRan(written) : written;
+      if (command) remember(this.#known, copyOf(key), command);
+    }
+    if (!command || isMention(lead, inQuotes)) return undefined;
     const isSearch = tag >= 0 ? lead.includes("Find", tag) : old?.[1] !== undefined;
     const prompted = !logged && PROMPT.test(lead);
     const launcher = !logged && !prompted && /^(?!env\s+$)[./]*[A-Za-z][^:,;\t]*\s$/.test(lead)
@@ -122,7 +125,8 @@ class ListReader {
     const header = this.#mayMeetHeader(line) ? readHeader(text.replace(/^# ?(?=\w+[\t,;])/, "")) : undefined;
     if (header) this.#table = header.width > 1 ? header : undefined;
     else if (!isCommentOrBlank(text)) {
-      if (/^\s*(?:export |@?set "?|\$env:)\w+ ?=/i.test(text)) this.tally.exportLine ??= line;
+      const name = EXPORT.exec(text)?.[1];
+      if (name !== undefined && !this.tally.exports?.has(name)) (this.tally.exports ??= new Map()).set(name, line);
       if (this.#above !== undefined) this.#above = text;
       this.tally.noise++;
     }

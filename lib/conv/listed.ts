@@ -1,5 +1,5 @@
 import type { Command } from "./command_line.ts";
-import type { Convolution, Direction } from "./problem.ts";
+import type { Direction } from "./problem.ts";
 
 /** A command where it stands in a file. Lines that read alike share one `command`, so work on it can be kept. */
 export interface Listed {
@@ -21,18 +21,8 @@ export interface Listed {
 export interface Tally {
   /** Lines that are no command, comment, header or blank. */
   noise: number;
-  /** The first line that exports a variable. */
-  exportLine?: number;
-}
-
-/** Why a logged convolution may not be the one that the model ran. */
-export function loggerDoubt({ logged, command }: Listed, conv: Convolution): string | undefined {
-  if (logged && !command.words.includes("-t")) {
-    return "the line lacks the logger's closing -t 1, so it may be cut short. What it omits is taken as the default.";
-  }
-  if (!logged || !conv.transposed || conv.groups === 1) return undefined;
-  return "MIOpen logs -k per group for a transposed convolution, but the driver reads a total, as is done here. " +
-    `For the model's own problem, multiply -k by ${conv.groups}.`;
+  /** The first line that exports each variable. */
+  exports?: Map<string, number>;
 }
 
 // MIOpenDriver starts by printing its own command. In a saved terminal each run therefore stands twice.

@@ -245,3 +245,10 @@ Deno.test("an RNN and a GEMM are asked for their times", () => {
   assert.equal(started("ckProfiler gemm 1 0 1 2 0 0 256 256 64", false), "gemm 1 0 0 2 0 1 256 256 64");
   assert.equal(started("ckProfiler novel 1 0 1 2 0 0 256 256 64", false), "novel 1 0 1 2 0 0 256 256 64");
 });
+
+Deno.test("a logged transposed convolution gets the total of its groups' channels, and a typed one stays", () => {
+  const words = "conv -c 4 -k 4 -g 2 -m trans -F 1 -t 1";
+  const [logged, typed] = list(`${LOGGED} ${words}\n./bin/MIOpenDriver ${words}`).map(({ command }) => command);
+  assert.deepEqual([logged.words.join(" "), typed.words.join(" ")], [words.replace("-k 4", "-k 8"), words]);
+  assert.match(logged.text, / -k 8 /);
+});

@@ -63,12 +63,13 @@ test("the flags give the original's fixed choices, and doubts are warned of", as
     convert(
       folder,
       ["-", "--no-verify", "--split-k", "4"],
-      `${LOGGED} conv -c 4 -k 4 -g 2 -m trans -F 4 -t 1 -M 0\n${LOGGED} conv -F 4 -n 1`,
+      `${LOGGED} conv -c 4 -k 4 -g 2 -m trans -F 4 -t 1 -M 0\n${LOGGED} conv -n 1`,
     ),
   ]);
   assert.equal(fixed.stdout, "grouped_conv_bwd_weight 5 2 1 2 0 1 2 1 4 16 8 3 3 32 32 1 1 1 1 0 0 0 0 all\n");
-  assert.match(doubted.stdout, /^(grouped_conv_bwd_weight 0 4 0 .* 4\n){2}$/);
-  assert.match(doubted.stderr, /stdin:1: .*multiply -k by 2[^]*TF32[^]*stdin:2: .*cut short/);
+  assert.match(doubted.stdout, /^grouped_conv_bwd_weight 0 4 0 .* 2 100 2 4 3 3 .* 4\n$/, "-k 4 is per group");
+  assert.match(doubted.stderr, /stdin:2: .*cut short[^]*stdin:1: .*TF32/);
+  assert.equal(doubted.code, 1);
 });
 
 test("one refusal is said once, with a count", async (folder) => {

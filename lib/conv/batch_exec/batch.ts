@@ -53,6 +53,7 @@ export function readBatch(settings: ListSettings, sides: readonly BatchSide[], r
     unique,
     noVerify,
     programKey: (command) => programs.of(command, firstDriver).join(" "),
+    isSet: (name) => Deno.env.has(name) || sides.some(({ env }) => name in env),
   });
   const cases = planCases(list.problems, { sides, programs, askedOnly, noVerify, ckOptions });
 

@@ -7,7 +7,7 @@ import { concealer, keepSecrets } from "../../system/secrets.ts";
 import { note, warn } from "../../system/terminal.ts";
 import type { Command } from "../command_line.ts";
 import { readCommands } from "../command_list.ts";
-import { type Listed, loggerDoubt, type Tally } from "../listed.ts";
+import type { Listed, Tally } from "../listed.ts";
 import { type Operation, operationOf, type Part } from "../operation.ts";
 import { ConvError, orRefusal } from "../problem.ts";
 import { Remarks } from "../remarks.ts";
@@ -15,6 +15,8 @@ import { Remarks } from "../remarks.ts";
 const MAX_PROBLEMS = 30_000;
 const LAUNCHER_WARNING = "what stands before the program is not run. To use a launcher, put it in --driver.";
 const EXPORT_WARNING = "a variable that is set on a line of its own is not applied. Give it with --env.";
+/** The variables by which these libraries choose their kernels. Those for logging do not. */
+const STEERING_VARIABLE = /^(MIOPEN|CK|ROCBLAS|HIPBLASLT)_(?!.*LOG)/;
 
 export type Calls = Partial<Record<Part, number>>;
 
@@ -51,6 +53,8 @@ export interface ListOptions {
   noVerify: boolean;
   /** Equal for two commands that the same program will run. */
   programKey(command: Command): string;
+  /** Whether the user has given a variable a value for the run. */
+  isSet(name: string): boolean;
 }
 
 /** One way of writing a problem. */
@@ -59,8 +63,6 @@ interface Spelling {
   row: ListRow;
   /** How many such lines there have been. Adding them up once is quicker than at every line. */
   lines: number;
-  /** Why the problem may not be the one that the model ran. */
-  doubt: string | undefined;
   /** Why it cannot be run. */
   refusal: string | undefined;
 }
@@ -118,19 +120,18 @@ class ProblemGatherer {
     const { command } = listed;
     keepSecrets(credentialsAmong(command.env));
     const operation = orRefusal(() => operationOf(command));
-    const { asked = [], conv } = operation instanceof ConvError ? {} : operation;
+    const { asked = [] } = operation instanceof ConvError ? {} : operation;
     const calls = Object.fromEntries(asked.map((part) => [part, 1]));
     const row = { text: concealer().text(command.text), problem: this.#problemOf(listed, operation), calls, asked };
     const refusal = operation instanceof ConvError ? operation.message : undefined;
-    const spelling = { row, lines: 0, doubt: conv && loggerDoubt(listed, conv.convolution), refusal };
+    const spelling = { row, lines: 0, refusal };
     if (this.#spellings.size >= MAX_PROBLEMS) this.#addUpSpellings();
     this.#spellings.set(command, spelling);
     return spelling;
   }
 
-  #remarkOn({ line, launcher }: Listed, { refusal, doubt }: Spelling): void {
+  #remarkOn({ line, launcher }: Listed, { refusal }: Spelling): void {
     if (refusal !== undefined) this.refusals.add(line, refusal);
-    if (doubt) this.warnings.add(line, doubt);
     if (launcher) this.warnings.add(line, LAUNCHER_WARNING);
   }
 
@@ -172,7 +173,13 @@ export function readProblems(path: string, options: ListOptions): ProblemList {
   const tally: Tally = { noise: 0 };
   const gatherer = new ProblemGatherer(file, options);
   for (const listed of readCommands(readLineBlocks(path), file, tally)) gatherer.add(listed);
-  if (tally.exportLine) gatherer.warnings.add(tally.exportLine, EXPORT_WARNING);
+  for (const [name, line] of tally.exports ?? []) {
+    if (STEERING_VARIABLE.test(name) && !options.isSet(name)) {
+      const cause = `${name} can change the times, but a variable that is set on a line of its own is not applied`;
+      throw inputError({ file, line }, cause, "Give it with --env, or delete the line");
+    }
+    gatherer.warnings.add(line, EXPORT_WARNING);
+  }
   for (const refusal of gatherer.refusals.format()) note(refusal);
   for (const warning of gatherer.warnings.format()) warn(warning);
   const list = gatherer.finish();

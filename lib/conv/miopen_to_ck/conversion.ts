@@ -1,7 +1,7 @@
 import { groupBy } from "../../core/collections.ts";
 import { joinLines } from "../../core/text.ts";
 import { type Command, convCommandOf } from "../command_line.ts";
-import { type Listed, loggerDoubt } from "../listed.ts";
+import type { Listed } from "../listed.ts";
 import { ConvError, orRefusal } from "../problem.ts";
 import { Remarks } from "../remarks.ts";
 import { type CkConversion, type CkOptions, toCkProfiler } from "../to_ck.ts";
@@ -38,9 +38,8 @@ function convert(listed: Listed, { ck, prefix }: ConversionOptions): Converted {
   if (command instanceof ConvError) return { lines: [], text: "", errors: [command.message], warnings: [] };
   const results = toCkProfiler(command, ck);
   const lines = results.flatMap(({ args }) => args ? prefix + args.join(" ") : []);
-  const doubt = loggerDoubt(listed, command.convolution);
-  const warnings = doubt ? [doubt] : [];
-  if (command.allowsTf32 && (ck.type ?? command.convolution.type) === "fp32") warnings.push(TF32_WARNING);
+  const mayUseTf32 = command.allowsTf32 && (ck.type ?? command.convolution.type) === "fp32";
+  const warnings = mayUseTf32 ? [TF32_WARNING] : [];
   return { lines, text: joinLines(lines), errors: errorsOf(results), warnings };
 }
 
