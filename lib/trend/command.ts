@@ -1,5 +1,12 @@
 import { type Arguments, defineCommand } from "../cli/command.ts";
-import { filterOf, JUDGE_ARGUMENTS, parseThreshold, VERDICT_ARGUMENTS } from "../cli/flags/judging.ts";
+import {
+  compareOptionsOf,
+  filterOf,
+  JUDGE_ARGUMENTS,
+  parseThreshold,
+  PASS_ARGUMENTS,
+  VERDICT_ARGUMENTS,
+} from "../cli/flags/judging.ts";
 import { READ_ARGUMENTS, readOptionsOf } from "../cli/flags/reading.ts";
 import { FORMAT_ARGUMENTS, REPORT_ARGUMENTS, reportsOf } from "../cli/flags/reporting.ts";
 
@@ -15,8 +22,7 @@ const ARGUMENTS = {
     flags: ["--order"],
     type: "text",
     choices: ["given", "date"],
-    default: "given",
-    help: "take the sets as given, or by the dates stored in them",
+    help: "take the sets exactly as given, or by their stored dates [as given, but night-2 before night-10]",
   },
   side: { flags: ["--side"], type: "text", metavar: "LABEL", help: "the side to follow in runs of several [the last]" },
   filter: VERDICT_ARGUMENTS.filter,
@@ -28,8 +34,9 @@ const ARGUMENTS = {
     min: 0,
     default: 5,
     metavar: "N",
-    help: "exit 1 for a slowdown that began within the last N sets",
+    help: "exit 1 for a slowdown that began or grew within the last N sets",
   },
+  ...PASS_ARGUMENTS,
   ...READ_ARGUMENTS,
   ...FORMAT_ARGUMENTS,
   csv: { ...REPORT_ARGUMENTS.csv, help: "write the changes as CSV; - is stdout" },
@@ -44,7 +51,7 @@ const ARGUMENTS = {
 
 export const trend = defineCommand({
   description: "Finds where each case became slower or faster in a history of results.\n" +
-    "Exit status: 1 a recent slowdown still stands; 2 bad input, or nothing to follow; else 0.",
+    "Exit status: 0 nothing new; 1 a recent slowdown stands, or a case now fails; 2 bad input; 3 no answer.",
   examples: [
     "trend nightly/* --html trend.html",
     "trend results/*.json --order date --threshold 5% --recent 7 --markdown comment.md",
@@ -54,7 +61,9 @@ export const trend = defineCommand({
   async run({ paths, order, side, significance, recent, ...flags }) {
     const filter = filterOf(flags.filter);
     const history = { order, side, filter, read: readOptionsOf(flags) };
-    const judging = { threshold: parseThreshold(flags.threshold), significance, recent };
+    const { ruleOut, allowMissing, allowBias } = compareOptionsOf({ ...flags, threshold: undefined });
+    const threshold = parseThreshold(flags.threshold);
+    const judging = { threshold, significance, recent, ruleOut, allowMissing, allowBias };
     return await (await import("./main.ts")).followTrend({ paths, history, judging, reports: reportsOf(flags) });
   },
 });

@@ -1,18 +1,23 @@
 import type { History } from "../compare/trend/history.ts";
-import { followHistory } from "../compare/trend/trend.ts";
+import { followAndCheckDates, followHistory } from "../compare/trend/trend.ts";
 import type { TrendSettings } from "../compare/trend/types.ts";
 import { UserError } from "../core/errors.ts";
+import { printable } from "../core/text.ts";
 import { joinWords } from "../core/words.ts";
 import { publish } from "../experiment/publish.ts";
 import { checkReports, type ReportPaths } from "../experiment/report_files.ts";
 import { findSource } from "../experiment/result_files.ts";
 import type { Findings } from "../report/findings.ts";
+import { statusOf } from "../report/no_answer.ts";
 import { formatTerminal } from "../report/terminal.ts";
 import { SUBJECTS } from "../subjects/readers.ts";
 import { inputName, statOf } from "../system/files.ts";
 import { typable, wordsToStart } from "../system/invocation.ts";
+import { note } from "../system/terminal.ts";
+import { inNumberOrder } from "./order.ts";
 import { type HistoryOptions, type HistoryRead, readHistory } from "./reading.ts";
 import { blocksOfTrend } from "./report/blocks.ts";
+import { nextStepsOfTrend } from "./report/holdups.ts";
 
 export interface TrendRequest {
   /** What names each set, oldest first. */
@@ -35,12 +40,15 @@ function refuseUnrelated({ series }: History): void {
   throw new UserError("Nothing to follow: no case has a figure in two sets. Run the same cases each time.");
 }
 
-function judgeHistory({ history, newest, warnings }: HistoryRead, settings: TrendSettings): Findings {
+function judgeHistory({ history, newest, warnings }: HistoryRead, request: TrendRequest): Findings {
   refuseUnrelated(history);
-  const found = followHistory(history, settings);
-  const trend = { ...found, warnings: [...found.warnings, ...warnings], bisect: wordsToStart("bisect") };
+  const follow = request.history.order === undefined ? followAndCheckDates : followHistory;
+  const found = follow(history, request.judging);
+  const trend = { ...found, warnings: [...found.warnings, ...warnings], launcher: wordsToStart("trend").slice(0, -1) };
+  const { overall } = trend;
   return {
-    status: trend.overall === "slower" ? 1 : 0,
+    status: statusOf({ fails: overall === "slower" || overall === "failed", isOpen: overall === "no-answer" }),
+    holdups: nextStepsOfTrend(trend),
     warnings: trend.warnings,
     text: (colour) => formatTerminal(blocksOfTrend(trend, "terminal"), colour),
     content: async () => (await import("./report/content.ts")).contentOfTrend(trend, newest),
@@ -48,9 +56,14 @@ function judgeHistory({ history, newest, warnings }: HistoryRead, settings: Tren
 }
 
 /** Reads the sets, prints what changed and writes the reports. Gives the exit status. */
-export async function followTrend({ paths, history, judging, reports }: TrendRequest): Promise<number> {
-  if (paths.length < 2) throw singleSetError(paths[0] ?? "");
+export async function followTrend(request: TrendRequest): Promise<number> {
+  const { paths: given, history, reports } = request;
+  if (given.length < 2) throw singleSetError(given[0] ?? "");
+  const paths = history.order === undefined ? inNumberOrder(given) : given;
+  if (paths.some((path, index) => path !== given[index])) {
+    note(printable(`Taking the sets in the order of their numbers, up to ${paths.at(-1)}. --order given keeps yours.`));
+  }
   const sources = paths.map((path) => findSource(path, SUBJECTS));
   await checkReports(reports, sources.flatMap(({ files }) => files));
-  return await publish(judgeHistory(await readHistory(sources, history), judging), reports);
+  return await publish(judgeHistory(await readHistory(sources, history), request), reports);
 }

@@ -17,7 +17,8 @@ export interface HistoryOptions {
   filter?: RegExp;
   /** Which side to follow where a run has several. The last by default. */
   side?: string;
-  order: "given" | "date";
+  /** Absent unless the user chose one. */
+  order?: "given" | "date";
   /** How to read other programs' results. */
   read: ReadOptions;
 }
@@ -97,7 +98,7 @@ export async function readHistory(sources: readonly Source[], options: HistoryOp
     const set = { ...chosen, label: name, bisectFlags };
     allAreLoneCommands &&= set.kind === "other" && set.cases.length === 1;
     if (order === "date") checkDate(set);
-    if (!newest || order === "given" || timeOf(set) >= timeOf(newest)) newest = set;
+    if (!newest || order !== "date" || timeOf(set) >= timeOf(newest)) newest = set;
     for (const warning of set.warnings ?? []) warnings.add(warning);
     builder.add(filter ? { ...set, cases: set.cases.filter((item) => matchesFilter(item, filter)) } : set);
   }

@@ -78,20 +78,39 @@ test("the side, the filter, the threshold and --recent each narrow what exits 1"
   }
 });
 
-test("sets out of order get a warning, and --order date sorts them", async (cwd) => {
+test("sets that pass only against their dates have no answer, and --order date sorts them", async (cwd) => {
   const nightOf = (time, night) =>
     JSON.stringify({
       context: { date: `2026-03-${10 + night}T02:00:00+00:00` },
       benchmarks: [{ name: "gemm", run_type: "iteration", real_time: time, time_unit: "ms" }],
     });
   writeFiles(cwd, Object.fromEntries(SLOWED.map((time, night) => [NIGHTS[night], nightOf(time, night)])));
-  const asTheShellSorts = NIGHTS.toSorted();
-  assert.match((await runScript("trend", asTheShellSorts, { cwd })).stderr, /n2 was measured before .* --order date/);
+  const disordered = [...NIGHTS.slice(9), ...NIGHTS.slice(0, 9)];
+  const doubted = await runScript("trend", disordered, { cwd });
+  assert.match(doubted.stdout, /^NO ANSWER.*would not pass: gemm\. Add --order date/s);
+  const given = await runScript("trend", [...disordered, "--order", "given"], { cwd });
+  const asTheShellSorts = await runScript("trend", NIGHTS.toSorted(), { cwd });
+  assert.deepEqual([doubted.code, given.code, asTheShellSorts.code], [3, 0, 1]);
   const flags = ["--order", "date", "--json", "-", "--github-benchmark", "newest"];
-  const { stdout } = await runScript("trend", [...asTheShellSorts, ...flags], { cwd });
+  const { stdout } = await runScript("trend", [...disordered, ...flags], { cwd });
   const { sets, changes } = JSON.parse(stdout);
   assert.deepEqual([sets.map(({ label }) => label), changes.map(({ at }) => at)], [NIGHTS, [9]]);
   assert.ok(Math.abs(JSON.parse(read(cwd, "newest"))[0].value / SLOWED.at(-1) - 1) < 1e-9);
+});
+
+test("a case that now fails exits 1, and a history too short exits 3, in every report", async (cwd) => {
+  const times = [10, 10.1, 9.9, 10, "nan"];
+  writeFiles(
+    cwd,
+    Object.fromEntries(times.map((time, night) => [NIGHTS[night], `case,value,unit\ngemm,${time},ms\n`])),
+  );
+  const failed = await runScript("trend", [...NIGHTS.slice(0, 5), "--junit", "-"], { cwd });
+  assert.deepEqual([failed.code, /<failure .*type="failed"/.test(failed.stdout)], [1, true]);
+  const { code, stdout } = await runScript("trend", ["n0", "n1", "--junit", "xml", "--json", "json"], { cwd });
+  assert.match(stdout, /^NO ANSWER: .*: gemm\. .*compare n0 n1\n/s);
+  const { verdict, holdups: [{ cause, cases }] } = JSON.parse(read(cwd, "json"));
+  assert.deepEqual([code, verdict, cause, cases], [3, "no-answer", "short", ["gemm"]]);
+  assert.match(read(cwd, "xml"), /<error message="NO ANSWER/);
 });
 
 test("a command that was timed alone is followed though its path changes each night", async (cwd) => {

@@ -16,6 +16,7 @@ const formatTrendMarkdown = (trend) => formatMarkdown(contentOfTrend(trend).bloc
 const stepAt = (night, factor, seed = 1) => figuresOf(seed, [night, 1], [20 - night, factor]);
 const groupsOf = ({ groups }) =>
   groups.map(({ at, direction, changes }) => [at, direction, ...changes.map(({ series }) => series.name)]);
+const holdupsOf = ({ holdups }) => holdups.map(({ cause, series }) => [cause, ...series.map(({ name }) => name)]);
 const withCommits = (night) => ({ commit: commitOf(night) });
 
 Deno.test("only a recent slowdown that still stands raises the alarm", () => {
@@ -24,10 +25,50 @@ Deno.test("only a recent slowdown that still stands raises the alarm", () => {
   assert.equal(overall(stepAt(14, 1.1)), "steady");
   assert.equal(overall(stepAt(14, 1.1), { recent: 6 }), "slower");
   assert.equal(overall(stepAt(16, 0.9)), "steady");
-  assert.equal(overall(stepAt(19, 1.1)), "unconfirmed");
+  assert.equal(overall(stepAt(19, 1.1)), "no-answer");
   assert.equal(overall(figuresOf(1, [16, 1], [2, 1.1], [2, 1])), "steady");
   assert.equal(overall(figuresOf(1, [16, 1], [3, 1.1], [1, 1])), "slower");
-  assert.equal(overall([1, 2]), "short");
+  assert.equal(overall([1, 1]), "no-answer");
+});
+
+Deno.test("a drift is an alarm while it goes on, and an old step is no drift", () => {
+  const nights = (factorOf) => figuresOf(3, ...Array.from({ length: 45 }, (_, night) => [1, factorOf(night)]));
+  const alarmNights = (figures, options) =>
+    [...figures.keys()].filter((last) =>
+      last >= 4 && trendOf({ a: figures.slice(0, last + 1) }, options).overall === "slower"
+    );
+  const from = (first, end) => Array.from({ length: end - first }, (_, index) => first + index);
+  assert.deepEqual(alarmNights(nights((night) => 1.005 ** night)).slice(-36), from(9, 45));
+  const rate = { result: () => ({ unit: "GB/s", higherIsBetter: true }) };
+  assert.deepEqual(alarmNights(nights((night) => 0.995 ** night), rate).slice(-36), from(9, 45));
+  assert.deepEqual(alarmNights(nights((night) => 0.995 ** night)), []);
+  const last = alarmNights(nights((night) => 1.005 ** Math.min(night, 20))).at(-1);
+  assert.ok(last >= 20 && last < 27, `the last alarm is at ${last}`);
+  assert.deepEqual(alarmNights(nights((night) => night < 12 ? 1 : 1.05)), from(13, 17));
+  const text = formatTrendTerminal(trendOf({ a: nights((night) => 1.005 ** night) }));
+  assert.match(text, /^SLOWER: .*1 case drifts slower.* 2\d\.\d% slower +grows since n0/s);
+});
+
+Deno.test("a case that vanished lately has no answer, unless that is allowed", () => {
+  const overall = (night, settings) => trendOf({ a: stepAt(night, NaN), b: stepAt(0, 1) }, settings).overall;
+  assert.deepEqual([overall(15), overall(14), overall(15, { allowMissing: true })], ["no-answer", "steady", "steady"]);
+});
+
+Deno.test("a newest set that is much slower has no answer even in high noise, and a slight one passes", () => {
+  const noisy = [10, 11, 9, 10.5, 9.5, 13];
+  assert.deepEqual(holdupsOf(trendOf({ noisy })), [["slow", "noisy"]]);
+  assert.equal(trendOf({ noisy }, { ruleOut: 0.5 }).overall, "steady");
+  assert.equal(trendOf({ a: stepAt(19, 1.03) }).overall, "steady");
+});
+
+Deno.test("a speed that the case's processes often have is called only once it lasts", () => {
+  const overall = (slowNights) => {
+    const figures = stepAt(20 - slowNights, 1.1);
+    const timesOf = (night) => [figures[night], figures[night], figures[night] * (night < 20 - slowNights ? 1.1 : 1)];
+    const result = (night) => ({ observations: timesOf(night).map((time) => ({ samples: [time] })) });
+    return trendOf({ a: figures }, { result }).overall;
+  };
+  assert.deepEqual([1, 2, 3].map(overall), ["steady", "steady", "slower"]);
 });
 
 Deno.test("a rate that falls is slower, and a case that changes its unit has no step", () => {
@@ -36,7 +77,7 @@ Deno.test("a rate that falls is slower, and a case that changes its unit has no 
   assert.ok(Math.abs(alarm.speedup - 0.8) < 0.01);
   const recast = trendOf({ a: stepAt(17, 900) }, { result: (night) => night >= 17 ? rate : {} });
   assert.deepEqual(recast.groups, []);
-  assert.match(recast.warnings.join(), /The unit of a changed/);
+  assert.deepEqual(holdupsOf(recast), [["unit", "a"]]);
 });
 
 Deno.test("cases that changed together form a group, which takes in one whose night is in doubt", () => {
@@ -65,7 +106,7 @@ Deno.test("cases may come and go, and a change in a gap is bisected over the who
     splitWords(bisectCommand(trend.groups[0], trend)),
     ["bisect", good, bad, "--filter", "^(gap\\(1\\))$", "--build", "CMD", "--bench", "CMD"],
   );
-  assert.deepEqual(trend.warnings, ["The newest set lacks 1 case of the set before it: lost."]);
+  assert.deepEqual(holdupsOf(trend), [["missing", "lost"]]);
 });
 
 Deno.test("a step within one commit gets no bisect command", () => {
@@ -80,7 +121,7 @@ Deno.test("a case that now fails is named with its first failure, and one that n
   assert.match(formatTrendTerminal(trend), /^FAILS: n19 fails in 1 of 2 cases.*broke +n17 +crash/s);
 });
 
-Deno.test("a step with another GPU model or way of timing is marked, and raises no alarm", () => {
+Deno.test("a step with another GPU model or way of timing is marked, and gives no answer", () => {
   const changes = {
     "GPU model changed from H100 to A100": {
       set: (night) => ({ ...withCommits(night), specs: `device: ${night < 17 ? "H100" : "A100"}` }),
@@ -93,7 +134,8 @@ Deno.test("a step with another GPU model or way of timing is marked, and raises 
   for (const [mark, options] of Object.entries(changes)) {
     const trend = trendOf({ a: stepAt(17, 1.5) }, options);
     const text = formatTrendTerminal(trend);
-    assert.equal(trend.overall, "steady");
+    assert.equal(trend.overall, "no-answer");
+    assert.equal(trendOf({ a: stepAt(17, 1.5) }, { ...options, recent: 2 }).overall, "steady");
     assert.ok(text.includes(`The ${mark} at the same time.`) && !text.includes("bisect"), text);
     assert.equal(trendOf({ a: stepAt(18, 1.5) }, options).overall, "slower", "a night later, it is the code");
   }

@@ -1,11 +1,9 @@
-import { groupBy } from "../../core/collections.ts";
 import { listSome, plural } from "../../core/text.ts";
 import { formatPercent } from "../../core/units.ts";
 import { type Series, type SetSummary, timeOf } from "./history.ts";
+import { LEAST_SETS } from "./holdups.ts";
 import type { CaseTrend, TrendSettings } from "./types.ts";
 
-/** Two levels of two figures each are the least that can show a change. */
-export const LEAST_SETS = 4;
 // With fewer sets the noise is so poorly known that only large changes are found.
 const FEW_SETS = 8;
 
@@ -25,27 +23,13 @@ function doubtsOfSets(sets: readonly SetSummary[]): string[] {
   return doubts;
 }
 
-/** The reasons to doubt a trend, as sentences. */
+/** What limits a trend's sight, as sentences. */
 export function findTrendDoubts(
   sets: readonly SetSummary[],
   cases: readonly CaseTrend[],
   { threshold }: TrendSettings,
 ): string[] {
   const doubts = doubtsOfSets(sets);
-  const series = cases.map((trend) => trend.series);
-  const newest = sets.length - 1;
-
-  const lost = series.filter(({ figures, failures }) =>
-    figures.at(-1)?.set === newest - 1 && failures.at(-1)?.set !== newest
-  );
-  if (lost.length > 0) {
-    doubts.push(`The newest set lacks ${plural(lost.length, "case")} of the set before it: ${namesOf(lost)}.`);
-  }
-  const byName = groupBy(series, ({ group, name }) => `${group}\n${name}`);
-  const recast = [...byName.values()].flatMap((alike) => alike.slice(1, 2));
-  if (recast.length > 0) {
-    doubts.push(`The unit of ${namesOf(recast)} changed, so the figures before and after are followed apart.`);
-  }
   const noisy = cases.filter(({ noise }) => noise > threshold).map((trend) => trend.series);
   if (noisy.length > 0 && threshold > 0 && sets.length >= LEAST_SETS) {
     doubts.push(

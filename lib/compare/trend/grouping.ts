@@ -33,7 +33,7 @@ export function shareMoments<Step extends Moment>(changes: readonly Step[]): Map
 }
 
 /** How large a change is, whichever its direction. */
-export function sizeOf({ speedup }: Change): number {
+export function sizeOf({ speedup }: Pick<Change, "speedup">): number {
   return Math.abs(Math.log(speedup));
 }
 

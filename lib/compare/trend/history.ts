@@ -17,6 +17,8 @@ export interface Figure {
   /** The index of the set. */
   set: number;
   value: number;
+  /** Each process's median, where there are several. */
+  processes?: readonly number[];
   setup: Setup;
 }
 
@@ -79,13 +81,14 @@ export class HistoryBuilder {
       const failure = result.failures.find(({ status }) => status === "failed");
       if (failure) series.failures.push({ set: index, cause: failure.cause });
       if (result.observations.length === 0) continue;
-      const value = median(result.observations.map(({ samples }) => median(samples)));
+      const medians = result.observations.map(({ samples }) => median(samples));
+      const processes = medians.length > 1 ? medians : undefined;
       if (result.step) series.step = Math.max(series.step ?? 0, result.step);
       const caseFacts = setupOfCase(result);
       const key = caseFacts.GPU === undefined ? caseFacts.timing : `${caseFacts.timing}\n${caseFacts.GPU}`;
       const setup = setups.get(key) ?? { ...setFacts, ...caseFacts };
       setups.set(key, setup);
-      series.figures.push({ set: index, value, setup });
+      series.figures.push({ set: index, value: median(medians), processes, setup });
     }
   }
 

@@ -1,12 +1,19 @@
 // From a history to what it shows: each case's changes, the groups that they form, and the verdict.
 import { groupBy } from "../../core/collections.ts";
+import { neighbours } from "../../stats/levels.ts";
 import { aboveZero } from "../precision.ts";
 import { type ChangePoints, findChangePoints } from "./change_points.ts";
-import { findTrendDoubts, LEAST_SETS } from "./doubts.ts";
+import { findTrendDoubts } from "./doubts.ts";
+import { findRise } from "./drift.ts";
 import { directionOf, groupChanges, shareMoments, sizeOf } from "./grouping.ts";
-import type { History, Series } from "./history.ts";
+import { chanceByHabit } from "./habit.ts";
+import { type History, type Series, sortedByDate, timeOf } from "./history.ts";
+import { findTrendHoldups } from "./holdups.ts";
 import { breaksComparison, setupChangesAt } from "./setup.ts";
-import type { CaseTrend, Change, FailingCase, Trend, TrendSettings } from "./types.ts";
+import type { CaseTrend, Change, Drift, FailingCase, Trend, TrendSettings } from "./types.ts";
+
+/** A drift is sought anew with every set, and machines drift a little too, so it gets this part of the significance. */
+const DRIFT_SHARE = 0.1;
 
 /** The index of the set that a series' figure is from. */
 function setOf({ figures }: Series, figure: number): number {
@@ -38,8 +45,21 @@ function changesOf(series: Series, found: ChangePoints, newest: number): Change[
 }
 
 /** A figure that lies between two steps is printed now as one and now as the other. */
-function isBeyondRounding({ series: { step = 0 }, before, after }: Change): boolean {
+function isBeyondRounding({ series: { step = 0 }, before, after }: Change | Drift): boolean {
   return Math.abs(after - before) > step * (1 + 1e-9);
+}
+
+/** Takes back the confirmation of a last slowdown that the case's habits explain, while it can still become an alarm. */
+function doubtHabit(changes: readonly Change[], alpha: number, { recent }: TrendSettings): readonly Change[] {
+  const last = changes.at(-1);
+  if (!last?.confirmed || last.speedup >= 1) return changes;
+  const { figures } = last.series;
+  const levelStart = changes.at(-2)?.at ?? 0;
+  const old = figures.filter(({ set }) => set >= levelStart && set < last.at);
+  const fresh = figures.filter(({ set }) => set >= last.at);
+  const newest = fresh.at(-1)?.set ?? last.at;
+  if (newest - last.at + 1 >= recent || chanceByHabit(old, fresh) < alpha) return changes;
+  return [...changes.slice(0, -1), { ...last, confirmed: false }];
 }
 
 function followCase(series: Series, { sets, series: all }: History, settings: TrendSettings): CaseTrend {
@@ -47,9 +67,10 @@ function followCase(series: Series, { sets, series: all }: History, settings: Tr
     ...settings,
     cases: all.length,
   });
+  const changes = changesOf(series, found, sets.length - 1).filter(isBeyondRounding);
   return {
     series,
-    changes: changesOf(series, found, sets.length - 1).filter(isBeyondRounding),
+    changes: doubtHabit(changes, settings.significance / all.length, settings),
     outliers: found.outliers.map((figure) => setOf(series, figure)),
     noise: found.noise,
   };
@@ -107,28 +128,49 @@ function isAlarm(change: Change, firstRecent: number): boolean {
   return change.speedup < 1 && stands && change.at >= firstRecent && !breaksComparison(change.setup);
 }
 
+/** A drift is sought from the last change of the GPU model or the timing on, since figures before that do not compare. */
+function findDrift({ series, changes }: CaseTrend, { sets, series: all }: History, settings: TrendSettings): Drift[] {
+  const { threshold, significance, recent } = settings;
+  const start = changes.findLast(({ setup }) => breaksComparison(setup))?.at ?? 0;
+  const figures = series.figures.filter(({ set }) => set >= start);
+  const recentFigures = figures.filter(({ set }) => set >= sets.length - recent).length;
+  if (recentFigures === 0) return [];
+  const sign = series.higherIsBetter ? -1 : 1;
+  const costs = figures.map(({ value }) => sign * Math.log(aboveZero(value, series)));
+  const rise = findRise(costs, {
+    least: Math.log1p(threshold),
+    alpha: DRIFT_SHARE * significance / all.length,
+    recent: recentFigures,
+  });
+  if (!rise) return [];
+  const { from, to } = rise;
+  const since = figures[rise.start]?.set ?? start;
+  return [{ series, since, before: Math.exp(sign * from), after: Math.exp(sign * to), speedup: Math.exp(from - to) }];
+}
+
 function overallOf(
-  { alarms, failing, groups, cases }: Pick<Trend, "alarms" | "failing" | "groups" | "cases">,
+  { alarms, drifts, failing, holdups }: Pick<Trend, "alarms" | "drifts" | "failing" | "holdups">,
 ): Trend["overall"] {
-  if (alarms.length > 0) return "slower";
+  if (alarms.length + drifts.length > 0) return "slower";
   if (failing.length > 0) return "failed";
-  const maybeSlower = groups.some(({ confirmed, direction, setup }) =>
-    !confirmed && direction === "slower" && !breaksComparison(setup)
-  );
-  if (maybeSlower) return "unconfirmed";
-  return cases.some(({ series }) => series.figures.length >= LEAST_SETS) ? "steady" : "short";
+  return holdups.length > 0 ? "no-answer" : "steady";
+}
+
+/** The cases with a step that raises the alarm, or a drift. */
+export function slowedCases({ alarms, drifts }: Pick<Trend, "alarms" | "drifts">): Set<Series> {
+  return new Set([...alarms, ...drifts].map(({ series }) => series));
 }
 
 /** Cases with an alarm, then those that fail, then the others by their largest change. */
 function changedFirst(
   cases: readonly CaseTrend[],
-  alarms: ReadonlySet<Change>,
+  slowed: ReadonlySet<Series>,
   failing: readonly FailingCase[],
 ): CaseTrend[] {
   const failingSeries = new Set(failing.map(({ series }) => series));
   const ranked = cases.map((trend) => ({
     trend,
-    urgency: trend.changes.some((change) => alarms.has(change)) ? 2 : Number(failingSeries.has(trend.series)),
+    urgency: slowed.has(trend.series) ? 2 : Number(failingSeries.has(trend.series)),
     size: Math.max(0, ...trend.changes.map(sizeOf)),
   }));
   return ranked.sort((a, b) => b.urgency - a.urgency || b.size - a.size).map(({ trend }) => trend);
@@ -147,7 +189,15 @@ export function followHistory(history: History, settings: TrendSettings): Trend 
   const newestFirst = groupChanges(changes, (change) => moments.get(change) ?? change.at);
   const byAlarm = groupBy(newestFirst, (group) => group.changes.some((change) => alarmSet.has(change)));
   const groups = [...byAlarm.get(true) ?? [], ...byAlarm.get(false) ?? []];
-  const findings = { alarms, failing, groups, cases: changedFirst(aligned, alarmSet, failing) };
+  const isOneStep = (drift: Drift): boolean =>
+    alarms.some((step) => step.series === drift.series && 2 * sizeOf(step) > sizeOf(drift));
+  const drifts = aligned.flatMap((trend) => findDrift(trend, timed, settings)).filter((drift) =>
+    isBeyondRounding(drift) && !isOneStep(drift)
+  );
+  const slowed = slowedCases({ alarms, drifts });
+  const answered = new Set([...slowed, ...failing.map(({ series }) => series)]);
+  const holdups = findTrendHoldups(timed, aligned.filter(({ series }) => !answered.has(series)), settings);
+  const findings = { alarms, drifts, failing, holdups, groups, cases: changedFirst(aligned, slowed, failing) };
   return {
     sets,
     settings,
@@ -156,4 +206,18 @@ export function followHistory(history: History, settings: TrendSettings): Trend 
     setupChanges: listSetupChanges(timed.series),
     warnings: findTrendDoubts(sets, aligned, settings),
   };
+}
+
+/** As {@link followHistory}, for sets whose order nobody vouches for. They pass only if they do by their dates too. */
+export function followAndCheckDates(history: History, settings: TrendSettings): Trend {
+  const trend = followHistory(history, settings);
+  const times = history.sets.map(timeOf);
+  const isDisordered = !times.some(Number.isNaN) && neighbours(times).some(([first, second]) => second < first);
+  if (!isDisordered || trend.overall !== "steady") return trend;
+  const byDate = followHistory(sortedByDate(history), settings);
+  if (byDate.overall === "steady") return trend;
+  const unsound = [...slowedCases(byDate), ...[...byDate.failing, ...byDate.holdups].flatMap(({ series }) => series)];
+  const names = new Set(unsound.map(({ name }) => name));
+  const series = history.series.filter(({ name }) => names.has(name));
+  return { ...trend, overall: "no-answer", holdups: [{ cause: "order", series }] };
 }

@@ -1,9 +1,10 @@
+import type { CompareOptions } from "../types.ts";
 import type { Series, SetSummary } from "./history.ts";
 import type { SetupChange } from "./setup.ts";
 
 // Every place here is the index of a set, counted from 0.
 
-export interface TrendSettings {
+export interface TrendSettings extends Pick<CompareOptions, "ruleOut" | "allowMissing" | "allowBias"> {
   /** The least change that is called, as a fraction. */
   threshold: number;
   significance: number;
@@ -24,7 +25,7 @@ export interface Change {
   after: number;
   /** Above 1 is better, whatever the unit. */
   speedup: number;
-  /** False when the newest set alone shows the step. */
+  /** False when the newest set alone shows the step, or the case's habits could explain the few that do. */
   confirmed: boolean;
   /** Where the case came back to its old level, if it did. */
   undoneAt?: number;
@@ -63,14 +64,34 @@ export interface FailingCase {
   cause: string;
 }
 
+/** A slowdown that has grown set by set, and still does. */
+export interface Drift {
+  series: Series;
+  /** The first set of the stretch in which it is seen. */
+  since: number;
+  before: number;
+  after: number;
+  speedup: number;
+}
+
+/** Cases that have no answer, for one reason. */
+export interface TrendHoldup {
+  /** `slow`: the newest set is slower, and that is not yet sure. `order`: the stored dates give another verdict. */
+  cause: "short" | "slow" | "missing" | "unit" | "timing" | "hardware" | "order";
+  series: readonly Series[];
+}
+
 /** What a history shows. Every report of `trend` lays this out, and decides nothing itself. */
 export interface Trend {
   sets: readonly SetSummary[];
   settings: TrendSettings;
-  /** The worst finding. Only `slower` fails a gate. */
-  overall: "slower" | "failed" | "unconfirmed" | "steady" | "short";
+  /** The worst finding. Only `steady` passes a gate. */
+  overall: "slower" | "failed" | "no-answer" | "steady";
   /** The slowdowns that still stand, are recent, and do not come with another GPU model or way of timing. */
   alarms: readonly Change[];
+  /** Each is an alarm too. */
+  drifts: readonly Drift[];
+  holdups: readonly TrendHoldup[];
   /** Those with an alarm first, then the newest first. */
   groups: readonly ChangeGroup[];
   /** Those that changed first. */
@@ -79,6 +100,6 @@ export interface Trend {
   /** Every lasting change of the setup, whether or not a level changed with it. */
   setupChanges: readonly (SetupChange & { at: number })[];
   warnings: readonly string[];
-  /** The words with which the reader starts `bisect`, where its name alone will not do. */
-  bisect?: readonly string[];
+  /** The words with which the reader starts one of our scripts, where its name alone will not do. */
+  launcher?: readonly string[];
 }

@@ -4,6 +4,8 @@ import type { Verdict } from "../../compare/types.ts";
 import { plural } from "../../core/text.ts";
 import { formatValue } from "../../core/units.ts";
 import { type Block, type Column, type Group, type Medium, paragraphs, type Row } from "../../report/blocks.ts";
+import { holdupBlocks } from "../../report/no_answer.ts";
+import { nextStepsOfTrend } from "./holdups.ts";
 import {
   bisectCommand,
   describeOutcome,
@@ -12,6 +14,7 @@ import {
   describeSize,
   describeTrendMethod,
   headlineOf,
+  labelOfSet,
   remarksOnGroup,
   titleOfGroup,
 } from "./wording.ts";
@@ -33,8 +36,7 @@ const MOST_ROWS = { terminal: 20, comment: 10, page: 20, paper: Infinity, svg: 0
 const OVERALL_TONES: Readonly<Record<Trend["overall"], Verdict>> = {
   slower: "slower",
   failed: "failed",
-  unconfirmed: "inconclusive",
-  short: "inconclusive",
+  "no-answer": "inconclusive",
   steady: "same",
 };
 
@@ -71,6 +73,20 @@ function partOfGroup(group: ChangeGroup, trend: Trend): Part {
   };
 }
 
+function partOfDrifts(trend: Trend): Part {
+  const largestFirst = [...trend.drifts].sort((a, b) => a.speedup - b.speedup);
+  const rows = largestFirst.map((drift): Row => {
+    const { label, unit } = drift.series;
+    const levels = [drift.before, drift.after].map((level) => formatValue(level, unit));
+    return {
+      cells: [label, ...levels, describeSize(drift), `grows since ${labelOfSet(trend, drift.since)}`],
+      tone: "slower",
+    };
+  });
+  const title = `${plural(rows.length, "case drifts", "cases drift")} slower`;
+  return { title, tone: "slower", remarks: ["No single commit explains a drift."], columns: CHANGE_COLUMNS, rows };
+}
+
 function partOfFailures(trend: Trend): Part {
   return {
     title: `${plural(trend.failing.length, "case now fails", "cases now fail")}`,
@@ -103,7 +119,9 @@ function groupOfPart({ title, tone, remarks, columns, rows, command }: Part, mos
 /** The lists, most pressing first, each with at most `mostRows` rows. */
 function listsOf(trend: Trend, mostRows: number): Group[] {
   const groups = trend.groups.map((group) => partOfGroup(group, trend));
-  const parts = [partOfFailures(trend), ...groups, partOfSetup(trend)].filter(({ rows }) => rows.length > 0);
+  const parts = [partOfFailures(trend), partOfDrifts(trend), ...groups, partOfSetup(trend)].filter(({ rows }) =>
+    rows.length > 0
+  );
   return parts.map((part) => groupOfPart(part, mostRows));
 }
 
@@ -112,6 +130,7 @@ export function blocksOfTrend(trend: Trend, medium: Medium | "terminal", details
   const { title, text } = headlineOf(trend);
   return [
     { kind: "banner", tone: OVERALL_TONES[trend.overall], title, text: medium === "terminal" ? text : `${text}.` },
+    ...holdupBlocks(nextStepsOfTrend(trend)),
     ...paragraphs(trend.warnings, "warning"),
     ...listsOf(trend, MOST_ROWS[medium]),
     ...details,

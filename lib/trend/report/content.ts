@@ -1,10 +1,13 @@
-import { LEAST_SETS } from "../../compare/trend/doubts.ts";
+import { LEAST_SETS } from "../../compare/trend/holdups.ts";
+import { slowedCases } from "../../compare/trend/trend.ts";
 import type { Change, Trend } from "../../compare/trend/types.ts";
 import type { Cell } from "../../core/csv.ts";
 import type { ResultSet } from "../../core/result_set.ts";
 import type { Content, Test, TestSuite } from "../../report/findings.ts";
+import { noAnswerTest } from "../../report/no_answer.ts";
 import { blocksOfTrend } from "./blocks.ts";
 import { galleryOf } from "./gallery.ts";
+import { describeTrendHoldup } from "./holdups.ts";
 import { bisectCommand, describeCaseTrend, describeOutcome, headlineOf, labelOfSet } from "./wording.ts";
 
 function changeJson(change: Change, alarms: ReadonlySet<Change>): object {
@@ -44,6 +47,12 @@ function jsonOfTrend(trend: Trend): object {
       names: group.changes.map(({ series }) => series.name),
       bisect: bisectCommand(group, trend) ?? null,
     })),
+    drifts: trend.drifts.map(({ series: { name, group, unit }, ...drift }) => ({ name, group, unit, ...drift })),
+    holdups: trend.holdups.map((holdup) => ({
+      cause: holdup.cause,
+      cases: holdup.series.map(({ name }) => name),
+      message: describeTrendHoldup(holdup, trend),
+    })),
     failing: trend.failing.map(({ series: { name, group }, since, cause }) => ({ name, group, since, cause })),
     setupChanges: trend.setupChanges,
     warnings: trend.warnings,
@@ -56,7 +65,7 @@ function jsonOfTrend(trend: Trend): object {
 
 const TITLES = ["name", "group", "set", "speedup", "before", "after", "unit", "outcome", "alarm"];
 
-/** A row for each change, oldest first. */
+/** A row for each change, oldest first, and then for each drift. */
 function rowsOfTrend(trend: Trend): Cell[][] {
   const alarms = new Set(trend.alarms);
   const changes = trend.cases.flatMap(({ changes }) => changes).sort((a, b) => a.at - b.at);
@@ -65,18 +74,25 @@ function rowsOfTrend(trend: Trend): Cell[][] {
     const outcome = describeOutcome(change, trend);
     return [name, group, labelOfSet(trend, at), speedup, before, after, unit, outcome, Number(alarms.has(change))];
   });
-  return [TITLES, ...rows];
+  const drifts = trend.drifts.map((
+    { series: { name, group, unit }, since, speedup, before, after },
+  ) => [name, group, labelOfSet(trend, since), speedup, before, after, unit, "drifts", 1]);
+  return [TITLES, ...rows, ...drifts];
 }
 
 /** A test for each case. As in every report, a failure is what makes the exit status 1. */
 function testsOfTrend(trend: Trend): TestSuite[] {
-  const slowed = new Set(trend.alarms.map(({ series }) => series));
+  const slowed = slowedCases(trend);
   const failing = new Set(trend.failing.map(({ series }) => series));
+  const holdups = new Map(trend.holdups.flatMap((holdup) => holdup.series.map((series) => [series, holdup] as const)));
   const tests = trend.cases.map((item): Test => {
     const { series } = item;
-    const isUnjudged = failing.has(series) || series.figures.length < LEAST_SETS;
-    const outcome = slowed.has(series) ? "failure" : isUnjudged ? "skipped" : "passed";
-    return { name: series.name, group: series.group, outcome, type: "slower", message: describeCaseTrend(item, trend) };
+    const test = { name: series.name, group: series.group, message: describeCaseTrend(item, trend) };
+    if (slowed.has(series)) return { ...test, outcome: "failure", type: "slower" };
+    if (failing.has(series)) return { ...test, outcome: "failure", type: "failed" };
+    const holdup = holdups.get(series);
+    if (holdup) return noAnswerTest(test, describeTrendHoldup(holdup, trend));
+    return { ...test, outcome: series.figures.length < LEAST_SETS ? "skipped" : "passed" };
   });
   const { title, text } = headlineOf(trend);
   return [{ name: "trend", tests, output: [`${title}: ${text}`, ...trend.warnings] }];

@@ -1,12 +1,14 @@
 // The sentences that every report of a trend shares.
-import { LEAST_SETS } from "../../compare/trend/doubts.ts";
 import { directionOf } from "../../compare/trend/grouping.ts";
+import { LEAST_SETS } from "../../compare/trend/holdups.ts";
 import { breaksComparison, type SetupChange } from "../../compare/trend/setup.ts";
+import { slowedCases } from "../../compare/trend/trend.ts";
 import type { CaseTrend, Change, ChangeGroup, Trend } from "../../compare/trend/types.ts";
 import { distinct } from "../../core/collections.ts";
 import { listSome, patternOfNames, plural } from "../../core/text.ts";
 import { formatPercent } from "../../core/units.ts";
 import { joinConcealed } from "../../core/words.ts";
+import { NO_ANSWER_TITLE } from "../../report/no_answer.ts";
 
 const FULL_HASH = /^[0-9a-f]{40,64}$/;
 // A bisection needs only the clearest few of a group's cases, and each one more costs time at every step.
@@ -30,24 +32,22 @@ export function describeSet(trend: Trend, index: number): string {
 
 /** The verdict: one word, and a sentence. */
 export function headlineOf(trend: Trend): { title: string; text: string } {
-  const { overall, alarms, failing, groups, cases, sets, settings } = trend;
+  const { overall, drifts, holdups, failing, groups, cases, sets, settings } = trend;
   const share = (count: number): string => `${count} of ${plural(cases.length, "case")}`;
   const lately = `in the last ${plural(Math.min(settings.recent, sets.length), "set")}`;
   const newest = labelOfSet(trend, sets.length - 1);
   switch (overall) {
     case "slower": {
-      const slowed = distinct(alarms.map(({ series }) => series)).length;
-      return { title: "SLOWER", text: `A slowdown that began ${lately} still stands in ${share(slowed)}` };
+      const began = drifts.length > 0 ? "began or grew" : "began";
+      const slowed = share(slowedCases(trend).size);
+      return { title: "SLOWER", text: `A slowdown that ${began} ${lately} still stands in ${slowed}` };
     }
     case "failed":
       return { title: "FAILS", text: `${newest} fails in ${share(failing.length)} that ran before` };
-    case "unconfirmed":
-      return { title: "UNCONFIRMED", text: `${newest} alone is slower, and the next set will tell if that lasts` };
-    case "short":
-      return {
-        title: "TOO FEW SETS",
-        text: `A change can be found only in a case that ${LEAST_SETS} sets have. Until then, use compare`,
-      };
+    case "no-answer": {
+      const held = share(holdups.flatMap(({ series }) => series).length);
+      return { title: NO_ANSWER_TITLE, text: `The sets up to ${newest} cannot rule out a slowdown in ${held}` };
+    }
     case "steady": {
       const changed = cases.filter(({ changes }) => changes.length > 0).length;
       if (groups.length === 0) {
@@ -65,7 +65,7 @@ export function headlineOf(trend: Trend): { title: string; text: string } {
 }
 
 /** Such as `15.0% slower`. Twice the time is as slow as half is fast. */
-export function describeSize(change: Change): string {
+export function describeSize(change: Pick<Change, "speedup">): string {
   const factor = Math.max(change.speedup, 1 / change.speedup);
   const size = factor < 2 ? formatPercent(factor - 1) : `${factor.toFixed(1)}×`;
   return `${size} ${directionOf(change)}`;
@@ -111,7 +111,7 @@ export function bisectCommand(group: ChangeGroup, trend: Trend): string | undefi
   const refs = [commits.good, commits.bad].map((commit) => FULL_HASH.test(commit) ? commit.slice(0, 12) : commit);
   const names = distinct(group.changes.map(({ series }) => series.name)).slice(0, CASES_TO_BISECT);
   const flags = trend.sets[group.firstNew]?.bisectFlags ?? ["--build", "CMD", "--bench", "CMD"];
-  return joinConcealed([...trend.bisect ?? ["bisect"], ...refs, "--filter", patternOfNames(names), ...flags]);
+  return joinConcealed([...trend.launcher ?? [], "bisect", ...refs, "--filter", patternOfNames(names), ...flags]);
 }
 
 export function describeTrendMethod({ sets, settings: { threshold, significance } }: Trend): string {
@@ -124,6 +124,8 @@ export function describeCaseTrend({ series, changes, noise }: CaseTrend, trend: 
   const steps = changes.map((change) =>
     `${describeSize(change)} at ${labelOfSet(trend, change.at)}${change.confirmed ? "" : " (unconfirmed)"}`
   );
+  const drift = trend.drifts.find((item) => item.series === series);
+  if (drift) steps.push(`drifts, ${describeSize(drift)} since ${labelOfSet(trend, drift.since)}`);
   if (trend.failing.some((failing) => failing.series === series)) steps.push("now fails");
   const unchanged = series.figures.length < LEAST_SETS ? "too few sets" : "no change";
   const facts = [steps.length > 0 ? listSome(steps.reverse(), 6) : unchanged];
