@@ -1,5 +1,6 @@
 // How often bisect names the right commit, and at what cost. docs/benchmarks.md shows the result.
-import { seededRandom, shuffled } from "../lib/core/random.ts";
+import type { Bisection } from "../lib/compare/bisect/types.ts";
+import { type Random, seededRandom, shuffled } from "../lib/core/random.ts";
 import { mean } from "../lib/stats/summary.ts";
 import { namedBy, replayBisection, type Replayed } from "./bisect_replay.ts";
 import { jitter, MADE_UP, type MadeUpNoise } from "./replays.ts";
@@ -34,6 +35,24 @@ async function tryMany(name: string, noise: MadeUpNoise) {
   };
 }
 
+/** How the search ends where no commit changes anything. */
+async function unchangedFigure(deviation: number): Promise<Figure> {
+  const history = {
+    times: Array.from({ length: COMMITS + 1 }, () => 1),
+    noise: (random: Random) => jitter(random, deviation),
+  };
+  const ends: Bisection[] = [];
+  for (let i = 0; i < TRIES; i++) ends.push((await replayBisection(history, seededRandom(`unchanged ${i}`))).bisection);
+  const percent = (holds: (end: Bisection) => boolean): number => 100 * ends.filter(holds).length / TRIES;
+  return {
+    name: `unchanged, ${100 * deviation}% noise: a wrong commit`,
+    value: percent((end) => namedBy(end) !== undefined),
+    unit: "%",
+    atMost: 0.5,
+    detail: `no answer in ${percent(({ kind }) => kind === "no-answer")}%`,
+  };
+}
+
 const usual = await tryMany("target", (random) => jitter(random, 0.02));
 const figures: Figure[] = [
   { name: "2% noise: the right commit", value: usual.right, unit: "%", atLeast: 98 },
@@ -46,4 +65,4 @@ for (const [name, noise] of Object.entries(harder)) {
   const { right, wrong } = await tryMany(name, noise);
   figures.push({ name: `${name}: a wrong commit`, value: wrong, unit: "%", atMost: 0.5, detail: `right in ${right}%` });
 }
-conclude(figures);
+conclude([...figures, await unchangedFigure(0.005), await unchangedFigure(0.02)]);

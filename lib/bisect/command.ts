@@ -3,13 +3,14 @@ import { ARGUMENTS } from "./flags.ts";
 
 export const bisect = defineCommand({
   description: "Finds the commit that made a benchmark slower or faster, and confirms it against its parent.\n" +
-    "Exit status: 0 found; 1 the ends do not differ, or the range stays open; 2 bad input, or an end does not build.",
+    "Exit status: 0 found; 1 the ends do not differ, or the range stays open; 2 bad input, or an end does not build; " +
+    "3 no answer to whether the ends differ.",
   examples: [
     "bisect v1.2 main --build 'make bench' --bench ./bench",
     "bisect v1.2 main --build 'cmake -B b && cmake --build b' --bench b/bench --filter gemm --slurm",
     "bisect HEAD~50 HEAD --bench 'python bench.py' --metric time: --unit ms --first-parent --json found.json",
   ],
   arguments: ARGUMENTS,
-  usual: ["build", "filter", "metric", "threshold", "find", "firstParent", "resume", "out"],
+  usual: ["build", "filter", "metric", "threshold", "find", "firstParent", "skip", "resume", "out"],
   run: async (flags) => (await import("./main.ts")).runBisect(flags),
 });

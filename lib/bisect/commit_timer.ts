@@ -15,8 +15,9 @@ import { recordKernelsOf } from "../kernels/record.ts";
 import { type CommandSide, planCommands } from "../run/command/plan.ts";
 import { fingerprintedIn } from "../run/concluded.ts";
 import { hasLink, journalPath } from "../run/output.ts";
-import { statOf } from "../system/files.ts";
+import { readText, statOf } from "../system/files.ts";
 import { sha256 } from "../system/fingerprint.ts";
+import { blamesDisk, lackOf } from "./machine_faults.ts";
 import type { BisectSettings } from "./settings.ts";
 import { type BisectState, timingPrefixes, writeState } from "./state.ts";
 
@@ -65,13 +66,22 @@ export class CommitTimer {
   async #build(commit: string): Promise<Ready> {
     const { side, benchmark: { cases, figures } } = this.#settings;
     const { good, bad, unbuilt } = this.#state;
-    const known = unbuilt.find((item) => item.commit === commit);
+    const known = unbuilt.find((item) => item.commit === commit && !lackOf(item.detail));
     if (known) return { kind: "broken", ...known };
     const result = await buildCheckout(this.#project, checkoutOf(commit), {
       name: shortHash(commit),
       tenant: this.#tenant,
     });
     if (result.kind === "failed") {
+      const lack = lackOf(`${result.detail}\n${statOf(result.log) ? readText(result.log) : ""}`);
+      if (lack) {
+        throw new UserError(
+          `The build of ${
+            shortHash(commit)
+          } ran out of ${lack}. See ${result.log}. Free some and go on with --resume, ` +
+            "or add --skip if the commit is to blame.",
+        );
+      }
       const detail = `does not build: ${result.detail}. See ${result.log}`;
       // The search stops at a broken end, and must try it again once the user has mended the cause.
       if (commit !== good && commit !== bad) this.save({ unbuilt: [...unbuilt, { commit, detail }] });
@@ -116,7 +126,7 @@ export class CommitTimer {
     } = this.#settings;
     const plan: CommandPlan = {
       tool: "bisect",
-      goal: timing.purpose === "step" ? "likeness" : undefined,
+      goal: timing.purpose === "step" && timing.rounds === undefined ? "likeness" : undefined,
       sides,
       benchmark: { ...benchmark, cases: valuesGiving(benchmark.cases, timing.cases) },
       only: timing.cases,
@@ -130,6 +140,10 @@ export class CommitTimer {
     const sets = await measureCommands(plan, run, { prefix, compare, onFinish: this.#onFinish, describe });
     const lost = countUnfinished(sets);
     if (lost > 0) throw new UserError(`${plural(lost, "process", "processes")} never ran. Go on with --resume.`);
+    const failures = sets.flatMap(({ cases }) => cases).flatMap((result) => result.failures);
+    if (failures.some(({ detail = "" }) => blamesDisk(detail))) {
+      throw new UserError("The benchmark ran out of disk space. Free some, and go on with --resume --retry-failed.");
+    }
     for (const [commit, set] of describe ? zip(timing.commits, sets) : []) this.#checked.set(commit, set);
     return { kind: "timed", sets };
   }

@@ -1,6 +1,6 @@
 import { inGroup, type Values } from "../cli/command.ts";
 import { BENCHMARK_ARGUMENTS, BUILD_ARGUMENTS } from "../cli/flags/benchmarking.ts";
-import { JUDGE_ARGUMENTS, VERDICT_ARGUMENTS } from "../cli/flags/judging.ts";
+import { JUDGE_ARGUMENTS, PASS_ARGUMENTS, VERDICT_ARGUMENTS } from "../cli/flags/judging.ts";
 import { FORMAT_ARGUMENTS, REPORT_ARGUMENTS } from "../cli/flags/reporting.ts";
 import { RUN_ARGUMENTS } from "../cli/flags/running.ts";
 import { SWEEP_ARGUMENTS } from "../cli/flags/sweeping.ts";
@@ -24,6 +24,13 @@ export const ARGUMENTS = inGroup("running", {
     help: "the change to look for [slower, unless cases only became faster]",
   },
   firstParent: { flags: ["--first-parent"], type: "switch", help: "name a merge, and do not search its branch" },
+  skip: {
+    flags: ["--skip"],
+    type: "text",
+    many: "repeat",
+    metavar: "REF",
+    help: "step around a commit, or a range A..B, that is known to be broken",
+  },
   filter: VERDICT_ARGUMENTS.filter,
   case: { ...SWEEP_ARGUMENTS.case, group: undefined },
   env: { flags: ["--env"], type: "text", metavar: "'A=1 B=2'", help: "variables for the benchmark" },
@@ -35,6 +42,7 @@ export const ARGUMENTS = inGroup("running", {
   measure: JUDGE_ARGUMENTS.measure,
   significance: JUDGE_ARGUMENTS.significance,
   threshold: { ...JUDGE_ARGUMENTS.threshold, help: "look for no change smaller than this, such as 3% [0]" },
+  allowBias: PASS_ARGUMENTS.allowBias,
   ...FORMAT_ARGUMENTS,
   csv: { ...REPORT_ARGUMENTS.csv, help: "write the steps as CSV; - is stdout" },
   font: REPORT_ARGUMENTS.font,

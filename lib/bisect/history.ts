@@ -76,3 +76,25 @@ export async function subjectsOf({ top }: Repository, commits: readonly string[]
   }
   return subjects;
 }
+
+/** The commits that `--skip` names: each value is a ref, or a range `A..B`, which leaves out A as it does in git. */
+export async function resolveSkips(
+  repository: Repository,
+  values: readonly string[],
+  ends: Range,
+): Promise<Set<string>> {
+  const skipped = new Set<string>();
+  for (const value of values.flatMap((list) => list.split(","))) {
+    const [first = "", last] = value.split("..");
+    const from = await resolveRef(repository, first);
+    const commits = last === undefined
+      ? [from]
+      : await spanBetween(repository, from, await resolveRef(repository, last));
+    if (commits.length === 0) throw new UserError(`--skip ${quoted(value)} holds no commit. Give the older end first.`);
+    if (commits.includes(ends.good) || commits.includes(ends.bad)) {
+      throw new UserError(`--skip ${quoted(value)} holds GOOD or BAD. Choose ends that build and run.`);
+    }
+    for (const commit of commits) skipped.add(commit);
+  }
+  return skipped;
+}

@@ -16,18 +16,23 @@ import { tryLock } from "../system/lock.ts";
 import { note } from "../system/terminal.ts";
 import { CommitTimer } from "./commit_timer.ts";
 import type { BisectFlags } from "./flags.ts";
-import { branchesOf, lineBetween, resolveRange, spanBetween, subjectsOf } from "./history.ts";
+import { branchesOf, lineBetween, resolveRange, resolveSkips, spanBetween, subjectsOf } from "./history.ts";
 import { describeSought, describeStep } from "./report/blocks.ts";
 import { judgeBisection } from "./report/findings.ts";
 import { type BisectSettings, bisectSettingsOf } from "./settings.ts";
 import { type BisectState, readState, statePath, stateToUse, timingPrefixes } from "./state.ts";
+import { undoingOf } from "./undoing.ts";
 
-function searchSpaceOf(repository: Repository, timer: CommitTimer): SearchSpace {
+function searchSpaceOf(repository: Repository, timer: CommitTimer, skipped: ReadonlySet<string>): SearchSpace {
   return {
     line: (from, to) => lineBetween(repository, from, to),
     branches: (commit, parent) => branchesOf(repository, commit, parent),
     span: (from, to) => spanBetween(repository, from, to),
-    time: (timing) => timer.time(timing),
+    undoing: (range, later) => undoingOf(repository, range, later),
+    time(timing) {
+      const commit = timing.commits.find((one) => skipped.has(one));
+      return commit ? Promise.resolve({ kind: "broken", commit, detail: "is named by --skip" }) : timer.time(timing);
+    },
     onSought: (sought) => note(printable(describeSought(sought))),
     onStep: (step) => note(printable(describeStep(step))),
   };
@@ -42,6 +47,7 @@ async function cancelJobs(project: Project, settings: BisectSettings): Promise<n
 
 async function search(project: Project, range: Range, settings: BisectSettings): Promise<Bisection> {
   const { out, run } = settings;
+  const skipped = await resolveSkips(project.repository, settings.skips, range);
   makeFolder(out);
   const lock = await tryLock(`${statePath(out)}.lock`);
   if (!lock) throw new UserError(`Another bisect is writing to ${out}. Wait for it to end, or choose another -o.`);
@@ -55,7 +61,7 @@ async function search(project: Project, range: Range, settings: BisectSettings):
     const state = stateToUse(range, earlier, { out, action: due.action });
     const timer = new CommitTimer(project, { ...settings, run: { ...run, action: due.action } }, state);
     timer.save({ isDone: undefined });
-    const bisection = await bisect(range, searchSpaceOf(project.repository, timer), settings.search);
+    const bisection = await bisect(range, searchSpaceOf(project.repository, timer, skipped), settings.search);
     timer.save({ isDone: true });
     note(`The results of each timing are in ${timer.folder}.`);
     if (bisection.kind !== "searched" || bisection.answer.kind !== "found") return bisection;
@@ -67,9 +73,15 @@ async function search(project: Project, range: Range, settings: BisectSettings):
 
 function commitsIn(bisection: Bisection): string[] {
   const tried = bisection.steps.map(({ commit }) => commit);
-  if (bisection.kind === "unchanged") return tried;
+  if (bisection.kind !== "searched") return tried;
   const { answer } = bisection;
-  return distinct([...tried, answer.merge, ...answer.kind === "found" ? [answer.commit] : answer.candidates]);
+  const reverted = bisection.reverted.map(({ commit }) => commit);
+  return distinct([
+    ...tried,
+    ...reverted,
+    answer.merge,
+    ...answer.kind === "found" ? [answer.commit] : answer.candidates,
+  ]);
 }
 
 /** Finds the commit that changed a benchmark's speed. Gives the exit status. */

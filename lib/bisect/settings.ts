@@ -15,6 +15,8 @@ import type { BisectFlags } from "./flags.ts";
 export interface BisectSettings {
   /** The two ends, as the user named them. */
   refs: Range;
+  /** The values of `--skip`. */
+  skips: readonly string[];
   builds: BuildSettings;
   /** How each commit is run. Its `cwd` is within the commit's folder. */
   side: CommandSide;
@@ -41,5 +43,15 @@ export async function bisectSettingsOf(flags: BisectFlags): Promise<BisectSettin
   const maxRounds = run.rounds.kind === "fixed" ? run.rounds.count : run.rounds.maxRounds;
   const search = { direction, firstParent, compare, maxRounds };
   const benchmark = benchmarkSettingsOf(flags, sweep, filter);
-  return { refs: { good, bad }, builds, side, benchmark, run, search, out, reports: reportsOf(flags) };
+  return {
+    refs: { good, bad },
+    skips: flags.skip,
+    builds,
+    side,
+    benchmark,
+    run,
+    search,
+    out,
+    reports: reportsOf(flags),
+  };
 }

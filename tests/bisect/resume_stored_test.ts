@@ -7,7 +7,7 @@ import { withoutCompilers } from "./no_compilers.ts";
 test("bisect resumes a stored search in the middle of a step", async (folder) => {
   const cwd = unpack(folder, "bisect-1-half-done");
   await makeHistory(cwd);
-  const options = { cwd, kept: 19, added: 63, before: withoutCompilers(`${folder}/bin`) };
+  const options = { cwd, kept: 19, added: 78, before: withoutCompilers(`${folder}/bin`) };
   const { code, stdout } = await resume("bisect", ["HEAD~5", "HEAD", "--bench", "./bench"], options);
   assert.equal(code, 0);
   assert.match(stdout, /^FOUND: .*"gemm" .* slower\.\ncommit \w+\n +Step 3\n/);

@@ -13,7 +13,7 @@ Deno.test("a slowdown or a gain is found wherever it lies, with few builds", asy
     const factor = culprit % 2 ? 1.05 : 0.95;
     const { bisection, builds } = await replay((index) => index < culprit ? 1 : factor, { seed: culprit });
     assert.deepEqual([namedBy(bisection), bisection.direction], [culprit, factor > 1 ? "slower" : "faster"]);
-    assert.ok(builds <= 7, `${builds} builds`);
+    assert.ok(builds <= 9, `${builds} builds`);
   }
 });
 
@@ -34,7 +34,7 @@ Deno.test("a culprit among commits that do not build leaves exactly those open",
 Deno.test("a long stretch that does not build costs few builds", async () => {
   const { bisection, builds } = await replay((index) => index > 8 && index < 24 ? undefined : index < 28 ? 1 : 1.1);
   assert.equal(namedBy(bisection), 28);
-  assert.ok(builds <= 12, `${builds} builds`);
+  assert.ok(builds <= 14, `${builds} builds`);
 });
 
 Deno.test("a step that goes wrong is found out by the check, and the search goes on", async () => {
@@ -71,4 +71,18 @@ Deno.test("a step in which the ends do not differ is undecided, and never taken 
 Deno.test("ends that do not differ cost two builds", async () => {
   const { bisection, builds } = await replay(() => 1);
   assert.deepEqual([bisection.kind, builds], ["unchanged", 2]);
+});
+
+Deno.test("ends that the noise hides are not called unchanged", async () => {
+  assert.equal((await replay(() => 1, { deviation: 0.3 })).bisection.kind, "no-answer");
+});
+
+Deno.test("a slowdown that was reverted is not given as the cause", async () => {
+  const { bisection } = await replay((index) => index >= 29 || (index >= 9 && index < 22) ? 1.5 : 1);
+  assert.deepEqual([namedBy(bisection), bisection.reverted.map(({ commit }) => commit)], [29, ["9"]]);
+});
+
+Deno.test("a commit whose change is mostly gone again is only a candidate", async () => {
+  const { answer } = (await replay((index) => index < 5 ? 1 : index < 20 ? 3 : 1.2)).bisection;
+  assert.deepEqual([answer.kind, answer.cause, answer.candidates[0]], ["open", "undone", "5"]);
 });

@@ -37,8 +37,9 @@ const JOBS = {
     for (const [format, start] of Object.entries(starts)) assert.match(read(cwd, `figs.${format}`), start);
   },
   async trend(use, cwd) {
-    for (const night of ["a", "b"]) writeFiles(cwd, { [`${night}/${TAG}.dat`]: dat({ [TOKEN]: [1, 1.1, 1.2] }) });
-    await use("a", "b", "--html", "trend.html");
+    const nights = ["a", "b", "c", "d"];
+    for (const night of nights) writeFiles(cwd, { [`${night}/${TAG}.dat`]: dat({ [TOKEN]: [1, 1.1, 1.2] }) });
+    await use(...nights, "--html", "trend.html");
     assert.match(read(cwd, "trend.html"), /<svg /);
   },
   async versus(use) {

@@ -1,8 +1,13 @@
+import { directionByLimit, unjudgedOf } from "../../compare/bisect/reading.ts";
 import type { Bisection, Culprit, OpenRange, SoughtChange, Step } from "../../compare/bisect/types.ts";
 import type { CaseComparison, Comparison } from "../../compare/types.ts";
+import { groupBy } from "../../core/collections.ts";
 import { listSome, plural, quoted, shorten } from "../../core/text.ts";
 import { formatPercent } from "../../core/units.ts";
 import { type Banner, type Block, group, heading, paragraphs, right, tableOf } from "../../report/blocks.ts";
+import type { Holdup } from "../../report/findings.ts";
+import { holdupBlocks, noAnswerBanner } from "../../report/no_answer.ts";
+import { describeHoldup } from "../../report/pairs/holdups.ts";
 import { describeChange, formatCaseInterval, formatRatio, formatSide } from "../../report/wording.ts";
 
 /** What the words need beside the bisection. */
@@ -25,9 +30,16 @@ function titleOf(commit: string, { messages }: BisectionContext): string {
   return `${short(commit)} ${shorten(messages.get(commit) ?? "", 80)}`;
 }
 
+/** As `describeChange`, but the time limit counts as slow. */
+function describeLead(item: CaseComparison): string {
+  const direction = directionByLimit(item);
+  if (direction === undefined) return describeChange(item);
+  return direction === "slower" ? "so slow that it passes the time limit" : "fast enough to end within the time limit";
+}
+
 /** The line of progress that says what the search will follow. */
 export function describeSought({ changed, lead, direction }: SoughtChange): string {
-  const change = `${quoted(lead.label)} is ${describeChange(lead)}`;
+  const change = `${quoted(lead.label)} is ${describeLead(lead)}`;
   if (changed.length === 1) return `The ends differ: ${change}.`;
   return `The ends differ: ${changed.length} cases are ${direction}. The steps follow the clearest: ${change}.`;
 }
@@ -36,6 +48,7 @@ export function describeSought({ changed, lead, direction }: SoughtChange): stri
 export function describeStep(step: Step): string {
   const name = short(step.commit);
   if (step.verdict === "skipped") return `Stepping around ${name}, which ${step.detail}.`;
+  if ("pastLimit" in step && step.pastLimit) return `${name} passes the time limit, and so is ${step.verdict}.`;
   return `${name} is ${step.verdict} after ${plural(step.rounds, "round")}.`;
 }
 
@@ -50,8 +63,8 @@ function stepBlocks(steps: readonly Step[], context: BisectionContext): Block[] 
   return steps.length > 0 ? [tableOf([{ title: "step" }, right("rounds"), { title: "commit", wide: true }], rows)] : [];
 }
 
-function caseTable(cases: readonly CaseComparison[]): Block {
-  const figures = ["parent", "commit", "speedup"].map(right);
+function caseTable(cases: readonly CaseComparison[], sides: readonly string[] = ["parent", "commit"]): Block {
+  const figures = [...sides, "speedup"].map(right);
   const columns = [{ title: "case", wide: true }, ...figures, { title: "95% interval" }, { title: "verdict" }];
   const rows = cases.slice(0, MOST_ROWS).map((item) => [
     item.label,
@@ -59,12 +72,13 @@ function caseTable(cases: readonly CaseComparison[]): Block {
     formatSide(item.candidate, item.unit ?? ""),
     item.speedup === undefined ? "" : formatRatio(item.speedup),
     formatCaseInterval(item),
-    describeChange(item),
+    describeLead(item),
   ]);
   return group(tableOf(columns, rows), ...countOfRest(cases));
 }
 
 function remarksOn({ share, rest, cases }: Culprit, { direction }: SoughtChange): string[] {
+  if (share === undefined) return ["The time limit hides its share of the change. A higher --timeout would show it."];
   const change = direction === "slower" ? "slowdown" : "gain";
   const remarks = [`It explains ${formatPercent(share, 0)} of the ${change} between the ends.`];
   if (share > OVERSHOOT) remarks.push("So other commits work the other way.");
@@ -79,10 +93,10 @@ function remarksOn({ share, rest, cases }: Culprit, { direction }: SoughtChange)
 /** The answer of a search, in a line. */
 export function bannerOfAnswer(answer: Culprit | OpenRange, { lead, direction }: SoughtChange): Banner {
   if (answer.kind === "found") {
-    const text = `${short(answer.commit)} makes ${quoted(answer.lead.label)} ${describeChange(answer.lead)}.`;
+    const text = `${short(answer.commit)} makes ${quoted(answer.lead.label)} ${describeLead(answer.lead)}.`;
     return { kind: "banner", tone: direction, title: "FOUND", text };
   }
-  const text = `${quoted(lead.label)} is ${describeChange(lead)}, and no single commit can be named.`;
+  const text = `${quoted(lead.label)} is ${describeLead(lead)}, and no single commit can be named.`;
   return { kind: "banner", tone: "inconclusive", title: "OPEN", text };
 }
 
@@ -106,7 +120,10 @@ function moreRounds({ hasAutoRounds }: BisectionContext): string {
 function openBlocks(range: OpenRange, sought: SoughtChange, context: BisectionContext): Block[] {
   const { cause, candidates, merge } = range;
   const reasons = {
-    skipped: "Commits that do not build or run hide the place. If --build or --bench can get past that, start again.",
+    skipped: "Commits that do not build or run hide the place. If --build or --bench can get past that, start again. " +
+      "If the cause has passed, add --resume --retry-failed.",
+    undone: "The first candidate makes such a change, but later commits take much of it back, so what stands may be " +
+      "another's. Bisect from that commit on, with --find set to each direction.",
     undecided: `The noise is too high to tell. ${moreRounds(context)}`,
     unconfirmed: "The steps led to no commit that plainly explains a tenth of it. The change may be spread over " +
       `many commits, or the noise may be too high. ${moreRounds(context)}`,
@@ -125,16 +142,38 @@ function openBlocks(range: OpenRange, sought: SoughtChange, context: BisectionCo
 }
 
 /** Why there was no search. It follows the comparison of the ends. */
-export function describeUnchanged({ counts }: Comparison, context: BisectionContext): string[] {
-  const reason = counts.slower + counts.faster > 0
+export function describeUnchanged({ counts, cases }: Comparison): string {
+  return counts.slower + counts.faster > 0 || cases.some(directionByLimit)
     ? "The ends differ only in the other direction. Leave out --find to search for that."
-    : "The ends were not found to differ in speed, so there is nothing to search for.";
-  return counts.inconclusive > 0 ? [reason, `More rounds may show a change. ${moreRounds(context)}`] : [reason];
+    : "The ends are alike in speed, so there is nothing to search for.";
+}
+
+/** Why the ends were not shown to be alike, and what would settle it. */
+export function holdupsOfEnds(ends: Comparison, context: BisectionContext): Holdup[] {
+  const byVerdict = groupBy(unjudgedOf(ends), ({ verdict }) => verdict === "inconclusive");
+  const holdups = [...byVerdict].map(([isOpen, cases]): Holdup => {
+    const names = listSome(cases.map(({ label }) => quoted(label)));
+    if (!isOpen) {
+      return { text: `The ends could not be compared in ${names}. Mend that, or choose other cases with --filter.` };
+    }
+    return { text: `The noise may hide a change in ${names}. ${moreRounds(context)} Or raise --threshold.` };
+  });
+  const biases = ends.holdups.filter(({ cases }) => cases.length === 0);
+  return [...holdups, ...biases.map((holdup) => ({ text: `Run it again, since ${describeHoldup(holdup, ends)}.` }))];
+}
+
+/** The headline of ends that may or may not differ, with its reasons. */
+export function blocksOfNoAnswer(ends: Comparison, context: BisectionContext): Block[] {
+  const banner = noAnswerBanner("The ends were not found to differ, but neither were they shown to be alike.");
+  return [group(banner, ...holdupBlocks(holdupsOfEnds(ends, context))), caseTable(unjudgedOf(ends), ["GOOD", "BAD"])];
 }
 
 /** The answer, and then the steps that led to it. */
 export function blocksOfSearch(search: Extract<Bisection, { kind: "searched" }>, context: BisectionContext): Block[] {
   const { answer, steps } = search;
   const blocks = answer.kind === "found" ? culpritBlocks(answer, search, context) : openBlocks(answer, search, context);
-  return [...blocks, ...stepBlocks(steps, context)];
+  const reverted = search.reverted.map(({ commit, goneAt }) =>
+    `${titleOf(commit, context)} made such a change too, but that is gone by ${short(goneAt)}.`
+  );
+  return [...blocks, ...paragraphs(reverted), ...stepBlocks(steps, context)];
 }

@@ -1,11 +1,20 @@
 import { shortHash } from "../../build/commits/checkouts.ts";
+import { unjudgedOf } from "../../compare/bisect/reading.ts";
 import type { Bisection, Culprit, OpenRange, Step } from "../../compare/bisect/types.ts";
 import type { CaseComparison } from "../../compare/types.ts";
 import type { Cell } from "../../core/csv.ts";
 import { type Block, type Medium, paragraphs } from "../../report/blocks.ts";
 import type { Content, Test } from "../../report/findings.ts";
+import { noAnswerTest } from "../../report/no_answer.ts";
 import { contentOfPairs } from "../../report/pairs/content.ts";
-import { bannerOfAnswer, type BisectionContext, blocksOfSearch, describeUnchanged } from "./blocks.ts";
+import {
+  bannerOfAnswer,
+  type BisectionContext,
+  blocksOfNoAnswer,
+  blocksOfSearch,
+  describeUnchanged,
+  holdupsOfEnds,
+} from "./blocks.ts";
 
 function caseJson({ name, group, verdict, speedup, low, high }: CaseComparison): object {
   return { name, group, verdict, speedup, low, high };
@@ -24,13 +33,16 @@ function answerJson(answer: Culprit | OpenRange, messages: ReadonlyMap<string, s
 /** A bisection for other programs, as docs/bisect.md describes it. */
 function jsonOfBisection(bisection: Bisection, messages: ReadonlyMap<string, string>): object {
   const { good, bad, ends, steps } = bisection;
-  const outcome = bisection.kind === "unchanged"
-    ? {}
-    : { direction: bisection.direction, case: bisection.lead.name, ...answerJson(bisection.answer, messages) };
+  const outcome = bisection.kind !== "searched" ? { unjudged: unjudgedOf(ends).map(({ name }) => name) } : {
+    direction: bisection.direction,
+    case: bisection.lead.name,
+    reverted: bisection.reverted,
+    ...answerJson(bisection.answer, messages),
+  };
   return {
     format: "wavekit-bisect",
     version: 1,
-    verdict: "unchanged",
+    verdict: bisection.kind,
     commit: null,
     candidates: [],
     ...outcome,
@@ -50,13 +62,10 @@ function rowOfStep(step: Step, { messages }: BisectionContext): Cell[] {
 /** The search is one test. As in every report, a failure is what makes the exit status 1. */
 function testOf(bisection: Bisection, context: BisectionContext): Test {
   const name = `${bisection.good}..${bisection.bad}`;
-  if (bisection.kind === "unchanged") {
-    return {
-      name,
-      outcome: "failure",
-      type: "unchanged",
-      message: describeUnchanged(bisection.ends, context).join(" "),
-    };
+  if (bisection.kind !== "searched") {
+    const { kind, ends } = bisection;
+    if (kind === "unchanged") return { name, outcome: "failure", type: kind, message: describeUnchanged(ends) };
+    return noAnswerTest({ name }, holdupsOfEnds(ends, context).map(({ text }) => text).join(" "));
   }
   const { answer } = bisection;
   const { text } = bannerOfAnswer(answer, bisection);
@@ -69,7 +78,8 @@ export function contentOfBisection(bisection: Bisection, context: BisectionConte
     if (bisection.kind === "searched") {
       return [...blocksOfSearch(bisection, context), ...paragraphs(ends.warnings, "warning")];
     }
-    return [...paragraphs(describeUnchanged(ends, context)), ...contentOfPairs({ comparisons: [ends] }).blocks(medium)];
+    if (bisection.kind === "no-answer") return blocksOfNoAnswer(ends, context);
+    return [...paragraphs([describeUnchanged(ends)]), ...contentOfPairs({ comparisons: [ends] }).blocks(medium)];
   }
   return {
     title: `Bisection from ${shortHash(good)} to ${shortHash(bad)}`,

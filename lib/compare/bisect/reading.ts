@@ -15,6 +15,10 @@ export function idOf({ reference, name }: CaseComparison): string {
   return reference?.result.id ?? name;
 }
 
+export function oppositeOf(direction: Direction): Direction {
+  return direction === "slower" ? "faster" : "slower";
+}
+
 /** The logarithm of a speedup, turned so that a change in `direction` is positive. */
 export function sizeOf(speedup: number | undefined, direction: Direction): number {
   return Math.log(speedup ?? 1) * (direction === "faster" ? 1 : -1);
@@ -26,13 +30,50 @@ export function sizesOf({ low, high }: CaseComparison, direction: Direction): { 
   return { least: Math.min(...sizes), most: Math.max(...sizes) };
 }
 
-/** What to look for, or `undefined` if no case changed in that way. */
-export function soughtChangeOf({ cases, counts }: Comparison, wanted?: Direction): SoughtChange | undefined {
-  const direction = wanted ?? (counts.slower > 0 ? "slower" : "faster");
+/** Whether a side mostly passes the time limit in a case. */
+function passesLimit(result: CaseResult | undefined): boolean {
+  if (!result) return false;
+  const timeouts = result.failures.filter(({ cause }) => cause === "timeout");
+  return timeouts.length > withoutFailedRounds(result).observations.length;
+}
+
+/** As {@link passesLimit}, for a case of a set, or for any case if none is named. */
+export function isPastLimit(set: ResultSet | undefined, id?: string): boolean {
+  if (!set) return false;
+  return id === undefined ? set.cases.some(passesLimit) : passesLimit(findCase(set, id));
+}
+
+/** How a case changed if just one side passes the time limit, which counts as slow. */
+export function directionByLimit({ reference, candidate }: CaseComparison): Direction | undefined {
+  if (passesLimit(candidate?.result)) {
+    return reference?.centre === undefined || passesLimit(reference.result) ? undefined : "slower";
+  }
+  return passesLimit(reference?.result) && candidate?.centre !== undefined ? "faster" : undefined;
+}
+
+function soughtInDirection({ cases }: Comparison, direction: Direction): SoughtChange | undefined {
+  const stopped = cases.find((item) => directionByLimit(item) === direction);
+  if (stopped) return { direction, changed: [stopped], lead: stopped, pastLimit: true };
   const changed = cases.filter(({ verdict }) => verdict === direction);
   changed.sort((a, b) => sizesOf(b, direction).least - sizesOf(a, direction).least);
   const [lead] = changed;
   return lead && { direction, changed, lead };
+}
+
+/** What to look for, or `undefined` if no case changed in that way. */
+export function soughtChangeOf(ends: Comparison, wanted?: Direction): SoughtChange | undefined {
+  return wanted
+    ? soughtInDirection(ends, wanted)
+    : soughtInDirection(ends, "slower") ?? soughtInDirection(ends, "faster");
+}
+
+/** The cases that GOOD has a figure for, or passes the time limit in, and that were not judged between the ends. */
+export function unjudgedOf({ cases }: Comparison): CaseComparison[] {
+  return cases.filter((item) => {
+    const { verdict, reference } = item;
+    if (verdict === "same" || verdict === "slower" || verdict === "faster" || directionByLimit(item)) return false;
+    return reference?.centre !== undefined || passesLimit(reference?.result);
+  });
 }
 
 function findCase({ cases }: ResultSet, id: string): CaseResult | undefined {

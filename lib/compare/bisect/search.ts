@@ -1,34 +1,43 @@
 // Finds the commit at which a case changed. It halves a line of commits, confirms what that leads to, and, if that is a
 // merge, goes on along the merged branch. A branch is judged between its own ends, since it may lack changes of speed
 // that the main line had meanwhile.
-import { distinct } from "../../core/collections.ts";
 import { UserError } from "../../core/errors.ts";
 import { compareSets } from "../compare.ts";
 import type { CaseComparison, Comparison } from "../types.ts";
 import { currentEnds, narrowed, nextCommit, rangeOf } from "./choice.ts";
-import { findFault, idOf, lostCommit, readCheck, readStep, sizeOf, sizesOf, soughtChangeOf } from "./reading.ts";
+import {
+  findFault,
+  isPastLimit,
+  lostCommit,
+  oppositeOf,
+  sizeOf,
+  sizesOf,
+  soughtChangeOf,
+  unjudgedOf,
+} from "./reading.ts";
+import { findRevert } from "./reverts.ts";
+import { timeOrBroken, Timings } from "./timings.ts";
 import type {
   Bisection,
-  Broken,
   Culprit,
   Line,
   OpenRange,
   Range,
+  Reverted,
   SearchOptions,
   SearchSpace,
   SoughtChange,
   Step,
-  Timed,
-  Timing,
 } from "./types.ts";
 
 /** An undecided step uses up all its rounds, so after this many the noise is taken to be too high. */
 const MOST_UNDECIDED = 3;
 /** How often the steps may lead to a commit that is then not confirmed. */
 const MOST_CHECKS = 3;
-const FEWEST_CHECK_ROUNDS = 10;
 /** A smaller part of a change is not named, since any two builds differ a little. */
 const LEAST_SHARE = 0.1;
+/** With a larger share, much of a commit's change is gone, and what stands may well be another's. */
+const MOST_SHARE = 1.5;
 
 type Answer = Culprit | OpenRange;
 type Doubt = OpenRange["cause"];
@@ -38,84 +47,40 @@ interface Branch {
   line: Line;
 }
 
-/** The changed cases between any two commits of a check, the lead case first. */
-type Check = { kind: "checked"; between(before: string, after: string): CaseComparison[] };
-
-/** As `space.time`, but a commit that gives no figure for the case, or for any, is broken too. */
-async function timeOrBroken(space: SearchSpace, timing: Timing): Promise<Timed> {
-  const timed = await space.time(timing);
-  if (timed.kind === "broken") return timed;
-  const faults = timed.sets.flatMap((set, i): Broken | [] => {
-    const detail = findFault(set, timing.cases?.[0]);
-    return detail === undefined ? [] : { kind: "broken", commit: timing.commits[i] ?? "", detail };
-  });
-  // If every side fails, naming the first keeps the blame off the commit under test.
-  return faults[0] ?? timed;
-}
-
 class Search {
-  readonly steps: Step[] = [];
+  readonly reverted: Reverted[] = [];
+  readonly timings: Timings;
   readonly #space: SearchSpace;
   readonly #sought: SoughtChange;
   readonly #options: SearchOptions;
 
-  constructor(space: SearchSpace, sought: SoughtChange, options: SearchOptions) {
+  constructor(space: SearchSpace, sought: SoughtChange, range: Range, options: SearchOptions) {
     this.#space = space;
     this.#sought = sought;
     this.#options = options;
-  }
-
-  #record(step: Step): Step {
-    this.steps.push(step);
-    this.#space.onStep?.(step);
-    return step;
-  }
-
-  async #takeStep(commit: string, { good, bad }: Range): Promise<Step> {
-    const sought = this.#sought;
-    const timed = await timeOrBroken(this.#space, {
-      purpose: "step",
-      commits: [good, commit, bad],
-      cases: [idOf(sought.lead)],
-    });
-    if (timed.kind === "timed") return this.#record(readStep(commit, timed.sets, { ...this.#options, sought }));
-    if (timed.commit !== commit) throw lostCommit(timed);
-    return this.#record({ commit, verdict: "skipped", detail: timed.detail });
+    this.timings = new Timings(space, sought, range, options);
   }
 
   async #halve(line: Line, known: Map<string, Step>): Promise<void> {
     for (let commit = nextCommit(line, known); commit !== undefined; commit = nextCommit(line, known)) {
       const open = narrowed(line, known);
       if (open.filter((other) => known.get(other)?.verdict === "undecided").length >= MOST_UNDECIDED) return;
-      known.set(commit, await this.#takeStep(commit, currentEnds(line, known)));
+      known.set(commit, await this.timings.step(commit, currentEnds(line, known)));
     }
   }
 
-  /** Its rounds are fixed beforehand, at twice what the search needed, so that stopping cannot flatter the figures. */
-  async #check(given: readonly string[]): Promise<Check | Broken> {
-    const sought = this.#sought;
-    const lastDecided = this.steps.findLast((step) => "position" in step);
-    const needed = Math.max(sought.lead.rounds ?? 0, lastDecided?.rounds ?? 0);
-    const rounds = Math.min(this.#options.maxRounds, Math.max(FEWEST_CHECK_ROUNDS, 2 * needed));
-    const commits = distinct(given);
-    const timed = await timeOrBroken(this.#space, {
-      purpose: "check",
-      commits,
-      cases: sought.changed.map(idOf),
-      rounds,
-    });
-    if (timed.kind === "broken") return timed;
-    const between = (before: string, after: string): CaseComparison[] => {
-      const [first, second] = [before, after].map((commit) => timed.sets[commits.indexOf(commit)]);
-      return first && second && first !== second ? readCheck([first, second], { ...this.#options, sought }) : [];
-    };
-    return { kind: "checked", between };
+  async #confirmPastLimit(range: Range): Promise<Culprit | undefined> {
+    const lead = await this.timings.checkLimit(range);
+    if (lead && "kind" in lead) throw lostCommit(lead);
+    return lead && { kind: "found", commit: range.bad, parent: range.good, cases: [lead], lead, rest: [] };
   }
 
   /** Times a commit against its parent, and in the same rounds the ends, of whose change it has a share. */
   async #confirm({ good: parent, bad: commit }: Range, { good, bad }: Range): Promise<Culprit | undefined> {
     const { direction } = this.#sought;
-    const check = await this.#check([good, parent, commit, bad]);
+    const change = { good: parent, bad: commit };
+    if (this.timings.isHidden(change)) return await this.#confirmPastLimit(change);
+    const check = await this.timings.check([good, parent, commit, bad]);
     if (check.kind === "broken") throw lostCommit(check);
     const cases = check.between(parent, commit);
     const [lead] = cases;
@@ -128,7 +93,9 @@ class Search {
       const [part] = check.between(range.good, range.bad);
       return part?.verdict === direction && shareOf(part) >= LEAST_SHARE;
     });
-    return { kind: "found", commit, parent, cases, lead, share: shareOf(lead), rest };
+    const [later] = check.between(commit, bad);
+    const isUndone = shareOf(lead) > MOST_SHARE && later?.verdict === oppositeOf(direction);
+    return { kind: "found", commit, parent, cases, lead, share: shareOf(lead), rest, isUndone };
   }
 
   /** Compares the ends of a branch, after cutting off those that do not build or run. */
@@ -136,9 +103,9 @@ class Search {
     let line = branch;
     while (line.length > 1) {
       const { good, bad } = rangeOf(line);
-      const check = await this.#check([good, bad]);
+      const check = await this.timings.check([good, bad]);
       if (check.kind === "checked") return { line, lead: check.between(good, bad)[0] };
-      this.#record({ commit: check.commit, verdict: "skipped", detail: check.detail });
+      this.timings.record({ commit: check.commit, verdict: "skipped", detail: check.detail });
       line = line.filter((commit) => commit !== check.commit);
     }
     return { line };
@@ -162,12 +129,18 @@ class Search {
     const size = sizeOf(change.lead.speedup, direction);
     let doubt: Doubt | undefined;
     for (const branch of branches) {
+      if (change.share === undefined) {
+        const lead = await this.timings.checkLimit(rangeOf(branch.line));
+        if (lead && "kind" in lead) doubt = "skipped";
+        else if (lead) return { inner: { ...await this.along(branch.line), merge: branch.merge } };
+        continue;
+      }
       const { line, lead } = await this.#checkBranch(branch.line);
       const own = sizeOf(lead?.speedup, direction);
       if (lead?.verdict === direction && own >= size / 2) {
         const inner = { ...await this.along(line), merge: branch.merge };
         if (inner.kind === "open") return { inner };
-        const share = inner.share * change.share * own / size;
+        const share = inner.share && inner.share * change.share * own / size;
         return { inner: { ...inner, share, rest: [...change.rest, ...inner.rest] } };
       }
       if (!lead || line.length < branch.line.length) doubt = "skipped";
@@ -203,17 +176,32 @@ class Search {
     };
   }
 
-  /** Searches a line whose ends are known to differ. */
-  async along(line: Line): Promise<Answer> {
+  /** A confirmed commit is the answer only if its change still stands at the end of the line. */
+  async #followUp(
+    culprit: Culprit,
+    { line, known, ends }: { line: Line; known: Map<string, Step>; ends: Range },
+  ): Promise<Answer> {
+    const { direction } = this.#sought;
+    const revert = await findRevert(culprit, { space: this.#space, timings: this.timings, direction, line, known });
+    if (revert && revert.rest.length > 0) {
+      this.reverted.push({ commit: culprit.commit, goneAt: revert.goneAt });
+      return await this.along(revert.rest, ends);
+    }
+    if (revert || culprit.isUndone) return await this.#leftOpen(line.slice(line.indexOf(culprit.parent)), "undone");
+    return await this.#lookInto(culprit);
+  }
+
+  /** Searches a line whose ends are known to differ. Shares are of the change between `ends`. */
+  async along(line: Line, ends: Range = rangeOf(line)): Promise<Answer> {
     const known = new Map<string, Step>();
     for (let checks = 0; checks < MOST_CHECKS; checks++) {
       await this.#halve(line, known);
       const open = narrowed(line, known);
       const isNoisy = open.some((commit) => known.get(commit)?.verdict === "undecided");
       if (isNoisy) return await this.#leftOpen(open, "undecided");
-      if (open.length > 2) return await this.#lookPastSkipped(open, rangeOf(line));
-      const culprit = await this.#confirm(rangeOf(open), rangeOf(line));
-      if (culprit) return await this.#lookInto(culprit);
+      if (open.length > 2) return await this.#lookPastSkipped(open, ends);
+      const culprit = await this.#confirm(rangeOf(open), ends);
+      if (culprit) return await this.#followUp(culprit, { line, known, ends });
       // A search that takes one wrong step ends right beside it, so these two are timed again.
       for (const commit of open) known.delete(commit);
     }
@@ -222,13 +210,19 @@ class Search {
 }
 
 async function compareEnds({ good, bad }: Range, space: SearchSpace, { compare }: SearchOptions): Promise<Comparison> {
-  const timed = await timeOrBroken(space, { purpose: "ends", commits: [good, bad] });
+  let timed = await timeOrBroken(space, { purpose: "ends", commits: [good, bad] }, [good, bad]);
+  if (timed.kind === "timed" && isPastLimit(timed.sets[0]) && !isPastLimit(timed.sets[1])) {
+    // The first side shows which cases there are, and GOOD did not get that far.
+    const turned = await timeOrBroken(space, { purpose: "ends", commits: [bad, good] }, [good]);
+    timed = turned.kind === "timed" ? { ...turned, sets: [...turned.sets].reverse() } : turned;
+  }
   if (timed.kind === "broken") {
     const name = timed.commit === good ? "GOOD" : "BAD";
     throw new UserError(`${name}, ${timed.commit.slice(0, 12)}, ${timed.detail}. Both ends must build and run.`);
   }
   const [before, after] = timed.sets;
   if (!before || !after) throw new RangeError("Cannot compare the ends: expected a set for each");
+  if (findFault(before) && findFault(after)) throw new UserError("Both ends pass the time limit. Raise --timeout.");
   return compareSets(before, after, compare);
 }
 
@@ -237,9 +231,20 @@ export async function bisect(range: Range, space: SearchSpace, options: SearchOp
   const line = await space.line(range.good, range.bad);
   const ends = await compareEnds(range, space, options);
   const sought = soughtChangeOf(ends, options.direction);
-  if (!sought) return { ...range, ends, steps: [], kind: "unchanged" };
+  if (!sought) {
+    const isShown = unjudgedOf(ends).length === 0 && ends.holdups.length === 0;
+    return { ...range, ends, steps: [], kind: isShown ? "unchanged" : "no-answer" };
+  }
   space.onSought?.(sought);
-  const search = new Search(space, sought, options);
+  const search = new Search(space, sought, range, options);
   const answer = await search.along(line);
-  return { ...range, ...sought, ends, steps: search.steps, answer, kind: "searched" };
+  return {
+    ...range,
+    ...sought,
+    ends,
+    steps: search.timings.steps,
+    answer,
+    reverted: search.reverted,
+    kind: "searched",
+  };
 }

@@ -13,7 +13,7 @@ export interface Timing {
   commits: readonly string[];
   /** The ids of the cases that are wanted. Default: all. */
   cases?: readonly string[];
-  /** For `check`, which has a fixed number. */
+  /** A fixed number, as every `check` has. */
   rounds?: number;
 }
 
@@ -34,6 +34,8 @@ export interface SearchSpace {
   branches(commit: string, parent: string): Promise<Line[]>;
   /** The commits that `to` has and `from` lacks, oldest first. */
   span(from: string, to: string): Promise<string[]>;
+  /** Those of `later` whose edits take back some of those within `range`, the likeliest revert first. */
+  undoing?(range: Range, later: Line): Promise<string[]>;
   time(timing: Timing): Promise<Timed>;
   onSought?(sought: SoughtChange): void;
   onStep?(step: Step): void;
@@ -56,11 +58,13 @@ export interface SoughtChange {
   changed: readonly CaseComparison[];
   /** The clearest, which the steps follow. Other cases may have changed at other commits. */
   lead: CaseComparison;
+  /** The slower end passes the time limit in the lead case, which therefore has no speedup. */
+  pastLimit?: boolean;
 }
 
 /** What became of one commit. */
 export type Step =
-  | { commit: string; verdict: "good" | "bad"; rounds: number; position: number }
+  | { commit: string; verdict: "good" | "bad"; rounds: number; position: number; pastLimit?: boolean }
   | { commit: string; verdict: "undecided"; rounds: number }
   | { commit: string; verdict: "skipped"; detail: string };
 
@@ -78,8 +82,10 @@ export interface Culprit {
   cases: readonly CaseComparison[];
   /** The one of them that the steps followed. */
   lead: CaseComparison;
-  /** Its part of the change between the ends, on a scale of logarithms. */
-  share: number;
+  /** Its part of the change between the ends, on a scale of logarithms. Absent where the time limit hides it. */
+  share?: number;
+  /** Later commits plainly take much of its change back. */
+  isUndone?: boolean;
   /** Where the rest of the change lies. */
   rest: readonly Range[];
   /** What else is known of the commit, such as what changed in its kernels. */
@@ -91,15 +97,27 @@ export interface Culprit {
 /** A range that could not be narrowed to one commit. */
 export interface OpenRange {
   kind: "open";
-  /** `unconfirmed`: the steps led to a commit that does not differ from its parent. */
-  cause: "skipped" | "undecided" | "unconfirmed";
+  /**
+   * `unconfirmed`: the steps led to a commit that does not differ from its parent. `undone`: they led to the first
+   * candidate, but later commits take much of its change back.
+   */
+  cause: "skipped" | "undecided" | "unconfirmed" | "undone";
   candidates: readonly string[];
   /** A merge that is known to bring the change. */
   merge?: string;
 }
 
-/** How a bisection ended. */
+/** A commit that made the change too, but whose effect is gone by `goneAt`. */
+export interface Reverted {
+  commit: string;
+  goneAt: string;
+}
+
+/** How a bisection ended. With `no-answer`, the ends were shown neither to differ nor to be alike. */
 export type Bisection =
   & Range
   & { ends: Comparison; steps: readonly Step[] }
-  & ({ kind: "unchanged" } | (SoughtChange & { answer: Culprit | OpenRange; kind: "searched" }));
+  & (
+    | { kind: "unchanged" | "no-answer" }
+    | (SoughtChange & { kind: "searched"; answer: Culprit | OpenRange; reverted: readonly Reverted[] })
+  );
