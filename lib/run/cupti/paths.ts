@@ -1,0 +1,11 @@
+import { join } from "node:path";
+
+/** Where `buildCollector` leaves the library. */
+export function collectorPath(folder: string): string {
+  return join(folder, "collector.so");
+}
+
+/** The variables under which each CUDA process of an unmodified program writes the log `stem.PID`. */
+export function injectionVariables(folder: string, stem: string): Record<string, string> {
+  return { CUDA_INJECTION64_PATH: collectorPath(folder), WAVEKIT_CUPTI_LOG: stem };
+}
