@@ -37,7 +37,7 @@ export class Builds {
     const finder = new CodeFinder();
     // Most jobs of a large plan use the same files, and share one list.
     const lists = new Map<string, readonly Watched[]>();
-    const seat = { device: plan.devices[0], scratch: "/nonexistent" };
+    const seat = { device: plan.devices[0], scratch: "/nonexistent", tools: "/nonexistent" };
     for (const work of plan.work) {
       const cases = isUnlisted(work) ? undefined : casesOf(work).map(({ id }) => id);
       for (const job of work.jobs) {

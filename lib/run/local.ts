@@ -16,6 +16,7 @@ import type { ActiveRun, FinishedProcess } from "./executor.ts";
 import { GpuWatch } from "./gpu_watch.ts";
 import type { Job, Task } from "./plan.ts";
 import type { Answer, Launch, Seat } from "./protocol.ts";
+import { RunTools } from "./run_tools.ts";
 
 const KILLED_BY_SIGTERM = 143;
 
@@ -57,7 +58,12 @@ class LocalProcesses<Data> {
   readonly #clockStartMs: number;
   readonly #warmed = new Set<Job<Data>>();
 
-  constructor(run: ActiveRun<Data>, private readonly signal: AbortSignal, private readonly watch: GpuWatch) {
+  constructor(
+    run: ActiveRun<Data>,
+    private readonly signal: AbortSignal,
+    private readonly watch: GpuWatch,
+    private readonly tools: RunTools,
+  ) {
     this.#run = run;
     this.#clockStartMs = performance.now() - run.history.clockMs;
   }
@@ -86,10 +92,11 @@ class LocalProcesses<Data> {
       }
       builds.watchPrepared(task.job, launch, this.#run.history.recordsOf(task.work.id));
     }
+    const argv = await this.tools.commandFor(launch, this.signal);
     const where = { device: seat.device, env: launch.env, isRepeat: task.repeat > 0 };
     const [{ startedAt, result }, gpu] = await this.watch.during(where, async () => {
       builds.check(task.job);
-      return { startedAt: new Date().toISOString(), result: await this.#spawn(launch.argv, launch, true) };
+      return { startedAt: new Date().toISOString(), result: await this.#spawn(argv, launch, true) };
     });
     // A program can load its code at any time while it runs.
     builds.check(task.job);
@@ -97,7 +104,8 @@ class LocalProcesses<Data> {
   }
 
   async #runOnce(task: Task<Data>, device: string | undefined, onStart?: (launch: Launch) => void): Promise<Ended> {
-    const seat = { device, scratch: join(this.#temporary, `wavekit-${crypto.randomUUID()}`) };
+    const scratch = join(this.#temporary, `wavekit-${crypto.randomUUID()}`);
+    const seat = { device, scratch, tools: this.tools.folder };
     const launch = this.#run.protocol.launch(task, seat);
     this.signal.throwIfAborted();
     onStart?.(launch);
@@ -162,7 +170,8 @@ export async function executeLocally<Data>(run: ActiveRun<Data>): Promise<void> 
   if (run.plan.devices.length > 1) await watch.lookAt(run.plan.devices);
   run.signal.throwIfAborted();
   run.signal.addEventListener("abort", forward);
-  const processes = new LocalProcesses(run, stop.signal, watch);
+  const tools = new RunTools(run.protocol, run.notifier);
+  const processes = new LocalProcesses(run, stop.signal, watch, tools);
   let failed = false;
   const halt = (error: unknown): void => {
     failed = true;
@@ -170,6 +179,7 @@ export async function executeLocally<Data>(run: ActiveRun<Data>): Promise<void> 
   };
   const devices = drive(run.plan, run.history, async (task, device) => run.record(await processes.run(task, device)));
   await Promise.all(devices.map((served) => served.catch(halt)));
+  await tools.close();
   run.signal.removeEventListener("abort", forward);
   if (failed) throw stop.signal.reason;
   await watch.close();

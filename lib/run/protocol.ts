@@ -9,6 +9,8 @@ export interface Seat {
   device: string | undefined;
   /** A folder for files that only this process needs. It exists if the launch has `files`, and is removed after it. */
   scratch: string;
+  /** The folder that {@link Protocol.setUp} has filled, by the time that the process starts. */
+  tools: string;
 }
 
 export interface Launch extends Pick<Confined, "launcher" | "records"> {
@@ -23,6 +25,11 @@ export interface Launch extends Pick<Confined, "launcher" | "records"> {
   maxOutputBytes?: number;
   /** Text on stdout that shows that a new case has begun, and so starts the time limit afresh. */
   renewsLimit?: string;
+  /**
+   * Lets `argv`, which is Python and a script, be forked from a parent that has imported these modules. `MODULE:NAME`
+   * calls a function too. `env` must then be the same for all the processes that are to share a parent.
+   */
+  preload?: readonly string[];
 }
 
 /** What a protocol makes of one process. */
@@ -37,6 +44,8 @@ export interface Answer extends Pick<ProcessRecord, "format" | "warnings"> {
 
 /** How to talk to one kind of program. It holds no state, so that a worker can use it on the jobs' data alone. */
 export interface Protocol<Data> {
+  /** Fills a folder with what the processes need, once for each run and machine. The folder goes with the run. */
+  setUp?(tools: string): Promise<void>;
   /** It changes nothing, since the runner also calls it to learn which programs a job uses. */
   launch(task: Task<Data>, seat: Seat): Launch;
   read(task: Task<Data>, result: ProcessResult, ran: Seat & { launch: Launch }): Answer | Promise<Answer>;

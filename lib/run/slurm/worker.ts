@@ -14,6 +14,7 @@ import { checkBuilds } from "./rebuilds.ts";
 /** A mask in a user's command would hide the job's GPU, or pick that of another job. */
 function withoutMasks<Data>(protocol: Protocol<Data>): Protocol<Data> {
   return {
+    setUp: protocol.setUp,
     read: (...parts) => protocol.read(...parts),
     launch(task, seat) {
       const launch = protocol.launch(task, seat);
