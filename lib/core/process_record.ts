@@ -95,6 +95,9 @@ export interface ProcessRecord {
   results: readonly Result[];
 }
 
+/** The cause of a wrong result. One such failure takes all of a side's figures for the case away. */
+export const WRONG = "wrong";
+
 export function failure(cause: string, detail: string): Outcome {
   return { status: "failed", samples: [], cause, detail };
 }

@@ -39,10 +39,11 @@ export function placeInPlan(
 
 /** The results of a task that failed as a whole. */
 export function failedResults(task: Task<unknown>, { cause, detail }: Cause): Result[] {
-  const { work, job, cases = [] } = task;
+  const { work, job, cases = [], sidesByCase } = task;
   const ids = isUnlisted(work) ? [work.id] : cases;
   const results = job.sides.flatMap((side) => ids.map((id) => ({ case: id, side, ...failure(cause, detail) })));
-  return withPlannedNames(task, results);
+  const wanted = results.filter((result) => sidesByCase?.get(result.case)?.includes(result.side) ?? true);
+  return withPlannedNames(task, wanted);
 }
 
 /** The cases that a process of unlisted work must have: those of the reference, and those that its own side had. */
@@ -123,8 +124,10 @@ export function accountFor(task: Task<unknown>, answer: Answer, context: Context
     return accountForUnlisted(task, { results: known, failure: answer.failure }, context);
   }
   // Cases without a result get a new process, so each process must finish at least one on all its sides.
+  // A divisible job's next process takes up the other sides, so there any result will do.
   const isAnswered = (id: string): boolean =>
     task.job.sides.every((side) => results.some((result) => result.case === id && result.side === side));
-  if (task.cases?.some(isAnswered)) return { results, failure: answer.failure };
+  const hasAdvanced = task.job.isDivisible ? results.length > 0 : task.cases?.some(isAnswered);
+  if (hasAdvanced) return { results, failure: answer.failure };
   return { results: failedResults(task, answer.failure ?? { cause: "no_result", detail: "it gave no result" }) };
 }

@@ -3,6 +3,8 @@ import { mayFailMore } from "../compare/failures.ts";
 import { raceCase } from "../compare/racing.ts";
 import { settleAsPrinted, type SettleContext } from "../compare/stopping.ts";
 import { alignCases, casesSharing } from "../compare/tuning.ts";
+import { distinct, groupBy } from "../core/collections.ts";
+import { WRONG } from "../core/process_record.ts";
 import type { CaseResult } from "../core/result_set.ts";
 import type { AutoRounds } from "../core/stopping_rule.ts";
 import { caseBatches } from "./case_batches.ts";
@@ -38,6 +40,8 @@ const MOST_HANGS = 10;
 export interface Due {
   cases?: readonly string[];
   sides?: ReadonlySet<string>;
+  /** Of listed work: which of those sides each case needs. */
+  sidesByCase?: ReadonlyMap<string, readonly string[]>;
   comparisons?: number;
 }
 
@@ -45,7 +49,7 @@ export interface Due {
 function stillRuns(result: CaseResult | undefined): result is CaseResult {
   if (!result) return false;
   const { observations, failures } = result;
-  const hopeless = failures.some(({ status, cause }) => status === "skipped" || cause === "timeout");
+  const hopeless = failures.some(({ status, cause }) => status === "skipped" || cause === "timeout" || cause === WRONG);
   if (hopeless && observations.length === 0) return false;
   const lastFigure = Math.max(-1, ...observations.map(({ round = 0 }) => round));
   return failures.filter(({ round = 0 }) => round > lastFigure).length < MOST_BARREN_ROUNDS;
@@ -141,9 +145,14 @@ export function findOpen(
   const hangs = sides.map((side) => keepsHanging(plan, records.slice(0, round), side));
   const open = found.flatMap((item) => withoutSides(item, hangs));
   if (open.length === 0) return undefined;
-  const due = new Set(open.flatMap((item) => item.sides.flatMap((index) => sides[index] ?? [])));
+  const namesOf = (items: readonly OpenCase[]): string[] =>
+    distinct(items.flatMap((item) => item.sides.map((index) => sides[index])));
+  const due = new Set(namesOf(open));
   const cases = [...new Set(open.map(({ id }) => id))];
-  if (!isUnlisted(work)) return { sides: due, cases };
+  if (!isUnlisted(work)) {
+    const sidesByCase = new Map([...groupBy(open, ({ id }) => id)].map(([id, items]) => [id, namesOf(items)]));
+    return { sides: due, cases, sidesByCase };
+  }
   // Processes that all failed have not shown which cases there are.
   return hasFigures ? { sides: due, cases, comparisons } : { sides: due };
 }

@@ -6,6 +6,8 @@ import type { Rounds } from "../core/stopping_rule.ts";
 export interface Job<Data> {
   /** One side, or several where one process times them all, as a dyna bench does. */
   sides: readonly string[];
+  /** Its process can run each listed case on any of the sides, and so gets only those that the case still needs. */
+  isDivisible?: boolean;
   /** What the protocol needs to start and read it. Plain JSON, so that it can travel to a worker. */
   data: Data;
 }
@@ -66,6 +68,8 @@ export interface Task<Data> {
   repeat: number;
   /** The ids of the cases that are wanted, in the order to run them. Absent where unlisted work is to run them all. */
   cases?: readonly string[];
+  /** For a divisible job: the sides that each of those cases needs. */
+  sidesByCase?: ReadonlyMap<string, readonly string[]>;
   /** The job's process in the round before. */
   before?: ProcessRecord;
   /** To be stored with the process: see {@link ProcessRecord.comparisons}. */

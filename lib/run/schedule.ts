@@ -1,7 +1,7 @@
 // The schedule is a pure function of the plan and the records so far. Each work is decided from its own records alone,
 // so a resumed run, and a Slurm worker that sees only its share, decide as the first run would have.
-import { distinct } from "../core/collections.ts";
-import type { ProcessRecord } from "../core/process_record.ts";
+import { distinct, groupBy } from "../core/collections.ts";
+import { type ProcessRecord, resultsOf } from "../core/process_record.ts";
 import { hashText, seededRandom, shuffled } from "../core/random.ts";
 import type { AutoRounds } from "../core/stopping_rule.ts";
 import type { History, RecordsByRound } from "./history.ts";
@@ -105,22 +105,34 @@ interface Attempt {
   done: readonly ProcessRecord[];
 }
 
+/** For a divisible job: the wanted cases that have due sides without a result, and those sides. */
+function sidesLeft(job: Job<unknown>, wanted: readonly string[], { due, done }: Attempt): Map<string, string[]> {
+  const results = groupBy(resultsOf(done), (result) => result.case);
+  return new Map(wanted.flatMap((id) => {
+    const answered = new Set(results.get(id)?.map(({ side }) => side));
+    const left = (due.sidesByCase?.get(id) ?? job.sides).filter((side) => !answered.has(side));
+    return left.length > 0 ? [[id, left]] : [];
+  }));
+}
+
 /** The processes that an attempt still needs, in order. */
 function tasksLeft<Data>(plan: Plan<Data>, work: Work<Data>, records: RecordsByRound, attempt: Attempt): Task<Data>[] {
   const { round, repeat, done, due: { cases, sides, comparisons } } = attempt;
   const isDue = (job: Job<Data>): boolean => !sides || job.sides.some((side) => sides.has(side));
   const hasRun = (side: string): boolean => done.some((record) => record.sides.includes(side));
   const wanted = isUnlisted(work) ? undefined : cases ?? casesOf(work).map(({ id }) => id);
-  const isDone = (job: Job<Data>): boolean =>
-    wanted ? casesLeft(job, wanted, done).length === 0 : job.sides.every(hasRun);
+  const leftOf = (job: Job<Data>, ids: readonly string[]): readonly string[] =>
+    job.isDivisible ? [...sidesLeft(job, ids, attempt).keys()] : casesLeft(job, ids, done);
+  const isDone = (job: Job<Data>): boolean => wanted ? leftOf(job, wanted).length === 0 : job.sides.every(hasRun);
   const due = work.jobs.filter(isDue);
   // A resumed run asks this of every round that it has finished.
   if (due.every(isDone)) return [];
   // Only the sides that still run take turns, or two that are left of 500 would keep one order for many rounds.
   return jobsInOrder({ ...work, jobs: due }, round, plan.seed).filter((job) => !isDone(job)).map((job) => {
     const before = records[round - 1]?.findLast((record) => record.sides[0] === job.sides[0]);
-    const left = wanted ? casesInOrder(casesLeft(job, wanted, done), round, plan.seed) : cases;
-    return { work, job, round, repeat, before, comparisons, cases: left };
+    const left = wanted ? casesInOrder(leftOf(job, wanted), round, plan.seed) : cases;
+    const task = { work, job, round, repeat, before, comparisons, cases: left };
+    return job.isDivisible && left ? { ...task, sidesByCase: sidesLeft(job, left, attempt) } : task;
   });
 }
 

@@ -1,7 +1,7 @@
 import type { CaseName } from "../../core/case_keys.ts";
 import { groupBy, sharedTexts } from "../../core/collections.ts";
 import { finestStep } from "../../core/figures.ts";
-import type { ProcessRecord, Result, Status } from "../../core/process_record.ts";
+import { type ProcessRecord, type Result, type Status, WRONG } from "../../core/process_record.ts";
 import type { CaseResult, Failure, Observation } from "../../core/result_set.ts";
 import { Standing, type StandingCase } from "./standing.ts";
 
@@ -54,7 +54,8 @@ function measuresAlike(result: Result, facts: Facts): boolean {
 
 function toCase(id: string, { facts, entries }: GatheredCase): JournalCase {
   const troubles = entries.filter(isTrouble);
-  const observations = entries.map(observationOf).filter((observation) => observation !== undefined);
+  const isWrong = troubles.some(({ failure }) => failure.cause === WRONG);
+  const observations = isWrong ? [] : entries.map(observationOf).filter((observation) => observation !== undefined);
   // A process that never ran says nothing against a case that has figures.
   const told = observations.length > 0 ? troubles.filter(({ unfinished }) => !unfinished) : troubles;
   const failures = told.map(({ failure }) => failure);
