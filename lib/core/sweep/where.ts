@@ -107,16 +107,36 @@ function parse(text: string): jsep.Expression {
   }
 }
 
-/** Reads a `--where` condition on the parameters that `names` lists. */
-export function parseCondition(text: string, names: readonly string[]): (combination: Combination) => boolean {
+/** How a flag's expression is read. */
+interface Reading<Result> {
+  flag: string;
+  advice: string;
+  convert(value: Value): Result;
+}
+
+function parseExpression<Result>(
+  text: string,
+  names: readonly string[],
+  { flag, advice, convert }: Reading<Result>,
+): (combination: Combination) => Result {
   function explaining<T>(work: () => T): T {
     try {
       return work();
     } catch (error) {
       if (!(error instanceof Fault)) throw error;
-      throw new UserError(`--where ${quoted(text)}: ${error.message}. ${ADVICE}.`);
+      throw new UserError(`${flag} ${quoted(text)}: ${error.message}. ${advice}.`);
     }
   }
   const expression = explaining(() => compile(parse(text), names));
-  return (combination) => explaining(() => toTruth(expression(combination)));
+  return (combination) => explaining(() => convert(expression(combination)));
+}
+
+/** Reads a `--where` condition on the parameters that `names` lists. */
+export function parseCondition(text: string, names: readonly string[]): (combination: Combination) => boolean {
+  return parseExpression(text, names, { flag: "--where", advice: ADVICE, convert: toTruth });
+}
+
+/** Reads a formula such as `2*N**3`, which is the value of `flag`. */
+export function parseFormula(text: string, names: readonly string[], flag: string): (values: Combination) => number {
+  return parseExpression(text, names, { flag, advice: "Write a formula such as '2*N**3'", convert: toNumber });
 }

@@ -122,7 +122,7 @@ function failureBlocks(tuning: Tuning): Block[] {
 }
 
 function describeBaseline({ name, values, isOutsider }: SweepSide): string {
-  if (!isOutsider) return `The baseline is ${name}.`;
+  if (!isOutsider || values.suffix === undefined) return `The baseline is ${name}.`;
   const { suffix: _suffix, ...own } = values;
   return `The baseline is the variant ${quoted(name)}, built once, with ${nameOf(own)}.`;
 }
