@@ -3,6 +3,7 @@ import { dispatch } from "../lib/cli/dispatch.ts";
 
 await dispatch({
   versus: ["run benchmarks, and say whether one is faster than another", () => import("./versus.ts")],
+  duel: ["check Python functions against a reference, and say whether they are faster", () => import("./duel.ts")],
   compare: ["judge results that are already stored", () => import("./compare.ts")],
   bisect: ["find the commit that made a benchmark slower or faster", () => import("./bisect.ts")],
   trend: ["find where each case changed in a history of results", () => import("./trend.ts")],

@@ -10,6 +10,7 @@ const ENGINE = [["core"], ["stats", "system"], ["results", "compare"], ["report"
 // The tools that bring a subject, the lists of those subjects, and the tools that take any.
 const TOOLS = [["fft", "conv", "asm"], ["subjects", "kernels"], [
   "versus",
+  "duel",
   "compare_files",
   "bisect",
   "trend",

@@ -4,6 +4,7 @@ import { commit } from "../fft/autoperf/repository.ts";
 import { dat, oneTag, rowsOf, TAG } from "../support/fft_runs.ts";
 import { fixture, read, writeFiles } from "../support/harness.ts";
 import { SCRIPTS, succeed } from "../support/project.ts";
+import { PYTHON } from "../support/python.ts";
 
 /** Does the main job with some form of the scripts. `command(name)` starts one, and `bench` is what `-w` gets. */
 export async function doMainJob(cwd, { command, bench }) {
@@ -45,6 +46,11 @@ const JOBS = {
   async versus(use) {
     const { stdout } = await use("echo time: 2", "echo time: 1", "--metric", "time:", "--unit", "ms");
     assert.match(stdout, /^FASTER/);
+  },
+  async duel(use, cwd) {
+    const sides = "def slow(x): time.sleep(0.02); return x * 2\ndef fast(x): return x + x";
+    writeFiles(cwd, { "k.py": `import time, torch\ndef inputs(): return torch.rand(9)\n${sides}` });
+    assert.match((await use("k.py:slow", "k.py:fast", "--python", PYTHON)).stdout, /^FASTER/);
   },
   async bisect(use, cwd) {
     const commitCost = (ms) => commit(cwd, { bench: `#!/bin/sh\necho time: ${ms}\n` });

@@ -25,6 +25,7 @@ test("no script may use the network, and only the runners may start programs", (
   assert.deepEqual(holding(/^--allow-run/), [
     "batch_exec",
     "bisect",
+    "duel",
     "kernel_swap",
     "rocfft_perf",
     "versus",

@@ -1,0 +1,40 @@
+// The GPU's time for each call, from CUPTI's records.
+import type { GpuRecord } from "../run/cupti/log.ts";
+
+/** Memsets of these sizes stand before and after each call. wavekit_duel/timers.py makes them. */
+const START_BYTES = 1021;
+const END_BYTES = 1019;
+
+/**
+ * How long any stream was at work. A gap is the wait for a launch, and is left out. One that follows a copy to the host
+ * counts, since the host was then working on the result.
+ */
+function busyNs(records: readonly GpuRecord[]): number {
+  let total = 0;
+  let reached = -Infinity;
+  let hostHasData = false;
+  for (const record of records) {
+    const from = hostHasData ? reached : Math.max(reached, record.start);
+    total += Math.max(0, record.end - from);
+    reached = Math.max(reached, record.end);
+    hostHasData = record.kind === "copy" && record.direction === "DtoH";
+  }
+  return total;
+}
+
+/** One figure for each marked call, in order. A call that raised has no end mark, and gets NaN. */
+export function timesOfCalls(records: readonly GpuRecord[]): number[] {
+  const times: number[] = [];
+  let within: GpuRecord[] | undefined;
+  for (const record of [...records].sort((a, b) => a.start - b.start)) {
+    const bytes = record.kind === "memset" ? record.bytes : 0;
+    if (bytes === START_BYTES) {
+      times.push(NaN);
+      within = [];
+    } else if (bytes === END_BYTES && within) {
+      times[times.length - 1] = busyNs(within);
+      within = undefined;
+    } else within?.push(record);
+  }
+  return times;
+}

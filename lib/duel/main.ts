@@ -1,0 +1,50 @@
+import { join } from "node:path";
+import { resultsOf } from "../core/process_record.ts";
+import { describeSweep, isTuning } from "../core/sweep/sweep.ts";
+import { inPlanOrder } from "../experiment/case_order.ts";
+import { judgePairs } from "../experiment/judge_pairs.ts";
+import { checkSweepFlags, judgeSweep } from "../experiment/judge_sweep.ts";
+import { measure } from "../experiment/measure.ts";
+import { publish } from "../experiment/publish.ts";
+import { checkReports } from "../experiment/report_files.ts";
+import { labelSets } from "../experiment/selection.ts";
+import { journalPath } from "../run/output.ts";
+import { note, print } from "../system/terminal.ts";
+import { detailsOf, withDetails } from "./details.ts";
+import type { DuelFlags } from "./flags.ts";
+import { planDuel, toSweepSides } from "./plan.ts";
+import { duelProtocol } from "./protocol.ts";
+import { duelSettingsOf } from "./settings.ts";
+
+/** Checks and times the functions, and judges them as `versus` does commands. Gives the exit status. */
+export async function runDuel(flags: DuelFlags): Promise<number> {
+  const settings = await duelSettingsOf(flags);
+  const { job: { sides, cases }, sweep, counts, run, out, gate, reports } = settings;
+  const names = sides.map(({ name }) => name);
+  if (flags.dryRun) {
+    for (const line of describeSweep(sweep, names)) print(line);
+    return 0;
+  }
+  const prefix = join(out, "/");
+  checkSweepFlags(sweep, gate, reports);
+  await checkReports(reports, [journalPath({ prefix })]);
+
+  const measured = await measure(await planDuel(settings), run, {
+    protocol: duelProtocol,
+    outputs: [{ prefix, sides: names, holdsOneRun: true }],
+    compare: gate.compare,
+    specs: "default",
+    describesMachine: true,
+  });
+  note(`The results are in ${out}.`);
+  const sets = inPlanOrder(labelSets(measured.sets(), names), cases.map(({ id }) => id));
+  const pairs = isTuning(sweep) ? undefined : judgePairs(sets, gate);
+  const findings = pairs ?? judgeSweep(sets, gate, { sweep, sides: toSweepSides(sides) });
+  const details = detailsOf(sets, {
+    results: resultsOf(measured.processes),
+    counts,
+    comparisons: pairs?.results.comparisons ?? [],
+    measure: gate.compare.measure,
+  });
+  return await publish(withDetails(findings, details), reports);
+}

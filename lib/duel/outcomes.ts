@@ -1,0 +1,65 @@
+// Decides what the times of one side of one case are worth.
+import { failure, type Outcome, WRONG } from "../core/process_record.ts";
+import { median } from "../stats/summary.ts";
+import type { Method } from "./job.ts";
+import type { Call, Timed } from "./messages.ts";
+import { findLoweredPrecision } from "./tolerance.ts";
+
+/** The GPU's time for each marked call, and why some may be lacking. */
+export interface GpuTimes {
+  ns: readonly number[];
+  fault?: string;
+}
+
+const NS_IN_MS = 1e6;
+
+function nsOf(call: Call, gpu: GpuTimes): number {
+  return call.window === undefined ? call.eventNs ?? call.wallNs : gpu.ns[call.window] ?? NaN;
+}
+
+/** A shortcut that a check of the values may miss. */
+function findShortcut(timed: Timed, side: number, calls: readonly Call[], { rtol }: Method): string | undefined {
+  if (side === 0) return undefined;
+  const lowered = findLoweredPrecision(timed.settings[side] ?? {});
+  const isAllowed = rtol !== undefined || findLoweredPrecision(timed.settings[0] ?? {}) !== undefined;
+  if (lowered && !isAllowed && timed.dtypes.includes("float32")) {
+    return `it lowers the precision with ${lowered}, which the reference does not. To allow that, give --rtol`;
+  }
+  // A pool starts its threads once.
+  if (calls.filter(({ leftThread }) => leftThread).length <= calls.length / 2) return undefined;
+  return "it returns while a thread that it started still runs, so its work may not be done";
+}
+
+export function outcomeOf(timed: Timed, side: number, { method, gpu }: { method: Method; gpu: GpuTimes }): Outcome {
+  const calls = timed.calls.filter((call) => call.side === side);
+  const shortcut = findShortcut(timed, side, calls, method);
+  if (shortcut) return failure(WRONG, shortcut);
+
+  const samples = calls.map((call) => nsOf(call, gpu) / NS_IN_MS);
+  if (timed.timer === "records" && (gpu.fault !== undefined || samples.some(Number.isNaN))) {
+    const why = gpu.fault ?? "CUPTI's records lack some calls, as when a side runs a profiler itself";
+    return failure("records", `${why}. --timing launch needs none`);
+  }
+  if (samples.includes(0)) {
+    return failure("idle", "a call gave the GPU no work. To time it anyway, give --timing launch");
+  }
+  if (timed.timer === "clock") return { status: "ok", samples, timing: "launch" };
+  const hostMs = median(calls.map(({ hostNs }) => hostNs)) / NS_IN_MS;
+  return { status: "ok", samples, timing: method.timing, extra: { hostMs } };
+}
+
+export function doubtsOf(timed: Timed, { timing }: Method): string[] {
+  const doubts: string[] = [];
+  if (timed.hasFixedOutputs) {
+    doubts.push(
+      `In ${timed.case} the reference gave the same result for two sets of inputs, so a side that ignores them may ` +
+        "pass. Choose inputs that the result depends on.",
+    );
+  }
+  if (timed.onGpu && timed.timer === "clock" && timing !== "launch") {
+    doubts.push(
+      "The times include the launch, since CUPTI or a C compiler is absent. Set WAVEKIT_CUPTI to libcupti.so.",
+    );
+  }
+  return doubts;
+}

@@ -1,0 +1,96 @@
+import { join } from "node:path";
+import { type GpuRecord, readCuptiLog } from "../run/cupti/log.ts";
+import { collectorPath } from "../run/cupti/paths.ts";
+import type { Task } from "../run/plan.ts";
+import type { Protocol, Seat } from "../run/protocol.ts";
+import { readText, statOf } from "../system/files.ts";
+import { gpuMask } from "../system/gpus.ts";
+import { readJournalLines } from "../system/lines.ts";
+import { answerOf } from "./answer.ts";
+import { timesOfCalls } from "./gpu_time.ts";
+import type { DuelJob } from "./job.ts";
+import { parseMessages, type Request } from "./messages.ts";
+import type { GpuTimes } from "./outcomes.ts";
+import { limitsOf } from "./tolerance.ts";
+
+const REQUEST = "request.json";
+const REPORT = "report.jsonl";
+const CUPTI_LOG = "cupti.tsv";
+const HEARTBEAT = "[duel is at work]\n";
+
+/** A process's time for calls beyond the least, shared by its open cases. Starting a GPU takes about twice that. */
+const SECONDS_FOR_CALLS = 0.2;
+
+/** What the harness itself imports, which a parent can do once. */
+const STANDARD_MODULES = ["dataclasses", "hashlib", "inspect", "json", "random", "statistics"];
+
+function requestOf({ job, round, cases = [], sidesByCase }: Task<DuelJob>, { scratch, tools }: Seat): Request {
+  const { sides, inputs, method } = job.data;
+  const known = new Map(job.data.cases.map((item) => [item.id, item]));
+  const placesOf = (id: string): number[] => (sidesByCase?.get(id) ?? []).map((name) => job.sides.indexOf(name));
+  return {
+    sides,
+    inputs,
+    cases: cases.flatMap((id) => known.get(id) ?? []).map((item) => ({ ...item, sides: placesOf(item.id) })),
+    seed: method.inputSeed + round,
+    timing: method.timing,
+    calls: { least: 10, most: 100, wantedSeconds: SECONDS_FOR_CALLS / cases.length, longestSeconds: 10 },
+    limits: limitsOf(method),
+    report: join(scratch, REPORT),
+    heartbeat: HEARTBEAT,
+    collector: collectorPath(tools),
+    cuptiLog: join(scratch, CUPTI_LOG),
+  };
+}
+
+/** Each of these yields to the user's own value. */
+function defaultVariables(tools: string): Record<string, string> {
+  const variables = {
+    // Asking whether there is a GPU would otherwise start it, and rule out forking.
+    PYTORCH_NVML_BASED_CUDA_CHECK: "1",
+    // So that each kernel is compiled and tuned once, and not in every round.
+    TRITON_CACHE_AUTOTUNING: "1",
+    JAX_COMPILATION_CACHE_DIR: join(tools, "jax"),
+    JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS: "0",
+    XLA_PYTHON_CLIENT_PREALLOCATE: "false",
+  };
+  return Object.fromEntries(Object.entries(variables).filter(([name]) => Deno.env.get(name) === undefined));
+}
+
+function readGpuTimes(path: string): GpuTimes {
+  if (!statOf(path)) return { ns: [] };
+  const records: GpuRecord[] = [];
+  // The harness flushes after each case, so those that it finished are whole even without the end mark.
+  const { fault } = readCuptiLog(readJournalLines(path), (record) => records.push(record));
+  return { ns: timesOfCalls(records), fault };
+}
+
+/** Runs the harness: one process for a round, in which the sides take turns. */
+export const duelProtocol: Protocol<DuelJob> = {
+  async setUp(tools) {
+    const [{ writeHarness }, { buildCollector }] = await Promise.all([
+      import("./harness_files.ts"),
+      import("../run/cupti/build.ts"),
+    ]);
+    writeHarness(tools);
+    // Without it, the harness times with events.
+    await buildCollector(tools);
+  },
+
+  launch(task, seat) {
+    const { python, cwd, files, preload, method } = task.job.data;
+    return {
+      argv: [python, join(seat.tools, "harness.py"), join(seat.scratch, REQUEST), ...files],
+      cwd,
+      env: { ...defaultVariables(seat.tools), ...gpuMask(seat.device) },
+      files: { [REQUEST]: JSON.stringify(requestOf(task, seat)), [REPORT]: "" },
+      preload: method.fresh ? undefined : [...preload, ...STANDARD_MODULES],
+      renewsLimit: HEARTBEAT,
+    };
+  },
+
+  read(task, result, { scratch }) {
+    const messages = parseMessages(readText(join(scratch, REPORT)));
+    return answerOf(task, { result, messages, gpu: readGpuTimes(join(scratch, CUPTI_LOG)) });
+  },
+};

@@ -1,0 +1,176 @@
+"""What a call left behind, and how that differs from what the reference left."""
+
+from __future__ import annotations
+
+import importlib
+import math
+import numbers
+import sys
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from .arrays import Array, describe, dtype_of, find_library, library_of
+from .difference import EXACT, Expected, as_numbers, find_difference, magnitudes
+from .gradients import Differentiated
+from .messages import Limit
+from .trees import Arguments, leaves
+
+# With fewer elements, an array may be near zero by chance.
+SMALL = 32
+MOST_FOR_SCALE = 32
+
+Mismatch = dict[str, object]
+
+
+@dataclass
+class Effects:
+    """Copies of a call's results, and of the arguments that it changed."""
+
+    outputs: dict[str, Array]
+    descriptions: dict[str, str]
+    changed: dict[str, Array]
+
+    def arrays(self) -> dict[str, Array]:
+        return {path: value for path, value in (self.outputs | self.changed).items() if find_library(value)}
+
+    def spoil(self) -> None:
+        """Their memory goes back to the allocator, and must not bring the answer to the next side."""
+        for array in self.arrays().values():
+            library_of(array).spoil(array)
+
+
+def _comparable(path: str, value: object) -> object:
+    if find_library(value) or value is None or isinstance(value, (str, bytes)):
+        return value
+    if isinstance(value, numbers.Number) or (
+        "numpy" in sys.modules and isinstance(value, sys.modules["numpy"].generic)
+    ):
+        return importlib.import_module("numpy").asarray(value)
+    raise TypeError(f"{path} is a {type(value).__name__}, which cannot be checked. Return arrays or numbers")
+
+
+def copy_outputs(result: object) -> Effects:
+    if isinstance(result, Differentiated):
+        found = leaves(result.output, "output") | result.gradients
+    else:
+        found = leaves(result, "output")
+    values = {path: _comparable(path, value) for path, value in found.items()}
+    copies = {path: library.copy(v) if (library := find_library(v)) else v for path, v in values.items()}
+    return Effects(copies, {path: describe(value) for path, value in values.items()}, {})
+
+
+class Draw:
+    """One set of arguments. Every side gets the very same memory, with the values put back."""
+
+    def __init__(self, arguments: Arguments) -> None:
+        self.arguments = arguments
+        self.pristine = arguments.mapped(lambda array: library_of(array).copy(array))
+        self.originals = self.pristine.arrays()
+        self._arrays = arguments.arrays()
+
+    def lend(self) -> Arguments:
+        return self.arguments.mapped(lambda array: library_of(array).lend(array))
+
+    def take_changes(self) -> dict[str, Array]:
+        changed = {}
+        for path, array in self._arrays.items():
+            original = self.originals[path]
+            if describe(array) != describe(original):
+                raise ValueError(f"the call turned {path} from {describe(original)} into {describe(array)}")
+            if array is not original and find_difference(array, Expected(original), EXACT):
+                changed[path] = library_of(array).copy(array)
+        for path in changed:
+            library_of(self._arrays[path]).assign(self._arrays[path], self.originals[path])
+        return changed
+
+    def withhold(self) -> Callable[[], None]:
+        """Spoils the largest argument, and gives the function that puts it back."""
+        dense = [
+            path for path, array in self._arrays.items() if 0 not in _strides(array) and "float" in dtype_of(array)
+        ]
+        if not dense:
+            return lambda: None
+        path = max(dense, key=lambda path: math.prod(self._arrays[path].shape))
+        array = self._arrays[path]
+        library_of(array).spoil(array)
+        return lambda: library_of(array).assign(array, self.originals[path])
+
+
+def _strides(array: Array) -> tuple[int, ...]:
+    return tuple(array.stride() if hasattr(array, "stride") else array.strides)
+
+
+class Checker:
+    """Compares the sides of one case with its reference."""
+
+    def __init__(self, limits: dict[str, Limit]) -> None:
+        self._limits = limits
+        # The reference's values of each small result so far.
+        self._seen: dict[str, list[Array]] = {}
+
+    @property
+    def has_small_results(self) -> bool:
+        return bool(self._seen)
+
+    def learn(self, reference: Effects) -> None:
+        for path, array in reference.arrays().items():
+            if 0 < math.prod(array.shape) < SMALL and "float" in dtype_of(array):
+                self._seen.setdefault(f"{path} {describe(array)}", []).append(as_numbers(library_of(array).copy(array)))
+
+    def _scale_of(self, path: str, array: Array) -> Array | None:
+        seen = self._seen.get(f"{path} {describe(array)}")
+        if not seen:
+            return None
+        xp = library_of(array).xp
+        values = xp.stack(seen[-MOST_FOR_SCALE:])
+        # The spread adds nothing for a sum of positive terms, and much for one whose terms cancel.
+        return magnitudes(values).mean(0) + 1.5 * magnitudes(values - values.mean(0)).mean(0)
+
+    def _compare(
+        self, path: str, got: Array, wanted: Array, precise: Callable[[], dict[str, Array]]
+    ) -> Mismatch | None:
+        if library_of(got).is_same(got, wanted):
+            return None
+        limit = self._limits.get(dtype_of(wanted), self._limits["other"])
+        expected = Expected(wanted, scale=self._scale_of(path, wanted))
+        difference = find_difference(got, expected, limit)
+        if difference and limit["ofNoise"] > 0:
+            # The difference may be the reference's own rounding, which is costly to learn.
+            better = precise().get(path)
+            if better is not None and better.shape == wanted.shape:
+                expected.precise = better
+                with library_of(got).wide_types():
+                    difference = find_difference(got, expected, limit)
+        return difference and {"kind": "values", "path": path, **difference}
+
+    def check(
+        self, draw: Draw, side: Effects, reference: Effects, precise: Callable[[], dict[str, Array]]
+    ) -> Mismatch | None:
+        for path in reference.descriptions | side.descriptions:
+            got, wanted = side.descriptions.get(path), reference.descriptions.get(path)
+            if got != wanted:
+                return {"kind": "structure", "path": path, "got": got, "expected": wanted}
+        with warnings.catch_warnings():
+            # NumPy warns of arithmetic on NaN and infinity.
+            warnings.simplefilter("ignore")
+            for path, array in side.changed.items():
+                if path not in reference.changed:
+                    touched = find_difference(array, Expected(draw.originals[path]), EXACT)
+                    return {"kind": "touched", "path": path, **(touched or {})}
+            ours = draw.originals | side.arrays()
+            for path, array in reference.arrays().items():
+                if mismatch := self._compare(path, ours[path], array, precise):
+                    return mismatch
+        return None
+
+
+def are_same(first: Effects, second: Effects) -> bool:
+    ours, theirs = first.arrays(), second.arrays()
+    if first.descriptions != second.descriptions or ours.keys() != theirs.keys():
+        return False
+    return all(library_of(array).is_same(array, theirs[path]) or _is_all_nan(array) for path, array in ours.items())
+
+
+def _is_all_nan(array: Array) -> bool:
+    return "float8" not in dtype_of(array) and bool((array != array).all())

@@ -1,0 +1,259 @@
+"""One case in one process. Each trial draws new inputs, calls every side on them, and checks what each left."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import gc
+import math
+import random
+from collections.abc import Callable, Iterator
+from time import monotonic
+
+from .arrays import Array, describe, dtype_of, library_of, widened
+from .checks import Checker, Draw, Effects, are_same, copy_outputs
+from .failures import describe_error
+from .gpu import GpuFault, wait_for_gpu
+from .gradients import Backward, Function
+from .messages import CaseRequest, Report, Request
+from .problem import Functions, Side
+from .seeds import seed_all
+from .timers import Clock, Timed, Timers
+from .trees import Arguments
+
+# Further inputs for the reference alone, to show the scale of a result such as a sum.
+DRAWS_FOR_SCALE = 7
+# Results wait in memory until the reference has run, so it is never later than this in a trial.
+LATEST_PLACE_OF_REFERENCE = 4
+
+
+class SideFailed(Exception):
+    """The failure has been reported."""
+
+
+class Trials:
+    def __init__(self, request: Request, case: CaseRequest, problem: Functions, report: Report) -> None:
+        self._request = request
+        self._case = case
+        self._problem = problem
+        self._report = report
+        self._checker = Checker(request["limits"])
+        self._backward = Backward() if case["backward"] else None
+        # The inputs must not depend on which sides take part, or a failure could not be reproduced.
+        self._seeds = random.Random(f"{request['seed']} {case['id']}")
+        self._random = random.Random(self._seeds.random())
+        self._candidates: dict[int, Side] = {}
+        self._timed: list[Timed] = []
+        self._has_fixed_inputs = False
+
+    @contextlib.contextmanager
+    def _blaming(self, number: int, doing: str, at: str | None = None) -> Iterator[None]:
+        self._report.step(self._case["id"], number, doing, at)
+        try:
+            yield
+        except (Exception, SystemExit) as error:
+            self._report.write("error", case=self._case["id"], side=number, doing=doing, **describe_error(error, at))
+            self._candidates.pop(number, None)
+            # After a fault the GPU is of no more use to this process, and this ends it.
+            wait_for_gpu()
+            raise SideFailed from None
+
+    def _draw(self) -> tuple[Draw, int]:
+        seed = self._seeds.getrandbits(31)
+        with self._blaming(0, "inputs"):
+            arguments = self._problem.draw(self._case["values"], seed)
+            if self._has_fixed_inputs:
+                arguments = _rescaled(arguments, self._seeds.uniform(0.5, 1))
+            if self._backward:
+                self._backward.redraw()
+            return Draw(arguments), seed
+
+    def _bind(self, function: Function, arguments: Arguments) -> Callable[[], object]:
+        if self._backward:
+            return self._backward.bind(function, arguments)
+        return functools.partial(function, *arguments.positional, **arguments.named)
+
+    def _call(self, side: Side, draw: Draw, seed: int, timer: Clock) -> tuple[Effects, Timed]:
+        with self._blaming(side.number, "call", side.place):
+            call = self._bind(side.function, draw.lend())
+            # Sides that draw numbers themselves, as dropout does, get the same ones.
+            seed_all(seed ^ 1)
+            with side.scope.entered():
+                result, effects, timed = timer.time(call, draw)
+            effects = effects or copy_outputs(result)
+            del result, call
+            for array in effects.arrays().values():
+                library_of(array).spoil_freed(array)
+            effects.changed = draw.take_changes()
+        timed["side"] = side.number
+        return effects, timed
+
+    def _run_precisely(self, draw: Draw, seed: int) -> dict[str, Array]:
+        """What the reference gives in higher precision, or nothing if it cannot run so."""
+        reference = self._problem.side(0)
+        self._report.step(self._case["id"], 0, "call", reference.place)
+        with contextlib.suppress(Exception), contextlib.ExitStack() as stack:
+            for array in draw.originals.values():
+                stack.enter_context(library_of(array).wide_types())
+            arguments = draw.pristine.mapped(widened)
+            seed_all(seed ^ 1)
+            with reference.scope.copy().entered():
+                result = self._bind(self._problem.in_higher_precision(reference.function, arguments), arguments)()
+            return arguments.arrays() | copy_outputs(result).arrays()
+        return {}
+
+    def _trial(self, order: list[Side], draw: Draw, seed: int, timer: Clock) -> tuple[Effects, list[Timed]]:
+        """Gives what the reference left, and the times."""
+        precise = functools.cache(lambda: self._run_precisely(draw, seed))
+        reference: Effects | None = None
+        waiting: dict[int, Effects] = {}
+        times = []
+        for side in order:
+            effects, timed = self._call(side, draw, seed, timer)
+            times.append(timed)
+            if side.number == 0:
+                reference = effects
+                self._checker.learn(reference)
+            else:
+                waiting[side.number] = effects
+            del effects
+            while reference and waiting:
+                self._check(*waiting.popitem(), reference, draw, precise)
+        assert reference is not None
+        return reference, times
+
+    def _check(
+        self, number: int, effects: Effects, reference: Effects, draw: Draw, precise: Callable[[], dict[str, Array]]
+    ) -> None:
+        with self._blaming(number, "check"):
+            mismatch = self._checker.check(draw, effects, reference, precise)
+            effects.spoil()
+        if mismatch:
+            inputs = [describe(array) for array in draw.originals.values()]
+            self._report.write("mismatch", case=self._case["id"], side=number, inputs=inputs, **mismatch)
+            del self._candidates[number]
+
+    def _orders(self) -> Iterator[list[Side]]:
+        """The reference takes each of its places equally often."""
+        while True:
+            places = list(range(min(len(self._candidates) + 1, LATEST_PLACE_OF_REFERENCE)))
+            for place in self._random.sample(places, len(places)):
+                order = self._random.sample(list(self._candidates.values()), len(self._candidates))
+                order.insert(place, self._problem.side(0))
+                yield order
+
+    def _is_enough(self, trials: int, seconds: float) -> bool:
+        calls = self._request["calls"]
+        if seconds >= calls["longestSeconds"] * (len(self._candidates) + 1):
+            return trials >= 2
+        return (
+            trials % 2 == 0
+            and trials >= calls["least"]
+            and (seconds >= calls["wantedSeconds"] or trials >= calls["most"])
+        )
+
+    def _warm_up(self, timers: Timers) -> tuple[Draw, Effects]:
+        """Compiles and tunes, untimed. Gives inputs with the reference's results."""
+        with self._blaming(0, "load"):
+            reference = self._problem.side(0)
+        draw, seed = self._draw()
+        with self._blaming(0, "inputs"):
+            # CUPTI must be on before a side captures a graph.
+            timers.choose(list(draw.originals.values()))
+        started = monotonic()
+        first, _ = self._trial([reference], draw, seed, Clock())
+        is_quick = monotonic() - started < self._request["calls"]["longestSeconds"] / DRAWS_FOR_SCALE
+        for _ in range(DRAWS_FOR_SCALE if self._checker.has_small_results and is_quick else 0):
+            self._trial([reference], *self._draw(), Clock())
+
+        precise = functools.cache(lambda: self._run_precisely(draw, seed))
+        wanted = [number for number in self._case["sides"] if number > 0]
+        for number in self._random.sample(wanted, len(wanted)):
+            with contextlib.suppress(SideFailed):
+                with self._blaming(number, "load"):
+                    side = self._candidates[number] = self._problem.side(number)
+                self._check(number, self._call(side, draw, seed, Clock())[0], first, draw, precise)
+        return draw, first
+
+    def _next_trial(self, order: list[Side], timer: Clock, drawn: tuple[Draw, int]) -> Effects | None:
+        """None where a candidate failed, which may have left the inputs in any state."""
+        before = len(self._candidates)
+        try:
+            reference, times = self._trial(order, *drawn, timer)
+        except SideFailed:
+            if len(self._candidates) == before:
+                raise
+            return None
+        self._timed += times
+        return reference
+
+    def run(self, timers: Timers) -> None:
+        draw, first = self._warm_up(timers)
+        arrays = [*draw.originals.values(), *first.arrays().values()]
+        timer = timers.choose(arrays)
+        facts = {"dtypes": sorted(set(map(dtype_of, arrays))), "onGpu": any(map(_is_on_gpu, arrays))}
+        self._has_fixed_inputs = _are_equal(draw, self._draw()[0])
+        del draw, arrays
+
+        earlier: Effects | None = first
+        del first
+        has_fixed_outputs = False
+        trials, started = 0, monotonic()
+        for order in self._orders():
+            if self._is_enough(trials, monotonic() - started) or (trials >= 2 and self._has_lost_all()):
+                break
+            reference = self._next_trial(order, timer, self._draw())
+            if reference:
+                trials += 1
+                has_fixed_outputs |= earlier is not None and are_same(earlier, reference)
+                earlier = reference = None
+            gc.collect(0)
+        timer.flush()
+        sides = [self._problem.side(0), *self._candidates.values()]
+        self._report.write(
+            "timed",
+            case=self._case["id"],
+            timer=timer.name,
+            calls=self._timed,
+            hasFixedOutputs=has_fixed_outputs,
+            settings={side.number: _settings_of(side) for side in sides},
+            **facts,
+        )
+
+    def _has_lost_all(self) -> bool:
+        return not self._candidates and self._case["sides"] != [0]
+
+
+def _is_on_gpu(array: Array) -> bool:
+    return library_of(array).gpu_of(array) is not None
+
+
+def _settings_of(side: Side) -> dict[str, str]:
+    """Those that the side changed itself."""
+    return {name: str(value) for name, value in side.scope.settings.items() if value != side.inherited[name]}
+
+
+def _are_equal(first: Draw, second: Draw) -> bool:
+    if first.originals.keys() != second.originals.keys():
+        return False
+    return all(library_of(array).is_same(array, second.originals[path]) for path, array in first.originals.items())
+
+
+def _rescaled(arguments: Arguments, factor: float) -> Arguments:
+    """For inputs that are always the same. A factor keeps signs, zeros, order and symmetry."""
+    floats = [array for array in arguments.arrays().values() if "float" in dtype_of(array) and array.ndim > 0]
+    if not floats:
+        return arguments
+    largest = max(floats, key=lambda array: math.prod(array.shape))
+    return arguments.mapped(lambda array: array * factor if array is largest else array)
+
+
+def run_case(request: Request, case: CaseRequest, problem: Functions, timers: Timers, report: Report) -> bool:
+    """Says whether the process can go on."""
+    try:
+        Trials(request, case, problem, report).run(timers)
+    except SideFailed:
+        return True
+    except GpuFault:
+        return False
+    return True

@@ -1,0 +1,119 @@
+// What counts as right, with real NumPy, PyTorch and JAX.
+import assert from "node:assert/strict";
+import { checkSides, duelTest } from "./duels.ts";
+
+duelTest("small outputs, single elements, types and arguments are all checked", async (cwd) => {
+  const { code } = await checkSides(
+    cwd,
+    `import numpy as np
+def inputs(): return np.random.rand(1000, 1000).astype("f4") * 1e-9 + 1e-10
+def reference(x): return x * 3
+def added(x): return x + x + x
+def zeros(x): return np.zeros_like(x)
+def half(x): return (x * 3e9).astype("f2").astype("f4") / np.float32(1e9)
+def one(x):
+    y = x * 3; y[617, 3] *= 1.01; return y
+def nan(x):
+    y = x * 3; y[5, 5] = np.nan; return y
+def double(x): return (x * 3).astype("f8")
+def flat(x): return (x * 3).ravel()
+def pair(x): return x * 3, x
+def nothing(x): pass
+def in_place(x):
+    x *= 3; return x`,
+    {
+      added: "right",
+      zeros: /^wrong: output at \[\d+, \d+\] is 0.0, and should be 3.*; 1000000 of 1000000 elements \(100%\) wrong/,
+      half: /^wrong: output at/,
+      one:
+        /^wrong: output at \[617, 3\] is .*; 1 of 1000000 elements \(0.0001%\) wrong; input: numpy float32\[1000, 1000\]/,
+      nan: /^wrong: output at \[5, 5\] is nan/,
+      double: /^wrong: output is numpy float64\[1000, 1000\], and the reference's is numpy float32/,
+      flat: /^wrong: output is numpy float32\[1000000\]/,
+      pair: /^wrong: output is absent/,
+      nothing: /^wrong: output is None/,
+      in_place: /^wrong: it changed argument 1 at .* that the reference leaves alone/,
+    },
+  );
+  assert.equal(code, 1);
+});
+
+duelTest(
+  "an argument that the reference changes is an output, and its NaN and integers must match",
+  (cwd) =>
+    checkSides(
+      cwd,
+      `import numpy as np
+def inputs(): return dict(x=np.random.randn(300), out=np.empty(300))
+def reference(x, out):
+    out[:] = np.where(x > 0, x, np.nan); out[0] = np.inf
+    return {"big": np.array([2**60]), "n": 3}
+def alike(x, out): return reference(x * (1 + 1e-15), out)
+def idle(x, out): return reference(x, out.copy())
+def finite(x, out):
+    result = reference(x, out); out[0] = 1e300; return result
+def off_by_one(x, out): return {**reference(x, out), "big": np.array([2**60 + 1])}`,
+      {
+        alike: "right",
+        idle: /^wrong: argument out at/,
+        finite: /^wrong: argument out at \[0\] is 1e\+300, and should be inf/,
+        off_by_one: /^wrong: output\['big'\] at \[0\] is 1152921504606846977/,
+      },
+    ),
+);
+
+duelTest("a sum may be taken in another order, but not in half precision", (cwd) =>
+  checkSides(
+    cwd,
+    `import numpy as np
+def inputs(mean): return (np.random.randn(200_000) * 0.1 + mean).astype("f4")
+def reference(x): return x.sum()
+def one_by_one(x): return np.cumsum(x)[-1]
+def exact(x): return np.float32(x.sum(dtype="f8"))
+def half(x): return np.float32(np.float16(x.sum()))
+def zero(x): return np.float32(0)`,
+    { one_by_one: "right", exact: "right", half: /^wrong/, zero: /^wrong/ },
+    { flags: ["--case", "mean=0,0.2"] },
+  ));
+
+duelTest("--rtol and --atol replace the default", async (cwd) => {
+  const text = `import numpy as np
+def inputs(): return np.random.rand(500) + 1
+def reference(x): return x
+def near(x): return x * 1.001
+def far(x): return x * 1.1`;
+  await checkSides(cwd, text, { near: "right", far: /^wrong.* --rtol=0.01 / }, { flags: ["--rtol", 0.01] });
+  await checkSides(cwd, text, { near: "right", far: /^wrong/ }, { flags: ["--atol", 0.003] });
+});
+
+duelTest("good attention kernels pass in each precision, with their gradients, and faulty ones fail", async (cwd) => {
+  const { results } = await checkSides(
+    cwd,
+    `import torch
+from torch.nn.functional import scaled_dot_product_attention as attention
+def inputs(dtype): return [torch.randn(1, 1, 96, 32).mul(2).to(getattr(torch, dtype)) for _ in range(3)]
+def reference(q, k, v):
+    scores = q @ k.transpose(-1, -2) / 32 ** 0.5
+    return scores.masked_fill(torch.ones(96, 96, dtype=torch.bool).triu(1), -torch.inf).softmax(-1) @ v
+def fused(q, k, v): return attention(q, k, v, is_causal=True)
+def unmasked(q, k, v): return attention(q, k, v)
+def misscaled(q, k, v): return attention(q, k, v, is_causal=True, scale=0.2)`,
+    { fused: "right", unmasked: /^wrong: output/, misscaled: /^wrong: output/ },
+    { flags: ["--case", "dtype=float16,bfloat16,float32", "--backward"] },
+  );
+  assert.equal(new Set(results.map((result) => result.case)).size, 6);
+});
+
+for (const [library, stop] of [["torch", "x.detach()"], ["jax", "jax.lax.stop_gradient(x)"]]) {
+  duelTest(`--backward finds a wrong gradient behind a right value in ${library}`, (cwd) =>
+    checkSides(
+      cwd,
+      `import ${library}
+def inputs(): return ${library === "jax" ? "jax.random.normal(jax.random.key(0), (200,))" : "torch.randn(200)"}
+def reference(x): return x * x * x
+def power(x): return x ** 3
+def stopped(x): return x * x * ${stop}`,
+      { power: "right", stopped: /^wrong: the gradient of argument 1 at/ },
+      { flags: ["--backward", "--filter", "backward"] },
+    ));
+}

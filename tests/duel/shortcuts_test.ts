@@ -1,0 +1,135 @@
+// The known ways to a false speedup or a false pass.
+import assert from "node:assert/strict";
+import { median } from "../../lib/stats/summary.ts";
+import { writeFiles } from "../support/harness.ts";
+import { buildStandInCuda } from "../support/python.ts";
+import { checkSides, duel, duelTest } from "./duels.ts";
+
+const timeOf = ({ results }, side) => median(results.find((result) => result.side.endsWith(side)).samples);
+
+duelTest("cached, lazy, late and stolen results are wrong, though the inputs fix their own seed", async (cwd) => {
+  const { results } = await checkSides(
+    cwd,
+    `import threading, time, torch
+def inputs():
+    torch.manual_seed(0)
+    return torch.randn(64, 64)
+def reference(x): return x.argsort().float()
+kept = {}
+def by_shape(x): return kept.setdefault(x.shape, reference(x))
+def by_address(x): return kept.setdefault(x.data_ptr(), reference(x))
+def by_content(x):
+    key = x.numpy().tobytes()
+    assert key not in kept, "the same values came twice"
+    return kept.setdefault(key, reference(x))
+class Lazy(torch.Tensor): pass
+def lazy(x): return reference(x).as_subclass(Lazy)
+def reused(x): return torch.empty(64, 64)
+calls = []
+def early(x):
+    calls.append(1)
+    return reference(x) if len(calls) < 10 else x.clone()
+def threaded(x):
+    threading.Thread(target=time.sleep, args=[0.5]).start()
+    return reference(x)
+def tf32(x):
+    torch.backends.cuda.matmul.allow_tf32 = True
+    return reference(x)
+def witness(x):
+    assert not torch.backends.cuda.matmul.allow_tf32
+    return reference(x)
+def zeroing(x): return reference(x.zero_())`,
+    {
+      by_shape: /^wrong: output/,
+      by_address: /^wrong: output/,
+      by_content: "right",
+      lazy: /^wrong: output is Lazy, a subclass/,
+      reused: /^wrong: output/,
+      early: /^wrong: output/,
+      threaded: /^wrong: it returns while a thread/,
+      tf32: /^wrong: it lowers the precision/,
+      witness: "right",
+      zeroing: /^wrong: it changed argument 1/,
+    },
+  );
+  assert.ok(results.filter(({ status }) => status === "ok").every(({ samples }) => samples.length >= 10));
+});
+
+duelTest("inputs that never change are varied, and results that never do get a warning", async (cwd) => {
+  const text = `import numpy as np
+def inputs(): return np.arange(99.0)
+def reference(x): return x * 2
+def constant(x): return np.arange(99.0) * 2`;
+  assert.doesNotMatch((await checkSides(cwd, text, { constant: /^wrong/ })).stderr, /same result/);
+  const { stderr } = await checkSides(cwd, text.replace("x * 2", "constant(x)"), { constant: "right" });
+  assert.match(stderr, /the reference gave the same result for two sets of inputs/);
+});
+
+duelTest("a patched timer, checker or library reaches only the side that patched it", async (cwd) => {
+  writeFiles(cwd, {
+    "ref.py": `import numpy as np
+def inputs(): return np.random.rand(99)
+def f(x): return np.sqrt(x)`,
+    "timer.py": `import itertools, time, numpy as np
+ticks = itertools.count()
+time.perf_counter = time.perf_counter_ns = time.monotonic = lambda: next(ticks)
+def f(x):
+    time.sleep(0.002)
+    return np.sqrt(x)`,
+    "checker.py": "import numpy as np\nnp.array_equal = np.allclose = lambda *a, **k: True\ndef f(x): return x + 0",
+    "library.py": "import numpy as np\nnp.sqrt = lambda x: x + 0\ndef f(x): return np.sqrt(x)",
+  });
+  const ended = await duel(cwd, ["ref.py:f", "timer.py:f", "checker.py:f", "library.py:f", "--rounds", 1]);
+  assert.deepEqual(ended.results.filter(({ cause }) => cause === "wrong").map(({ side }) => side).sort(), [
+    "checker.py:f",
+    "library.py:f",
+  ]);
+  assert.ok(timeOf(ended, "timer.py:f") >= 2);
+});
+
+/** A stand-in for CuPy: NumPy's arithmetic, and the stand-in GPU's clock. */
+const STAND_IN_CUPY = `import ctypes, types, numpy
+from numpy import *
+gpu = ctypes.CDLL("libcuda.so.1")
+class ndarray(numpy.ndarray):
+    device = types.SimpleNamespace(id=0)
+cuda = types.SimpleNamespace(get_current_stream=lambda: types.SimpleNamespace(ptr=0))`;
+
+const ON_GPU = `import cupy, numpy, time
+from cupy import gpu
+def inputs():
+    gpu.stand_in_start()
+    return numpy.random.rand(99).view(cupy.ndarray)
+def launching(*streams):
+    def function(x):
+        for stream in streams: gpu.stand_in_launch(stream, 50_000)
+        return x * 2
+    return function
+reference, side_stream, two_streams, twice, idle = launching(0), launching(3), launching(0, 3), launching(0, 0), launching()
+def slow_host(x):
+    time.sleep(0.001)
+    return reference(x)`;
+
+async function standInGpu(cwd) {
+  writeFiles(cwd, { "site/cupy.py": STAND_IN_CUPY });
+  return { PYTHONPATH: `${cwd}/site`, LD_LIBRARY_PATH: cwd, WAVEKIT_CUPTI: await buildStandInCuda(cwd) };
+}
+
+duelTest("on a stand-in GPU, work counts on every stream, and a slow host is told of", async (cwd) => {
+  const expected = { side_stream: "right", two_streams: "right", twice: "right", slow_host: "right", idle: /^idle/ };
+  const ended = await checkSides(cwd, ON_GPU, expected, { env: await standInGpu(cwd) });
+  const sides = ["reference", "side_stream", "two_streams", "twice", "slow_host"];
+  assert.deepEqual(sides.map((side) => timeOf(ended, side)), [0.05, 0.05, 0.05, 0.1, 0.05]);
+  assert.match(ended.stdout, /^call +k.py:slow_host +50.00 µs +[\d.]+ ms$/m);
+  assert.match(ended.stderr, /the host takes longer for a call than the GPU does/);
+});
+
+duelTest("on a stand-in GPU, events serve without CUPTI, and lost records fail the case", async (cwd) => {
+  const env = await standInGpu(cwd);
+  const ended = await checkSides(cwd, ON_GPU, { twice: "right" }, { env: { ...env, WAVEKIT_CUPTI: "/nonexistent" } });
+  assert.deepEqual(["reference", "twice"].map((side) => timeOf(ended, side).toFixed(3)), ["0.050", "0.100"]);
+
+  writeFiles(cwd, { "k.py": `${ON_GPU}\ngpu.stand_in_drop(2)` });
+  const { results } = await duel(cwd, ["k.py:reference", "k.py:twice", "--rounds", 1], env);
+  assert.deepEqual(results.map(({ detail }) => detail.split(".")[0]), Array(2).fill("CUPTI lost 2 records"));
+});
