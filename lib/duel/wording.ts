@@ -44,7 +44,7 @@ export function describeMismatch(mismatch: Mismatch): string {
 export function describeRaised({ message, at, code, doing }: Raised, cwd: string): Cause {
   const line = code ? ` (${shorten(code, 100)})` : "";
   const where = at === null ? "" : `${shortPlace(at, cwd)}${line}: `;
-  return { cause: doing === "load" ? "import" : "exception", detail: where + shorten(message, 400) };
+  return { cause: doing === "load" ? "load" : "exception", detail: where + shorten(message, 400) };
 }
 
 /** For a process that ended in the middle of a step. Python has then printed its stack, the innermost frame first. */

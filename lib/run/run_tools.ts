@@ -4,7 +4,8 @@ import type { Notifier } from "../core/notifier.ts";
 import { attempt } from "../system/file_errors.ts";
 import { removeIfPresent } from "../system/files.ts";
 import type { Launch, Protocol } from "./protocol.ts";
-import type { WarmParents } from "./warm/parents.ts";
+
+type WarmParents = import("./warm/parents.ts").WarmParents;
 
 /** What the processes of one run share on one machine: the protocol's own files, and warm parents. */
 export class RunTools {

@@ -17,6 +17,7 @@ const PAGES = ["README.md", ...readdirSync(join(ROOT, "docs")).map((name) => `do
 const FOREIGN = {
   "docs/clusters.md": "--partition --time --gres MaxJobCount",
   "docs/compare.md": "--runs --export-json",
+  "docs/duel.md": "ModelNew",
   "docs/fft_bench.md": "--ioffset --ooffset --isize --osize --scalefactor --auto_allocation",
   "docs/inputs.md": "--export-json --benchmark-json --kernel-trace --stats --output-format --jsonbin " +
     "--log_function_name --log_datatype AverageNs",

@@ -84,7 +84,7 @@ def fine(x): return x + x`,
       crashes: /^crash: k.py:7: killed by SIGSEGV/,
       hangs: /^timeout: k.py:9: killed at the time limit|^exception: k.py:10/,
       exits: /^exception: k.py:11.*SystemExit/,
-      absent: /^import: LookupError: k.py defines no absent. It has inputs, reference/,
+      absent: /^load: LookupError: k.py defines no absent. It has inputs, reference/,
       fine: "right",
     },
     { flags: ["--case", "N=4,5", "--timeout", 6] },
@@ -114,10 +114,10 @@ duelTest("each side imports its own folder's modules, and a file that cannot be 
     assert.deepEqual(causes, {
       "old/k.py:f": undefined,
       "new/k.py:f": "wrong",
-      "bad.py:f": "import",
+      "bad.py:f": "load",
       "pkg/a.py:f": undefined,
     });
-    assert.match(results.find(({ cause }) => cause === "import").detail, /^bad.py:2 .*SyntaxError/);
+    assert.match(results.find(({ cause }) => cause === "load").detail, /^bad.py:2 .*SyntaxError/);
   }
 });
 

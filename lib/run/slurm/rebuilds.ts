@@ -12,7 +12,7 @@ import { type Assignment, type ShardFiles, shardFiles } from "./assignment.ts";
 /** The files of the jobs that have a `prepare`, as they are before it has run. */
 export function fingerprintUnprepared<Data>(plan: Plan<Data>, protocol: Protocol<Data>): Fingerprints {
   const finder = new CodeFinder();
-  const seat = { device: undefined, scratch: "/nonexistent" };
+  const seat = { device: undefined, scratch: "/nonexistent", tools: "/nonexistent" };
   const launches = plan.work.flatMap((work) =>
     work.jobs.map((job) => protocol.launch({ work, job, round: 0, repeat: 0 }, seat))
   );
