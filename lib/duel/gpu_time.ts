@@ -2,8 +2,8 @@
 import type { GpuRecord } from "../run/cupti/log.ts";
 
 /** Memsets of these sizes stand before and after each call. wavekit_duel/timers.py makes them. */
-const START_BYTES = 1021;
-const END_BYTES = 1019;
+const START_BYTES = 4036;
+const END_BYTES = 4052;
 
 /**
  * How long any stream was at work. A gap is the wait for a launch, and is left out. One that follows a copy to the host

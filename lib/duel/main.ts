@@ -7,6 +7,7 @@ import { checkSweepFlags, judgeSweep } from "../experiment/judge_sweep.ts";
 import { measure } from "../experiment/measure.ts";
 import { publish } from "../experiment/publish.ts";
 import { checkReports } from "../experiment/report_files.ts";
+import { withoutReplay } from "../experiment/resuming.ts";
 import { labelSets } from "../experiment/selection.ts";
 import { journalPath } from "../run/output.ts";
 import { note, print } from "../system/terminal.ts";
@@ -29,7 +30,7 @@ export async function runDuel(flags: DuelFlags): Promise<number> {
   checkSweepFlags(sweep, gate, reports);
   await checkReports(reports, [journalPath({ prefix })]);
 
-  const measured = await measure(await planDuel(settings), run, {
+  const measured = await measure(await planDuel(settings), withoutReplay(run, [prefix]), {
     protocol: duelProtocol,
     outputs: [{ prefix, sides: names, holdsOneRun: true }],
     compare: gate.compare,

@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { timesOfCalls } from "../../lib/duel/gpu_time.ts";
 
 const kernel = (start, end) => ({ kind: "kernel", start, end });
-const begin = (start) => ({ kind: "memset", start, end: start + 1, bytes: 1021 });
-const end = (start) => ({ kind: "memset", start, end: start + 1, bytes: 1019 });
+const begin = (start) => ({ kind: "memset", start, end: start + 1, bytes: 4036 });
+const end = (start) => ({ kind: "memset", start, end: start + 1, bytes: 4052 });
 const timeOf = (...records) => timesOfCalls([end(1000), ...records, begin(0), kernel(1001, 1500)])[0];
 
 Deno.test("a call's time is that in which any stream works, and that in which the host has its data", () => {

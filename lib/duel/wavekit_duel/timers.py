@@ -17,8 +17,8 @@ from .messages import Request
 from .trees import arrays_in
 
 # Memsets of these sizes mark the start and the end of each call in CUPTI's log. gpu_time.ts knows them too.
-START_BYTES = 1021
-END_BYTES = 1019
+START_BYTES = 4036
+END_BYTES = 4052
 # No GPU writes faster, so a delay that is reckoned by it is long enough.
 BYTES_PER_NS = 8000
 LONGEST_DELAY_NS = 5e6
