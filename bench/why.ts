@@ -1,5 +1,5 @@
 // `why` against ptxas, CUDA's occupancy calculator and LLVM, and its cost on a library of 10,000 kernels.
-// Needs nvcc, clang-22 and lld-22.
+// Needs nvcc, clang-22 and lld-22. With nvdisasm on the PATH, its time counts too.
 import { join } from "node:path";
 import { Buffer } from "node:buffer";
 import { sum } from "../lib/core/numbers.ts";

@@ -1,31 +1,41 @@
 // Counts instructions with nvdisasm or llvm-objdump, where one is installed.
 import { join } from "node:path";
-import { distinct } from "../core/collections.ts";
-import { UserError } from "../core/errors.ts";
+import { distinct, groupBy } from "../core/collections.ts";
 import { countInstructions, type InstructionCounts, type Kernel } from "../kernels/facts.ts";
-import { removeIfPresent, writeAtomic } from "../system/files.ts";
 import { attempt } from "../system/file_errors.ts";
+import { removeIfPresent, writeAtomic } from "../system/files.ts";
+import { runProcess } from "../system/process.ts";
 import { findProgram } from "../system/programs.ts";
-import { askTool } from "../system/tools.ts";
 import { type InstructionChange, MOST_DETAILED, type Review, type ReviewedKernel, sidesOf } from "./review.ts";
 
+const MIB = 2 ** 20;
 const MOST_INSTRUCTIONS = 6;
+/** What one side may cost, in bytes of code objects: a few seconds. nvdisasm's start costs as much as `RUN_BYTES`. */
+const BUDGET_BYTES = 10 * MIB;
+const RUN_BYTES = 3 * MIB;
+const RUN_LIMITS = { timeoutMs: 60_000, maxOutputBytes: 256 * MIB };
+/** They only fill the room between functions. */
+const PADDING = ["NOP", "s_code_end"];
 
 interface Disassembler {
   name: string;
   /** Tried in this order, until one knows the processor. */
   programs: readonly string[];
-  args(kernel: Kernel): string[];
-  /** Finds the instructions' names. */
-  pattern: RegExp;
+  args(kernels: readonly Kernel[]): string[];
+  /** The line over a function, with its name as the only group. */
+  heading: RegExp;
+  instruction: RegExp;
 }
 
 const NVIDIA: Disassembler = {
   name: "nvdisasm",
   programs: ["nvdisasm", "/usr/local/cuda/bin/nvdisasm"],
-  args: ({ symbol }) => ["--print-code", "--no-dataflow", "--cuda-function-index", String(symbol)],
+  args: (
+    kernels,
+  ) => ["--print-code", "--no-dataflow", "--cuda-function-index", kernels.map(({ symbol }) => symbol).join()],
+  heading: /^\.text\.(\S+):$/m,
   // A load's width matters. Other suffixes would split the counts into noise.
-  pattern: /^\s+\/\*[\da-f]+\*\/\s+(?:\{\s+)?(?:@\S+\s+)?([A-Z]\w*)(?:\S*?(\.(?:64|128|256))\b)?/gm,
+  instruction: /^\s+\/\*[\da-f]+\*\/\s+(?:\{\s+)?(?:@\S+\s+)?([A-Z]\w*)(?:\S*?(\.(?:64|128|256))\b)?/gm,
 };
 
 const AMD: Disassembler = {
@@ -36,25 +46,60 @@ const AMD: Disassembler = {
     ...Array.from({ length: 12 }, (_, i) => `llvm-objdump-${26 - i}`),
     "llvm-objdump",
   ],
-  args: ({ name }) => [`--disassemble-symbols=${name}`],
-  pattern: /^\t([a-z]\w*)/gm,
+  args: (kernels) => [`--disassemble-symbols=${kernels.map(({ name }) => name).join()}`],
+  heading: /^[\da-f]+ <(\S+)>:$/m,
+  instruction: /^\t([a-z]\w*)/gm,
 };
 
-/** They only fill the room between functions. */
-const PADDING = ["NOP", "s_code_end"];
+/** What is known so far, and what stood in the way. */
+interface Tally {
+  counts: Map<Kernel, InstructionCounts | undefined>;
+  notes: Set<string>;
+}
 
-async function countsOf(kernel: Kernel, file: string): Promise<InstructionCounts> {
-  if (kernel.instructions || !kernel.image) return kernel.instructions ?? new Map();
-  const { name, programs, args, pattern } = kernel.target.startsWith("sm_") ? NVIDIA : AMD;
-  const found = programs.filter((program) => findProgram(program));
-  if (found.length === 0) throw new UserError(`Install ${name} to see which instructions changed.`);
-  writeAtomic(file, kernel.image(), { durable: false });
-  for (const program of found) {
-    const listing = await askTool([program, ...args(kernel), file]) ?? "";
-    const instructions = Array.from(listing.matchAll(pattern), ([, word = "", width = ""]) => word + width);
-    if (instructions.length > 0) return countInstructions(instructions);
+/** The counts of each function, by its name. */
+function readListing(listing: string, { heading, instruction }: Disassembler): Map<string, InstructionCounts> {
+  const parts = listing.split(heading);
+  const functions = new Map<string, InstructionCounts>();
+  for (let i = 1; i < parts.length; i += 2) {
+    const names = Array.from(parts[i + 1]!.matchAll(instruction), ([, word = "", width = ""]) => word + width);
+    if (names.length > 0) functions.set(parts[i]!, countInstructions(names));
   }
-  throw new UserError(`${name} cannot read code for ${kernel.target}. A newer one may show its instructions.`);
+  return functions;
+}
+
+/** `kernels` all lie in the code object at `file`. */
+async function disassemble(kernels: readonly [Kernel, ...Kernel[]], file: string, tally: Tally): Promise<void> {
+  const [{ target }] = kernels;
+  const tool = target.startsWith("sm_") ? NVIDIA : AMD;
+  const programs = tool.programs.filter((program) => findProgram(program));
+  for (const program of programs) {
+    const { code, stdout } = await runProcess([program, ...tool.args(kernels), file], RUN_LIMITS);
+    const functions = readListing(code === 0 ? stdout : "", tool);
+    for (const kernel of kernels) tally.counts.set(kernel, functions.get(kernel.name));
+    if (functions.size > 0) return;
+  }
+  tally.notes.add(
+    programs.length === 0
+      ? `Install ${tool.name} to see which instructions changed.`
+      : `${tool.name} cannot read code for ${target}. A newer one may show its instructions.`,
+  );
+}
+
+/** One run for each code object, while the budget lasts. The first is always read, so that `--filter` reaches any. */
+async function countSide(kernels: readonly Kernel[], file: string, tally: Tally): Promise<void> {
+  let spent = 0;
+  for (const [image, inImage] of groupBy(kernels, (kernel) => kernel.image)) {
+    if (!image) continue;
+    const bytes = image();
+    if (spent > 0 && spent + bytes.length > BUDGET_BYTES) {
+      tally.notes.add("Only the first kernels were disassembled. --filter reaches the others.");
+      return;
+    }
+    spent += RUN_BYTES + bytes.length;
+    writeAtomic(file, bytes, { durable: false });
+    await disassemble(inImage, file, tally);
+  }
 }
 
 function largestChanges(reference: InstructionCounts, now: InstructionCounts): InstructionChange[] {
@@ -67,32 +112,31 @@ function largestChanges(reference: InstructionCounts, now: InstructionCounts): I
 }
 
 function mayDiffer(kernel: ReviewedKernel): boolean {
-  const { change, outcome } = kernel;
-  return change?.sameCode !== true && change !== undefined && outcome !== "same" &&
-    sidesOf(kernel).every(({ code }) => code);
+  const { change } = kernel;
+  return change !== undefined && change.differs && !change.sameCode && sidesOf(kernel).every(({ code }) => code);
 }
 
 /** Adds the instructions whose counts changed most to the first kernels. What stands in the way becomes a note. */
 export async function withInstructions(review: Review): Promise<Review> {
-  if (!review.kernels.slice(0, MOST_DETAILED).some(mayDiffer)) return review;
-  const kernels = [...review.kernels];
-  const notes = new Set(review.notes);
+  const wanted = review.kernels.slice(0, MOST_DETAILED).filter(mayDiffer);
+  if (wanted.length === 0) return review;
+  const tally: Tally = {
+    counts: new Map(wanted.flatMap(sidesOf).map((side) => [side, side.instructions])),
+    notes: new Set(),
+  };
   const folder = attempt("make", "a temporary folder", () => Deno.makeTempDirSync({ prefix: "wavekit-why-" }));
   try {
-    for (const [i, kernel] of kernels.slice(0, MOST_DETAILED).entries()) {
-      if (!mayDiffer(kernel)) continue;
-      const counting = sidesOf(kernel).map((side, n) => countsOf(side, join(folder, `code${n}`)));
-      const counts: InstructionCounts[] = [];
-      for (const end of await Promise.allSettled(counting)) {
-        if (end.status === "fulfilled") counts.push(end.value);
-        else if (end.reason instanceof UserError) notes.add(end.reason.message);
-        else throw end.reason;
-      }
-      const [reference, now] = counts;
-      if (reference && now) kernels[i] = { ...kernel, instructions: largestChanges(reference, now) };
-    }
+    await Promise.all(
+      (["reference", "new"] as const).map((side) =>
+        countSide(wanted.flatMap((kernel) => kernel[side] ?? []), join(folder, side), tally)
+      ),
+    );
   } finally {
     removeIfPresent(folder, { recursive: true });
   }
-  return { ...review, kernels, notes: [...notes] };
+  const kernels = review.kernels.map((kernel) => {
+    const [reference, now] = sidesOf(kernel).map((side) => tally.counts.get(side));
+    return reference && now ? { ...kernel, instructions: largestChanges(reference, now) } : kernel;
+  });
+  return { ...review, kernels, notes: [...tally.notes] };
 }

@@ -12,7 +12,7 @@ import { type Occupancy, occupancyOf } from "../kernels/occupancy.ts";
 export const OUTCOMES = ["worse", "unknown", "changed", "new", "gone", "same"] as const;
 export type Outcome = typeof OUTCOMES[number];
 export const STATUSES = { worse: 1, unknown: 3, changed: 0, same: 0 } as const;
-/** So many kernels are shown with their instructions. Each costs two runs of a disassembler. */
+/** So many kernels are shown in detail, with their instructions. */
 export const MOST_DETAILED = 10;
 
 export interface Build extends Contents {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { fixture, read, runScript, savedForms, test, writeFiles } from "../support/harness.ts";
-import { HIP_TOOLS, hipcc, nvcc, why } from "../support/kernels.ts";
+import { HIP_TOOLS, hipcc, nvcc, SOURCE, why } from "../support/kernels.ts";
 import { succeed } from "../support/project.ts";
 
 const outcomesOf = ({ kernels }) => Object.fromEntries(kernels.map(({ label, outcome }) => [label, outcome]));
@@ -67,6 +67,28 @@ test("relocatable code is read from archives and from what the linker makes, wit
     assert.ok(kernels.every(({ label, new: now }) => now.sharedBytes === (label.startsWith("stage") ? 1200 : 0)));
   }
 }, { needs: ["nvcc", "ar"] });
+
+test("what a callee spills counts for its kernel, in a cubin, a log and linked code", async (cwd) => {
+  const source = read(SOURCE).replace("__global__ void BOUNDS mix", "__device__ __noinline__ void inner")
+    .replace(/^void \*kernels.*/m, "__global__ void outer(float *p, int n) { inner(p, n); }");
+  writeFiles(cwd, { "k.cu": source });
+  const compile = async (...flags) =>
+    (await succeed(["nvcc", "-arch=sm_80", "-maxrregcount=24", "-Xptxas=-v", ...flags], { cwd })).stderr;
+  const logs = await Promise.all([compile("-cubin", "k.cu"), compile("-cubin", "-rdc=true", "k.cu", "-o", "r.cubin")]);
+  await succeed(["nvlink", "-arch=sm_80", "r.cubin", "-o", "linked.cubin"], { cwd });
+  writeFiles(cwd, { "k.log": logs[0] });
+  const [whole, apart] = logs.map((log) => Number(/for _Z5inner.*\n.* (\d+) bytes spill stores/.exec(log)[1]));
+  assert.ok(whole > 0 && apart > 0);
+  const spillsIn = async (file) => {
+    const { outer, call } = (await why(cwd, [file, file])).of;
+    assert.equal(call.new.spillStoreBytes, 0);
+    return outer.new.spillStoreBytes;
+  };
+  assert.deepEqual([await spillsIn("k.cubin"), await spillsIn("k.log")], [whole, whole]);
+  // ptxas also counts the registers that a function saves for its caller, and the cubin does not mark those.
+  const linked = await spillsIn("linked.cubin");
+  assert.ok(linked > apart / 2 && linked <= apart, `${linked} of ${apart}`);
+}, { needs: ["nvcc", "nvlink"] });
 
 test("on AMD, a kernel that only moved has the same code, and one whose callee changed has not", async (cwd) => {
   const device = ["--offload-device-only", "--no-gpu-bundle-output"];

@@ -1,6 +1,7 @@
 // NVIDIA's code objects. The format is not published: bench/why.ts holds this reader to what ptxas prints.
 import { groupBy } from "../../core/collections.ts";
 import { demangle } from "../../core/kernel_names/demangle.ts";
+import { sum } from "../../core/numbers.ts";
 import type { Facts, Kernel } from "../facts.ts";
 import { type Body, codeHasher } from "./code_hash.ts";
 import { type Elf, type ElfSymbol, readRelocations, readSymbols, type Section, sectionBytes } from "./elf.ts";
@@ -69,21 +70,41 @@ function threadsOf(attributes: readonly Attribute[], id: number): number | undef
   return sides.length === 0 ? undefined : sides.reduce((product, side) => product * side) || undefined;
 }
 
-function spillsOf(cubin: Cubin, name: string, attributes: readonly Attribute[], stackBytes: number): Partial<Facts> {
-  const marks = valuesOf(attributes, ATTRIBUTES.annotations);
-  const [toolkit = 0] = valuesOf(attributes, ATTRIBUTES.toolkit);
-  const isMarked = cubin.sm >= 70 && (marks.length > 0 || toolkit >= MARKS_SPILLS);
-  if (!isMarked && stackBytes > 0) return {};
+/** The names of the symbols that a function's code refers to. */
+function usedBy({ elf, sections, symbols }: Cubin, name: string): string[] {
+  return [".rel", ".rela"]
+    .flatMap((kind) => readRelocations(elf, sections.get(`${kind}.text.${name}`)))
+    .map(({ symbol }) => symbols[symbol]?.name ?? "");
+}
+
+/** A linked kernel with all that it calls. Without relocatable code, its callees lie in its own section. */
+function functionsOf(cubin: Cubin, kernel: string): string[] {
+  const reached = new Set([kernel]);
+  for (const name of cubin.elf.isRelocatable ? [] : reached) {
+    for (const other of usedBy(cubin, name)) if (cubin.sections.has(`.text.${other}`)) reached.add(other);
+  }
+  return [...reached];
+}
+
+/** The bytes that each of a function's spilling instructions moves, with its opcode. */
+function markedSpills(cubin: Cubin, name: string): { opcode: number; bytes: number }[] {
+  const marks = valuesOf(attributesOf(cubin, `.nv.info.${name}`), ATTRIBUTES.annotations);
   const code = viewOf(sectionBytes(cubin.elf, cubin.sections.get(`.text.${name}`)));
-  const spills = { spillStoreBytes: 0, spillLoadBytes: 0 };
-  for (let i = 0; isMarked && marks[i] === SPILL_MARK; i += 2) {
+  const spills = [];
+  for (let i = 0; marks[i] === SPILL_MARK; i += 2) {
     const at = marks[i + 1] ?? Infinity;
-    const opcode = code.getUint16(at, true) & 0xfff;
-    const bytes = WIDTHS[code.getUint8(at + 9) >> 1 & 7]!;
-    if (opcode === STORE) spills.spillStoreBytes += bytes;
-    if (opcode === LOAD) spills.spillLoadBytes += bytes;
+    spills.push({ opcode: code.getUint16(at, true) & 0xfff, bytes: WIDTHS[code.getUint8(at + 9) >> 1 & 7]! });
   }
   return spills;
+}
+
+function spillsOf(cubin: Cubin, name: string, toolkit: number, stackBytes: number): Partial<Facts> {
+  if (stackBytes === 0) return { spillStoreBytes: 0, spillLoadBytes: 0 };
+  if (cubin.sm < 70) return {};
+  const spills = functionsOf(cubin, name).flatMap((other) => markedSpills(cubin, other));
+  if (spills.length === 0 && toolkit < MARKS_SPILLS) return {};
+  const total = (wanted: number): number => sum(spills.map(({ opcode, bytes }) => opcode === wanted ? bytes : 0));
+  return { spillStoreBytes: total(STORE), spillLoadBytes: total(LOAD) };
 }
 
 function sharedBytesOf({ elf, sm, sections }: Cubin, name: string): number {
@@ -92,10 +113,9 @@ function sharedBytesOf({ elf, sm, sections }: Cubin, name: string): number {
 }
 
 /** Before sm_90, a function's wide constants lie beside its code, in a bank of their own. */
-function bodyOf({ elf, sections, symbols }: Cubin, name: string): Body<string> {
-  const used = [".rel", ".rela"]
-    .flatMap((kind) => readRelocations(elf, sections.get(`${kind}.text.${name}`)))
-    .map(({ symbol }) => symbols[symbol]?.name ?? "");
+function bodyOf(cubin: Cubin, name: string): Body<string> {
+  const { elf, sections } = cubin;
+  const used = usedBy(cubin, name);
   const callees = used.filter((other) => sections.has(`.text.${other}`));
   // Names that start with $ are the compiler's, and are numbered through the whole file.
   const outside = used.filter((other) => !other.startsWith("$") && !callees.includes(other)).map(demangle);
@@ -134,7 +154,7 @@ export function readCubin(elf: Elf): Kernel[] {
       barriers: valuesOf(attributes, ATTRIBUTES.barriers)[0] ?? text.flags >> 20 & 0x1f,
       stackBytes,
       sharedBytes: sharedBytesOf(cubin, name),
-      ...spillsOf(cubin, name, attributes, stackBytes),
+      ...spillsOf(cubin, name, valuesOf(attributes, ATTRIBUTES.toolkit)[0] ?? 0, stackBytes),
       mostThreads: threadsOf(attributes, ATTRIBUTES.mostThreads),
       requiredThreads: threadsOf(attributes, ATTRIBUTES.requiredThreads),
       code: hashOf(name),

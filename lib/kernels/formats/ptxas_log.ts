@@ -4,7 +4,6 @@ import { quoted, splitLines, withoutColour } from "../../core/text.ts";
 import type { Kernel } from "../facts.ts";
 
 const ENTRY = /Compiling entry function '([^']+)' for '(sm_\d+)([af]?)'/;
-const PROPERTIES = /ptxas.*Function properties for (\S+)/;
 const FRAME = /(\d+) bytes stack frame, (\d+) bytes spill stores, (\d+) bytes spill loads/;
 const USED = /Used (\d+) registers/;
 
@@ -17,41 +16,48 @@ function countBefore(words: string, line: string): number | undefined {
   return digits === undefined ? undefined : Number(digits);
 }
 
+function addSpills(kernel: Kernel, [, , stores, loads]: readonly string[]): void {
+  kernel.spillStoreBytes = (kernel.spillStoreBytes ?? 0) + Number(stores);
+  kernel.spillLoadBytes = (kernel.spillLoadBytes ?? 0) + Number(loads);
+}
+
 export function readPtxasLog(text: string, file: string): Kernel[] {
   const kernels: Kernel[] = [];
-  let open: { kernel: Omit<Kernel, "registers" | "sharedBytes">; line: number } | undefined;
-  let described: string | undefined;
+  /** Where the last kernel began, until its registers have come. */
+  let openAt: number | undefined;
+  /** The functions that are compiled into a kernel follow it. Relocatable ones, which give it no stack, stand alone. */
+  let takesCallees = false;
   const refuseOpen = (): void => {
-    if (!open) return;
-    const cause = `the registers of ${quoted(open.kernel.name)} do not follow`;
+    if (openAt === undefined) return;
+    const cause = `the registers of ${quoted(kernels.at(-1)?.name ?? "")} do not follow`;
     const next = "The log is cut short, or compilers wrote to it at once: build with `make -O`, or give the binary";
-    throw inputError({ file, line: open.line }, cause, next);
+    throw inputError({ file, line: openAt }, cause, next);
   };
-  splitLines(withoutColour(text)).forEach((line, index) => {
+  // A log that was copied from a CI's page may have no-break spaces.
+  for (const [index, line] of splitLines(withoutColour(text).replaceAll("\u00a0", " ")).entries()) {
     const [, name, target = "", suffix] = ENTRY.exec(line) ?? [];
     if (name) {
       refuseOpen();
       const variant = suffix === "a" ? target + suffix : undefined;
-      open = { kernel: { name, target, variant, stackBytes: 0 }, line: index + 1 };
+      kernels.push({ name, target, variant, registers: 0, stackBytes: 0, sharedBytes: 0 });
+      openAt = index + 1;
     }
-    described = PROPERTIES.exec(line)?.[1] ?? described;
-    if (!open) return;
-    const [, frame, stores, loads] = described === open.kernel.name && FRAME.exec(line) || [];
-    if (frame) {
-      const spills = { spillStoreBytes: Number(stores), spillLoadBytes: Number(loads) };
-      open.kernel = { ...open.kernel, stackBytes: Number(frame), ...spills };
-    }
+    const kernel = kernels.at(-1);
+    if (!kernel) continue;
+    if (line.includes("bytes gmem")) takesCallees = false;
+    const frame = FRAME.exec(line);
+    if (frame && (openAt || takesCallees)) addSpills(kernel, frame);
+    if (frame && openAt) kernel.stackBytes = Number(frame[1]);
     const registers = USED.exec(line)?.[1];
-    if (!registers) return;
-    kernels.push({
-      ...open.kernel,
-      registers: Number(registers),
-      stackBytes: countBefore("bytes cumulative stack", line) ?? open.kernel.stackBytes,
-      sharedBytes: countBefore("bytes smem", line) ?? 0,
-      barriers: countBefore("barriers", line),
-    });
-    open = undefined;
-  });
+    if (!registers || !openAt) continue;
+    const wholeStack = countBefore("bytes cumulative stack", line);
+    kernel.registers = Number(registers);
+    kernel.stackBytes = wholeStack ?? kernel.stackBytes;
+    kernel.sharedBytes = countBefore("bytes smem", line) ?? 0;
+    kernel.barriers = countBefore("barriers", line);
+    takesCallees = wholeStack !== undefined;
+    openAt = undefined;
+  }
   refuseOpen();
   return kernels;
 }
