@@ -43,8 +43,8 @@ export class CommitTimer {
     this.#project = project;
     this.#settings = settings;
     this.#state = state;
-    const began = timingPrefixes(settings.out, state).flatMap(fingerprintedIn);
-    this.#tenant = { out: this.folder, began, isVisiting: settings.run.action === "cancel" };
+    const keeps = timingPrefixes(settings.out, state).flatMap(fingerprintedIn);
+    this.#tenant = { out: this.folder, began: [], keeps, isVisiting: settings.run.action === "cancel" };
   }
 
   /** Holds a folder of results for each timing. */
@@ -63,14 +63,14 @@ export class CommitTimer {
     writeState(this.#settings.out, this.#state);
   }
 
-  async #build(commit: string): Promise<Ready> {
+  async #build(commit: string, began: readonly string[]): Promise<Ready> {
     const { side, benchmark: { cases, figures } } = this.#settings;
     const { good, bad, unbuilt } = this.#state;
     const known = unbuilt.find((item) => item.commit === commit && !lackOf(item.detail));
     if (known) return { kind: "broken", ...known };
     const result = await buildCheckout(this.#project, checkoutOf(commit), {
       name: shortHash(commit),
-      tenant: this.#tenant,
+      tenant: { ...this.#tenant, began },
     });
     if (result.kind === "failed") {
       const lack = lackOf(`${result.detail}\n${statOf(result.log) ? readText(result.log) : ""}`);
@@ -150,14 +150,17 @@ export class CommitTimer {
 
   /** `earlierName` is that of a timing that has begun already. */
   async time(timing: Timing, earlierName?: string): Promise<Timed> {
+    const name = earlierName ?? this.#nameOf(timing);
+    // A timing that has begun keeps its builds. A new one gets today's, lest a new compiler be taken for a commit's work.
+    const began = fingerprintedIn(join(this.folder, name, "/"));
     const sides: CommandSide[] = [];
     for (const commit of timing.commits) {
-      const ready = this.#ready.get(commit) ?? await this.#build(commit);
-      this.#ready.set(commit, ready);
+      const key = began.find((path) => path.includes(`/${shortHash(commit)}-`)) ?? commit;
+      const ready = this.#ready.get(key) ?? await this.#build(commit, began);
+      this.#ready.set(key, ready);
       if (ready.kind === "broken") return ready;
       sides.push(ready.side);
     }
-    const name = earlierName ?? this.#nameOf(timing);
     const { latest } = this.#state;
     // On its way back to a timing that has Slurm jobs, a resumed search must not lose track of it.
     const hasJobs = latest && hasLink({ prefix: join(this.folder, latest.name, "/"), sides: [] });

@@ -81,9 +81,9 @@ export function describeNewSource(built: SourceIdentity, now: SourceIdentity = {
   return part && `${part[1]} changed`;
 }
 
-/** Commit 091b9df kept a hash of the compilers among the recipe. */
+/** Commit 091b9df kept the compilers and variables among the recipe. */
 function recipeText(identity: Recipe["identity"]): string {
-  return JSON.stringify({ ...Object(identity), toolchain: undefined });
+  return JSON.stringify({ ...Object(identity), toolchain: undefined, environment: undefined });
 }
 
 /** The first thing that differs from what the record says. */
@@ -100,9 +100,10 @@ function findChange(record: BuildRecord, tree: string, { identity }: Source, rec
   return missing && `the last build has no ${missing.paths[0]}`;
 }
 
-function findChangeAround(folder: string): string | undefined {
+/** What differs today from the surroundings in which a folder's build was made. */
+export function findChangeAround(folder: string, ifUnknown?: string): string | undefined {
   const surroundings = unlessRefused(() => readRecord(join(folder, SURROUNDINGS_FILE), SURROUNDINGS));
-  return surroundings ? describeChange(surroundings) : "it does not record its variables and compilers";
+  return surroundings ? describeChange(surroundings) : ifUnknown;
 }
 
 function findTampering(folder: string, tree: string): string | undefined {
@@ -131,7 +132,7 @@ export async function checkStaleness(
 
   const tree = join(folder, record.tree ?? "");
   const reason = findChange(record, tree, source, recipe) ??
-    (lenient.surroundings ? undefined : findChangeAround(folder)) ??
+    (lenient.surroundings ? undefined : findChangeAround(folder, "it does not record its variables and compilers")) ??
     (lenient.tree ? undefined : findTampering(folder, join(folder, source.whole ?? record.tree ?? "")));
   if (reason !== undefined) return { kind: "afresh", reason };
   if (source.identity) return { kind: "reuse", tree };

@@ -18,7 +18,7 @@ export interface Surroundings {
 /** These differ from one terminal, login, job or run of a CI service to the next, and say nothing of how to build. */
 const HARMLESS = [
   /^(_|PWD|OLDPWD|SHLVL|TMPDIR|HOSTNAME|MAKELEVEL|MFLAGS|MAKE_TERM\w+|\w+_VISIBLE_DEVICES|GPU_DEVICE_ORDINAL)$/,
-  /^(TERM\w*|COLORTERM|(NO|FORCE)_COLOR|LS_COLORS|COLUMNS|LINES|PS\d|PAGER|EDITOR|DISPLAY|WINDOW(ID)?|STY|GPG_TTY)$/,
+  /^(TERM(_\w+|INFO|CAP)?|COLORTERM|(NO|FORCE)_COLOR|LS_COLORS|COLUMNS|LINES|PS\d|PAGER|EDITOR|DISPLAY|WINDOW(ID)?|STY|GPG_TTY)$/,
   /^(XAUTHORITY|KRB5CCNAME|INVOCATION_ID|JOURNAL_STREAM|SYSTEMD_EXEC_PID|XDG_(SESSION_\w+|RUNTIME_DIR))$/,
   /^(SSH_|TMUX|DBUS_|VSCODE_|SLURMD?_|SRUN_|GIT_|GITHUB_|RUNNER_|ACTIONS_|CI_|WAVEKIT_)/,
 ];
@@ -32,14 +32,24 @@ const TOOLKITS = ["CUDA_HOME", "CUDA_PATH", "ROCM_PATH", "HIP_PATH"];
 const MOST_DEPTH = 3;
 const MOST_FOLDERS = 500;
 
-function hashVariables(): Record<string, string> {
-  const entries = Object.entries(Deno.env.toObject()).flatMap(([name, value]) => {
-    if (HARMLESS.some((pattern) => pattern.test(name))) return [];
+/** Shells, make and git set these for themselves, so it tells nothing that a build names one. */
+const SET_ANEW = /^(_|PWD|OLDPWD|SHLVL|TMPDIR|MAKELEVEL|MFLAGS|GIT_\w+)$/;
+
+function isHarmless(name: string): boolean {
+  return HARMLESS.some((pattern) => pattern.test(name));
+}
+
+/** Even a harmless variable counts if it is among the `named`, whether it is set or not. */
+function hashVariables(named: readonly string[]): Record<string, string> {
+  const set = Object.keys(Deno.env.toObject()).filter((name) => !isHarmless(name));
+  const names = distinct([...set, ...named.filter((name) => isHarmless(name) && !SET_ANEW.test(name))]);
+  const entries = names.sort().flatMap((name) => {
+    const value = Deno.env.get(name);
     // Under make, this has the job server's address, and after `--` the variables of make's command line.
-    const counted = name === "MAKEFLAGS" ? value.split("-- ")[1] : value;
+    const counted = name === "MAKEFLAGS" ? value?.split("-- ")[1] : JSON.stringify([value]);
     return counted === undefined ? [] : [[name, sha256(`${name}=${counted}`).slice(0, 12)]];
   });
-  return Object.fromEntries(entries.sort());
+  return Object.fromEntries(entries);
 }
 
 /** The Makefiles and build scripts near the top of a tree. */
@@ -113,10 +123,10 @@ function hashTools(names: readonly string[]): Record<string, string> {
 
 /** The surroundings of a build that is about to run `words` in `tree`. */
 export function observe(words: readonly string[], tree: string): Surroundings {
-  const variables = hashVariables();
-  const values = Object.keys(variables).map((name) => Deno.env.get(name) ?? "");
   const scripts = words.flatMap(wordsOf).filter((word) => !word.startsWith("/")).map((word) => join(tree, word));
   const texts = [...findBuildFiles(tree), ...scripts].map(textOf);
+  const variables = hashVariables([...words, ...texts].flatMap((text) => text.match(/(?<=\$[({]?)\w+/g) ?? []));
+  const values = Object.keys(variables).map((name) => Deno.env.get(name) ?? "");
   return { variables, tools: hashTools([...words, ...[...words, ...values, ...texts].flatMap(wordsOf)]) };
 }
 
@@ -134,7 +144,7 @@ function differing(before: Record<string, string>, now: Record<string, string>):
 
 /** Says what is no longer as it was, such as "the variable TILE changed". */
 export function describeChange({ variables, tools, borrowed = {} }: Surroundings): string | undefined {
-  const changed = differing(variables, hashVariables());
+  const changed = differing(variables, hashVariables(Object.keys(variables)));
   if (changed.length > 0) return `the variable${changed.length > 1 ? "s" : ""} ${listSome(changed)} changed`;
   const replaced = differing({ ...tools, ...borrowed }, {
     ...hashTools(Object.keys(tools)),

@@ -17,10 +17,10 @@ test("a C project is bisected around commits that do not build or run, and resum
   await commit(cwd, {});
   await commit(cwd, {});
   // It holds up the first process after the search has stepped around a commit.
-  const hold = `sh -c 'test -z "$HOLD" || ! grep -q "does not build" ${cwd}/bisect-results/bisect.json || ` +
-    `{ echo >$HOLD; sleep 600; }'`;
+  const hold = `sh -c 'test -z "$WAVEKIT_HOLD" || ! grep -q "does not build" ${cwd}/bisect-results/bisect.json || ` +
+    `{ echo >$WAVEKIT_HOLD; sleep 600; }'`;
   const args = [good, "HEAD", "--build", "make bench", "--bench", "./bench", "--prepare", hold];
-  const { child, done } = startScript("bisect", args, { cwd, env: { HOLD: join(cwd, "held") } });
+  const { child, done } = startScript("bisect", args, { cwd, env: { WAVEKIT_HOLD: join(cwd, "held") } });
   await waitFor(() => read(cwd, "held"), 120_000);
   assert.match((await bisect(cwd, args)).stderr, /Another bisect is writing/);
   child.kill("SIGKILL");
@@ -149,4 +149,22 @@ Deno.test("a state of version 1 opens", async () => {
   const { readState } = await import("../../lib/bisect/state.ts");
   const { good, latest } = readState(fixture("formats/bisect-1"));
   assert.deepEqual([good.slice(0, 12), latest.purpose, latest.commits.length], ["3c8935676a97", "check", 4]);
+});
+
+test("a search that is resumed with another variable builds all of each later timing with it", async (cwd) => {
+  const bench = '#!/bin/sh\necho case,value,unit; echo "gemm,$(cat built),ms"\n';
+  const build =
+    '[ "$(cat step)" = "$STOP_AT" ] && echo > "$STOPPED" && sleep 600; echo $(($(cat cost) * TILE)) > built';
+  const commits = [];
+  for (const [step, cost] of [10, 10, 10, 20, 20].entries()) {
+    commits.push(await commit(cwd, { bench, build, step: `${step}`, cost: `${cost}` }));
+  }
+  const args = ["HEAD~4", "HEAD", "--build", "sh build", "--bench", "./bench"];
+  const STOPPED = join(cwd, ".git/stopped");
+  const { child, done } = startScript("bisect", args, { cwd, env: { TILE: "1", STOP_AT: "2", STOPPED } });
+  await waitFor(() => read(STOPPED), 120_000);
+  child.kill("SIGINT");
+  await done;
+  const { json, stderr } = await bisect(cwd, [...args, "--resume"], { TILE: "2" });
+  assert.deepEqual([json.commit, json.speedup.toFixed(2)], [commits[3], "0.50"], stderr);
 });

@@ -15,7 +15,7 @@ import { isLog } from "../file_kinds.ts";
 import { findAdded } from "../manifest.ts";
 import { commandRecipe } from "../recipe.ts";
 import type { Source, SourceIdentity } from "../source.ts";
-import { builtFrom, describeNewSource, readManifest } from "../staleness.ts";
+import { builtFrom, describeNewSource, findChangeAround, readManifest } from "../staleness.ts";
 import { openView } from "../view/confine.ts";
 import { liesIn } from "../view/view.ts";
 import { checkOut } from "./clone.ts";
@@ -108,10 +108,14 @@ export async function workingCheckout({ repository, cache }: Project, written: r
   return { base: head, commit: edits.length === 0 ? head : undefined, identity, overlay: [...edits, ...inputs] };
 }
 
+/** The names of the builds that some fingerprinted paths lie in. */
+function buildsAmong({ folder }: Cache, paths: readonly string[] = []): string[] {
+  return distinct(paths.map((path) => relative(folder, path).split("/")[0])).filter((name) => BUILD_NAME.test(name));
+}
+
 /** The name of the build with which a half-done run began. */
-function findBegun({ cache }: Project, { base, overlay }: Checkout, { began }: Tenant): string | undefined {
-  const names = distinct(began.map((path) => relative(cache.folder, path).split("/")[0]))
-    .filter((name) => BUILD_NAME.test(name) && name.startsWith(shortHash(base)))
+function findBegun({ cache }: Project, { base, overlay }: Checkout, tenant: Tenant): string | undefined {
+  const names = buildsAmong(cache, tenant.began).filter((name) => name.startsWith(shortHash(base)))
     .filter((name) => {
       const built = builtFrom(join(cache.folder, name));
       return !built || (built.edits === undefined) === (overlay === undefined);
@@ -169,8 +173,12 @@ export async function buildCheckout(
   const key = (slot: number): string => sha256(JSON.stringify([commands, subfolder, checkout.identity.edits, slot]));
   const nameOf = (slot: number): string => `${shortHash(checkout.base)}-${key(slot).slice(0, 8)}`;
   const begun = findBegun(project, checkout, tenant);
+  const kept = buildsAmong(cache, tenant.keeps);
+  const isStaleButKept = (name: string): boolean =>
+    kept.includes(name) && commands.length > 0 && findChangeAround(join(cache.folder, name)) !== undefined;
   makeFolder(cache.folder);
-  const folder = await (begun ? takeBack(cache, begun, tenant) : takeFree(cache, nameOf, tenant));
+  const folder =
+    await (begun ? takeBack(cache, begun, tenant) : takeFree(cache, tenant, { nameOf, isBarred: isStaleButKept }));
 
   const built = begun ? builtFrom(folder) : undefined;
   // Commit 091b9df counted logs among the untracked files, and a job can be cancelled whatever has changed.
@@ -180,10 +188,10 @@ export async function buildCheckout(
   const change = built && describeNewSource(built, heldTo);
   if (change) throw new UserError(`Cannot resume: ${change}. Put it back, or leave out --resume to start afresh.`);
 
-  const isOwn = begun !== undefined && isLastTenant(folder, tenant);
+  const isOwn = (begun !== undefined || kept.includes(basename(folder))) && isLastTenant(folder, tenant);
   if (!tenant.isVisiting) writeLease(folder, tenant);
   const source = sourceOf(project, built ? { ...checkout, identity: heldTo } : checkout, folder);
-  const lenient = { surroundings: begun !== undefined, tree: isOwn || tenant.isVisiting };
+  const lenient = { surroundings: begun !== undefined || commands.length === 0, tree: isOwn || tenant.isVisiting };
   const result = await build(source, commandRecipe(commands), { folder, lenient, onStart: announce(name) });
   if (result.kind === "failed") return result;
   if (result.isCached && !lenient.tree) tidy(folder);

@@ -15,6 +15,8 @@ export interface Tenant {
   out: string;
   /** The paths that it fingerprinted, if it is half done. They name the builds that it must go on with. */
   began: readonly string[];
+  /** The paths that its earlier timings fingerprinted. Those builds are not replaced, even once they are stale. */
+  keeps?: readonly string[];
   /** It only cancels jobs, perhaps while another process waits for them. */
   isVisiting: boolean;
 }
@@ -71,11 +73,15 @@ export async function takeBack(cache: Cache, name: string, tenant: Tenant): Prom
 }
 
 /** Takes the first free one of the folders that `nameOf` numbers. */
-export async function takeFree(cache: Cache, nameOf: (slot: number) => string, tenant: Tenant): Promise<string> {
+export async function takeFree(
+  cache: Cache,
+  tenant: Tenant,
+  { nameOf, isBarred }: { nameOf(slot: number): string; isBarred(name: string): boolean },
+): Promise<string> {
   for (let slot = 0;; slot++) {
     const name = nameOf(slot);
     const folder = join(cache.folder, name);
     const isStranger = statOf(folder) && !cache.isBuild(name);
-    if (!isStranger && await tryToTake(cache, name, tenant)) return folder;
+    if (!isStranger && !isBarred(name) && await tryToTake(cache, name, tenant)) return folder;
   }
 }

@@ -144,7 +144,7 @@ async function checkUnchanged({ prefix }: CommitBuild, source: Source, recipe: R
   const staleness = await checkStaleness(prefix, source, recipe, { surroundings: true });
   if (staleness.kind !== "afresh" || staleness.reason === undefined) return;
   throw new UserError(
-    `The build in ${prefix} has changed, or was made with other options or compilers (${BUILD_RECORD} lists them). ` +
+    `The build in ${prefix} has changed, or was made with other options (${BUILD_RECORD} lists them). ` +
       "Repeat the first run's arguments, or start afresh without --resume.",
   );
 }

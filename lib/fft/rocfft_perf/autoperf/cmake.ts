@@ -4,7 +4,6 @@ import { findMissing, type Product, type Recipe } from "../../../build/recipe.ts
 import type { Steps } from "../../../build/steps.ts";
 import { attempt } from "../../../system/file_errors.ts";
 import { listFolder, makeFolder, removeIfPresent, statOf } from "../../../system/files.ts";
-import { fingerprintProgram } from "../../../system/fingerprint.ts";
 import { findProgram, requireProgram } from "../../../system/programs.ts";
 import { note } from "../../../system/terminal.ts";
 import { askTool } from "../../../system/tools.ts";
@@ -18,16 +17,13 @@ export interface BuildChoices {
   cmakeOptions: readonly string[];
 }
 
-/** All that decides what a commit builds to. */
+/** What decides what a commit builds to, besides its surroundings. */
 export type CmakeSettings = {
   sourceDir?: string;
   options: readonly string[];
-  /** The compilers' fingerprints, and the variables that CMake reads. */
-  environment: Readonly<Record<string, string | undefined>>;
 };
 
 const ROCFFT_OPTIONS = ["-DBUILD_CLIENTS_BENCH=ON", "-DROCFFT_CALLBACKS_ENABLED=OFF", "-DSINGLELIB=ON"];
-const VARIABLES = ["CC", "CXX", "CFLAGS", "CXXFLAGS", "HIPFLAGS", "CUDAFLAGS", "LDFLAGS", "CMAKE_PREFIX_PATH"];
 
 function chooseCompilers({ cxxCompiler, cCompiler, cmakeOptions }: BuildChoices): [language: string, path: string][] {
   const given = ([["CXX", cxxCompiler], ["C", cCompiler]] as const).flatMap(([language, name]): [string, string][] =>
@@ -53,10 +49,6 @@ export async function cmakeSettingsOf(choices: BuildChoices): Promise<CmakeSetti
       "-DCMAKE_BUILD_TYPE=Release",
       ...choices.cmakeOptions.map((option) => /^\w[^=]*=/.test(option) ? `-D${option}` : option),
     ],
-    environment: Object.fromEntries([
-      ...compilers.map(([, path]) => [path, fingerprintProgram(path)]),
-      ...VARIABLES.map((name) => [name, Deno.env.get(name)]),
-    ]),
   };
 }
 
