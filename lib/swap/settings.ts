@@ -71,7 +71,7 @@ function checkFlags(flags: SwapFlags, choices: Choices): void {
   const wantsCheck = flags.check !== undefined;
   const lacksCommand = (role: string): UserError =>
     new UserError(`--${role} needs a command. Give one, or set \`${role}:\` in kernel_swap.yaml.`);
-  const idle = wantsBench ? undefined : BENCH_FLAGS.find((name) => flags[name]);
+  const idle = wantsBench ? undefined : BENCH_FLAGS.find((name) => [flags[name]].flat().some(Boolean));
   if (idle) throw new UserError(`${ARGUMENTS[idle].flags.at(-1)} needs --bench.`);
   if (wantsBench && choices.bench.length === 0) throw lacksCommand("bench");
   if (wantsCheck && choices.check === "") throw lacksCommand("check");

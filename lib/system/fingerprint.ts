@@ -1,8 +1,6 @@
-import { basename } from "node:path";
 import { createHash, pbkdf2Sync } from "node:crypto";
 import { Buffer } from "node:buffer";
 import { unlessRefused } from "../core/errors.ts";
-import { linkedLibraries } from "./code_files.ts";
 import { readBytes, readChunks, statOf } from "./files.ts";
 
 /** The SHA-256 of a file's content, in hexadecimal. */
@@ -37,14 +35,6 @@ export function fingerprintFile(path: string): string {
   if (info.size > MOST_HASHED_BYTES) return stamp;
   // A program may be runnable without being readable.
   return unlessRefused(() => hashFile(path).slice(0, 16)) ?? stamp;
-}
-
-/** Names the build of a program and its libraries, as `build.json` stores it. */
-export function fingerprintProgram(file: string): string {
-  if (!statOf(file)?.isFile) return "unknown";
-  const libraries = linkedLibraries(file);
-  const stamps = libraries.map((path) => `${basename(path)} ${statOf(path)?.size} ${statOf(path)?.mtime?.getTime()}`);
-  return sha256([hashFile(file), ...stamps].join("\n")).slice(0, 16);
 }
 
 /** nvcc leaves the name of a temporary file in each binary: this, and then its process id in eight digits. */

@@ -232,3 +232,17 @@ namespaceTest(test, "a variant of kernel_swap runs its own code, and not the pro
     assert.deepEqual(results.find(({ side }) => side === "a")?.samples, [10], `${way}: ${stderr}`);
   }
 }, NEEDS);
+
+namespaceTest(test, "a build that makes an editable install leaves each side its own package", async (folder) => {
+  const top = join(folder, "project");
+  const bench = 'import kern\nprint(f"case,value,unit\\nkern,{kern.N},ms")\n';
+  const files = { "setup.py": setUp("kern", 'py_modules=["kern"], package_dir={"": "src"}'), "bench.py": bench };
+  await commit(top, { ...files, "src/kern.py": "N = 10\n" });
+  await commit(top, { "src/kern.py": "N = 30\n" });
+  await must([PYTHON, "-m", "venv", "--without-pip", "--system-site-packages", "venv"], folder);
+  const python = join(folder, "venv/bin/python");
+  for (const [, before] of WAYS) {
+    const args = ["--build", `${python} setup.py --quiet develop`, `${python} bench.py`];
+    assertOwn(top, ["kern"], await versus(top, args, { before }));
+  }
+}, NEEDS);
