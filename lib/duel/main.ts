@@ -9,6 +9,7 @@ import { publish } from "../experiment/publish.ts";
 import { checkReports } from "../experiment/report_files.ts";
 import { withoutReplay } from "../experiment/resuming.ts";
 import { labelSets } from "../experiment/selection.ts";
+import { explainByFiles } from "../kernels/record.ts";
 import { journalPath } from "../run/output.ts";
 import { note, print } from "../system/terminal.ts";
 import { detailsOf, withDetails } from "./details.ts";
@@ -16,6 +17,7 @@ import type { DuelFlags } from "./flags.ts";
 import { planDuel, toSweepSides } from "./plan.ts";
 import { duelProtocol } from "./protocol.ts";
 import { duelSettingsOf } from "./settings.ts";
+import { findUses } from "./sources.ts";
 
 /** Checks and times the functions, and judges them as `versus` does commands. Gives the exit status. */
 export async function runDuel(flags: DuelFlags): Promise<number> {
@@ -39,7 +41,9 @@ export async function runDuel(flags: DuelFlags): Promise<number> {
   });
   note(`The results are in ${out}.`);
   const sets = inPlanOrder(labelSets(measured.sets(), names), cases.map(({ id }) => id));
-  const pairs = isTuning(sweep) ? undefined : judgePairs(sets, gate);
+  // The sides share Triton's cache, so only the libraries that a side names are known to be its own.
+  const libraries = (): string[][] => sides.map(({ source }) => findUses([source]).nativeFiles);
+  const pairs = isTuning(sweep) ? undefined : judgePairs(await explainByFiles(sets, libraries()), gate);
   const findings = pairs ?? judgeSweep(sets, gate, { sweep, sides: toSweepSides(sides) });
   const details = detailsOf(sets, {
     results: resultsOf(measured.processes),

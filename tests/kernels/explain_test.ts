@@ -1,9 +1,10 @@
-// The line that versus, compare, kernel_swap and bisect add. Their benchmark is a stand-in, which prints fixed times
+// The line that versus, compare, duel, kernel_swap and bisect add. Their benchmark is a stand-in, which prints fixed times
 // and holds real kernels.
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { explainSets } from "../../lib/kernels/explain.ts";
 import { explainByFiles } from "../../lib/kernels/record.ts";
+import { duel, duelTest } from "../duel/duels.ts";
 import { commit } from "../support/commits.ts";
 import { fixture, read, runScript, test, writeFiles } from "../support/harness.ts";
 import { succeed } from "../support/project.ts";
@@ -81,6 +82,13 @@ test("bisect says what the commit that it found did to the kernels", async (cwd)
   const { stdout, stderr } = await runScript("bisect", args, { cwd });
   for (const text of [stdout, read(cwd, "out.json")]) assert.match(text, new RegExp(`mix \\[${MIX.source}`), stderr);
 }, { needs: ["cc", "git"] });
+
+duelTest("duel names the kernels that differ in the libraries that its sides name", async (cwd) => {
+  await build(cwd, { "a.so": standIn(PLAIN, {}), "b.so": standIn(TIGHT, {}) });
+  for (const name of ["a", "b"]) writeFiles(cwd, { [`${name}.py`]: `LIBRARY = "${name}.so"\ndef f(): return 1.0\n` });
+  const { stdout, stderr } = await duel(cwd, ["a.py:f", "b.py:f", "--rounds", 2]);
+  assert.match(stdout, new RegExp(`Kernels of b.py:f against a.py:f: mix \\[${MIX.source}`), stdout + stderr);
+});
 
 const setOf = (label, extra) => ({ label, side: label, extra, cases: [{ name: "step" }] });
 
