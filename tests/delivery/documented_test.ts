@@ -21,7 +21,8 @@ const FOREIGN = {
   "docs/fft_bench.md": "--ioffset --ooffset --isize --osize --scalefactor --auto_allocation",
   "docs/inputs.md": "--export-json --benchmark-json --kernel-trace --stats --output-format --jsonbin " +
     "--log_function_name --log_datatype AverageNs",
-  "docs/install.md": "--install-links --offline --no-config --allow-read --allow-write --allow-run --allow-ffi",
+  "docs/install.md":
+    "--allow-git --install-links --offline --no-config --allow-read --allow-write --allow-run --allow-ffi",
   "docs/kernel_swap.md": "--test-only --enable-new-dtags",
   "docs/miopen_to_ck.md": "--batchsize",
   "docs/reports.md": "--adapter --file customBiggerIsBetter",
