@@ -5,6 +5,7 @@ import { type Combination, nameOf } from "../core/sweep/parameters.ts";
 import type { EarlyFailure, SweepSide } from "../core/sweep/sweep.ts";
 import { finishRace } from "./finish.ts";
 import { passRuleOf, reachesBound } from "./gate.ts";
+import { aboveZero } from "./precision.ts";
 import { bestOverall, type Race, raceCase } from "./racing.ts";
 import { marginOf, stoppingRuleOf } from "./stopping.ts";
 import type { CompareOptions, Speedup } from "./types.ts";
@@ -109,7 +110,8 @@ interface RunRace {
 function placeSides(sides: readonly SweepSide[], { race, results, racers }: RunRace): Placing[] {
   const { figures, winner = -1, tied, higherIsBetter } = race;
   const indexOf = new Map(racers.map(({ name }, i) => [name, i]));
-  const costOf = (figure: number): number => (figure / (figures[winner] ?? figure)) ** (higherIsBetter ? -1 : 1);
+  const costOf = (figure: number, result: CaseResult): number =>
+    (aboveZero(figure, result) / aboveZero(figures[winner] ?? figure, result)) ** (higherIsBetter ? -1 : 1);
   const placings = sides.map((side): Placing => {
     const index = indexOf.get(side.sameAs ?? side.name) ?? -1;
     const figure = figures[index];
@@ -118,7 +120,7 @@ function placeSides(sides: readonly SweepSide[], { race, results, racers }: RunR
     if (failure || !result || figure === undefined) return { kind: "failed", side, failure: failure ?? NO_FIGURE };
     const processes = side.sameAs === undefined ? result.observations.length : 0;
     const rank = index === winner || tied.includes(index) ? 1 : 0;
-    return { kind: "timed", side, figure, cost: costOf(figure), rank, processes, result };
+    return { kind: "timed", side, figure, cost: costOf(figure, result), rank, processes, result };
   });
   const timed = placings.filter((placing) => placing.kind === "timed");
   const behind = timed.filter(({ rank }) => rank !== 1);
@@ -132,7 +134,9 @@ function winOf(placings: readonly Placing[], { race, racers }: RunRace): CaseWin
   const winner = timed.find(({ side }) => side === racers[race.winner ?? -1]);
   if (!winner) return undefined;
 
-  function marginOver({ side, cost }: TimedPlacing): Margin {
+  function marginOver({ side, cost, figure }: TimedPlacing): Margin | undefined {
+    // No count is a multiple of none.
+    if (figure === 0 || winner?.figure === 0) return undefined;
     const lead = race.leads.find((lead) => racers[lead.side] === side);
     if (!lead) return { over: side, speedup: cost };
     const { speedup, low, high } = lead;

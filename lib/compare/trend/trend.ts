@@ -1,5 +1,6 @@
 // From a history to what it shows: each case's changes, the groups that they form, and the verdict.
 import { groupBy } from "../../core/collections.ts";
+import { isCounted } from "../../core/unit_table.ts";
 import { neighbours } from "../../stats/levels.ts";
 import { aboveZero } from "../precision.ts";
 import { type ChangePoints, findChangePoints } from "./change_points.ts";
@@ -20,6 +21,11 @@ function setOf({ figures }: Series, figure: number): number {
   return figures[figure]?.set ?? -1;
 }
 
+/** Undoes {@link aboveZero} for a level. */
+function asCounted(level: number, series: Series): number {
+  return isCounted(series.unit) && level <= aboveZero(0, series) * (1 + 1e-9) ? 0 : level;
+}
+
 /** The changes of a series, with places that count sets instead of figures. */
 function changesOf(series: Series, found: ChangePoints, newest: number): Change[] {
   const { changes, unconfirmed } = found;
@@ -34,8 +40,8 @@ function changesOf(series: Series, found: ChangePoints, newest: number): Change[
       at: setOf(series, at),
       earliest: setOf(series, earliest - 1) + 1,
       latest: setOf(series, latest),
-      before,
-      after,
+      before: asCounted(before, series),
+      after: asCounted(after, series),
       speedup: series.higherIsBetter ? after / before : before / after,
       confirmed: point !== unconfirmed,
       undoneAt: undoneAt === undefined ? undefined : setOf(series, undoneAt),

@@ -65,7 +65,8 @@ export function headlineOf(trend: Trend): { title: string; text: string } {
 }
 
 /** Such as `15.0% slower`. Twice the time is as slow as half is fast. */
-export function describeSize(change: Pick<Change, "speedup">): string {
+export function describeSize(change: Pick<Change, "speedup"> & Partial<Pick<Change, "before" | "after">>): string {
+  if (change.before === 0 || change.after === 0) return directionOf(change);
   const factor = Math.max(change.speedup, 1 / change.speedup);
   const size = factor < 2 ? formatPercent(factor - 1) : `${factor.toFixed(1)}×`;
   return `${size} ${directionOf(change)}`;
