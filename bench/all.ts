@@ -44,6 +44,8 @@ const BENCHMARKS: Readonly<Record<string, readonly (keyof typeof INPUTS)[]>> = {
   why: [],
   fft_lists: [],
   fft_gpu: ["onGpu"],
+  duel_gpu: ["onGpu"],
+  duel_forks: ["python"],
   conv_processes: ["lists"],
   patch_dispatcher: ["patcher"],
   runner: ["python", "rocfftPerf"],

@@ -18,6 +18,10 @@ duelTest("duel gives a verdict with rates, resumes, and refuses to resume other 
   const args = ["k.py:slow", "k:fast", "--case", "N=8,16", "--flops", "1000*N"];
   const reports = ["--json", "r.json", "--html", "r.html", "--markdown", "r.md"];
   assert.equal((await duel(cwd, [...args, "--max-rounds", 2])).processes.length, 2);
+  writeFiles(cwd, { "helper.py": `${SLEEPERS}\n` });
+  assert.match((await duel(cwd, [...args, "--resume"])).stderr, /Cannot resume.*helper.py changed/);
+  writeFiles(cwd, { "helper.py": SLEEPERS });
+
   const { code, stdout, processes } = await duel(cwd, [...args, "--resume", ...reports]);
   assert.equal(code, 0);
   assert.match(stdout, /^FASTER: k:fast is faster than k.py:slow in 2 of 2 cases/);
@@ -27,9 +31,6 @@ duelTest("duel gives a verdict with rates, resumes, and refuses to resume other 
   assert.equal(first.flopsPerSecond, 8000 * 1000 / first.timeMs);
   for (const text of [stdout, read(cwd, "r.html"), read(cwd, "r.md")]) assert.match(text, /\d\skFLOP\/s/);
   assert.match((await runScript("compare", ["duel-results"], { cwd })).stdout, /^FASTER/);
-
-  writeFiles(cwd, { "helper.py": `${SLEEPERS}\n` });
-  assert.match((await duel(cwd, [...args, "--resume"])).stderr, /Cannot resume.*helper.py changed/);
 });
 
 duelTest("a sweep names its winner, and stops the values that are wrong", async (cwd) => {

@@ -106,6 +106,10 @@ def launching(*streams):
         return x * 2
     return function
 reference, side_stream, two_streams, twice, idle = launching(0), launching(3), launching(0, 3), launching(0, 0), launching()
+def pinning(x):
+    result = reference(x)
+    gpu.stand_in_pin_lines()
+    return result
 def slow_host(x):
     time.sleep(0.001)
     return reference(x)`;
@@ -115,14 +119,24 @@ async function standInGpu(cwd) {
   return { PYTHONPATH: `${cwd}/site`, LD_LIBRARY_PATH: cwd, WAVEKIT_CUPTI: await buildStandInCuda(cwd) };
 }
 
-duelTest("on a stand-in GPU, work counts on every stream, and a slow host is told of", async (cwd) => {
-  const expected = { side_stream: "right", two_streams: "right", twice: "right", slow_host: "right", idle: /^idle/ };
-  const ended = await checkSides(cwd, ON_GPU, expected, { env: await standInGpu(cwd) });
-  const sides = ["reference", "side_stream", "two_streams", "twice", "slow_host"];
-  assert.deepEqual(sides.map((side) => timeOf(ended, side)), [0.05, 0.05, 0.05, 0.1, 0.05]);
-  assert.match(ended.stdout, /^call +k.py:slow_host +50.00 µs +[\d.]+ ms$/m);
-  assert.match(ended.stderr, /the host takes longer for a call than the GPU does/);
-});
+duelTest(
+  "on a stand-in GPU, work counts on every stream, no cache line stays pinned, and a slow host is told of",
+  async (cwd) => {
+    const expected = {
+      side_stream: "right",
+      two_streams: "right",
+      twice: "right",
+      slow_host: "right",
+      pinning: "right",
+      idle: /^idle/,
+    };
+    const ended = await checkSides(cwd, ON_GPU, expected, { env: await standInGpu(cwd) });
+    const sides = ["reference", "side_stream", "two_streams", "twice", "slow_host", "pinning"];
+    assert.deepEqual(sides.map((side) => timeOf(ended, side)), [0.05, 0.05, 0.05, 0.1, 0.05, 0.05]);
+    assert.match(ended.stdout, /^call +k.py:slow_host +50.00 µs +[\d.]+ ms$/m);
+    assert.match(ended.stderr, /the host takes longer for a call than the GPU does/);
+  },
+);
 
 duelTest("on a stand-in GPU, events serve without CUPTI, and lost records fail the case", async (cwd) => {
   const env = await standInGpu(cwd);

@@ -10,7 +10,7 @@ enum { RECORD_BYTES = 200, MOST_RECORDS = 5000, STREAMS = 8 };
 static uint8_t records[MOST_RECORDS][RECORD_BYTES];
 static size_t count, dropped;
 static uint64_t now = 1790000000000000000, busy_until[STREAMS];
-static int started, enabled[64];
+static int started, has_pinned_lines, enabled[64];
 static void (*requested)(uint8_t **, size_t *, size_t *);
 static void (*completed)(void *, uint32_t, uint8_t *, size_t, size_t);
 
@@ -26,10 +26,11 @@ static uint8_t *add(int kind, uint64_t stream, uint64_t ns) {
 }
 
 void stand_in_start(void) { started = 1; }
+void stand_in_pin_lines(void) { has_pinned_lines = 1; }
 void stand_in_drop(int records) { dropped += records; }
 
 void stand_in_launch(int stream, int ns) {
-  uint8_t *record = add(10, stream, ns);
+  uint8_t *record = add(10, stream, has_pinned_lines ? ns / 5 : ns);
   for (int i = 0; i < 6; i++) PUT(int32_t, 52 + 4 * i, i + 1);
   PUT(uint16_t, 6, 40), PUT(int32_t, 76, 100), PUT(int32_t, 80, 28), PUT(uint32_t, 84, 16);
   PUT(const char *, 104, "_Z4gemmPf");
@@ -52,6 +53,7 @@ int cuCtxSynchronize(void) {
 }
 
 int cuCtxGetCurrent(void **context) { return *context = &started, started ? 0 : 3; }
+int cuCtxResetPersistingL2Cache(void) { return has_pinned_lines = 0; }
 int cuCtxSetCurrent(void *context) { return 0; }
 int cuDevicePrimaryCtxRetain(void **context, int device) { return cuCtxGetCurrent(context); }
 int cuMemAlloc_v2(void **address, size_t bytes) { return *address = &started, 0; }

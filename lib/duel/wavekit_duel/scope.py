@@ -38,7 +38,7 @@ def _read(setting: str) -> object:
     """None where the library is not loaded, or its version has no such setting."""
     owner, _, name = setting.rpartition(".")
     try:
-        return _resolve(f"torch.get_{name}")() if owner == "torch" else _resolve(setting)  # type: ignore[operator]
+        return getattr(sys.modules["torch"], f"get_{name}")() if owner == "torch" else _resolve(setting)
     except (KeyError, AttributeError, RuntimeError):
         return None
 
