@@ -76,6 +76,23 @@ def zero(x): return np.float32(0)`,
     { flags: ["--case", "mean=0,0.2"] },
   ));
 
+duelTest("arrays of every kind and layout can be checked", (cwd) =>
+  checkSides(
+    cwd,
+    `import torch
+def inputs(kind):
+    x = torch.randn(20, 13)
+    return {
+        "complex": torch.complex(x, x), "bool": x > 0, "fp8": x.to(torch.float8_e4m3fn), "strided": x.t()[::2],
+        "expanded": x[:1].expand(9, 13), "scalar": x[0, 0], "with_nan": x.log(), "sparse": x.relu().to_sparse(),
+    }[kind]
+def reference(x): return x.clone()
+def itself(x): return x
+def ones(x): return torch.ones(x.shape).to(x.dtype)`,
+    { itself: "right", ones: /^wrong: output/ },
+    { flags: ["--case", "kind=complex,bool,fp8,strided,expanded,scalar,with_nan,sparse"] },
+  ));
+
 duelTest("--rtol and --atol replace the default", async (cwd) => {
   const text = `import numpy as np
 def inputs(): return np.random.rand(500) + 1

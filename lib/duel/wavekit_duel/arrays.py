@@ -22,6 +22,10 @@ def is_inexact(array: Array) -> bool:
     return "float" in dtype_of(array) or "complex" in dtype_of(array)
 
 
+def is_sparse(value: object) -> bool:
+    return "sparse" in str(getattr(value, "layout", ""))
+
+
 class NumPy:
     module = "numpy"
 
@@ -145,10 +149,10 @@ def _instance(kind: type[NumPy]) -> NumPy:
 
 
 def find_library(value: object) -> NumPy | None:
-    """None for what is no array."""
+    """None for what is no array, or a sparse one."""
     for module, name, kind in LIBRARIES:
         if module in sys.modules and isinstance(value, getattr(sys.modules[module], name)):
-            return _instance(kind)
+            return None if is_sparse(value) else _instance(kind)
     return None
 
 

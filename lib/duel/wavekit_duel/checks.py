@@ -10,7 +10,7 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from .arrays import Array, describe, dtype_of, find_library, library_of
+from .arrays import Array, describe, dtype_of, find_library, is_sparse, library_of
 from .difference import EXACT, Expected, as_numbers, find_difference, magnitudes
 from .gradients import Differentiated
 from .messages import Limit
@@ -40,7 +40,9 @@ class Effects:
             library_of(array).spoil(array)
 
 
-def _comparable(path: str, value: object) -> object:
+def _comparable(path: str, value: Array) -> object:
+    if is_sparse(value):
+        return value.to_dense()
     if find_library(value) or value is None or isinstance(value, (str, bytes)):
         return value
     if isinstance(value, numbers.Number) or (
