@@ -6,7 +6,7 @@ import { bisect, commit, test } from "../support/commits.ts";
 const BENCH = `#!/bin/sh
 read a < a; read b < b
 [ $a = hang ] && exec sleep 600
-echo case,value,unit; echo "step,$((a * b)),ms"
+echo case,value,unit; echo "step,$((a * b)).000,ms"
 `;
 
 /** A commit for each value of `a`, or pair of `a` and `b`. */

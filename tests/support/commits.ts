@@ -40,7 +40,7 @@ export async function bisect(cwd, args, env) {
 export const COSTS = {
   bench: `#!/bin/sh
 time=1; for file in *.cost; do read factor <$file; time=$((time * factor)); done
-echo case,value,unit; echo "gemm,$((time * \${1:-1})),ms"
+echo case,value,unit; echo "gemm,$((time * \${1:-1})).000,ms"
 `,
   "base.cost": "10\n",
 };

@@ -150,9 +150,9 @@ export function describeUnchanged({ counts, cases }: Comparison): string {
 
 /** Why the ends were not shown to be alike, and what would settle it. */
 export function holdupsOfEnds(ends: Comparison, context: BisectionContext): Holdup[] {
-  const byVerdict = groupBy(unjudgedOf(ends), ({ verdict }) => verdict === "inconclusive");
+  const byVerdict = groupBy(unjudgedOf(ends), ({ verdict, unclear }) => verdict === "inconclusive" && !unclear);
   const holdups = [...byVerdict].map(([isOpen, cases]): Holdup => {
-    const names = listSome(cases.map(({ label }) => quoted(label)));
+    const names = listSome(cases.map(({ label, note }) => `${quoted(label)}${note && !isOpen ? ` (${note})` : ""}`));
     if (!isOpen) {
       return { text: `The ends could not be compared in ${names}. Mend that, or choose other cases with --filter.` };
     }
