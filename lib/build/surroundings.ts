@@ -5,7 +5,7 @@ import { listSome } from "../core/text.ts";
 import { fingerprintFile, sha256 } from "../system/fingerprint.ts";
 import { entriesIn, infoOf, namesIn, realPathOf, textOf } from "../system/peek.ts";
 import { PYTHON, siteFolders } from "../system/python_packages.ts";
-import { isCode, isRecipe } from "./file_kinds.ts";
+import { isCode, isRecipe, isSource } from "./file_kinds.ts";
 
 /** Hashes by name. A variable's value is never stored, since it may be a secret. */
 export interface Surroundings {
@@ -29,6 +29,8 @@ const TOOLCHAIN = new RegExp(
     "as|ld(\\.\\w+)?|ar|make|cmake|ninja|meson|bazel|rustc|cargo|go|zig|javac)(-[\\d.]+)?$",
 );
 const TOOLKITS = ["CUDA_HOME", "CUDA_PATH", "ROCM_PATH", "HIP_PATH"];
+const SEARCH_FLAG = /^-[IL](\/.+)/;
+const MOST_SEARCHED = 2000;
 const MOST_DEPTH = 3;
 const MOST_FOLDERS = 500;
 
@@ -103,12 +105,28 @@ function behind(path: string): string[] {
   return [join(home, "settings.toml"), ...compilers].map(stampOf);
 }
 
+/** A folder of headers or libraries, by the sizes and times of its first files. */
+function hashSearched(folder: string): string {
+  const paths = [folder];
+  const stamps: string[] = [];
+  for (const path of paths) {
+    const info = infoOf(path);
+    if (info?.isDirectory && paths.length < MOST_SEARCHED) paths.push(...namesIn(path).map((name) => join(path, name)));
+    if (info?.isFile && (isSource(path) || /\.(a|so[.\d]*)$/.test(path))) {
+      stamps.push(`${path} ${info.size} ${info.mtime?.getTime()}`);
+    }
+  }
+  return sha256(stamps.join("\n")).slice(0, 12);
+}
+
 /** Hashes the toolchains, those of the names that are programs or code, and what any script among them names. */
 function hashTools(names: readonly string[]): Record<string, string> {
   const programs = listPrograms();
   const wanted = new Set([...names, ...[...programs.keys()].filter((name) => TOOLCHAIN.test(name))]);
   const tools: [string, string][] = [];
   for (const name of wanted) {
+    const searched = SEARCH_FLAG.exec(name)?.[1];
+    if (searched !== undefined) tools.push([name, hashSearched(searched)]);
     const isFile = name.startsWith("/") && (isProgram(name) || (isCode(name) && infoOf(name)?.isFile));
     const paths = isFile ? [name] : programs.get(name) ?? [];
     const [first] = paths;

@@ -61,7 +61,7 @@ function filesOfModule(name: string): string[] {
 }
 
 /** The libraries that a program links to. The system's own are left out, since they differ between a cluster's nodes. */
-export function linkedLibraries(program: string, { env = {}, cwd = "." }: Omit<CommandLine, "argv"> = {}): string[] {
+function linkedLibraries(program: string, { env = {}, cwd = "." }: Omit<CommandLine, "argv"> = {}): string[] {
   const ldd = findProgram("ldd");
   if (!ldd) return [];
   const loader = Object.fromEntries(LOADER_VARIABLES.flatMap((name) => env[name] ? [[name, env[name]]] : []));

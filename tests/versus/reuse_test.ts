@@ -12,11 +12,22 @@ const timesIn = (cwd, out) => processesIn(cwd, out).flatMap(({ results }) => res
 
 test("a build is reused until a variable, a compiler or its tree changes, and says which", async (folder) => {
   const cwd = join(folder, "project");
-  await commit(cwd, { "Makefile": "all:\n\t$(MAKE) -C sub\n", "sub/Makefile": "all:\n\t$(CC) > ../time\n", "n": "0" });
+  await commit(cwd, {
+    "Makefile": "all:\n\t$(MAKE) -C sub\n",
+    "sub/Makefile": "all:\n\t$(CC) $(CFLAGS) > ../time\n",
+    "n": "0",
+  });
   const compiler = (time) => writeFiles(folder, { "bin/mycc": `#!/bin/sh\necho $((${time} * TILE))\n` });
   const bench = "sh -c 'echo time: $(($(cat time) + $(cat n) + $(cat added || echo 0))); date > written'";
   async function timed(more, ...flags) {
-    const env = { PATH: `${folder}/bin:${Deno.env.get("PATH")}`, CC: "mycc", TILE: "1", KEY: "madeup123", ...more };
+    const env = {
+      PATH: `${folder}/bin:${Deno.env.get("PATH")}`,
+      CC: "mycc",
+      CFLAGS: `-I${folder}/include`,
+      TILE: "1",
+      KEY: "madeup123",
+      ...more,
+    };
     const args = ["--commit", "HEAD", "--alone", "--build", "make", bench, ...TIME, ...flags];
     const result = await runScript("versus", args, { cwd, env });
     return [timesIn(cwd)[0], /again, since (.*);/.exec(result.stderr)?.[1] ?? buildsOf(result)];
@@ -26,7 +37,8 @@ test("a build is reused until a variable, a compiler or its tree changes, and sa
   assert.deepEqual(await timed({ SLURM_JOB_NAME: "x", TERM: "x" }, "--prepare", "sh -c 'echo 2 > n'"), [12, 0]);
   assert.deepEqual(await timed({}), [10, "n changed after its build"]);
   compiler(20);
-  assert.deepEqual(await timed({}), [20, "mycc changed"]);
+  writeFiles(folder, { "include/tile.h": "" });
+  assert.deepEqual(await timed({}), [20, `-I${folder}/include, mycc changed`]);
   assert.deepEqual(await timed({ TILE: "3" }), [60, "the variable TILE changed"]);
 
   const builds = join(cwd, ".git/wavekit/builds");

@@ -59,7 +59,7 @@ export function commitView(
     const isBelowLink = above !== "." && linkStatOf(join(tree, above))?.isSymlink === true && has(above);
     return Object.hasOwn(manifest, path) || isBelowLink;
   }
-  const lender = new Lender({ live, tree, door: join(door, "live"), ignored, kept: [".git", ...ours], has, build });
+  const lender = new Lender({ live, tree, door: join(door, "live"), ignored, ours, has, build });
   for (const path of linkTargets(manifest ?? {}).filter(staysInside)) {
     lender.place(path, { by: "text", mayBeMade: true });
   }

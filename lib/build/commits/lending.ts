@@ -4,7 +4,7 @@ import { basename, dirname, join, relative } from "node:path";
 import type { Command } from "../../core/command_text.ts";
 import { UserError } from "../../core/errors.ts";
 import { makeFolder, removeIfPresent } from "../../system/files.ts";
-import { ifAllowed, infoOf, namesIn } from "../../system/peek.ts";
+import { ifAllowed, infoOf, namesIn, textOf } from "../../system/peek.ts";
 import { note } from "../../system/terminal.ts";
 import { isCode, isCompiled, isLitter, isLog } from "../file_kinds.ts";
 import { isWithin, shown } from "../paths.ts";
@@ -29,7 +29,8 @@ const VERSION_FILE = /(^|\/)_?_?version_?_?\.py$/;
 
 function kindOfFile(path: string, { mode }: Deno.FileInfo): Kind {
   if (ifAllowed(() => isCompiled(path))) return "built";
-  return isCode(path) || (((mode ?? 0) & 0o100) !== 0 && !basename(path).includes(".")) ? "script" : "data";
+  const mayBeRun = !basename(path).includes(".") && (((mode ?? 0) & 0o100) !== 0 || textOf(path).startsWith("#!"));
+  return isCode(path) || mayBeRun ? "script" : "data";
 }
 
 /** Of a large folder, only a sample is looked at. */
@@ -89,8 +90,8 @@ export interface LenderOptions {
   /** Leads to the checkout even where the tree is shown in its place. */
   door: string;
   ignored: readonly string[];
-  /** The paths of the checkout that are git's and ours. */
-  kept: readonly string[];
+  /** The folder of the builds, if it lies in the checkout. */
+  ours: readonly string[];
   /** Whether the commit or its build has a path. */
   has(path: string): boolean;
   /** The commands, if it lends to a build. That must not write to the user's files, so it gets copies where it can. */
@@ -137,7 +138,7 @@ export class Lender {
   }
 
   #isKept(path: string): boolean {
-    return this.#options.kept.some((folder) => isWithin(path, folder));
+    return [".git", ...this.#options.ours].some((folder) => isWithin(path, folder));
   }
 
   #isBelowLink(path: string): boolean {
@@ -163,10 +164,10 @@ export class Lender {
 
   /** Lends the environments and the data that git ignores. Each side gets its own copy of what is small. */
   lendIgnored(): void {
-    const { tree, ignored, kept } = this.#options;
+    const { tree, ignored, ours } = this.#options;
     for (const path of ignored) {
       const isUnwanted = STORED_RESULTS.test(basename(path)) || isLog(path) || isLitter(path);
-      const holdsOurs = kept.some((folder) => isWithin(folder, path));
+      const holdsOurs = ours.some((folder) => isWithin(folder, path));
       if (isUnwanted || holdsOurs || this.#isKept(path) || !infoOf(join(tree, dirname(path)))) continue;
       const kind = this.#kindOf(path);
       if (kind === "environment") this.#lend(path, "link");
@@ -222,9 +223,10 @@ export class Lender {
 
   /** Where a path of the checkout must lead, once what the side lacks is supplied. */
   place(path: string, { by, mayBeMade }: Naming): string | undefined {
-    const { live, tree, door, build } = this.#options;
+    const { live, tree, door, ours, build } = this.#options;
     const own = join(tree, path);
-    if (this.#isKept(path)) return undefined;
+    // In a namespace, git's folder at the checkout's path is the side's. Only the builds keep their place.
+    if (this.#isKept(path)) return ours.some((folder) => isWithin(path, folder)) ? undefined : join(door, path);
     if (this.#owns(path)) return own;
     const environment = this.#environmentAbove(path);
     if (environment !== undefined) {
