@@ -12,7 +12,7 @@ static long steps;
 #include "find.h"
 int main(void) {
   for (int key = 0; key < 100; key++) if (find(key, 100) != key) return 1;
-  printf("case,value,unit\\nfind,%ld,us\\nsetup,7,us\\n", steps);
+  printf("case,value,unit\\nfind,%ld,us\\nsetup,7.000,us\\n", steps);
   return 0;
 }
 `,
