@@ -1,4 +1,5 @@
 // Sorts out the cases that have no change to judge: unmatched, failed or skipped.
+import { describeCause } from "../core/causes.ts";
 import { groupBy } from "../core/collections.ts";
 import { type CaseResult, type Failure, type ResultSet, type Scale, scaleOf } from "../core/result_set.ts";
 import { summariseSide } from "./evidence.ts";
@@ -30,7 +31,7 @@ function failureOf(result: CaseResult | undefined, set: ResultSet): (Failure & {
 function describeFailures({ reference, candidate }: Pair, sets: Sets): string[] {
   if (!reference?.failures.length && !candidate?.failures.length) return [];
   const found = [...failureOf(reference, sets[0]), ...failureOf(candidate, sets[1])];
-  const byCause = groupBy(found, ({ cause, detail }) => detail ? `${cause}: ${detail}` : cause);
+  const byCause = groupBy(found, describeCause);
   return [...byCause].map(([why, alike]) => {
     const { status, log } = alike.at(-1) ?? {};
     const places = alike.map(({ where }) => where).join(" and ");

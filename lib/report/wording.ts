@@ -148,6 +148,19 @@ export function describeMethod(settings: Settings): string {
   return `${parts.join("; ")}.`;
 }
 
+/** What the verdicts of one run mean, for the terminal, which leaves the method to the reports. */
+export function explainVerdicts(comparisons: readonly Comparison[]): string {
+  const [first] = comparisons;
+  if (!first) return "";
+  const { by, threshold, margin } = first.settings;
+  const size = threshold > 0 ? ` of more than ${formatPlainPercent(threshold)}` : "";
+  const noise = by === "sample" ? "the scatter of the samples" : "noise";
+  const parts = [`Slower or faster means a change${size} that ${noise} is unlikely to explain`];
+  if (margin !== undefined) parts.push(`same means within ${formatPlainPercent(margin)}`);
+  if (comparisons.some(({ counts }) => counts.inconclusive > 0)) parts.push("inconclusive means too soon to tell");
+  return `${parts.join("; ")}.`;
+}
+
 /** Says in which units a higher figure is better. Nothing where lower always is. */
 export function describeDirections(scales: readonly Scale[]): string | undefined {
   const higher = distinct(scales.filter(({ higherIsBetter }) => higherIsBetter).map(({ unit }) => unit));

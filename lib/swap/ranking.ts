@@ -1,6 +1,7 @@
 // A ranking is a sweep over variants, in which each also gets its verdict against the baseline.
 import { alignCases, casesToList, type CaseWin, type Placing, type TunedCase, type Tuning } from "../compare/tuning.ts";
 import type { CaseComparison, Comparison } from "../compare/types.ts";
+import { wordsOfCause } from "../core/causes.ts";
 import { distinct } from "../core/collections.ts";
 import type { CaseResult, ResultSet } from "../core/result_set.ts";
 import type { SweepSide } from "../core/sweep/sweep.ts";
@@ -18,7 +19,7 @@ import { formatTerminal } from "../report/terminal.ts";
 import { describeStage } from "../report/tuning/blocks.ts";
 import {
   describeLimit,
-  describeMethod,
+  explainVerdicts,
   formatCaseInterval,
   formatP,
   formatRatio,
@@ -74,7 +75,7 @@ function formatCase(item: TunedCase, verdicts: Verdicts, figure: string): string
 function describeFailures(cases: readonly TunedCase[]): string[] {
   const failed = cases.flatMap(({ placings }) => placings).filter((placing) => placing.kind === "failed");
   return distinct(
-    failed.map(({ side, failure: { cause, detail = cause, log } }) =>
+    failed.map(({ side, failure: { cause, detail = wordsOfCause(cause), log } }) =>
       printable(`${side.name}: ${detail}${log ? `; log: ${log}` : ""}`)
     ),
   );
@@ -111,7 +112,7 @@ export function formatRanking(tuning: Tuning, comparisons: readonly Comparison[]
   parts.push(comparisons.flatMap(({ candidate }) => candidate.notes ?? []).filter(isKernelNote).map(printable));
   const [first] = comparisons;
   if (first && cases.some(({ win }) => win?.lead)) {
-    parts.push([describeRounds(cases, first), describeMethod(first.settings)]);
+    parts.push([describeRounds(cases, first), explainVerdicts(comparisons)]);
   }
   const isAdvised = comparisons.some(({ holdups }) => holdups.length > 0);
   if (first && !isAdvised && cases.some(({ win }) => win?.isOpen)) parts.push(adviseOnTies(first));

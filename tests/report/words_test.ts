@@ -34,7 +34,8 @@ Deno.test("under a stopping rule every report gives the margin, what is ruled ou
     assert.match(text, /no change above [\d.]+%/, format);
     assert.equal(text.split("2 disturbed rounds were run again.").length, 2, format);
     assert.doesNotMatch(text, /would settle/, format);
-    if (format !== "junit") assert.match(text, /the stopping rule sequential-t-and-sign/, format);
+    assert.equal(/the stopping rule sequential-t-and-sign/.test(text), !["junit", "terminal"].includes(format), format);
+    if (format === "terminal") assert.match(text, /noise is unlikely to explain; same means within 2%; inconclusive/);
   }
 });
 

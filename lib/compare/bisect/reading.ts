@@ -1,4 +1,5 @@
 // What the sets of each kind of timing tell a search.
+import { wordsOfCause } from "../../core/causes.ts";
 import { UserError } from "../../core/errors.ts";
 import type { CaseResult, ResultSet } from "../../core/result_set.ts";
 import { compareSets } from "../compare.ts";
@@ -86,7 +87,7 @@ export function findFault(set: ResultSet, id?: string): string | undefined {
   if (wanted.some((item) => withoutFailedRounds(item).observations.length > 0)) return undefined;
   const [failure] = [...wanted, ...set.cases].flatMap(({ failures }) => failures);
   if (!failure) return "does not run: it gives no figure for the case";
-  const detail = (failure.detail || failure.cause).replace(/\.$/, "");
+  const detail = (failure.detail || wordsOfCause(failure.cause)).replace(/\.$/, "");
   return `does not run: ${detail}${failure.log ? `. See ${failure.log}` : ""}`;
 }
 

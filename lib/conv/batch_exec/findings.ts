@@ -1,5 +1,6 @@
 // The tables of the summary: each side's ranking, and MIOpen against CK.
 import type { Comparison } from "../../compare/types.ts";
+import { wordsOfCause } from "../../core/causes.ts";
 import { groupBy } from "../../core/collections.ts";
 import { sum } from "../../core/numbers.ts";
 import type { ProcessRecord, Result } from "../../core/process_record.ts";
@@ -23,7 +24,7 @@ import type { BatchSide } from "./sides.ts";
 
 /** A time, or the cause that stands in its place. */
 function formatFigure(figure: CaseTime | undefined): string {
-  return figure?.timeMs === undefined ? `(${figure?.cause ?? "none"})` : formatMs(figure.timeMs);
+  return figure?.timeMs === undefined ? `(${wordsOfCause(figure?.cause ?? "none")})` : formatMs(figure.timeMs);
 }
 
 /** A `top` of 0 means all. */

@@ -1,5 +1,6 @@
 import { summariseSide } from "../../compare/evidence.ts";
 import type { Settings, Side } from "../../compare/types.ts";
+import { describeCause } from "../../core/causes.ts";
 import type { CaseResult, ResultSet } from "../../core/result_set.ts";
 import { plural } from "../../core/text.ts";
 import { formatValue } from "../../core/units.ts";
@@ -35,7 +36,7 @@ export function describeFailure({ failures, observations }: CaseResult): string 
   if (!first) return undefined;
   const processes = failures.length + observations.length;
   const often = observations.length > 0 ? ` in ${failures.length} of ${processes} processes` : "";
-  const cause = first.detail ? `${first.cause}: ${first.detail}` : first.cause;
+  const cause = describeCause(first);
   return `${first.status}${often} (${cause}${first.log ? `; log: ${first.log}` : ""})`;
 }
 

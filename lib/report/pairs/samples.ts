@@ -1,4 +1,5 @@
 import type { Side } from "../../compare/types.ts";
+import { describeCause } from "../../core/causes.ts";
 import { groupBy } from "../../core/collections.ts";
 import { type Observation, type ResultSet, scaleOf } from "../../core/result_set.ts";
 import { median } from "../../stats/summary.ts";
@@ -54,7 +55,7 @@ function sideJson({ set, side, verdict }: Part, least: number): object {
     failures: failures.map(({ round, status, cause, detail }) => [
       round === undefined ? null : round + 1,
       status,
-      detail ? `${cause}: ${detail}` : cause,
+      describeCause({ cause, detail }),
     ]),
   };
 }

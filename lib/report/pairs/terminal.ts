@@ -13,7 +13,7 @@ import {
   describeCounts,
   describeDirections,
   describeGeomean,
-  describeMethod,
+  explainVerdicts,
   formatCaseInterval,
   formatP,
   formatRatio,
@@ -57,7 +57,7 @@ function fieldsOf({ reference, candidate, cases }: Comparison): Field[] {
 
 /** The overall verdict, then every case, worst first. The warnings and the advice are the caller's to show. */
 export function formatComparison(comparison: Comparison, { colour = false }: { colour?: boolean } = {}): string {
-  const { reference, candidate, settings } = comparison;
+  const { reference, candidate } = comparison;
   const cases = worstFirst(comparison.cases);
   const fields = fieldsOf(comparison);
   const [header = "", ...rows] = formatTable(fields, cases.map((item) => fields.map(({ text }) => text(item))));
@@ -70,7 +70,7 @@ export function formatComparison(comparison: Comparison, { colour = false }: { c
     ...rows.map((row) => row.replace(/^\w+/, (verdict) => paintVerdict(verdict, colour))),
     "",
     ...directions ? [printable(directions)] : [],
-    printable(describeMethod(settings)),
+    explainVerdicts([comparison]),
     ...notesOf([reference, candidate]).map(printable),
   ]);
 }

@@ -7,6 +7,7 @@ import {
   type TunedCase,
   type Tuning,
 } from "../../compare/tuning.ts";
+import { wordsOfCause } from "../../core/causes.ts";
 import { sum } from "../../core/numbers.ts";
 import { nameOf } from "../../core/sweep/parameters.ts";
 import type { SweepSide } from "../../core/sweep/sweep.ts";
@@ -105,7 +106,7 @@ function overallBlocks({ cases, overall }: Tuning): Block[] {
 }
 
 export function describeFailedSide({ side, where, failure }: FailedSide, { cases }: Tuning): string {
-  const { cause, detail = cause, log } = failure;
+  const { cause, detail = wordsOfCause(cause), log } = failure;
   const place = where.length > 0 && cases.length > 1 ? ` in ${listSome(where)}` : "";
   return `${side.name}: ${describeStage(cause)}${place}: ${detail}${log ? `; log: ${log}` : ""}`;
 }

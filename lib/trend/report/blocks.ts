@@ -1,6 +1,7 @@
 // What a trend shows, in words and tables.
 import type { Change, ChangeGroup, Trend } from "../../compare/trend/types.ts";
 import type { Verdict } from "../../compare/types.ts";
+import { wordsOfCause } from "../../core/causes.ts";
 import { plural } from "../../core/text.ts";
 import { formatValue } from "../../core/units.ts";
 import { type Block, type Column, type Group, type Medium, paragraphs, type Row } from "../../report/blocks.ts";
@@ -13,6 +14,7 @@ import {
   describeSetupChange,
   describeSize,
   describeTrendMethod,
+  explainChanges,
   headlineOf,
   labelOfSet,
   remarksOnGroup,
@@ -94,7 +96,7 @@ function partOfFailures(trend: Trend): Part {
     remarks: [],
     columns: [{ title: "case", wide: true }, { title: "since" }, { title: "cause", toned: true }],
     rows: trend.failing.map(({ series, since, cause }) => ({
-      cells: [series.label, describeSet(trend, since), cause],
+      cells: [series.label, describeSet(trend, since), wordsOfCause(cause)],
       tone: "failed",
     })),
   };
@@ -134,6 +136,6 @@ export function blocksOfTrend(trend: Trend, medium: Medium | "terminal", details
     ...paragraphs(trend.warnings, "warning"),
     ...listsOf(trend, MOST_ROWS[medium]),
     ...details,
-    { kind: "footnote", text: describeTrendMethod(trend) },
+    { kind: "footnote", text: medium === "terminal" ? explainChanges(trend) : describeTrendMethod(trend) },
   ];
 }

@@ -9,6 +9,7 @@ import { listSome, patternOfNames, plural } from "../../core/text.ts";
 import { formatPercent } from "../../core/units.ts";
 import { joinConcealed } from "../../core/words.ts";
 import { NO_ANSWER_TITLE } from "../../report/no_answer.ts";
+import { formatPlainPercent } from "../../report/wording.ts";
 
 const FULL_HASH = /^[0-9a-f]{40,64}$/;
 // A bisection needs only the clearest few of a group's cases, and each one more costs time at every step.
@@ -113,6 +114,12 @@ export function bisectCommand(group: ChangeGroup, trend: Trend): string | undefi
   const names = distinct(group.changes.map(({ series }) => series.name)).slice(0, CASES_TO_BISECT);
   const flags = trend.sets[group.firstNew]?.bisectFlags ?? ["--build", "CMD", "--bench", "CMD"];
   return joinConcealed([...trend.launcher ?? [], "bisect", ...refs, "--filter", patternOfNames(names), ...flags]);
+}
+
+/** For the terminal, which leaves the method to the reports. */
+export function explainChanges({ settings: { threshold } }: Trend): string {
+  const size = threshold > 0 ? ` of ${formatPlainPercent(threshold)} or more` : "";
+  return `A change is a step${size} that lasts for two sets, and that noise is unlikely to explain.`;
 }
 
 export function describeTrendMethod({ sets, settings: { threshold, significance } }: Trend): string {
