@@ -1,5 +1,6 @@
 import { zip } from "../core/collections.ts";
 import { UserError } from "../core/errors.ts";
+import { relabelCases } from "../core/kernel_names/case_labels.ts";
 import { sum } from "../core/numbers.ts";
 import type { CaseResult, ResultSet } from "../core/result_set.ts";
 import { testChosenRounds } from "./chosen_rounds.ts";
@@ -171,6 +172,7 @@ export function compareAll(
   options: CompareOptions = {},
 ): Comparison[] {
   const drafts = candidates.map((candidate) => draftOf([reference, candidate], options));
+  relabelCases(drafts.flatMap(({ cases }) => cases));
   const comparisons = sum(drafts.map(({ testable }) => testable.length));
   return drafts.map((draft) => {
     if (drafts.length > 1) draft.settings.candidates = drafts.length;

@@ -1,5 +1,6 @@
 // What a sweep found. Every report of a sweep shows this, and decides nothing itself.
 import { groupBy, zip } from "../core/collections.ts";
+import { relabelCases } from "../core/kernel_names/case_labels.ts";
 import type { CaseResult, Failure, ResultSet } from "../core/result_set.ts";
 import { type Combination, nameOf } from "../core/sweep/parameters.ts";
 import type { EarlyFailure, SweepSide } from "../core/sweep/sweep.ts";
@@ -54,6 +55,8 @@ export interface CaseWin {
 
 export interface TunedCase {
   name: string;
+  /** A shorter name for tables. */
+  label: string;
   /** Those of `--case`. */
   values: Combination;
   unit: string;
@@ -194,8 +197,10 @@ export function tune(sets: readonly ResultSet[], { sides, cases: caseValues, com
     const model = ran.results.find(({ observations }) => observations.length > 0) ?? ran.results[0];
     const name = model?.name ?? "";
     const placings = placeSides(sides, ran);
+    const tagged = model?.group ? `${name} (${model.group})` : name;
     return {
-      name: model?.group ? `${name} (${model.group})` : name,
+      name: tagged,
+      label: tagged,
       values: valuesOfCase(name, caseValues),
       unit: model?.unit ?? first?.unit ?? "ms",
       higherIsBetter: ran.race.higherIsBetter,
@@ -203,6 +208,7 @@ export function tune(sets: readonly ResultSet[], { sides, cases: caseValues, com
       win: winOf(placings, ran),
     };
   });
+  relabelCases(cases);
   const overall = racers[bestOverall(races.map(({ race }) => race))?.side ?? -1];
   const rule = first?.rule ?? stoppingRuleOf(compare);
   const { bound } = passRuleOf(compare, rule.threshold);
@@ -240,5 +246,5 @@ export function casesToList({ cases, sides }: Tuning): readonly TunedCase[] {
   const placings = sides.flatMap((side): Placing[] =>
     side.failure ? [{ kind: "failed", side, failure: side.failure }] : []
   );
-  return [{ name: "", values: {}, unit: "", higherIsBetter: false, placings }];
+  return [{ name: "", label: "", values: {}, unit: "", higherIsBetter: false, placings }];
 }

@@ -35,7 +35,9 @@ export function checkSweepFlags(sweep: Sweep, { failOn = [], compare }: Gate, re
 
 /** Says in which cases the rounds ran out, and how to add some. */
 function describeOpen(open: readonly TunedCase[], sets: readonly ResultSet[]): Holdup {
-  const cause = `The rounds ran out before the winner's lead was settled in ${listSome(open.map(({ name }) => name))}.`;
+  const cause = `The rounds ran out before the winner's lead was settled in ${
+    listSome(open.map(({ label }) => label))
+  }.`;
   const command = sets[0]?.resumeCommand;
   if (command === undefined) return { text: `${cause} Give --rounds auto for as many as it takes.` };
   return { text: `${cause} For more rounds, run:`, command };

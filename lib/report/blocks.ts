@@ -27,6 +27,8 @@ export interface Row {
   keys?: readonly (number | undefined)[];
   tone?: Verdict;
   note?: string;
+  /** The whole name of its case, where the cell has less. A page shows it on hover, tap or focus. */
+  whole?: string;
   /** The case that the row shows, by its index in the report. */
   id?: number;
   /** The index of the section that the row leads to. */

@@ -105,7 +105,7 @@ export function formatRanking(tuning: Tuning, comparisons: readonly Comparison[]
     ]),
   );
   const parts = cases.map((item) => {
-    const title = cases.length > 1 ? [printable(`== ${item.name}`)] : [];
+    const title = cases.length > 1 ? [printable(`== ${item.label}`)] : [];
     return [...title, ...formatCase(item, verdicts, figure)];
   });
   parts.push(describeFailures(cases));

@@ -31,7 +31,7 @@ Deno.test("a report opens with the verdict, its counts, its doubts and its worst
     kind: "banner",
     tone: "slower",
     title: "▼ Slower, but see the warnings",
-    text: "new is slower than old in 1 of 7 cases, and now fails in 1.",
+    text: "new is slower than old in 1 of 7 cases, and now fails in 1. The worst case, slows, is 20.0% slower.",
   });
   assert.deepEqual(opening[1].tiles.slice(0, -1).map(({ value }) => value), Array(7).fill("1"));
   assert.match(opening[1].tiles.at(-1).detail, /^95% interval [\d.]+ to [\d.]+$/);

@@ -26,7 +26,10 @@ async function hoverSlowerCase(chart) {
 }
 
 async function readsAndExplores(page) {
-  assert.equal(await page.locator(".banner").innerText(), "▼ Slower\n\nnew is slower than old in 1 of 24 cases.");
+  assert.match(
+    await page.locator(".banner").innerText(),
+    /^▼ Slower\n\nnew is slower than old in 1 of 24 cases\. The worst case, 65536 b100 .*, is 1\d\.\d% slower\.$/,
+  );
   const [, single, ...others] = await drawEveryChart(page);
   assert.equal(others.length, 1);
   await hoverSlowerCase(single);

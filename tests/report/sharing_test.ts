@@ -145,7 +145,7 @@ async function leadsWithIntervalsThatLeadToCases(page) {
   await page.locator(".detail").waitFor();
   assert.equal(new URL(page.url()).hash, "#case=copy&run=gemm+without+prefetch");
   assert.match(await focusedText(page), /slower/);
-  await clickMiddle(chart.locator("svg text", { hasText: "2026-12-25/: softmax" }));
+  await clickMiddle(chart.locator("svg text", { hasText: "12-25/: softmax" }));
   await page.waitForURL(/case=softmax&run=results/);
   assert.deepEqual(await opened(page), ["copy", "softmax"]);
 }

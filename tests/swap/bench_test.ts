@@ -30,7 +30,7 @@ test("variants are ranked in interleaved rounds, and none that fails can win", a
   assert.match(stderr, /^BEST: a, 1\.500 times as fast as the next, b\.$/m);
   assert.match(stderr, /^1 +a +30\.00 GB\/s +3\.000 .* faster$/m);
   assert.match(stderr, /broken .* its build failed\n.*silent .* its benchmark failed\n.*wrong .* its test failed/);
-  assert.match(stderr, /at 0\.05, shared by/);
+  assert.ok(JSON.parse(stdout).comparisons.every(({ settings }) => settings.candidates === 5));
   assert.equal(JSON.parse(stdout).comparisons.length, 5);
   const records = recordsOf(project);
   assert.deepEqual(records.map(({ round }) => round), Array.from({ length: 40 }, (_, i) => i >> 2));

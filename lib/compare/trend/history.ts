@@ -2,6 +2,7 @@
 import { CaseIndex } from "../../core/case_index.ts";
 import { zip } from "../../core/collections.ts";
 import { inUnitOf } from "../../core/figures.ts";
+import { relabelCases } from "../../core/kernel_names/case_labels.ts";
 import type { CaseResult, ResultSet } from "../../core/result_set.ts";
 import { median } from "../../stats/summary.ts";
 import { type Setup, setupOfCase, setupOfSet } from "./setup.ts";
@@ -94,7 +95,9 @@ export class HistoryBuilder {
 
   /** The sets in the order in which they were added. */
   history(): History {
-    return { sets: this.#sets, series: this.#series.values.flat() };
+    const series = this.#series.values.flat();
+    relabelCases(series);
+    return { sets: this.#sets, series };
   }
 }
 

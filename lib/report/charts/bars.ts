@@ -1,9 +1,8 @@
 import type { ResultSet } from "../../core/result_set.ts";
-import { shorten } from "../../core/text.ts";
-import { legible } from "../markup.ts";
 import { figureAt } from "../pairs/entries.ts";
 import type { Track } from "../pairs/types.ts";
 import { axisOf, rounded, type Scale, scaleOf, titleBelow, valueLabel } from "./axes.ts";
+import { NAME_ROOM, namesWithin } from "./case_names.ts";
 import { type Chart, chartOf, labelsWithin, legendOfSets } from "./chart.ts";
 import { markOf, speedupScale, speedupSeries, verdictLegend } from "./speedups.ts";
 import { colour, FONT, markerOption, type Option } from "./style.ts";
@@ -14,14 +13,16 @@ const NAME_HEIGHT = 20;
 const BAR_PITCH = 9;
 const BOTTOM = 44;
 
-/**
- * For each case its name, a bar for each set, and beside each bar its speedup. Names stand above, so any length fits.
- * The tracks share `unit`.
- */
-export function barsChart(
+interface Axis {
+  unit: string;
+  title: string;
+}
+
+function layOut(
   tracks: readonly Track[],
   sets: readonly ResultSet[],
-  { unit, title }: { unit: string; title: string },
+  { unit, title }: Axis,
+  labels: readonly string[],
 ): Chart {
   const rowHeight = NAME_HEIGHT + BAR_PITCH * sets.length + 2;
   const height = rowHeight * tracks.length + 4;
@@ -54,7 +55,7 @@ export function barsChart(
     margin: 0,
     ...labelsWithin(0.93),
     customValues: down.ticks,
-    formatter: tracks.map(({ entry }) => shorten(legible(entry.label), 200)),
+    formatter: labels,
   };
   const entryIds = tracks.map(({ entry }) => entry.id);
   const size = { top: TOP, height };
@@ -86,4 +87,13 @@ export function barsChart(
     ].slice(0, count),
     series: [...bars, ...(hasSpeedups ? speedupSeries(marks, 1, down, "down") : [])],
   });
+}
+
+/** For each case its name, under it a bar for each set, and beside each bar its speedup. The tracks share a unit. */
+export function barsChart(tracks: readonly Track[], sets: readonly ResultSet[], axis: Axis): Chart {
+  const entries = tracks.map(({ entry }) => entry);
+  const wide = namesWithin(entries, NAME_ROOM.wide);
+  const narrow = namesWithin(entries, NAME_ROOM.narrow);
+  const chart = layOut(tracks, sets, axis, wide);
+  return narrow.every((name, i) => name === wide[i]) ? chart : { ...chart, narrow: layOut(tracks, sets, axis, narrow) };
 }

@@ -1,12 +1,9 @@
 import type { Entry } from "../pairs/types.ts";
-import { shortNames } from "../set_names.ts";
 import { axisOf, type Scale, titleBelow } from "./axes.ts";
 import { type Chart, chartOf, labelsWithin } from "./chart.ts";
 import { markOf, speedupScale, speedupSeries, verdictLegend } from "./speedups.ts";
 import { colour, FONT, type Option } from "./style.ts";
 
-/** About what fits beside the panel on paper, and above it on a phone. */
-const NAME_LETTERS = 52;
 const TOP = 8;
 const BOTTOM = 44;
 /** The height of the horizontal axis's labels, which the panel makes room for itself. */
@@ -57,8 +54,8 @@ function layOut(entries: readonly Entry[], labels: readonly string[], layout: La
 }
 
 /** A line for each judged entry, slowest first: its name, then its speedup and interval on the axis that all share. */
-export function intervalsChart(judged: readonly Entry[], nameOf: (entry: Entry) => string): Chart {
+export function intervalsChart(judged: readonly Entry[], namesOf: (entries: readonly Entry[]) => string[]): Chart {
   const entries = judged.toSorted((a, b) => (a.judged?.speedup ?? 1) - (b.judged?.speedup ?? 1));
-  const labels = shortNames(entries.map(nameOf), NAME_LETTERS);
+  const labels = namesOf(entries);
   return { ...layOut(entries, labels, NAMES_BESIDE), narrow: layOut(entries, labels, NAMES_ABOVE) };
 }

@@ -15,10 +15,18 @@ export function classOf({ title, align, wide, labelled, minor, toned }: Column):
   return [align, wide && "wide", wraps && "label", minor && "minor", toned && "toned"].filter(Boolean).join(" ");
 }
 
-/** A row's name leads to its tag or its case. The page's script gives a case's link its address. */
-function nameHtml(name: string, { id, section }: Row): string {
+/**
+ * A name leads to its tag or its case, and shows its whole on hover, tap or focus. The page's script gives a case's link
+ * its address.
+ */
+export function nameHtml(name: string, { id, section, whole }: Omit<Row, "cells">): string {
   if (section !== undefined) return element("a", { href: `#tag-${section}` }, escapeMarkup(name));
-  return id === undefined ? escapeMarkup(name) : element("a", { "data-case": id }, escapeMarkup(name));
+  if (id === undefined && whole === undefined) return escapeMarkup(name);
+  return element(
+    id === undefined ? "span" : "a",
+    { "data-case": id, "data-whole": whole, tabindex: whole && 0 },
+    escapeMarkup(name),
+  );
 }
 
 function rowHtml(row: Row, columns: readonly Column[]): string {
@@ -87,7 +95,9 @@ function blockHtml(block: Block, charts: Chart[]): string {
       const { id, title, needsScripts, blocks } = block;
       const classes = [title !== undefined && "titled", needsScripts && "scripted"].filter(Boolean).join(" ");
       const top = title === undefined ? "" : textElement("h2", title);
-      return element("section", { id, class: classes || undefined }, top + blocksHtml(blocks, charts));
+      // A link to it takes the keyboard's focus along.
+      const attributes = { id, class: classes || undefined, tabindex: id && -1 };
+      return element("section", attributes, top + blocksHtml(blocks, charts));
     }
     case "table":
       return tableHtml(block);

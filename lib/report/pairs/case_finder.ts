@@ -6,15 +6,18 @@ import { rounded } from "../charts/axes.ts";
 import type { Chart } from "../charts/chart.ts";
 import { markerOption, PALETTE, styleOfSet, TONES } from "../charts/style.ts";
 import { blocksHtml, classOf, markerHtml, textElement } from "../html/blocks.ts";
-import { PAGE_SCRIPT } from "../html/script.ts";
+import { dataElement, PAGE_SCRIPT } from "../html/script.ts";
 import { element } from "../markup.ts";
 import { countCases, entriesIn } from "./entries.ts";
 import { packSamples } from "./samples.ts";
 import { entryTable, worstEntriesFirst } from "./tables.ts";
 import type { Report } from "./types.ts";
+import { largestOpenFirst, looksSlower } from "./verdict.ts";
 
 /** What would be empty, or lead nowhere, without scripts. */
 const SCRIPTED_PARTS = `.scripted,#figures,a[href="#figures"],h3:has(+figure [aria-label="Chart: histogram"])`;
+
+const MOST_OPEN = 50;
 
 /** The look of each side of an opened case. */
 function stylesOfSets(count: number): object[] {
@@ -25,16 +28,17 @@ function stylesOfSets(count: number): object[] {
 }
 
 /** What the page's script works from. browser/data.js describes the shape. */
-function dataJson({ cases, entries, sections }: Report, charts: readonly Chart[]): string {
+function dataOf({ cases, entries, sections }: Report, charts: readonly Chart[]): object {
   const candidates = distinct(entries.map(({ sets }) => sets[1]));
   const units = distinct(entries.map(({ unit }) => unit));
-  const rows = zip(cases.rows, entriesIn(cases, entries)).map(([{ cells, keys = [], tone, note }, entry]) => {
+  const rows = zip(cases.rows, entriesIn(cases, entries)).map(([{ cells, keys = [], tone, note, whole }, entry]) => {
     const { id, caseId, name, group, sets, unit } = entry;
     const run = candidates.length > 1 ? sets[1]?.label : undefined;
     const scale = units.length > 1 ? units.indexOf(unit) : undefined;
-    return { id, caseId, name, group, run, scale, tone, note, cells, keys: keys.map((key) => key && rounded(key)) };
+    const names = { name, whole, group, run };
+    return { id, caseId, ...names, scale, tone, note, cells, keys: keys.map((key) => key && rounded(key)) };
   });
-  const data = {
+  return {
     columns: cases.columns.map((column) => ({ title: column.title, class: classOf(column), inUnit: column.inUnit })),
     rows,
     sections: sections.map(({ table }) => table.rows.map(({ id }) => id)),
@@ -43,7 +47,6 @@ function dataJson({ cases, entries, sections }: Report, charts: readonly Chart[]
     tones: TONES,
     setStyles: stylesOfSets(Math.max(2, candidates.length + 1)),
   };
-  return JSON.stringify(data).replaceAll("<", "\\u003c");
 }
 
 function finderHtml({ entries }: Report): string {
@@ -60,23 +63,25 @@ function finderHtml({ entries }: Report): string {
     element("div", { id: "cases" });
 }
 
-/** In place of the table of all cases, where scripts are off: every case that is slower or failed. */
+/** In place of the table of all cases, where scripts are off: every case that is slower or failed, and the open slowdowns. */
 function withoutScriptsHtml({ entries }: Report): string {
   const bad = entries.filter(({ judged, note }) =>
     judged ? judged.verdict === "slower" || judged.verdict === "failed" : note !== undefined
   );
   const which = bad.length > 0 ? "These are the slower and failed cases." : "No case is slower or failed.";
-  const text = `${which} The other cases and the charts need JavaScript.`;
-  const { columns, rows } = entryTable(worstEntriesFirst(bad));
+  const open = largestOpenFirst(entries).filter(looksSlower).slice(0, MOST_OPEN);
+  const also = open.length > 0 ? " The largest slowdowns that may be noise follow." : "";
+  const text = `${which}${also} The other cases and the charts need JavaScript.`;
+  const { columns, rows } = entryTable([...worstEntriesFirst(bad), ...open]);
   const unlinked = rows.map((row) => ({ ...row, id: undefined }));
-  const table = bad.length > 0 ? blocksHtml([{ kind: "table", columns, rows: unlinked }], []) : "";
+  const table = rows.length > 0 ? blocksHtml([{ kind: "table", columns, rows: unlinked }], []) : "";
   return element("noscript", {}, `<style>${SCRIPTED_PARTS}{display:none}</style>${textElement("p", text)}${table}`);
 }
 
 async function scriptsHtml(report: Report, charts: readonly Chart[]): Promise<string> {
   const [library, samples] = await Promise.all([chartLibraryText(), packSamples(report.entries)]);
   return [
-    `<script type="application/json" id="data">${dataJson(report, charts)}</script>`,
+    dataElement(dataOf(report, charts)),
     `<script type="text/plain" id="samples">${samples}</script>`,
     `<script>${library}</script>`,
     `<script type="module">${PAGE_SCRIPT}</script>`,

@@ -1,5 +1,6 @@
 import type { Comparison } from "../../compare/types.ts";
 import { distinct, groupBy, type NonEmpty } from "../../core/collections.ts";
+import { relabelCases } from "../../core/kernel_names/case_labels.ts";
 import { type ResultSet, scaleOf } from "../../core/result_set.ts";
 import type { Table } from "../blocks.ts";
 import { remarkOf } from "../wording.ts";
@@ -19,11 +20,13 @@ function comparedEntries(comparison: Comparison): Draft[] {
 }
 
 function loneEntries(set: ResultSet, measure: Results["measure"]): Draft[] {
-  return set.cases.map((result) => {
+  const drafts = set.cases.map((result): Draft => {
     const { name, label = name, group } = result;
     const sides = [summariseAlone(result, measure)];
     return { name, label, group, ...scaleOf(result, set), note: describeFailure(result), sets: [set], sides };
   });
+  relabelCases(drafts);
+  return drafts;
 }
 
 /** Sorts the results by their references, and numbers every case. */

@@ -1,6 +1,7 @@
 import { worstFirst } from "../../compare/order.ts";
 import type { Verdict } from "../../compare/types.ts";
 import { distinct } from "../../core/collections.ts";
+import { wholeNameOf } from "../../core/kernel_names/case_labels.ts";
 import type { ResultSet } from "../../core/result_set.ts";
 import type { Column, Table } from "../blocks.ts";
 import { namerOf, namesOfSets } from "../set_names.ts";
@@ -124,6 +125,7 @@ export function entryTable(entries: readonly Entry[], fields: readonly Field<Ent
     keys: fields.map((field) => field.key?.(entry)),
     tone: entry.judged?.verdict,
     note: entry.note,
+    whole: wholeNameOf(entry),
     id: entry.id,
   }));
   return { kind: "table", columns: columnsOf(fields), rows };

@@ -1,6 +1,7 @@
 import { worstFirst } from "../../compare/order.ts";
 import type { CaseComparison, Comparison } from "../../compare/types.ts";
 import { distinct } from "../../core/collections.ts";
+import { labelLongKernels } from "../../core/kernel_names/case_labels.ts";
 import { type ResultSet, scaleOf } from "../../core/result_set.ts";
 import { type Column, formatTable } from "../../core/table.ts";
 import { joinLines, printable } from "../../core/text.ts";
@@ -80,10 +81,11 @@ export function formatBaseline(
   set: ResultSet,
   { colour = false, measure }: { colour?: boolean; measure?: Measure } = {},
 ): string {
+  const labels = labelLongKernels(set.cases.map(({ name, label = name }) => label));
   const [header = "", ...rows] = formatTable(
     [{ title: "case" }, ...["result", "range of samples", "n"].map(right), { title: "" }],
-    set.cases.map((result) => [
-      result.label ?? result.name,
+    set.cases.map((result, i) => [
+      labels[i] ?? result.name,
       formatSide(summariseAlone(result, measure), set.unit),
       formatSampleRange(result, scaleOf(result, set).unit),
       String(result.observations.length),

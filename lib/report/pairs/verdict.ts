@@ -7,7 +7,14 @@ import { formatPercent } from "../../core/units.ts";
 import type { Block, Tile } from "../blocks.ts";
 import { NO_ANSWER_TITLE } from "../no_answer.ts";
 import { namesOfSets } from "../set_names.ts";
-import { describeCounts, formatGeomeanInterval, formatRatio, nameOfVerdict, solverOf } from "../wording.ts";
+import {
+  describeChange,
+  describeCounts,
+  formatGeomeanInterval,
+  formatRatio,
+  nameOfVerdict,
+  solverOf,
+} from "../wording.ts";
 import { titleOfSets } from "./entries.ts";
 import { headline } from "./headline.ts";
 import { CASE_FIELD, entryTable, type Field, fieldsFor, SIGNS, VERDICT_FIELD, worstEntriesFirst } from "./tables.ts";
@@ -32,6 +39,23 @@ function titleOf({ overall }: Comparison): string {
 
 function findingOf(comparison: Comparison): string {
   return `${headline(comparison).replace(/^[A-Z ]+: /, "")}.`;
+}
+
+/** How bad the worst case is, as a sentence to follow the verdict's. Empty if none is or looks slower. */
+function describeWorstCase(comparisons: readonly Comparison[]): string {
+  const losses = comparisons.flatMap(({ cases, candidate }) =>
+    cases.filter(({ speedup = 1 }) => speedup < 1).map((item) => ({ item, candidate }))
+  ).sort((a, b) => (a.item.speedup ?? 1) - (b.item.speedup ?? 1));
+  const worstThatIs = (verdict: Verdict): typeof losses[number] | undefined =>
+    losses.find(({ item }) => item.verdict === verdict);
+  const worst = worstThatIs("slower") ?? worstThatIs("inconclusive");
+  if (!worst) return "";
+  const { item, candidate } = worst;
+  const where = comparisons.length > 1 ? ` in ${namesOfSets([candidate])[0]}` : "";
+  const isAlone = comparisons.length === 1 && comparisons[0]?.cases.length === 1;
+  const subject = isAlone ? "It" : `The worst case, ${shorten(item.label, 150)}${where},`;
+  const size = describeChange({ ...item, verdict: "slower" });
+  return item.verdict === "slower" ? ` ${subject} is ${size}.` : ` ${subject} looks ${size}, which may be noise.`;
 }
 
 function banner(comparison: Comparison, text: string, isDoubted: boolean): Block {
@@ -72,6 +96,16 @@ function sizeOfChange({ judged }: Entry): number {
   return Math.abs(Math.log(judged?.speedup ?? 1));
 }
 
+export function looksSlower({ judged }: Entry): boolean {
+  return (judged?.speedup ?? 1) < 1;
+}
+
+/** The inconclusive entries: the slowdowns before the gains, and of each the largest first. */
+export function largestOpenFirst(entries: readonly Entry[]): Entry[] {
+  return entries.filter(({ judged }) => judged?.verdict === "inconclusive")
+    .sort((a, b) => Number(looksSlower(b)) - Number(looksSlower(a)) || sizeOfChange(b) - sizeOfChange(a));
+}
+
 /** The cases that a reader should look at first. `entries` are those of one comparison. */
 export function findingBlocks(entries: readonly Entry[]): Block[] {
   const ranked = worstEntriesFirst(entries);
@@ -79,7 +113,7 @@ export function findingBlocks(entries: readonly Entry[]): Block[] {
   const having = (...verdicts: Verdict[]): Entry[] =>
     ranked.filter(({ judged }) => judged && verdicts.includes(judged.verdict));
   const causes = [VERDICT_FIELD, CASE_FIELD];
-  const open = having("inconclusive").sort((a, b) => sizeOfChange(b) - sizeOfChange(a));
+  const open = largestOpenFirst(entries);
   return [
     ...shortList("Failed cases", having("failed"), causes),
     ...shortList("Worst regressions", having("slower"), fields),
@@ -124,7 +158,10 @@ export function verdictBlocks(comparison: Comparison): [banner: Block, tiles: Bl
   const finding = findingOf(comparison);
   const startsWithLabel = overall !== "inconclusive" && overall !== "empty";
   const text = startsWithLabel ? finding : finding.charAt(0).toUpperCase() + finding.slice(1);
-  return [banner(comparison, text, warnings.length > 0), { kind: "tiles", tiles: tilesOf(comparison) }];
+  return [banner(comparison, text + describeWorstCase([comparison]), warnings.length > 0), {
+    kind: "tiles",
+    tiles: tilesOf(comparison),
+  }];
 }
 
 /** The worst of several verdicts, then a line for each. */
@@ -132,7 +169,7 @@ export function overviewBlocks(comparisons: readonly Comparison[]): [banner: Blo
   const slowestFirst = comparisons.toSorted((a, b) => (a.geomean?.speedup ?? 1) - (b.geomean?.speedup ?? 1));
   const worst = worstOf(slowestFirst);
   if (!worst) throw new RangeError("An overview needs at least one comparison");
-  const text = `The worst of ${comparisons.length} comparisons: ${findingOf(worst)}`;
+  const text = `The worst of ${comparisons.length} comparisons: ${findingOf(worst)}${describeWorstCase(comparisons)}`;
   const hasIntervals = comparisons.some(formatGeomeanInterval);
   const rows = comparisons.map((comparison) => {
     const { reference, candidate, geomean, overall } = comparison;

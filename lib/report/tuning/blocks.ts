@@ -8,17 +8,32 @@ import {
   type Tuning,
 } from "../../compare/tuning.ts";
 import { wordsOfCause } from "../../core/causes.ts";
+import { wholeNameOf } from "../../core/kernel_names/case_labels.ts";
 import { sum } from "../../core/numbers.ts";
 import { nameOf } from "../../core/sweep/parameters.ts";
 import type { SweepSide } from "../../core/sweep/sweep.ts";
 import { listSome, plural, quoted } from "../../core/text.ts";
 import { formatPercent, formatValue } from "../../core/units.ts";
-import { type Banner, type Block, group, heading, paragraphs, right, type Table, tableOf } from "../blocks.ts";
+import {
+  type Banner,
+  type Block,
+  group,
+  heading,
+  paragraphs,
+  right,
+  type Row,
+  type Table,
+  tableOf,
+} from "../blocks.ts";
 import type { Holdup } from "../findings.ts";
 import { holdupBlocks, noAnswerBanner } from "../no_answer.ts";
 import { formatInterval, formatRatio } from "../wording.ts";
 
 const MOST_FAILURES = 50;
+export const WINNER_SIGN = "★";
+const OVERALL_MEANS =
+  "Best overall is the one to pick if all cases must share one: it is nearest to the cases' winners, " +
+  "in the geometric mean of its times against theirs.";
 const STAGES: Readonly<Record<string, string>> = { build: "its build failed", test: "its test failed" };
 
 export function describeStage(cause: string): string {
@@ -69,7 +84,7 @@ export function bannerOf({ cases, overall }: Tuning, holdups: readonly Holdup[])
   return { kind: "banner", tone: "faster", title: "BEST OVERALL", text };
 }
 
-function winnerRow({ name, unit, win }: TunedCase, { sides: [baseline] }: Tuning): string[] {
+function winnerRow({ label: name, unit, win }: TunedCase, { sides: [baseline] }: Tuning): string[] {
   if (!win) return [name, "none", "-", "-", "", "-", ""];
   const { winner, lead, overBaseline, tied } = win;
   const gain = winner.side === baseline ? "is the baseline" : formatMargin(overBaseline);
@@ -91,9 +106,21 @@ function winnersTable(tuning: Tuning): Table {
   return tableOf(columns, tuning.cases.map((item) => winnerRow(item, tuning).slice(0, columns.length)));
 }
 
+/** On a page the winner and its figure stand side by side at any width, and its lead goes under the case. */
+function winnersOnPage(tuning: Tuning): Table {
+  const rows = tuning.cases.map((item): Row => {
+    const [label = "", winner = "", figure = "", lead, next, gain = "", tied] = winnerRow(item, tuning);
+    const note = [next && `lead ${lead} over ${next}`, tied && `tied with ${tied}`].filter(Boolean).join("; ");
+    const cells = [label, item.win ? `${WINNER_SIGN} ${winner}` : winner, figure, gain];
+    return { cells, note, tone: item.win ? "faster" : "failed", whole: wholeNameOf(item) };
+  });
+  const names = [{ title: "case", wide: true }, { title: "winner", toned: true }];
+  return { kind: "table", columns: [...names, right("figure"), right("over the baseline")], rows };
+}
+
 function overallBlocks({ cases, overall }: Tuning): Block[] {
   if (!overall || cases.length < 2) return [];
-  const rows = cases.map(({ name, unit, placings, win }) => {
+  const rows = cases.map(({ label: name, unit, placings, win }) => {
     const placing = placings.find(({ side }) => side === overall);
     if (placing?.kind !== "timed") return [name, "-", "-"];
     const loss = placing.rank === 1 ? "tied" : `${formatPercent(Math.max(0, placing.cost - 1))} longer`;
@@ -101,6 +128,7 @@ function overallBlocks({ cases, overall }: Tuning): Block[] {
   });
   return [
     heading(`What ${overall.name} costs in each case`),
+    { kind: "text", text: OVERALL_MEANS },
     tableOf([{ title: "case" }, right("figure"), right("against the winner")], rows),
   ];
 }
@@ -146,17 +174,18 @@ function methodBlocks({ sides, cases, margin, hasFreshLeads }: Tuning): Block[] 
 /** `doubts` stand under the winner, and `details` between the tables and the failures. */
 export function blocksOfSweep(
   tuning: Tuning,
-  { holdups, doubts = [], details = [] }: {
+  { holdups, doubts = [], details = [], isPage = false }: {
     holdups: readonly Holdup[];
     doubts?: readonly string[];
     details?: readonly Block[];
+    isPage?: boolean;
   },
 ): Block[] {
   return [
     bannerOf(tuning, holdups),
     group(...holdupBlocks(holdups)),
     ...paragraphs(doubts, "warning"),
-    ...tuning.cases.length > 0 ? [winnersTable(tuning)] : [],
+    ...tuning.cases.length > 0 ? [isPage ? winnersOnPage(tuning) : winnersTable(tuning)] : [],
     group(...overallBlocks(tuning)),
     ...details,
     group(...failureBlocks(tuning)),

@@ -92,7 +92,7 @@ export function contentOfSweep(tuning: Tuning, context: SweepContext): Content {
     const maps = medium === "page" ? heatMapBlocks(tuning, parameters) : [];
     const specs = medium === "comment" ? undefined : sets[0]?.specs;
     return [
-      ...blocksOfSweep(tuning, { holdups, doubts: warnings, details: maps }),
+      ...blocksOfSweep(tuning, { holdups, doubts: warnings, details: maps, isPage: medium === "page" }),
       ...specs ? [heading("Machine"), specsBlock(specs)] : [],
     ];
   }

@@ -1,22 +1,25 @@
 import type { Placing, TimedPlacing, TunedCase, Tuning } from "../../compare/tuning.ts";
 import { distinct, groupBy } from "../../core/collections.ts";
+import { wholeNameOf } from "../../core/kernel_names/case_labels.ts";
 import type { Parameter } from "../../core/sweep/parameters.ts";
 import { formatValue } from "../../core/units.ts";
 import { type Block, heading, paragraphs } from "../blocks.ts";
-import { textElement } from "../html/blocks.ts";
+import { nameHtml, textElement } from "../html/blocks.ts";
 import { element } from "../markup.ts";
 import { formatRatio } from "../wording.ts";
-import { describeStage } from "./blocks.ts";
+import { describeStage, WINNER_SIGN } from "./blocks.ts";
 
 /** The colour has faded out at this many times the winner's time. */
 const PALEST_COST = 2;
-const STRONGEST_PERCENT = 55;
+/** More would leave too little contrast for the text on a dark page. */
+const STRONGEST_PERCENT = 40;
 
 const MOST_MAPS = 100;
-const KEY = "Each cell gives a figure, and its time as a multiple of the winner's. The winner and its ties are " +
-  "framed. A combination that was plainly behind may have been timed only once.";
+const KEY = "Each cell gives a figure, and its time as a multiple of the winner's. The winner has a star, and " +
+  "it and its ties are framed. A combination that was plainly behind may have been timed only once.";
 
 const HEAT_STYLE = `
+.winner{margin:0;color:var(--green);font-weight:600}
 .heat{width:auto;margin:8px 0 16px;border-collapse:separate;border-spacing:2px}
 .heat caption{text-align:left;color:var(--muted);white-space:nowrap}
 .heat th,.heat td{width:auto!important;border:0;text-align:center;vertical-align:middle}
@@ -33,8 +36,8 @@ function bestOf(placings: readonly Placing[]): TimedPlacing | undefined {
 }
 
 /** Shows the best of the sides that fall in one cell. */
-function cellHtml(placings: readonly Placing[] = [], unit: string): string {
-  const best = bestOf(placings);
+function cellHtml(placings: readonly Placing[] = [], { unit, win }: TunedCase): string {
+  const best = placings.find((placing): placing is TimedPlacing => placing === win?.winner) ?? bestOf(placings);
   if (!best) {
     const failed = placings.find((placing) => placing.kind === "failed");
     if (!failed) return element("td", {});
@@ -43,7 +46,8 @@ function cellHtml(placings: readonly Placing[] = [], unit: string): string {
   const { side, figure, cost, rank } = best;
   const nearness = 1 - Math.min(1, Math.max(0, Math.log(cost) / Math.log(PALEST_COST)));
   const style = `--heat:${Math.round(STRONGEST_PERCENT * nearness ** 2)}%`;
-  const content = textElement("span", formatValue(figure, unit)) + textElement("small", `${formatRatio(cost)}×`);
+  const sign = best === win?.winner ? `${WINNER_SIGN} ` : "";
+  const content = textElement("span", sign + formatValue(figure, unit)) + textElement("small", `${formatRatio(cost)}×`);
   return element("td", { class: rank === 1 ? "best" : undefined, style, title: side.name }, content);
 }
 
@@ -60,27 +64,27 @@ function groupByValue(placings: readonly Placing[] = [], { name }: Parameter): M
   return groupBy(placings, ({ side }) => side.values[name]);
 }
 
-function cellsOf(placings: readonly Placing[] | undefined, across: Parameter, unit: string): string {
+function cellsOf(placings: readonly Placing[] | undefined, across: Parameter, item: TunedCase): string {
   const cells = groupByValue(placings, across);
-  return across.values.map((value) => cellHtml(cells.get(value), unit)).join("");
+  return across.values.map((value) => cellHtml(cells.get(value), item)).join("");
 }
 
 /** A map over the two parameters with the most values, and a row for each other one with its values' best figures. */
-function heatMapsHtml({ placings, unit }: TunedCase, parameters: readonly Parameter[]): string {
-  const swept = placings.filter(({ side }) => !side.isOutsider);
+function heatMapsHtml(item: TunedCase, parameters: readonly Parameter[]): string {
+  const swept = item.placings.filter(({ side }) => !side.isOutsider);
   const widest = [...parameters].sort((a, b) => b.values.length - a.values.length).slice(0, 2);
   const [down, across] = parameters.filter((parameter) => widest.includes(parameter));
   const others = across ? parameters.filter((parameter) => !widest.includes(parameter)) : parameters;
   const strips = others.map((parameter) =>
     tableHtml(`The best for each value of ${parameter.name}`, [
       headsOf(parameter).join(""),
-      cellsOf(swept, parameter, unit),
+      cellsOf(swept, parameter, item),
     ])
   );
   if (!down || !across) return strips.join("\n");
 
   const byRow = groupByValue(swept, down);
-  const rows = headsOf(down).map((head, i) => head + cellsOf(byRow.get(down.values[i]), across, unit));
+  const rows = headsOf(down).map((head, i) => head + cellsOf(byRow.get(down.values[i]), across, item));
   const over = others.length > 0 ? `, the best over ${others.map(({ name }) => name).join(", ")}` : "";
   const map = tableHtml(`${down.name} by ${across.name}${over}`, [
     element("th", {}) + headsOf(across).join(""),
@@ -100,6 +104,14 @@ function parametersOf({ sides }: Tuning, declared: readonly Parameter[]): Parame
   }).filter(({ values }) => values.length > 1);
 }
 
+/** The case and its winner, whose cell a phone may have to scroll to. */
+function titleHtml(item: TunedCase): string {
+  const title = element("h3", {}, nameHtml(item.label, { whole: wholeNameOf(item) }));
+  if (!item.win) return title;
+  const { side, figure } = item.win.winner;
+  return title + textElement("p", `${WINNER_SIGN} ${side.name}: ${formatValue(figure, item.unit)}`, "winner");
+}
+
 /** The maps of each case, for a page. */
 export function heatMapBlocks(tuning: Tuning, declared: readonly Parameter[]): Block[] {
   const parameters = parametersOf(tuning, declared);
@@ -108,8 +120,7 @@ export function heatMapBlocks(tuning: Tuning, declared: readonly Parameter[]): B
     ? ` Only the first ${MOST_MAPS} cases are shown, and --csv has all.`
     : "";
   const maps = tuning.cases.slice(0, MOST_MAPS).flatMap((item): Block[] => [
-    heading(item.name, 3),
-    { kind: "markup", html: heatMapsHtml(item, parameters), style: HEAT_STYLE },
+    { kind: "markup", html: titleHtml(item) + heatMapsHtml(item, parameters), style: HEAT_STYLE },
   ]);
   return [heading("Heat maps"), ...paragraphs([KEY + rest]), ...maps];
 }

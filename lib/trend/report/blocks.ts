@@ -1,7 +1,9 @@
 // What a trend shows, in words and tables.
+import type { Series } from "../../compare/trend/history.ts";
 import type { Change, ChangeGroup, Trend } from "../../compare/trend/types.ts";
 import type { Verdict } from "../../compare/types.ts";
 import { wordsOfCause } from "../../core/causes.ts";
+import { wholeNameOf } from "../../core/kernel_names/case_labels.ts";
 import { plural } from "../../core/text.ts";
 import { formatValue } from "../../core/units.ts";
 import { type Block, type Column, type Group, type Medium, paragraphs, type Row } from "../../report/blocks.ts";
@@ -56,14 +58,23 @@ export function toneOf(change: Change): Verdict {
   return change.speedup < 1 ? "slower" : "faster";
 }
 
-function partOfGroup(group: ChangeGroup, trend: Trend): Part {
+/** What makes a row lead to its case's chart. */
+type Linker = (series: Series) => Pick<Row, "id" | "whole">;
+
+function linkerOf({ cases }: Trend): Linker {
+  const ids = new Map(cases.map(({ series }, id) => [series, id]));
+  return (series) => ({ id: ids.get(series), whole: wholeNameOf(series) });
+}
+
+function partOfGroup(group: ChangeGroup, trend: Trend, linkTo: Linker): Part {
   // What still stands matters most, and a long list is cut short.
   const stands = ({ undoneAt }: Change): number => Number(undoneAt === undefined);
   const changes = [...group.changes].sort((a, b) => stands(b) - stands(a));
   const rows = changes.map((change): Row => {
     const { label, unit } = change.series;
     const levels = [change.before, change.after].map((level) => formatValue(level, unit));
-    return { cells: [label, ...levels, describeSize(change), describeOutcome(change, trend)], tone: toneOf(change) };
+    const cells = [label, ...levels, describeSize(change), describeOutcome(change, trend)];
+    return { cells, tone: toneOf(change), ...linkTo(change.series) };
   });
   return {
     title: titleOfGroup(group, trend),
@@ -75,7 +86,7 @@ function partOfGroup(group: ChangeGroup, trend: Trend): Part {
   };
 }
 
-function partOfDrifts(trend: Trend): Part {
+function partOfDrifts(trend: Trend, linkTo: Linker): Part {
   const largestFirst = [...trend.drifts].sort((a, b) => a.speedup - b.speedup);
   const rows = largestFirst.map((drift): Row => {
     const { label, unit } = drift.series;
@@ -83,13 +94,14 @@ function partOfDrifts(trend: Trend): Part {
     return {
       cells: [label, ...levels, describeSize(drift), `grows since ${labelOfSet(trend, drift.since)}`],
       tone: "slower",
+      ...linkTo(drift.series),
     };
   });
   const title = `${plural(rows.length, "case drifts", "cases drift")} slower`;
   return { title, tone: "slower", remarks: ["No single commit explains a drift."], columns: CHANGE_COLUMNS, rows };
 }
 
-function partOfFailures(trend: Trend): Part {
+function partOfFailures(trend: Trend, linkTo: Linker): Part {
   return {
     title: `${plural(trend.failing.length, "case now fails", "cases now fail")}`,
     tone: "failed",
@@ -98,6 +110,7 @@ function partOfFailures(trend: Trend): Part {
     rows: trend.failing.map(({ series, since, cause }) => ({
       cells: [series.label, describeSet(trend, since), wordsOfCause(cause)],
       tone: "failed",
+      ...linkTo(series),
     })),
   };
 }
@@ -120,11 +133,10 @@ function groupOfPart({ title, tone, remarks, columns, rows, command }: Part, mos
 
 /** The lists, most pressing first, each with at most `mostRows` rows. */
 function listsOf(trend: Trend, mostRows: number): Group[] {
-  const groups = trend.groups.map((group) => partOfGroup(group, trend));
-  const parts = [partOfFailures(trend), partOfDrifts(trend), ...groups, partOfSetup(trend)].filter(({ rows }) =>
-    rows.length > 0
-  );
-  return parts.map((part) => groupOfPart(part, mostRows));
+  const linkTo = linkerOf(trend);
+  const groups = trend.groups.map((group) => partOfGroup(group, trend, linkTo));
+  const parts = [partOfFailures(trend, linkTo), partOfDrifts(trend, linkTo), ...groups, partOfSetup(trend)];
+  return parts.filter(({ rows }) => rows.length > 0).map((part) => groupOfPart(part, mostRows));
 }
 
 /** The verdict, the reasons to doubt it, and the lists. `details` stand before the method. */

@@ -1,6 +1,8 @@
 // The time chart of one case, as plain SVG. A page holds a thousand of them, which a chart library would be slow to draw.
 import type { Figure } from "../../compare/trend/history.ts";
 import type { CaseTrend, Trend } from "../../compare/trend/types.ts";
+import { distinct } from "../../core/collections.ts";
+import { shortNames } from "../../core/short_names.ts";
 import { shorten } from "../../core/text.ts";
 import { formatValue } from "../../core/units.ts";
 import { type Scale, scaleOf } from "../../report/charts/axes.ts";
@@ -17,7 +19,9 @@ const TOP = 8;
 const BOTTOM = HEIGHT - 22;
 // With more sets than this, a dot for each figure would hide the line.
 const MOST_DOTS = 70;
-const LABEL_LENGTH = 22;
+const LABEL_LENGTH = 18;
+/** The width of an outlier's figure. */
+const FIGURE_WIDTH = 80;
 
 /** Where a set and a value are drawn. */
 interface Frame {
@@ -55,15 +59,18 @@ function path(className: string, moves: readonly string[]): string {
   return moves.length === 0 ? "" : element("path", { class: className, d: moves.join("") });
 }
 
-function text(x: number, y: number, anchor: string, content: string): string {
-  return element("text", { x, y, "text-anchor": anchor }, escapeMarkup(content));
+function text(x: number, y: number, anchor: string, content: string, className?: string): string {
+  return element("text", { class: className, x, y, "text-anchor": anchor }, escapeMarkup(content));
 }
 
-/** The end of a long label, which is where paths differ. */
 function axisLabel(trend: Trend, set: number): string {
   const isOneDay = dayOfSet(trend, 0) === dayOfSet(trend, trend.sets.length - 1);
-  const label = isOneDay ? labelOfSet(trend, set) : dayOfSet(trend, set) ?? labelOfSet(trend, set);
-  return label.length <= LABEL_LENGTH ? label : `…${label.slice(1 - LABEL_LENGTH)}`;
+  return isOneDay ? labelOfSet(trend, set) : dayOfSet(trend, set) ?? labelOfSet(trend, set);
+}
+
+/** Other units than times can be long, so the caption names them. */
+function formatFigure(value: number, unit: string): string {
+  return formatValue(value, unit === "ms" ? unit : "");
 }
 
 function axes({ scale, x, y }: Frame, unit: string, trend: Trend): string[] {
@@ -71,12 +78,14 @@ function axes({ scale, x, y }: Frame, unit: string, trend: Trend): string[] {
   const middle = last >> 1;
   const labelled: [set: number, anchor: string][] = [[0, "start"], [last, "end"]];
   if (last >= 6) labelled.push([middle, "middle"]);
-  // Other units than times can be long, so the caption names them.
-  const tickUnit = unit === "ms" ? unit : "";
+  const labels = labelled.map(([set]) => axisLabel(trend, set));
+  const different = distinct(labels);
+  const names = shortNames(different, LABEL_LENGTH);
+  const nameAt = (i: number): string => names[different.indexOf(labels[i] ?? "")] ?? "";
   return [
     path("grid", scale.ticks.map((tick) => `M${LEFT} ${y(tick)}H${RIGHT}`)),
-    ...scale.ticks.map((tick) => text(LEFT - 6, y(tick) + 4, "end", shorten(formatValue(tick, tickUnit), 10))),
-    ...labelled.map(([set, anchor]) => text(x(set), HEIGHT - 5, anchor, axisLabel(trend, set))),
+    ...scale.ticks.map((tick) => text(LEFT - 6, y(tick) + 4, "end", shorten(formatFigure(tick, unit), 10))),
+    ...labelled.map(([set, anchor], i) => text(x(set), HEIGHT - 5, anchor, nameAt(i))),
   ];
 }
 
@@ -119,19 +128,40 @@ function marks({ series, outliers, changes }: CaseTrend, { x, y }: Frame, { sets
   ];
 }
 
+/** The true figure of each outlier that stands at an edge. Where two would overlap, the farther one has the place. */
+function pinnedFigures({ series: { figures, unit } }: CaseTrend, { scale, x }: Frame): string[] {
+  const edges = [
+    { arrow: "↑", y: TOP + 4, beyond: (value: number): number => value - scale.max },
+    { arrow: "↓", y: BOTTOM + 2, beyond: (value: number): number => scale.min - value },
+  ];
+  return edges.flatMap(({ arrow, y, beyond }) => {
+    const pinned = figures.filter(({ value }) => beyond(value) > 0).sort((a, b) => beyond(b.value) - beyond(a.value));
+    const taken: number[] = [];
+    return pinned.flatMap(({ set, value }) => {
+      const side = x(set) + FIGURE_WIDTH < WIDTH ? 1 : -1;
+      const middle = x(set) + side * FIGURE_WIDTH / 2;
+      if (taken.some((other) => Math.abs(other - middle) < FIGURE_WIDTH)) return [];
+      taken.push(middle);
+      const figure = `${arrow} ${formatFigure(value, unit)}`;
+      return text(toTenths(x(set) + 7 * side), y, side > 0 ? "start" : "end", figure, "beyond");
+    });
+  });
+}
+
 /** The page's script reads the `data-` attributes to name the figure under the pointer. */
 export function chartSvg(caseTrend: CaseTrend, trend: Trend): string {
   const { series } = caseTrend;
   const frame = frameOf(caseTrend, trend);
   const shown = new Array<string>(trend.sets.length).fill("");
   for (const { set } of series.failures) shown[set] = "failed";
-  for (const { set, value } of series.figures) shown[set] = formatValue(value, series.unit === "ms" ? "ms" : "");
+  for (const { set, value } of series.figures) shown[set] = formatFigure(value, series.unit);
   const content = [
     ...axes(frame, series.unit, trend),
     path("setup", trend.setupChanges.map(({ at }) => `M${frame.x(at - 0.5)} ${TOP}V${BOTTOM}`)),
     ...levels(caseTrend, frame),
     figureLine(series.figures, frame),
     ...marks(caseTrend, frame, trend),
+    ...pinnedFigures(caseTrend, frame),
   ];
   const attributes = {
     viewBox: `0 0 ${WIDTH} ${HEIGHT}`,

@@ -74,10 +74,10 @@ const resizing = new ResizeObserver((changes) => {
 darkScheme.addEventListener("change", () => [...drawn.keys()].forEach(repaint));
 
 /**
- * The id of the row that a clicked point or name stands for.
+ * The id of the row that a point or a name stands for.
  * @param {ChartEvent} event @param {{ yAxis?: { entryIds?: number[] }[] }} option
  */
-function clickedId({ componentType, componentIndex, tickIndex, value }, option) {
+function idAt({ componentType, componentIndex, tickIndex, value }, option) {
   return componentType === "yAxis" ? option.yAxis?.[componentIndex].entryIds?.[tickIndex] : value?.[2];
 }
 
@@ -85,9 +85,17 @@ function clickedId({ componentType, componentIndex, tickIndex, value }, option) 
 export function draw(place, options) {
   const chart = echarts.init(place, null, { renderer: "svg" });
   chart.on("click", (event) => {
-    const id = clickedId(event, options.wide);
+    const id = idAt(event, options.wide);
     if (typeof id === "number") visit(viewOfCase(rowOf(id)));
   });
+  chart.on("mouseover", (event) => {
+    const id = idAt(event, options.wide);
+    if (typeof id !== "number") return;
+    const { whole, name } = rowOf(id);
+    // A chart may cut a name that the table has room for.
+    if (whole || event.componentType === "yAxis") place.dataset.whole = whole ?? name;
+  });
+  chart.on("mouseout", () => delete place.dataset.whole);
   drawn.set(place, { chart, options, width: place.clientWidth });
   repaint(place);
   resizing.observe(place);

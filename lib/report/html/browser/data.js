@@ -3,9 +3,10 @@ import { byId } from "./dom.js";
 
 /**
  * A row is one case of one comparison. The rows of one case share their `caseId`. `run` names the candidate where there
- * are several, and `scale` numbers the unit where there are several. The first search adds `searchText`.
+ * are several, and `scale` numbers the unit where there are several. `whole` is the name in full, where the
+ * cell has less. The first search adds `searchText`. A page without the table of cases has only `rows`, with their names.
  * @typedef {{ id: number, caseId: number, name: string, group?: string, run?: string, scale?: number, tone?: string,
- *   note?: string, cells: string[], keys: (number | null)[], searchText?: string }} Row
+ *   note?: string, whole?: string, cells: string[], keys: (number | null)[], searchText?: string }} Row
  * @typedef {{ title: string, class: string, inUnit?: boolean }} Column
  * @typedef {{ wide: object, narrow?: object }} Options a chart, with another layout for narrow screens if it has one
  * @typedef {[round: number, place: string, median: number, samples: number[]]} Round

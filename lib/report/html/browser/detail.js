@@ -1,33 +1,14 @@
 // What an opened row shows.
-import { addressOf, viewOfCase } from "./address.js";
 import { draw } from "./charts.js";
 import { data, sidesOf } from "./data.js";
 import { make } from "./dom.js";
+import { copyControl } from "./links.js";
 import { samplesOption, styleOfSide } from "./samples_chart.js";
 
 /**
  * @typedef {import("./data.js").Row} Row
  * @typedef {import("./data.js").Side} Side
  */
-
-/** @param {Row} row */
-function copyControl(row) {
-  const button = make("button", { class: "copy" }, "Copy link");
-  const outcome = make("small", { role: "status" });
-  button.onclick = async () => {
-    const address = addressOf(viewOfCase(row));
-    try {
-      await navigator.clipboard.writeText(address);
-      outcome.replaceChildren("Copied.");
-    } catch {
-      // A page that is served without HTTPS has no clipboard.
-      const code = make("code", {}, address);
-      outcome.replaceChildren("Copy this: ", code);
-      getSelection()?.selectAllChildren(code);
-    }
-  };
-  return [button, outcome];
-}
 
 /** A line for each side, which is also the chart's legend. @param {Side[]} sides */
 function sideList(sides) {
@@ -75,7 +56,7 @@ export async function fillDetail(cell, row) {
     kind.includes("minor") && row.cells[i] && `${title}: ${row.cells[i]}`
   );
   const facts = [row.group, ...hiddenWhenNarrow].filter(Boolean).join(" · ");
-  cell.append(make("p", {}, make("code", {}, row.name), ...copyControl(row)), make("small", {}, facts));
+  cell.append(make("p", {}, make("code", {}, row.whole ?? row.name), ...copyControl(row)), make("small", {}, facts));
   const sides = await sidesOf(row);
   if (!cell.isConnected) return;
   const hasSamples = sides.some(({ rounds }) => rounds.length > 0);

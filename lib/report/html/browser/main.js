@@ -1,9 +1,10 @@
 // Runs in the reader's browser, and keeps the table of all cases and the address in step.
 // ../script.ts joins this folder's files into the page. checks.json has the options that check their types.
-import { addressOf, currentView, remember, rowAt, viewOfCase, visit } from "./address.js";
-import { data, rowOf } from "./data.js";
+import { currentView, remember, rowAt } from "./address.js";
+import { data } from "./data.js";
 import { byId } from "./dom.js";
 import { fillWhenNear, scrollToPart } from "./filling.js";
+import { followAddress } from "./links.js";
 import { filterBy } from "./sorting.js";
 import { CaseTable } from "./table.js";
 
@@ -24,7 +25,7 @@ function applyFilters() {
   allCases.filter(filterBy(filterInput.value, verdictInput.value));
 }
 
-/** Shows what the address names. After Back it must not scroll: the browser does. @param {{ scrolls: boolean }} how */
+/** Shows what the address names. @param {{ scrolls: boolean }} how */
 function showView({ scrolls }) {
   const view = currentView();
   const { filter = "", verdict = "" } = view;
@@ -44,7 +45,7 @@ function showView({ scrolls }) {
   const target = line ?? (view.at ? byId(view.at) : finder);
   if (!scrolls || !target) return;
   scrollToPart(target);
-  line?.focus({ preventScroll: true });
+  target.focus({ preventScroll: true });
 }
 
 filterInput.oninput = () => {
@@ -59,25 +60,5 @@ verdictInput.oninput = () => {
   isTyping = false;
 };
 
-for (const link of document.querySelectorAll("a")) {
-  const { case: id } = link.dataset;
-  const part = link.hash.slice(1);
-  const viewOfLink = () => id === undefined ? { ...tableView(), at: part } : viewOfCase(rowOf(Number(id)));
-  if (id !== undefined) link.href = addressOf(viewOfLink());
-  link.onclick = (event) => {
-    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
-    event.preventDefault();
-    visit(viewOfLink());
-  };
-}
-
-/** Shows an address that the reader has not been at: on opening the page, or typed in. */
-function arrive() {
-  history.replaceState("seen", "");
-  showView({ scrolls: true });
-}
-
-addEventListener("visit", arrive);
-addEventListener("popstate", ({ state }) => state === null ? arrive() : showView({ scrolls: false }));
 fillWhenNear();
-arrive();
+followAddress(showView, tableView);

@@ -2,6 +2,7 @@ import { data, rankOf } from "./data.js";
 
 /** @typedef {import("./data.js").Row} Row */
 
+export const NAME_COLUMN = data.columns.findIndex((column) => column.class.includes("wide"));
 const collator = new Intl.Collator("en", { numeric: true });
 
 /**
@@ -23,11 +24,9 @@ export function orderBy(column, direction) {
   };
 }
 
-/** What a filter searches: the row's names, and its cells that are no figures. @param {Row} row */
-function searchTextOf({ name, group = "", note = "", cells, keys }) {
-  let text = `${name} ${group} ${note}`;
-  for (let i = 0; i < cells.length; i++) if (keys[i] === null) text += ` ${cells[i]}`;
-  return text.toLowerCase();
+/** What a filter searches: names and tags, and no verdict, figure or note. @param {Row} row */
+function searchTextOf({ name, whole = "", group = "", run = "", cells }) {
+  return `${name} ${whole} ${cells[NAME_COLUMN]} ${group} ${run}`.toLowerCase();
 }
 
 /** Keeps the rows that have the verdict and every word. @param {string} words @param {string} verdict */

@@ -2,19 +2,18 @@ import { disposeChartsIn } from "./charts.js";
 import { data } from "./data.js";
 import { fillDetail } from "./detail.js";
 import { make } from "./dom.js";
-import { orderBy } from "./sorting.js";
+import { NAME_COLUMN, orderBy } from "./sorting.js";
 
 /** @typedef {import("./data.js").Row} Row */
 
 const FIRST_ROWS = 25;
 const MORE_ROWS = 200;
-const NOTED_COLUMN = data.columns.findIndex((column) => column.class.includes("wide"));
 
 /** @param {Row} row */
-function makeLine({ id, cells, tone, note }) {
-  const content = cells.map((cell, i) =>
-    make("td", { class: data.columns[i].class }, cell, note && i === NOTED_COLUMN ? make("small", {}, note) : "")
-  );
+function makeLine({ id, cells, tone, note, whole }) {
+  const content = cells.map((cell, i) => make("td", { class: data.columns[i].class }, cell));
+  if (note) content[NAME_COLUMN].append(make("small", {}, note));
+  if (whole) content[NAME_COLUMN].dataset.whole = whole;
   return make("tr", { class: data.tones[tone ?? ""], "data-id": id, tabindex: 0, "aria-expanded": false }, ...content);
 }
 
