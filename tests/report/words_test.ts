@@ -96,7 +96,7 @@ Deno.test("each case is shown in its own unit and direction, under whole labels"
 
 Deno.test("a figure keeps its own unit where the sides differ in it", () => {
   const side = (unit) => setOf(unit, [caseOf("copy", 5, { unit }), caseOf("b", 1)]);
-  assert.match(formatComparison(compareSets(side("GB/s"), side("TB/s"))), /copy +[\d.]+ GB\/s +[\d.]+ TB\/s +-/);
+  assert.match(formatComparison(compareSets(side("GB/s"), side("tok/s"))), /copy +[\d.]+ GB\/s +[\d.]+ tok\/s +-/);
 });
 
 Deno.test("a set alone is a table of its cases, with their failures", () => {

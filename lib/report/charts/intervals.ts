@@ -15,14 +15,23 @@ interface Layout {
   nameAt: number;
   markAt: number;
   names: Option;
+  axis: Option;
 }
 
-const NAMES_BESIDE: Layout = { rowHeight: 19, nameAt: 0.5, markAt: 0.5, names: labelsWithin(0.45) };
+const NAMES_BESIDE: Layout = {
+  rowHeight: 19,
+  nameAt: 0.5,
+  markAt: 0.5,
+  names: labelsWithin(0.45),
+  axis: { splitLine: { lineStyle: { color: colour("panel") } } },
+};
 const NAMES_ABOVE: Layout = {
   rowHeight: 30,
   nameAt: 0.3,
   markAt: 0.72,
   names: { ...labelsWithin(0.93), inside: true, margin: 0, backgroundColor: colour("paper") },
+  // The names hide the line at 1, which could strike out the very digit that differs.
+  axis: { z: 5, splitLine: { show: false } },
 };
 
 function layOut(entries: readonly Entry[], labels: readonly string[], layout: Layout): Chart {
@@ -47,7 +56,7 @@ function layOut(entries: readonly Entry[], labels: readonly string[], layout: La
       axisLabel: names,
       triggerEvent: true,
       entryIds: entries.map(({ id }) => id),
-      splitLine: { lineStyle: { color: colour("panel") } },
+      ...layout.axis,
     })],
     series: speedupSeries(marks, 0, down, "down"),
   });

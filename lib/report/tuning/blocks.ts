@@ -120,16 +120,18 @@ function winnersOnPage(tuning: Tuning): Table {
 
 function overallBlocks({ cases, overall }: Tuning): Block[] {
   if (!overall || cases.length < 2) return [];
-  const rows = cases.map(({ label: name, unit, placings, win }) => {
+  const rows = cases.map((item): Row => {
+    const { label, unit, placings, win } = item;
+    const whole = wholeNameOf(item);
     const placing = placings.find(({ side }) => side === overall);
-    if (placing?.kind !== "timed") return [name, "-", "-"];
+    if (placing?.kind !== "timed") return { cells: [label, "-", "-"], whole };
     const loss = placing.rank === 1 ? "tied" : `${formatPercent(Math.max(0, placing.cost - 1))} longer`;
-    return [name, formatValue(placing.figure, unit), win?.winner === placing ? "wins" : loss];
+    return { cells: [label, formatValue(placing.figure, unit), win?.winner === placing ? "wins" : loss], whole };
   });
   return [
     heading(`What ${overall.name} costs in each case`),
     { kind: "text", text: OVERALL_MEANS },
-    tableOf([{ title: "case" }, right("figure"), right("against the winner")], rows),
+    { kind: "table", columns: [{ title: "case", wide: true }, right("figure"), right("against the winner")], rows },
   ];
 }
 

@@ -16,6 +16,7 @@ import {
   describeSetupChange,
   describeSize,
   describeTrendMethod,
+  describeWorstAlarm,
   explainChanges,
   headlineOf,
   labelOfSet,
@@ -142,8 +143,9 @@ function listsOf(trend: Trend, mostRows: number): Group[] {
 /** The verdict, the reasons to doubt it, and the lists. `details` stand before the method. */
 export function blocksOfTrend(trend: Trend, medium: Medium | "terminal", details: readonly Block[] = []): Block[] {
   const { title, text } = headlineOf(trend);
+  const finding = medium === "terminal" ? text : `${text}.${describeWorstAlarm(trend)}`;
   return [
-    { kind: "banner", tone: OVERALL_TONES[trend.overall], title, text: medium === "terminal" ? text : `${text}.` },
+    { kind: "banner", tone: OVERALL_TONES[trend.overall], title, text: finding },
     ...holdupBlocks(nextStepsOfTrend(trend)),
     ...paragraphs(trend.warnings, "warning"),
     ...listsOf(trend, MOST_ROWS[medium]),

@@ -45,7 +45,8 @@ function showView({ scrolls }) {
   const part = view.at || (view.filter || !lostCase.hidden ? "cases" : "");
   const target = row ? figures[row.id] : part && byId(part);
   if (!scrolls || !target) return;
-  target.scrollIntoView();
+  // The charts around it take their true heights only now, which moves it a little.
+  target.scrollIntoView({ block: row ? "center" : "start" });
   target.focus({ preventScroll: true });
 }
 

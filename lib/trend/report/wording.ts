@@ -5,7 +5,7 @@ import { breaksComparison, type SetupChange } from "../../compare/trend/setup.ts
 import { slowedCases } from "../../compare/trend/trend.ts";
 import type { CaseTrend, Change, ChangeGroup, Trend } from "../../compare/trend/types.ts";
 import { distinct } from "../../core/collections.ts";
-import { listSome, patternOfNames, plural } from "../../core/text.ts";
+import { listSome, patternOfNames, plural, shorten } from "../../core/text.ts";
 import { formatPercent } from "../../core/units.ts";
 import { joinConcealed } from "../../core/words.ts";
 import { NO_ANSWER_TITLE } from "../../report/no_answer.ts";
@@ -71,6 +71,12 @@ export function describeSize(change: Pick<Change, "speedup"> & Partial<Pick<Chan
   const factor = Math.max(change.speedup, 1 / change.speedup);
   const size = factor < 2 ? formatPercent(factor - 1) : `${factor.toFixed(1)}×`;
   return `${size} ${directionOf(change)}`;
+}
+
+/** The largest slowdown that raises the alarm, as a sentence to follow the verdict's. Empty if there is none. */
+export function describeWorstAlarm({ alarms, drifts }: Trend): string {
+  const [worst] = [...alarms, ...drifts].filter(({ speedup }) => speedup < 1).sort((a, b) => a.speedup - b.speedup);
+  return worst ? ` The worst case, ${shorten(worst.series.label, 150)}, is ${describeSize(worst)}.` : "";
 }
 
 /** What became of a change. */
