@@ -30,8 +30,8 @@ WATCHED = ["time", "numpy", "cupy", "jax.numpy", "torch", "torch.Tensor", "torch
 
 
 def _resolve(path: str) -> object:
-    module, _, rest = path.partition(".")
-    return operator.attrgetter(rest)(sys.modules[module]) if rest else sys.modules[module]
+    module, *names = path.split(".")
+    return functools.reduce(getattr, names, sys.modules[module])
 
 
 def _read(setting: str) -> object:
@@ -61,10 +61,6 @@ def _apply(settings: dict[str, object]) -> None:
     for setting, value in settings.items():
         if (value is not None or setting.startswith("jax")) and _read(setting) != value:
             _write(setting, value)
-
-
-def _watched() -> dict[str, dict[str, object]]:
-    return {path: dict(vars(_resolve(path))) for path in WATCHED if path.partition(".")[0] in sys.modules}
 
 
 def is_installed(file: str) -> bool:
@@ -111,6 +107,40 @@ class Folder:
 folder_at = functools.cache(Folder)
 
 
+class _Process:
+    """The process as the last side left it. Looking at all of it before each call would cost more than most calls."""
+
+    def __init__(self) -> None:
+        self.settings: dict[str, object] = {}
+        self._attributes: dict[str, dict[str, object]] = {}
+
+    def watch(self) -> None:
+        for path in WATCHED:
+            if path not in self._attributes and path.partition(".")[0] in sys.modules:
+                self._attributes[path] = dict(vars(_resolve(path)))
+
+    def take_back(self) -> dict[tuple[str, str], object]:
+        """Undoes the user's replacements, and gives them."""
+        replaced = {}
+        for path, before in self._attributes.items():
+            owner = _resolve(path)
+            now = vars(owner)
+            if len(now) == len(before) and all(map(operator.is_, now.values(), before.values())):
+                continue
+            # A class inherits methods, which a new attribute hides.
+            base = super(owner, owner) if isinstance(owner, type) else None
+            for name, value in list(now.items()):
+                old = before.get(name, getattr(base, name, None) if base else None)
+                if value is not old and callable(old) and _is_users(value):
+                    replaced[path, name] = value
+                    setattr(owner, name, old)
+            self._attributes[path] = dict(now)
+        return replaced
+
+
+_process = _Process()
+
+
 class Scope:
     def __init__(self, folder: Folder, settings: dict[str, object]) -> None:
         self.folder = folder
@@ -122,30 +152,16 @@ class Scope:
         other.replaced = dict(self.replaced)
         return other
 
-    def _take_back(self, before: dict[str, dict[str, object]]) -> None:
-        for path, attributes in before.items():
-            owner = _resolve(path)
-            now = vars(owner)
-            if len(now) == len(attributes) and all(map(operator.is_, now.values(), attributes.values())):
-                continue
-            for name, value in list(now.items()):
-                # A class inherits methods, which a new attribute hides.
-                old = attributes.get(
-                    name, getattr(super(owner, owner), name, None) if isinstance(owner, type) else None
-                )
-                if value is not old and callable(old) and _is_users(value):
-                    self.replaced[path, name] = value
-                    setattr(owner, name, old)
-
     @contextlib.contextmanager
     def entered(self) -> Iterator[None]:
-        before = _watched()
-        _apply(self.settings)
+        _process.watch()
+        if self.settings != _process.settings:
+            _apply(self.settings)
         for (path, name), value in self.replaced.items():
             setattr(_resolve(path), name, value)
         try:
             with self.folder.entered():
                 yield
         finally:
-            self.settings = read_settings()
-            self._take_back(before)
+            self.settings = _process.settings = read_settings()
+            self.replaced = _process.take_back()
