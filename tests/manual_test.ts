@@ -46,9 +46,9 @@ Deno.test("the README lists every page, and every link in the manual leads somew
   }
 });
 
-test("the demo gives a verdict on a control and on a real difference, and writes its report", async () => {
-  const { stdout } = await succeed([Deno.execPath(), "task", "demo"], { cwd: ROOT });
-  assert.equal(stdout.match(/^(FASTER|SLOWER|SAME|INCONCLUSIVE): /gm).length, 2);
-  assert.match(stdout, /^The control passed: /m);
-  assert.match(read(/^Report: (.*)$/m.exec(stdout)[1]), /stockham/);
+test("the demo finds a real difference, gives no advice, and writes its report", async () => {
+  const { stdout, stderr } = await succeed([Deno.execPath(), "task", "demo"], { cwd: ROOT });
+  assert.match(stdout, /^FASTER: stockham is faster than radix2 in 3 of 3 cases/m);
+  assert.doesNotMatch(stdout, /--[a-z]/);
+  assert.match(read(/^wrote (.*)$/m.exec(stderr)[1]), /stockham/);
 });
