@@ -4,6 +4,7 @@ import { narrowToRounds } from "./evidence.ts";
 import { assumedNoise, findBeyondNoise } from "./few_processes.ts";
 import { pairSides } from "./pairing.ts";
 import { blurOf } from "./precision.ts";
+import { settingsOfCase } from "./settings.ts";
 import { roundsToSettleByRule, settleAndReview } from "./stopping.ts";
 import type { Finding, Settings, Testable } from "./types.ts";
 
@@ -53,12 +54,12 @@ export function testChosenRounds<Item extends Testable>(
 ): Map<Item, Finding> {
   const findings = new Map<Item, Finding>();
   for (const item of items) {
-    const finding = settle(item, settings);
+    const finding = settle(item, settingsOfCase(settings, item));
     if (finding) findings.set(item, finding);
   }
   const beyondNoise = findBeyondNoise([...findings.keys()], settings.significance);
   for (const [item, finding] of findings) {
-    if (beyondNoise.has(item)) findings.set(item, callPlainChange(item, finding, settings));
+    if (beyondNoise.has(item)) findings.set(item, callPlainChange(item, finding, settingsOfCase(settings, item)));
   }
   return findings;
 }

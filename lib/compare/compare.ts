@@ -3,6 +3,7 @@ import { UserError } from "../core/errors.ts";
 import { relabelCases } from "../core/kernel_names/case_labels.ts";
 import { sum } from "../core/numbers.ts";
 import type { CaseResult, ResultSet } from "../core/result_set.ts";
+import { isGated, withOwnThreshold } from "./case_rules.ts";
 import { testChosenRounds } from "./chosen_rounds.ts";
 import { findDoubts } from "./doubts.ts";
 import { mayFailMore } from "./failures.ts";
@@ -14,7 +15,7 @@ import { SAME_WITHIN } from "./limits.ts";
 import { isJudged, VERDICTS } from "./order.ts";
 import { pairCases } from "./pairing.ts";
 import { asPrinted, judgeExact } from "./precision.ts";
-import { settingsOf } from "./settings.ts";
+import { settingsOf, settingsOfCase } from "./settings.ts";
 import { describeStragglers, findStragglers } from "./stragglers.ts";
 import { isTestable, triage } from "./triage.ts";
 import type {
@@ -61,7 +62,7 @@ function draftOf(sets: Sets, options: CompareOptions): Draft {
     const difference = describeUnmatched(pair);
     if (difference) addNote(item, difference);
     if (!isTestable(item)) continue;
-    const exact = item.verdict === "inconclusive" && judgeExact(item, settings);
+    const exact = item.verdict === "inconclusive" && judgeExact(item, settingsOfCase(settings, item));
     if (exact) Object.assign(item, exact);
     else testable.push(item);
   }
@@ -73,7 +74,9 @@ function addNote(item: CaseComparison, remark: string): void {
 }
 
 /** Writes a test's finding into its case. */
-function record(item: CaseComparison & Testable, tested: Finding, { sets, settings }: Draft): void {
+function record(item: CaseComparison & Testable, tested: Finding, draft: Draft): void {
+  const { sets } = draft;
+  const settings = settingsOfCase(draft.settings, item);
   const { remark, ...finding } = asPrinted(item, tested, settings);
   const { by, margin = SAME_WITHIN } = settings;
   const { reference, candidate, higherIsBetter } = item;
@@ -117,12 +120,14 @@ function testCases(draft: Draft, comparisons: number, { intervals = true }: Comp
   }
 }
 
-function overallOf(
-  { cases, counts, holdups }: Pick<Comparison, "cases" | "counts" | "holdups">,
-): Comparison["overall"] {
-  if (counts.slower > 0) return "slower";
-  if (cases.some(({ nowFails }) => nowFails)) return "failed";
-  const best = (["faster", "inconclusive", "same"] as const).find((verdict) => counts[verdict] > 0);
+function overallOf({ cases, holdups }: Pick<Comparison, "cases" | "holdups">): Comparison["overall"] {
+  const gated = cases.filter(isGated);
+  const verdicts = new Set(gated.map(({ verdict }) => verdict));
+  if (verdicts.has("slower")) return "slower";
+  if (gated.some(({ nowFails }) => nowFails)) return "failed";
+  // Cases outside the gate show that the sets are related, and nothing more.
+  const orElse = cases.some((item) => isJudged(item) || item.nowFails) ? "inconclusive" : undefined;
+  const best = (["faster", "inconclusive", "same"] as const).find((verdict) => verdicts.has(verdict)) ?? orElse;
   if (best) return holdups.length > 0 ? "no-answer" : best;
   // Sets that share no case are the wrong sets, which is bad input.
   const areRelated = holdups.some(({ cause }) => ["cut", "skipped", "unit", "timing"].includes(cause));
@@ -137,7 +142,7 @@ function isMeasured(item: CaseComparison): item is MeasuredCase {
 function summarise(draft: Draft, comparisons: number, options: CompareOptions): Comparison {
   const { sets, settings, pass, cases } = draft;
   for (const item of cases) {
-    const holdup = holdupOf(item, pass);
+    const holdup = holdupOf(item, passRuleOf(options, withOwnThreshold(settings, item).threshold));
     if (holdup) item.holdup = holdup;
     const { code } = item.candidate?.result ?? {};
     if (code && (code.differs || item.verdict === "slower" || item.verdict === "faster")) addNote(item, code.text);
@@ -154,7 +159,7 @@ function summarise(draft: Draft, comparisons: number, options: CompareOptions): 
     cases,
     counts,
     holdups,
-    overall: overallOf({ cases, counts, holdups }),
+    overall: overallOf({ cases, holdups }),
     geomean: geomeanOf(judged, settings),
     warnings: findDoubts({ sets, measured, settings, options, comparisons }),
   };

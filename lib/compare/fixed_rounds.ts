@@ -5,6 +5,7 @@ import { studentCritical } from "../stats/distributions.ts";
 import { type Evidence, leastP, loneAlpha, weigh } from "./evidence.ts";
 import { findBeyondNoise, leastPWithinNoise } from "./few_processes.ts";
 import { firstEnough, INTERVAL_ALPHA, SAME_WITHIN } from "./limits.ts";
+import { settingsOfCase } from "./settings.ts";
 import type { Finding, Settings, Speedup, Testable } from "./types.ts";
 
 const USUAL_ROUNDS = 10;
@@ -88,12 +89,13 @@ export function* testFixedRounds<Item extends Testable>(
   const alpha = loneAlpha(settings, items.length);
   for (const [i, [item, evidence]] of zip(items, all).entries()) {
     const { reference, candidate, higherIsBetter } = item;
-    const verdict = verdictOf(evidence, { isSignificant: areSignificant[i] === true, higherIsBetter }, settings);
+    const own = settingsOfCase(settings, item);
+    const verdict = verdictOf(evidence, { isSignificant: areSignificant[i] === true, higherIsBetter }, own);
     const { speedup, low, high } = speedupOf(evidence, higherIsBetter);
     const finding: Finding = { verdict, speedup, low, high, p: evidence.test?.p };
     if (verdict === "inconclusive") {
       const rounds = Math.min(reference.values.length, candidate.values.length);
-      finding.roundsNeeded = roundsToSettle(evidence, { rounds, cases: items.length }, settings);
+      finding.roundsNeeded = roundsToSettle(evidence, { rounds, cases: items.length }, own);
       const isWithheld = !areSignificant[i] && (finding.p ?? 1) < alpha && (ps[i] ?? 0) >= alpha;
       if (isWithheld) finding.remark = TOO_FEW;
     }

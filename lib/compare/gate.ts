@@ -1,5 +1,6 @@
 // The one rule for passing. The exit status, the headline and every report follow from it.
 import { groupBy } from "../core/collections.ts";
+import { isGated } from "./case_rules.ts";
 import { mayFailMore } from "./failures.ts";
 import { DEFAULT_RULE_OUT, SAME_WITHIN } from "./limits.ts";
 import { differentHardware } from "./machines.ts";
@@ -33,11 +34,13 @@ function isMissing({ reference, candidate, nowFails }: CaseComparison): boolean 
 
 /** Whether a case is of the kind that `gate` refuses. */
 export function isCaughtBy(item: CaseComparison, gate: StricterGate): boolean {
+  if (!isGated(item)) return false;
   return gate === "missing" ? isMissing(item) : item.verdict === "inconclusive";
 }
 
 /** Whether a case makes the exit status 1. */
 export function failsGate(item: CaseComparison, failOn: readonly StricterGate[] = []): boolean {
+  if (!isGated(item)) return false;
   return item.verdict === "slower" || item.nowFails || failOn.some((gate) => isCaughtBy(item, gate));
 }
 
@@ -51,7 +54,7 @@ function straggles({ reference, candidate, higherIsBetter = false }: CaseCompari
 /** Why a case keeps its comparison from passing, although it does not fail it. */
 export function holdupOf(item: CaseComparison, { bound, allowMissing }: PassRule): CaseHoldup | undefined {
   const { reference, candidate, verdict, mismatch, speedup = 1, low = 0, rounds } = item;
-  if (failsGate(item)) return undefined;
+  if (failsGate(item) || !isGated(item)) return undefined;
   if (mismatch) return mismatch;
   if (candidate?.centre === undefined && candidate?.result.failures.some(({ unfinished }) => unfinished)) return "cut";
   if (isMissing(item) && !allowMissing) return candidate ? "skipped" : "missing";
@@ -71,7 +74,7 @@ export function holdupsOf(cases: readonly CaseComparison[], sets: Sets, rule: Pa
   );
   // The cases that it never reached are in neither set, so a run that was cut short cannot pass on the others.
   if (byCause.has("cut") || sets.some(({ isCutShort }) => isCutShort)) {
-    const open = cases.filter(({ verdict, holdup }) => verdict === "inconclusive" || holdup === "cut");
+    const open = cases.filter(isGated).filter(({ verdict, holdup }) => verdict === "inconclusive" || holdup === "cut");
     holdups = [{ cause: "cut", cases: open }, ...holdups.filter(({ cause }) => cause !== "open")];
   }
   if (rule.allowBias) return holdups;

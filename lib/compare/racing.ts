@@ -5,6 +5,7 @@ import type { CaseResult } from "../core/result_set.ts";
 import type { StoppingRule } from "../core/stopping_rule.ts";
 import { trimmedMean } from "../stats/shift.ts";
 import { geometricMean } from "../stats/summary.ts";
+import { withOwnThreshold } from "./case_rules.ts";
 import { TRIM } from "./limits.ts";
 import { blurOf, exactFigure } from "./precision.ts";
 import { FEWEST_PROCESSES, fieldAfter, type SideCosts } from "./selection.ts";
@@ -192,7 +193,8 @@ function figureOf(racer: Racer, final: Final | undefined, higherIsBetter: boolea
  * Says which sides of one case run in the next round, and which is the best so far. `sides` holds the case's results
  * on every side of one run. It keeps no state, so a resumed run decides as the first would have.
  */
-export function raceCase(sides: readonly CaseResult[], context: RaceContext): Race {
+export function raceCase(sides: readonly CaseResult[], shared: RaceContext): Race {
+  const context = { ...shared, rule: withOwnThreshold(shared.rule, sides.find(({ rule }) => rule)) };
   const own = sides.find(({ higherIsBetter }) => higherIsBetter !== undefined)?.higherIsBetter;
   const higherIsBetter = own ?? context.higherIsBetter ?? false;
   const racers = sides.map((result, side) => racerOf(result, side, { ...context, higherIsBetter }));

@@ -3,7 +3,7 @@ import type { StoppingRule } from "../core/stopping_rule.ts";
 import { DEFAULT_SIGNIFICANCE, SAME_WITHIN } from "./limits.ts";
 import type { Pair } from "./pairing.ts";
 import { marginOf, stoppingRuleOf } from "./stopping.ts";
-import type { CompareOptions, Settings } from "./types.ts";
+import type { CaseComparison, CompareOptions, Settings } from "./types.ts";
 
 function hasRounds({ reference, candidate }: Pair): boolean {
   if (!reference || !candidate) return false;
@@ -53,4 +53,12 @@ export function settingsOf(
     threshold,
     margin: Math.max(SAME_WITHIN, threshold),
   };
+}
+
+/** The settings for one case, whose rule may give it a threshold of its own. */
+export function settingsOfCase<Given extends Settings>(settings: Given, item: Pick<CaseComparison, "rule">): Given {
+  const threshold = item.rule?.threshold;
+  if (threshold === undefined) return settings;
+  const rule = settings.rule && { ...settings.rule, threshold };
+  return { ...settings, threshold, rule, margin: rule ? marginOf(rule) : Math.max(SAME_WITHIN, threshold) };
 }

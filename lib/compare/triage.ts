@@ -49,7 +49,7 @@ function firstVerdict(reference: CaseResult, candidate: CaseResult): CaseCompari
 /** Summarises a case's sides, and gives it every verdict that needs no test. */
 export function triage(pair: Pair, sets: Sets, settings: Settings): CaseComparison {
   const { reference, candidate } = pair;
-  const { name, label = name, group } = pair.reference ? pair.reference : pair.candidate;
+  const { name, label = name, group, rule } = pair.reference ? pair.reference : pair.candidate;
   const { unit, higherIsBetter } = scaleOfPair(pair, sets);
   const notes = describeFailures(pair, sets);
   let verdict: CaseComparison["verdict"] = "unmatched";
@@ -72,6 +72,7 @@ export function triage(pair: Pair, sets: Sets, settings: Settings): CaseComparis
     reference: reference && summariseSide(reference, settings),
     candidate: candidate && summariseSide(candidate, settings),
     nowFails: fails,
+    ...rule && { rule },
     ...mismatch && { mismatch: mismatch.kind },
     note: notes.join("; ") || undefined,
   };

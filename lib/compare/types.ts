@@ -1,3 +1,4 @@
+import type { AppliedRule, CaseRule } from "../core/case_rule.ts";
 import type { CaseResult, Observation, ResultSet } from "../core/result_set.ts";
 import type { StoppingRule } from "../core/stopping_rule.ts";
 import type { Correction } from "../stats/corrections.ts";
@@ -23,6 +24,8 @@ export interface CompareOptions {
   significance?: number;
   /** The least change that is called, as a fraction. Default: that of the sets' stopping rule, or 0. */
   threshold?: number;
+  /** A judge gives each case its rule before it compares. Default: those that the run has stored. */
+  caseRules?: readonly CaseRule[];
   /** An inconclusive case that may be this much slower, as a fraction, leaves no answer. Default: 0.25. */
   ruleOut?: number;
   /** Pass although the candidate lacks or skipped cases that the reference has. */
@@ -120,6 +123,8 @@ export interface CaseComparison extends Partial<Speedup> {
   /** For `inconclusive`, where no more rounds would help: its figures are too `coarse`, or its samples are `mixed`. */
   unclear?: Unclear;
   holdup?: CaseHoldup;
+  /** What the rules for single cases say of it. */
+  rule?: AppliedRule;
   /** For `inconclusive`: about how many rounds in all would settle it. */
   roundsNeeded?: number;
   /** For `inconclusive`: the data rules out a change above this fraction, either way. Absent if it rules out none. */
@@ -168,7 +173,7 @@ export interface Finding extends Speedup, Pick<CaseComparison, "p" | "roundsNeed
 }
 
 /** A case that is ready for a test: both sides have a figure, in one unit and direction. */
-export interface Testable {
+export interface Testable extends Pick<CaseComparison, "rule"> {
   reference: MeasuredSide;
   candidate: MeasuredSide;
   unit: string;

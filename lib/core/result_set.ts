@@ -1,4 +1,5 @@
 import type { CaseName } from "./case_keys.ts";
+import type { AppliedRule, CaseRule } from "./case_rule.ts";
 import type { Json } from "./json.ts";
 import { sum } from "./numbers.ts";
 import type { StoppingRule } from "./stopping_rule.ts";
@@ -62,6 +63,8 @@ export interface CaseResult extends CaseName {
   timing?: string;
   /** Under a stopping rule: how many comparisons, of all cases and candidates, share the rule's significance. */
   comparisons?: number;
+  /** What the rules for single cases say of it, once they are applied. */
+  rule?: AppliedRule;
   /** What a tool knows of its code against the reference's. It is shown if the code `differs`, or the speed does. */
   code?: { text: string; differs: boolean };
 }
@@ -95,6 +98,12 @@ export interface ResultSet {
   isDisturbed?: boolean;
   /** Present where the run chose its own rounds. */
   rule?: StoppingRule;
+  /** The rules for single cases that its run had. */
+  caseRules?: readonly CaseRule[];
+  /** The command line of its run, without secrets. */
+  command?: readonly string[];
+  /** The benchmark's commands, where the run stored them. */
+  benchmarks?: readonly string[];
   /** A whole command line that would finish the run or give it more rounds, where one is known. */
   resumeCommand?: string;
   /** When it was measured, in ISO 8601, where that is known. */

@@ -1,4 +1,5 @@
 // The judge of changes: each set against its reference.
+import { isGated, withCaseRules } from "../compare/case_rules.ts";
 import { compareAll } from "../compare/compare.ts";
 import { failsGate, isCaughtBy, type StricterGate } from "../compare/gate.ts";
 import { VERDICTS } from "../compare/order.ts";
@@ -61,7 +62,7 @@ function refusalOf({ sets = [], comparisons }: Results): UserError | undefined {
 function hasFailure({ sets = [], comparisons, failOn }: Results): boolean {
   return comparisons.length > 0
     ? comparisons.some(({ cases }) => cases.some((item) => failsGate(item, failOn)))
-    : sets.some(({ cases }) => cases.some(({ failures }) => failures.some(isFailure)));
+    : sets.some(({ cases }) => cases.filter(isGated).some(({ failures }) => failures.some(isFailure)));
 }
 
 /** A line for each stricter gate that caught a case, since the headline does not say why the status is 1. */
@@ -85,6 +86,7 @@ export function findingsOfPairs(results: Results): Findings {
     refusal: refusalOf(results),
     holdups: isOpen ? nextStepsOf(results) : [],
     warnings: [...comparisons, ...baselinesOf(results)].flatMap(({ warnings = [] }) => warnings),
+    sets: results.sets,
     notes: describeCaught(comparisons, failOn),
     text: (colour) => formatPairs(results, colour),
     content: async () => (await import("../report/pairs/content.ts")).contentOfPairs(results),
@@ -97,7 +99,8 @@ export function judgePairs(
   { filter, compare, failOn }: Gate,
   { groupSize = given.length, subjects = [] }: PairOptions = {},
 ): PairFindings {
-  const sets = filter ? filterSets(given, filter) : given;
+  const ruled = withCaseRules(given, compare.caseRules);
+  const sets = filter ? filterSets(ruled, filter) : ruled;
   const groups: Comparison[][] = [];
   for (let start = 0; start < sets.length; start += groupSize) {
     const [reference, ...candidates] = sets.slice(start, start + groupSize);

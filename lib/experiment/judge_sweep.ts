@@ -84,6 +84,7 @@ export function judgeSweep(
     holdups,
     warnings,
     text: (colour) => formatTerminal(blocksOfSweep(tuning, { holdups }), colour),
+    sets,
     keepsText: true,
     content: async () => (await import("../report/tuning/content.ts")).contentOfSweep(tuning, context),
   };

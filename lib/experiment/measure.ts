@@ -1,3 +1,4 @@
+import { withCaseRules } from "../compare/case_rules.ts";
 import { stoppingRuleOf } from "../compare/stopping.ts";
 import type { CompareOptions } from "../compare/types.ts";
 import { UserError } from "../core/errors.ts";
@@ -122,6 +123,7 @@ export async function measure<Data>(
     ...draft,
     sides: options.outputs.flatMap(({ sides }) => sides),
     rounds: roundsOf(draft, rounds, options.compare ?? {}),
+    caseRules: options.compare?.caseRules,
     seed,
     waitIdle,
     timeoutMs,
@@ -133,6 +135,7 @@ export async function measure<Data>(
   const subjects = options.subject ? [options.subject] : [];
   return {
     processes,
-    sets: () => stored.flatMap(({ output, journal }) => setsOfJournal(journal, journalPath(output), subjects)),
+    sets: () =>
+      withCaseRules(stored.flatMap(({ output, journal }) => setsOfJournal(journal, journalPath(output), subjects))),
   };
 }

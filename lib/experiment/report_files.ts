@@ -10,6 +10,8 @@ import {
   wouldOverwrite,
   writeAtomic,
 } from "../system/files.ts";
+import { invocation } from "../system/invocation.ts";
+import { concealer } from "../system/secrets.ts";
 import { note, printText, warn } from "../system/terminal.ts";
 
 const FONT_SIGNATURES = ["\0\x01\0\0", "true", "OTTO", "ttcf"];
@@ -114,7 +116,9 @@ function writeReport(path: string, content: string | Uint8Array): void {
 export async function writeReports(findings: Findings, reports: ReportPaths): Promise<void> {
   const files = reportFilesOf(reports);
   if (files.length === 0 && reports.svg === undefined) return;
-  const content = await findings.content();
+  const { judgedOf, withJudged } = await import("../report/judged.ts");
+  const command = invocation()?.map((word) => concealer().text(word));
+  const content = withJudged(await findings.content(), judgedOf(findings.sets ?? [], command));
   const options = { font: fontOf(reports), warn };
   for (const { format, path } of files) writeReport(path, await FORMATS[format](content, options));
   if (reports.svg === undefined) return;

@@ -1,15 +1,8 @@
+import { matchesFilter } from "../compare/case_rules.ts";
 import { zip } from "../core/collections.ts";
 import { UserError } from "../core/errors.ts";
-import type { CaseResult, ResultSet } from "../core/result_set.ts";
+import type { ResultSet } from "../core/result_set.ts";
 import { numberedNames, plural, quoted } from "../core/text.ts";
-
-/** Whether `filter` matches the case's name, its shorter name or its tag. */
-export function matchesFilter(
-  { name, label, group }: Pick<CaseResult, "name" | "label" | "group">,
-  filter: RegExp,
-): boolean {
-  return [name, label, group].some((text) => text && filter.test(text));
-}
 
 /** Keeps the cases that `filter` matches. A filter that leaves none is a mistake. */
 export function filterSets(sets: readonly ResultSet[], filter: RegExp): ResultSet[] {

@@ -1,6 +1,7 @@
 // What every judge returns. `publish` shows it, and no script has an ending of its own.
 import type { Cell } from "../core/csv.ts";
 import type { UserError } from "../core/errors.ts";
+import type { ResultSet } from "../core/result_set.ts";
 import type { Block, Medium } from "./blocks.ts";
 import type { Results } from "./pairs/types.ts";
 
@@ -15,6 +16,8 @@ export interface Findings {
   warnings: readonly string[];
   /** Why the status is what it is, where the text does not say. */
   notes?: readonly string[];
+  /** The sets that were judged, so that every report can say where they are from. */
+  sets?: readonly ResultSet[];
   /** For stdout. */
   text(colour: boolean): string;
   /** The text says what not every report does, so it moves to stderr when a report takes stdout. */

@@ -1,5 +1,7 @@
 import { VERDICTS } from "../compare/order.ts";
+import { settingsOfCase } from "../compare/settings.ts";
 import type { CaseComparison, Comparison, Settings, Side, Speedup, Verdict } from "../compare/types.ts";
+import type { AppliedRule } from "../core/case_rule.ts";
 import { distinct } from "../core/collections.ts";
 import type { ResultSet, Scale } from "../core/result_set.ts";
 import { formatPercent, formatValue } from "../core/units.ts";
@@ -20,7 +22,15 @@ export function nameOfVerdict(verdict: Verdict, settings: Settings): string {
   return verdict === "same" ? `same${withinMargin(settings)}` : verdict;
 }
 
-export function describeCounts({ counts, settings }: Comparison): string {
+/** The settings, without their margin if a rule gives another to a case that is the same. */
+export function settingsOfSame({ cases, settings }: Comparison): Settings {
+  const hasOwn = cases.some(({ verdict, rule }) => verdict === "same" && rule?.threshold !== undefined);
+  return hasOwn ? { ...settings, margin: undefined } : settings;
+}
+
+export function describeCounts(comparison: Comparison): string {
+  const { counts } = comparison;
+  const settings = settingsOfSame(comparison);
   const found = VERDICTS.filter((verdict) => counts[verdict] > 0);
   const parts = found.map((verdict) => `${counts[verdict]} ${nameOfVerdict(verdict, settings)}`);
   return parts.join(parts.some((part) => part.includes(",")) ? "; " : ", ");
@@ -80,9 +90,21 @@ export function describeLimit({ changeAtMost }: Pick<CaseComparison, "changeAtMo
   return `no change above ${roundUp(1 + changeAtMost, changeAtMost < 9 ? 1 : 0)}×`;
 }
 
+/** The rule of a case, as in `rule ^tiny: threshold 10%`. */
+export function describeRule(rule: AppliedRule | undefined): string | undefined {
+  if (!rule) return undefined;
+  const { matches, threshold, higherIsBetter, gate } = rule;
+  const effects = distinct([
+    threshold === undefined ? undefined : `threshold ${formatPlainPercent(threshold)}`,
+    higherIsBetter === undefined ? undefined : `${higherIsBetter ? "higher" : "lower"} is better`,
+    gate === undefined ? undefined : gate ? "in the gate" : "outside the gate",
+  ]);
+  return `${matches.length > 1 ? "rules" : "rule"} ${matches.join(" and ")}: ${effects.join(", ")}`;
+}
+
 /** What a case's row says beside its figures. */
 export function remarkOf(item: CaseComparison): string {
-  return [describeLimit(item), item.note].filter(Boolean).join("; ");
+  return [describeLimit(item), item.note, describeRule(item.rule)].filter(Boolean).join("; ");
 }
 
 /** The verdict with the size of the change, such as `15.0% slower`. Twice the time is as slow as half is fast. */
@@ -108,7 +130,7 @@ export function describeCase(item: CaseComparison, { reference, candidate, setti
   const { verdict, speedup } = item;
   const sides = `${formatSide(item.reference, reference.unit)} to ${formatSide(item.candidate, candidate.unit)}`;
   const figures = speedup !== undefined && `${sides}, ${describeSpeedup(speedup, formatCaseInterval(item))}`;
-  const change = verdict === "same" ? nameOfVerdict(verdict, settings) : describeChange(item);
+  const change = verdict === "same" ? nameOfVerdict(verdict, settingsOfCase(settings, item)) : describeChange(item);
   return [change, figures, remarkOf(item)].filter(Boolean).join("; ");
 }
 

@@ -1,4 +1,5 @@
 import { likenessOf, withoutFailedRounds } from "../compare/bisect/likeness.ts";
+import { isGated, ruleApplier, withOwnThreshold } from "../compare/case_rules.ts";
 import { mayFailMore } from "../compare/failures.ts";
 import { raceCase } from "../compare/racing.ts";
 import { settleAsPrinted, type SettleContext } from "../compare/stopping.ts";
@@ -29,7 +30,7 @@ function findRacing(
   });
 }
 
-/** What a work with nothing to compare gets, such as a baseline. */
+/** What a work with nothing to compare gets, such as a baseline. A case outside the gate gets no more either. */
 const ROUNDS_ALONE = 10;
 /** A case is given up once a side has failed to give a figure this many times in a row. */
 const MOST_BARREN_ROUNDS = 3;
@@ -93,7 +94,9 @@ function findUnjudged(
     // The reference named the case late, as after a crash. One more round shows whether the candidate lacks it.
     if (!after) return before.observations.length > 0 && context.rounds <= MOST_BARREN_ROUNDS;
     if (!stillRuns(after)) return false;
-    const { verdict, isFinal } = settleAsPrinted(before, after, context);
+    if (!isGated(before) && context.rounds >= ROUNDS_ALONE) return false;
+    const rule = withOwnThreshold(context.rule, before);
+    const { verdict, isFinal } = settleAsPrinted(before, after, { ...context, rule });
     return !isFinal || (verdict !== "slower" && mayFailMore(before, after));
   }
   return [...reference].flatMap(([id, before]) => {
@@ -136,7 +139,9 @@ export function findOpen(
   const findUnsettled = rule.goal === "likeness" ? findUnplaced : findUnjudged;
   const found: OpenCase[] = [];
   let hasFigures = false;
+  const applyRules = plan.caseRules && ruleApplier(plan.caseRules);
   for (const batch of caseBatches(done, sides)) {
+    if (applyRules) batch.forEach((cases) => cases.forEach((result, id) => cases.set(id, applyRules(result))));
     const results = batch.map((cases) => [...cases.values()]);
     if (rule.goal !== "winner") found.push(...findUnsettled(batch, context));
     if (rule.goal === "winner" || rule.goal === "ranking") found.push(...findRacing(results, context));

@@ -1,3 +1,4 @@
+import type { CaseRule } from "../core/case_rule.ts";
 import type { Json, JsonRecord } from "../core/json.ts";
 import type { ProcessRecord } from "../core/process_record.ts";
 import type { Rounds } from "../core/stopping_rule.ts";
@@ -34,6 +35,7 @@ export interface Plan<Data> {
   sides: readonly string[];
   work: readonly Work<Data>[];
   rounds: Rounds;
+  caseRules?: readonly CaseRule[];
   seed: number;
   /** For each process; 0 means no limit. */
   timeoutMs: number;

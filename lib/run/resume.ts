@@ -30,14 +30,14 @@ function roundsSettings({ rounds }: Plan<unknown>): JsonRecord {
 const UNCHECKED = ["warmup", "waitIdle", "goal", "unit", "higherIsBetter", "specs", "commits", "extra"];
 
 export function identityOf(plan: Plan<unknown>, builds: Fingerprints): Identity {
-  const { settings, inputs, tool, sides, devices, work, rounds, timeoutMs, ...others } = plan;
+  const { settings, inputs, tool, sides, devices, work, rounds, timeoutMs, caseRules, ...others } = plan;
   const checked = Object.fromEntries(Object.entries(others).filter(([key]) => !UNCHECKED.includes(key)));
   const ids = work.flatMap(casesOf).map(({ id }) => id);
   const cases = `${ids.length} cases, hash ${sha256(ids.join("\n")).slice(0, 12)}`;
   const stoppingRule = rounds.kind === "auto" ? rounds.stopping.name : undefined;
   const given = {
     settings: { ...settings, ...checked, ...roundsSettings(plan), timeout: timeoutMs / 1000 },
-    inputs: { ...inputs, script: tool, sides, cases, devices, stoppingRule },
+    inputs: { ...inputs, script: tool, sides, cases, devices, stoppingRule, caseRules },
   };
   return { ...given, ...concealChecked(given, concealer(), sealSecret), builds };
 }

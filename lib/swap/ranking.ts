@@ -167,5 +167,5 @@ export function asRanking(
     const opening = isOpen ? `${formatTerminal([banner], colour)}${formatHoldups(holdups)}\n` : "";
     return opening + formatRanking(tuning, results.comparisons, figure);
   }
-  return { status: statusOf({ fails, isOpen }), holdups, warnings, text, keepsText: true, content };
+  return { status: statusOf({ fails, isOpen }), holdups, warnings, sets, text, keepsText: true, content };
 }

@@ -60,8 +60,8 @@ export const trend = defineCommand({
   usual: ["order", "side", "filter", "threshold", "recent", "markdown", "html"],
   async run({ paths, order, side, significance, recent, ...flags }) {
     const filter = filterOf(flags.filter);
-    const history = { order, side, filter, read: readOptionsOf(flags) };
-    const { ruleOut, allowMissing, allowBias } = compareOptionsOf({ ...flags, threshold: undefined });
+    const { ruleOut, allowMissing, allowBias, caseRules } = compareOptionsOf({ ...flags, threshold: undefined });
+    const history = { order, side, filter, caseRules, read: readOptionsOf(flags) };
     const threshold = parseThreshold(flags.threshold);
     const judging = { threshold, significance, recent, ruleOut, allowMissing, allowBias };
     return await (await import("./main.ts")).followTrend({ paths, history, judging, reports: reportsOf(flags) });

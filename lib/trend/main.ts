@@ -50,6 +50,7 @@ function judgeHistory({ history, newest, warnings }: HistoryRead, request: Trend
     status: statusOf({ fails: overall === "slower" || overall === "failed", isOpen: overall === "no-answer" }),
     holdups: nextStepsOfTrend(trend),
     warnings: trend.warnings,
+    sets: [newest],
     text: (colour) => formatTerminal(blocksOfTrend(trend, "terminal"), colour),
     content: async () => (await import("./report/content.ts")).contentOfTrend(trend, newest),
   };

@@ -1,18 +1,22 @@
 // Reads the sets of a history one at a time, and keeps only their figures.
+import { describeIdleRules, matchesFilter, ruleApplier } from "../compare/case_rules.ts";
 import { asOneCase, type History, HistoryBuilder, sortedByDate, timeOf } from "../compare/trend/history.ts";
+import type { CaseRule } from "../core/case_rule.ts";
 import { UserError } from "../core/errors.ts";
 import { isRecord, isText } from "../core/json.ts";
 import type { ResultSet } from "../core/result_set.ts";
 import { listSome, plural, printable, quoted } from "../core/text.ts";
 import type { Source } from "../experiment/result_files.ts";
 import { readSource } from "../experiment/result_sources.ts";
-import { filterSets, matchesFilter } from "../experiment/selection.ts";
+import { filterSets } from "../experiment/selection.ts";
 import type { ReadOptions } from "../results/formats/reader.ts";
 import { SUBJECTS } from "../subjects/readers.ts";
 import { inputName, statOf } from "../system/files.ts";
 import { note } from "../system/terminal.ts";
 
 export interface HistoryOptions {
+  /** Default: those that each run has stored. */
+  caseRules?: readonly CaseRule[];
   /** Keeps only the cases whose name or tag matches. */
   filter?: RegExp;
   /** Which side to follow where a run has several. The last by default. */
@@ -79,7 +83,7 @@ function lastWarnings(warnings: ReadonlySet<string>): string[] {
 
 /** Reads a set from each source. There must be at least one. */
 export async function readHistory(sources: readonly Source[], options: HistoryOptions): Promise<HistoryRead> {
-  const { filter, side, order } = options;
+  const { filter, side, order, caseRules } = options;
   refuseRepeats(sources);
   const builder = new HistoryBuilder();
   const warnings = new Set<string>();
@@ -95,7 +99,8 @@ export async function readHistory(sources: readonly Source[], options: HistoryOp
     }
     sawSides ||= sides.length > 1;
     const bisectFlags = chosen === sides.at(-1) ? storedBisectFlags(chosen) : undefined;
-    const set = { ...chosen, label: name, bisectFlags };
+    const cases = chosen.cases.map(ruleApplier(caseRules ?? chosen.caseRules ?? []));
+    const set = { ...chosen, cases, label: name, bisectFlags };
     allAreLoneCommands &&= set.kind === "other" && set.cases.length === 1;
     if (order === "date") checkDate(set);
     if (!newest || order !== "date" || timeOf(set) >= timeOf(newest)) newest = set;
@@ -112,6 +117,6 @@ export async function readHistory(sources: readonly Source[], options: HistoryOp
   return {
     history: order === "date" ? sortedByDate(history) : history,
     newest: { ...newest, cases: newest.cases.filter((item) => !filter || matchesFilter(item, filter)) },
-    warnings: lastWarnings(warnings),
+    warnings: [...lastWarnings(warnings), ...describeIdleRules(caseRules ?? [], history.series)],
   };
 }

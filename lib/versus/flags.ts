@@ -16,6 +16,12 @@ export const ARGUMENTS = inGroup("running", {
   envs: { ...EACH, flags: ["--env"], metavar: "'A=1 B=2'", help: "variables; with one command, each --env is a side" },
   cwds: { ...EACH, flags: ["--cwd"], metavar: "DIR", help: "where to run; with one command, each --cwd is a side" },
   refs: { ...EACH, flags: ["--commit"], metavar: "REF", help: "a side; with one, the other is the working tree" },
+  checks: {
+    ...EACH,
+    flags: ["--check"],
+    metavar: "COMMAND",
+    help: "test each side once before it is timed; it passes by exiting with 0. {command} is the side's COMMAND",
+  },
   alone: { flags: ["--alone"], type: "switch", help: "time one --commit by itself, as a baseline", group: "commits" },
   ...BUILD_ARGUMENTS,
   clean: {

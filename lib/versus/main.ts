@@ -15,6 +15,7 @@ import { explainSets } from "../kernels/explain.ts";
 import { recordKernelsOf } from "../kernels/record.ts";
 import { journalPath } from "../run/output.ts";
 import { note, print } from "../system/terminal.ts";
+import { judgeFailedChecks, runChecks } from "./checks.ts";
 import type { VersusFlags } from "./flags.ts";
 import { versusSettingsOf } from "./settings.ts";
 import { buildSides, findSides } from "./sides.ts";
@@ -38,12 +39,19 @@ export async function runVersus(flags: VersusFlags): Promise<number> {
   await checkReports(reports, [journalPath({ prefix })]);
 
   const run = withoutReplay(settings.run, [prefix]);
-  const plan = await buildSides({ sides, checkouts }, { ...settings, run });
+  const built = await buildSides({ sides, checkouts }, { ...settings, run });
+  const { failures, sets: checked } = await runChecks(built, run, out);
+  // A sweep goes on without the combinations that are wrong.
+  const plan = { ...built, sides: built.sides.filter(({ name }) => !failures.has(name)) };
+  if (failures.size > 0 && (!isTuning(sweep) || plan.sides.length === 0)) {
+    return await publish(judgeFailedChecks(checked, failures), reports);
+  }
+  const swept = sides.map((side) => ({ ...side, failure: failures.get(side.name) }));
   const describe = isTuning(sweep) ? undefined : recordKernelsOf;
   const sets = await measureCommands(plan, run, { prefix, specs: "default", compare: gate.compare, describe });
   note(`The results are in ${out}.`);
   const findings = isTuning(sweep)
-    ? judgeSweep(inPlanOrder(sets, sweep.cases.map(nameOf)), gate, { sweep, sides })
+    ? judgeSweep(inPlanOrder(sets, sweep.cases.map(nameOf)), gate, { sweep, sides: swept })
     : judgePairs(explainSets(labelSets(sets, names)), gate);
   return await publish(findings, reports);
 }

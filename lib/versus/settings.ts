@@ -30,6 +30,8 @@ export interface SideSettings extends SideTexts {
 
 export interface VersusSettings {
   sides: SideSettings;
+  /** One for all sides, or one for each. */
+  checks: readonly string[];
   benchmark: BenchmarkSettings;
   run: RunSettings;
   out: string;
@@ -92,6 +94,7 @@ export async function versusSettingsOf(flags: VersusFlags): Promise<VersusSettin
   const sweep = await readSweep(flags, ["out"]);
   return {
     sides: { commands, env, cwd, prepare, labels, commits: commitSettingsOf(flags, sweep), sweep, baseline },
+    checks: flags.checks,
     benchmark: benchmarkSettingsOf(flags, sweep, filter),
     run,
     out,

@@ -11,6 +11,7 @@ import { arrangeSides, checkBraces, type CommandSide, type SideTexts } from "../
 import { recoverJournal } from "../run/journal_file.ts";
 import { journalPath } from "../run/output.ts";
 import { GPU_MASK } from "../run/slurm/client/commands.ts";
+import { withChecks } from "./checks.ts";
 import { buildCheckouts, type Checkouts, commitsOfSides, findCheckouts, type NamedCheckout } from "./commits.ts";
 import type { VersusSettings } from "./settings.ts";
 
@@ -92,7 +93,7 @@ export async function findSides(settings: VersusSettings): Promise<FoundSides> {
   const texts = withCommits(given, all);
   function arrange(nameParts?: SideTexts): FoundSides["sides"] {
     const arranged = arrangeSides(texts, nameParts).map((side, i) => ({ ...side, checkout: all[i] ?? all[0] }));
-    return sweepSides(arranged, given.sweep, given.baseline);
+    return sweepSides(withChecks(arranged, settings.checks), given.sweep, given.baseline);
   }
   const sides = run.action === "start" ? arrange() : namedAsStored(arrange(), arrange(texts), out);
   checkBraces(sides, given.sweep);
@@ -104,7 +105,7 @@ export async function findSides(settings: VersusSettings): Promise<FoundSides> {
 export async function buildSides(found: FoundSides, settings: VersusSettings): Promise<CommandPlan> {
   const { benchmark, run, out, bisectFlags } = settings;
   const checkouts = found.checkouts?.all ?? [];
-  if (found.checkouts) await checkCluster(run, [join(out, "/")]);
+  if (found.checkouts || settings.checks.length > 0) await checkCluster(run, [join(out, "/")]);
   const built = found.checkouts ? await buildCheckouts(found.checkouts, settings) : [];
   const sides = found.sides.map((side) => {
     const own = side.checkout && built[checkouts.indexOf(side.checkout)];

@@ -15,6 +15,13 @@ const OF_THE_GPU = /^warning: .*\bGPU\b/;
 function scrub(text, folder) {
   return text
     .replaceAll(folder, "<folder>")
+    // What was judged: the machine, and the way in which the script was started.
+    .replace(/(Judged by wavekit )\S+/g, "$1<version>.")
+    .replace(/(Judged by wavekit .*?) (?:Machine|GPU): .*?\.(?= Command: |$|<)/gm, "$1")
+    .replace(/(Judged by wavekit .*? Command: )\S+(?: run -A \S+)?/g, "$1<script>")
+    .replace(/("judged": \{\s+"wavekit": )"[^"]*"/, '$1"<version>"')
+    .replace(/("judged": \{[^]*?"commands": \[\s+")\S+(?: run -A \S+)?/, "$1<script>")
+    .replace(/"machines": \[[^]*?\],(\s+)"gpus": \[[^]*?\],/, '"machines": "<machines>",$1"gpus": "<gpus>",')
     .replace(/\d{8}T\d{9}-[0-9a-f]{6}/g, "<run>")
     .replace(/\d{8}-\d{6}-(\w+)-[0-9a-f]{8}/g, "<date>-$1-<id>")
     // The name of a convolution's log has a hash of the driver's path.

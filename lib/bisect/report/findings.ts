@@ -24,6 +24,7 @@ export function judgeBisection(bisection: Bisection, context: BisectionContext):
     status: statusOf({ fails: !isFound && !isOpen, isOpen }),
     holdups: isOpen ? holdupsOfEnds(ends, context) : [],
     warnings,
+    sets: [ends.reference, ends.candidate],
     text,
     content: async () => (await import("./content.ts")).contentOfBisection(bisection, context),
   };

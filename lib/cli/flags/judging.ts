@@ -97,7 +97,10 @@ export const VERDICT_ARGUMENTS = inGroup("the verdict", {
   ...REPORT_ARGUMENTS,
 });
 
-export type JudgeFlags = Values<typeof JUDGE_ARGUMENTS> & Values<typeof PASS_ARGUMENTS>;
+export type JudgeFlags =
+  & Values<typeof JUDGE_ARGUMENTS>
+  & Values<typeof PASS_ARGUMENTS>
+  & Pick<CompareOptions, "caseRules">;
 
 export function parseThreshold(text: string, flag: string = "--threshold"): number {
   const value = parseNumber(text.replace(/\s*%$/, ""));
@@ -111,9 +114,11 @@ export function parseThreshold(text: string, flag: string = "--threshold"): numb
 }
 
 export function compareOptionsOf(
-  { method, measure, significance, multitest, threshold, ruleOut, allowMissing, allowBias }: Partial<JudgeFlags>,
+  flags: Partial<JudgeFlags>,
 ): CompareOptions {
+  const { method, measure, significance, multitest, threshold, ruleOut, allowMissing, allowBias, caseRules } = flags;
   return {
+    caseRules,
     method,
     measure,
     significance,

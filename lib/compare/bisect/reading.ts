@@ -2,6 +2,7 @@
 import { wordsOfCause } from "../../core/causes.ts";
 import { UserError } from "../../core/errors.ts";
 import type { CaseResult, ResultSet } from "../../core/result_set.ts";
+import { isGated } from "../case_rules.ts";
 import { compareSets } from "../compare.ts";
 import { DEFAULT_SIGNIFICANCE } from "../limits.ts";
 import { stoppingRuleOf } from "../stopping.ts";
@@ -52,7 +53,8 @@ export function directionByLimit({ reference, candidate }: CaseComparison): Dire
   return passesLimit(reference?.result) && candidate?.centre !== undefined ? "faster" : undefined;
 }
 
-function soughtInDirection({ cases }: Comparison, direction: Direction): SoughtChange | undefined {
+function soughtInDirection(ends: Comparison, direction: Direction): SoughtChange | undefined {
+  const cases = ends.cases.filter(isGated);
   const stopped = cases.find((item) => directionByLimit(item) === direction);
   if (stopped) return { direction, changed: [stopped], lead: stopped, pastLimit: true };
   const changed = cases.filter(({ verdict }) => verdict === direction);
@@ -70,7 +72,7 @@ export function soughtChangeOf(ends: Comparison, wanted?: Direction): SoughtChan
 
 /** The cases that GOOD has a figure for, or passes the time limit in, and that were not judged between the ends. */
 export function unjudgedOf({ cases }: Comparison): CaseComparison[] {
-  return cases.filter((item) => {
+  return cases.filter(isGated).filter((item) => {
     const { verdict, reference } = item;
     if (verdict === "same" || verdict === "slower" || verdict === "faster" || directionByLimit(item)) return false;
     return reference?.centre !== undefined || passesLimit(reference?.result);
@@ -120,14 +122,19 @@ export function readStep(
   return { commit, verdict: likeness.verdict, rounds, position: likeness.position };
 }
 
+/** The cases keep the direction that a rule has given them. */
+function withoutRules(set: ResultSet): ResultSet {
+  return { ...set, cases: set.cases.map((result) => ({ ...result, rule: undefined })) };
+}
+
 /** The changed cases between two sides of a check, the lead case first. */
 export function readCheck(
   [before, after]: readonly [ResultSet, ResultSet],
   { sought, compare }: { sought: SoughtChange; compare: CompareOptions },
 ): CaseComparison[] {
   const { measure, significance = DEFAULT_SIGNIFICANCE } = compare;
-  // --threshold applies to the whole range. One commit may explain less than that, so it is left out here.
-  const { cases } = compareSets(before, after, {
+  // A threshold applies to the whole range. One commit may explain less than that, so it is left out here.
+  const { cases } = compareSets(withoutRules(before), withoutRules(after), {
     measure,
     correction: "none",
     significance: CHECK_SHARE * significance,

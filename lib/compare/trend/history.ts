@@ -1,5 +1,6 @@
 // Many result sets, reduced to one figure for each case and set.
 import { CaseIndex } from "../../core/case_index.ts";
+import type { AppliedRule } from "../../core/case_rule.ts";
 import { zip } from "../../core/collections.ts";
 import { inUnitOf } from "../../core/figures.ts";
 import { relabelCases } from "../../core/kernel_names/case_labels.ts";
@@ -30,6 +31,8 @@ export interface Series {
   group?: string;
   unit: string;
   higherIsBetter: boolean;
+  /** What the rules for single cases say of it, in the latest set that has it. */
+  rule?: AppliedRule;
   /** The coarsest step in which a figure was printed. */
   step?: number;
   /** In the order of the sets. */
@@ -79,6 +82,7 @@ export class HistoryBuilder {
     this.#setups.set(setKey, setups);
     for (const [given, known] of zip(set.cases, this.#series.add(set.cases, () => []))) {
       const { series, result } = seriesOf(given, set, known);
+      series.rule = result.rule;
       const failure = result.failures.find(({ status }) => status === "failed");
       if (failure) series.failures.push({ set: index, cause: failure.cause });
       if (result.observations.length === 0) continue;

@@ -1,6 +1,7 @@
 // What keeps a history from passing, although it shows no slowdown.
 import { groupBy } from "../../core/collections.ts";
 import { median } from "../../stats/summary.ts";
+import { withOwnThreshold } from "../case_rules.ts";
 import { passRuleOf, reachesBound } from "../gate.ts";
 import { chanceByHabit } from "./habit.ts";
 import type { Figure, History, Series } from "./history.ts";
@@ -51,7 +52,7 @@ export function findTrendHoldups(
   cases: readonly CaseTrend[],
   settings: TrendSettings,
 ): TrendHoldup[] {
-  const { bound, allowMissing, allowBias } = passRuleOf(settings, settings.threshold);
+  const { allowMissing, allowBias } = settings;
   const newest = sets.length - 1;
   const firstRecent = sets.length - settings.recent;
   const all = cases.map(({ series }) => series);
@@ -70,7 +71,9 @@ export function findTrendHoldups(
     const facts = recentSetupChanges(series, firstRecent).map(({ fact }) => fact);
     if (facts.includes("timing")) return "timing";
     if (facts.includes("GPU model")) return allowBias ? undefined : "hardware";
-    return settings.recent > 0 && looksSlow(trend, firstRecent, bound, settings) ? "slow" : undefined;
+    const own = withOwnThreshold(settings, series);
+    const { bound } = passRuleOf(own, own.threshold);
+    return settings.recent > 0 && looksSlow(trend, firstRecent, bound, own) ? "slow" : undefined;
   }
 
   return [...groupBy(cases, causeOf)].flatMap(([cause, held]) =>

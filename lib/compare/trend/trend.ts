@@ -2,6 +2,7 @@
 import { groupBy } from "../../core/collections.ts";
 import { isCounted } from "../../core/unit_table.ts";
 import { neighbours } from "../../stats/levels.ts";
+import { isGated, withOwnThreshold } from "../case_rules.ts";
 import { aboveZero } from "../precision.ts";
 import { type ChangePoints, findChangePoints } from "./change_points.ts";
 import { findTrendDoubts } from "./doubts.ts";
@@ -70,7 +71,7 @@ function doubtHabit(changes: readonly Change[], alpha: number, { recent }: Trend
 
 function followCase(series: Series, { sets, series: all }: History, settings: TrendSettings): CaseTrend {
   const found = findChangePoints(series.figures.map(({ value }) => aboveZero(value, series)), {
-    ...settings,
+    ...withOwnThreshold(settings, series),
     cases: all.length,
   });
   const changes = changesOf(series, found, sets.length - 1).filter(isBeyondRounding);
@@ -136,7 +137,7 @@ function isAlarm(change: Change, firstRecent: number): boolean {
 
 /** A drift is sought from the last change of the GPU model or the timing on, since figures before that do not compare. */
 function findDrift({ series, changes }: CaseTrend, { sets, series: all }: History, settings: TrendSettings): Drift[] {
-  const { threshold, significance, recent } = settings;
+  const { threshold, significance, recent } = withOwnThreshold(settings, series);
   const start = changes.findLast(({ setup }) => breaksComparison(setup))?.at ?? 0;
   const figures = series.figures.filter(({ set }) => set >= start);
   const recentFigures = figures.filter(({ set }) => set >= sets.length - recent).length;
@@ -188,21 +189,22 @@ export function followHistory(history: History, settings: TrendSettings): Trend 
   const timed = { sets, series: history.series.filter(({ figures }) => figures.length > 0) };
   const { aligned, moments } = alignCases(timed.series.map((series) => followCase(series, timed, settings)));
   const changes = aligned.flatMap((trend) => trend.changes);
-  const alarms = changes.filter((change) => isAlarm(change, sets.length - settings.recent));
+  const gated = aligned.filter(({ series }) => isGated(series));
+  const alarms = changes.filter((change) => isGated(change.series) && isAlarm(change, sets.length - settings.recent));
   const alarmSet = new Set(alarms);
-  const failing = timed.series.flatMap((series) => findFailing(series, sets.length - 1));
+  const failing = gated.flatMap(({ series }) => findFailing(series, sets.length - 1));
 
   const newestFirst = groupChanges(changes, (change) => moments.get(change) ?? change.at);
   const byAlarm = groupBy(newestFirst, (group) => group.changes.some((change) => alarmSet.has(change)));
   const groups = [...byAlarm.get(true) ?? [], ...byAlarm.get(false) ?? []];
   const isOneStep = (drift: Drift): boolean =>
     alarms.some((step) => step.series === drift.series && 2 * sizeOf(step) > sizeOf(drift));
-  const drifts = aligned.flatMap((trend) => findDrift(trend, timed, settings)).filter((drift) =>
+  const drifts = gated.flatMap((trend) => findDrift(trend, timed, settings)).filter((drift) =>
     isBeyondRounding(drift) && !isOneStep(drift)
   );
   const slowed = slowedCases({ alarms, drifts });
   const answered = new Set([...slowed, ...failing.map(({ series }) => series)]);
-  const holdups = findTrendHoldups(timed, aligned.filter(({ series }) => !answered.has(series)), settings);
+  const holdups = findTrendHoldups(timed, gated.filter(({ series }) => !answered.has(series)), settings);
   const findings = { alarms, drifts, failing, holdups, groups, cases: changedFirst(aligned, slowed, failing) };
   return {
     sets,

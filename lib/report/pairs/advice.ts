@@ -1,3 +1,4 @@
+import { isGated } from "../../compare/case_rules.ts";
 import type { CaseComparison, Comparison } from "../../compare/types.ts";
 import { plural } from "../../core/text.ts";
 import type { Holdup } from "../findings.ts";
@@ -16,7 +17,9 @@ function sharedCommand(comparisons: readonly Comparison[]): string | undefined {
   return isOneRun ? first?.resumeCommand : undefined;
 }
 
-function isUnsettled({ verdict, holdup, unclear }: CaseComparison): boolean {
+function isUnsettled(item: CaseComparison): boolean {
+  const { verdict, holdup, unclear } = item;
+  if (!isGated(item)) return false;
   return (verdict === "inconclusive" && !unclear) || holdup === "failing";
 }
 

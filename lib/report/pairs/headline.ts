@@ -1,8 +1,10 @@
+import { isGated } from "../../compare/case_rules.ts";
 import { SAME_WITHIN } from "../../compare/limits.ts";
+import { isJudged } from "../../compare/order.ts";
 import type { CaseComparison, Comparison } from "../../compare/types.ts";
 import { plural } from "../../core/text.ts";
 import { NO_ANSWER_TITLE } from "../no_answer.ts";
-import { withinMargin } from "../wording.ts";
+import { settingsOfSame, withinMargin } from "../wording.ts";
 import { describeHoldup } from "./holdups.ts";
 
 /** An estimate this far from 1 is worth telling, however few the rounds. */
@@ -32,9 +34,9 @@ function describeLeaning(comparison: Comparison): string | undefined {
   return `${candidate.label} looks ${leaning} than ${reference.label} in ${share}, but it takes more rounds to be sure`;
 }
 
-/** The overall verdict in one sentence. */
-export function headline(comparison: Comparison): string {
-  const { overall, holdups, counts, cases, reference, candidate, settings } = comparison;
+/** The verdict of a comparison whose cases all count. */
+function verdictSentence(comparison: Comparison): string {
+  const { overall, holdups, counts, cases, reference, candidate } = comparison;
   const of = (count: number): string => `${count} of ${plural(cases.length, "case")}`;
   const broken = cases.filter(({ nowFails }) => nowFails).length;
   const open = counts.inconclusive > 0 ? `; ${counts.inconclusive} inconclusive` : "";
@@ -56,8 +58,24 @@ export function headline(comparison: Comparison): string {
       return `INCONCLUSIVE: ${describeLeaning(comparison) ?? noChange}`;
     }
     case "same":
-      return `SAME: ${name} is as fast as ${other} in ${of(counts.same)}${withinMargin(settings)}`;
+      return `SAME: ${name} is as fast as ${other} in ${of(counts.same)}${withinMargin(settingsOfSame(comparison))}`;
     case "empty":
       return `NOTHING TO COMPARE: no case has a figure in both ${other} and ${name}`;
   }
+}
+
+/** The overall verdict in one sentence. */
+export function headline(comparison: Comparison): string {
+  const outside = comparison.cases.filter((item) => !isGated(item));
+  if (outside.length === 0 || comparison.overall === "empty") return verdictSentence(comparison);
+  const worse = outside.filter(({ verdict, nowFails }) => verdict === "slower" || nowFails).length;
+  const ofOutside = `${plural(outside.length, "case is", "cases are")} outside the gate` +
+    (worse > 0 ? ` (${worse} slower or failing)` : "");
+  const cases = comparison.cases.filter(isGated);
+  if (comparison.overall === "inconclusive" && !cases.some(isJudged)) {
+    return `INCONCLUSIVE: ${ofOutside}, and no other was judged`;
+  }
+  const counts = { ...comparison.counts };
+  for (const { verdict } of outside) counts[verdict]--;
+  return `${verdictSentence({ ...comparison, cases, counts })}; ${ofOutside}`;
 }

@@ -54,6 +54,7 @@ function caseJson(item: CaseComparison, comparison: Comparison): Json {
     ...scale,
     nowFails,
     holdup,
+    rule: item.rule,
     roundsNeeded,
     changeAtMost,
     rounds,
@@ -101,6 +102,7 @@ function baselineJson(set: ResultSet, measure: Measure | undefined): object {
   const cases = set.cases.map((result) => ({
     name: result.name,
     group: result.group,
+    rule: result.rule,
     ...scaleOf(result, set),
     ...sideJson(summariseAlone(result, measure)),
   }));

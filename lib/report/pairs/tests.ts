@@ -1,3 +1,4 @@
+import { isGated } from "../../compare/case_rules.ts";
 import { failsGate, type StricterGate } from "../../compare/gate.ts";
 import type { CaseComparison, Comparison } from "../../compare/types.ts";
 import { type CaseResult, isFailure, type ResultSet } from "../../core/result_set.ts";
@@ -37,8 +38,9 @@ function comparisonSuite(comparison: Comparison, failOn: readonly StricterGate[]
   return { name: `${candidate.label} against ${reference.label}`, tests, output };
 }
 
-function outcomeAlone({ failures, observations }: CaseResult): Test["outcome"] {
-  if (failures.some(isFailure)) return "failure";
+function outcomeAlone(result: CaseResult): Test["outcome"] {
+  const { failures, observations } = result;
+  if (failures.some(isFailure) && isGated(result)) return "failure";
   return observations.length > 0 ? "passed" : "skipped";
 }
 

@@ -13,6 +13,7 @@ import {
   formatGeomeanInterval,
   formatRatio,
   nameOfVerdict,
+  settingsOfSame,
   solverOf,
 } from "../wording.ts";
 import { titleOfSets } from "./entries.ts";
@@ -70,7 +71,7 @@ function tilesOf(comparison: Comparison): Tile[] {
   const shown = distinct([...always, ...VERDICTS.filter((verdict) => counts[verdict] > 0)]);
   const tiles: Tile[] = shown.map((verdict) => ({
     value: String(counts[verdict]),
-    label: `${SIGNS[verdict]} ${nameOfVerdict(verdict, comparison.settings)}`,
+    label: `${SIGNS[verdict]} ${nameOfVerdict(verdict, settingsOfSame(comparison))}`,
     detail: `${formatPercent(counts[verdict] / Math.max(1, cases.length))} of ${cases.length}`,
     tone: counts[verdict] > 0 ? verdict : undefined,
   }));

@@ -44,6 +44,21 @@ export function isRounds(value: unknown): boolean {
   return isFixed(value) || isAuto(value);
 }
 
+function isPattern(value: unknown): boolean {
+  try {
+    return isText(value) && Boolean(new RegExp(value));
+  } catch {
+    return false;
+  }
+}
+
+const isCaseRule = recordOf({
+  match: isPattern,
+  threshold: optional(Number.isFinite),
+  higherIsBetter: optionalSwitch,
+  gate: optionalSwitch,
+});
+
 const RUN_FIELDS: Fields = {
   id: isText,
   tool: isText,
@@ -52,7 +67,7 @@ const RUN_FIELDS: Fields = {
   higherIsBetter: optionalSwitch,
   planned: isCount,
   settings: isRecord,
-  inputs: optional(isRecord),
+  inputs: optional(recordOf({ caseRules: optional(listOf(isCaseRule)) })),
   sides: listOf(isText),
   rounds: optional(isRounds),
   builds: optional(isTextTable),

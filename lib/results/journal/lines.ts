@@ -1,4 +1,5 @@
 // The three kinds of line in a journal, and how they are written.
+import type { CaseRule } from "../../core/case_rule.ts";
 import type { Json, JsonRecord } from "../../core/json.ts";
 import type { ProcessRecord } from "../../core/process_record.ts";
 import type { Rounds } from "../../core/stopping_rule.ts";
@@ -21,7 +22,7 @@ export interface RunHeader {
   higherIsBetter?: boolean;
   /** What `--resume` must find unchanged: the settings by the names of their flags, and what no flag names. */
   settings: JsonRecord;
-  inputs?: JsonRecord;
+  inputs?: JsonRecord & { caseRules?: readonly CaseRule[] };
   /** A hash of each secret that was taken out of those two, by the name in its mark. */
   secrets?: Readonly<Record<string, string>>;
   rounds?: Rounds;

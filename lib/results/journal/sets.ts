@@ -1,4 +1,5 @@
 import { inputError } from "../../core/errors.ts";
+import { isText } from "../../core/json.ts";
 import type { ProcessRecord } from "../../core/process_record.ts";
 import type { ResultSet } from "../../core/result_set.ts";
 import type { Subject } from "../subject.ts";
@@ -70,13 +71,16 @@ class SetMaker {
     const doubts = { isCutShort: isCutShort || undefined, isDisturbed: remarks.isDisturbed() || undefined };
     const common = { source, kind, unit, higherIsBetter, specs, startedAt, rule, resumeCommand, warnings, extra };
 
+    const { commands, caseRules } = last.inputs ?? {};
+    const benchmarks = Array.isArray(commands) ? commands.filter(isText) : undefined;
+    const origin = { command: last.command, benchmarks, caseRules };
     return sides.map((side) => {
       // A directory's only side may have had another name in an earlier run.
       const cases = this.#casesOf(shown, sides.length === 1 ? undefined : side);
       const label = sides.length > 1 ? side : source;
       const unfinished = gatherer.count([side]).unfinished || undefined;
       const commit = last.commits?.[side];
-      const set = { ...common, ...doubts, label, side, cases, unfinished, notes: remarks.notes(), commit };
+      const set = { ...common, ...origin, ...doubts, label, side, cases, unfinished, notes: remarks.notes(), commit };
       return subject?.complete?.(set) ?? set;
     });
   }

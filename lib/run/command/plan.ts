@@ -20,6 +20,8 @@ export interface CommandSide {
   env: Readonly<Record<string, string>>;
   cwd: string;
   prepare?: Command;
+  /** Its test, which is run once before it is timed. */
+  check?: Command;
   /** Those of `--param`. */
   values?: Combination;
   /** For a side that runs in a copy of the user's project. */
@@ -32,7 +34,7 @@ export interface SideTexts extends NameParts {
 }
 
 /** A path that exists is one word, blanks and all. */
-function readCommand(text: string, role: string): Command {
+export function readCommand(text: string, role: string): Command {
   return text.includes("/") && statOf(text)?.isFile ? [text] : parseCommand(text, role);
 }
 
@@ -63,7 +65,7 @@ export function arrangeSides(given: SideTexts, nameParts: NameParts = withoutSha
   });
 }
 
-function textsOf({ command, env, cwd, prepare = [] }: CommandSide): string[] {
+export function textsOf({ command, env, cwd, prepare = [] }: CommandSide): string[] {
   return [...command, ...Object.values(env), cwd, ...prepare];
 }
 
@@ -88,10 +90,12 @@ function withProgram(command: Command, { cwd, env }: Pick<CommandJob, "cwd" | "e
   return [...ownProgram(found ?? program) ?? [requireProgram(found ?? program, role)], ...args];
 }
 
-function jobOf(
+/** One process of a side, for the values of a case. `role` names its command in messages. */
+export function jobOf(
   side: CommandSide,
   ofCase: Combination,
   common: Pick<CommandJob, "figures" | "filter" | "only">,
+  role: string = "the benchmark",
 ): Job<CommandJob> {
   const values = { ...side.values, ...ofCase };
   const filled = (command: Command): Command => command.map((word) => fill(word, values));
@@ -107,7 +111,7 @@ function jobOf(
   const { commands: [command = [], before], env, launcher, records } = confined;
   const [program = "", ...args] = command;
   const isYetToBuild = side.prepare !== undefined && program.includes("/") && !statOf(resolve(cwd, program));
-  const argv = isYetToBuild ? [resolve(cwd, program), ...args] : withProgram(command, { cwd, env }, "the benchmark");
+  const argv = isYetToBuild ? [resolve(cwd, program), ...args] : withProgram(command, { cwd, env }, role);
   const prepare = before && withProgram(before, { cwd, env }, "--prepare");
   const prefix = nameOf(ofCase) || undefined;
   const data = { argv, cwd, env: { PWD: cwd, ...env }, prepare, launcher, records, prefix, ...common };

@@ -2,17 +2,11 @@
 import { isAbsolute, join, relative, resolve } from "node:path";
 import { shown, staysInside } from "../../build/paths.ts";
 import type { CompareOptions } from "../../compare/types.ts";
-import { groupBy } from "../../core/collections.ts";
 import type { Command } from "../../core/command_text.ts";
-import { keepResults, resultsOf } from "../../core/process_record.ts";
 import { type Combination, nameOf } from "../../core/sweep/parameters.ts";
-import { placeholdersIn } from "../../core/sweep/placeholders.ts";
-import { listSome, printable } from "../../core/text.ts";
-import { measure } from "../../experiment/measure.ts";
+import { casesFor, checkSides, nameOfCheck } from "../../experiment/check_sides.ts";
 import type { RunSettings } from "../../experiment/run_settings.ts";
-import { standingRecords } from "../../results/journal/standing.ts";
 import { type CommandJob, type FigureSource, mayNameCases, WHOLE_PROCESS } from "../../run/command/job.ts";
-import { commandProtocol } from "../../run/command/protocol.ts";
 import { journalPath } from "../../run/output.ts";
 import type { Job, Work } from "../../run/plan.ts";
 import { statOf } from "../../system/files.ts";
@@ -47,13 +41,6 @@ export function programIn({ tree }: VariantRun, program: string, root: string): 
   const inside = isAbsolute(program) ? relative(root, program) : program;
   if (!staysInside(join(inside))) return resolve(root, program);
   return program.includes("/") || statOf(join(tree, inside))?.isFile ? join(tree, inside) : program;
-}
-
-/** The cases that differ in a name that the command holds, each with only those names. */
-export function casesFor(command: Command, cases: readonly Combination[]): Combination[] {
-  const held = new Set(command.flatMap(placeholdersIn));
-  const narrowed = cases.map((values) => Object.fromEntries(Object.entries(values).filter(([name]) => held.has(name))));
-  return [...groupBy(narrowed, nameOf).values()].map(([first]) => first);
 }
 
 /** A command in a side's frozen folder. `values` are those of the case. */
@@ -102,32 +89,14 @@ export async function runChecks(
   { command, cases, run }: CheckSettings,
   say: (line: string) => void,
 ): Promise<Map<string, SideFailure>> {
-  const failures = new Map<string, SideFailure>();
   const ready = all.filter(isReady);
   const [first] = ready;
-  if (!first) return failures;
-  const sides = ready.map(({ name }) => name);
-  say(printable(`Checking ${listSome(sides, 6)}...`));
-
-  const work = casesFor(command, cases).map((values) => {
-    const jobs = ready.map((side) => jobOf(root, side, { command, values, figures: { kind: "wall" } }));
-    return { id: `check ${nameOf(values)}`.trim(), jobs };
-  });
-  const folder = shown(first.run.folder);
-  const where = run.where.kind === "slurm" ? { ...run.where, detach: false } : run.where;
-  const once: RunSettings = { ...run, action: "start", where, rounds: { kind: "fixed", count: 1 } };
-  const measured = await measure({ tool: TOOL, work, settings: {} }, once, {
-    protocol: commandProtocol,
-    outputs: [{ prefix: join(folder, "check."), sides }],
-  });
-
-  const records = standingRecords(measured.processes);
-  for (const side of sides) {
-    const own = keepResults(records, (result) => result.side === side);
-    const [failed] = keepResults(own, ({ status }) => status !== "ok");
-    if (!failed && resultsOf(own).length >= work.length) continue;
-    const log = failed?.log && join(folder, failed.log);
-    failures.set(side, { cause: "test", detail: failed?.results[0]?.detail ?? "it gave no result", log });
-  }
-  return failures;
+  if (!first) return new Map();
+  const work = casesFor(command, cases).map((values) => ({
+    id: nameOfCheck(values),
+    jobs: ready.map((side) => jobOf(root, side, { command, values, figures: { kind: "wall" } })),
+  }));
+  const prefix = join(shown(first.run.folder), "check.");
+  const checks = { tool: TOOL, work, settings: {}, sides: ready.map(({ name }) => name), prefix };
+  return (await checkSides(checks, { ...run, action: "start" }, say)).failures;
 }

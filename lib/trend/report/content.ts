@@ -57,8 +57,8 @@ function jsonOfTrend(trend: Trend): object {
     setupChanges: trend.setupChanges,
     warnings: trend.warnings,
     sets: trend.sets.map(({ label, source, startedAt, commit }) => ({ label, source, startedAt, commit })),
-    cases: trend.cases.map(({ series: { name, group, unit, higherIsBetter }, noise, outliers }) => (
-      { name, group, unit, higherIsBetter, noise, outliers }
+    cases: trend.cases.map(({ series: { name, group, unit, higherIsBetter, rule }, noise, outliers }) => (
+      { name, group, unit, higherIsBetter, rule, noise, outliers }
     )),
   };
 }

@@ -9,7 +9,7 @@ import { listSome, patternOfNames, plural, shorten } from "../../core/text.ts";
 import { formatPercent } from "../../core/units.ts";
 import { joinConcealed } from "../../core/words.ts";
 import { NO_ANSWER_TITLE } from "../../report/no_answer.ts";
-import { formatPlainPercent } from "../../report/wording.ts";
+import { describeRule, formatPlainPercent } from "../../report/wording.ts";
 
 const FULL_HASH = /^[0-9a-f]{40,64}$/;
 // A bisection needs only the clearest few of a group's cases, and each one more costs time at every step.
@@ -146,5 +146,5 @@ export function describeCaseTrend({ series, changes, noise }: CaseTrend, trend: 
   if (series.figures.length > 1) facts.push(`noise ${formatPercent(noise)}`);
   if (series.unit !== "ms") facts.push(`in ${series.unit}, ${series.higherIsBetter ? "higher" : "lower"} is better`);
   if (series.group !== undefined) facts.push(series.group);
-  return facts.join("; ");
+  return distinct([...facts, describeRule(series.rule)]).join("; ");
 }

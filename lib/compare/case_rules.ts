@@ -1,0 +1,68 @@
+// The rules for single cases. Each case carries its own, so that a run's stopping rule and its verdict read the same.
+import type { AppliedRule, CaseRule, CaseSettings } from "../core/case_rule.ts";
+import { distinct } from "../core/collections.ts";
+import type { CaseResult, ResultSet } from "../core/result_set.ts";
+import type { StoppingRule } from "../core/stopping_rule.ts";
+import { quoted } from "../core/text.ts";
+
+type Named = Pick<CaseResult, "name" | "label" | "group">;
+
+/** Whether `filter` matches the case's name, its shorter name or its tag. */
+export function matchesFilter({ name, label, group }: Named, filter: RegExp): boolean {
+  return [name, label, group].some((text) => text && filter.test(text));
+}
+
+/** Each setting comes from the first of the matching rules that has it. */
+function combined(matching: readonly CaseRule[]): AppliedRule {
+  const [sizing, turning, gating] = (["threshold", "higherIsBetter", "gate"] as const).map((key) =>
+    matching.find((rule) => rule[key] !== undefined)
+  );
+  const matches = distinct([sizing, turning, gating].map((rule) => rule?.match));
+  return { matches, threshold: sizing?.threshold, higherIsBetter: turning?.higherIsBetter, gate: gating?.gate };
+}
+
+/** Gives a function that hands a case its rule, and the direction that this sets. */
+export function ruleApplier(rules: readonly CaseRule[]): <Result extends CaseResult>(result: Result) => Result {
+  const compiled = rules.map((rule) => ({ rule, pattern: new RegExp(rule.match) }));
+  return (result) => {
+    const matching = compiled.filter(({ pattern }) => matchesFilter(result, pattern)).map(({ rule }) => rule);
+    if (matching.length === 0) return result;
+    const rule = combined(matching);
+    return { ...result, rule, higherIsBetter: rule.higherIsBetter ?? result.higherIsBetter };
+  };
+}
+
+/** A warning for each rule that none of the cases matches. */
+export function describeIdleRules(rules: readonly CaseRule[], cases: readonly Named[]): string[] {
+  return rules.flatMap(({ match }) => {
+    const pattern = new RegExp(match);
+    return cases.some((item) => matchesFilter(item, pattern)) ? [] : `The rule ${quoted(match)} matches no case.`;
+  });
+}
+
+/** The sets with their cases' rules: those given, or else those that the last set's run has stored. */
+export function withCaseRules(sets: readonly ResultSet[], given?: readonly CaseRule[]): ResultSet[] {
+  const rules = given ?? sets.at(-1)?.caseRules ?? [];
+  if (rules.length === 0) return [...sets];
+  const apply = ruleApplier(rules);
+  const idle = describeIdleRules(rules, sets.flatMap(({ cases }) => cases));
+  return sets.map((set) => ({
+    ...set,
+    cases: set.cases.map(apply),
+    warnings: distinct([...set.warnings ?? [], ...idle]),
+  }));
+}
+
+/** Whether a case counts for the exit status. */
+export function isGated({ rule }: { rule?: CaseSettings }): boolean {
+  return rule?.gate !== false;
+}
+
+/** Settings that have a threshold, with the case's own in its place. */
+export function withOwnThreshold<Given extends Pick<StoppingRule, "threshold">>(
+  given: Given,
+  item: { rule?: CaseSettings } | undefined,
+): Given {
+  const threshold = item?.rule?.threshold;
+  return threshold === undefined ? given : { ...given, threshold };
+}
