@@ -1,7 +1,9 @@
 #!/usr/bin/env -S deno run --no-prompt --allow-read --allow-write --allow-run --allow-env --allow-ffi --allow-sys=hostname,osRelease,systemMemoryInfo,uid
 import { bisect } from "../lib/bisect/command.ts";
 import { runnerMain } from "../lib/cli/runner_main.ts";
+import { VERSUS } from "../lib/versus/parent.ts";
 
 await runnerMain("bisect", bisect, {
+  parent: VERSUS,
   loadProtocol: async () => (await import("../lib/run/command/protocol.ts")).commandProtocol,
 });

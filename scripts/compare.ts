@@ -1,5 +1,6 @@
 #!/usr/bin/env -S deno run --no-prompt --allow-read --allow-write
 import { main } from "../lib/cli/main.ts";
 import { compare } from "../lib/compare_files/command.ts";
+import { VERSUS } from "../lib/versus/parent.ts";
 
-await main("compare", compare);
+await main("compare", compare, { parent: VERSUS });

@@ -3,4 +3,4 @@ import { main } from "../lib/cli/main.ts";
 import { USAGE_STATUS } from "../lib/fft/fft_bench/arguments.ts";
 import { fftBench } from "../lib/fft/fft_bench/command.ts";
 
-await main("fft_bench", fftBench, { usage: USAGE_STATUS, error: 1 });
+await main("fft_bench", fftBench, { usage: USAGE_STATUS, error: 1, needsConfigFlag: true });

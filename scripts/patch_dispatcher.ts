@@ -7,7 +7,7 @@ import { commandLine } from "../lib/system/invocation.ts";
 if (commandLine().some((word) => word.startsWith("-") && word !== "-")) {
   const { main } = await import("../lib/cli/main.ts");
   const { patchDispatcher } = await import("../lib/asm/patch_dispatcher/command.ts");
-  await main("patch_dispatcher", patchDispatcher, { usage: 1, error: 1 });
+  await main("patch_dispatcher", patchDispatcher, { usage: 1, error: 1, needsConfigFlag: true });
 } else {
   await exitAfter("patch_dispatcher", () => patchPlainly(commandLine()), 1);
 }

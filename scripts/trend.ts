@@ -1,5 +1,6 @@
 #!/usr/bin/env -S deno run --no-prompt --allow-read --allow-write
 import { main } from "../lib/cli/main.ts";
 import { trend } from "../lib/trend/command.ts";
+import { VERSUS } from "../lib/versus/parent.ts";
 
-await main("trend", trend);
+await main("trend", trend, { parent: VERSUS });

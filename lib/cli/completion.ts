@@ -1,5 +1,5 @@
 // What can come next on a command line, from the same definitions as the parser and `--help`.
-import type { Argument, Arguments, Command, CommandGroup } from "./command.ts";
+import { type Argument, type Arguments, type Command, type CommandGroup, COMMON_FLAGS } from "./command.ts";
 
 /** A word that fits, and what it means. Where none fits, the shell offers file names. */
 export type Candidate = readonly [word: string, help: string];
@@ -9,7 +9,10 @@ function flagsOf(all: Arguments): Candidate[] {
     const negated = type === "toggle" ? flags.map((flag) => flag.replace(/^--/, "--no-")) : [];
     return [...flags, ...negated].filter((flag) => flag.startsWith("-")).map((flag): Candidate => [flag, help]);
   });
-  return [...own, ["--help", "show the help"], ["--version", "show the version"]];
+  return [...own, ...COMMON_FLAGS.map(([flag, , help]): Candidate => [flag, help]), ["--help", "show the help"], [
+    "--version",
+    "show the version",
+  ]];
 }
 
 function valuesOf(argument: Argument): string[] {

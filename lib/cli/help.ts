@@ -3,7 +3,7 @@
 import { joinLines } from "../core/text.ts";
 import { dispatchedScript, typable } from "../system/invocation.ts";
 import { terminalWidth } from "../system/terminal.ts";
-import type { Argument, Command, CommandGroup } from "./command.ts";
+import { type Argument, type Command, type CommandGroup, COMMON_FLAGS } from "./command.ts";
 
 /** Where a script's own flags go that are neither usual nor in a group. */
 const OTHERS = "other options";
@@ -92,7 +92,11 @@ export function formatHelp(name: string, script: Command | CommandGroup): string
   const sections = sectionsOf(script);
   const positionals = Object.entries(script.arguments).filter(([, argument]) => isPositional(argument));
   const commands = "run" in script ? [] : Object.entries(script.commands);
-  const always = [...entryLines("-h, --help", "show this help"), ...entryLines("--version", "show the version")];
+  const always = [
+    ...COMMON_FLAGS.flatMap(([flag, value, help]) => entryLines(`${flag} ${value}`.trim(), help)),
+    ...entryLines("-h, --help", "show this help"),
+    ...entryLines("--version", "show the version"),
+  ];
   const blocks: [title: string, lines: string[]][] = [
     ["arguments", positionals.flatMap(argumentLines)],
     ["commands", commands.flatMap(([command, { summary }]) => entryLines(command, summary))],

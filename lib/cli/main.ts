@@ -6,21 +6,40 @@ import type { Command, CommandGroup } from "./command.ts";
 import { complete, COMPLETE_FLAG, formatCandidates } from "./completion.ts";
 import { exitAfter } from "./exit.ts";
 import { formatHelp } from "./help.ts";
+import type { FileChoice } from "./settings/find.ts";
+import type { Parent, SettingsFiles } from "./settings/open.ts";
 
-/** The exit statuses of errors, where an original's differ from our 2. */
-export interface ErrorStatuses {
-  /** For a mistake in the command line. */
+export interface ScriptOptions {
+  /** The script from whose section of wavekit.yaml this one inherits. */
+  parent?: Parent;
+  /** For a script that builds and benchmarks start, which a file that happens to be near must not change. */
+  needsConfigFlag?: boolean;
+  /** The exit status for a mistake in the command line, where an original's differs from our 2. */
   usage?: number;
   /** For any other error that names no status of its own. */
   error?: number;
+}
+
+async function openSettings(
+  name: string,
+  script: Command | CommandGroup,
+  choice: FileChoice,
+  { parent, needsConfigFlag }: ScriptOptions,
+): Promise<SettingsFiles | undefined> {
+  if (needsConfigFlag && choice === undefined) return undefined;
+  const ownFiles = "run" in script ? script.ownFiles : undefined;
+  const paths = (await import("./settings/find.ts")).findSettingsFiles(choice, ownFiles);
+  if (paths.length === 0) return undefined;
+  return await (await import("./settings/open.ts")).openSettingsFiles(paths, { owner: ownFiles && name, parent });
 }
 
 /** Parses the command line, runs the script and exits. */
 export function main(
   name: string,
   script: Command | CommandGroup,
-  { usage = 2, error = 2 }: ErrorStatuses = {},
+  options: ScriptOptions = {},
 ): Promise<never> {
+  const { usage = 2, error = 2 } = options;
   return exitAfter(name, async () => {
     const [first, ...words] = commandLine();
     if (first === COMPLETE_FLAG) {
@@ -40,7 +59,13 @@ export function main(
     rememberInvocation(dispatchedScript() === undefined ? findLauncher(name).words : wordsToStart(name));
     const { Answered, parseCommandLine, UsageError } = parser;
     try {
-      return await (await parseCommandLine(name, script, commandLine()))();
+      const run = await parseCommandLine(
+        name,
+        script,
+        commandLine(),
+        (choice) => openSettings(name, script, choice, options),
+      );
+      return await run();
     } catch (thrown) {
       if (thrown instanceof Answered) return 0;
       throw thrown instanceof UsageError ? new UserError(thrown.message, { exitCode: usage }) : thrown;

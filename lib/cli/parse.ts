@@ -1,13 +1,16 @@
 import argparse, { type ArgumentOptions, type ArgumentParser, type HelpFormatterOptions } from "npm:argparse@3.0.5";
 import { distinct } from "../core/collections.ts";
 import { UserError } from "../core/errors.ts";
-import { parseInteger, parseNumber } from "../core/numbers.ts";
 import { quoted } from "../core/text.ts";
 import { versionLine } from "../core/version.ts";
 import { typable } from "../system/invocation.ts";
 import { printText } from "../system/terminal.ts";
 import type { Argument, Arguments, Command, CommandGroup } from "./command.ts";
 import { formatHelp, isPositional } from "./help.ts";
+import { type Level, runLevels, type Section } from "./levels.ts";
+import { describeNumber, type NumberArgument, readNumber } from "./number_values.ts";
+import { type FileChoice, takeFileChoice } from "./settings/find.ts";
+import type { SettingsFiles } from "./settings/open.ts";
 
 /** Thrown once `--help` or `--version` has been answered. */
 export class Answered extends Error {}
@@ -22,16 +25,11 @@ class Formatter extends argparse.HelpFormatter {
   }
 }
 
-function numberReader(argument: Extract<Argument, { type: "integer" | "number" }>): (text: string) => number | string {
-  const { type, min = -Infinity, max = Infinity } = argument;
+function numberReader(argument: NumberArgument): (text: string) => number | string {
   return (text) => {
-    if (text === argument.or) return text;
-    const value = type === "integer" ? parseInteger(text) : parseNumber(text);
-    if (value !== undefined && value >= min && value <= max) return value;
-    const range = max < Infinity ? ` from ${min} to ${max}` : min > -Infinity ? ` of at least ${min}` : "";
-    const kind = type === "integer" ? "a whole number" : "a number";
-    const word = argument.or ? ` or ${argument.or}` : "";
-    throw new argparse.ArgumentTypeError(`expected ${kind}${range}${word}, not ${quoted(text)}`);
+    const value = readNumber(argument, text);
+    if (value !== undefined) return value;
+    throw new argparse.ArgumentTypeError(`expected ${describeNumber(argument)}, not ${quoted(text)}`);
   };
 }
 
@@ -52,7 +50,7 @@ function optionsFor(argument: Argument): ArgumentOptions {
   return { ...options, required: argument.required, metavar: argument.metavar };
 }
 
-function makeParser(name: string, script: Command | CommandGroup): ArgumentParser {
+function makeParser(name: string, script: Command | CommandGroup, stored: Section): ArgumentParser {
   // Given a usage, argparse does not spend time on making one.
   const parser = new argparse.ArgumentParser({ prog: name, usage: name, formatter_class: Formatter, color: false });
   parser.error = (message) => {
@@ -63,7 +61,8 @@ function makeParser(name: string, script: Command | CommandGroup): ArgumentParse
     throw new Answered();
   };
   parser.add_argument("--version", { action: "store_true", dest: "version" });
-  for (const [dest, argument] of Object.entries(script.arguments)) {
+  for (const [dest, declared] of Object.entries(script.arguments)) {
+    const argument = stored.has(dest) ? { ...declared, required: false } : declared;
     const [first = dest, ...others] = argument.flags;
     if (isPositional(argument)) parser.add_argument(dest, optionsFor(argument));
     else parser.add_argument(first, ...others, { ...optionsFor(argument), dest });
@@ -101,7 +100,8 @@ function checkToggle(parser: ArgumentParser, { flags }: Argument, argv: readonly
   if (flag) parser.error(`${flag} and --no-${flag.slice(2)} are both given. Give one`);
 }
 
-function parseValues(
+/** The values that stand on the command line, and no others. */
+function parseTyped(
   parser: ArgumentParser,
   all: Arguments,
   argv: string[],
@@ -111,36 +111,55 @@ function parseValues(
     ...(intermixed ? parser.parse_intermixed_args(argv) : parser.parse_args(argv)),
   };
   for (const [name, argument] of Object.entries(all)) {
-    const fallback = "default" in argument ? argument.default : undefined;
     if (argument.type === "toggle") checkToggle(parser, argument, argv);
-    values[name] = argument.many ? values[name] ?? [] : onlyValue(parser, argument, values[name]) ?? fallback;
+    const value = (argument.many ? values[name] : onlyValue(parser, argument, values[name])) ?? [];
+    const isAbsent = (Array.isArray(value) && value.length === 0) || (argument.type === "switch" && !value);
+    if (isAbsent) delete values[name];
+    else values[name] = value;
   }
+  delete values.version;
   return values;
 }
 
-/** A command that is ready to run. */
-export type Invocation = () => number | Promise<number>;
-
-/** Parses a command line as Python's argparse does, since the originals' users rely on its abbreviations. */
-export async function parseCommandLine(
+/** The arguments of a script, and then those of its subcommand. */
+async function parseLevels(
   name: string,
   script: Command | CommandGroup,
   argv: readonly string[],
-  globals: Record<string, unknown> = {},
-): Promise<Invocation> {
+  file: SettingsFiles | undefined,
+): Promise<Level[]> {
   const names = "run" in script ? [] : Object.keys(script.commands);
   const words = respell(argv, script.arguments, countBefore(argv, ["--", ...names]));
   if (words.slice(0, countBefore(words, ["--"])).includes("--version")) {
     printText(versionLine(name.replace(/ .*/, "")));
     throw new Answered();
   }
-  if ("run" in script) {
-    const values = parseValues(makeParser(name, script), script.arguments, words, true);
-    return () => script.run(values as never, globals as never);
-  }
-  const parser = makeParser(name, script);
+  const stored: Section = file?.sectionOf(name, script) ?? new Map();
+  const parser = makeParser(name, script, stored);
+  if ("run" in script) return [{ script, stored, typed: parseTyped(parser, script.arguments, words, true) }];
   parser.add_argument("command", { nargs: argparse.PARSER, choices: names, metavar: "COMMAND" });
-  const { command, ...values } = parseValues(parser, script.arguments, words, false);
+  const { command, ...typed } = parseTyped(parser, script.arguments, words, false);
   const [chosen = "", ...rest] = command as string[];
-  return parseCommandLine(`${name} ${chosen}`, await script.commands[chosen]!.load(), rest, values);
+  const inner = await parseLevels(`${name} ${chosen}`, await script.commands[chosen]!.load(), rest, file);
+  return [{ script, stored, typed }, ...inner];
+}
+
+/** A command that is ready to run. */
+export type Invocation = () => number | Promise<number>;
+
+/**
+ * Parses a command line as Python's argparse does, since the originals' users rely on its abbreviations. What it leaves
+ * open comes from the files that `openSettings` gives.
+ */
+export async function parseCommandLine(
+  name: string,
+  script: Command | CommandGroup,
+  argv: readonly string[],
+  openSettings?: (choice: FileChoice) => Promise<SettingsFiles | undefined>,
+): Promise<Invocation> {
+  const { choice, words } = takeFileChoice(argv, "run" in script && script.ownFiles !== undefined);
+  const onlyAsks = words.slice(0, countBefore(words, ["--"])).some((word) => /^(-h|--help|--version)$/.test(word));
+  const files = onlyAsks ? undefined : await openSettings?.(choice);
+  const levels = await parseLevels(name, script, words, files);
+  return () => files ? files.run(levels) : runLevels(levels);
 }

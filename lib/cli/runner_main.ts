@@ -3,13 +3,13 @@ import { scriptArguments, WORKER_FLAG } from "../system/invocation.ts";
 import { TERMINAL } from "../system/terminal.ts";
 import type { Command, CommandGroup } from "./command.ts";
 import { exitAfter } from "./exit.ts";
-import { type ErrorStatuses, main } from "./main.ts";
+import { main, type ScriptOptions } from "./main.ts";
 
 /** The entry of a script that uses the runner. A worker on another machine gets the protocol from `loadProtocol`. */
 export function runnerMain(
   name: string,
   script: Command | CommandGroup,
-  options: ErrorStatuses & { loadProtocol(): Promise<Protocol<never>> },
+  options: ScriptOptions & { loadProtocol(): Promise<Protocol<never>> },
 ): Promise<never> {
   const [first, shard] = scriptArguments();
   if (first !== WORKER_FLAG || shard === undefined) return main(name, script, options);

@@ -34,6 +34,17 @@ export const compare = defineCommand({
     "compare results.journal.jsonl",
   ],
   arguments: ARGUMENTS,
+  inherits: [
+    "threshold",
+    "significance",
+    "measure",
+    "method",
+    "multitest",
+    "ruleOut",
+    "allowMissing",
+    "allowBias",
+    "failOn",
+  ],
   usual: ["labels", "paired", "filter", "threshold", "markdown", "html"],
   run: async (flags) => {
     const { paths, paired, labels } = flags;

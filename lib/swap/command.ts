@@ -15,12 +15,13 @@ export const kernelSwap = defineCommand({
     "kernel_swap --clean --older-than 0",
   ],
   arguments: ARGUMENTS,
-  usual: ["all", "test", "nsys", "ncu", "wait", "check", "bench", "param", "config"],
+  usual: ["all", "test", "nsys", "ncu", "wait", "check", "bench", "param"],
+  ownFiles: ["kernel_swap.yaml", "kernel_swap.yml"],
   async run(flags) {
     if (!flags.list && !flags.clean && !flags.recover) {
       return await (await import("./main.ts")).swap(flags);
     }
-    if (flags.test || flags.nsys || flags.ncu || flags.dryRun || flags.bench.length > 0 || flags.check !== undefined) {
+    if (["test", "nsys", "ncu", "dryRun", "bench", "check"].some((name) => flags.typed.has(name))) {
       throw new UserError("--list, --clean and --recover build and run nothing. Give them in a command of their own.");
     }
     return await (await import("./housekeeping.ts")).runHousekeeping(flags);

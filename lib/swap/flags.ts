@@ -1,4 +1,4 @@
-import { inGroup, type Values } from "../cli/command.ts";
+import { type FileFacts, inGroup, type Values } from "../cli/command.ts";
 import { JUDGE_ARGUMENTS, PASS_ARGUMENTS } from "../cli/flags/judging.ts";
 import { READ_ARGUMENTS } from "../cli/flags/reading.ts";
 import { REPORT_ARGUMENTS } from "../cli/flags/reporting.ts";
@@ -9,8 +9,8 @@ const FILE = { type: "text", metavar: "FILE" } as const;
 const COMMAND = { type: "text", metavar: "CMD" } as const;
 const PATTERNS = { type: "text", many: "repeat", metavar: "GLOB" } as const;
 
-/** The flags that the YAML file can set too. Their defaults are in `choices.ts`. */
-const SETTING_ARGUMENTS = inGroup("settings that the YAML file can hold too", {
+/** What kernel_swap.yaml usually holds. The defaults are in `choices.ts`. */
+const SETTING_ARGUMENTS = inGroup("settings, usually in kernel_swap.yaml", {
   build: { ...COMMAND, flags: ["--build"], help: "how to build; join steps with && [make test_gpt2 {suffix}]" },
   artifact: { ...FILE, flags: ["--artifact"], help: "what the build makes [build/test_gpt2_{suffix}]" },
   binary: { ...FILE, flags: ["--binary"], help: "where you get it [the artifact's path, or build/NAME_{suffix}]" },
@@ -64,7 +64,6 @@ export const ARGUMENTS = inGroup("running", {
   nsys: { flags: ["--nsys"], type: "switch", help: "submit the Nsight Systems job, to start once the test has passed" },
   ncu: { flags: ["--ncu"], type: "switch", help: "submit the Nsight Compute job, likewise" },
   wait: { flags: ["--wait"], type: "switch", help: "follow the jobs, and fail if one does" },
-  config: { ...FILE, flags: ["--config"], help: "settings in YAML; - is stdin [kernel_swap.yaml, if there is one]" },
   ...SETTING_ARGUMENTS,
   ...TUNING_ARGUMENTS,
   buildsAtOnce: { flags: ["-j", "--jobs"], type: "integer", min: 1, default: 1, metavar: "N", help: "builds at once" },
@@ -97,4 +96,4 @@ export const ARGUMENTS = inGroup("running", {
   }),
 });
 
-export type SwapFlags = Values<typeof ARGUMENTS>;
+export type SwapFlags = Values<typeof ARGUMENTS> & FileFacts;

@@ -1,4 +1,4 @@
-// The flags and kernel_swap.yaml become typed settings here, with a part for each stage.
+// The flags, typed or from a file, become typed settings here, with a part for each stage.
 import { join } from "node:path";
 import { STATE_FOLDER } from "../build/project/state_folder.ts";
 import { gateOf } from "../cli/flags/judging.ts";
@@ -8,18 +8,16 @@ import { runSettingsOf } from "../cli/flags/running.ts";
 import { distinct } from "../core/collections.ts";
 import { parseCommand } from "../core/command_text.ts";
 import { UserError } from "../core/errors.ts";
-import { findSecrets } from "../core/secret_search.ts";
 import { checkPlaceholders, placeholdersIn } from "../core/sweep/placeholders.ts";
 import { isTuning, namesOf, readSweep, type Sweep } from "../core/sweep/sweep.ts";
 import type { Gate } from "../experiment/judge_pairs.ts";
 import { type ReportPaths, reportsToStdout } from "../experiment/report_files.ts";
 import { type FigureSource, figureSourceOf } from "../run/command/job.ts";
-import { inputName, readText, statOf } from "../system/files.ts";
-import { concealer, keepSecrets } from "../system/secrets.ts";
+import { concealer } from "../system/secrets.ts";
 import { note, print } from "../system/terminal.ts";
 import { type BenchSettings, type CheckSettings, journalIn } from "./bench/plan.ts";
 import type { VariantBuildSettings } from "./builds.ts";
-import { type Choices, choicesAmong, parseChoices, settle } from "./choices.ts";
+import { type Choices, choicesAmong, settle } from "./choices.ts";
 import { ARGUMENTS, type SwapFlags } from "./flags.ts";
 import type { JobSettings } from "./jobs.ts";
 import { OWN_NAMES } from "./names.ts";
@@ -42,7 +40,7 @@ const BENCH_FLAGS = [
   "threshold",
   "winners",
   ...Object.keys({ ...READ_ARGUMENTS, ...REPORT_ARGUMENTS }),
-] as (keyof SwapFlags)[];
+] as (keyof typeof ARGUMENTS)[];
 
 export interface SwapSettings {
   project: Project;
@@ -60,25 +58,22 @@ export interface SwapSettings {
   say(line?: string): void;
 }
 
-function readChoices(config: string | undefined): Partial<Choices> {
-  const file = config ?? ["kernel_swap.yaml", "kernel_swap.yml"].find((name) => statOf(name));
-  return file === undefined ? {} : parseChoices(readText(file), inputName(file));
-}
-
 /** Refuses flags that would do nothing, or that lack what they need. */
 function checkFlags(flags: SwapFlags, choices: Choices): void {
-  const wantsBench = flags.bench.length > 0;
-  const wantsCheck = flags.check !== undefined;
+  const wantsBench = flags.typed.has("bench");
+  const wantsCheck = flags.typed.has("check");
   const lacksCommand = (role: string): UserError =>
     new UserError(`--${role} needs a command. Give one, or set \`${role}:\` in kernel_swap.yaml.`);
-  const idle = wantsBench ? undefined : BENCH_FLAGS.find((name) => [flags[name]].flat().some(Boolean));
+  const idle = wantsBench
+    ? undefined
+    : BENCH_FLAGS.find((name) => flags.typed.has(name) && [flags[name]].flat().some(Boolean));
   if (idle) throw new UserError(`${ARGUMENTS[idle].flags.at(-1)} needs --bench.`);
   if (wantsBench && choices.bench.length === 0) throw lacksCommand("bench");
   if (wantsCheck && choices.check === "") throw lacksCommand("check");
-  if (flags.wait && !JOB_KINDS.some((kind) => flags[kind])) {
+  if (flags.typed.has("wait") && !JOB_KINDS.some((kind) => flags[kind])) {
     throw new UserError("--wait has no job to follow. Add --test, --nsys or --ncu.");
   }
-  if (flags.slurm && !wantsBench && !wantsCheck) {
+  if (flags.typed.has("slurm") && !wantsBench && !wantsCheck) {
     throw new UserError("--slurm needs --bench or --check. --test submits a job file.");
   }
   if (choices.inPlace && flags.buildsAtOnce > 1) {
@@ -116,12 +111,10 @@ function figuresOf({ metric, format, value, unit, higherIsBetter }: Choices): Fi
 }
 
 export async function swapSettings(flags: SwapFlags, root: string): Promise<SwapSettings> {
-  const choices = settle(readChoices(flags.config), choicesAmong(flags));
-  // The settings file may give these too.
-  keepSecrets(findSecrets([choices.build, choices.check, ...choices.bench]));
+  const choices = settle(choicesAmong(flags));
   checkFlags(flags, choices);
-  const wantsBench = flags.bench.length > 0;
-  const wantsCheck = choices.check !== "" && (wantsBench || flags.check !== undefined);
+  const wantsBench = flags.typed.has("bench");
+  const wantsCheck = choices.check !== "" && (wantsBench || flags.typed.has("check"));
   const project: Project = { root, ...choices };
   const sweep = await readSweep(choices, OWN_NAMES);
   const sides = readSides(project, sweep, { ...flags, baseline: wantsBench ? choices.baseline : undefined });
@@ -156,7 +149,7 @@ export async function swapSettings(flags: SwapFlags, root: string): Promise<Swap
     bench: wantsBench ? benchSettings() : undefined,
     gate,
     reports,
-    inputs: [flags.config ?? "kernel_swap.yaml", journalIn(out), ...jobFiles].filter((input) => input !== "-"),
+    inputs: ["kernel_swap.yaml", ...flags.settingsFiles, journalIn(out), ...jobFiles].filter((input) => input !== "-"),
     say: (line = "") => isStdoutTaken ? note(line) : print(line),
   };
   checkBraces(choices, settings);

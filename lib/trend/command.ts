@@ -57,6 +57,7 @@ export const trend = defineCommand({
     "trend results/*.json --order date --threshold 5% --recent 7 --markdown comment.md",
   ],
   arguments: ARGUMENTS,
+  inherits: ["threshold", "significance", "ruleOut", "allowMissing", "allowBias"],
   usual: ["order", "side", "filter", "threshold", "recent", "markdown", "html"],
   async run({ paths, order, side, significance, recent, ...flags }) {
     const filter = filterOf(flags.filter);

@@ -5,11 +5,12 @@ import { FORMAT_ARGUMENTS, REPORT_ARGUMENTS, reportsOf } from "../cli/flags/repo
 const ARGUMENTS = {
   reference: {
     flags: ["OLD"],
+    metavar: "FILE",
     type: "text",
     required: true,
     help: "a program, library, cubin, ptxas -v log, AMDGPU assembly or code object, or a folder such as Triton's cache",
   },
-  now: { flags: ["NEW"], type: "text", required: true, help: "the same of the new build" },
+  now: { flags: ["NEW"], metavar: "FILE", type: "text", required: true, help: "the same of the new build" },
   filter: { ...VERDICT_ARGUMENTS.filter, help: "keep only the kernels whose name or processor matches" },
   block: {
     flags: ["--block"],

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { COMMON_FLAGS } from "../../lib/cli/command.ts";
 import { parseCommandLine } from "../../lib/cli/parse.ts";
 import { splitWords } from "../../lib/core/words.ts";
 import { everyCommand } from "../cli/definitions.ts";
@@ -33,7 +34,7 @@ const COMMANDS = await everyCommand();
 const MODULES = JSON.parse(read(ROOT, "deno.json")).exports;
 
 const plain = (flag) => flag.replaceAll("_", "-");
-const FLAGS = new Set(["--help", "--version"]);
+const FLAGS = new Set(["--help", "--version", ...COMMON_FLAGS.map(([flag]) => flag)]);
 for (const { flags, type } of COMMANDS.flatMap(({ definition }) => Object.values(definition.arguments))) {
   for (const flag of flags) FLAGS.add(plain(flag));
   if (type === "toggle") FLAGS.add(plain(flags[0]).replace("--", "--no-"));

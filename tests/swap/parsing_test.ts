@@ -6,11 +6,12 @@ import { tune } from "../../lib/compare/tuning.ts";
 import { decodeText } from "../../lib/core/encoding.ts";
 import { seededRandom } from "../../lib/core/random.ts";
 import { defineMetric, readMetric } from "../../lib/results/metric.ts";
-import { parseChoices, settle } from "../../lib/swap/choices.ts";
+import { settle } from "../../lib/swap/choices.ts";
 import { nameFault, suffixIn, withSuffix } from "../../lib/swap/names.ts";
 import { readRun } from "../../lib/swap/runs.ts";
 import { read, ROOT, savedForms, test, writeFiles } from "../support/harness.ts";
 import { fc, forAll, survivesDamage } from "../support/property.ts";
+import { parseChoices } from "./choices.ts";
 
 const YAML = read(ROOT, "examples/matmul/kernel_swap.yaml");
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { parseChoices } from "../../lib/swap/choices.ts";
 import { read, run, runScript, test, writeFiles } from "../support/harness.ts";
+import { parseChoices } from "./choices.ts";
 import { BUILDS, snapshot } from "./project.ts";
 
 // Counts the steps of a blocked loop, so that its figure is the same on any machine: the best T is the root of N.

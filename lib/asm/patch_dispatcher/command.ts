@@ -8,9 +8,16 @@ import { reviewKernels } from "../review.ts";
 import { prepare, writePatched } from "./patching.ts";
 
 const ARGUMENTS = {
-  input: { flags: ["IN"], type: "text", required: true, help: "the dispatcher's assembly; - is stdin" },
+  input: {
+    flags: ["IN"],
+    metavar: "FILE",
+    type: "text",
+    required: true,
+    help: "the dispatcher's assembly; - is stdin",
+  },
   output: {
     flags: ["OUT"],
+    metavar: "FILE",
     type: "text",
     help: "the patched assembly, which may be IN; - is stdout. Leave it out just to check or report",
   },

@@ -39,6 +39,7 @@ export const BENCHMARK_ARGUMENTS = {
   },
   metric: {
     flags: ["--metric"],
+    isOverruled: (typed) => "format" in typed || "value" in typed,
     type: "text",
     metavar: "REGEX",
     help: "take the number after this text, or its group (?<value>...); a group (?<case>...) names the case",

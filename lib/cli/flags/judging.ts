@@ -130,13 +130,13 @@ export function compareOptionsOf(
   };
 }
 
-export function parseFilter(pattern: string): RegExp {
+export function parseFilter(pattern: string, flag: string = "--filter"): RegExp {
   try {
     return new RegExp(pattern);
   } catch (error) {
     const cause = messageOf(error).replace(/^.*: /s, "").toLowerCase();
     throw new UserError(
-      `--filter ${quoted(pattern)} is no regular expression (${cause}). Put \\ before a literal ( [ * or +.`,
+      `${flag} ${quoted(pattern)} is no regular expression (${cause}). Put \\ before a literal ( [ * or +.`,
     );
   }
 }

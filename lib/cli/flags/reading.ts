@@ -6,6 +6,7 @@ import { inGroup, type Values } from "../command.ts";
 export const READ_ARGUMENTS = inGroup("reading results", {
   format: {
     flags: ["--format"],
+    isOverruled: (typed) => "metric" in typed,
     type: "text",
     choices: FORMAT_NAMES,
     metavar: "FORMAT",
@@ -13,6 +14,7 @@ export const READ_ARGUMENTS = inGroup("reading results", {
   },
   value: {
     flags: ["--value"],
+    isOverruled: (typed) => "metric" in typed,
     type: "text",
     many: "repeat",
     metavar: "FIELD",

@@ -38,6 +38,10 @@ const SLURM_ARGUMENTS = inGroup("Slurm", {
   },
 });
 
+function fixesRounds({ rounds }: Readonly<Record<string, unknown>>): boolean {
+  return typeof rounds === "number";
+}
+
 /** The flags of every command that uses the runner. */
 export const RUN_ARGUMENTS = inGroup("running", {
   rounds: {
@@ -52,6 +56,7 @@ export const RUN_ARGUMENTS = inGroup("running", {
   },
   maxRounds: {
     flags: ["--max-rounds"],
+    isOverruled: fixesRounds,
     type: "integer",
     min: 1,
     max: LIMITS.rounds,
@@ -60,6 +65,7 @@ export const RUN_ARGUMENTS = inGroup("running", {
   },
   maxTime: {
     flags: ["--max-time"],
+    isOverruled: fixesRounds,
     type: "text",
     metavar: "TIME",
     help: "with --rounds auto, add no round after this long, such as 90, 10m or 2h",
@@ -74,6 +80,7 @@ export const RUN_ARGUMENTS = inGroup("running", {
   },
   gpus: {
     flags: ["--gpus"],
+    isOverruled: (typed) => "slurm" in typed,
     type: "text",
     metavar: "LIST",
     help: "run cases on several GPUs at once: all, or numbers such as 0,1",

@@ -2,7 +2,13 @@ import type { Values } from "../../cli/command.ts";
 import { CK_ARGUMENTS } from "../ck_flags.ts";
 
 export const ARGUMENTS = {
-  input: { flags: ["INPUT"], type: "text", required: true, help: "a list, log, CSV or script of commands; - is stdin" },
+  input: {
+    flags: ["INPUT"],
+    metavar: "FILE",
+    type: "text",
+    required: true,
+    help: "a list, log, CSV or script of commands; - is stdin",
+  },
   output: {
     flags: ["-o", "--output"],
     type: "text",

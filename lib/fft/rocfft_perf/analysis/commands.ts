@@ -16,7 +16,7 @@ import { type FigsFormat, postRuns, reportRuns, type RunsSettings, testRuns } fr
 
 /** The arguments that these commands choose from. */
 const COMPARING_ARGUMENTS = {
-  output: { flags: ["DOC"], type: "text", required: true, help: "the directory to write into" },
+  output: { flags: ["DOC"], metavar: "DIR", type: "text", required: true, help: "the directory to write into" },
   runs: { flags: ["RUN"], type: "text", many: "list", required: true, help: "run directories, the reference first" },
   labels: LABELS_ARGUMENT,
   groupSize: {

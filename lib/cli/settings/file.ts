@@ -1,0 +1,57 @@
+// The parts of one settings file.
+import type { CaseRule } from "../../core/case_rule.ts";
+import { inputError } from "../../core/errors.ts";
+import { isRecord } from "../../core/json.ts";
+import { SCRIPT_NAMES } from "../script_names.ts";
+import { isEmpty, type Item, parseSettings, plainKey, unknownKey } from "./document.ts";
+import { readRules } from "./rules.ts";
+import { refusal } from "./section.ts";
+
+const VERSION = "1";
+
+export interface SettingsFile {
+  /** It holds one script's keys alone, as kernel_swap.yaml does. */
+  isOwn: boolean;
+  /** The items of a section, such as that of `["rocfft_perf", "run"]`. */
+  itemsOf(names: readonly string[]): Item[];
+  caseRules?: CaseRule[];
+}
+
+function itemNamed(items: readonly Item[], name: string): Item | undefined {
+  const [first, second] = items.filter(({ key }) => plainKey(key) === plainKey(name));
+  if (second) throw refusal(second, "set twice", "Keep one");
+  return first;
+}
+
+function itemsBelow(items: readonly Item[], name: string): Item[] {
+  const section = itemNamed(items, name);
+  if (!section || isEmpty(section.value)) return [];
+  if (isRecord(section.value)) return section.below().flat();
+  throw refusal(section, "no section", "Write its flags below it, indented, as in `threshold: 3%`");
+}
+
+function isSection({ key }: Item): boolean {
+  return SCRIPT_NAMES.some((name) => plainKey(name) === plainKey(key));
+}
+
+/** In a script's own file, `cases` is `--case`, which holds no list of mappings. */
+function isRules({ key, value }: Item): boolean {
+  return plainKey(key) === "cases" && Array.isArray(value) && value.some(isRecord);
+}
+
+/** With `owner`, a file without sections and rules is taken for the section of that script. */
+export function parseSettingsFile(text: string, file: string, owner?: string): SettingsFile {
+  const all = parseSettings(text, file);
+  const version = itemNamed(all, "version");
+  if (version && version.value !== VERSION) {
+    throw inputError(version.place, `the version is not ${VERSION}`, "Read it with a newer wavekit");
+  }
+  const items = all.filter((item) => item !== version);
+  if (owner !== undefined && !items.some((item) => isSection(item) || isRules(item))) {
+    return { isOwn: true, itemsOf: (names) => String(names) === owner ? items : [] };
+  }
+  const cases = itemNamed(items, "cases");
+  const unknown = items.find((item) => item !== cases && !isSection(item));
+  if (unknown) throw unknownKey(unknown, "section", [...SCRIPT_NAMES, "cases", "version"]);
+  return { isOwn: false, itemsOf: (names) => names.reduce(itemsBelow, items), caseRules: cases && readRules(cases) };
+}

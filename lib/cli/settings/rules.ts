@@ -1,0 +1,53 @@
+// Reads the rules under `cases`.
+import type { CaseRule } from "../../core/case_rule.ts";
+import { formatPlace, inputError } from "../../core/errors.ts";
+import { isRecord } from "../../core/json.ts";
+import { quoted } from "../../core/text.ts";
+import { parseFilter, parseThreshold } from "../flags/judging.ts";
+import { isEmpty, type Item, plainKey, unknownKey } from "./document.ts";
+import { readSwitch, readText, refusal } from "./section.ts";
+
+const KEYS = ["match", "threshold", "direction", "higher_is_better", "gate"];
+
+function readDirection(item: Item): boolean {
+  const word = /^(higher|lower)([-_ ]is[-_ ]better)?$/i.exec(readText(item))?.[1];
+  if (word === undefined) throw refusal(item, quoted(readText(item)), "Write higher or lower, for what is better");
+  return word.toLowerCase() === "higher";
+}
+
+function readPart(item: Item): Partial<CaseRule> {
+  const name = `${formatPlace(item.place)}: ${item.key}`;
+  switch (plainKey(item.key)) {
+    case "match":
+      parseFilter(readText(item), name);
+      return { match: readText(item) };
+    case "threshold":
+      return { threshold: parseThreshold(readText(item), name) };
+    case "direction":
+      return { higherIsBetter: readDirection(item) };
+    case "higherisbetter":
+      return { higherIsBetter: readSwitch(item) };
+    case "gate":
+      return { gate: readSwitch(item) };
+    default:
+      throw unknownKey(item, "setting", KEYS);
+  }
+}
+
+export function readRules(cases: Item): CaseRule[] {
+  if (isEmpty(cases.value)) return [];
+  if (!Array.isArray(cases.value) || !cases.value.every(isRecord)) {
+    throw refusal(cases, "no list of rules", "Write lines such as `- {match: ^tiny, threshold: 10%}` below it");
+  }
+  return cases.below().map((items) => {
+    const { place } = items[0] ?? cases;
+    const parts = items.map(readPart);
+    const { match, threshold, higherIsBetter, gate }: Partial<CaseRule> = Object.assign({}, ...parts);
+    const rule = { match, threshold, higherIsBetter, gate };
+    const count = Object.values(rule).filter((value) => value !== undefined).length;
+    if (!match) throw inputError(place, "the rule has no match", "Give it a pattern for the names of its cases");
+    if (count === 1) throw inputError(place, "the rule sets nothing", "Add threshold, direction or gate");
+    if (count < parts.length) throw inputError(place, "the rule sets one thing twice", "Keep one");
+    return { ...rule, match };
+  });
+}
