@@ -111,7 +111,7 @@ test("trend takes the gate's threshold and rules", async (cwd) => {
 });
 
 test("--check fails a wrong side before anything is timed, whatever the rules", async (cwd) => {
-  writeFiles(cwd, { bench: BENCH, "wavekit.yaml": "cases: [{match: ., gate: false}]" });
+  writeFiles(cwd, { bench: BENCH, "wavekit.yaml": "cases: [{match: ., gate: false, direction: lower}]" });
   const check = ["--check", "{command} --verify", "--rounds", 1];
   const wrong = await judge("versus", cwd, OLD, "./bench 50 50 50 50 0", ...check, "--junit", "r.xml");
   assert.deepEqual([wrong.code, wrong.json.sides.map(({ passed }) => passed)], [1, [true, false]]);

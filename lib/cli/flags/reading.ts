@@ -1,6 +1,6 @@
 import { FORMAT_NAMES } from "../../results/format_names.ts";
 import type { ReadOptions } from "../../results/formats/reader.ts";
-import { inGroup, type Values } from "../command.ts";
+import { type FileFacts, inGroup, type Values } from "../command.ts";
 
 /** The flags of every command that reads other programs' results. Their values are the readers' `ReadOptions`. */
 export const READ_ARGUMENTS = inGroup("reading results", {
@@ -35,7 +35,15 @@ export const READ_ARGUMENTS = inGroup("reading results", {
 
 /** One `--value` is kept as text, as stored runs have it. */
 export function readOptionsOf(
-  { format, value, unit, higherIsBetter }: Omit<Values<typeof READ_ARGUMENTS>, "format"> & { format?: string },
+  flags: Omit<Values<typeof READ_ARGUMENTS>, "format"> & { format?: string } & Pick<FileFacts, "caseRules">,
 ): ReadOptions {
-  return { format, value: value.length > 1 ? value : value[0], unit, higherIsBetter };
+  const { format, value, unit, higherIsBetter, caseRules = [] } = flags;
+  const directions = caseRules.filter((rule) => rule.higherIsBetter !== undefined);
+  return {
+    format,
+    value: value.length > 1 ? value : value[0],
+    unit,
+    higherIsBetter,
+    ...directions.length > 0 && { directions },
+  };
 }

@@ -1,3 +1,4 @@
+import type { CaseRule } from "../../core/case_rule.ts";
 import { inputError, type UserError } from "../../core/errors.ts";
 import type { CaseResult } from "../../core/result_set.ts";
 import { joinLines, listSome, printable, quoted } from "../../core/text.ts";
@@ -8,6 +9,8 @@ export interface ReadOptions {
   format?: string;
   /** The column or field to take, in place of the format's usual one. Each of several gives cases of its own. */
   value?: string | readonly string[];
+  /** The rules for cases that give a direction. They let a case be read whose unit tells none. */
+  directions?: readonly CaseRule[];
   /** The unit of the figures whose unit the text does not show. */
   unit?: string;
   /** The direction of the figures whose unit is no known time, rate or size. */

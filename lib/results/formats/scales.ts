@@ -52,7 +52,8 @@ export function scaleOf(shown: string, options: ReadOptions, place: Place, what:
   if (!unit) {
     throw inputError(place, `${quoted(what)} has no unit`, "Name it with --unit, such as --unit ms or --unit GB/s");
   }
-  const higherIsBetter = options.higherIsBetter ?? (keepsShown || looksLikeRate(unit) ? undefined : false);
+  const ruled = options.directions?.find(({ match }) => new RegExp(match).test(what))?.higherIsBetter;
+  const higherIsBetter = ruled ?? options.higherIsBetter ?? (keepsShown || looksLikeRate(unit) ? undefined : false);
   if (higherIsBetter !== undefined) return { unit, factor: 1, higherIsBetter };
   throw inputError(
     place,

@@ -62,9 +62,9 @@ function metricSource(pattern: string, { format, value, unit = "", higherIsBette
 }
 
 export function figureSourceOf(flags: FigureFlags): FigureSource {
-  const { metric, format, value, unit, higherIsBetter } = flags;
+  const { metric, format, value, unit, higherIsBetter, directions } = flags;
   if (metric !== undefined) return metricSource(metric, flags);
-  if (format !== "wall") return { kind: "format", options: { format, value, unit, higherIsBetter } };
+  if (format !== "wall") return { kind: "format", options: { format, value, unit, higherIsBetter, directions } };
   if (value === undefined && unit === undefined && !higherIsBetter) return { kind: "wall" };
   throw new UserError("--format wall times the whole process. Leave out --value, --unit and --higher-is-better.");
 }
@@ -72,7 +72,7 @@ export function figureSourceOf(flags: FigureFlags): FigureSource {
 /** A source under the names of the flags that choose it, for a plan's settings. */
 export function figureSettings(figures: FigureSource): JsonRecord {
   if (figures.kind === "wall") return { format: "wall" };
-  if (figures.kind === "format") return { ...figures.options };
+  if (figures.kind === "format") return { ...figures.options, directions: undefined };
   const { kind: _kind, metric: { pattern, scale }, unit, ...others } = figures;
   return { metric: pattern, unit: scale === 1 ? unit || undefined : `${scale} ${unit}`, ...others };
 }
