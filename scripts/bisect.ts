@@ -2,8 +2,10 @@
 import { bisect } from "../lib/bisect/command.ts";
 import { runnerMain } from "../lib/cli/runner_main.ts";
 import { VERSUS } from "../lib/versus/parent.ts";
+import { SCRIPT_NAMES } from "../lib/subjects/script_names.ts";
 
 await runnerMain("bisect", bisect, {
+  sections: SCRIPT_NAMES,
   parent: VERSUS,
   loadProtocol: async () => (await import("../lib/run/command/protocol.ts")).commandProtocol,
 });

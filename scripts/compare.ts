@@ -2,5 +2,6 @@
 import { main } from "../lib/cli/main.ts";
 import { compare } from "../lib/compare_files/command.ts";
 import { VERSUS } from "../lib/versus/parent.ts";
+import { SCRIPT_NAMES } from "../lib/subjects/script_names.ts";
 
-await main("compare", compare, { parent: VERSUS });
+await main("compare", compare, { sections: SCRIPT_NAMES, parent: VERSUS });

@@ -1,7 +1,9 @@
 #!/usr/bin/env -S deno run --no-prompt --allow-read --allow-write --allow-run --allow-env --allow-ffi --allow-sys=hostname,osRelease,systemMemoryInfo,uid
 import { runnerMain } from "../lib/cli/runner_main.ts";
 import { rocfftPerf } from "../lib/fft/rocfft_perf/command.ts";
+import { SCRIPT_NAMES } from "../lib/subjects/script_names.ts";
 
 await runnerMain("rocfft_perf", rocfftPerf, {
+  sections: SCRIPT_NAMES,
   loadProtocol: async () => (await import("../lib/fft/rocfft_perf/timing/protocol.ts")).benchProtocol,
 });

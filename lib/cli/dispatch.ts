@@ -9,7 +9,6 @@ import { printText } from "../system/terminal.ts";
 import { type Candidate, COMPLETE_FLAG, formatCandidates, SHELL_SCRIPTS } from "./completion.ts";
 import { exitAfter } from "./exit.ts";
 import { findLauncher } from "./launcher.ts";
-import type { SCRIPT_NAMES } from "./script_names.ts";
 
 /** For each script, what it does in a line, and the import that runs it. */
 export type Scripts = Readonly<Record<string, readonly [summary: string, start: () => Promise<unknown>]>>;
@@ -92,7 +91,7 @@ function inScriptOrder(args: readonly string[], scripts: Scripts): readonly stri
 
 /** Runs the script that the first argument names, and loads no other. Commands may name any of the `benchmarks`. */
 export async function dispatch(
-  scripts: Record<typeof SCRIPT_NAMES[number], Scripts[string]>,
+  scripts: Scripts,
   benchmarks: readonly string[],
 ): Promise<void> {
   honourNohup();
@@ -102,5 +101,5 @@ export async function dispatch(
   const name = scriptNamed(first, scripts);
   if (name === undefined) return await exitAfter("wavekit", () => answer(args, scripts, launcher));
   dispatchTo({ script: name, args: rest, launcher, benchmarks });
-  await (scripts as Scripts)[name]?.[1]();
+  await scripts[name]?.[1]();
 }

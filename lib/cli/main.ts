@@ -10,6 +10,8 @@ import type { FileChoice } from "./settings/find.ts";
 import type { Parent, SettingsFiles } from "./settings/open.ts";
 
 export interface ScriptOptions {
+  /** The scripts that may have a section in wavekit.yaml. Without them, no settings file is read. */
+  sections?: readonly string[];
   /** The script from whose section of wavekit.yaml this one inherits. */
   parent?: Parent;
   /** For a script that builds and benchmarks start, which a file that happens to be near must not change. */
@@ -24,13 +26,17 @@ async function openSettings(
   name: string,
   script: Command | CommandGroup,
   choice: FileChoice,
-  { parent, needsConfigFlag }: ScriptOptions,
+  { sections, parent, needsConfigFlag }: ScriptOptions,
 ): Promise<SettingsFiles | undefined> {
-  if (needsConfigFlag && choice === undefined) return undefined;
+  if (!sections || (needsConfigFlag && choice === undefined)) return undefined;
   const ownFiles = "run" in script ? script.ownFiles : undefined;
   const paths = (await import("./settings/find.ts")).findSettingsFiles(choice, ownFiles);
   if (paths.length === 0) return undefined;
-  return await (await import("./settings/open.ts")).openSettingsFiles(paths, { owner: ownFiles && name, parent });
+  return await (await import("./settings/open.ts")).openSettingsFiles(paths, {
+    sections,
+    owner: ownFiles && name,
+    parent,
+  });
 }
 
 /** Parses the command line, runs the script and exits. */

@@ -3,8 +3,9 @@ import { parseSettingsFile } from "../../lib/cli/settings/file.ts";
 import { findSettingsFiles, takeFileChoice } from "../../lib/cli/settings/find.ts";
 import { readSection } from "../../lib/cli/settings/section.ts";
 import { decodeText } from "../../lib/core/encoding.ts";
+import { SCRIPT_NAMES } from "../../lib/subjects/script_names.ts";
 import { ARGUMENTS } from "../../lib/versus/flags.ts";
-import { savedForms } from "../support/harness.ts";
+import { savedForms, scriptPath } from "../support/harness.ts";
 import { survivesDamage } from "../support/property.ts";
 import { everyCommand } from "./definitions.ts";
 
@@ -23,7 +24,7 @@ cases:
 `;
 
 function read(text) {
-  const file = parseSettingsFile(text, "f");
+  const file = parseSettingsFile(text, "f", { sections: ["versus"] });
   const section = readSection(file.itemsOf(["versus"]), ARGUMENTS);
   const values = Object.fromEntries([...section].map(([name, { value }]) => [name, value]));
   return JSON.parse(JSON.stringify({ ...values, rules: file.caseRules }));
@@ -63,6 +64,8 @@ Deno.test("a slip is named with its line, and the nearest right key", () => {
 
 Deno.test("every long flag of every command is a key of its own", async () => {
   for (const { script, definition } of await everyCommand()) {
+    assert.ok(SCRIPT_NAMES.includes(script), script);
+    assert.match(Deno.readTextFileSync(scriptPath(script)), /sections: SCRIPT_NAMES/);
     for (const [name, { flags, type, choices, min = 1 }] of Object.entries(definition.arguments)) {
       const key = flags.find((flag) => flag.startsWith("--"))?.slice(2) ?? (flags[0].startsWith("-") ? "" : name);
       if (key === "") continue;

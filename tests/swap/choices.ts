@@ -5,6 +5,9 @@ import { ARGUMENTS } from "../../lib/swap/flags.ts";
 
 /** What a kernel_swap.yaml sets. */
 export function parseChoices(text, file) {
-  const section = readSection(parseSettingsFile(text, file, "kernel_swap").itemsOf(["kernel_swap"]), ARGUMENTS);
+  const section = readSection(
+    parseSettingsFile(text, file, { sections: ["kernel_swap"], owner: "kernel_swap" }).itemsOf(["kernel_swap"]),
+    ARGUMENTS,
+  );
   return choicesAmong(Object.fromEntries([...section].map(([name, { value }]) => [name, value])));
 }

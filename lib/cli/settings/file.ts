@@ -2,12 +2,18 @@
 import type { CaseRule } from "../../core/case_rule.ts";
 import { inputError } from "../../core/errors.ts";
 import { isRecord } from "../../core/json.ts";
-import { SCRIPT_NAMES } from "../script_names.ts";
 import { isEmpty, type Item, parseSettings, plainKey, unknownKey } from "./document.ts";
 import { readRules } from "./rules.ts";
 import { refusal } from "./section.ts";
 
 const VERSION = "1";
+
+export interface FileShape {
+  /** The names that a section may have. */
+  sections: readonly string[];
+  /** A file without sections and rules is taken for the section of this script. */
+  owner?: string;
+}
 
 export interface SettingsFile {
   /** It holds one script's keys alone, as kernel_swap.yaml does. */
@@ -30,17 +36,13 @@ function itemsBelow(items: readonly Item[], name: string): Item[] {
   throw refusal(section, "no section", "Write its flags below it, indented, as in `threshold: 3%`");
 }
 
-function isSection({ key }: Item): boolean {
-  return SCRIPT_NAMES.some((name) => plainKey(name) === plainKey(key));
-}
-
 /** In a script's own file, `cases` is `--case`, which holds no list of mappings. */
 function isRules({ key, value }: Item): boolean {
   return plainKey(key) === "cases" && Array.isArray(value) && value.some(isRecord);
 }
 
-/** With `owner`, a file without sections and rules is taken for the section of that script. */
-export function parseSettingsFile(text: string, file: string, owner?: string): SettingsFile {
+export function parseSettingsFile(text: string, file: string, { sections, owner }: FileShape): SettingsFile {
+  const isSection = ({ key }: Item): boolean => sections.some((name) => plainKey(name) === plainKey(key));
   const all = parseSettings(text, file);
   const version = itemNamed(all, "version");
   if (version && version.value !== VERSION) {
@@ -52,6 +54,6 @@ export function parseSettingsFile(text: string, file: string, owner?: string): S
   }
   const cases = itemNamed(items, "cases");
   const unknown = items.find((item) => item !== cases && !isSection(item));
-  if (unknown) throw unknownKey(unknown, "section", [...SCRIPT_NAMES, "cases", "version"]);
+  if (unknown) throw unknownKey(unknown, "section", [...sections, "cases", "version"]);
   return { isOwn: false, itemsOf: (names) => names.reduce(itemsBelow, items), caseRules: cases && readRules(cases) };
 }

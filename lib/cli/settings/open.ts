@@ -9,7 +9,7 @@ import { note } from "../../system/terminal.ts";
 import type { Argument, Arguments, Command, CommandGroup } from "../command.ts";
 import { isPositional } from "../help.ts";
 import { type Level, runLevels, type Section, type Setting, standing } from "../levels.ts";
-import { parseSettingsFile, type SettingsFile } from "./file.ts";
+import { type FileShape, parseSettingsFile, type SettingsFile } from "./file.ts";
 import { withPathsFor, workFolderOf } from "./paths.ts";
 import { readSection } from "./section.ts";
 
@@ -85,14 +85,14 @@ async function run(files: readonly OpenFile[], given: readonly Level[]): Promise
   }
 }
 
-/** A later file beats an earlier one. `owner` is the script that may have a file of its own among them. */
+/** A later file beats an earlier one. */
 export async function openSettingsFiles(
   paths: readonly string[],
-  { owner, parent }: { owner?: string; parent?: Parent },
+  { sections, owner, parent }: FileShape & { parent?: Parent },
 ): Promise<SettingsFiles> {
   const files = paths.map((path): OpenFile => {
     const isShared = /(^|\/)wavekit\.ya?ml$/.test(path);
-    const file = parseSettingsFile(readText(path), inputName(path), isShared ? undefined : owner);
+    const file = parseSettingsFile(readText(path), inputName(path), { sections, owner: isShared ? undefined : owner });
     return { ...file, path, folder: file.isOwn || path === "-" ? undefined : Deno.realPathSync(dirname(path)) };
   });
   const lender = parent && { name: parent.name, all: await parent.load() };

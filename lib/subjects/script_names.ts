@@ -1,4 +1,4 @@
-/** Every script. `wavekit` must list just these, and each may have a section in wavekit.yaml. */
+/** Every script. Each may have a section in wavekit.yaml. */
 export const SCRIPT_NAMES = [
   "versus",
   "duel",
