@@ -1,4 +1,5 @@
-// The memory of `versus --rounds auto` on 10,000 cases that stay open for 100 rounds. The figures are made up.
+// The memory of `versus --rounds auto` on 10,000 cases that stay open for 100 rounds, of resuming that run, and of
+// `compare` on its journal. The figures are made up.
 import { join } from "node:path";
 import { conclude, measure, scratchFolder, script } from "./support.ts";
 
@@ -17,16 +18,17 @@ Deno.writeTextFileSync(
 );
 
 const sides = [1, 2].map((side) => `awk -v side=${side} -f table.awk`);
-const limits = ["--rounds", "auto", "--max-rounds", String(ROUNDS), "--max-time", "36000"];
-const { wallMs, peakMb } = measure({
-  argv: [...script("versus"), ...sides, ...limits, "-o", "out"],
-  cwd,
-  statuses: [0, 1, 3],
-});
+const versus = [...script("versus"), ...sides, "--rounds", "auto", "--max-time", "36000", "-o", "out"];
+const statuses = [0, 1, 3];
+const fresh = measure({ argv: [...versus, "--max-rounds", String(ROUNDS)], cwd, statuses });
+const compared = measure({ argv: [...script("compare"), "out"], cwd, statuses });
+const resumed = measure({ argv: [...versus, "--max-rounds", String(ROUNDS + 1), "--resume"], cwd, statuses });
 const journal = Deno.readTextFileSync(join(cwd, "out/journal.jsonl"));
 
 conclude([
-  { name: "memory", value: peakMb, unit: "MB", atMost: 600 },
-  { name: "processes", value: journal.split('"type":"process"').length - 1, unit: "", atLeast: 2 * ROUNDS },
-  { name: "time", value: wallMs / 1000, unit: "s" },
+  { name: "memory", value: fresh.peakMb, unit: "MB", atMost: 600 },
+  { name: "memory, resumed", value: resumed.peakMb, unit: "MB", atMost: 600 },
+  { name: "memory of compare", value: compared.peakMb, unit: "MB", atMost: 600 },
+  { name: "processes", value: journal.split('"type":"process"').length - 1, unit: "", atLeast: 2 * (ROUNDS + 1) },
+  { name: "time", value: fresh.wallMs / 1000, unit: "s" },
 ]);

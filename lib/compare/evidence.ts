@@ -1,4 +1,5 @@
 // What the data of one case says under the test of fixed rounds.
+import { hasLazyObservations, withLazyObservations } from "../core/lazy_observations.ts";
 import type { CaseResult, Observation } from "../core/result_set.ts";
 import { isCounted } from "../core/unit_table.ts";
 import { bootstrapRatioInterval, type Interval } from "../stats/intervals.ts";
@@ -45,19 +46,26 @@ function valuesOf(observations: readonly Observation[], { by, measure = "median"
   return first && !second ? first.samples : observations.flatMap(({ samples }) => samples);
 }
 
-/** Reduces one side of a case to the values that are tested, and their centre. */
-export function summariseSide(
-  result: CaseResult,
-  settings: Settings,
-  observations: readonly Observation[] = result.observations,
-): Side {
+/** It stands apart so that its scope holds no observation. */
+function chooser(result: CaseResult, places: readonly number[] | undefined): () => readonly Observation[] {
+  return () => {
+    const all = result.observations;
+    return places?.map((place) => all[place] as Observation) ?? all;
+  };
+}
+
+/** Reduces one side of a case to the values that are tested, and their centre. `places` narrows its observations. */
+export function summariseSide(result: CaseResult, settings: Settings, places?: readonly number[]): Side {
   const { measure, method } = settings;
+  const choose = chooser(result, places);
+  const observations = choose();
   const figures = valuesOf(observations, settings);
   if (figures.length === 0) return { result, observations, values: figures };
   const isCount = isCounted(result.unit);
   const values = isCount ? figures.map((figure) => aboveZero(figure, result)) : figures;
   const isPlain = measure !== undefined || method !== "log-t" || values.length === 1 || isCount;
   const centre = isPlain ? centreOf(figures, measure ?? "median") : Math.exp(trimmedMean(values.map(Math.log), TRIM));
+  if (hasLazyObservations(result)) return withLazyObservations({ result, values, centre }, choose);
   return { result, observations, values, centre };
 }
 
@@ -67,9 +75,10 @@ export function narrowToRounds(item: Testable, { positions }: PairedValues, roun
   const keyOf = ({ run, round = 0 }: Position): string => `${run} ${round}`;
   const wanted = new Set(positions.slice(0, rounds).map(keyOf));
   for (const which of ["reference", "candidate"] as const) {
-    const { result, observations } = item[which];
-    const side = summariseSide(result, settings, observations.filter((observation) => wanted.has(keyOf(observation))));
-    item[which] = { ...item[which], ...side };
+    const { result, centre } = item[which];
+    const places = result.observations.flatMap((observation, i) => wanted.has(keyOf(observation)) ? i : []);
+    const side = summariseSide(result, settings, places);
+    item[which] = Object.assign(side, { centre: side.centre ?? centre });
   }
 }
 

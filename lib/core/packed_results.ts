@@ -3,7 +3,7 @@
 import type { ProcessRecord, Result } from "./process_record.ts";
 
 /** Smaller records stay as they are. */
-const FEWEST_PACKED = 200;
+export const FEWEST_PACKED = 200;
 
 interface Packed {
   /** Each result without its samples. Rounds share these. */

@@ -3,6 +3,7 @@ import { distinct, groupBy } from "../core/collections.ts";
 import { isRecord } from "../core/json.ts";
 import { demangle } from "../core/kernel_names/demangle.ts";
 import { labelKernels } from "../core/kernel_names/labels.ts";
+import { withFields } from "../core/lazy_observations.ts";
 import type { CaseResult, ResultSet } from "../core/result_set.ts";
 import { listSome, plural } from "../core/text.ts";
 import { changeOf } from "./change.ts";
@@ -109,7 +110,7 @@ function explain(reference: ResultSet, set: ResultSet, before: RecordedKernels, 
   const cases = set.cases.map((item) => {
     const own = kernelsOf(item);
     for (const line of own) told.add(line);
-    return own.length > 0 ? { ...item, code: describeCase(own) } : item;
+    return own.length > 0 ? withFields(item, { code: describeCase(own) }) : item;
   });
   const rest = describeRest(lines, told, distinct([...before.unread, ...after.unread]));
   const notes = rest.length > 0 ? [`${NOTE_START}${set.label} against ${reference.label}: ${rest.join("; ")}.`] : [];

@@ -1,6 +1,7 @@
 // Whether `--resume` has anything to go on with. Fingerprints cannot see all that a benchmark depends on, so a run that
 // has given its verdict is measured again, and that verdict never stands for today's code.
 import { distinct, groupBy } from "../core/collections.ts";
+import { caseIdsOf } from "../core/packed_results.ts";
 import { hasFailed, type ProcessRecord } from "../core/process_record.ts";
 import type { Rounds } from "../core/stopping_rule.ts";
 import { History } from "./history.ts";
@@ -20,8 +21,8 @@ export interface Reach {
 function workOf(id: string, records: readonly ProcessRecord[]): Work<undefined> {
   const jobs = [...groupBy(records, ({ sides }) => sides.join("\n")).values()]
     .map(([{ sides }]) => ({ sides, data: undefined }));
-  const ids = distinct(records.flatMap(({ results }) => results.map((result) => result.case)));
-  return { id, jobs, cases: records.some(({ unlisted }) => unlisted) ? "unlisted" : ids.map((id) => ({ id })) };
+  if (records.some(({ unlisted }) => unlisted)) return { id, jobs, cases: "unlisted" };
+  return { id, jobs, cases: distinct(records.flatMap(caseIdsOf)).map((id) => ({ id })) };
 }
 
 function hasRoundToAdd(records: readonly ProcessRecord[], sides: readonly string[], rounds: Rounds): boolean {

@@ -136,6 +136,13 @@ function tasksLeft<Data>(plan: Plan<Data>, work: Work<Data>, records: RecordsByR
   });
 }
 
+/** Unlisted work needs one process of each side, whichever cases are open. */
+function hasRunEverySide(work: Work<unknown>, done: readonly ProcessRecord[]): boolean {
+  if (!isUnlisted(work)) return false;
+  const ran = new Set(done.flatMap(({ sides }) => sides));
+  return work.jobs.every(({ sides }) => sides.every((side) => ran.has(side)));
+}
+
 /**
  * The processes that one round of a work still needs, in order. The rounds before it must be complete. Ask again once
  * they have run: a crash may leave cases for a new process, and a disturbed round is run again on all sides.
@@ -146,9 +153,11 @@ export function tasksInRound<Data>(
   records: RecordsByRound,
   round: number,
 ): Task<Data>[] {
+  const { repeat, records: done } = latestTry(records[round]);
+  // A resumed run passes here for every round that it has finished, and what was due in each is slow to find.
+  if (hasRunEverySide(work, done) && !isDisturbed(done)) return [];
   const due = dueIn(plan, work, records, round);
   if (!due) return [];
-  const { repeat, records: done } = latestTry(records[round]);
   const left = tasksLeft(plan, work, records, { round, repeat, due, done });
   if (left.length > 0 || !isDisturbed(done) || isLost(done)) return left;
   // A disturbance that outlasted the repeats of the round before will not pass soon.

@@ -1,8 +1,11 @@
 import type { CaseName } from "../../core/case_keys.ts";
 import { groupBy, sharedTexts } from "../../core/collections.ts";
 import { finestStep } from "../../core/figures.ts";
+import { withLazyObservations } from "../../core/lazy_observations.ts";
+import { FEWEST_PACKED } from "../../core/packed_results.ts";
 import { type ProcessRecord, type Result, type Status, WRONG } from "../../core/process_record.ts";
 import type { CaseResult, Failure, Observation } from "../../core/result_set.ts";
+import { PackedObservations } from "./packed_observations.ts";
 import { Standing, type StandingCase } from "./standing.ts";
 
 /** What the results of a case have in common. */
@@ -25,8 +28,8 @@ interface Trouble {
   observation?: Observation;
 }
 
-/** What is kept of one result. A journal may hold a million, so a clean one is its observation and no more. */
-type KeptResult = Observation | Trouble;
+/** What is kept of one result. A clean one is its observation, or in a large process its number among the packed. */
+type KeptResult = Observation | number | Trouble;
 
 /** A case of a journal always has its id. */
 export type JournalCase = CaseResult & { id: string };
@@ -36,14 +39,22 @@ interface GatheredCase {
   entries: readonly KeptResult[];
 }
 
+/** Fewer observations take less memory than the means to make them. */
+const FEWEST_LAZY = 5;
+
 const UNIT_CHANGED = { cause: "unit", detail: "its unit or its way of timing changed between rounds" };
 
 function isTrouble(entry: KeptResult): entry is Trouble {
-  return "failure" in entry;
+  return typeof entry !== "number" && "failure" in entry;
 }
 
-function observationOf(entry: KeptResult): Observation | undefined {
+function figureOf(entry: KeptResult): Observation | number | undefined {
   return isTrouble(entry) ? entry.observation : entry;
+}
+
+/** It stands apart so that its scope holds nothing else. */
+function unpacker(figures: readonly (Observation | number)[], packed: PackedObservations): () => Observation[] {
+  return () => figures.map((figure) => typeof figure === "number" ? packed.at(figure) : figure);
 }
 
 function measuresAlike(result: Result, facts: Facts): boolean {
@@ -52,37 +63,33 @@ function measuresAlike(result: Result, facts: Facts): boolean {
   return result.unit === facts.unit && result.higherIsBetter === facts.higherIsBetter && isTimedAlike;
 }
 
-function toCase(id: string, { facts, entries }: GatheredCase): JournalCase {
+function toCase(id: string, { facts, entries }: GatheredCase, packed: PackedObservations): JournalCase {
   const troubles = entries.filter(isTrouble);
   const isWrong = troubles.some(({ failure }) => failure.cause === WRONG);
-  const observations = isWrong ? [] : entries.map(observationOf).filter((observation) => observation !== undefined);
+  const figures = isWrong ? [] : entries.map(figureOf).filter((figure) => figure !== undefined);
   // A process that never ran says nothing against a case that has figures.
-  const told = observations.length > 0 ? troubles.filter(({ unfinished }) => !unfinished) : troubles;
+  const told = figures.length > 0 ? troubles.filter(({ unfinished }) => !unfinished) : troubles;
   const failures = told.map(({ failure }) => failure);
   const { name = id, label, group, unit, higherIsBetter, timing, comparisons, mixed = 0 } = facts ?? {};
-  const item: JournalCase = {
-    id,
-    name,
-    label,
-    group,
-    unit,
-    higherIsBetter,
-    timing,
-    comparisons,
-    observations,
-    failures,
-  };
+  const unpack = unpacker(figures, packed);
+  const isLazy = figures.length >= FEWEST_LAZY && figures.some((figure) => typeof figure === "number");
+  const item: JournalCase = isLazy
+    ? withLazyObservations({ id, name, label, group, unit, higherIsBetter, timing, comparisons, failures }, unpack)
+    : { id, name, label, group, unit, higherIsBetter, timing, comparisons, observations: unpack(), failures };
   // Most cases have none of these, and a suite may have 100,000.
   const { stem, keys, settings, step, printedUnit } = facts ?? {};
   if (keys ?? settings) Object.assign(item, { stem, keys, settings });
   if (step ?? printedUnit) Object.assign(item, { step, printedUnit });
-  if (mixed > observations.length / 2) item.mixed = true;
+  if (mixed > figures.length / 2) item.mixed = true;
   return item;
 }
 
 /** Gathers the processes of one run into each side's cases. */
 export class CaseGatherer {
-  readonly #standing = new Standing<KeptResult>();
+  readonly #packed = new PackedObservations();
+  readonly #standing = new Standing<KeptResult>((entry) =>
+    typeof entry === "number" ? this.#packed.roundAt(entry) : entry.round
+  );
   readonly #facts = new Map<StandingCase<KeptResult>, Facts>();
   readonly #folder: string;
   readonly #shared = sharedTexts();
@@ -132,17 +139,19 @@ export class CaseGatherer {
   }
 
   /** `results` narrows the record to some of its own. */
-  add(record: ProcessRecord, results?: readonly Result[]): void {
+  add(record: ProcessRecord, results: readonly Result[] = record.results): void {
     const { run, round, failure } = record;
     const host = this.#shared(record.host);
     const device = this.#shared(record.device);
     const gpu = this.#shared(record.gpu);
+    const packs = results.length >= FEWEST_PACKED && !failure;
     this.#hasUnlisted ||= record.unlisted === true;
     this.#standing.add(record, (result, item) => {
       const facts = this.#noteFacts(item, result, record);
       if (result.status !== "ok") return this.#trouble(record, result);
       if (!measuresAlike(result, facts)) return this.#trouble(record, UNIT_CHANGED);
       const solver = this.#shared(result.solver);
+      if (packs) return this.#packed.add(result.samples, { run, round, host, device, gpu, solver });
       const observation = { samples: result.samples, run, round, host, device, gpu, solver };
       return failure ? { ...this.#trouble(record, failure), observation } : observation;
     }, results);
@@ -185,9 +194,9 @@ export class CaseGatherer {
     const gathered = new Map<string, GatheredCase>();
     for (const item of own) gathered.set(item.id, { facts: this.#facts.get(item), entries: item.entries });
     const isEarly = ({ id, work, entries }: StandingCase<KeptResult>): boolean =>
-      id === work && !entries.some(observationOf);
+      id === work && entries.every((entry) => figureOf(entry) === undefined);
     const early = this.#hasUnlisted ? own.filter(isEarly) : [];
     if (early.length > 0) this.#spreadEarlyFailures(early, gathered);
-    return [...gathered].map(([id, item]) => toCase(id, item));
+    return [...gathered].map(([id, item]) => toCase(id, item, this.#packed));
   }
 }

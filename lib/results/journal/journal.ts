@@ -2,7 +2,7 @@ import { groupBy, sharedTexts } from "../../core/collections.ts";
 import { ResultPacker } from "../../core/packed_results.ts";
 import type { ProcessRecord } from "../../core/process_record.ts";
 import type { Seal } from "../../core/secrets.ts";
-import { joinLines, splitLines } from "../../core/text.ts";
+import { splitLines } from "../../core/text.ts";
 import { formatEndLine, formatProcessLine, formatRunLine, type JournalRun } from "./lines.ts";
 import { JournalReader } from "./reader.ts";
 
@@ -14,7 +14,8 @@ export interface ProcessJournal {
   torn?: boolean;
 }
 
-const LINES_A_PIECE = 100;
+/** A piece ends with the line that takes it past this. One line may hold 10,000 results. */
+const PIECE_LENGTH = 2 ** 15;
 
 /** Gives a function that lets the rounds of a case share one copy of its long names. */
 function nameSharer(): (record: ProcessRecord) => void {
@@ -56,11 +57,14 @@ export function parseProcesses(text: string, file: string): ProcessJournal {
 export function* journalPieces({ runs, processes }: ProcessJournal): Generator<string> {
   const byRun = groupBy(processes, ({ run }) => run);
   for (const run of runs) {
-    const own = byRun.get(run.id) ?? [];
-    yield formatRunLine(run) + "\n";
-    for (let at = 0; at < own.length; at += LINES_A_PIECE) {
-      yield joinLines(own.slice(at, at + LINES_A_PIECE).map(formatProcessLine));
+    let piece = formatRunLine(run) + "\n";
+    for (const record of byRun.get(run.id) ?? []) {
+      if (piece.length > PIECE_LENGTH) {
+        yield piece;
+        piece = "";
+      }
+      piece += formatProcessLine(record) + "\n";
     }
-    if (run.ended) yield formatEndLine(run.id) + "\n";
+    yield run.ended ? piece + formatEndLine(run.id) + "\n" : piece;
   }
 }

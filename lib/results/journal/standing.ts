@@ -16,17 +16,22 @@ interface SideIndex<Kept> {
   ofWork: Map<string, StandingCase<Kept>[]>;
 }
 
-function dropRound<Kept extends { round?: number }>(item: StandingCase<Kept> | undefined, round: number): void {
-  if (!item || round > item.lastRound) return;
-  item.entries = item.entries.filter((entry) => entry.round !== round);
-}
-
 /**
  * The results of one run that still stand. A journal keeps every process, but a retry or a repeated round replaces the
  * earlier results of its cases, and for unlisted work the whole earlier process.
  */
-export class Standing<Kept extends { round?: number }> {
+export class Standing<Kept> {
   readonly #sides = new Map<string, SideIndex<Kept>>();
+  readonly #roundOf: (entry: Kept) => number | undefined;
+
+  constructor(roundOf: (entry: Kept) => number | undefined) {
+    this.#roundOf = roundOf;
+  }
+
+  #dropRound(item: StandingCase<Kept> | undefined, round: number): void {
+    if (!item || round > item.lastRound) return;
+    item.entries = item.entries.filter((entry) => this.#roundOf(entry) !== round);
+  }
 
   #side(side: string): SideIndex<Kept> {
     let index = this.#sides.get(side);
@@ -60,12 +65,12 @@ export class Standing<Kept extends { round?: number }> {
     const { work, round } = record;
     for (const side of record.unlisted ? record.sides : []) {
       const { cases, ofWork } = this.#side(side);
-      dropRound(cases.get(work), round);
-      for (const item of ofWork.get(work) ?? []) dropRound(item, round);
+      this.#dropRound(cases.get(work), round);
+      for (const item of ofWork.get(work) ?? []) this.#dropRound(item, round);
     }
     for (const result of results) {
       const item = this.#case(record, result);
-      dropRound(item, round);
+      this.#dropRound(item, round);
       const entry = toEntry(result, item);
       // Many cases have one result, and an empty list that is pushed to keeps room for 16 more.
       if (item.entries.length === 0) item.entries = [entry];
@@ -93,7 +98,7 @@ export class Standing<Kept extends { round?: number }> {
 /** The records without the results that a later process of their run has replaced. */
 export function standingRecords(records: readonly ProcessRecord[]): ProcessRecord[] {
   return [...groupBy(records, ({ run }) => run).values()].flatMap((ofRun) => {
-    const standing = new Standing<ProcessRecord>();
+    const standing = new Standing<ProcessRecord>(({ round }) => round);
     for (const record of ofRun) standing.add(record, () => record);
     return keepResults(ofRun, (result, record) => standing.holds(result, record));
   });
