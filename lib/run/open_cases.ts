@@ -114,7 +114,8 @@ function findUnplaced(
   return [...sides[0]?.keys() ?? []].flatMap((id) => {
     const [good, commit, bad] = sides.flatMap((cases) => cases.get(id) ?? []).map(withoutFailedRounds);
     if (!stillRuns(good) || !stillRuns(commit) || !stillRuns(bad)) return [];
-    return likenessOf([good, commit, bad], rule).verdict === "undecided" ? { id, sides: [0, 1, 2] } : [];
+    const likeness = likenessOf([good, commit, bad], rule);
+    return likeness.verdict === "undecided" && !likeness.isCoarse ? { id, sides: [0, 1, 2] } : [];
   });
 }
 

@@ -117,14 +117,23 @@ function moreRounds({ hasAutoRounds }: BisectionContext): string {
     : "Start again with --rounds auto.";
 }
 
-function openBlocks(range: OpenRange, sought: SoughtChange, context: BisectionContext): Block[] {
+function openBlocks(
+  range: OpenRange,
+  sought: SoughtChange & { steps: readonly Step[] },
+  context: BisectionContext,
+): Block[] {
   const { cause, candidates, merge } = range;
+  const isCoarse = sought.steps.some((step) =>
+    step.verdict === "undecided" && step.isCoarse && candidates.includes(step.commit)
+  );
   const reasons = {
     skipped: "Commits that do not build or run hide the place. If --build or --bench can get past that, start again. " +
       "If the cause has passed, add --resume --retry-failed.",
     undone: "The first candidate makes such a change, but later commits take much of it back, so what stands may be " +
       "another's. Bisect from that commit on, with --find set to each direction.",
-    undecided: `The noise is too high to tell. ${moreRounds(context)}`,
+    undecided: isCoarse
+      ? "The figures have too few digits to tell. Print more digits, or a smaller unit, and start again."
+      : `The noise is too high to tell. ${moreRounds(context)}`,
     unconfirmed: "The steps led to no commit that plainly explains a tenth of it. The change may be spread over " +
       `many commits, or the noise may be too high. ${moreRounds(context)}`,
   };

@@ -4,6 +4,7 @@ import type { StoppingRule } from "../../core/stopping_rule.ts";
 import { sequentialInterval, Tally } from "../../stats/sequential.ts";
 import { trimmedMeanOfSorted } from "../../stats/shift.ts";
 import { TRIM } from "../limits.ts";
+import { blurOf } from "../precision.ts";
 import { seriesOf } from "../stopping.ts";
 
 /** Fewer rounds that agree say little about a program that settles at one of two speeds. */
@@ -13,7 +14,12 @@ const FEWEST_ROUNDS = 5;
 export type Trio = readonly [good: CaseResult, commit: CaseResult, bad: CaseResult];
 
 export type Likeness =
-  | { verdict: "undecided"; rounds: number }
+  | {
+    verdict: "undecided";
+    rounds: number;
+    /** The figures have too few digits to tell, in any number of rounds. */
+    isCoarse?: boolean;
+  }
   | {
     verdict: "good" | "bad";
     rounds: number;
@@ -34,41 +40,61 @@ function logsByRound(result: CaseResult, rule: StoppingRule): Map<number | undef
   return new Map(values.map((value, i) => [positions[i]?.round, Math.log(value)]));
 }
 
-/** 1 or -1 once the values plainly lie to one side of 0. Until then, 0. */
-function settledSign(tally: Tally, { significance }: StoppingRule): number {
+/** A difference of logarithms, round by round, and how much of it the rounding of the printed figures could explain. */
+interface Difference {
+  tally: Tally;
+  blur: number;
+}
+
+/** 1 or -1 once the values plainly lie to one side of 0, whatever the rounding. Until then, 0. */
+function settledSign({ tally, blur }: Difference, { significance }: StoppingRule): number {
   const { low, high } = sequentialInterval(tally, significance);
-  return low > 0 ? 1 : high < 0 ? -1 : 0;
+  return low > blur ? 1 : high < -blur ? -1 : 0;
+}
+
+/** Whether the values plainly lie within the rounding, so that no further round will give them a sign. */
+function isLost({ tally, blur }: Difference, { significance }: StoppingRule): boolean {
+  if (blur === 0) return false;
+  const { low, high } = sequentialInterval(tally, significance);
+  return Math.max(-low, high) <= blur;
 }
 
 /**
  * Walks the rounds that all three have, up to the first verdict. The ends must differ in these very rounds, and the
- * commit must lie plainly to one side of their middle, or plainly between them. Then it goes with the nearer.
+ * commit must lie plainly to one side of their middle, or plainly between them. Then it goes with the nearer, if
+ * the ends differ from each other, and the commit from the farther, by more than the rounding of printed figures.
  */
 export function likenessOf([good, commit, bad]: Trio, rule: StoppingRule): Likeness {
   const ofGood = logsByRound(good, rule);
   const ofBad = logsByRound(bad, rule);
-  const gap = new Tally();
-  const fromMiddle = new Tally();
-  const fromGood = new Tally();
-  const toBad = new Tally();
+  const gap = { tally: new Tally(), blur: blurOf(good, bad) };
+  const fromMiddle = { tally: new Tally(), blur: 0 };
+  const fromGood = { tally: new Tally(), blur: blurOf(good, commit) };
+  const toBad = { tally: new Tally(), blur: blurOf(commit, bad) };
   for (const [round, own] of logsByRound(commit, rule)) {
     const start = ofGood.get(round);
     const end = ofBad.get(round);
     if (start === undefined || end === undefined) continue;
-    gap.add(end - start);
-    fromMiddle.add(own - (start + end) / 2);
-    fromGood.add(own - start);
-    toBad.add(end - own);
+    gap.tally.add(end - start);
+    fromMiddle.tally.add(own - (start + end) / 2);
+    fromGood.tally.add(own - start);
+    toBad.tally.add(end - own);
 
-    const rounds = gap.values.length;
+    const rounds = gap.tally.values.length;
     const sign = settledSign(gap, rule);
     if (rounds < FEWEST_ROUNDS || sign === 0) continue;
     const side = sign * settledSign(fromMiddle, rule);
     const isBetween = settledSign(fromGood, rule) === sign && settledSign(toBad, rule) === sign;
     if (side === 0 && !isBetween) continue;
-    const position = 0.5 + trimmedMeanOfSorted(fromMiddle.values, TRIM) / trimmedMeanOfSorted(gap.values, TRIM);
+    const toFarEnd = side > 0 ? fromGood : toBad;
+    if (toFarEnd.blur > 0 && settledSign(toFarEnd, rule) !== sign) continue;
+    const position = 0.5 +
+      trimmedMeanOfSorted(fromMiddle.tally.values, TRIM) / trimmedMeanOfSorted(gap.tally.values, TRIM);
     const isBad = side === 0 ? position >= 0.5 : side > 0;
     return { verdict: isBad ? "bad" : "good", rounds, position, rises: sign > 0 };
   }
-  return { verdict: "undecided", rounds: gap.values.length };
+  const rounds = gap.tally.values.length;
+  const toFarEnd = fromMiddle.tally.mean * gap.tally.mean > 0 ? fromGood : toBad;
+  const isCoarse = rounds >= FEWEST_ROUNDS && (isLost(gap, rule) || isLost(toFarEnd, rule));
+  return isCoarse ? { verdict: "undecided", rounds, isCoarse } : { verdict: "undecided", rounds };
 }

@@ -116,9 +116,8 @@ export function readStep(
   const likeness = likenessOf([good, own, bad], stoppingRuleOf(compare));
   const { rounds } = likeness;
   const shouldRise = (direction === "slower") !== (lead.higherIsBetter ?? false);
-  if (likeness.verdict === "undecided" || likeness.rises !== shouldRise) {
-    return { commit, verdict: "undecided", rounds };
-  }
+  if (likeness.verdict === "undecided") return { commit, ...likeness };
+  if (likeness.rises !== shouldRise) return { commit, verdict: "undecided", rounds };
   return { commit, verdict: likeness.verdict, rounds, position: likeness.position };
 }
 

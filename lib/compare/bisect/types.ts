@@ -65,7 +65,7 @@ export interface SoughtChange {
 /** What became of one commit. */
 export type Step =
   | { commit: string; verdict: "good" | "bad"; rounds: number; position: number; pastLimit?: boolean }
-  | { commit: string; verdict: "undecided"; rounds: number }
+  | { commit: string; verdict: "undecided"; rounds: number; isCoarse?: boolean }
   | { commit: string; verdict: "skipped"; detail: string };
 
 export interface Range {
