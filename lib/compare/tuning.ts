@@ -18,8 +18,10 @@ export type Placing =
     side: SweepSide;
     /** In the case's unit. */
     figure: number;
-    /** How many times as long as the winner it takes. */
+    /** How many times as long as the winner it takes. Beside a count of zero it only ranks the sides. */
     cost: number;
+    /** The cost, where it is a true ratio. Reports show no other. */
+    ratio?: number;
     /** From 1. The winner and all that are tied with it have 1. */
     rank: number;
     processes: number;
@@ -123,7 +125,9 @@ function placeSides(sides: readonly SweepSide[], { race, results, racers }: RunR
     if (failure || !result || figure === undefined) return { kind: "failed", side, failure: failure ?? NO_FIGURE };
     const processes = side.sameAs === undefined ? result.observations.length : 0;
     const rank = index === winner || tied.includes(index) ? 1 : 0;
-    return { kind: "timed", side, figure, cost: costOf(figure, result), rank, processes, result };
+    const cost = costOf(figure, result);
+    const ratio = (figure === 0) === (figures[winner] === 0) ? cost : undefined;
+    return { kind: "timed", side, figure, cost, ratio, rank, processes, result };
   });
   const timed = placings.filter((placing) => placing.kind === "timed");
   const behind = timed.filter(({ rank }) => rank !== 1);

@@ -4,10 +4,10 @@ import { stoppingRuleOf } from "../../lib/compare/stopping.ts";
 import { tune } from "../../lib/compare/tuning.ts";
 
 /** The one case of a sweep, from each side's time in each round. `rule` says that the sides raced. */
-function sweepOf(timesBySide, rule) {
+function sweepOf(timesBySide, rule, unit) {
   const sets = Object.entries(timesBySide).map(([label, times]) => {
     const observations = times.map((time, round) => ({ samples: [time], run: "r", round }));
-    const cases = times.length > 0 ? [{ name: "gemm", observations, failures: [] }] : [];
+    const cases = times.length > 0 ? [{ name: "gemm", unit, observations, failures: [] }] : [];
     return { label, source: "run", kind: "other", unit: "ms", rule, cases };
   });
   const sides = sets.map(({ label }) => ({ name: label, values: {} }));
@@ -33,4 +33,13 @@ Deno.test("of equal sides one seldom wins alone, whether the rounds were fixed o
 Deno.test("a side without a figure for a case has failed it", () => {
   const { placings, win } = sweepOf({ a: [2, 2.1, 2], b: [] });
   assert.deepEqual([win.winner.side.name, placings[1].failure.cause], ["a", "missing"]);
+});
+
+Deno.test("beside a count of zero the sides are ranked, and have no ratio", () => {
+  const ranked = (...counts) => {
+    const sides = Object.fromEntries(counts.map((count) => [`s${count}`, Array(8).fill(count)]));
+    return sweepOf(sides, undefined, "B").placings.map(({ rank, ratio }) => [rank, ratio]);
+  };
+  assert.deepEqual(ranked(512, 0, 256), [[3, undefined], [1, 1], [2, undefined]]);
+  assert.deepEqual(ranked(512, 256), [[2, 2], [1, 1]]);
 });

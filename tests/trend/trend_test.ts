@@ -200,3 +200,11 @@ test("the page charts every case, changed ones first, and filters them and reads
     assert.deepEqual(faults, []);
   });
 }, { needs: ["chromium"] });
+
+Deno.test("a change from a count of zero raises the alarm, and has no speedup in any file", () => {
+  const result = (night) => ({ unit: "B", observations: [{ samples: [night < 16 ? 0 : 256] }], failures: [] });
+  const content = contentOfTrend(trendOf({ spills: Array(20).fill(1) }, { result }));
+  const [{ speedup, before, alarm }] = content.json().changes;
+  assert.deepEqual([speedup, before, alarm], [null, 0, true]);
+  assert.deepEqual(content.rows()[1].slice(3, 5), [undefined, 0]);
+});

@@ -152,7 +152,9 @@ function findDrift({ series, changes }: CaseTrend, { sets, series: all }: Histor
   if (!rise) return [];
   const { from, to } = rise;
   const since = figures[rise.start]?.set ?? start;
-  return [{ series, since, before: Math.exp(sign * from), after: Math.exp(sign * to), speedup: Math.exp(from - to) }];
+  const before = asCounted(Math.exp(sign * from), series);
+  const after = asCounted(Math.exp(sign * to), series);
+  return [{ series, since, before, after, speedup: Math.exp(from - to) }];
 }
 
 function overallOf(

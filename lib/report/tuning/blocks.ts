@@ -125,7 +125,9 @@ function overallBlocks({ cases, overall }: Tuning): Block[] {
     const whole = wholeNameOf(item);
     const placing = placings.find(({ side }) => side === overall);
     if (placing?.kind !== "timed") return { cells: [label, "-", "-"], whole };
-    const loss = placing.rank === 1 ? "tied" : `${formatPercent(Math.max(0, placing.cost - 1))} longer`;
+    const { rank, ratio } = placing;
+    const behind = ratio === undefined ? "behind" : `${formatPercent(Math.max(0, ratio - 1))} longer`;
+    const loss = rank === 1 ? "tied" : behind;
     return { cells: [label, formatValue(placing.figure, unit), win?.winner === placing ? "wins" : loss], whole };
   });
   return [

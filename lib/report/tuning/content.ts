@@ -31,9 +31,9 @@ function resultCells(placing: Placing, item: TunedCase): Cell[] {
     const { cause, detail } = placing.failure;
     return ["failed", "", "", "", "", "", detail === undefined ? cause : `${cause}: ${detail}`];
   }
-  const { side, rank, figure, cost, processes } = placing;
+  const { side, rank, figure, ratio, processes } = placing;
   const note = side.sameAs === undefined ? "" : `the same program as ${side.sameAs}`;
-  return [statusOf(placing, item), rank, figure, item.unit, cost, processes, note];
+  return [statusOf(placing, item), rank, figure, item.unit, ratio, processes, note];
 }
 
 /** A row for each side in each case, with a column for each parameter. */

@@ -43,11 +43,12 @@ function cellHtml(placings: readonly Placing[] = [], { unit, win }: TunedCase): 
     if (!failed) return element("td", {});
     return element("td", { class: "failed", title: describeStage(failed.failure.cause) }, "failed");
   }
-  const { side, figure, cost, rank } = best;
+  const { side, figure, cost, ratio, rank } = best;
   const nearness = 1 - Math.min(1, Math.max(0, Math.log(cost) / Math.log(PALEST_COST)));
   const style = `--heat:${Math.round(STRONGEST_PERCENT * nearness ** 2)}%`;
   const sign = best === win?.winner ? `${WINNER_SIGN} ` : "";
-  const content = textElement("span", sign + formatValue(figure, unit)) + textElement("small", `${formatRatio(cost)}×`);
+  const multiple = ratio === undefined ? "" : textElement("small", `${formatRatio(ratio)}×`);
+  const content = textElement("span", sign + formatValue(figure, unit)) + multiple;
   return element("td", { class: rank === 1 ? "best" : undefined, style, title: side.name }, content);
 }
 

@@ -31,7 +31,7 @@ function overallJson({ cases, overall }: Tuning): Json {
   if (!overall) return null;
   const costs = cases.map(({ name, placings }) => {
     const placing = placings.find(({ side }) => side === overall);
-    return { name, cost: placing?.kind === "timed" ? placing.cost : null };
+    return { name, cost: placing?.kind === "timed" ? placing.ratio ?? null : null };
   });
   return { best: overall.values, costs };
 }

@@ -10,13 +10,17 @@ import { galleryOf } from "./gallery.ts";
 import { describeTrendHoldup } from "./holdups.ts";
 import { bisectCommand, describeCaseTrend, describeOutcome, headlineOf, labelOfSet } from "./wording.ts";
 
+/** No count is a multiple of none. Beside a zero, `speedup` only ranks the change and gives its direction. */
+function ratioOf({ speedup, before, after }: Pick<Change, "speedup" | "before" | "after">): number | undefined {
+  return before === 0 || after === 0 ? undefined : speedup;
+}
+
 function changeJson(change: Change, alarms: ReadonlySet<Change>): object {
-  const { series: { name, group, unit }, at, speedup, before, after, earliest, latest, undoneAt = null, setup } =
-    change;
+  const { series: { name, group, unit }, at, before, after, earliest, latest, undoneAt = null, setup } = change;
   return {
     name,
     at,
-    speedup,
+    speedup: ratioOf(change) ?? null,
     group,
     unit,
     before,
@@ -47,7 +51,13 @@ function jsonOfTrend(trend: Trend): object {
       names: group.changes.map(({ series }) => series.name),
       bisect: bisectCommand(group, trend) ?? null,
     })),
-    drifts: trend.drifts.map(({ series: { name, group, unit }, ...drift }) => ({ name, group, unit, ...drift })),
+    drifts: trend.drifts.map(({ series: { name, group, unit }, ...drift }) => ({
+      name,
+      group,
+      unit,
+      ...drift,
+      speedup: ratioOf(drift) ?? null,
+    })),
     holdups: trend.holdups.map((holdup) => ({
       cause: holdup.cause,
       cases: holdup.series.map(({ name }) => name),
@@ -70,13 +80,24 @@ function rowsOfTrend(trend: Trend): Cell[][] {
   const alarms = new Set(trend.alarms);
   const changes = trend.cases.flatMap(({ changes }) => changes).sort((a, b) => a.at - b.at);
   const rows = changes.map((change) => {
-    const { series: { name, group, unit }, at, speedup, before, after } = change;
+    const { series: { name, group, unit }, at, before, after } = change;
     const outcome = describeOutcome(change, trend);
-    return [name, group, labelOfSet(trend, at), speedup, before, after, unit, outcome, Number(alarms.has(change))];
+    return [
+      name,
+      group,
+      labelOfSet(trend, at),
+      ratioOf(change),
+      before,
+      after,
+      unit,
+      outcome,
+      Number(alarms.has(change)),
+    ];
   });
-  const drifts = trend.drifts.map((
-    { series: { name, group, unit }, since, speedup, before, after },
-  ) => [name, group, labelOfSet(trend, since), speedup, before, after, unit, "drifts", 1]);
+  const drifts = trend.drifts.map((drift) => {
+    const { series: { name, group, unit }, since, before, after } = drift;
+    return [name, group, labelOfSet(trend, since), ratioOf(drift), before, after, unit, "drifts", 1];
+  });
   return [TITLES, ...rows, ...drifts];
 }
 
