@@ -21,12 +21,12 @@ export class CaseIndex<Value> {
       for (const [item, entry] of matchCases(own, this.#byGroup.get(group) ?? [])) found.set(item, entry);
     }
     return cases.map((item) => {
-      const { name, stem, keys, settings } = item;
+      const { name, stem, keys, settings, formerName } = item;
       const known = found.get(item);
-      if (known) return Object.assign(known, { name, stem, keys, settings }).value;
+      if (known) return Object.assign(known, { name, stem, keys, settings, formerName }).value;
       const value = create(item);
       const entries = this.#byGroup.get(item.group) ?? [];
-      entries.push({ name, stem, keys, settings, value });
+      entries.push({ name, stem, keys, settings, formerName, value });
       this.#byGroup.set(item.group, entries);
       this.values.push(value);
       return value;

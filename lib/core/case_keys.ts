@@ -17,6 +17,8 @@ export interface CaseName {
    * counts only against a case that has it as a key.
    */
   settings?: Keys;
+  /** Its name in journals of commit 091b9df, where its stem and keys would not lead to that. */
+  formerName?: string;
 }
 
 /** The setting that says on which GPU a run was. Unlike the others, it does not make files different cases. */

@@ -117,6 +117,20 @@ function matchByKeys<A extends CaseName, B extends CaseName>(first: readonly A[]
   return pairs.filter((pair) => pair.every((item) => candidates.get(item) === 1));
 }
 
+/** Pairs each of `today` with the stored case that has its former name. */
+function matchByFormerName<A extends CaseName, B extends CaseName>(
+  today: readonly A[],
+  stored: readonly B[],
+): [A, B][] {
+  const renamed = groupBy(today.filter(({ formerName }) => formerName !== undefined), ({ formerName }) => formerName);
+  if (renamed.size === 0) return [];
+  const offered = groupBy<B, string | undefined>(stored, ({ name }) => name);
+  return [...renamed].flatMap(([name, [item, twin]]): [A, B][] => {
+    const [partner, rival] = offered.get(name) ?? [];
+    return partner && !twin && !rival ? [[item, partner]] : [];
+  });
+}
+
 /** The partner of each case of `first` that has one: the one case of its name, or else the one that its keys fit. */
 export function matchCases<A extends CaseName, B extends CaseName>(
   first: readonly A[],
@@ -130,10 +144,15 @@ export function matchCases<A extends CaseName, B extends CaseName>(
   }
   if (partners.size === first.length || partners.size === second.length) return partners;
   const taken = new Set(partners.values());
-  const left = first.filter((item) => !partners.has(item));
-  for (const [item, partner] of matchByKeys(left, second.filter((other) => !taken.has(other)))) {
+  const left = (): A[] => first.filter((item) => !partners.has(item));
+  const free = (): B[] => second.filter((other) => !taken.has(other));
+  function join(item: A, partner: B): void {
     partners.set(item, partner);
+    taken.add(partner);
   }
+  for (const [item, partner] of matchByFormerName(left(), free())) join(item, partner);
+  for (const [partner, item] of matchByFormerName(free(), left())) join(item, partner);
+  for (const [item, partner] of matchByKeys(left(), free())) join(item, partner);
   return partners;
 }
 

@@ -19,6 +19,7 @@ const TODAY = [
     "hyperfine",
     '{"results": [{"command": "./gemm", "times": [0.5, 0.51]}, {"command": "./copy", "times": [0.25, 0.26]}]}',
   ],
+  ["table_as_triton", "name,Time (ms)\ngemm,1.2345\nconv 3x3 fwd,2.3456\n1.50,3.4567\n"],
   ["ctest", input("google_benchmark.txt").replace(/^/gm, "54: ")],
   [
     "hipblaslt_bench",

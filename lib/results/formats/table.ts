@@ -10,7 +10,7 @@ import { cutShortWarning, type Extracted, type Input, textOf, unknownValue } fro
 import { knownScale } from "./scales.ts";
 import { casesOfRows, type Row } from "./table_cases.ts";
 import { failureOfRow, figureColumnsOf, nameColumnOf } from "./table_columns.ts";
-import { isLabelled } from "./triton.ts";
+import { isLabelled, nameAsTriton } from "./triton.ts";
 
 interface Rows {
   rows: Row[];
@@ -123,7 +123,8 @@ function csvRows(input: Input): Rows | undefined {
       const [, number = cell, ownUnit] = splitFigure(cell) ? /^([\d.]+(?:e[+-]?\d+)?) *(\D.*)$/i.exec(cell) ?? [] : [];
       const unit = ownUnit ?? unitOfRow(heading, cells.get("unit"));
       const further = furtherOf(cells, [nameColumn, column], input);
-      rows.push({ name: cells.get(nameColumn) ?? "", values: [number], unit, further, place });
+      const formerName = nameAsTriton(table.header, line.cells, header.indexOf(column));
+      rows.push({ name: cells.get(nameColumn) ?? "", values: [number], unit, further, place, formerName });
     }
   }
   if (doubtful.length > 0) {

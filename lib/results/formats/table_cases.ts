@@ -19,6 +19,7 @@ export interface Row {
   /** The other cells, by their headings in lower case. */
   further: ReadonlyMap<string, string>;
   place: Place;
+  formerName?: string;
 }
 
 /** Gives each row's name and keys. The name shows only the keys that tell rows of one name apart. */
@@ -46,7 +47,7 @@ export function casesOfRows(rows: readonly Row[], { options }: Input): CaseResul
   const cases = rows.map((row) => {
     const { values, unit, further, place } = row;
     if (row.name === "") throw inputError(place, "a row has no case", "Give each row a name");
-    const name = nameOf(row);
+    const name = row.formerName ? { ...nameOf(row), formerName: row.formerName } : nameOf(row);
     // A row that only says that its case failed needs no unit.
     const failure = failureOfRow(further);
     if (failure) return caseWithout(name, failure, knownScale(unit) ?? MILLISECONDS);

@@ -71,6 +71,18 @@ function isWanted(heading: string, { options: { value } }: Input): boolean {
   return [value, ...value.split(",")].some((name) => [heading, lineOf(heading)].includes(name.trim()));
 }
 
+function xOf(xNames: readonly string[], row: readonly string[]): (readonly [string, string])[] {
+  // pandas prints 1024 as 1024.0 or 1024.000000.
+  return xNames.map((name, i) => [name, String(parseNumber(row[i] ?? "") ?? row[i])] as const);
+}
+
+/** What a cell would be called if its table were taken for Triton's, as commit 091b9df took `name,Time (ms)`. */
+export function nameAsTriton(header: readonly string[], row: readonly string[], column: number): string | undefined {
+  const xCount = isLabelled(header.at(-1) ?? "") ? shownXCount(header) : undefined;
+  if (xCount === undefined || column < xCount) return undefined;
+  return `${formatKeys(xOf(header.slice(0, xCount), row))} ${lineOf(header[column] ?? "")}`.trim();
+}
+
 function readPlot(plot: Plot, input: Input): { cases: CaseResult[]; warnings: string[] } {
   const { header, rows, place } = plot;
   const shown = shownXCount(header);
@@ -88,8 +100,7 @@ function readPlot(plot: Plot, input: Input): { cases: CaseResult[]; warnings: st
       return { name: lineOf(heading), column, scale };
     });
   const cases = rows.flatMap((row) => {
-    // pandas prints 1024 as 1024.0 or 1024.000000.
-    const x = xNames.map((name, i) => [name, String(parseNumber(row[i] ?? "") ?? row[i])] as const);
+    const x = xOf(xNames, row);
     const title = plot.name ?? "";
     return lines.map(({ name: line, column, scale }) => {
       const name = `${title} ${formatKeys(x)} ${line}`.trim();

@@ -77,8 +77,9 @@ function toCase(id: string, { facts, entries }: GatheredCase, packed: PackedObse
     ? withLazyObservations({ id, name, label, group, unit, higherIsBetter, timing, comparisons, failures }, unpack)
     : { id, name, label, group, unit, higherIsBetter, timing, comparisons, observations: unpack(), failures };
   // Most cases have none of these, and a suite may have 100,000.
-  const { stem, keys, settings, step, printedUnit } = facts ?? {};
+  const { stem, keys, settings, formerName, step, printedUnit } = facts ?? {};
   if (keys ?? settings) Object.assign(item, { stem, keys, settings });
+  if (formerName) item.formerName = formerName;
   if (step ?? printedUnit) Object.assign(item, { step, printedUnit });
   if (mixed > figures.length / 2) item.mixed = true;
   return item;
@@ -111,6 +112,7 @@ export class CaseGatherer {
         stem,
         keys,
         settings,
+        formerName: result.formerName,
         label,
         group,
         unit,

@@ -83,6 +83,7 @@ const RESULT_FIELDS: Fields = {
   samples: Array.isArray,
   name: optionalText,
   stem: optionalText,
+  formerName: optionalText,
   keys: optional(isTextTable),
   settings: optional(isTextTable),
   step: optional((value) => typeof value === "number" && value > 0),

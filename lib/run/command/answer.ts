@@ -63,8 +63,8 @@ function byMetric({ result, written }: Left, source: Extract<FigureSource, { kin
 
 /** One process is one observation, even where its program started others, as hyperfine does. */
 function toOutcome(item: CaseResult): Outcome {
-  const { name, stem, keys, settings, label, unit, higherIsBetter, timing, observations, failures } = item;
-  const facts = { name, stem, keys, settings, label, unit, higherIsBetter, timing };
+  const { name, stem, keys, settings, formerName, label, unit, higherIsBetter, timing, observations, failures } = item;
+  const facts = { name, stem, keys, settings, formerName, label, unit, higherIsBetter, timing };
   const failed = failures.find(({ status }) => status === "failed") ??
     (observations.length > 0 ? undefined : failures[0]);
   if (failed) return { ...facts, status: failed.status, samples: [], cause: failed.cause, detail: failed.detail };

@@ -72,7 +72,7 @@ function toResults({ work, job }: Task<CommandJob>, outcomes: readonly Outcome[]
   const pattern = filter === undefined ? undefined : new RegExp(filter);
   const prefixed = (text: string): string => prefix ? `${prefix} ${text}`.trim() : text;
   const all = merged(outcomes).map((outcome) => {
-    const { name: own, stem, label } = outcome;
+    const { name: own, stem, formerName, label } = outcome;
     if (own === undefined) return { ...outcome, case: work.id, name: work.name ?? work.id };
     const name = prefixed(own);
     return {
@@ -80,6 +80,7 @@ function toResults({ work, job }: Task<CommandJob>, outcomes: readonly Outcome[]
       case: name,
       name,
       stem: stem === undefined ? stem : prefixed(stem),
+      formerName: formerName && prefixed(formerName),
       label: label && prefixed(label),
     };
   });
