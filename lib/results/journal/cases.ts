@@ -147,13 +147,20 @@ export class CaseGatherer {
     const device = this.#shared(record.device);
     const gpu = this.#shared(record.gpu);
     const packs = results.length >= FEWEST_PACKED && !failure;
+    let origins: Map<string | undefined, number> | undefined;
+    const originOf = (solver: string | undefined): number => {
+      origins ??= new Map();
+      const origin = origins.get(solver) ?? this.#packed.addOrigin({ run, round, host, device, gpu, solver });
+      origins.set(solver, origin);
+      return origin;
+    };
     this.#hasUnlisted ||= record.unlisted === true;
     this.#standing.add(record, (result, item) => {
       const facts = this.#noteFacts(item, result, record);
       if (result.status !== "ok") return this.#trouble(record, result);
       if (!measuresAlike(result, facts)) return this.#trouble(record, UNIT_CHANGED);
       const solver = this.#shared(result.solver);
-      if (packs) return this.#packed.add(result.samples, { run, round, host, device, gpu, solver });
+      if (packs && result.samples.length > 0) return this.#packed.add(result.samples, originOf(solver));
       const observation = { samples: result.samples, run, round, host, device, gpu, solver };
       return failure ? { ...this.#trouble(record, failure), observation } : observation;
     }, results);

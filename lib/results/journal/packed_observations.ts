@@ -3,33 +3,61 @@ import type { Observation } from "../../core/result_set.ts";
 /** All of an observation but its samples. The results of a process mostly share one. */
 type Origin = Omit<Observation, "samples">;
 
-function haveOneOrigin(a: Origin, b: Origin): boolean {
-  return a.round === b.round && a.run === b.run && a.host === b.host && a.device === b.device && a.gpu === b.gpu &&
-    a.solver === b.solver;
+const BLOCK = 2 ** 13;
+const ONE_SAMPLE: readonly number[] = [NaN];
+
+/** A growing list of numbers outside V8's heap, which lets garbage pile up to several times what it holds. */
+class Column {
+  readonly #blocks: (Float64Array | Uint32Array)[] = [];
+  readonly #Block: typeof Float64Array | typeof Uint32Array;
+  length: number = 0;
+
+  constructor(Block: typeof Float64Array | typeof Uint32Array) {
+    this.#Block = Block;
+  }
+
+  push(value: number): void {
+    const block = this.#blocks[Math.floor(this.length / BLOCK)] ??= new this.#Block(BLOCK);
+    block[this.length++ % BLOCK] = value;
+  }
+
+  at(index: number): number {
+    return this.#blocks[Math.floor(index / BLOCK)]?.[index % BLOCK] ?? NaN;
+  }
 }
 
-/** Observations as columns of numbers, in a fifth of the memory that they take as objects. */
+/** Observations as columns of numbers, in an eighth of the memory that they take as objects. */
 export class PackedObservations {
-  readonly #origins: Origin[] = [];
+  /** An observation without samples for each origin. */
+  readonly #models: Observation[] = [];
+  readonly #modelIndices: Column = new Column(Uint32Array);
   /** Where the samples of each end. */
-  readonly #ends: number[] = [];
-  readonly #samples: number[] = [];
+  readonly #ends: Column = new Column(Uint32Array);
+  readonly #samples: Column = new Column(Float64Array);
 
-  /** Gives the number by which to ask for it. */
-  add(samples: readonly number[], origin: Origin): number {
-    const last = this.#origins.at(-1);
-    this.#origins.push(last && haveOneOrigin(last, origin) ? last : origin);
+  /** Gives the number by which to name an origin. */
+  addOrigin({ run, round, host, device, gpu, solver }: Origin): number {
+    return this.#models.push({ samples: [], run, round, host, device, gpu, solver }) - 1;
+  }
+
+  /** Gives the number by which to ask for the observation. */
+  add(samples: readonly number[], origin: number): number {
     for (const value of samples) this.#samples.push(value);
-    return this.#ends.push(this.#samples.length) - 1;
+    this.#modelIndices.push(origin);
+    this.#ends.push(this.#samples.length);
+    return this.#ends.length - 1;
   }
 
   roundAt(number: number): number | undefined {
-    return this.#origins[number]?.round;
+    return this.#models[this.#modelIndices.at(number)]?.round;
   }
 
   at(number: number): Observation {
-    const { run, round, host, device, gpu, solver } = this.#origins[number] ?? {};
-    const start = number === 0 ? 0 : this.#ends[number - 1];
-    return { samples: this.#samples.slice(start, this.#ends[number]), run, round, host, device, gpu, solver };
+    const start = number === 0 ? 0 : this.#ends.at(number - 1);
+    // Copies, not literals: if the first few from a literal outlive a collection, V8 makes all the rest in its old space.
+    const samples = ONE_SAMPLE.slice();
+    const count = this.#ends.at(number) - start;
+    for (let i = 0; i < count; i++) samples[i] = this.#samples.at(start + i);
+    return { ...this.#models[this.#modelIndices.at(number)], samples };
   }
 }
