@@ -28,7 +28,11 @@ export interface CompareSettings {
 /** The formats whose cases are named after what was run. The others name the problem, such as a matrix's size. */
 const NAMED_BY_PROGRAM = [undefined, "table", "hyperfine", "google-benchmark", "pytest-benchmark", "rocprof", "nsys"];
 
-function adviseMoreFiles(): string {
+/** Files of other programs make rounds by their number. What wavekit stored gets them from the script that ran it. */
+function adviseMoreRounds(sets: readonly ResultSet[]): string {
+  if (sets.every(({ format }) => format === undefined)) {
+    return "Run both sides in one command with --rounds auto, or raise its limits.";
+  }
   const command = typable("compare --paired 'old-*.json' 'new-*.json'");
   return `Run the sides in turn into ten files each, then: ${command}. ${typable("versus")} does all that.`;
 }
@@ -88,7 +92,7 @@ export async function compareFiles(settings: CompareSettings): Promise<number> {
   const sources = findSources(settings);
   await checkReports(reports, sources.flatMap(({ files }) => files));
   const sets = explainSets(labelSets(await readSets(sources, settings), labels));
-  const compare = { ...gate.compare, pairSingles: sets.every(isLoneCommand), moreRounds: adviseMoreFiles() };
+  const compare = { ...gate.compare, pairSingles: sets.every(isLoneCommand), moreRounds: adviseMoreRounds(sets) };
   const status = await publish(judgePairs(sets, { ...gate, compare }, { subjects: SUBJECT_BLOCKS }), reports);
   // The shell may have expanded a pattern that was meant to be one set.
   if (paths.length > 3 && !sets.some(hasRounds)) {
