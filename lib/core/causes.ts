@@ -8,7 +8,6 @@ const WORDS: ReadonlyMap<string, string> = new Map([
   ["bad_metric", "unclear metric"],
   ["bad_output", "unreadable output"],
   ["bad_profile", "unreadable profile"],
-  ["not_conv", "not a convolution"],
   ["hip", "HIP error"],
 ]);
 

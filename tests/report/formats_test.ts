@@ -146,7 +146,7 @@ Deno.test("CSV has every case, and keeps a formula text", async () => {
 Deno.test("Markdown escapes users' text, and calls nobody", async () => {
   const side = (time) => setOf(`v${time}`, [caseOf("a|b <b> *c* `d` [e](f) \\ @all #12 :x:", time)]);
   const text = await reportAs("markdown", resultsOf(side(1), side(2)));
-  assert.match(text, /^## ▼ Slower\n\nv2 is slower than v1 in 1 of 1 case\.\n/);
+  assert.match(text, /^## ▼ Slower\n\nv2 is slower than v1 in 1 of 1 case\. It is 2\.0× slower\.\n/);
   assert.ok(text.includes("| a\\|b &lt;b&gt; \\*c\\* \\`d\\` \\[e\\](f) \\\\ @<!---->all #<!---->12 \\:x: |"), text);
 });
 
