@@ -19,11 +19,22 @@ interface Packed {
 
 const packedRecords = new WeakMap<ProcessRecord, Packed>();
 
+const ONE_SAMPLE: readonly number[] = [NaN];
+
+/**
+ * Some packed samples as a list. What is unpacked is made by copying and not by a literal: if the first few objects from
+ * a literal outlive a collection, V8 makes all the rest in its old space, where they pile up.
+ */
+export function unpackSamples(packed: { at(index: number): number | undefined }, start: number, end: number): number[] {
+  const samples = ONE_SAMPLE.slice(0, end - start);
+  for (let i = start; i < end; i++) samples[i - start] = packed.at(i) ?? NaN;
+  return samples;
+}
+
 function resultAt({ facts, starts, samples }: Packed, index: number): Result {
   const start = starts[index] ?? 0;
   const end = starts[index + 1] ?? 0;
-  const own = end === start + 1 ? [samples[start] ?? NaN] : Array.from(samples.subarray(start, end));
-  return { ...facts[index] as Result, samples: own };
+  return { ...facts[index] as Result, samples: unpackSamples(samples, start, end) };
 }
 
 /** Packs the records of one run. */

@@ -160,7 +160,7 @@ export class CaseGatherer {
       if (result.status !== "ok") return this.#trouble(record, result);
       if (!measuresAlike(result, facts)) return this.#trouble(record, UNIT_CHANGED);
       const solver = this.#shared(result.solver);
-      if (packs && result.samples.length > 0) return this.#packed.add(result.samples, originOf(solver));
+      if (packs) return this.#packed.add(result.samples, originOf(solver));
       const observation = { samples: result.samples, run, round, host, device, gpu, solver };
       return failure ? { ...this.#trouble(record, failure), observation } : observation;
     }, results);

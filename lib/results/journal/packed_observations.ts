@@ -1,10 +1,10 @@
+import { unpackSamples } from "../../core/packed_results.ts";
 import type { Observation } from "../../core/result_set.ts";
 
 /** All of an observation but its samples. The results of a process mostly share one. */
 type Origin = Omit<Observation, "samples">;
 
 const BLOCK = 2 ** 13;
-const ONE_SAMPLE: readonly number[] = [NaN];
 
 /** A growing list of numbers outside V8's heap, which lets garbage pile up to several times what it holds. */
 class Column {
@@ -54,10 +54,7 @@ export class PackedObservations {
 
   at(number: number): Observation {
     const start = number === 0 ? 0 : this.#ends.at(number - 1);
-    // Copies, not literals: if the first few from a literal outlive a collection, V8 makes all the rest in its old space.
-    const samples = ONE_SAMPLE.slice();
-    const count = this.#ends.at(number) - start;
-    for (let i = 0; i < count; i++) samples[i] = this.#samples.at(start + i);
+    const samples = unpackSamples(this.#samples, start, this.#ends.at(number));
     return { ...this.#models[this.#modelIndices.at(number)], samples };
   }
 }
