@@ -15,7 +15,7 @@ export interface Outcome extends Partial<CaseName> {
   higherIsBetter?: boolean;
   /** What one in the last printed digit is worth. Absent where the samples are exact, or as good as. */
   step?: number;
-  /** The unit that stood after the number, where `--metric` had no `--unit`. */
+  /** The unit that was printed with the number, where `--metric` had no `--unit`. */
   printedUnit?: string;
   /** The samples lie so far apart that they are hardly of one problem. */
   mixed?: boolean;

@@ -55,7 +55,7 @@ export interface CaseResult extends CaseName {
   higherIsBetter?: boolean;
   /** What one in the last printed digit is worth, in its unit. Absent where the figures are exact, or as good as. */
   step?: number;
-  /** The unit that stood after the number, where `--metric` had no `--unit`. */
+  /** The unit that was printed with the number, where `--metric` had no `--unit`. */
   printedUnit?: string;
   /** The samples within a process lie so far apart that they are hardly of one problem. */
   mixed?: boolean;

@@ -20,7 +20,7 @@ export interface Metric {
   pattern: string;
   /** Turns the printed number into the stored unit. */
   scale: number;
-  /** The stored unit, which one after the number overrides. */
+  /** The stored unit, which one that is printed with the number overrides. */
   unit?: string;
   /** Where the user has said which way is better. */
   higherIsBetter?: boolean;
@@ -68,6 +68,7 @@ function numberAt(line: string, match: RegExpExecArray, from: number): Spot | un
   const span = valueSpan(match);
   const [start, end] = span ?? [matchEnd, line.length];
   const spotOf = (head: number, tail: number): Spot => ({
+    label: line.slice(0, head),
     // What the pattern spells out before its group is no part of the number.
     before: span && head > match.index ? " ".repeat(head) : line.slice(0, head),
     number: line.slice(head, tail),
@@ -93,7 +94,7 @@ interface Found {
   spot: Spot;
 }
 
-const NO_NUMBER: Spot = { before: "", number: "", after: "", isClosed: false };
+const NO_NUMBER: Spot = { label: "", before: "", number: "", after: "", isClosed: false };
 
 function findIn(pattern: RegExp, text: string): Found[] {
   return splitLines(text).flatMap((line) => {
@@ -117,7 +118,7 @@ function findNumbers(pattern: RegExp, output: string): Found[] {
   return zip(found, names).map(([{ spot }, name]) => ({ spot, name: name || undefined }));
 }
 
-/** The scale of a number: that of the unit after it, or else the metric's. */
+/** The scale of a number: that of its printed unit, or else the metric's. */
 function scaleOfPrinted(printed: string | undefined, metric: Metric): Scale | undefined {
   const { scale: factor, unit = "", higherIsBetter } = metric;
   const known = knownScale(printed ?? unit);
@@ -141,7 +142,7 @@ function toOutcome(found: readonly Found[], metric: Metric): Outcome {
     const scale = scaleOfPrinted(printed.unit, metric);
     if (!scale) {
       const advice = "add --higher-is-better or --no-higher-is-better";
-      return failure("bad_metric", `its unit ${quoted(printed.unit ?? "")} looks like a rate; ${advice}`);
+      return failure("bad_metric", `with ${quoted(printed.unit ?? "")} it looks like a rate; ${advice}`);
     }
     first ??= { ...scale, printedUnit: metric.unit ? undefined : printed.unit };
     const into = conversion(scale.unit, first.unit);

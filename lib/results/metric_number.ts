@@ -1,9 +1,13 @@
 // Reading the whole of a figure that `--metric` points at: its digits, the parts that follow, and its unit.
 import { parseNumber, provesDecimalComma } from "../core/numbers.ts";
 import { conversion, looksLikeRate, unitOf } from "../core/unit_table.ts";
+import { unitAround } from "./metric_label.ts";
 
 /** A number in its line. */
 export interface Spot {
+  /** All of the line before the number. */
+  label: string;
+  /** The same, but blank where the pattern spells it out. */
   before: string;
   number: string;
   after: string;
@@ -80,5 +84,6 @@ export function readSpot(spot: Spot, expected: string): Printed | string {
   const head = /^\d{3}(?!\d)/.test(number)
     ? /(?<=[:=]\s*)\d{1,3} $|\d+['’\u00a0\u2009\u202f]$/.exec(before)?.[0]
     : undefined;
-  return head === undefined ? { number, unit } : head + number;
+  if (head !== undefined) return head + number;
+  return { number, unit: unit ?? unitAround({ label: spot.label, after }, expected) };
 }

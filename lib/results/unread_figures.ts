@@ -28,8 +28,9 @@ const VALUE = String.raw`(?<value>\d[\d.,]*)`;
 const NUMBER_AND_WORD =
   /(?<![\w.,/-])(\d[\d,]*(?:\.\d+)?(?:e[+-]?\d+)?(?:m\d[\d.]*)?) ?([\p{L}][\p{L}_/]*)(?![\w=])/giu;
 const LABEL_AND_NUMBER =
-  /([\p{L}][\p{L}\w/]*(?: ?[([][^()[\]]+[)\]])?)"?(?: ?[:=]\s*| +)(?=\d[\d.,e+-]*(?![\w:/-]))/giu;
-const MEASURED = /(?<![a-z])(time|runtime|elapsed|took|duration|latency|throughput|bandwidth)(?![a-z])/i;
+  /([\p{L}][\p{L}\w/]*(?: ?[([][^()[\]]+[)\]])?)"?(?: ?[:=]\s*| +)(?=\d[\d.,e+-]*(?![\w:/-])|\d+:\d\d\.\d|0+:\d\d:\d\d)/giu;
+const MEASURED = /(?<![a-z])(time|runtime|elapsed|took|duration|latency|throughput|bandwidth|cycles|speedup)(?![a-z])/i;
+const BARE_ROW = /^\s*(?:\d[\d.e+-]*[\s,;]+)*\d+\.\d+(?:e[+-]?\d+)?\s*$/i;
 /** How the cells of a table are kept apart: the pattern of the gap, and of a cell. */
 const LAYOUTS = [
   { gap: String.raw`\s*\|\s*`, cell: "[^|]*?" },
@@ -96,6 +97,14 @@ function inTable(line: string, above: string): Suggestion | undefined {
   return undefined;
 }
 
+/** Output that is numbers alone, with a fraction in each line, as `print(seconds)` or `print(size, seconds)` gives. */
+function bareNumbers(lines: readonly string[]): Suggestion | undefined {
+  const [line] = lines;
+  if (line === undefined || !lines.every((text) => BARE_ROW.test(text))) return undefined;
+  const patterns = [String.raw`^\s*(?<case>[^\s,;]+)[\s,;](?:.*[\s,;])?${VALUE}`, String.raw`^\s*${VALUE}`];
+  return { line, patterns, unit: "" };
+}
+
 function flagsFor({ patterns, unit }: Suggestion, text: string): string {
   const reads = (pattern: string): boolean =>
     readMetric({ stdout: text, stderr: "" }, defineMetric(pattern, unit ?? "").metric)
@@ -121,6 +130,7 @@ export function findUnreadFigure(output: string): UnreadFigure | undefined {
     return at < 0 ? [] : find(lines[at] ?? "", at) ?? [];
   });
   // A table with a named figure is the program's result, where a lone timing may be of its set-up.
-  const best = found.find(({ patterns, unit }) => unit && patterns[0]?.startsWith("^")) ?? found[0];
+  const best = found.find(({ patterns, unit }) => unit && patterns[0]?.startsWith("^")) ?? found[0] ??
+    bareNumbers(lines);
   return best && { line: best.line.trim(), flags: flagsFor(best, lines.join("\n")) };
 }

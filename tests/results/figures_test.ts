@@ -39,6 +39,27 @@ Deno.test("a metric takes the unit after its number, and a number that goes on i
   assert.equal(read("^(?<case>.*) took (?<value>\\S+)", "7: a took 1 s\n7: b took 2 s"), "a 1000 ms; b 2000 ms");
 });
 
+Deno.test("a metric takes a unit from the label, the next cell or a field, and assumes no direction for a rate", () => {
+  const expected = [
+    ["time \\(\\w+\\):", "time (us): 900", "ms", "0.9 ms"],
+    ["elapsed_\\w+=", "n=4 elapsed_s=1.5", "ms", "1500 ms"],
+    ["GB/s:", "GB/s: 630", "ms", "630 GB/s up"],
+    ["(?<case>.*): ", "gemm TFLOPS: 6.3", "", "gemm TFLOPS 6.3 TFLOPS up"],
+    ['"t":', '{"t": 2.7, "unit": "ms"}', "us", "2.7 ms"],
+    ["time \\|", "| time | 2.7 | ms |", "us", "2.7 ms"],
+    ["gemm \\w+:", "gemm throughput: 630", "", "bad_metric"],
+    ["gemm.*:", "gemm 4096 TFLOPS: 6.3", "", "bad_metric"],
+    ["result:", "result: 3.1x", "", "bad_metric"],
+    // These name the problem, or belong to another number.
+    ["load.*:", "load 100 req/s: 12", "ms", "12 ms"],
+    ["copy.*:", "copy 256 MB: 12", "ms", "12 ms"],
+    ["pop:", "pop: 12", "ms", "12 ms"],
+    ["us (\\d+)", "5 us 12", "ms", "12 ms"],
+    ["time:", "time: 12, min, 3", "ms", "12 ms"],
+  ];
+  for (const [pattern, text, unit, figure] of expected) assert.equal(read(pattern, text, unit), figure, text);
+});
+
 Deno.test("output that looks like measurements gets a metric that reads it, and other output none", () => {
   const expected = [
     ["lookup ... 104 ns/iter (+/- 3)", "0.000104 ms"],
@@ -46,6 +67,10 @@ Deno.test("output that looks like measurements gets a metric that reads it, and 
     ["step 3 elapsed_ms=12.5", "12.5 ms"],
     ['{"n": 4, "latency_us": 250}', "0.25 ms"],
     ["Bandwidth = 812.5 GB/s", "812.5 GB/s up"],
+    ["Elapsed: 0:01.53", "1530 ms"],
+    ["N 1024 cycles 88231", "88231 cycles"],
+    ["10.413", "10.413 "],
+    ["1024 0.531\n2048 1.922", "1024 0.531 ; 2048 1.922 "],
     ["real\t1m10.5s", "70500 ms"],
     ["| ns/op | op/s | benchmark\n|--:|--:|:--\n| 1,007.52 | 992,536.13 | `sort`", "`sort` 0.00100752 ms"],
     ["size  time (us)\n256  12.5\n512  50.0", "256 0.0125 ms; 512 0.05 ms"],
@@ -55,6 +80,7 @@ Deno.test("output that looks like measurements gets a metric that reads it, and 
     assert.equal(read(pattern, output, unit), figure, pattern);
   }
   const plain = ["", "done", "sum = 12345", "wrote 3 files, 12 MB\nall 4 checks passed", "Xeon at 2.4 GHz", "1\n2\n3"];
+  plain.push("start time: 12:30:05", "pi is about\n3.14159");
   assert.deepEqual(plain.filter(findUnreadFigure), []);
 });
 
