@@ -36,7 +36,7 @@ async function sweepPage() {
     ["1", "2"].map((U) => ({ name: `T=${T} U=${U}`, values: { T, U } }))
   );
   const sets = sides.map(({ name }, i) =>
-    setOf(name, [caseOf(NAMES[0], 20 - i), caseOf(NAMES[1], 10 + Math.abs(i - 9))])
+    setOf(name, [caseOf(NAMES[0], 20 - i), caseOf(NAMES[1], 10 + Math.abs(i - 9))], { benchmarks: ["./bench {T} {U}"] })
   );
   return formatHtml(await judgeSweep(sets, { compare: {} }, { sweep: { cases: [], parameters }, sides }).content());
 }
@@ -98,6 +98,7 @@ async function leadsWithSlowdowns(page) {
 }
 
 async function marksWinnersOnAPhone(page) {
+  assert.equal(await page.locator("h1").innerText(), "Sweep of ./bench {T} {U}");
   const winner = page.locator("td.toned").first();
   const figure = page.locator("td.toned + td").first();
   assert.equal(await winner.innerText(), "★ T=128 U=2");

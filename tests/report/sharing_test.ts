@@ -228,7 +228,14 @@ test("in Chromium the page can be shared, and read by keyboard, on a phone and w
   for (const [name, results] of Object.entries(pages)) {
     writeFiles(folder, { [name + ".html"]: await reportAs("html", results) });
   }
-  await runScript("rocfft_perf", ["html", folder, fixture("fft/golden/ref"), fixture("fft/golden/new")]);
+  await runScript("rocfft_perf", [
+    "html",
+    "--method",
+    "moods",
+    folder,
+    fixture("fft/golden/ref"),
+    fixture("fft/golden/new"),
+  ]);
   async function saysThatCompareIsStricter(page) {
     assert.match(await page.locator(".banner + .warning").innerText(), /by sample.* compare is stricter/);
     assert.doesNotMatch(await page.locator("main").innerText(), /95% (interval|confidence)/);

@@ -10,7 +10,7 @@ import { distinct } from "../../core/collections.ts";
 import type { Cell } from "../../core/csv.ts";
 import type { ResultSet } from "../../core/result_set.ts";
 import type { Parameter } from "../../core/sweep/parameters.ts";
-import { listSome } from "../../core/text.ts";
+import { listSome, shorten } from "../../core/text.ts";
 import { formatValue } from "../../core/units.ts";
 import { type Block, heading, type Medium, specsBlock } from "../blocks.ts";
 import type { Content, Holdup, Test, TestSuite } from "../findings.ts";
@@ -88,6 +88,7 @@ function testsOfSweep(tuning: Tuning, { warnings, holdups }: SweepContext): Test
 
 export function contentOfSweep(tuning: Tuning, context: SweepContext): Content {
   const { parameters, warnings, holdups, sets } = context;
+  const benchmarks = distinct(sets.flatMap(({ benchmarks = [] }) => benchmarks));
   function blocks(medium: Medium): Block[] {
     const maps = medium === "page" ? heatMapBlocks(tuning, parameters) : [];
     const specs = medium === "comment" ? undefined : sets[0]?.specs;
@@ -97,7 +98,7 @@ export function contentOfSweep(tuning: Tuning, context: SweepContext): Content {
     ];
   }
   return {
-    title: "Sweep",
+    title: benchmarks.length > 0 ? `Sweep of ${shorten(listSome(benchmarks, 2), 200)}` : "Sweep",
     blocks,
     json: () => jsonOfSweep(tuning, context),
     rows: () => rowsOfSweep(tuning),
