@@ -28,6 +28,8 @@ export function ruleApplier(rules: readonly CaseRule[]): <Result extends CaseRes
     const matching = compiled.filter(({ pattern }) => matchesFilter(result, pattern)).map(({ rule }) => rule);
     if (matching.length === 0) return result;
     const rule = combined(matching);
+    // A ranking finds its verdicts by the identity of the results, which its run has given their rules already.
+    if (JSON.stringify(rule) === JSON.stringify(result.rule)) return result;
     return { ...result, rule, higherIsBetter: rule.higherIsBetter ?? result.higherIsBetter };
   };
 }

@@ -1,4 +1,4 @@
-import { inGroup, type Values } from "../cli/command.ts";
+import { type FileFacts, inGroup, type Values } from "../cli/command.ts";
 import { BENCHMARK_ARGUMENTS, BUILD_ARGUMENTS } from "../cli/flags/benchmarking.ts";
 import { LABELS_ARGUMENT, VERDICT_ARGUMENTS } from "../cli/flags/judging.ts";
 import { RUN_ARGUMENTS } from "../cli/flags/running.ts";
@@ -47,4 +47,4 @@ export const ARGUMENTS = inGroup("running", {
   labels: { ...LABELS_ARGUMENT, help: "a name for each side, in order" },
 });
 
-export type VersusFlags = Values<typeof ARGUMENTS>;
+export type VersusFlags = Values<typeof ARGUMENTS> & FileFacts;

@@ -22,7 +22,7 @@ import { buildSides, findSides } from "./sides.ts";
 
 /** Times the commands in interleaved rounds, and judges them as `compare` does. Gives the exit status. */
 export async function runVersus(flags: VersusFlags): Promise<number> {
-  const onlyCleans = flags.clean && flags.commands.length === 0;
+  const onlyCleans = flags.typed.has("clean") && !flags.typed.has("commands");
   const settings = onlyCleans ? undefined : await versusSettingsOf(flags);
   if (flags.clean && !flags.dryRun) await cleanBuilds(await openProject(buildSettingsOf(flags)));
   if (!settings) return 0;

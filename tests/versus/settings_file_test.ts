@@ -4,7 +4,7 @@ import { hostname } from "node:os";
 import { join } from "node:path";
 import { VERSION } from "../../lib/core/version.ts";
 import { commit, git } from "../support/commits.ts";
-import { read, runScript, test, writeFiles } from "../support/harness.ts";
+import { fixture, read, runScript, test, writeFiles } from "../support/harness.ts";
 import { assertNoSecret, SECRETS } from "../support/secrets.ts";
 import { processesIn, verdictsOf } from "./support.ts";
 
@@ -94,6 +94,7 @@ test("bisect takes the gate's build, benchmark and rules", async (top) => {
   assert.deepEqual([gated.code, gated.json.judged.commits.map(({ commit }) => commit)], [1, [ids[0], ids[3]]]);
   const found = await judge("bisect", cwd, "HEAD~3", "HEAD");
   assert.match(found.stdout, new RegExp(`^FOUND: ${ids[2].slice(0, 12)}`));
+  assert.equal((await runScript("versus", ["--clean"], { cwd })).stdout, "", "--clean alone runs no gate");
 }, { needs: ["git"] });
 
 test("trend takes the gate's threshold and rules", async (cwd) => {
@@ -123,4 +124,22 @@ test("--check fails a wrong side before anything is timed, whatever the rules", 
   const sweep = await judge("versus", cwd, "./bench {T} 1 1 1 0", "--param", "T=100,50", ...check);
   assert.equal(sweep.code, 1);
   assert.deepEqual(processesIn(cwd).map(({ sides }) => sides), [["T=100"]]);
+});
+
+test("kernel_swap and a subcommand take their sections, and the script's own file beats the shared one", async (top) => {
+  const swap = "build: cp kernels/k.cuh prog, artifact: prog, bench: 'cat {artifact}', metric: 'time:', rounds: 6";
+  const runs = ["ref", "new"].map((side) => fixture("fft/golden", side));
+  writeFiles(top, {
+    "wavekit.yaml": `kernel_swap: {${swap}}\nrocfft_perf: {test: {runs: [${runs}], method: moods}}\n` +
+      "cases: [{match: cat, threshold: 10%}]",
+    "kernels/k.cuh": "time: 100.00 ms",
+    "kernels_a/k.cuh": "time: 105.00 ms",
+    ".git/x": "",
+    "src/x": "",
+  });
+  const ranked = await runScript("kernel_swap", ["a", "--bench"], { cwd: join(top, "src") });
+  assert.match(ranked.stdout, /a +105.0 ms .* same; rule cat: threshold 10%.*6 rounds/s, ranked.stderr);
+  writeFiles(top, { "kernel_swap.yaml": "rounds: 1" });
+  assert.match((await runScript("kernel_swap", ["a", "--bench"], { cwd: top })).stdout, /; 1 round\./);
+  assert.match((await runScript("rocfft_perf", ["test"], { cwd: top })).stdout, /^ncompare: [1-9]/m);
 });

@@ -100,3 +100,16 @@ test("of all Slurm's files only the worker's holds a secret, and only its owner 
   assert.equal(read(cluster.folder, "seen"), `${TOKEN} ${PHRASE}\n`);
   assertNoSecret(cwd, await versus(cwd, [...args, "--slurm", "--resume"], cluster.env));
 });
+
+test("a worker stops by the rules of wavekit.yaml, and the check runs as a job", async (top, cluster) => {
+  const versusSection = "versus: {commands: [./b 100, ./b 106], slurm: true, check: 'printenv SLURM_JOB_ID'}";
+  writeFiles(top, {
+    b: standIn("row tiny $1; row wild $((WAVEKIT_ROUND % 2 * $1 % 100 * 9 + 5))"),
+    "wavekit.yaml": `${versusSection}\ncases: [{match: tiny, threshold: 10%}, {match: wild, gate: false}]`,
+    ".git/x": "",
+    "src/x": "",
+  });
+  const { code, verdicts, stderr } = await versus(`${top}/src`, [], cluster.env);
+  assert.deepEqual([code, verdicts], [0, { tiny: "same", wild: "inconclusive" }], stderr);
+  assert.equal(processesIn(top).length, 20);
+});
