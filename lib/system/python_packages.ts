@@ -6,6 +6,7 @@ import { infoOf, namesIn, realPathOf, textOf } from "./peek.ts";
 
 export const PYTHON = /(^|\/)python[\d.]*$/;
 
+const IMPORT_HOOK = /^_.*editable.*\.py$/;
 const behindShims = new Map<string, string>();
 
 /** A version manager's shim is a script that chooses the interpreter, so only running it tells which. */
@@ -35,6 +36,17 @@ export function siteFolders(python: string, cwd = "."): string[] {
     .flatMap((folder) => inside(folder, /^(site|dist)-packages$/));
 }
 
+/** The files in which editable installs say where they lead. */
+export function editableFiles(site: string): string[] {
+  return namesIn(site).flatMap((name) => {
+    if (name.endsWith(".dist-info")) {
+      const origin = join(site, name, "direct_url.json");
+      return /"editable":\s*true/.test(textOf(origin)) ? origin : [];
+    }
+    return /\.(pth|egg-link)$/.test(name) || IMPORT_HOOK.test(name) ? join(site, name) : [];
+  });
+}
+
 /** Where editable installs lead: `.pth` and `.egg-link` files name folders, and import hooks name packages. */
 export function editablePaths(site: string): string[] {
   return namesIn(site).flatMap((name) => {
@@ -42,7 +54,7 @@ export function editablePaths(site: string): string[] {
       const lines = splitLines(textOf(join(site, name))).filter((line) => !/^(#|import\s|\.?\s*$)/.test(line));
       return lines.map((line) => resolve(site, line.trimEnd()));
     }
-    if (!/^_.*editable.*\.py$/.test(name)) return [];
+    if (!IMPORT_HOOK.test(name)) return [];
     return [...textOf(join(site, name)).matchAll(/(['"])(\/[^\n]+?)\1/g)].map(([, , path = ""]) => path);
   });
 }

@@ -244,5 +244,40 @@ namespaceTest(test, "a build that makes an editable install leaves each side its
   for (const [, before] of WAYS) {
     const args = ["--build", `${python} setup.py --quiet develop`, `${python} bench.py`];
     assertOwn(top, ["kern"], await versus(top, args, { before }));
+    const { stdout } = await run([python, "-c", "import kern; print(kern.__file__)"], { cwd: folder });
+    assert.equal(stdout, `${top}/src/kern.py\n`, "the user's environment must lead to the checkout");
   }
 }, NEEDS);
+
+test("an installed copy of the project never stands in for a side's own", async (folder) => {
+  const top = join(folder, "project");
+  const main =
+    'int n(void), printf(const char *, ...);\nint main(void) { printf("case,value,unit\\nn,%d,ms\\n", n()); }\n';
+  await commit(top, { ...numbered(10), "main.c": main, "src/kern/__init__.py": "", "run.py": "import kern\n" });
+  await commit(top, numbered(30));
+  await must(["cc", "-shared", "-fPIC", "n.c", "-o", "../libn.so"], top);
+  const build = ["--build", `${BUILD[1]} && cc main.c -L. -ln -o main`];
+  const env = { LD_LIBRARY_PATH: folder };
+  assertOwn(top, ["n"], await versus(top, [...build, "./main"], { env }));
+
+  await must([PYTHON, "-m", "venv", "--without-pip", "venv"], folder);
+  const [version] = readdirSync(join(folder, "venv/lib"));
+  writeFiles(folder, {
+    [`venv/lib/${version}/site-packages/kern/__init__.py`]: "",
+    main: Deno.readFileSync("/bin/true"),
+  });
+  Deno.chmodSync(join(folder, "main"), 0o755);
+  const refusals = [
+    [[...build, join(folder, "main")], /every side would run \S+main, and not its own/],
+    [["--build", `cc main.c n.c -o ${folder}/built`, join(folder, "built")], /the build wrote \S+built/],
+    [["--build", `cp bin/number ${folder}/copied`, `sh ${folder}/copied`], /the build wrote \S+copied/],
+    [[`${folder}/venv/bin/python run.py`], /holds a copy of kern/],
+  ];
+  for (const [args, cause] of refusals) {
+    const { code, stderr } = await versus(top, args, { env });
+    assert.match(stderr, cause);
+    assert.equal(code, 2);
+  }
+  const installing = ["--prepare", `cp main ${folder}/main`, join(folder, "main")];
+  assertOwn(top, ["n"], await versus(top, [...build, ...installing], { env }));
+}, { needs: NEEDS });

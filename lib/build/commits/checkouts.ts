@@ -17,6 +17,7 @@ import { commandRecipe } from "../recipe.ts";
 import type { Source, SourceIdentity } from "../source.ts";
 import { builtFrom, describeNewSource, findChangeAround, readManifest } from "../staleness.ts";
 import { openView } from "../view/confine.ts";
+import { returnInstalls } from "../view/installs.ts";
 import { liesIn } from "../view/view.ts";
 import { checkOut } from "./clone.ts";
 import { commitView, type LiveCheckout } from "./commit_view.ts";
@@ -145,7 +146,11 @@ function sourceOf(
       const view = live && commands.length > 0 ? commitView(live, folder, commands) : undefined;
       for (const path of targets) view?.place(path, { by: "text", mayBeMade: true });
       const confine = view && await openView(view, "build");
-      return async (run) => ({ tree: await run({ tree: cwd, confine }), borrowed: view?.lender.takeBack() });
+      return async (run) => {
+        const built = await run({ tree: cwd, confine })
+          .finally(() => view && returnInstalls(view, { commands, env: {}, cwd }));
+        return { tree: built, borrowed: view?.lender.takeBack() };
+      };
     },
   };
 }

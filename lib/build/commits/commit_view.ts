@@ -10,6 +10,7 @@ import { findBuildFiles } from "../surroundings.ts";
 import { linkStatOf, placeLink } from "../tree.ts";
 import { liesIn, type View } from "../view/view.ts";
 import { Lender } from "./lending.ts";
+import { madeIn } from "./made.ts";
 
 /** The user's checkout, as all the views of a run see it. */
 export interface LiveCheckout {
@@ -87,6 +88,7 @@ export function commitView(
     isOwnToSide: (path) => lender.isOwnToSide(path),
     rivalOf: (path) => rivalOf(checkout, tree, path),
     records: recordFiles(folder),
+    made: manifest && madeIn(folder, manifest),
     scripts: build ? () => findBuildFiles(tree) : undefined,
   };
 }

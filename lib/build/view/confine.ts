@@ -6,7 +6,8 @@ import { UserError } from "../../core/errors.ts";
 import { infoOf } from "../../system/peek.ts";
 import { findProgram } from "../../system/programs.ts";
 import { writeLauncher } from "./launcher.ts";
-import { findLeak, findReach, findSharedPackage, findWayOut, pathsNamedIn, type Reach } from "./leaks.ts";
+import { findLeak, findReach, findWayOut, pathsNamedIn, type Reach } from "./leaks.ts";
+import { findSharedCode, withOwnLibraries } from "./shared_code.ts";
 import { leadsToLiveCode, liesIn, locate, type Naming, replacePaths, type View } from "./view.ts";
 
 const NOT_TURNED = ["_", "HOME", "PWD", "OLDPWD", "TMPDIR"];
@@ -56,10 +57,12 @@ function canStart([program = "", ...args]: readonly string[], cwd: string): bool
 
 function confine(view: View, given: Invocation, { hook, isBuild }: { hook: string; isBuild: boolean }): Confined {
   const refuse = (cause: string): Error => new UserError(`Cannot keep a side to its own code: ${cause}.`);
-  const turned = turn(view, given, isBuild || given.commands.length > 1);
-  const reach = findReach(view, turned);
+  const placed = turn(view, given, isBuild || given.commands.length > 1);
+  const firstReach = findReach(view, placed);
+  const turned = withOwnLibraries(view, placed, firstReach);
+  const reach = turned === placed ? firstReach : findReach(view, turned);
   mention(view, reach);
-  const shared = isBuild ? undefined : findSharedPackage(view, reach);
+  const shared = isBuild ? undefined : findSharedCode(view, turned, reach);
   if (shared) throw refuse(shared);
 
   const isOwn = (path: string): boolean => leadsToLiveCode(view, path);
@@ -83,6 +86,10 @@ function confine(view: View, given: Invocation, { hook, isBuild }: { hook: strin
   return { ...turned, launcher, records: view.records };
 }
 
+function loaderPathOf({ env: { LD_LIBRARY_PATH } }: Confined): Confined["env"] {
+  return LD_LIBRARY_PATH === undefined ? {} : { LD_LIBRARY_PATH };
+}
+
 /** Gives the function that confines a view's builds, or its benchmarks. */
 export async function openView(view: View, purpose: "build" | "benchmark"): Promise<Confine> {
   const { PYTHON_HOOK } = await import("./python_hook.ts");
@@ -94,7 +101,10 @@ export async function openView(view: View, purpose: "build" | "benchmark"): Prom
       (_, value) => typeof value === "string" && /^[\w-]*=?[\d.]+$/.test(value) ? 0 : value,
     );
     const first = known.get(key);
-    if (first) return { ...first, ...turn(view, given, given.commands.length > 1 || purpose === "build") };
+    if (first) {
+      const { commands, env } = turn(view, given, given.commands.length > 1 || purpose === "build");
+      return { ...first, commands, env: { ...env, ...loaderPathOf(first) } };
+    }
     const confined = confine(view, given, { hook: PYTHON_HOOK, isBuild: purpose === "build" });
     known.set(key, confined);
     return confined;

@@ -7,12 +7,12 @@ import { joinWords } from "../../core/words.ts";
 import { CodeFinder } from "../../system/code_files.ts";
 import { readBytes } from "../../system/files.ts";
 import { findImports } from "../../system/imports.ts";
-import { entriesIn, ifAllowed, infoOf, namesIn, realPathOf, textOf } from "../../system/peek.ts";
-import { editablePaths, findPythons, localInstalls, siteFolders } from "../../system/python_packages.ts";
+import { entriesIn, ifAllowed, infoOf, realPathOf, textOf } from "../../system/peek.ts";
+import { editablePaths, findPythons, siteFolders } from "../../system/python_packages.ts";
 import { isCompiled } from "../file_kinds.ts";
 import { leadsToLiveCode, liesIn, locate, pathsInto, type View } from "./view.ts";
 
-const SYSTEM_FILE = /^(\/usr)?\/(s?bin|lib(32|64)?)\//;
+export const SYSTEM_FILE = /^(\/usr)?\/(s?bin|lib(32|64)?)\//;
 const SEARCH_PATHS = ["PATH", "PYTHONPATH", "LD_LIBRARY_PATH", "LIBRARY_PATH", "CPATH"];
 const MOST_SEARCHED_BYTES = 64 * 2 ** 20;
 /** What these start is no child of ours, or cannot gain its privileges in a namespace. */
@@ -64,23 +64,6 @@ export function findReach(view: View, { commands, env, cwd }: Invocation): Reach
 /** An import hook names a package itself, and a `.pth` file the folder above. */
 function withParent(path: string): string[] {
   return [path, dirname(path)];
-}
-
-/** Says which imported package is one copy for all sides, which no view can change. */
-export function findSharedPackage(view: View, { sites, installs, imported }: Reach): string | undefined {
-  const isOfProject = (path: string): boolean =>
-    leadsToLiveCode(view, path) || liesIn(view.tree, path) || view.rivalOf?.(path) !== undefined;
-  for (const site of sites.filter((site) => !liesIn(view.tree, realPathOf(site) ?? site))) {
-    const install = localInstalls(site).filter(({ from }) => isOfProject(from))
-      .find(({ copied }) => copied.some((name) => imported.includes(name)));
-    if (!install) continue;
-    return `${site} holds a copy of ${install.name}, which every side would import. Install it with ` +
-      "`pip install -e`, and build its extensions in place";
-  }
-  const holdsImported = (path: string): boolean =>
-    [basename(path), ...namesIn(path)].some((name) => imported.includes(name.replace(/\.py$/, "")));
-  const foreign = installs.find((path) => view.rivalOf?.(path)?.canCover === false && holdsImported(path));
-  return foreign && `every side would import from ${foreign}, in another worktree. Run this there, or install this one`;
 }
 
 /** The program, if there is one, that takes a command out of a namespace. */

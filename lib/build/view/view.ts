@@ -12,6 +12,15 @@ export interface Naming {
   mayBeMade: boolean;
 }
 
+/** What a side's finished build has left. All paths are absolute. */
+export interface Made {
+  /** The tree's files of some name. */
+  named(name: string): string[];
+  hasCopyOf(path: string): boolean;
+  /** Whether a file was last written while the build ran. */
+  wasWrittenByBuild(path: string): boolean;
+}
+
 export interface View {
   /** The user's project: absolute, with no link in it. */
   live: string;
@@ -29,6 +38,7 @@ export interface View {
   /** Its mounts show only where the tree differs, and are made only for commands that are seen to need them. */
   isPartial?: boolean;
   records?: readonly string[];
+  made?: Made;
   /** More files in which a path of the live project would matter. */
   scripts?(): readonly string[];
 }
