@@ -148,14 +148,19 @@ namespaceTest(
       }
     }
 
-    writeFiles(folder, { "by_link": `#!/bin/sh\ncat ${folder}/link\n` });
+    writeFiles(folder, {
+      "by_link": `#!/bin/sh\ncat ${folder}/link\n`,
+      "beside": '#!/bin/sh\ncd "$(dirname "$0")"/project\n',
+    });
     const refusals = [
       [["--build", `sh ${folder}/build.sh again`, "true"], /build\.sh names \S+project, and this machine forbids/],
       [[join(folder, "harness")], /project\/libn\.so|harness names/],
       [[join(folder, "by_link")], /by_link names \S+project\/n/],
+      [[join(folder, "beside")], /beside names \S+project,/],
+      [["sh -c 'cat $WORKSPACE/project/n'"], /the command names \S+project\/n/],
     ];
     for (const [given, cause] of refusals) {
-      const { code, stderr } = await versus(top, given, { before: FORBIDDING });
+      const { code, stderr } = await versus(top, given, { before: FORBIDDING, env: { WORKSPACE: folder } });
       assert.match(stderr, cause);
       assert.equal(code, 2);
     }

@@ -14,6 +14,8 @@ import { leadsToLiveCode, liesIn, locate, pathsInto, type View } from "./view.ts
 
 export const SYSTEM_FILE = /^(\/usr)?\/(s?bin|lib(32|64)?)\//;
 const SEARCH_PATHS = ["PATH", "PYTHONPATH", "LD_LIBRARY_PATH", "LIBRARY_PATH", "CPATH"];
+/** How a shell script names the folder that it lies in. */
+const OWN_FOLDER = /\$\(dirname "?\$(?:0|\{0\}|\{BASH_SOURCE(?:\[0\])?\})"?\)"?/g;
 const MOST_SEARCHED_BYTES = 64 * 2 ** 20;
 /** What these start is no child of ours, or cannot gain its privileges in a namespace. */
 const LEAVES_NAMESPACE = /^[^#\n]*?(?<![\w.-])(srun|ssh|sudo|docker|podman|systemd-run)\s/m;
@@ -74,7 +76,10 @@ export function findWayOut({ shell }: Reach): string | undefined {
 /** The paths of the live project that a file names. In a binary they are such as its search path for libraries. */
 export function pathsNamedIn(file: string, live: string): string[] {
   if (SYSTEM_FILE.test(file)) return [];
-  if (!ifAllowed(() => isCompiled(file))) return pathsInto(live, textOf(file).replace(/^\s*#(?![!i]).*/gm, ""));
+  if (!ifAllowed(() => isCompiled(file))) {
+    const text = textOf(file).replace(/^\s*#(?![!i]).*/gm, "");
+    return pathsInto(live, liesIn(live, file) ? text : text.replace(OWN_FOLDER, () => dirname(file)));
+  }
   const bytes = Buffer.from(ifAllowed(() => readBytes(file, MOST_SEARCHED_BYTES)) ?? []);
   const strings: string[] = [];
   for (let at = bytes.indexOf(live); at >= 0; at = bytes.indexOf(live, at + 1)) {
@@ -89,9 +94,11 @@ function linksIn(folder: string): string[] {
 }
 
 /** Says how the commands would reach the live project without a namespace, if they would. */
-export function findLeak(view: View, { env }: Invocation, reach: Reach): string | undefined {
+export function findLeak(view: View, { commands, env }: Invocation, reach: Reach): string | undefined {
   const { live } = view;
   const isLive = (path: string): boolean => leadsToLiveCode(view, path);
+  const inline = pathsInto(live, commands.flat().join(" ")).find((path) => view.isOwnToSide(path));
+  if (inline !== undefined) return `the command names ${join(live, inline)}`;
   for (const file of reach.files) {
     if (isLive(file)) return `it would run ${realPathOf(file)}`;
     const named = pathsNamedIn(file, live).find((path) => view.isOwnToSide(path));

@@ -74,11 +74,21 @@ export function replacePaths(text: string, live: string, replace: (path: string)
   });
 }
 
+/** Fills in `~` and the variables that name a folder above the project. Those that lead into it get turned. */
+function withFoldersAbove(live: string, text: string): string {
+  return text.replace(/(?:~|\$(\w+)|\$[{(](\w+)[})])"?(?=\/)/g, (found, bare?: string, enclosed?: string) => {
+    const name = bare ?? enclosed ?? "HOME";
+    const value = name === "PWD" ? undefined : Deno.env.get(name);
+    const folder = value?.startsWith("/") ? realPathOf(value) : undefined;
+    const isAbove = folder !== undefined && folder !== live && liesIn(folder, live);
+    return value !== undefined && (isAbove || name === "HOME") ? value : found;
+  });
+}
+
 /** The paths in a text that lead into the project, from its top. */
 export function pathsInto(live: string, text: string): string[] {
   const paths: string[] = [];
-  const expanded = text.replace(/(?:~|\$HOME|\$\{HOME\})(?=\/)/g, () => Deno.env.get("HOME") ?? "~");
-  replacePaths(expanded, live, (path) => void paths.push(path));
+  replacePaths(withFoldersAbove(live, text), live, (path) => void paths.push(path));
   return paths;
 }
 
