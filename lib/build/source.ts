@@ -63,8 +63,3 @@ export interface Afresh {
   /** Completes "since ...". Absent if there was no build to use. */
   reason?: string;
 }
-
-/** Files that are simply built where they lie. */
-export function inFolder(tree: string): PreparedSource {
-  return async (run) => ({ tree: await run({ tree }) });
-}

@@ -131,9 +131,14 @@ export class Steps {
   }
 
   /** Runs a command that must succeed. */
-  async must(argv: readonly string[], cwd: string, env?: CommandPlace["env"]): Promise<void> {
+  async must(
+    argv: readonly string[],
+    cwd: string,
+    env?: CommandPlace["env"],
+    prefix?: readonly string[],
+  ): Promise<void> {
     this.listeners.onCommand?.(withoutCredentials(joinWords(argv)));
-    const result = await this.run(argv, { tree: cwd, env });
+    const result = await this.run(argv, { tree: cwd, env, prefix });
     if (result.code !== 0) throw this.error(firstError(result) ?? describeFailure(result), result.code);
   }
 

@@ -5,7 +5,6 @@ import { commitSource } from "../../lib/build/commits/clone.ts";
 import { privateCopy } from "../../lib/build/project/copies.ts";
 import { surveyProject } from "../../lib/build/project/survey.ts";
 import { commandRecipe } from "../../lib/build/recipe.ts";
-import { inFolder } from "../../lib/build/source.ts";
 import { checkStaleness } from "../../lib/build/staleness.ts";
 import { parseCommand, parseSteps } from "../../lib/core/command_text.ts";
 import { joinWords } from "../../lib/core/words.ts";
@@ -19,7 +18,7 @@ function builder(folder) {
   return (text, command = "cp in out") => {
     const prepare = () => {
       writeFiles(tree, { in: text });
-      return inFolder(tree);
+      return async (run) => ({ tree: await run({ tree }) });
     };
     const recipe = commandRecipe(parseSteps(command, "build"), { artifact: "out" });
     return build({ identity: { files: text }, prepare }, recipe, { folder });
@@ -78,7 +77,7 @@ test("a build that the first release finished serves a run that began with it", 
   const prefix = join(folder, "prefix");
   await run(["cp", "-r", fixture("formats/build-1"), prefix]);
   const stamp = JSON.parse(read(prefix, "build.json"));
-  const source = commitSource({ id: stamp.commit, origin: "", holder: "" }, join(folder, "clone"));
+  const source = commitSource({ id: stamp.commit, origin: "", holder: "" }, join(folder, "clone"), folder);
   const recipe = cmakeRecipe(stamp.recipe, prefix, [{ paths: ["bin/bench"], advice: "" }]);
   assert.match((await checkStaleness(prefix, source, recipe)).reason, /does not record its variables/);
   const { isCached, tree } = await build(source, recipe, { folder: prefix, lenient: { surroundings: true } });

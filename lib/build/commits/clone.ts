@@ -6,10 +6,13 @@ import { attempt } from "../../system/file_errors.ts";
 import { makeFolder, removeIfPresent, statOf } from "../../system/files.ts";
 import { sha256 } from "../../system/fingerprint.ts";
 import { requireProgram } from "../../system/programs.ts";
-import { inFolder, type Source } from "../source.ts";
+import type { Source } from "../source.ts";
 import { Steps } from "../steps.ts";
+import { openView } from "../view/confine.ts";
+import { commitView } from "./commit_view.ts";
 import { type Commit, makeClone } from "./fresh_clone.ts";
 import { findOrigin, findRef } from "./repository.ts";
+import { listIgnored } from "./working_tree.ts";
 
 const REMOTE_HEAD = "refs/wavekit/head";
 
@@ -82,13 +85,34 @@ export async function checkOut(commit: Commit, folder: string, steps: Steps): Pr
   attempt("create", folder, () => Deno.renameSync(partial, folder));
 }
 
-/** A commit as the source of a build, which clones it into `folder`. */
-export function commitSource(commit: Commit, folder: string): Source {
+/** Shows a clone in place of the checkout that it was made from, if there is one. `output` is the build's folder. */
+async function viewOfClone(
+  { holder }: Commit,
+  clone: string,
+  output: string,
+): Promise<ReturnType<typeof commitView> | undefined> {
+  if (!statOf(join(holder, ".git"))) return undefined;
+  const [top = "", tree = "", cache = ""] = [holder, clone, output].map((path) => Deno.realPathSync(path));
+  return commitView({ top, ignored: await listIgnored(top), worktrees: [], cache }, cache, [], tree);
+}
+
+/** A commit as the source of a build, which clones it into `folder`, and installs it into `output`. */
+export function commitSource(commit: Commit, folder: string, output: string): Source {
   return {
     identity: { commit: commit.id },
     async prepare(steps) {
       await checkOut(commit, folder, steps);
-      return inFolder(folder);
+      const view = await viewOfClone(commit, folder, output);
+      const confine = view && await openView(view, "build");
+      return async (run) => {
+        try {
+          return { tree: await run({ tree: folder, confine }), borrowed: view?.lender.takeBack() };
+        } catch (error) {
+          // The clone is built again, and what it was lent must not pass for its own.
+          view?.lender.takeBack();
+          throw error;
+        }
+      };
     },
   };
 }

@@ -39,20 +39,22 @@ function rivalOf(
   return root === undefined || root === top ? undefined : { root, canCover: false };
 }
 
-/** `folder` is the build's, and holds the tree. `build` has the commands, for a view to build in. */
+/** `folder` is the build's, and holds the tree unless that is given. `build` has the commands, for a view to build in. */
 export function commitView(
   checkout: LiveCheckout,
   folder: string,
   build?: readonly Command[],
+  tree: string = join(folder, "tree"),
 ): View & { lender: Lender } {
   const { top: live, ignored, cache } = checkout;
-  const [tree, own] = [join(folder, "tree"), join(folder, "view")];
+  const own = join(folder, "view");
   // `door/live` is a link to the checkout. In a namespace, `hall` covers `door`, and has the checkout mounted in it.
   const [door, hall, stage] = [join(own, "door"), join(own, "hall"), join(own, "stage")];
   for (const path of [join(hall, "live"), stage]) makeFolder(path);
   if (realPathOf(join(door, "live")) !== live) placeLink(live, join(door, "live"));
 
-  const ours = liesIn(live, cache) ? [relative(live, cache)] : [];
+  const ours = (liesIn(cache, tree) ? [cache] : [cache, tree]).filter((path) => liesIn(live, path))
+    .map((path) => relative(live, path));
   const manifest = build ? undefined : readManifest(folder);
   function has(path: string): boolean {
     if (!manifest) return linkStatOf(join(tree, path)) !== undefined;

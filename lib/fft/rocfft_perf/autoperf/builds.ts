@@ -180,7 +180,7 @@ export async function buildBoth(
   for (const [i, placed] of builds.slice(0, isSame ? 1 : 2).entries()) {
     // One bench loads both libraries, and it is the reference's.
     const products = [library, given.benches.static || i === 0 ? bench : { paths: bench.paths }];
-    const source = commitSource(placed.commit, join(workdir, `rocFFT-${placed.short}`));
+    const source = commitSource(placed.commit, join(workdir, `rocFFT-${placed.short}`), placed.prefix);
     const recipe = cmakeRecipe(settings, placed.prefix, products);
     const isResumed = run.action !== "start" &&
       statOf(journalPath({ prefix: join(placed.output.folder, "/") })) !== undefined;

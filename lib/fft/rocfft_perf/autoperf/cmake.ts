@@ -1,7 +1,9 @@
 // How rocFFT, or a library that is laid out like it, is built and installed.
 import { join } from "node:path";
 import { findMissing, type Product, type Recipe } from "../../../build/recipe.ts";
-import type { Steps } from "../../../build/steps.ts";
+import type { CommandPlace, Steps } from "../../../build/steps.ts";
+import type { Command } from "../../../core/command_text.ts";
+import type { Confined } from "../../../core/confinement.ts";
 import { attempt } from "../../../system/file_errors.ts";
 import { listFolder, makeFolder, removeIfPresent, statOf } from "../../../system/files.ts";
 import { findProgram, requireProgram } from "../../../system/programs.ts";
@@ -60,7 +62,12 @@ function findSource(clone: string, { sourceDir }: CmakeSettings, steps: Steps): 
 }
 
 /** Builds a clone from nothing, and installs it into `prefix` with the benches that rocFFT only stages. */
-async function buildWithCmake(clone: string, prefix: string, settings: CmakeSettings, steps: Steps): Promise<void> {
+async function buildWithCmake(
+  { tree: clone, confine }: CommandPlace,
+  prefix: string,
+  settings: CmakeSettings,
+  steps: Steps,
+): Promise<void> {
   requireProgram("cmake", "the program");
   const source = findSource(clone, settings, steps);
   const tree = join(clone, "autoperf-build");
@@ -71,10 +78,15 @@ async function buildWithCmake(clone: string, prefix: string, settings: CmakeSett
     ...findProgram("ccache") ? ["-DCMAKE_CXX_COMPILER_LAUNCHER=ccache"] : [],
     ...findProgram("ninja") && !settings.options.some((option) => option.startsWith("-G")) ? ["-G", "Ninja"] : [],
   ];
-  await steps.must(["cmake", ...speedUps, ...settings.options, `-DCMAKE_INSTALL_PREFIX=${prefix}`, source], tree);
   const cores = Deno.env.get("CMAKE_BUILD_PARALLEL_LEVEL") || String(navigator.hardwareConcurrency);
-  await steps.must(["cmake", "--build", ".", "--parallel", cores], tree);
-  await steps.must(["cmake", "--install", "."], tree);
+  const commands: Command[] = [
+    ["cmake", ...speedUps, ...settings.options, `-DCMAKE_INSTALL_PREFIX=${prefix}`, source],
+    ["cmake", "--build", ".", "--parallel", cores],
+    ["cmake", "--install", "."],
+  ];
+  const given = { commands, env: { PWD: tree }, cwd: tree };
+  const confined: Confined = confine?.(given) ?? given;
+  for (const command of confined.commands) await steps.must(command, tree, confined.env, confined.launcher);
   const staging = join(tree, "clients", "staging");
   for (const name of statOf(staging) ? listFolder(staging) : []) {
     const from = join(staging, name);
@@ -91,11 +103,11 @@ export function cmakeRecipe(settings: CmakeSettings, prefix: string, products: r
     words: settings.options,
     parts: made,
     products,
-    async run({ tree }, steps) {
+    async run(place, steps) {
       // CMake would keep an installed file whose time looks right, and a build that no longer makes one must not
       // inherit it.
       for (const path of made) removeIfPresent(join(prefix, path), { recursive: true });
-      await buildWithCmake(tree, prefix, settings, steps);
+      await buildWithCmake(place, prefix, settings, steps);
       const missing = findMissing(prefix, products);
       if (missing) throw steps.error(`it left no ${missing.paths[0]} in ${prefix}. ${missing.advice}`);
       return prefix;
