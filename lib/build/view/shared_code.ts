@@ -27,7 +27,7 @@ function ownNamesakes(view: View, path: string): string[] {
     .filter((own) => !own.includes("/stubs/") && isBinary(own) && liesIn(view.tree, realPathOf(own) ?? "/"));
 }
 
-/** Puts a side's own libraries before installed ones of the same name, such as those in `/opt/rocm/lib`. */
+/** Puts a side's own libraries before installed ones of the same name, such as those on `LD_LIBRARY_PATH`. */
 export function withOwnLibraries(view: View, invocation: Invocation, { files }: Reach): Invocation {
   const namesakes = files.filter((path) => LIBRARY.test(path)).map((path) => ownNamesakes(view, path));
   // Of several, such as a debug and a release build's, only the user knows which is meant.
@@ -53,7 +53,7 @@ function findSharedFile(view: View, { files }: Reach): string | undefined {
   return undefined;
 }
 
-/** Whether two packages have mostly the same modules. A project's `triton` folder is seldom Triton. */
+/** Whether two packages have mostly the same modules. A folder may be named after a library that it only uses. */
 function areAlike(first: string, second: string): boolean {
   const [some = [], others = []] = [first, second].map((path) => namesIn(path).filter((name) => name.endsWith(".py")));
   const common = some.filter((name) => others.includes(name));
