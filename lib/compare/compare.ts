@@ -2,18 +2,20 @@ import { zip } from "../core/collections.ts";
 import { UserError } from "../core/errors.ts";
 import { relabelCases } from "../core/kernel_names/case_labels.ts";
 import { sum } from "../core/numbers.ts";
+import { casesOfParts, hasParts } from "../core/parts.ts";
 import type { CaseResult, ResultSet } from "../core/result_set.ts";
 import { isGated, withOwnThreshold } from "./case_rules.ts";
 import { testChosenRounds } from "./chosen_rounds.ts";
 import { findDoubts } from "./doubts.ts";
 import { mayFailMore } from "./failures.ts";
 import { testFixedRounds } from "./fixed_rounds.ts";
-import { holdupOf, holdupsOf, type PassRule, passRuleOf } from "./gate.ts";
+import { holdupOf, holdupsOf, type PassRule, passRuleOf, slowerPartsOf, slowLookingParts } from "./gate.ts";
 import { geomeanOf, isNoiseUnknown } from "./geomean.ts";
 import { unmatchedDescriber } from "./key_notes.ts";
 import { SAME_WITHIN } from "./limits.ts";
 import { isJudged, VERDICTS } from "./order.ts";
 import { pairCases } from "./pairing.ts";
+import { breakDown } from "./parts/breakdown.ts";
 import { asPrinted, judgeExact } from "./precision.ts";
 import { settingsOf, settingsOfCase } from "./settings.ts";
 import { describeStragglers, findStragglers } from "./stragglers.ts";
@@ -120,10 +122,38 @@ function testCases(draft: Draft, comparisons: number, { intervals = true }: Comp
   }
 }
 
+/** Parts share a significance of their own, and so take none from their total. Within the margin, none is called. */
+function addBreakdowns({ sets, settings, testable }: Draft, options: CompareOptions, candidates: number): void {
+  const totals = testable.filter(({ reference, candidate, mismatch }) =>
+    hasParts(reference.result) && hasParts(candidate.result) && !mismatch
+  );
+  const ofParts = { ...options, threshold: Math.max(SAME_WITHIN, settings.threshold) };
+  for (const total of totals) {
+    total.breakdown = breakDown(total, settings, (before, after) => {
+      const draft = draftOf([{ ...sets[0], cases: before }, { ...sets[1], cases: after }], ofParts);
+      testCases(draft, draft.testable.length * totals.length * candidates, ofParts);
+      return draft.cases;
+    });
+  }
+}
+
+/** A run may have stored a profile's kernels as plain cases. Those are compared with the other side's parts. */
+function inOneForm(sets: Sets): Sets {
+  const [before, after] = sets.map(({ cases }) => cases.some(hasParts));
+  if (before === after) return sets;
+  const stored = new Set(sets[before ? 1 : 0].cases.map(({ name }) => name));
+  const asStored = (item: CaseResult): CaseResult[] => {
+    const parts = hasParts(item) ? casesOfParts(item) : [];
+    return parts.some(({ name }) => stored.has(name)) ? parts : [item];
+  };
+  const plain = (set: ResultSet): ResultSet => ({ ...set, cases: set.cases.flatMap(asStored) });
+  return before ? [plain(sets[0]), sets[1]] : [sets[0], plain(sets[1])];
+}
+
 function overallOf({ cases, holdups }: Pick<Comparison, "cases" | "holdups">): Comparison["overall"] {
   const gated = cases.filter(isGated);
   const verdicts = new Set(gated.map(({ verdict }) => verdict));
-  if (verdicts.has("slower")) return "slower";
+  if (verdicts.has("slower") || gated.some((item) => slowerPartsOf(item).length > 0)) return "slower";
   if (gated.some(({ nowFails }) => nowFails)) return "failed";
   // Cases outside the gate show that the sets are related, and nothing more.
   const orElse = cases.some((item) => isJudged(item) || item.nowFails) ? "inconclusive" : undefined;
@@ -144,6 +174,7 @@ function summarise(draft: Draft, comparisons: number, options: CompareOptions): 
   for (const item of cases) {
     const holdup = holdupOf(item, passRuleOf(options, withOwnThreshold(settings, item).threshold));
     if (holdup) item.holdup = holdup;
+    for (const part of slowLookingParts(item, pass)) part.holdup = item.holdup = "slow";
     const { code } = item.candidate?.result ?? {};
     if (code && (code.differs || item.verdict === "slower" || item.verdict === "faster")) addNote(item, code.text);
   }
@@ -176,12 +207,13 @@ export function compareAll(
   candidates: readonly ResultSet[],
   options: CompareOptions = {},
 ): Comparison[] {
-  const drafts = candidates.map((candidate) => draftOf([reference, candidate], options));
+  const drafts = candidates.map((candidate) => draftOf(inOneForm([reference, candidate]), options));
   relabelCases(drafts.flatMap(({ cases }) => cases));
   const comparisons = sum(drafts.map(({ testable }) => testable.length));
   return drafts.map((draft) => {
     if (drafts.length > 1) draft.settings.candidates = drafts.length;
     testCases(draft, comparisons, options);
+    addBreakdowns(draft, options, drafts.length);
     return summarise(draft, comparisons, options);
   });
 }

@@ -5,6 +5,7 @@ import { leastP, loneAlpha } from "./evidence.ts";
 import { BEYOND_NOISE } from "./limits.ts";
 import { differentDevices } from "./machines.ts";
 import { pairSides } from "./pairing.ts";
+import { describeUnsteady } from "./parts/breakdown.ts";
 import { RULE_NAME } from "./stopping.ts";
 import type { CompareOptions, MeasuredCase, Sets, Settings } from "./types.ts";
 
@@ -117,5 +118,6 @@ const CHECKS: readonly ((judged: Judged) => string | undefined)[] = [
 /** The readers' warnings and the comparison's own, as sentences. */
 export function findDoubts(judged: Judged): string[] {
   const ofReaders = judged.sets.flatMap(({ warnings = [] }) => warnings);
-  return distinct([...ofReaders, ...CHECKS.map((check) => check(judged))]);
+  const unsteady = judged.sets.flatMap(({ cases, label }) => cases.map((item) => describeUnsteady(item, label)));
+  return distinct([...ofReaders, ...unsteady, ...CHECKS.map((check) => check(judged))]);
 }

@@ -38,10 +38,20 @@ export function isCaughtBy(item: CaseComparison, gate: StricterGate): boolean {
   return gate === "missing" ? isMissing(item) : item.verdict === "inconclusive";
 }
 
+/** A slower part fails its total, unless that is faster: a fusion may well lengthen the kernel that takes the work. */
+export function isSlowerPart(part: CaseComparison, total: CaseComparison): boolean {
+  return isGated(part) && part.verdict === "slower" && total.verdict !== "faster";
+}
+
+export function slowerPartsOf(total: CaseComparison): CaseComparison[] {
+  return total.breakdown?.parts.filter((part) => isSlowerPart(part, total)) ?? [];
+}
+
 /** Whether a case makes the exit status 1. */
 export function failsGate(item: CaseComparison, failOn: readonly StricterGate[] = []): boolean {
   if (!isGated(item)) return false;
-  return item.verdict === "slower" || item.nowFails || failOn.some((gate) => isCaughtBy(item, gate));
+  const isSlower = item.verdict === "slower" || slowerPartsOf(item).length > 0;
+  return isSlower || item.nowFails || failOn.some((gate) => isCaughtBy(item, gate));
 }
 
 /** The speedup is the typical process's, and leaves out what a slow minority costs. */
@@ -64,6 +74,16 @@ export function holdupOf(item: CaseComparison, { bound, allowMissing }: PassRule
   if (reachesBound(speedup, bound) || straggles(item, bound)) return item.unclear ?? "slow";
   // Whoever fixes the rounds has chosen how much to know. A run that chooses its own owes the proof.
   return rounds !== undefined && reachesBound(low, bound) ? item.unclear ?? "open" : undefined;
+}
+
+/** The parts that look plainly slower, and weigh enough in their total that this is not the noise of a short kernel. */
+export function slowLookingParts(total: CaseComparison, { bound }: PassRule): CaseComparison[] {
+  if (!isGated(total) || total.verdict === "faster" || total.holdup || failsGate(total)) return [];
+  const least = SAME_WITHIN * (total.reference?.centre ?? 0);
+  const parts = total.breakdown?.parts ?? [];
+  return parts.filter(({ verdict, speedup = 1, addedMs }) =>
+    verdict === "inconclusive" && reachesBound(speedup, bound) && addedMs >= least
+  );
 }
 
 /** All that holds up a comparison whose cases have their `holdup`. */

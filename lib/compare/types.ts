@@ -135,6 +135,29 @@ export interface CaseComparison extends Partial<Speedup> {
   noiseUnknown?: boolean;
   /** What a reader should know about this case, such as the cause of its failure. */
   note?: string;
+  /** For a total that both sides have the parts of. */
+  breakdown?: Breakdown;
+}
+
+/** How a part's launches changed in number. */
+export type PartChange = "new" | "gone" | "more" | "fewer";
+
+/** What something takes in a typical process of each side. Those of a breakdown add up to the total's figures. */
+export interface Share {
+  ms: readonly [reference: number, candidate: number];
+  addedMs: number;
+}
+
+/** A part of a total. Its figures and its verdict are of one launch, and a side's `calls` are its launches. */
+export interface PartComparison extends CaseComparison, Share {
+  change?: PartChange;
+}
+
+/** Where a total changed. Each list has the largest change first. */
+export interface Breakdown {
+  parts: readonly PartComparison[];
+  /** Empty unless both sides know their operators. */
+  operators: readonly (Share & { name: string })[];
 }
 
 /** Two result sets compared. Every report shows this and decides nothing itself. */

@@ -4,6 +4,21 @@ import type { Json } from "./json.ts";
 /** `skipped` means that the program declined the case, for instance because it does not fit the device. */
 export type Status = "ok" | "skipped" | "failed";
 
+/** The launches of one kernel, or the copies of one kind, that were alike in one process. */
+export type Part = {
+  /** Demangled. */
+  name: string;
+  /** 0 for time that the profile does not tell apart. */
+  launches: number;
+  /** Of all those launches together. */
+  ms: number;
+  /** The threads of a launch or the bytes of a copy, of the largest, where the profile has them. */
+  size?: number;
+  /** The operator that launched them, with its shapes. */
+  operator?: string;
+  registers?: number;
+};
+
 /** What one process says about one side of its case. */
 export interface Outcome extends Partial<CaseName> {
   status: Status;
@@ -28,6 +43,8 @@ export interface Outcome extends Partial<CaseName> {
   /** A shorter name for tables, where the name is long. */
   label?: string;
   solver?: string;
+  /** What its one sample is the sum of. */
+  parts?: readonly Part[];
   /** Further facts that only one script reads. */
   extra?: { readonly [key: string]: Json | undefined };
 }

@@ -2,6 +2,7 @@ import type { CaseName } from "./case_keys.ts";
 import type { AppliedRule, CaseRule } from "./case_rule.ts";
 import type { Json } from "./json.ts";
 import { sum } from "./numbers.ts";
+import type { Part } from "./process_record.ts";
 import type { StoppingRule } from "./stopping_rule.ts";
 
 /** One process of a case: one observation, however many samples it took. */
@@ -16,6 +17,8 @@ export interface Observation {
   /** The GPU's UUID or PCI address, which unlike `device` no mask can change. */
   gpu?: string;
   solver?: string;
+  /** What its one sample is the sum of. */
+  parts?: readonly Part[];
 }
 
 /** A process that gave no figure. */
@@ -67,6 +70,8 @@ export interface CaseResult extends CaseName {
   rule?: AppliedRule;
   /** What a tool knows of its code against the reference's. It is shown if the code `differs`, or the speed does. */
   code?: { text: string; differs: boolean };
+  /** The same for its parts, by their lasting names. */
+  codeOfParts?: ReadonlyMap<string, CaseResult["code"]>;
 }
 
 /** The results of one side, whichever format they were read from. */

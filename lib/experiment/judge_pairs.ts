@@ -5,6 +5,8 @@ import { failsGate, isCaughtBy, type StricterGate } from "../compare/gate.ts";
 import { VERDICTS } from "../compare/order.ts";
 import type { CompareOptions, Comparison } from "../compare/types.ts";
 import { UserError } from "../core/errors.ts";
+import { labelKernelCases } from "../core/kernel_names/labels.ts";
+import { hasParts, withPartsAsCases } from "../core/parts.ts";
 import { isFailure, type ResultSet } from "../core/result_set.ts";
 import { listSome, plural, printable } from "../core/text.ts";
 import type { Findings } from "../report/findings.ts";
@@ -93,6 +95,10 @@ export function findingsOfPairs(results: Results): Findings {
   };
 }
 
+function listingParts(set: ResultSet): ResultSet {
+  return { ...set, cases: labelKernelCases(withPartsAsCases(set.cases)) };
+}
+
 /** Compares each set with the first of its group. */
 export function judgePairs(
   given: readonly ResultSet[],
@@ -100,7 +106,9 @@ export function judgePairs(
   { groupSize = given.length, subjects = [] }: PairOptions = {},
 ): PairFindings {
   const ruled = withCaseRules(given, compare.caseRules);
-  const sets = filter ? filterSets(ruled, filter) : ruled;
+  const kept = filter ? filterSets(ruled, filter) : ruled;
+  // With nothing to compare it with, a profile is shown as a list of its kernels.
+  const sets = kept.length === 1 && kept[0]?.cases.some(hasParts) ? kept.map(listingParts) : kept;
   const groups: Comparison[][] = [];
   for (let start = 0; start < sets.length; start += groupSize) {
     const [reference, ...candidates] = sets.slice(start, start + groupSize);

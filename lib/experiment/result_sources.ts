@@ -11,6 +11,7 @@ import { inputName, readBytes, readText, statOf } from "../system/files.ts";
 import { readUnpackedText } from "../system/gzip.ts";
 import { readJournalLines, readLineBlocks } from "../system/lines.ts";
 import { isFolder, openFolder, plotFilesIn, readerOf, type Source } from "./result_files.ts";
+import { readTraceFile } from "./trace_files.ts";
 
 export interface SourceOptions extends Omit<ParseOptions, "readNamedFile"> {
   subjects: readonly Subject[];
@@ -46,6 +47,8 @@ async function readFile(path: string, options: SourceOptions): Promise<ResultSet
   if (isJournalFile(path)) {
     return withNodeSpecs(requireCases(setsOfJournalLines(readJournalLines(path), path, options.subjects), path), path);
   }
+  const trace = await readTraceFile(path, options);
+  if (trace) return requireCases([trace], path);
   return await parseSets(await readUnpackedText(path), inputName(path), options.subjects, {
     ...options,
     readNamedFile: (named) => readBeside(path, named),

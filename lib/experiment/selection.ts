@@ -1,12 +1,22 @@
 import { matchesFilter } from "../compare/case_rules.ts";
 import { zip } from "../core/collections.ts";
 import { UserError } from "../core/errors.ts";
-import type { ResultSet } from "../core/result_set.ts";
+import { hasParts, keepParts } from "../core/parts.ts";
+import type { CaseResult, ResultSet } from "../core/result_set.ts";
 import { numberedNames, plural, quoted } from "../core/text.ts";
+
+/** The cases that `filter` matches. A total that it does not match becomes that of the parts that it does. */
+export function filterCases(cases: readonly CaseResult[], filter: RegExp): CaseResult[] {
+  return cases.flatMap((item) => {
+    if (matchesFilter(item, filter)) return item;
+    const observations = hasParts(item) ? item.observations.flatMap((one) => keepParts(one, filter) ?? []) : [];
+    return observations.length > 0 ? { ...item, observations } : [];
+  });
+}
 
 /** Keeps the cases that `filter` matches. A filter that leaves none is a mistake. */
 export function filterSets(sets: readonly ResultSet[], filter: RegExp): ResultSet[] {
-  const kept = sets.map((set) => ({ ...set, cases: set.cases.filter((item) => matchesFilter(item, filter)) }));
+  const kept = sets.map((set) => ({ ...set, cases: filterCases(set.cases, filter) }));
   const example = sets.find(({ cases }) => cases.length > 0)?.cases[0];
   if (!example || kept.some(({ cases }) => cases.length > 0)) return kept;
   throw new UserError(

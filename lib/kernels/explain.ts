@@ -4,11 +4,13 @@ import { isRecord } from "../core/json.ts";
 import { demangle } from "../core/kernel_names/demangle.ts";
 import { labelKernels } from "../core/kernel_names/labels.ts";
 import { withFields } from "../core/lazy_observations.ts";
+import { lastingName } from "../core/kernel_names/lasting.ts";
+import { casesOfParts, GPU_TIME, hasParts } from "../core/parts.ts";
 import type { CaseResult, ResultSet } from "../core/result_set.ts";
 import { listSome, plural } from "../core/text.ts";
 import { changeOf } from "./change.ts";
 import type { Facts } from "./facts.ts";
-import { lastingName, matchKernels } from "./match.ts";
+import { matchKernels } from "./match.ts";
 
 /** What a journal keeps of one side, under `extra.kernels`. */
 export interface RecordedKernels {
@@ -107,7 +109,12 @@ function explain(reference: ResultSet, set: ResultSet, before: RecordedKernels, 
   const lines = linesOf(before, after);
   const kernelsOf = finderOf(lines);
   const told = new Set<Line>();
+  const describeParts = (total: CaseResult): CaseResult["codeOfParts"] =>
+    new Map(
+      casesOfParts({ ...total, name: GPU_TIME }).map((part) => [lastingName(part.name), describeCase(kernelsOf(part))]),
+    );
   const cases = set.cases.map((item) => {
+    if (hasParts(item)) return { ...item, codeOfParts: describeParts(item) };
     const own = kernelsOf(item);
     for (const line of own) told.add(line);
     return own.length > 0 ? withFields(item, { code: describeCase(own) }) : item;

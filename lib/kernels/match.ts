@@ -1,6 +1,7 @@
 // Which kernel of the new build is which of the old.
 import { distinct, groupBy, zip } from "../core/collections.ts";
 import { demangle } from "../core/kernel_names/demangle.ts";
+import { lastingName } from "../core/kernel_names/lasting.ts";
 import type { Facts } from "./facts.ts";
 
 /** One side is absent where the kernel is new or gone. */
@@ -11,11 +12,6 @@ export interface Match<T extends Facts = Facts> {
   new?: T;
   /** Several kernels of this name were left on a side, and they were paired in the order of their registers. */
   isByRank?: boolean;
-}
-
-/** A name that outlasts a rebuild. Inductor numbers its kernels as it meets them, so a new one renumbers the rest. */
-export function lastingName(demangled: string): string {
-  return demangled.replace(/^(triton_\w+)_\d+$/, "$1");
 }
 
 /** Kernels of two files' anonymous namespaces may share a name. nvcc's symbol has the file's, between two hashes. */

@@ -1,9 +1,11 @@
+import { slowerPartsOf } from "../compare/gate.ts";
 import { VERDICTS } from "../compare/order.ts";
 import { settingsOfCase } from "../compare/settings.ts";
 import type { CaseComparison, Comparison, Settings, Side, Speedup, Verdict } from "../compare/types.ts";
 import type { AppliedRule } from "../core/case_rule.ts";
 import { distinct } from "../core/collections.ts";
 import type { ResultSet, Scale } from "../core/result_set.ts";
+import { listSome } from "../core/text.ts";
 import { formatPercent, formatValue } from "../core/units.ts";
 
 // The sentences and figures that every report shares.
@@ -131,7 +133,8 @@ export function describeCase(item: CaseComparison, { reference, candidate, setti
   const sides = `${formatSide(item.reference, reference.unit)} to ${formatSide(item.candidate, candidate.unit)}`;
   const figures = speedup !== undefined && `${sides}, ${describeSpeedup(speedup, formatCaseInterval(item))}`;
   const change = verdict === "same" ? nameOfVerdict(verdict, settingsOfCase(settings, item)) : describeChange(item);
-  return [change, figures, remarkOf(item)].filter(Boolean).join("; ");
+  const slower = slowerPartsOf(item).map((part) => `${part.label} is ${describeChange(part)}`);
+  return [change, figures, remarkOf(item), listSome(slower)].filter(Boolean).join("; ");
 }
 
 /** The solver of a side, or all of them where its rounds differ. */

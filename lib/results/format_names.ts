@@ -15,6 +15,7 @@ export const FORMAT_NAMES = [
   "llama-bench",
   "ncu",
   "torch-benchmark",
+  "torch-profiler",
   "vllm",
   "go",
   "criterion",

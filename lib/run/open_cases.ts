@@ -1,10 +1,12 @@
 import { likenessOf, withoutFailedRounds } from "../compare/bisect/likeness.ts";
 import { isGated, ruleApplier, withOwnThreshold } from "../compare/case_rules.ts";
 import { mayFailMore } from "../compare/failures.ts";
+import { arePartsOpen } from "../compare/parts/open.ts";
 import { raceCase } from "../compare/racing.ts";
 import { settleAsPrinted, type SettleContext } from "../compare/stopping.ts";
 import { alignCases, casesSharing } from "../compare/tuning.ts";
 import { distinct, groupBy } from "../core/collections.ts";
+import { hasParts } from "../core/parts.ts";
 import { WRONG } from "../core/process_record.ts";
 import type { CaseResult } from "../core/result_set.ts";
 import type { AutoRounds } from "../core/stopping_rule.ts";
@@ -97,7 +99,8 @@ function findUnjudged(
     if (!isGated(before) && context.rounds >= ROUNDS_ALONE) return false;
     const rule = withOwnThreshold(context.rule, before);
     const { verdict, isFinal } = settleAsPrinted(before, after, { ...context, rule });
-    return !isFinal || (verdict !== "slower" && mayFailMore(before, after));
+    if (!isFinal || (verdict !== "slower" && mayFailMore(before, after))) return true;
+    return hasParts(before) && hasParts(after) && arePartsOpen([before, after], verdict, { ...context, rule });
   }
   return [...reference].flatMap(([id, before]) => {
     if (!stillRuns(before)) return [];

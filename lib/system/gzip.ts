@@ -1,7 +1,7 @@
 import { decodeText } from "../core/encoding.ts";
 import { inputError, messageOf } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
-import { concatBytes, inputName, readBytes } from "./files.ts";
+import { concatBytes, inputName, readBytes, readChunks } from "./files.ts";
 
 /** A piece is unpacked whole, and can grow a thousandfold. */
 const PIECE_BYTES = 2 ** 14;
@@ -23,6 +23,28 @@ async function unpack(bytes: Uint8Array, maxBytes: number): Promise<Uint8Array |
     pieces.push(piece);
   }
   return concatBytes(pieces);
+}
+
+/** Yields the text of a file of any size, gzipped or not. Broken gzip data throws a plain error. */
+export async function* readUnpackedPieces(path: string): AsyncGenerator<string> {
+  const [start] = readChunks(path, 2, 2);
+  const isPacked = start?.[0] === 0x1f && start[1] === 0x8b;
+  const chunks = readChunks(path, isPacked ? PIECE_BYTES : undefined);
+  const bytes = new ReadableStream<BufferSource>({
+    pull(stream): void {
+      const { done, value } = chunks.next();
+      if (done) stream.close();
+      else stream.enqueue(value.slice());
+    },
+  });
+  const decoder = new TextDecoder();
+  try {
+    for await (const piece of isPacked ? bytes.pipeThrough(new DecompressionStream("gzip")) : bytes) {
+      yield decoder.decode(piece, { stream: true });
+    }
+  } finally {
+    chunks.return(undefined);
+  }
 }
 
 /** Reads a file of results, or stdin for `-`. Its first bytes, and not its name, say whether it is gzipped. */

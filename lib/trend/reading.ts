@@ -8,7 +8,7 @@ import type { ResultSet } from "../core/result_set.ts";
 import { listSome, plural, printable, quoted } from "../core/text.ts";
 import type { Source } from "../experiment/result_files.ts";
 import { readSource } from "../experiment/result_sources.ts";
-import { filterSets } from "../experiment/selection.ts";
+import { filterCases, filterSets } from "../experiment/selection.ts";
 import type { ReadOptions } from "../results/formats/reader.ts";
 import { SUBJECTS } from "../subjects/readers.ts";
 import { inputName, statOf } from "../system/files.ts";
@@ -105,7 +105,7 @@ export async function readHistory(sources: readonly Source[], options: HistoryOp
     if (order === "date") checkDate(set);
     if (!newest || order !== "date" || timeOf(set) >= timeOf(newest)) newest = set;
     for (const warning of set.warnings ?? []) warnings.add(warning);
-    builder.add(filter ? { ...set, cases: set.cases.filter((item) => matchesFilter(item, filter)) } : set);
+    builder.add(filter ? { ...set, cases: filterCases(set.cases, filter) } : set);
   }
   if (!newest) throw new RangeError("Cannot read a history of no sets");
   if (side !== undefined && !sawSides) throw new UserError("No set has several sides. Leave out --side.");
@@ -116,7 +116,7 @@ export async function readHistory(sources: readonly Source[], options: HistoryOp
   if (filter && history.series.length === 0) filterSets([newest], filter);
   return {
     history: order === "date" ? sortedByDate(history) : history,
-    newest: { ...newest, cases: newest.cases.filter((item) => !filter || matchesFilter(item, filter)) },
+    newest: { ...newest, cases: filter ? filterCases(newest.cases, filter) : newest.cases },
     warnings: [...lastWarnings(warnings), ...describeIdleRules(caseRules ?? [], history.series)],
   };
 }

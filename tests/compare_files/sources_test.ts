@@ -122,7 +122,7 @@ test("a long name's short label comes back from the folder of versus", async (cw
   writeFiles(cwd, { "stats.csv": sample("nsys.csv") });
   const { code, stderr } = await runScript(
     "versus",
-    ["cat {F}", "--case", "F=stats.csv", "--rounds", "1", "-o", "out"],
+    ["cat {F}", "--case", "F=stats.csv", "--value", "Avg", "--rounds", "1", "-o", "out"],
     { cwd },
   );
   assert.equal(code, 0, stderr);

@@ -4,6 +4,7 @@ import type { AppliedRule } from "../../core/case_rule.ts";
 import { zip } from "../../core/collections.ts";
 import { inUnitOf } from "../../core/figures.ts";
 import { relabelCases } from "../../core/kernel_names/case_labels.ts";
+import { hasParts, withPartsAsCases } from "../../core/parts.ts";
 import type { CaseResult, ResultSet } from "../../core/result_set.ts";
 import { median } from "../../stats/summary.ts";
 import { type Setup, setupOfCase, setupOfSet } from "./setup.ts";
@@ -72,6 +73,7 @@ export class HistoryBuilder {
   // Figures with equal setups share one object, which saves memory and makes them quick to compare.
   // They are kept by the facts of the set, then by those of the case.
   readonly #setups = new Map<string, Map<string, Setup>>();
+  #followsParts: boolean | undefined;
 
   add(set: ResultSet & SetSummary): void {
     const { label, source, startedAt, commit, bisectFlags } = set;
@@ -80,7 +82,10 @@ export class HistoryBuilder {
     const setKey = JSON.stringify(setFacts);
     const setups = this.#setups.get(setKey) ?? new Map<string, Setup>();
     this.#setups.set(setKey, setups);
-    for (const [given, known] of zip(set.cases, this.#series.add(set.cases, () => []))) {
+    // A history that began with a profile's kernels as plain cases goes on with them.
+    this.#followsParts ??= set.cases.length > 0 ? !set.cases.some(hasParts) : undefined;
+    const cases = this.#followsParts ? withPartsAsCases(set.cases) : set.cases;
+    for (const [given, known] of zip(cases, this.#series.add(cases, () => []))) {
       const { series, result } = seriesOf(given, set, known);
       series.rule = result.rule;
       const failure = result.failures.find(({ status }) => status === "failed");

@@ -139,3 +139,9 @@ export function labelKernels(names: Iterable<string>, most = 72): Map<string, st
   const numbered = numberedNames(kernels.map(({ label }) => shorten(label, 2 * most)));
   return new Map(kernels.map(({ name }, i) => [name, numbered[i]!]));
 }
+
+/** Gives the cases whose names are kernels' their short labels. */
+export function labelKernelCases<Case extends { name: string }>(cases: readonly Case[]): (Case & { label?: string })[] {
+  const labels = labelKernels(cases.map(({ name }) => name));
+  return cases.map((item) => ({ ...item, label: labels.get(item.name) }));
+}

@@ -20,7 +20,7 @@ function steps(from: number, to: number): number[] {
   return Array.from({ length: Math.max(0, Math.floor(to) - Math.ceil(from) + 1) }, (_, i) => Math.ceil(from) + i);
 }
 
-function linearTicks(min: number, max: number, most: number): number[] {
+export function linearTicks(min: number, max: number, most: number): number[] {
   const least = (max - min) / most;
   const power = 10 ** Math.floor(Math.log10(least));
   const step = [1, 2, 5, 10].map((factor) => factor * power).find((size) => size >= least) ?? 10 * power;

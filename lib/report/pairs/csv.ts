@@ -1,8 +1,9 @@
 import { worstFirst } from "../../compare/order.ts";
-import type { Comparison } from "../../compare/types.ts";
+import type { CaseComparison, Comparison } from "../../compare/types.ts";
 import type { Cell } from "../../core/csv.ts";
 import { type ResultSet, scaleOf } from "../../core/result_set.ts";
 import type { Measure } from "../../stats/summary.ts";
+import { describePart } from "../parts/steps.ts";
 import { remarkOf } from "../wording.ts";
 import { describeFailure, summariseAlone } from "./baseline.ts";
 import type { Results } from "./types.ts";
@@ -31,7 +32,14 @@ type Row = Partial<Record<typeof COLUMNS[number], Cell>>;
 
 function comparedRows(comparison: Comparison): Row[] {
   const { cases, reference, candidate } = comparison;
-  return worstFirst(cases).map((item) => {
+  const withParts = (item: CaseComparison): CaseComparison[] => [
+    item,
+    ...(item.breakdown?.parts ?? []).map((part) => {
+      const note = [part.change && describePart(part), part.note].filter(Boolean).join("; ");
+      return { ...part, group: item.name, note };
+    }),
+  ];
+  return worstFirst(cases).flatMap(withParts).map((item) => {
     const { name, group, verdict, speedup, low, high, p } = item;
     const { unit, higherIsBetter } = scaleOf(item, comparison.reference);
     // A row has one unit. Where the new side has another, the note names it.

@@ -1,8 +1,10 @@
 import { isGated } from "../../compare/case_rules.ts";
+import { slowerPartsOf } from "../../compare/gate.ts";
 import { SAME_WITHIN } from "../../compare/limits.ts";
 import { isJudged } from "../../compare/order.ts";
 import type { CaseComparison, Comparison } from "../../compare/types.ts";
-import { plural } from "../../core/text.ts";
+import { listSome, plural } from "../../core/text.ts";
+import { formatPercent } from "../../core/units.ts";
 import { NO_ANSWER_TITLE } from "../no_answer.ts";
 import { settingsOfSame, withinMargin } from "../wording.ts";
 import { describeHoldup } from "./holdups.ts";
@@ -34,9 +36,29 @@ function describeLeaning(comparison: Comparison): string | undefined {
   return `${candidate.label} looks ${leaning} than ${reference.label} in ${share}, but it takes more rounds to be sure`;
 }
 
+/** Says by how much a lone total changed, or which parts fail a comparison whose cases are not slower themselves. */
+function describeTotals({ overall, counts, cases, reference, candidate }: Comparison): string | undefined {
+  const parts = cases.flatMap(slowerPartsOf).map(({ label }) => label);
+  if (counts.slower === 0 && parts.length > 0) {
+    return `SLOWER: ${candidate.label} is slower than ${reference.label} in ${plural(parts.length, "kernel")} ` +
+      `(${listSome(parts, 2)}), and not faster in all`;
+  }
+  const [total, other] = cases;
+  if (!total?.breakdown || other) return undefined;
+  const change = 1 / (total.speedup ?? 1) - 1;
+  const amount = `${formatPercent(Math.abs(change))} ${change > 0 ? "more" : "less"} ${total.label}`;
+  const finding = `${overall.toUpperCase()}: ${candidate.label} takes ${amount} than ${reference.label}`;
+  if (overall === "slower" || overall === "faster") return finding;
+  return overall === "inconclusive" && change !== 0
+    ? `${finding}, but it takes more rounds to rule out noise`
+    : undefined;
+}
+
 /** The verdict of a comparison whose cases all count. */
 function verdictSentence(comparison: Comparison): string {
   const { overall, holdups, counts, cases, reference, candidate } = comparison;
+  const ofTotals = describeTotals(comparison);
+  if (ofTotals) return ofTotals;
   const of = (count: number): string => `${count} of ${plural(cases.length, "case")}`;
   const broken = cases.filter(({ nowFails }) => nowFails).length;
   const open = counts.inconclusive > 0 ? `; ${counts.inconclusive} inconclusive` : "";

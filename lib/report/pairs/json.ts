@@ -1,6 +1,6 @@
 import { worstFirst, worstOf } from "../../compare/order.ts";
-import type { CaseComparison, Comparison, Side } from "../../compare/types.ts";
-import type { Json } from "../../core/json.ts";
+import type { CaseComparison, Comparison, Share, Side } from "../../compare/types.ts";
+import type { Json, JsonRecord } from "../../core/json.ts";
 import { type ResultSet, type Scale, scaleOf } from "../../core/result_set.ts";
 import type { Measure } from "../../stats/summary.ts";
 import { NO_ANSWER_VERDICT } from "../no_answer.ts";
@@ -33,7 +33,7 @@ function scalesOfSides(item: CaseComparison, { reference, candidate }: Compariso
   return sides.flatMap(([side, set]) => side?.centre === undefined ? [] : [scaleOf(side.result, set)]);
 }
 
-function caseJson(item: CaseComparison, comparison: Comparison): Json {
+function caseJson(item: CaseComparison, comparison: Comparison): JsonRecord {
   const { name, verdict, speedup = null, low = null, high = null, p = null, group, nowFails, note } = item;
   const { roundsNeeded, changeAtMost, rounds, noiseUnknown, holdup } = item;
   const scale = scaleOf(item, comparison.reference);
@@ -65,6 +65,23 @@ function caseJson(item: CaseComparison, comparison: Comparison): Json {
   };
 }
 
+/** A case, and after a total its parts. */
+function casesJson(item: CaseComparison, comparison: Comparison): Json[] {
+  const { breakdown, reference, candidate } = item;
+  if (!breakdown) return [caseJson(item, comparison)];
+  const shareJson = ({ ms, addedMs }: Share): JsonRecord => ({ addedMs, referenceMs: ms[0], newMs: ms[1] });
+  const parts = breakdown.parts.map((part) => {
+    const { label, change } = part;
+    return { ...caseJson(part, comparison), label, partOf: item.name, change, ...shareJson(part) };
+  });
+  const operators = breakdown.operators.map((operator) => ({ name: operator.name, ...shareJson(operator) }));
+  const addedMs = (candidate?.centre ?? 0) - (reference?.centre ?? 0);
+  return [
+    { ...caseJson(item, comparison), addedMs, operators: operators.length > 0 ? operators : undefined },
+    ...parts,
+  ];
+}
+
 /** The scale that all figures share, if they do. */
 function sharedScale(comparison: Comparison): Scale | undefined {
   const scales = comparison.cases.flatMap((item) => scalesOfSides(item, comparison));
@@ -93,7 +110,7 @@ function comparisonJson(comparison: Comparison): { version: Version; [key: strin
     })),
     warnings,
     notes: notesOf([reference, candidate]),
-    cases: worstFirst(comparison.cases).map((item) => caseJson(item, comparison)),
+    cases: worstFirst(comparison.cases).flatMap((item) => casesJson(item, comparison)),
   };
 }
 

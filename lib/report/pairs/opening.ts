@@ -2,6 +2,7 @@ import type { Comparison } from "../../compare/types.ts";
 import { distinct } from "../../core/collections.ts";
 import { type Block, heading, paragraphs } from "../blocks.ts";
 import { holdupBlocks } from "../no_answer.ts";
+import { breakdownBlocks } from "../parts/blocks.ts";
 import { notesOf } from "../wording.ts";
 import { describeTimed } from "./baseline.ts";
 import { titleOfSets } from "./entries.ts";
@@ -63,7 +64,10 @@ function topBlocks(results: Results, leadingChart: readonly Block[]): Block[] {
 export function openingOf(lineups: readonly Lineup[], results: Results): Block[] {
   const { comparisons } = results;
   const shared = sharedWarnings(comparisons);
-  const leadingChart = intervalBlocks(lineups.flatMap(({ entries }) => entries));
+  const all = lineups.flatMap(({ entries }) => entries);
+  // A lone total leads with its waterfall.
+  const isLoneTotal = all.length === 1 && all[0]?.judged?.breakdown !== undefined;
+  const leadingChart = isLoneTotal ? [] : intervalBlocks(all);
 
   function comparisonBlocks(comparison: Comparison): Block[] {
     const { reference, candidate, warnings } = comparison;
@@ -72,13 +76,14 @@ export function openingOf(lineups: readonly Lineup[], results: Results): Block[]
     const verdict = comparisons.length > 1
       ? [heading(titleOfSets([reference, candidate])), ...verdictBlocks(comparison)]
       : [];
-    const ownChart = leadingChart.length > 0 ? [] : intervalBlocks(entries);
+    const ownChart = leadingChart.length > 0 || isLoneTotal ? [] : intervalBlocks(entries);
     const hasChart = leadingChart.length + ownChart.length > 0;
     return [
       ...verdict,
       ...ownWarnings,
       ...ownChart,
       ...findingBlocks(entries),
+      ...breakdownBlocks(comparison),
       ...machineDifferences(comparison),
       ...solverChanges(entries),
       ...(hasChart ? [] : histogramBlocks(comparison)),

@@ -6,8 +6,9 @@ import { type ResultSet, scaleOf } from "../../core/result_set.ts";
 import { type Column, formatTable } from "../../core/table.ts";
 import { joinLines, printable } from "../../core/text.ts";
 import type { Measure } from "../../stats/summary.ts";
-import { right } from "../blocks.ts";
+import { group, right } from "../blocks.ts";
 import { formatHoldups, noAnswerBanner } from "../no_answer.ts";
+import { breakdownTables, OVERLAP, totalsOf } from "../parts/tables.ts";
 import { namesOfSets } from "../set_names.ts";
 import { bold, formatTerminal, paintHeading, paintVerdict } from "../terminal.ts";
 import {
@@ -63,6 +64,7 @@ export function formatComparison(comparison: Comparison, { colour = false }: { c
   const fields = fieldsOf(comparison);
   const [header = "", ...rows] = formatTable(fields, cases.map((item) => fields.map(({ text }) => text(item))));
   const directions = describeDirections(cases.map((item) => scaleOf(item, comparison.reference)));
+  const breakdowns = totalsOf(comparison).flatMap(breakdownTables);
   return joinLines([
     paintHeading(headline(comparison), comparison.overall, colour),
     [describeCounts(comparison), describeGeomean(comparison)].filter(Boolean).join("; "),
@@ -70,6 +72,8 @@ export function formatComparison(comparison: Comparison, { colour = false }: { c
     bold(header, colour),
     ...rows.map((row) => row.replace(/^\w+/, (verdict) => paintVerdict(verdict, colour))),
     "",
+    ...breakdowns.flatMap((blocks) => [formatTerminal([group(...blocks)], colour).trimEnd(), ""]),
+    ...breakdowns.length > 0 ? [OVERLAP] : [],
     ...directions ? [printable(directions)] : [],
     explainVerdicts([comparison]),
     ...notesOf([reference, candidate]).map(printable),

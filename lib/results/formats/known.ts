@@ -13,6 +13,18 @@ export interface Format {
 /** The formats of other programs, in the order in which they are tried. */
 export const FORMATS: readonly Format[] = [
   {
+    name: "torch-profiler",
+    title: "a trace of PyTorch's profiler",
+    marks: [/"traceEvents"\s*:/],
+    load: async () => (await import("../profile/trace.ts")).readTrace,
+  },
+  {
+    name: "rocprof",
+    title: "rocprofv3's JSON",
+    marks: [/"rocprofiler-sdk-tool"\s*:/],
+    load: async () => (await import("../profile/trace.ts")).readTrace,
+  },
+  {
     name: "nvbench",
     title: "nvbench's JSON",
     marks: [/"benchmarks"\s*:\s*\[|"nvbench"\s*:/, /"(states|sm_version|nvbench)"\s*:/],
@@ -156,6 +168,12 @@ export const FORMATS: readonly Format[] = [
     title: "the text of torch.utils.benchmark",
     marks: [/\d threads: -|<torch\.utils\.benchmark\./],
     load: async () => (await import("./torch_benchmark.ts")).readTorchBenchmark,
+  },
+  {
+    name: "torch-profiler",
+    title: "the table of PyTorch's profiler",
+    marks: [/# of Calls/, /Self (CUDA|XPU|HIP)/],
+    load: async () => (await import("../profile/torch_table.ts")).readTorchTable,
   },
   {
     name: "vllm",

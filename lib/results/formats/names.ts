@@ -35,10 +35,3 @@ export function warnOfLookAlikes(cases: readonly CaseResult[], source: string, a
   const names = listSome(repeated.map(([name]) => printable(shorten(name, 60))), 2);
   return [`${source} has cases that look alike (${names}), so they are numbered and matched in order. ${advice}.`];
 }
-
-/** Labels kernels without their return type and parameters, wherever that leaves them apart. */
-export function labelKernels(cases: readonly CaseResult[]): CaseResult[] {
-  const shortOf = ({ name }: CaseResult): string => name.replace(/^void /, "").replace(/(?<=[\w>])\([^()]*\)$/, "");
-  const byLabel = groupBy(cases, shortOf);
-  return cases.map((item) => byLabel.get(shortOf(item))?.length === 1 ? { ...item, label: shortOf(item) } : item);
-}

@@ -1,9 +1,11 @@
 import { type CaseName, DEVICE, keyed } from "../../core/case_keys.ts";
 import { distinct, groupBy } from "../../core/collections.ts";
 import { inputError } from "../../core/errors.ts";
+import { labelKernelCases } from "../../core/kernel_names/labels.ts";
+import type { CaseResult } from "../../core/result_set.ts";
 import { listSome, printable, quoted } from "../../core/text.ts";
-import { caseOf, poolRepeats } from "./cases.ts";
-import { labelKernels } from "./names.ts";
+import { PartTally, requireWhole, threadsOf } from "../profile/tally.ts";
+import { caseOf, numberOf, poolRepeats } from "./cases.ts";
 import { findMetrics, type Launch, type Metric } from "./ncu_metrics.ts";
 import { type Extracted, type Input, unknownValue } from "./reader.ts";
 import { scaleOf } from "./scales.ts";
@@ -41,7 +43,18 @@ function nameOf({ kernel, grid, block, device }: Launch, hasOneShape: boolean): 
   return { ...name, settings: { ...hasOneShape ? Object.fromEntries(shape) : {}, [DEVICE]: device } };
 }
 
-/** Reads what Nsight Compute prints, with `--csv` or without. Each launch is a sample. */
+/** ncu replays each kernel alone, and by default with cold caches and fixed clocks, so its times are like no others. */
+function readProfile(durations: readonly Metric[], input: Input): CaseResult[] {
+  const tally = new PartTally(input.source);
+  for (const { launch: { kernel, grid, block, count }, name, unit, value, line } of durations) {
+    const { factor } = scaleOf(unit, input.options, { file: input.source, line }, name);
+    const size = threadsOf(`${grid} ${block}`.match(/\d+/g) ?? []);
+    tally.add({ name: kernel, launches: count, ms: count * numberOf(value) * factor, size }, line);
+  }
+  return tally.cases("replayed");
+}
+
+/** Reads what Nsight Compute prints, with `--csv` or without. With `--value`, each launch is a sample of a plain case. */
 export function readNcu(input: Input): Extracted | undefined {
   const found = findMetrics(input);
   if (!found) return undefined;
@@ -52,14 +65,21 @@ export function readNcu(input: Input): Extracted | undefined {
     const cause = `${quoted(foreign.value)} shows that a point marks thousands here`;
     throw inputError({ file: input.source, line: foreign.line }, cause, "Run ncu with LC_ALL=C");
   }
-  const byKernel = groupBy(chooseMetrics(metrics, input), ({ launch }) => launch.kernel);
+  const chosen = chooseMetrics(metrics, input);
+  const error = /^==ERROR== (.*)/m.exec(input.text)?.[1];
+  if (input.options.value === undefined) {
+    requireWhole(warnings, input.source);
+    if (!error) return { cases: readProfile(chosen, input), warnings };
+    const cause = `it may lack kernels, since ncu says ${quoted(error)}`;
+    throw inputError({ file: input.source }, cause, "Profile again, or judge each kernel alone with --value Duration");
+  }
+  const byKernel = groupBy(chosen, ({ launch }) => launch.kernel);
   const cases = [...byKernel.values()].flatMap((own) => {
     const hasOneShape = distinct(own.map(({ launch }) => launch.grid + launch.block)).length === 1;
     return own.map(({ launch, name, unit, value, line }) =>
       caseOf(nameOf(launch, hasOneShape), [value], scaleOf(unit, input.options, { file: input.source, line }, name))
     );
   });
-  const error = /^==ERROR== (.*)/m.exec(input.text)?.[1];
   if (error) warnings.push(`${input.source} may lack kernels, since ncu says ${quoted(error)}.`);
-  return { cases: labelKernels(poolRepeats(cases)), warnings };
+  return { cases: labelKernelCases(poolRepeats(cases)), warnings };
 }

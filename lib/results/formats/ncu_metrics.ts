@@ -10,6 +10,8 @@ export interface Launch {
   grid: string;
   block: string;
   device: string;
+  /** How many launches the metrics are the average of. */
+  count: number;
 }
 
 export interface Metric {
@@ -55,7 +57,7 @@ function isMetric(heading: string): boolean {
 function launchOf(cells: Cells): Launch {
   const [kernel = "", grid = "", block = "", device = ""] = ["Kernel Name", "Grid Size", "Block Size", "Device"]
     .map((heading) => cells.get(heading));
-  return { kernel, grid, block, device };
+  return { kernel, grid, block, device, count: Number(cells.get("Invocations") ?? 1) };
 }
 
 /** A row for each metric. The columns of the rules come after its value, and only a rule's row has them all. */
@@ -96,7 +98,7 @@ function inText(input: Input): Found[] {
   let section = "";
   return splitLines(input.text).flatMap((text, i) => {
     const [, kernel, grid = "", block = "", device = ""] = LAUNCH_LINE.exec(text) ?? [];
-    if (kernel) launch = { kernel, grid, block, device };
+    if (kernel) launch = { kernel, grid, block, device, count: Number(/\bInvocations (\d+)/.exec(text)?.[1] ?? 1) };
     section = /^\s*Section: (.*)/.exec(text)?.[1]?.trim() ?? section;
     const table = byLine.get(i + 1);
     return table && launch ? inDetails(table, input, { launch, section }) : [];

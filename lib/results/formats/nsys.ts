@@ -1,11 +1,14 @@
 import { keyed } from "../../core/case_keys.ts";
 import { groupBy } from "../../core/collections.ts";
 import { inputError } from "../../core/errors.ts";
+import { labelKernelCases } from "../../core/kernel_names/labels.ts";
 import { parseInteger, sum } from "../../core/numbers.ts";
 import type { CaseResult } from "../../core/result_set.ts";
+import { conversion } from "../../core/unit_table.ts";
+import { transferName } from "../profile/names.ts";
+import { PartTally, requireAllRows, requireWhole, threadsOf } from "../profile/tally.ts";
 import { caseOf, isNumeric, numberOf, numberRepeats, poolRepeats } from "./cases.ts";
 import { type CsvRecord, type CsvTable, findTables, wholeRows } from "./embedded_csv.ts";
-import { labelKernels } from "./names.ts";
 import { type Extracted, type Input, unknownValue } from "./reader.ts";
 import { scaleOf } from "./scales.ts";
 import { findTextTables } from "./text_tables.ts";
@@ -74,18 +77,68 @@ function casesOfTable(table: CsvTable, input: Input): { cases: CaseResult[]; war
   return { cases: isTrace(table) ? poolRepeats(cases) : cases, warnings };
 }
 
-/** Reads `nsys stats`, as tables or CSV. Of several reports it takes the summary of the kernels, or else their trace. */
+function isCopySummary({ header }: CsvTable): boolean {
+  return header.includes("Operation") && header.some((name) => name.startsWith("Total Time"));
+}
+
+/** The threads of a row's launches, or the bytes of its copy. Only the trace and the summary by grid have them. */
+function sizeOf({ cells }: CsvRecord): number | undefined {
+  const extents = [...cells].filter(([name]) => /^(Grd|Blk)[XYZ]$|XYZ$/.test(name));
+  const [heading = "", bytes] = [...cells].find(([name]) => name.startsWith("Bytes")) ?? [];
+  const factor = conversion(/\((.*)\)/.exec(heading)?.[1] ?? "B", "B") ?? NaN;
+  // nsys rounds a small copy to 0.000 MB.
+  return threadsOf(extents.flatMap(([, cell]) => cell.match(/\d+/g) ?? [])) ?? Math.max(1, numberOf(bytes) * factor);
+}
+
+function readProfile(tables: readonly CsvTable[], input: Input): Extracted {
+  const tally = new PartTally(input.source);
+  const warnings = tables.flatMap((table) => {
+    const { header, line } = table;
+    const column = header.find((name) => /^(Total Time|Duration)/.test(name)) ?? "";
+    const { factor } = scaleOf(TIME.exec(column)?.[3] ?? "", input.options, { file: input.source, line }, column);
+    const nameColumn = header.findLast((name) => NAME.test(name)) ?? "";
+    const countColumn = header.find((name) => COUNT.test(name));
+    const { rows, warnings } = wholeRows(table, input, (cells) => isNumeric(cells.get(countColumn ?? column) ?? ""));
+    requireWhole(warnings, input.source);
+    const share = header.find((name) => name.includes("%")) ?? "";
+    const shareOf = ({ cells }: CsvRecord): number => numberOf(cells.get(share));
+    requireAllRows(rows.map((row) => ({ time: numberOf(row.cells.get(column)), percent: shareOf(row) })), input.source);
+    for (const row of rows) {
+      const { cells } = row;
+      const name = cells.get(nameColumn) ?? "";
+      tally.add({
+        name: /^\[CUDA mem/.test(name) ? transferName(name) : name,
+        launches: countColumn ? numberOf(cells.get(countColumn)) : 1,
+        ms: numberOf(cells.get(column)) * factor,
+        size: sizeOf(row),
+        registers: numberOf(cells.get("Reg/Trd")) || undefined,
+      }, row.line);
+    }
+    return warnings;
+  });
+  return { cases: tally.cases(), warnings };
+}
+
+/**
+ * Reads `nsys stats`, as tables or CSV. Of several reports it takes the summaries of the kernels and the copies, or else
+ * their trace. With `--value`, each row is a plain case.
+ */
 export function readNsys(input: Input): Extracted | undefined {
   const all = [...findTables(input, /Total|Duration/, isHeader), ...findTextTables(input, isHeader)];
   const timed = all.filter(({ header }) => header.some((name) => /^(Total Time|Duration)/.test(name)));
   if (timed.length === 0) return undefined;
   const traces = timed.filter((table) => isTrace(table) && table.header.includes("GrdX"));
   const ofKernels = [timed.filter(isKernelSummary), traces].find(({ length }) => length > 0);
+  if (ofKernels && input.options.value === undefined) {
+    // Several summaries in one output, such as by name and by grid, are of the same launches.
+    const alike = ofKernels.filter(({ header }) => String(header) === String(ofKernels[0]?.header));
+    return readProfile([...alike, ...ofKernels === traces ? [] : timed.filter(isCopySummary)], input);
+  }
   const found = (ofKernels ?? timed).map((table) => casesOfTable(table, input));
   const warnings = found.flatMap((item) => item.warnings);
   if (!ofKernels) {
     const advice = "Ask nsys stats for --report cuda_gpu_kern_sum";
     warnings.push(`${input.source} times API calls, ranges or copies, not kernels alone. ${advice}.`);
   }
-  return { cases: labelKernels(numberRepeats(found.flatMap(({ cases }) => cases))), warnings };
+  return { cases: labelKernelCases(numberRepeats(found.flatMap(({ cases }) => cases))), warnings };
 }

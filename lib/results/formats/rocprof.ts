@@ -1,12 +1,16 @@
+import { labelKernelCases } from "../../core/kernel_names/labels.ts";
 import { parseInteger } from "../../core/numbers.ts";
+import type { Part } from "../../core/process_record.ts";
 import type { CaseResult } from "../../core/result_set.ts";
-import { caseOf, isNumeric, numberRepeats, poolRepeats } from "./cases.ts";
+import { transferName } from "../profile/names.ts";
+import { PartTally, requireAllRows, requireWhole, threadsOf } from "../profile/tally.ts";
+import { caseOf, isNumeric, numberOf, numberRepeats } from "./cases.ts";
 import { type CsvRecord, findTables, wholeRows } from "./embedded_csv.ts";
-import { labelKernels } from "./names.ts";
 import { type Extracted, type Input, unknownValue } from "./reader.ts";
 import { NANOSECONDS } from "./scales.ts";
 
 const STATISTICS = ["Name", "Calls", "TotalDurationNs"];
+const COPIES = ["Direction", "Start_Timestamp", "End_Timestamp"];
 const TRACE = ["Kernel_Name", "Start_Timestamp", "End_Timestamp"];
 /** The statistics of API calls, of copies and of whole domains have the same header as those of kernels. */
 const OTHER_FILE = /(api|hip|hsa|copy|memory|allocation|domain|marker)_stats\.csv$/;
@@ -25,33 +29,53 @@ function caseOfStatistics({ cells }: CsvRecord, input: Input): CaseResult {
   return column === "AverageNs" ? { ...result, calls: parseInteger(cells.get("Calls") ?? "") } : result;
 }
 
-function caseOfLaunch({ cells }: CsvRecord, input: Input): CaseResult {
-  if (input.options.value !== undefined) throw unknownValue(input, []);
+function partOfLaunch({ cells }: CsvRecord): Part {
   // Timestamps can be too large for a double to hold them to the nanosecond.
   const start = cells.get("Start_Timestamp") ?? "";
   const end = cells.get("End_Timestamp") ?? "";
-  const duration = /^\d+ \d+$/.test(`${start} ${end}`) ? Number(BigInt(end) - BigInt(start)) : NaN;
-  return caseOf(kernelName(cells.get("Kernel_Name")), [duration], NANOSECONDS);
+  const ms = /^\d+ \d+$/.test(`${start} ${end}`) ? Number(BigInt(end) - BigInt(start)) / 1e6 : NaN;
+  const name = cells.get("Kernel_Name") ?? transferName(cells.get("Direction") ?? "");
+  // Its grids count threads.
+  const size = threadsOf([...cells].filter(([heading]) => /^Grid_Size/i.test(heading)).map(([, cell]) => cell));
+  return { name, launches: 1, ms, size, registers: numberOf(cells.get("VGPR_Count")) || undefined };
 }
 
-/** Reads the kernel statistics of rocprofv3 or rocprof, or rocprofv3's kernel trace, where each launch is a sample. */
+function partOfStatistics({ cells }: CsvRecord): Part {
+  const ms = numberOf(cells.get("TotalDurationNs")) / 1e6;
+  return { name: cells.get("Name") ?? "", launches: numberOf(cells.get("Calls")), ms };
+}
+
+/** Reads the kernel statistics of rocprofv3 or rocprof, or rocprofv3's trace. With `--value`, each row is a plain case. */
 export function readRocprof(input: Input): Extracted | undefined {
   const has = (names: string[], wanted: string[]): boolean => wanted.every((name) => names.includes(name));
-  const tables = findTables(input, /Name/, (names) => has(names, STATISTICS) || has(names, TRACE));
+  const isHeader = (names: string[]): boolean => [STATISTICS, TRACE, COPIES].some((wanted) => has(names, wanted));
+  const tables = findTables(input, /Name|Direction/, isHeader);
   const [first] = tables;
   // A file of hardware counters has a row for each counter of each launch.
   if (!first || first.header.includes("Counter_Name")) return undefined;
-  const isTrace = has(first.header, TRACE);
+  const isTrace = !has(first.header, STATISTICS);
   const isRow = (cells: ReadonlyMap<string, string>): boolean =>
     isNumeric(cells.get(isTrace ? "Start_Timestamp" : "Calls") ?? "");
   const found = tables.map((table) => wholeRows(table, input, isRow));
   const rows = found.flatMap(({ rows }) => rows);
   const warnings = found.flatMap(({ warnings }) => warnings);
-  const cases = isTrace
-    ? poolRepeats(rows.map((row) => caseOfLaunch(row, input)))
-    : numberRepeats(rows.map((row) => caseOfStatistics(row, input)));
-  if (OTHER_FILE.test(input.source) || (cases.length > 0 && cases.every(({ name }) => OTHER_NAME.test(name)))) {
+
+  const isOfCalls = OTHER_FILE.test(input.source) ||
+    (rows.length > 0 && rows.every(({ cells }) => OTHER_NAME.test(cells.get("Name") ?? "")));
+  if (isOfCalls) {
     warnings.push(`${input.source} times API calls or copies, not kernels. Those are in the file kernel_stats.csv.`);
   }
-  return { cases: labelKernels(cases), warnings };
+  if (isOfCalls || input.options.value !== undefined) {
+    if (isTrace) throw unknownValue(input, []);
+    return { cases: labelKernelCases(numberRepeats(rows.map((row) => caseOfStatistics(row, input)))), warnings };
+  }
+  requireWhole(warnings, input.source);
+  const shares = rows.map(({ cells }) => ({
+    time: numberOf(cells.get("TotalDurationNs")),
+    percent: numberOf(cells.get("Percentage")),
+  }));
+  requireAllRows(shares, input.source);
+  const tally = new PartTally(input.source);
+  for (const row of rows) tally.add(isTrace ? partOfLaunch(row) : partOfStatistics(row), row.line);
+  return { cases: tally.cases(), warnings };
 }

@@ -160,8 +160,9 @@ export class CaseGatherer {
       if (result.status !== "ok") return this.#trouble(record, result);
       if (!measuresAlike(result, facts)) return this.#trouble(record, UNIT_CHANGED);
       const solver = this.#shared(result.solver);
-      if (packs) return this.#packed.add(result.samples, originOf(solver));
-      const observation = { samples: result.samples, run, round, host, device, gpu, solver };
+      if (packs && !result.parts) return this.#packed.add(result.samples, originOf(solver));
+      const observation: Observation = { samples: result.samples, run, round, host, device, gpu, solver };
+      if (result.parts) observation.parts = result.parts;
       return failure ? { ...this.#trouble(record, failure), observation } : observation;
     }, results);
   }

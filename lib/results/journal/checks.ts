@@ -76,6 +76,16 @@ const RUN_FIELDS: Fields = {
   commits: optional(isTextTable),
 };
 
+const isAmount = (value: unknown): boolean => typeof value === "number" && value >= 0;
+const PART_FIELDS: Fields = {
+  name: isText,
+  launches: isAmount,
+  ms: isAmount,
+  size: optional(isAmount),
+  operator: optionalText,
+  registers: optional(isAmount),
+};
+
 const RESULT_FIELDS: Fields = {
   case: isText,
   side: isText,
@@ -95,6 +105,7 @@ const RESULT_FIELDS: Fields = {
   higherIsBetter: optionalSwitch,
   timing: optionalText,
   solver: optionalText,
+  parts: optional(listOf(recordOf(PART_FIELDS))),
   cause: optionalText,
   detail: optionalText,
   secrets: optional(isRecord),

@@ -75,6 +75,7 @@ function toOutcome(item: CaseResult): Outcome {
     step: item.step,
     mixed: item.mixed,
     solver: observations[0]?.solver,
+    parts: observations[0]?.parts,
   };
 }
 

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { matchCases } from "../../core/case_matching.ts";
 import { distinct, groupBy } from "../../core/collections.ts";
 import { asUserError } from "../../core/errors.ts";
+import { keepParts, totalOf } from "../../core/parts.ts";
 import type { Outcome, Result } from "../../core/process_record.ts";
 import { condensed, joinSamples } from "../../core/samples.ts";
 import { joinLines } from "../../core/text.ts";
@@ -90,16 +91,19 @@ function toResults({ work, job }: Task<CommandJob>, outcomes: readonly Outcome[]
     // A process that failed as a whole may have been about to print a case that matches.
     const isExempt = result.case === work.id && result.status === "failed";
     const isWanted = !only || wanted?.has(result) || only.includes(result.case);
-    const isKept = isExempt || (isWanted && (pattern?.test(result.name) ?? true));
-    return isKept ? job.sides.map((side) => ({ side, ...result })) : [];
+    const matching = !pattern || pattern.test(result.name) ? result : keepParts(result, pattern);
+    const kept = isExempt ? result : isWanted && matching;
+    return kept ? job.sides.map((side) => ({ side, ...kept })) : [];
   });
 }
 
 /** A case that stands in several files of one process has the samples of them all, unless one of them failed. */
 function merged(outcomes: readonly Outcome[]): Outcome[] {
   return [...groupBy(outcomes, ({ name }) => name).values()].map((alike) => {
-    const samples = condensed(joinSamples(alike));
-    return alike.find(({ status }) => status !== "ok") ?? { ...alike[0], samples };
+    // The profiles of a program's several processes add up.
+    const parts = alike.flatMap(({ parts = [] }) => parts);
+    const figure = parts.length > 0 ? totalOf(parts) : { samples: condensed(joinSamples(alike)) };
+    return alike.find(({ status }) => status !== "ok") ?? { ...alike[0], ...figure };
   });
 }
 

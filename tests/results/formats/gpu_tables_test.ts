@@ -176,24 +176,31 @@ Deno.test("Triton: a table without a unit asks for one, and says which columns i
   assert.deepEqual(figuresOf(set), { "M=1 N=2 Mine": "3", "M=1 N=2 Theirs": "4.5" });
 });
 
-Deno.test("rocprof: the older names, the trace's samples, and a warning for API calls", async () => {
+Deno.test("rocprof: the older names, the trace's launches, and a warning for API calls", async () => {
   const header = '"Name","Calls","TotalDurationNs","AverageNs","Percentage"';
   const old = await reading(lines(header, '"axpy(int, float*) [clone .kd]",2,4000,2000,60', "scan.kd,1,1000,1000,40"));
-  assert.deepEqual([figuresOf(old), old.warnings], [{ "axpy(int, float*)": "0.002", scan: "0.001" }, []]);
+  assert.deepEqual([figuresOf(old), old.warnings], [{
+    "GPU time": "0.005",
+    "axpy(int, float*)": "0.002",
+    scan: "0.001",
+  }, []]);
   assert.match((await reading(lines(header, "hipMemcpy,2,8,4,100"))).warnings[0], /API calls/);
   const trace = lines(
     "Kind,Kernel_Name,Start_Timestamp,End_Timestamp",
     "KERNEL_DISPATCH,k,1700000000000000001,1700000000000001002",
     "KERNEL_DISPATCH,k,1700000000000002000,1700000000000005000",
   );
-  assert.deepEqual(await figures(trace), { k: "0.001001 0.003" });
+  assert.deepEqual(await figures(trace), { "GPU time": "0.004001", k: "0.0020005" });
 });
 
 Deno.test("nsys: the kernels' report is chosen among several, and its header gives the unit", async () => {
   const api = lines("Time (%),Total Time (ns),Num Calls,Avg (ns),Name", "100,9000,3,3000,cudaMalloc");
   const ranges = lines("Time (%),Total Time (us),Instances,Avg (us),Style,Range", "100,9,3,3,PushPop,step");
   const all = await reading(`Processing [r.sqlite]...\n${api}\n${sample("nsys.csv")}\n${ranges}`);
-  assert.deepEqual([all.cases.map(({ calls }) => calls), all.warnings], [[50, 50, 150], []]);
+  assert.deepEqual([all.cases[0].observations[0].parts.map(({ launches }) => launches), all.warnings], [
+    [50, 50, 150],
+    [],
+  ]);
   for (const text of [api, ranges]) {
     const found = await reading(text);
     assert.deepEqual(Object.values(figuresOf(found)), ["0.003"]);
@@ -202,11 +209,13 @@ Deno.test("nsys: the kernels' report is chosen among several, and its header giv
   assert.deepEqual(
     await figures(lines("Time(%),Total Time (ns),Instances,Average,Name", '100,"4,000",2,"2,000.0",k')),
     {
+      "GPU time": "0.004",
       k: "0.002",
     },
   );
   assert.equal((await figures(sample("nsys.csv"), { value: "Med" })).ampere_sgemm_128x64_nn, "1.22372");
   assert.deepEqual(await figures(lines("Start (ns),Duration (ns),GrdX,Name", "1,1000,4,k", "9,2000,4,k")), {
-    k: "0.001 0.002",
+    "GPU time": "0.003",
+    k: "0.0015",
   });
 });

@@ -12,15 +12,18 @@ Deno.test("nsys's table reads the same with a decimal comma", async () => {
 
 Deno.test("kernels whose names nsys cuts short to the same text are one row", async () => {
   const text = sample("nsys.txt").replace(/(blur|clamp)\(.*/g, "void each<…");
-  assert.deepEqual(await figures(text), { "void each<…": "0.025845" });
+  assert.deepEqual(await figures(text), { "GPU time": "62.028", "void each<…": "0.025845" });
   assert.deepEqual(await figures(text, { value: "Total Time" }), { "void each<…": "62.028" });
   await assert.rejects(reading(text, { value: "Med" }), /out:6: its name is cut short/);
 });
 
-Deno.test("ncu's launches are samples in any unit, and other grids are other cases", async () => {
+Deno.test("with --value, ncu's launches are samples in any unit, and other grids are other cases", async () => {
+  const byLaunch = { value: "gpu__time_duration.sum" };
   const alike = [launch(8, "usecond", "990.50"), launch(8, "nsecond", "1,020,000")];
-  assert.deepEqual(await figures(csv(DETAILS, ...alike)), { k: "0.9905 1.02" });
-  assert.deepEqual(await figures(csv(DETAILS, ...alike, launch(64, "ms", "n/a"))), {
+  assert.deepEqual(await figures(csv(DETAILS, ...alike), byLaunch), { k: "0.9905 1.02" });
+  assert.deepEqual(await figures(csv(DETAILS, ...alike)), { "GPU time": "2.0105", k: "1.00525" });
+  await assert.rejects(reading(csv(DETAILS, ...alike, launch(64, "ms", "n/a"))), /out:4: .*total would be too small/);
+  assert.deepEqual(await figures(csv(DETAILS, ...alike, launch(64, "ms", "n/a")), byLaunch), {
     "k grid=8x1x1 block=32x1x1": "0.9905 1.02",
     "k grid=64x1x1 block=32x1x1": "failed no_time",
   });
@@ -33,7 +36,7 @@ Deno.test("ncu's raw page has its units in a row", async () => {
     ["", "", "us", "register/thread"],
     [0, "k(int, float)", "12.50", 32],
   );
-  assert.deepEqual(await figures(text), { "k(int, float)": "0.0125" });
+  assert.deepEqual(await figures(text), { "GPU time": "0.0125", "k(int, float)": "0.0125" });
   assert.deepEqual(await figures(text, { value: "launch__registers_per_thread" }), { "k(int, float)": "32" });
 });
 

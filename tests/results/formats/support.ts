@@ -1,5 +1,6 @@
 import { readProgramOutput } from "../../../lib/results/program_output.ts";
 import { fixture, read } from "../../support/harness.ts";
+import { withPartsAsCases } from "../../../lib/core/parts.ts";
 
 export const sample = (name) => read(fixture("inputs", name));
 export const lines = (...all) => all.join("\n") + "\n";
@@ -11,5 +12,6 @@ export function figureOf({ observations, failures: [failure] }) {
   return observations.flatMap(({ samples }) => samples).map((value) => Number(value.toPrecision(6))).join(" ");
 }
 
-export const figuresOf = ({ cases }) => Object.fromEntries(cases.map((item) => [item.name, figureOf(item)]));
+export const figuresOf = ({ cases }) =>
+  Object.fromEntries(withPartsAsCases(cases).map((item) => [item.name, figureOf(item)]));
 export const figures = async (text, options) => figuresOf(await reading(text, options));
