@@ -42,6 +42,7 @@ const BENCHMARKS: Readonly<Record<string, readonly (keyof typeof INPUTS)[]>> = {
   journal: [],
   many_cases: [],
   why: [],
+  large_trace: [],
   fft_lists: [],
   fft_gpu: ["onGpu"],
   duel_gpu: ["onGpu"],

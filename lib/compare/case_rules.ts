@@ -47,7 +47,7 @@ export function withCaseRules(sets: readonly ResultSet[], given?: readonly CaseR
   const rules = given ?? sets.at(-1)?.caseRules ?? [];
   if (rules.length === 0) return [...sets];
   const apply = ruleApplier(rules);
-  const idle = describeIdleRules(rules, sets.flatMap(({ cases }) => cases));
+  const idle = describeIdleRules(rules, sets.flatMap(({ cases }) => withPartsAsCases(cases)));
   return sets.map((set) => ({
     ...set,
     cases: set.cases.map(apply),

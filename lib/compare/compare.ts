@@ -128,9 +128,10 @@ function addBreakdowns({ sets, settings, testable }: Draft, options: CompareOpti
     hasParts(reference.result) && hasParts(candidate.result) && !mismatch
   );
   const ofParts = { ...options, threshold: Math.max(SAME_WITHIN, settings.threshold) };
+  const ruled = ruleApplier(options.caseRules ?? sets[1].caseRules ?? []);
   for (const total of totals) {
     total.breakdown = breakDown(total, settings, (before, after) => {
-      const draft = draftOf([{ ...sets[0], cases: before }, { ...sets[1], cases: after }], ofParts);
+      const draft = draftOf([{ ...sets[0], cases: before.map(ruled) }, { ...sets[1], cases: after.map(ruled) }], ofParts);
       testCases(draft, draft.testable.length * totals.length * candidates, ofParts);
       return draft.cases;
     });

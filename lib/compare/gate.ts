@@ -80,7 +80,7 @@ export function holdupOf(item: CaseComparison, { bound, allowMissing }: PassRule
 export function slowLookingParts(total: CaseComparison, { bound }: PassRule): CaseComparison[] {
   if (!isGated(total) || total.verdict === "faster" || total.holdup || failsGate(total)) return [];
   const least = SAME_WITHIN * (total.reference?.centre ?? 0);
-  const parts = total.breakdown?.parts ?? [];
+  const parts = total.breakdown?.parts.filter(isGated) ?? [];
   return parts.filter(({ verdict, speedup = 1, addedMs }) =>
     verdict === "inconclusive" && reachesBound(speedup, bound) && addedMs >= least
   );

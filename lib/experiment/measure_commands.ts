@@ -9,6 +9,7 @@ import { type CommandSide, matchesNoCase, planCommands } from "../run/command/pl
 import { commandProtocol } from "../run/command/protocol.ts";
 import type { FinishedProcess } from "../run/executor.ts";
 import type { Work } from "../run/plan.ts";
+import { protocolOfProfiles } from "../run/profile/protocol.ts";
 import { UNREAD_FIGURES, UnreadError } from "../run/protocol.ts";
 import { note } from "../system/terminal.ts";
 import { measure, type MeasureOptions, type PlanDraft } from "./measure.ts";
@@ -78,9 +79,10 @@ export async function measureCommands(
   const settings = { ...draft.settings, ...figureSettings(figures), ...others };
   const described = await describe?.(work);
   const extra = described ? { ...draft.extra, ...described } : draft.extra;
+  const jobs = work.flatMap(({ jobs }) => jobs.map(({ data }) => data));
   const measured = await measure({ ...draft, work, warmup, settings, extra }, run, {
     ...options,
-    protocol: commandProtocol,
+    protocol: figures.kind === "profile" ? protocolOfProfiles(jobs) : commandProtocol,
     outputs: [{ prefix, sides: sides.map(({ name }) => name), holdsOneRun: true }],
     describesMachine: true,
     onFinish(finished) {

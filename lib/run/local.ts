@@ -93,10 +93,11 @@ class LocalProcesses<Data> {
       builds.watchPrepared(task.job, launch, this.#run.history.recordsOf(task.work.id));
     }
     const argv = await this.tools.commandFor(launch, this.signal);
+    const timed = { ...launch, env: { ...launch.env, ...launch.timedEnv } };
     const where = { device: seat.device, env: launch.env, isRepeat: task.repeat > 0 };
     const [{ startedAt, result }, gpu] = await this.watch.during(where, async () => {
       builds.check(task.job);
-      return { startedAt: new Date().toISOString(), result: await this.#spawn(argv, launch, true) };
+      return { startedAt: new Date().toISOString(), result: await this.#spawn(argv, timed, true) };
     });
     // A program can load its code at any time while it runs.
     builds.check(task.job);

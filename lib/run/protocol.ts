@@ -16,6 +16,8 @@ export interface Seat {
 export interface Launch extends Pick<Confined, "launcher" | "records"> {
   argv: readonly string[];
   env?: Readonly<Record<string, string | undefined>>;
+  /** Variables of the timed command alone. Neither `prepare` nor a warm parent has them. */
+  timedEnv?: Readonly<Record<string, string>>;
   cwd?: string;
   /** Files to write first, by their name in the scratch folder. A name that ends in a slash is a folder. */
   files?: Readonly<Record<string, string>>;
@@ -27,7 +29,7 @@ export interface Launch extends Pick<Confined, "launcher" | "records"> {
   renewsLimit?: string;
   /**
    * Lets `argv`, which is Python and a script, be forked from a parent that has imported these modules. `MODULE:NAME`
-   * calls a function too. `env` must then be the same for all the processes that are to share a parent.
+   * calls a function too. Processes share a parent if their `env` differs only in `WAVEKIT_ROUND`.
    */
   preload?: readonly string[];
 }

@@ -69,6 +69,7 @@ function bisectFlagsOf(flags: VersusFlags): string[] | undefined {
     ["--env", flags.envs.at(-1)],
     ["--prepare", flags.prepares.at(-1)],
     ["--metric", flags.metric],
+    ["--profile-range", flags.profileRange],
     ["--format", flags.format],
     ["--value", flags.value[0]],
     ["--unit", flags.unit],
@@ -78,6 +79,7 @@ function bisectFlagsOf(flags: VersusFlags): string[] | undefined {
     if (!value) return [];
     return value.startsWith("-") ? `${flag}=${value}` : [flag, value];
   });
+  if (flags.profile) return [...words, "--profile"];
   if (flags.higherIsBetter === undefined) return words;
   return [...words, flags.higherIsBetter ? "--higher-is-better" : "--no-higher-is-better"];
 }

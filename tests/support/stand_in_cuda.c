@@ -14,14 +14,25 @@ static int started, has_pinned_lines, enabled[64];
 static void (*requested)(uint8_t **, size_t *, size_t *);
 static void (*completed)(void *, uint32_t, uint8_t *, size_t, size_t);
 
+static uint32_t calls, ranges;
+
+// A call of the driver. The functions are numbered as in `cuptiGetCallbackName` below.
+static void add_call(uint32_t function) {
+  calls++;
+  if (!enabled[4]) return;
+  uint8_t *record = memset(records[count++], 0, RECORD_BYTES);
+  PUT(uint32_t, 0, 4), PUT(uint32_t, 4, function), PUT(uint64_t, 8, ++now), PUT(uint32_t, 32, calls);
+}
+
 static uint8_t *add(int kind, uint64_t stream, uint64_t ns) {
   static uint8_t unwanted[RECORD_BYTES];
+  add_call(0);
   uint8_t *record = enabled[kind] ? records[count++] : unwanted;
   uint64_t start = (busy_until[stream] > now ? busy_until[stream] : now) + 1;
   busy_until[stream] = start + ns;
   memset(record, 0, RECORD_BYTES);
   PUT(uint32_t, 0, kind), PUT(uint64_t, 16, start), PUT(uint64_t, 24, start + ns);
-  PUT(uint32_t, kind == 10 ? 48 : 40, stream);
+  PUT(uint32_t, kind == 10 ? 48 : 40, stream), PUT(uint32_t, kind == 10 ? 92 : 44, calls);
   return record;
 }
 
@@ -34,6 +45,31 @@ void stand_in_launch(int stream, int ns) {
   for (int i = 0; i < 6; i++) PUT(int32_t, 52 + 4 * i, i + 1);
   PUT(uint16_t, 6, 40), PUT(int32_t, 76, 100), PUT(int32_t, 80, 28), PUT(uint32_t, 84, 16);
   PUT(const char *, 104, "_Z4gemmPf");
+}
+
+void stand_in_launch_named(const char *name, int blocks, int ns) {
+  uint8_t *record = add(10, 0, ns);
+  for (int i = 0; i < 6; i++) PUT(int32_t, 52 + 4 * i, i == 0 ? blocks : 1);
+  PUT(const char *, 104, strdup(name));
+}
+
+// Opens an NVTX range, or without a name closes the last.
+void stand_in_range(const char *name) {
+  if (!enabled[12]) return;
+  uint8_t *record = memset(records[count++], 0, RECORD_BYTES);
+  PUT(uint32_t, 0, 12), PUT(uint32_t, 4, name ? 2 : 4), PUT(uint64_t, 8, ++now);
+  PUT(uint32_t, 16, name ? ++ranges : ranges), PUT(const char *, 40, name ? strdup(name) : NULL);
+}
+
+static void discard(void *context, uint32_t stream, uint8_t *buffer, size_t size, size_t used) {}
+void stand_in_start_other_profiler(void) { completed = discard; }
+
+int cuDriverGetVersion(int *version) { return add_call(1), 0; }
+int cuProfilerStart(void) { return add_call(2), 0; }
+int cuProfilerStop(void) { return add_call(3), 0; }
+int cuptiGetCallbackName(int domain, uint32_t function, const char **name) {
+  static const char *names[] = {"cuLaunchKernel", "cuDriverGetVersion", "cuProfilerStart", "cuProfilerStop"};
+  return *name = names[function], 0;
 }
 
 void stand_in_copy_to_host(int bytes) {

@@ -17,7 +17,8 @@ export function benchmarkSettingsOf(
   { cases }: Sweep,
   filter: RegExp | undefined,
 ): BenchmarkSettings {
-  const figures = figureSourceOf({ ...readOptionsOf(flags), metric: flags.metric });
+  const { metric, profile, profileRange } = flags;
+  const figures = figureSourceOf({ ...readOptionsOf(flags), metric, profile, profileRange });
   return { cases, figures, filter: filter?.source, warmup: flags.warmup };
 }
 

@@ -37,6 +37,19 @@ export const BENCHMARK_ARGUMENTS = {
     metavar: "N",
     help: "untimed processes of each command, before its first timed one",
   },
+  profile: {
+    flags: ["--profile"],
+    type: "switch",
+    help: "judge the GPU time of any program, kernel by kernel; it needs no benchmark",
+    group: "reading results",
+  },
+  profileRange: {
+    flags: ["--profile-range"],
+    type: "text",
+    metavar: "NAME",
+    help: "profile only what is launched in this NVTX range, or after cudaProfilerStart",
+    group: "reading results",
+  },
   metric: {
     flags: ["--metric"],
     isOverruled: (typed) => "format" in typed || "value" in typed,

@@ -129,5 +129,5 @@ export function describeUnsteady({ observations }: CaseResult, side: string): st
   if (names.length === 0) return undefined;
   const labels = [...labelKernels(names, LABEL_LETTERS).values()];
   return `The launches of ${plural(names.length, "kernel")} differ between the processes of ${side} ` +
-    `(${listSome(labels, 2)}), as with autotuning. Profile only the steady part of the program.`;
+    `(${listSome(labels, 2)}), as with autotuning. Profile only the steady part, as with --profile-range.`;
 }

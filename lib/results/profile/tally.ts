@@ -7,6 +7,7 @@ import { GPU_TIME, msOf, totalOf } from "../../core/parts.ts";
 import type { Part } from "../../core/process_record.ts";
 import type { CaseResult } from "../../core/result_set.ts";
 import { quoted, shorten } from "../../core/text.ts";
+import { TRACED } from "./names.ts";
 
 /** Sizes are told apart in this many steps for each doubling, so that a program of countless grids has few parts. */
 const STEPS_A_DOUBLING = 4;
@@ -49,7 +50,7 @@ export class PartTally {
   }
 
   /** The case `GPU time`, unless nothing ran. */
-  cases(timing = "traced"): CaseResult[] {
+  cases(timing: string = TRACED): CaseResult[] {
     const parts = this.parts();
     if (msOf(parts) === 0) return [];
     return [{

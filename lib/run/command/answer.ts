@@ -161,6 +161,7 @@ async function withAllDigits(printed: Figures, left: Left, options: ReadOptions)
 
 /** Reads a process's figures. What cannot be read is a failure with a cause, and never an error of the run. */
 export async function readFigures(left: Left, source: FigureSource): Promise<Figures> {
+  if (source.kind === "profile") throw new RangeError("A profile is read by its own protocol");
   if (source.kind === "wall") return wallTime(left.result);
   if (source.kind === "metric") return byMetric(left, source);
   return await withAllDigits(await byFormat(left, source.options), left, source.options);

@@ -10,6 +10,7 @@ import { readEnvFlag } from "../../core/words.ts";
 import { statOf } from "../../system/files.ts";
 import { ownProgram, requireProgram, scriptCommand } from "../../system/programs.ts";
 import type { Job, Work } from "../plan.ts";
+import { profilerOf } from "../profile/plan.ts";
 import { type CommandJob, mayNameCases, WHOLE_PROCESS, wholeCaseName } from "./job.ts";
 import { type NameParts, nameSides, withoutSharedVariables } from "./side_names.ts";
 
@@ -115,7 +116,8 @@ export function jobOf(
   const prepare = before && withProgram(before, { cwd, env }, "--prepare");
   const prefix = nameOf(ofCase) || undefined;
   const data = { argv, cwd, env: { PWD: cwd, ...env }, prepare, launcher, records, prefix, ...common };
-  return { sides: [side.name], data };
+  const profiler = profilerOf(data);
+  return { sides: [side.name], data: profiler ? { ...data, profiler } : data };
 }
 
 export function matchesNoCase(filter: string): UserError {

@@ -48,7 +48,7 @@ function namesOut({ argv, env }: CommandJob, ending = ""): boolean {
 }
 
 function readsStreams(job: CommandJob): boolean {
-  return job.figures.kind !== "wall" && !namesOut(job);
+  return ["metric", "format"].includes(job.figures.kind) && !namesOut(job);
 }
 
 /** The texts at `{out}`. A program may add an ending to the name, or make it a folder. */
@@ -68,7 +68,8 @@ async function readWritten(scratch: string, folder = ""): Promise<Record<string,
   return written;
 }
 
-function toResults({ work, job }: Task<CommandJob>, outcomes: readonly Outcome[]): Result[] {
+/** Ties what a process gave to its job, and keeps the cases that are wanted. */
+export function toResults({ work, job }: Task<CommandJob>, outcomes: readonly Outcome[]): Result[] {
   const { prefix, filter, only } = job.data;
   const pattern = filter === undefined ? undefined : new RegExp(filter);
   const prefixed = (text: string): string => prefix ? `${prefix} ${text}`.trim() : text;

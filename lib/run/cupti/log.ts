@@ -2,6 +2,8 @@
 //
 //   kernel START END DEVICE STREAM GRID BLOCK REGISTERS SHARED LOCAL NAME
 //   copy|memset START END DEVICE STREAM BYTES DIRECTION
+//   call|open|close TIME ID NAME    only where ranges are asked for, as is the next
+//   from ID                         the call that launched the next line's work
 //   dropped COUNT
 //   error TEXT
 //   end
@@ -13,6 +15,8 @@ interface Timed {
   end: number;
   device: number;
   stream: number;
+  /** The id of the call that launched it, in a log with ranges. */
+  call?: number;
 }
 
 export interface KernelRecord extends Timed {
@@ -36,6 +40,15 @@ export interface TransferRecord extends Timed {
 
 export type GpuRecord = KernelRecord | TransferRecord;
 
+/** A call that launches work, or one end of a range. Only the `open` end has a name. */
+export interface RangeRecord {
+  kind: "call" | "open" | "close";
+  /** In nanoseconds, on a clock that all processes share. */
+  time: bigint;
+  id: number;
+  name: string;
+}
+
 /** What a log says of itself. */
 export interface LogState {
   /** Why some records are lacking, if they are. */
@@ -48,6 +61,7 @@ const HEADER = "wavekit-cupti\t1";
 /** By CUPTI's number. `A` is an array and `P` a peer. */
 const DIRECTIONS = [undefined, "HtoD", "DtoH", "HtoA", "AtoH", "AtoA", "AtoD", "DtoA", "DtoD", "HtoH", "PtoP"];
 const KERNEL = /^kernel(\t\d+){4}(\t\d+,\d+,\d+){2}(\t\d+){3}\t/;
+const OF_RANGE = /^(call|open|close)\t\d+\t\d+\t/;
 const TRANSFER = /^(copy|memset)(\t\d+){6}$/;
 
 function recordOf(fields: readonly string[], start: number, end: number): GpuRecord {
@@ -63,11 +77,16 @@ function recordOf(fields: readonly string[], start: number, end: number): GpuRec
 }
 
 /** Hands over each record, in the log's order, which is not that of time. It keeps none, since there may be millions. */
-export function readCuptiLog(lines: Iterable<string>, onRecord: (record: GpuRecord) => void): LogState {
+export function readCuptiLog(
+  lines: Iterable<string>,
+  onRecord: (record: GpuRecord) => void,
+  onRange?: (record: RangeRecord) => void,
+): LogState {
   // The clock counts from 1970, which is too many nanoseconds for a number.
   let origin: bigint | undefined;
   let fault: string | undefined;
   let hasEnd = false;
+  let call: number | undefined;
   let dropped = 0;
   let number = 0;
   for (const line of lines) {
@@ -79,9 +98,13 @@ export function readCuptiLog(lines: Iterable<string>, onRecord: (record: GpuReco
       if (first === "0" || second === "0") dropped++;
       else {
         origin ??= BigInt(first);
-        onRecord(recordOf(fields, Number(BigInt(first) - origin), Number(BigInt(second) - origin)));
+        const record = recordOf(fields, Number(BigInt(first) - origin), Number(BigInt(second) - origin));
+        onRecord(call === undefined ? record : { ...record, call });
       }
-    } else if (word === "dropped") dropped += Number(first);
+    } else if (OF_RANGE.test(line)) {
+      onRange?.({ kind: word as RangeRecord["kind"], time: BigInt(first), id: Number(second), name: fields[3] ?? "" });
+    } else if (word === "from") call = Number(first);
+    else if (word === "dropped") dropped += Number(first);
     else if (word === "error") fault ??= first;
     else if (word === "end") hasEnd = true;
     else if (number > 1 && line !== "") fault ??= `line ${number} of the collector's log is damaged`;

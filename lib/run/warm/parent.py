@@ -43,9 +43,18 @@ def has_started_gpu() -> bool:
     return bool(driver.cuCtxGetCurrent(ctypes.byref(ctypes.c_void_p())) != CUDA_NOT_INITIALIZED)
 
 
+def shadows_a_module(folder: str) -> bool:
+    """A script's folder comes first on its path, so a module there would have been imported in place of ours."""
+    names = [entry.removesuffix(".py") for entry in os.listdir(folder)]
+    ends = (".py", "/__init__.py")
+    return any(os.path.isfile(f"{folder}/{name}{end}") for name in names if name in sys.modules for end in ends)
+
+
 def run_script(argv: list[str]) -> int:
     sys.argv = argv
     sys.path[0] = os.path.dirname(os.path.realpath(argv[0]))
+    if shadows_a_module(sys.path[0]):
+        os.execv(sys.executable, [sys.executable, *argv])
     try:
         runpy.run_path(argv[0], run_name="__main__")
     except SystemExit as end:

@@ -28,7 +28,7 @@ export class WarmParents {
   }
 
   #start(launch: Launch, key: string, signal: AbortSignal): Promise<string | undefined> {
-    const { argv: [python = ""], cwd, env, preload = [] } = launch;
+    const { argv: [python = ""], cwd, env, launcher, preload = [] } = launch;
     const socket = join(this.#folder, `parent${this.#running.size}`);
     const stop = new AbortController();
     const giveUp = (): void => stop.abort();
@@ -41,7 +41,7 @@ export class WarmParents {
         if (printed.endsWith("\nready\n")) resolve(socket);
       }
       const argv = [python, join(this.#folder, "warm_parent.py"), socket, ...preload];
-      const ended = runProcess(argv, { cwd, env, onOutput, signal: stop.signal, endDaemons: true })
+      const ended = runProcess(argv, { cwd, env, launcher, onOutput, signal: stop.signal, endDaemons: true })
         .then((result) => this.#notifier.note(`Each process starts afresh, which is slower: ${lastWords(result)}.`))
         .catch((error) => {
           if (!stop.signal.aborted) throw error;
@@ -61,7 +61,8 @@ export class WarmParents {
   async commandFor(launch: Launch, signal: AbortSignal): Promise<readonly string[]> {
     signal.throwIfAborted();
     const [python = "", ...script] = launch.argv;
-    const key = JSON.stringify([python, launch.cwd, launch.env, launch.preload]);
+    const env = { ...launch.env, WAVEKIT_ROUND: undefined };
+    const key = JSON.stringify([python, launch.cwd, env, launch.launcher, launch.preload]);
     if (!this.#sockets.has(key)) this.#sockets.set(key, this.#start(launch, key, signal));
     const socket = await this.#sockets.get(key);
     return socket === undefined ? launch.argv : [python, "-S", join(this.#folder, "warm_client.py"), socket, ...script];
