@@ -1,6 +1,7 @@
 // The rules for single cases. Each case carries its own, so that a run's stopping rule and its verdict read the same.
 import type { AppliedRule, CaseRule, CaseSettings } from "../core/case_rule.ts";
 import { distinct } from "../core/collections.ts";
+import { withPartsAsCases } from "../core/parts.ts";
 import type { CaseResult, ResultSet } from "../core/result_set.ts";
 import type { StoppingRule } from "../core/stopping_rule.ts";
 import { quoted } from "../core/text.ts";

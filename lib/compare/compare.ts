@@ -4,7 +4,7 @@ import { relabelCases } from "../core/kernel_names/case_labels.ts";
 import { sum } from "../core/numbers.ts";
 import { casesOfParts, hasParts } from "../core/parts.ts";
 import type { CaseResult, ResultSet } from "../core/result_set.ts";
-import { isGated, withOwnThreshold } from "./case_rules.ts";
+import { isGated, ruleApplier, withOwnThreshold } from "./case_rules.ts";
 import { testChosenRounds } from "./chosen_rounds.ts";
 import { findDoubts } from "./doubts.ts";
 import { mayFailMore } from "./failures.ts";
@@ -131,7 +131,10 @@ function addBreakdowns({ sets, settings, testable }: Draft, options: CompareOpti
   const ruled = ruleApplier(options.caseRules ?? sets[1].caseRules ?? []);
   for (const total of totals) {
     total.breakdown = breakDown(total, settings, (before, after) => {
-      const draft = draftOf([{ ...sets[0], cases: before.map(ruled) }, { ...sets[1], cases: after.map(ruled) }], ofParts);
+      const draft = draftOf(
+        [{ ...sets[0], cases: before.map(ruled) }, { ...sets[1], cases: after.map(ruled) }],
+        ofParts,
+      );
       testCases(draft, draft.testable.length * totals.length * candidates, ofParts);
       return draft.cases;
     });

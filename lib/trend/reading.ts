@@ -1,5 +1,5 @@
 // Reads the sets of a history one at a time, and keeps only their figures.
-import { describeIdleRules, matchesFilter, ruleApplier } from "../compare/case_rules.ts";
+import { describeIdleRules, ruleApplier } from "../compare/case_rules.ts";
 import { asOneCase, type History, HistoryBuilder, sortedByDate, timeOf } from "../compare/trend/history.ts";
 import type { CaseRule } from "../core/case_rule.ts";
 import { UserError } from "../core/errors.ts";
