@@ -1,3 +1,4 @@
+// The driver's flags, as read from ROCm/MIOpen 2d1fd99, and ROCm/rocm-libraries a8cfabf and 0764755.
 import { parseInteger } from "../core/numbers.ts";
 import { quoted } from "../core/text.ts";
 import { ConvError } from "./problem.ts";

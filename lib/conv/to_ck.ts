@@ -1,3 +1,5 @@
+// The profiler's arguments were read from ROCm/composable_kernel 8e22e1a and 6dcee56, and ROCm/rocm-libraries 0945649,
+// 075ffea, 79dd9e4 and 19ff9a3.
 import { product } from "../core/numbers.ts";
 import { printable, shorten } from "../core/text.ts";
 import { CK_BUILDS, type CkBuild, ckTypeCode, type CkVersion, type LayoutKind, type Offer } from "./ck_builds.ts";
