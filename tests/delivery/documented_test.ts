@@ -26,6 +26,7 @@ const FOREIGN = {
     "--allow-git --install-links --offline --no-config --allow-read --allow-write --allow-run --allow-ffi",
   "docs/kernel_swap.md": "--test-only --enable-new-dtags",
   "docs/miopen_to_ck.md": "--batchsize",
+  "docs/profile.md": "cudaProfilerStart cudaProfilerStop",
   "docs/reports.md": "--adapter --file customBiggerIsBetter",
   "docs/rocfft_perf.md": "--gpus-per-task",
 };
