@@ -5,6 +5,8 @@ import { infoOf, namesIn, textOf } from "./peek.ts";
 
 const PYTHON_IMPORT = /(?:^|[;:])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]*(\([^)]*\)|(?:\\\n|[^\n;#])+)/gm;
 const NAMED_IMPORT = /(?:import_module|__import__|run_module)\(\s*["']([\w.]+)["']|\s-m\s+([\w.]+)/g;
+/** As in `import_module(f"kernels.{name}")` and `import_module("kernels." + name)`. */
+const COMPUTED_IMPORT = /(?:import_module|__import__)\(\s*f?["']([\w.]+)\.(?:\{|%s|["']\s*\+)/g;
 const SCRIPT_NAME = /[\w.+/-]*\w\.(?:py|sh|bash|ts|mts|js|mjs|cjs|rb|pl|jl|lua|R)\b/g;
 const SHELL_TARGET = /(?:>|\s-o\s|--out\S*[ =])\s*\S+|\b(?:cp|mv|ln|tee|sed -i)\s[^\n;&|]+/g;
 
@@ -71,11 +73,23 @@ export function findImports(
     return files;
   }
 
+  /** Where a module's name is computed, it may be any in its package. */
+  function modulesIn(name: string): string[] {
+    const inside = [...folders].flatMap((root) => namesIn(join(root, ...name.split("."))));
+    return inside.filter((file) => /^\w+(\.py)?$/.test(file)).map((file) => `${name}.${basename(file, ".py")}`);
+  }
+
   function follow(text: string, folder: string, isPython: boolean): void {
     const named = isPython ? [] : text.match(SCRIPT_NAME) ?? [];
     const started = named.flatMap((name) => [resolve(cwd, name), join(folder, name)]).filter(isFile);
     for (const path of started) folders.add(dirname(path));
-    for (const path of [...started, ...importedNames(text).flatMap((name) => findModule(name, folder))]) {
+    const computed = [...text.matchAll(COMPUTED_IMPORT)].flatMap(([, name = ""]) => modulesIn(name));
+    for (
+      const path of [
+        ...started,
+        ...[...importedNames(text), ...computed].flatMap((name) => findModule(name, folder)),
+      ]
+    ) {
       found.add(path);
     }
     // A module deep in a package names many a file, and writes none of them.
