@@ -17,10 +17,11 @@ test("two refs in, a verdict and every report out, and each commit is built once
   const fast = await commit(repository, PROJECT);
   await git(repository, "tag", "release");
   const slow = await commit(repository, SLOWER);
-  const from = `--repository file://${repository}`;
-  const first = await autoperf(
-    folder,
-    `${from} --reference_commit release --commit develop --suite suites.yaml:two --format pdf --format docx`,
+  // A library of the same name on the loader's path must not stand in for both builds.
+  const env = { LD_LIBRARY_PATH: work(folder, "build", fast, "lib") };
+  const compare = (flags) => autoperf(folder, `--repository file://${repository} ${flags}`, env);
+  const first = await compare(
+    "--reference_commit release --commit develop --suite suites.yaml:two --format pdf --format docx",
   );
   assert.equal(first.code, 1, first.stderr);
   assert.match(first.stdout, /^slower \(release wins\): 2$/m);
@@ -40,33 +41,20 @@ test("two refs in, a verdict and every report out, and each commit is built once
   }
 
   // The slowdown of the suite `two` is still stored, and must not reach this verdict in reverse.
-  const turned = await autoperf(
-    folder,
-    `${from} --reference_commit ${slow} --commit ${fast} --suite suites.yaml:other`,
-  );
+  const turned = await compare(`--reference_commit ${slow} --commit ${fast} --suite suites.yaml:other`);
   assert.deepEqual([turned.code, builds(turned)], [0, 0], turned.stderr);
   assert.match(turned.stdout, new RegExp(`^ncompare: 1\n.*\n.*\nfaster \\(${fast.slice(0, 6)} wins\\): 1$`, "m"));
 
-  // A library of the same name on the loader's path must not stand in for both builds.
-  const linked = await autoperf(
-    folder,
-    `${from} --reference_commit release --commit develop --suite suites.yaml:other --static`,
-    {
-      LD_LIBRARY_PATH: work(folder, "build", fast, "lib"),
-    },
-  );
+  const linked = await compare("--reference_commit release --commit develop --suite suites.yaml:other --static");
   assert.deepEqual([linked.code, builds(linked)], [1, 0], linked.stderr);
 
-  const same = await autoperf(
-    folder,
-    `${from} --reference_commit release --commit develop~1 --suite suites.yaml:other`,
-  );
+  const same = await compare("--reference_commit release --commit develop~1 --suite suites.yaml:other");
   assert.deepEqual([same.code, builds(same)], [0, 0], same.stderr);
   assert.match(same.stderr, /compared with itself/);
   assert.match(same.stdout, /^ncompare: 1$/m);
 
   await commit(repository, PROJECT);
-  const moved = await autoperf(folder, `${from} --reference_commit release --commit develop --suite suites.yaml:other`);
+  const moved = await compare("--reference_commit release --commit develop --suite suites.yaml:other");
   assert.deepEqual([moved.code, builds(moved)], [0, 1], moved.stderr);
 });
 
