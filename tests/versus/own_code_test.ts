@@ -286,3 +286,14 @@ test("an installed copy of the project never stands in for a side's own", async 
   const installing = ["--prepare", `cp main ${folder}/main`, join(folder, "main")];
   assertOwn(top, ["n"], await versus(top, [...build, ...installing], { env }));
 }, { needs: NEEDS });
+
+test("a relative path that leaves the checkout finds scripts and data there, but nothing built", async (folder) => {
+  const top = join(folder, "project");
+  await commit(top, { n: "10" });
+  await commit(top, { n: "30" });
+  const bench = '#!/bin/sh\necho case,value,unit; echo "$(cat $1),$(cat $2),ms"\n';
+  writeFiles(folder, { bench, "data/name": "beside", "build/bench": bench });
+  assertOwn(top, ["beside"], await versus(top, ["../bench ../data/name ../project/n"]));
+  const built = await versus(top, ["../build/bench ../data/name n"]);
+  assert.deepEqual([built.code, /no such file/.test(built.stderr)], [2, true], built.stderr);
+}, { needs: ["git"] });

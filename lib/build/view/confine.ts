@@ -7,13 +7,15 @@ import { infoOf } from "../../system/peek.ts";
 import { findProgram } from "../../system/programs.ts";
 import { writeLauncher } from "./launcher.ts";
 import { findLeak, findReach, findWayOut, pathsNamedIn, type Reach } from "./leaks.ts";
+import { findNeighbour } from "./neighbours.ts";
 import { findSharedCode, withOwnLibraries } from "./shared_code.ts";
 import { leadsToLiveCode, liesIn, locate, type Naming, replacePaths, type View } from "./view.ts";
 
 const NOT_TURNED = ["_", "HOME", "PWD", "OLDPWD", "TMPDIR"];
 
 /** Rewrites the paths in the commands and variables, the inherited ones too. */
-function turn(view: View, { commands, env, cwd }: Invocation, mayBeMade: boolean): Invocation {
+function turn(view: View, { commands, env, cwd }: Invocation, isBuild: boolean): Invocation {
+  const mayBeMade = isBuild || commands.length > 1;
   const turnText = (text: string, by: Naming["by"]): string =>
     replacePaths(text, view.live, (path) => view.place(path, { by, mayBeMade }));
 
@@ -21,7 +23,8 @@ function turn(view: View, { commands, env, cwd }: Invocation, mayBeMade: boolean
     const onOwnPath = (env.PATH ?? "").split(":").filter(Boolean).map((folder) => resolve(cwd, folder, program));
     const found = program.includes("/") ? undefined : onOwnPath.find(infoOf) ?? findProgram(program);
     const isOfProject = found !== undefined && locate(view.live, found) !== undefined;
-    return [isOfProject ? found : program, ...args].map((word) => {
+    return [isOfProject ? found : program, ...args].map((given) => {
+      const word = findNeighbour(view, given, { cwd, isBuild }) ?? given;
       // A whole word is one path, blanks and all.
       const whole = word.startsWith("/") && infoOf(word) ? locate(view.live, word) : undefined;
       const placed = whole === undefined ? undefined : view.place(whole, { by: "word", mayBeMade });
@@ -57,7 +60,7 @@ function canStart([program = "", ...args]: readonly string[], cwd: string): bool
 
 function confine(view: View, given: Invocation, { hook, isBuild }: { hook: string; isBuild: boolean }): Confined {
   const refuse = (cause: string): Error => new UserError(`Cannot keep a side to its own code: ${cause}.`);
-  const placed = turn(view, given, isBuild || given.commands.length > 1);
+  const placed = turn(view, given, isBuild);
   const firstReach = findReach(view, placed);
   const turned = withOwnLibraries(view, placed, firstReach);
   const reach = turned === placed ? firstReach : findReach(view, turned);
@@ -102,7 +105,7 @@ export async function openView(view: View, purpose: "build" | "benchmark"): Prom
     );
     const first = known.get(key);
     if (first) {
-      const { commands, env } = turn(view, given, given.commands.length > 1 || purpose === "build");
+      const { commands, env } = turn(view, given, purpose === "build");
       return { ...first, commands, env: { ...env, ...loaderPathOf(first) } };
     }
     const confined = confine(view, given, { hook: PYTHON_HOOK, isBuild: purpose === "build" });
