@@ -269,6 +269,7 @@ test("an installed copy of the project never stands in for a side's own", async 
   const [version] = readdirSync(join(folder, "venv/lib"));
   writeFiles(folder, {
     [`venv/lib/${version}/site-packages/kern/__init__.py`]: "",
+    [`venv/lib/${version}/site-packages/kern.pth`]: `${top}/src\n`,
     main: Deno.readFileSync("/bin/true"),
   });
   Deno.chmodSync(join(folder, "main"), 0o755);

@@ -3,7 +3,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { distinct } from "../../core/collections.ts";
 import type { Invocation } from "../../core/confinement.ts";
 import { ifAllowed, infoOf, namesIn, realPathOf, textOf } from "../../system/peek.ts";
-import { localInstalls } from "../../system/python_packages.ts";
+import { editablePaths, localInstalls } from "../../system/python_packages.ts";
 import { isCompiled } from "../file_kinds.ts";
 import { type Reach, SYSTEM_FILE } from "./leaks.ts";
 import { leadsToLiveCode, liesIn, type View } from "./view.ts";
@@ -72,10 +72,11 @@ function findSharedPackage(view: View, { sites, installs, imported, files, shell
     leadsToLiveCode(view, path) || liesIn(view.tree, path) || view.rivalOf?.(path) !== undefined;
   const modulesAt = (path: string): string[] =>
     [basename(path), ...namesIn(path)].map((name) => name.replace(/\.py$/, ""));
-  const editable = installs.flatMap(modulesAt);
   const choosesItsPath = [shell, ...files.map(textOf)].some((text) => /\bsys\.path\b|\bPYTHONPATH=/.test(text));
-  const unclaimed = choosesItsPath ? [] : imported.filter((name) => !editable.includes(name));
   for (const site of sites.filter((site) => !liesIn(view.tree, realPathOf(site) ?? site))) {
+    // In one folder a copy comes before an editable install, but an environment's may hide the system's copy.
+    const editable = sites.filter((other) => other !== site).flatMap(editablePaths).flatMap(modulesAt);
+    const unclaimed = choosesItsPath ? [] : imported.filter((name) => !editable.includes(name));
     const isCopy = (name: string): boolean =>
       isCopyOfOwn(view, site, name) && [name, `${name}.py`].every((form) => !leadsToLiveCode(view, join(site, form)));
     const install = localInstalls(site).filter(({ from }) => isOfProject(from))
