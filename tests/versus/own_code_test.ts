@@ -247,7 +247,7 @@ namespaceTest(test, "a build that makes an editable install leaves each side its
   await must([PYTHON, "-m", "venv", "--without-pip", "--system-site-packages", "venv"], folder);
   const python = join(folder, "venv/bin/python");
   for (const [, before] of WAYS) {
-    const args = ["--build", `${python} setup.py --quiet develop`, `${python} bench.py`];
+    const args = ["--build", "../venv/bin/python setup.py --quiet develop", `${python} bench.py`];
     assertOwn(top, ["kern"], await versus(top, args, { before }));
     const { stdout } = await run([python, "-c", "import kern; print(kern.__file__)"], { cwd: folder });
     assert.equal(stdout, `${top}/src/kern.py\n`, "the user's environment must lead to the checkout");

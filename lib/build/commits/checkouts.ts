@@ -148,7 +148,7 @@ function sourceOf(
       const confine = view && await openView(view, "build");
       return async (run) => {
         const built = await run({ tree: cwd, confine })
-          .finally(() => view && returnInstalls(view, { commands, env: {}, cwd }));
+          .finally(() => view && confine && returnInstalls(view, confine({ commands, env: { PWD: cwd }, cwd })));
         return { tree: built, borrowed: view?.lender.takeBack() };
       };
     },
