@@ -5,6 +5,7 @@ import { findProgram } from "../../lib/system/programs.ts";
 import { read, runScript, test, writeFiles } from "../support/harness.ts";
 import { succeed } from "../support/project.ts";
 import { buildStandInCuda } from "../support/python.ts";
+import { slurmTests } from "../support/slurm.ts";
 
 const NEEDS = { needs: ["cc", "python3"] };
 
@@ -40,6 +41,13 @@ test("a child's new kernel makes the total slower, and the journal gives the sam
   assert.match(stdout, /\+0\.100 ms +transpose +new +0 to 5 +20\.00 µs/);
   assert.deepEqual(Object.keys(cases()).sort(), ["GPU time", "Memcpy DtoH", "gemm(float*)", "transpose(float*)"]);
   assert.equal((await runScript("compare", ["versus-results"], { cwd })).stdout, stdout);
+}, NEEDS);
+
+slurmTests()("a Slurm job builds the collector on its node, and brings the parts back", async (cwd, cluster) => {
+  const files = { "a.py": program(`launch("gemm", 100)`), "b.py": program(`launch("gemm", 100); launch("more", 100)`) };
+  const { code, stderr, cases } = await profile(cwd, files, [...SIDES, "--rounds", "2", "--slurm"], cluster.env);
+  assert.equal(code, 1, stderr);
+  assert.equal(cases().more.change, "new");
 }, NEEDS);
 
 test("a run goes on until a slower kernel can be called, although the total is the same", async (cwd) => {

@@ -54,6 +54,8 @@ function describeWorstCase(comparisons: readonly Comparison[]): string {
   const { item, candidate } = worst;
   const where = comparisons.length > 1 ? ` in ${namesOfSets([candidate])[0]}` : "";
   const isAlone = comparisons.length === 1 && comparisons[0]?.cases.length === 1;
+  // The headline of a lone total has its size already.
+  if (isAlone && item.breakdown) return "";
   const subject = isAlone ? "It" : `The worst case, ${shorten(item.label, 150)}${where},`;
   const size = describeChange({ ...item, verdict: "slower" });
   return item.verdict === "slower" ? ` ${subject} is ${size}.` : ` ${subject} looks ${size}, which may be noise.`;
