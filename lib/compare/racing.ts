@@ -107,7 +107,9 @@ function duelOf(rival: Racer, { leader, size, from }: Final, { rule, cases }: Ra
   const isTied = found.verdict === "inconclusive" && isAsFineAsPrinted(paired, context);
   const settlement: Settlement = isTied ? { ...found, verdict: "same" } : found;
   const settledIn = settlement.verdict === "inconclusive" ? Infinity : rounds[settlement.rounds - 1] ?? Infinity;
-  return { rival, lead: { ...settlement, side: rival.side }, settledIn };
+  const rounding = Math.exp(context.blur);
+  const lead = { ...settlement, low: settlement.low / rounding, high: settlement.high * rounding, side: rival.side };
+  return { rival, lead, settledIn };
 }
 
 /** The duel in which a rival first proved better than the leader, while neither had failed. */

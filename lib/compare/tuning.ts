@@ -7,6 +7,7 @@ import type { EarlyFailure, SweepSide } from "../core/sweep/sweep.ts";
 import { finishRace } from "./finish.ts";
 import { passRuleOf, reachesBound } from "./gate.ts";
 import { aboveZero } from "./precision.ts";
+import { inOneUnit, OTHER_UNIT } from "./race_units.ts";
 import { bestOverall, type Race, raceCase } from "./racing.ts";
 import { marginOf, stoppingRuleOf } from "./stopping.ts";
 import type { CompareOptions, Speedup } from "./types.ts";
@@ -67,6 +68,8 @@ export interface TunedCase {
   placings: readonly Placing[];
   /** Absent where every side failed. */
   win?: CaseWin;
+  /** Why its figures cannot show a winner, however many rounds are added. */
+  unclear?: "unit" | "mixed" | "coarse";
 }
 
 export interface Tuning {
@@ -169,6 +172,13 @@ function winOf(placings: readonly Placing[], { race, racers }: RunRace): CaseWin
   };
 }
 
+function findUnclear(placings: readonly Placing[], { race, results }: RunRace, bound: number): TunedCase["unclear"] {
+  if (placings.some((placing) => placing.kind === "failed" && placing.failure.cause === OTHER_UNIT)) return "unit";
+  if (results.some(({ mixed }) => mixed)) return "mixed";
+  // Only rounding leaves a tie that wide.
+  return race.leads.some(({ verdict, low }) => verdict === "same" && reachesBound(low, bound)) ? "coarse" : undefined;
+}
+
 export interface TuneOptions {
   /** All the sides, the baseline first. Those that were timed have a set, in the same order. */
   sides: readonly SweepSide[];
@@ -185,7 +195,7 @@ function valuesOfCase(name: string, cases: readonly Combination[]): Combination 
 export function tune(sets: readonly ResultSet[], { sides, cases: caseValues, compare }: TuneOptions): Tuning {
   const [first] = sets;
   const racers = sides.filter(({ failure, sameAs }) => failure === undefined && sameAs === undefined);
-  const aligned = alignCases(sets.map(({ cases }) => cases));
+  const aligned = alignCases(sets.map(({ cases }) => cases)).map(inOneUnit);
   let hasFreshLeads = true;
   const races = aligned.map((results): RunRace => {
     const stored = results.find(({ comparisons }) => comparisons !== undefined)?.comparisons;
@@ -197,6 +207,8 @@ export function tune(sets: readonly ResultSet[], { sides, cases: caseValues, com
     const alone = zip(sets, results).map(([set, result]) => ({ ...set, rule: undefined, cases: [result] }));
     return { race: finishRace(alone, { race, cases, compare }), results, racers };
   });
+  const rule = first?.rule ?? stoppingRuleOf(compare);
+  const { bound } = passRuleOf(compare, rule.threshold);
   const cases = races.map((ran): TunedCase => {
     const model = ran.results.find(({ observations }) => observations.length > 0) ?? ran.results[0];
     const name = model?.name ?? "";
@@ -210,12 +222,11 @@ export function tune(sets: readonly ResultSet[], { sides, cases: caseValues, com
       higherIsBetter: ran.race.higherIsBetter,
       placings,
       win: winOf(placings, ran),
+      unclear: findUnclear(placings, ran, bound),
     };
   });
   relabelCases(cases);
   const overall = racers[bestOverall(races.map(({ race }) => race))?.side ?? -1];
-  const rule = first?.rule ?? stoppingRuleOf(compare);
-  const { bound } = passRuleOf(compare, rule.threshold);
   const unsure = first?.rule ? cases.filter(({ win }) => reachesBound(win?.leastLead ?? Infinity, bound)) : [];
   return { sides, cases, overall, margin: marginOf(rule), hasFreshLeads, unsure };
 }
@@ -228,17 +239,17 @@ export interface FailedSide {
   failure: { cause: string; detail?: string; log?: string };
 }
 
-function neverRan(failure: EarlyFailure | Failure): boolean {
-  return "unfinished" in failure && failure.unfinished === true;
+function isUnjudged(failure: EarlyFailure | Failure): boolean {
+  return ("unfinished" in failure && failure.unfinished === true) || failure.cause === OTHER_UNIT;
 }
 
-/** A side whose process never ran has not failed. */
+/** A side whose process never ran, or whose figure is in another unit, has not failed. */
 export function listFailures({ sides, cases }: Tuning): FailedSide[] {
   return sides.flatMap((side, i): FailedSide[] => {
     if (side.failure) return [{ side, where: [], failure: side.failure }];
     const failed = cases.flatMap(({ name, placings }) => {
       const placing = placings[i];
-      return placing?.kind === "failed" && !neverRan(placing.failure) ? { name, failure: placing.failure } : [];
+      return placing?.kind === "failed" && !isUnjudged(placing.failure) ? { name, failure: placing.failure } : [];
     });
     return failed.slice(0, 1).map(({ failure }) => ({ side, where: failed.map(({ name }) => name), failure }));
   });

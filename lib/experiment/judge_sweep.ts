@@ -1,7 +1,7 @@
 // The judge of a sweep: it names winners, and judges no change.
 import { listFailures, tune, type TunedCase, type Tuning } from "../compare/tuning.ts";
 import type { CompareOptions } from "../compare/types.ts";
-import { distinct } from "../core/collections.ts";
+import { distinct, groupBy } from "../core/collections.ts";
 import { UserError } from "../core/errors.ts";
 import { countUnfinished, type ResultSet } from "../core/result_set.ts";
 import { isTuning, type Sweep, type SweepSide } from "../core/sweep/sweep.ts";
@@ -43,16 +43,32 @@ function describeOpen(open: readonly TunedCase[], sets: readonly ResultSet[]): H
   return { text: `${cause} For more rounds, run:`, command };
 }
 
-function holdupsOf({ unsure }: Tuning, sets: readonly ResultSet[], { allowBias }: CompareOptions): Holdup[] {
+const UNCLEAR = {
+  unit: ["The sides differ in the unit or direction of", "Give all in one unit."],
+  mixed: ["Plainly different problems share a name in", "Give each a name or a column of its own, or use --case."],
+  coarse: ["The figures are printed too coarsely to part the best sides in", "Print more digits, or a smaller unit."],
+} as const;
+
+function describeUnclear(cases: readonly TunedCase[]): Holdup[] {
+  return [...groupBy(cases, ({ unclear }) => unclear)].flatMap(([unclear, held]) => {
+    if (unclear === undefined) return [];
+    const [cause, advice] = UNCLEAR[unclear];
+    return { text: `${cause} ${listSome(held.map(({ label }) => label))}. ${advice}` };
+  });
+}
+
+function holdupsOf({ cases, unsure }: Tuning, sets: readonly ResultSet[], { allowBias }: CompareOptions): Holdup[] {
   const holdups = cutShort(sets);
   if (holdups.length === 0 && unsure.length > 0) holdups.push(describeOpen(unsure, sets));
   if (!allowBias && sets.some(({ isDisturbed }) => isDisturbed)) holdups.push(DISTURBED);
-  return holdups;
+  return [...holdups, ...describeUnclear(cases)];
 }
 
 /** An open lead that holds up no answer is still worth a warning. */
 function doubtsOf({ cases }: Tuning, sets: readonly ResultSet[], holdups: readonly Holdup[]): string[] {
   const doubts = distinct(sets.flatMap(({ warnings = [] }) => warnings));
+  // A failure comes before a holdup, which is then still worth knowing.
+  if (holdups.length === 0) doubts.push(...describeUnclear(cases).map(({ text }) => text));
   const open = cases.filter(({ win }) => win?.isOpen);
   if (open.length === 0 || holdups.length > 0) return doubts;
   const { text, command } = describeOpen(open, sets);

@@ -2,6 +2,7 @@ import { likenessOf, withoutFailedRounds } from "../compare/bisect/likeness.ts";
 import { isGated, ruleApplier, withOwnThreshold } from "../compare/case_rules.ts";
 import { mayFailMore } from "../compare/failures.ts";
 import { arePartsOpen } from "../compare/parts/open.ts";
+import { inOneUnit } from "../compare/race_units.ts";
 import { raceCase } from "../compare/racing.ts";
 import { settleAsPrinted, type SettleContext } from "../compare/stopping.ts";
 import { alignCases, casesSharing } from "../compare/tuning.ts";
@@ -27,7 +28,7 @@ function findRacing(
 ): OpenCase[] {
   const context = { rule, cases: casesSharing(comparisons, sides.length), rounds, higherIsBetter, baseline: 0 };
   return alignCases(sides).flatMap((results) => {
-    const { running } = raceCase(results, context);
+    const { running } = raceCase(inOneUnit(results), context);
     return running.length > 0 ? { id: results[0]?.id ?? "", sides: running } : [];
   });
 }

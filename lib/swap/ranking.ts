@@ -36,12 +36,16 @@ function describeTie(win: CaseWin): string {
   return limit ? `There is ${limit} between them.` : "They may still differ by any amount.";
 }
 
-function conclusion({ win }: TunedCase): string {
+function conclusion({ win, placings, unclear }: TunedCase): string {
   if (!win) return "NO WINNER: every variant failed.";
   const { winner: { side }, lead, tied } = win;
-  if (!lead) return `NO CONTEST: only ${side.name} did not fail.`;
+  if (unclear) return "NO WINNER: these figures cannot show one.";
+  const isAlone = placings.filter(({ kind }) => kind === "timed").length === 1;
+  if (isAlone) return `NO CONTEST: only ${side.name} did not fail.`;
   if (tied.length === 0) {
-    return `BEST: ${side.name}, ${formatRatio(lead.speedup)} times as fast as the next, ${lead.over.name}.`;
+    // Next to a count of zero there is no ratio.
+    const ahead = lead ? `, ${formatRatio(lead.speedup)} times as fast as the next, ${lead.over.name}` : "";
+    return `BEST: ${side.name}${ahead}.`;
   }
   return `TIE: ${side.name} cannot be told apart from ${tied.map(({ name }) => name).join(", ")}. ${describeTie(win)}`;
 }

@@ -99,3 +99,23 @@ test("a dry run lists the combinations, and a slip is one message before anythin
   }
   assert.deepEqual([...Deno.readDirSync(folder)].map(({ name }) => name), ["mm"]);
 });
+
+test("figures in another unit, of several problems or with too few digits give a sweep no answer", async (folder) => {
+  const expected = [
+    ["time: 10.00 ms", "time: 5.000 GB/s", /differ in the unit/],
+    [
+      "time: 1.000 ms\ntime: 20.00 ms\ntime: 100.0 ms",
+      "time: 1.000 ms\ntime: 19.00 ms\ntime: 300.0 ms",
+      /share a name/,
+    ],
+    ["time: 0.001 ms", "time: 0.001 ms", /too coarsely/],
+  ];
+  for (const [a, b, cause] of expected) {
+    const args = ["--param", "T=a,b", "cat {T}", "--metric", "time:", "--winners", "best.json", "--junit", "tests.xml"];
+    const { code, stdout } = await setUp(folder, { a, b })(args);
+    const { verdict, cases: [{ settled }] } = JSON.parse(read(folder, "best.json"));
+    assert.deepEqual([code, verdict, settled], [3, "no-answer", false], stdout);
+    assert.match(stdout, cause);
+    assert.match(read(folder, "tests.xml"), /failures="0" errors="1"/);
+  }
+});

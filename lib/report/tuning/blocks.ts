@@ -1,4 +1,5 @@
 // What a sweep found, in words and tables.
+import { OTHER_UNIT } from "../../compare/race_units.ts";
 import {
   type CaseWin,
   type FailedSide,
@@ -34,7 +35,11 @@ export const WINNER_SIGN = "★";
 const OVERALL_MEANS =
   "Best overall is the one to pick if all cases must share one: it is nearest to the cases' winners, " +
   "in the geometric mean of its times against theirs.";
-const STAGES: Readonly<Record<string, string>> = { build: "its build failed", test: "its test failed" };
+const STAGES: Readonly<Record<string, string>> = {
+  build: "its build failed",
+  test: "its test failed",
+  [OTHER_UNIT]: "its unit differs",
+};
 
 export function describeStage(cause: string): string {
   return STAGES[cause] ?? "its benchmark failed";

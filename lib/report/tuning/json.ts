@@ -12,7 +12,7 @@ function marginJson(margin: Margin | undefined): Json {
   return { over: over.values, speedup, low: interval?.low ?? null, high: interval?.high ?? null };
 }
 
-function caseJson({ name, values, unit, higherIsBetter, win }: TunedCase): Json {
+function caseJson({ name, values, unit, higherIsBetter, win, unclear }: TunedCase): Json {
   return {
     name,
     values,
@@ -23,7 +23,7 @@ function caseJson({ name, values, unit, higherIsBetter, win }: TunedCase): Json 
     higherIsBetter,
     lead: marginJson(win?.lead),
     overBaseline: marginJson(win?.overBaseline),
-    settled: win !== undefined && !win.isOpen,
+    settled: win !== undefined && !win.isOpen && unclear === undefined,
   };
 }
 
