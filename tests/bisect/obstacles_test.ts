@@ -68,3 +68,11 @@ test("ends that too few rounds cannot show to be alike exit 3", async (cwd) => {
   assert.match(stderr, /NO ANSWER: .*"step".* --resume and a higher --max-rounds/);
   assert.match(Deno.readTextFileSync(junit), /<error message="NO ANSWER/);
 });
+
+test("the commit that brings the first spilled bytes is found", async (cwd) => {
+  const bench = "#!/bin/sh\necho case,value,unit; echo spill,$(cat a),B\n";
+  const commits = [];
+  for (const [i, a] of [0, 0, 256, 256].entries()) commits.push(await commit(cwd, { bench, a: `${a}\n`, b: `${i}\n` }));
+  const { code, json } = await search(cwd, commits);
+  assert.deepEqual([code, json.commit, json.share], [0, commits[2], 1]);
+});

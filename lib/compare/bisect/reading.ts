@@ -5,6 +5,7 @@ import type { CaseResult, ResultSet } from "../../core/result_set.ts";
 import { isGated } from "../case_rules.ts";
 import { compareSets } from "../compare.ts";
 import { DEFAULT_SIGNIFICANCE } from "../limits.ts";
+import { aboveZero } from "../precision.ts";
 import { stoppingRuleOf } from "../stopping.ts";
 import type { CaseComparison, CompareOptions, Comparison } from "../types.ts";
 import { likenessOf, withoutFailedRounds } from "./likeness.ts";
@@ -22,8 +23,17 @@ export function oppositeOf(direction: Direction): Direction {
 }
 
 /** The logarithm of a speedup, turned so that a change in `direction` is positive. */
-export function sizeOf(speedup: number | undefined, direction: Direction): number {
+function sizeOf(speedup: number | undefined, direction: Direction): number {
   return Math.log(speedup ?? 1) * (direction === "faster" ? 1 : -1);
+}
+
+/** The size of a case's change. A count of zero has no speedup, and still comes and goes by some amount. */
+export function sizeOfCase(item: CaseComparison | undefined, direction: Direction): number {
+  const { speedup, reference, candidate, higherIsBetter, mismatch } = item ?? {};
+  if (speedup !== undefined || mismatch) return sizeOf(speedup, direction);
+  if (reference?.centre === undefined || candidate?.centre === undefined) return 0;
+  const ratio = aboveZero(reference.centre, reference.result) / aboveZero(candidate.centre, candidate.result);
+  return sizeOf(higherIsBetter ? 1 / ratio : ratio, direction);
 }
 
 /** The least and the most that a case's interval allows its change to be. */

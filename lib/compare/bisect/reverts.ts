@@ -1,7 +1,7 @@
 // Halving finds a place where the change came, and is blind to what followed. This checks that it stayed.
 import { neighbours } from "../../stats/levels.ts";
 import { currentEnds, type Known, rangeOf } from "./choice.ts";
-import { oppositeOf, sizeOf } from "./reading.ts";
+import { oppositeOf, sizeOfCase } from "./reading.ts";
 import type { Timings } from "./timings.ts";
 import type { Culprit, Direction, Line, Range, SearchSpace, Step } from "./types.ts";
 
@@ -48,10 +48,10 @@ async function checkSuspect(
   if (check.kind === "broken") return undefined;
   const changeAcross = ({ good, bad }: Range, way: Direction): number => {
     const [item] = check.between(good, bad);
-    return item?.verdict === way ? sizeOf(item.speedup, way) : 0;
+    return item?.verdict === way ? sizeOfCase(item, way) : 0;
   };
   const takenBack = changeAcross({ good: before, bad: suspect }, oppositeOf(direction));
-  if (takenBack < MOST_OF_IT * sizeOf(lead.speedup, direction)) return undefined;
+  if (takenBack < MOST_OF_IT * sizeOfCase(lead, direction)) return undefined;
   const changed = parts.map((part) => ({ part, size: changeAcross(rangeOf(part), direction) }));
   const [largest] = changed.filter(({ size }) => size > 0).sort((a, b) => b.size - a.size);
   return { goneAt: suspect, rest: largest?.part ?? [] };

@@ -10,7 +10,7 @@ import {
   isPastLimit,
   lostCommit,
   oppositeOf,
-  sizeOf,
+  sizeOfCase,
   sizesOf,
   soughtChangeOf,
   unjudgedOf,
@@ -86,8 +86,7 @@ class Search {
     const [lead] = cases;
     const [whole] = check.between(good, bad);
     if (lead?.verdict !== direction || whole?.verdict !== direction) return undefined;
-    const shareOf = (part: CaseComparison): number =>
-      sizeOf(part.speedup, direction) / sizeOf(whole.speedup, direction);
+    const shareOf = (part: CaseComparison): number => sizeOfCase(part, direction) / sizeOfCase(whole, direction);
     if (shareOf(lead) < LEAST_SHARE) return undefined;
     const rest = [{ good, bad: parent }, { good: commit, bad }].filter((range) => {
       const [part] = check.between(range.good, range.bad);
@@ -126,7 +125,7 @@ class Search {
   /** Follows a confirmed change into the branch that has most of it. If none has, `doubt` says why one still might. */
   async #searchBranches(change: Culprit, branches: readonly Branch[]): Promise<{ inner?: Answer; doubt?: Doubt }> {
     const { direction } = this.#sought;
-    const size = sizeOf(change.lead.speedup, direction);
+    const size = sizeOfCase(change.lead, direction);
     let doubt: Doubt | undefined;
     for (const branch of branches) {
       if (change.share === undefined) {
@@ -136,7 +135,7 @@ class Search {
         continue;
       }
       const { line, lead } = await this.#checkBranch(branch.line);
-      const own = sizeOf(lead?.speedup, direction);
+      const own = sizeOfCase(lead, direction);
       if (lead?.verdict === direction && own >= size / 2) {
         const inner = { ...await this.along(line), merge: branch.merge };
         if (inner.kind === "open") return { inner };
