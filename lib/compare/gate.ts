@@ -27,9 +27,15 @@ export function reachesBound(speedup: number, bound: number): boolean {
   return speedup * (1 + bound) <= 1 + 1e-9;
 }
 
-/** Whether the reference has a figure for the case, and the candidate lacks the case or skipped it. */
+/** A case that some files lack is missing once it has no more than this share of the reference's processes. */
+const PATCHY_SHARE = 0.8;
+
+/** Whether the reference has a figure for the case, and the candidate skipped it, or lacks it in many of its files. */
 function isMissing({ reference, candidate, nowFails }: CaseComparison): boolean {
-  return reference?.centre !== undefined && candidate?.centre === undefined && !nowFails;
+  if (reference?.centre === undefined || nowFails) return false;
+  if (candidate?.centre === undefined) return true;
+  const { isPatchy = false, observations } = candidate.result;
+  return isPatchy && observations.length <= PATCHY_SHARE * reference.result.observations.length;
 }
 
 /** Whether a case is of the kind that `gate` refuses. */
@@ -67,7 +73,7 @@ export function holdupOf(item: CaseComparison, { bound, allowMissing }: PassRule
   if (failsGate(item) || !isGated(item)) return undefined;
   if (mismatch) return mismatch;
   if (candidate?.centre === undefined && candidate?.result.failures.some(({ unfinished }) => unfinished)) return "cut";
-  if (isMissing(item) && !allowMissing) return candidate ? "skipped" : "missing";
+  if (isMissing(item) && !allowMissing) return candidate && candidate.centre === undefined ? "skipped" : "missing";
   if (reference && candidate && mayFailMore(reference.result, candidate.result)) return "failing";
   if (verdict !== "inconclusive") return undefined;
   if (item.unclear === "mixed") return "mixed";

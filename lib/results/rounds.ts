@@ -85,7 +85,8 @@ export function mergeRounds(sets: readonly ResultSet[], source: string): ResultS
   if (odd) throw cannotJoin(first, odd, "measure different things");
 
   const byCase = gatherParts(sets);
-  const patchy = patchyAmong(byCase).flatMap(mergeCase).map(({ label, name }) => printable(label ?? name));
+  const lacking = new Set(patchyAmong(byCase));
+  const patchy = [...lacking].flatMap(mergeCase).map(({ label, name }) => printable(label ?? name));
   const warnings = sets.flatMap((set) => set.warnings ?? []);
   if (patchy.length > 0) {
     const count = plural(patchy.length, "is", "are");
@@ -102,7 +103,9 @@ export function mergeRounds(sets: readonly ResultSet[], source: string): ResultS
     ...first,
     label: source,
     source,
-    cases: byCase.flatMap(mergeCase),
+    cases: byCase.flatMap((parts) =>
+      mergeCase(parts).map((item) => lacking.has(parts) ? { ...item, isPatchy: true } : item)
+    ),
     groups: new Map(sets.flatMap((set) => [...set.groups ?? []])),
     specs: sets.find(({ specs }) => specs !== undefined)?.specs,
     warnings,

@@ -142,3 +142,13 @@ Deno.test("files that differ in a setting are different cases, and unmatched cas
   const [first] = compareSets(await sized(256), await sized(512), { pairSingles: true }).cases;
   assert.match(first.note, /^only in file; it has size=256, and the nearest in file has size=512/);
 });
+
+Deno.test("a case that many of the new side's files have lost is missing", async () => {
+  const whole = lines("case,value,unit", "a,1.000,ms", "b,1.000,ms");
+  const withLosses = (count) => setOf(...Array(10).fill(whole).fill(lines("case,value,unit", "a,1.000,ms"), 0, count));
+  const causes = async (before, after, options) =>
+    compareSets(await withLosses(before), await withLosses(after), options).holdups.map(({ cause }) => cause);
+  assert.deepEqual(await causes(0, 5), ["missing"]);
+  assert.deepEqual([await causes(0, 1), await causes(5, 5), await causes(5, 0)], [[], [], []]);
+  assert.deepEqual(await causes(0, 5, { allowMissing: true }), []);
+});
