@@ -56,7 +56,7 @@ export function tellFormats(): (finished: FinishedProcess) => void {
 }
 
 /** Ends the run at its first process with figures that nothing reads, before more GPU time is spent on a guess. */
-function refuseUnread({ record: { results, round } }: FinishedProcess): void {
+export function refuseUnread({ record: { results, round } }: FinishedProcess): void {
   const unread = round === 0 ? results.find(({ cause }) => cause === UNREAD_FIGURES) : undefined;
   if (!unread) return;
   throw new UnreadError(

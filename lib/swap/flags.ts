@@ -47,12 +47,13 @@ const SETTING_ARGUMENTS = inGroup("settings, usually in kernel_swap.yaml", {
     flags: ["--metric"],
     type: "text",
     metavar: "REGEX",
-    help: "rank by the number in its first group, or after it; a group (?<case>...) names the case [wall time]",
+    help: "rank by the number in its first group, or after it; a group (?<case>...) names the case",
   },
   ...READ_ARGUMENTS,
   format: {
     ...READ_ARGUMENTS.format,
-    help: `rank by the results in the output: ${READ_ARGUMENTS.format.choices.join(", ")}`,
+    choices: [...READ_ARGUMENTS.format.choices, "wall"],
+    help: "the format of the output, or wall for wall time [recognised from the text, or else wall]",
   },
   ...SWEEP_ARGUMENTS,
 });

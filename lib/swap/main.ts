@@ -70,10 +70,11 @@ export async function swap(flags: SwapFlags): Promise<number> {
   const ready = sides.filter(isReady);
   const twins = findTwins(ready, sweep, bench);
   const timed = ready.filter(({ name }) => !twins.has(name));
-  const sets = withKernels(await runBench(root, { all: sides, timed }, bench, say));
+  const measured = await runBench(root, { all: sides, timed }, bench, say);
+  const sets = withKernels(measured.sets);
   say();
   const swept = judgeSweep(sets, gate, { sweep, sides: toSweepSides(sides, twins) });
-  const figure = bench.figures.kind === "wall" ? "wall time" : "metric";
+  const figure = measured.isWallTime ? "wall time" : "metric";
   const status = await publish(isTuning(sweep) ? swept : asRanking(swept, { sets, gate, figure }), reports);
   return jobsPassed ? status : 1;
 }

@@ -98,14 +98,7 @@ function checkBraces(choices: Choices, { sweep, check, bench }: SwapSettings): v
   checkPlaceholders([...building, ...choices.bench], { wanted: names, allowed: OWN_NAMES });
 }
 
-/** Wall time, unless the settings name a metric or a format. */
 function figuresOf({ metric, format, value, unit, higherIsBetter }: Choices): FigureSource {
-  if (metric === "" && format === "" && value === "") {
-    if (!higherIsBetter && unit === "") return { kind: "wall" };
-    throw new UserError(
-      "A unit and --higher-is-better need a --metric or --format: without one the figure is wall time.",
-    );
-  }
   const given = Object.entries({ metric, format, value, unit }).filter(([, text]) => text !== "");
   return figureSourceOf({ ...Object.fromEntries(given), higherIsBetter });
 }

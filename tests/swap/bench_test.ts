@@ -46,7 +46,7 @@ test("a metric that looks like a rate is refused before any build, until it has 
   assert.deepEqual(rankOf((await project.swap([...args, "--no-higher-is-better"])).stdout), ["1 baseline", "2 a"]);
 }, BUILDS);
 
-test("the figure is wall time by default, on the GPU that was asked for", async (folder) => {
+test("the figure is wall time where none is printed, on the GPU that was asked for", async (folder) => {
   const script = `#!/bin/sh\necho $HIP_VISIBLE_DEVICES >> ${folder}/gpus\n[ "$($1)" = a ] || sleep 0.4\n`;
   const project = makeProject(folder, { "time.sh": script }, { CUDA_VISIBLE_DEVICES: "4,7" });
   // By its full path, a program of the project still comes from the frozen copy.
@@ -155,7 +155,7 @@ test("what would fail a benchmark later is refused before the first build", asyn
 
 test("several benchmarks, a metric's case group and a format's cases are each ranked apart", async (folder) => {
   // a is twice as fast as the baseline at the small size, and 13 times as slow at the large one.
-  const script = `#!/bin/sh\n[ $KERNEL_SWAP_SUFFIX = a ] && set -- $1 1 1300 || set -- $1 2 100\ncase $1 in
+  const script = `#!/bin/sh\n[ $KERNEL_SWAP_SUFFIX = a ] && set -- $1 1.000 1300 || set -- $1 2.000 100\ncase $1 in
 small) echo "time $2";; large) echo "time $3";; both) echo "n=1 time $2"; echo "n=9 time $3";;
 table) printf 'case,value,unit\\nsmall,%s,ms\\nlarge,%s,ms\\n' $2 $3;; esac\n`;
   const project = makeProject(folder, { "t.sh": script });
@@ -165,15 +165,17 @@ table) printf 'case,value,unit\\nsmall,%s,ms\\nlarge,%s,ms\\n' $2 $3;; esac\n`;
       ["./t.sh small", "--bench", "./t.sh large", "--metric", "time"],
       ["./t.sh {S}", "--case", "S=small,large", "--metric", "time"],
       ["./t.sh both", "--metric", "n=(?<case>\\d) time (?<value>\\d+)"],
-      ["./t.sh table", "--format", "table"],
+      ["./t.sh table"],
     ]
   ) {
     const { code, stdout, stderr } = await bench(...args);
     assert.equal(code, 0, stderr);
     assert.match(stdout, /^== .+\nBEST: a, 2\.000 times[^]*^== .+\nBEST: baseline, 13\.0+ times/m);
   }
-  assert.match((await bench("./t.sh both", "--metric", "time")).stderr, /finds very different figures in one process/);
-  assert.match((await bench("./t.sh table")).stdout, /^rank +variant +wall time/m);
+  assert.match((await bench("./t.sh both", "--metric", "time")).stdout, /plainly different problems/);
+  const unread = await bench("./t.sh small");
+  assert.deepEqual([unread.code, /prints "time .* add --metric time\b/.test(unread.stderr)], [1, true], unread.stderr);
+  assert.match((await bench("./t.sh table", "--format", "wall")).stdout, /^rank +variant +wall time/m);
 }, BUILDS);
 
 test("--rounds auto goes on until the leader is told from the next, not only from the baseline", async (folder) => {

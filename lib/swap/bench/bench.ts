@@ -11,11 +11,13 @@ import { isTuning, type Sweep } from "../../core/sweep/sweep.ts";
 import { listSome, plural, printable } from "../../core/text.ts";
 import { inPlanOrder } from "../../experiment/case_order.ts";
 import { measure, type PlanDraft } from "../../experiment/measure.ts";
-import { tellFormats } from "../../experiment/measure_commands.ts";
+import { refuseUnread, tellFormats } from "../../experiment/measure_commands.ts";
 import { recordKernelsOf } from "../../kernels/record.ts";
-import { type CommandJob, figureSettings } from "../../run/command/job.ts";
+import { WALL_TIME } from "../../run/command/answer.ts";
+import { type CommandJob, figureSettings, type FigureSource } from "../../run/command/job.ts";
 import { commandProtocol } from "../../run/command/protocol.ts";
 import { recoverJournal } from "../../run/journal_file.ts";
+import { storedIdentity } from "../../run/resume.ts";
 import { statOf } from "../../system/files.ts";
 import { hashCode, hashFile } from "../../system/fingerprint.ts";
 import { note, warn } from "../../system/terminal.ts";
@@ -148,18 +150,27 @@ function warnIfUnbuilt(root: string, [program = ""]: Command, runs: readonly Var
   warn(`${program} is your own file in every variant's folder. Unless it loads the artifact, benchmark {artifact}.`);
 }
 
+/** Commit 091b9df took wall time where no flag chose the figure, and a run that it began goes on so. */
+function figuresToRead({ figures, run, out }: BenchSettings): FigureSource {
+  const isUnchosen = figures.kind === "format" && !Object.values(figures.options).some(Boolean);
+  if (!isUnchosen || (run.action === "start" && !run.isRepeat)) return figures;
+  const last = recoverJournal(journalIn(out)).runs.at(-1);
+  return last && storedIdentity(last)?.settings.format === "wall" ? { kind: "wall" } : figures;
+}
+
 /** Benchmarks the sides of `timed` in interleaved rounds, and gives a set for each. `all` are kept for `--resume`. */
 export async function runBench(
   root: string,
   { all, timed }: { all: readonly BuiltSide[]; timed: readonly ReadySide[] },
   settings: BenchSettings,
   say: (line: string) => void,
-): Promise<ResultSet[]> {
-  const { figures, run, out, isSweep, compare } = settings;
-  if (timed.length === 0) return [];
+): Promise<{ sets: ResultSet[]; isWallTime: boolean }> {
+  const figures = figuresToRead(settings);
+  const { run, out, isSweep, compare } = settings;
+  if (timed.length === 0) return { sets: [], isWallTime: figures.kind === "wall" };
   const commands = settings.commands.map(({ command }) => command);
   const { unit = "ms", higherIsBetter = false } = figures.kind === "metric" ? figures : {};
-  const work = planBench(root, timed, settings);
+  const work = planBench(root, timed, { ...settings, figures });
   const artifacts = new Map(timed.map(({ name, run }) => [name, join(run.tree, run.record.artifact)]));
   const draft: PlanDraft<CommandJob> = {
     tool: TOOL,
@@ -179,14 +190,22 @@ export async function runBench(
 
   const sides = timed.map(({ name }) => name);
   const rounds = run.rounds.kind === "auto" ? "until the order is clear" : `in ${run.rounds.count} rounds`;
+  const tellFormat = figures.kind === "format" ? tellFormats() : undefined;
   const measured = await measure(draft, run, {
     protocol: commandProtocol,
     outputs: [{ prefix: join(out, "/"), sides }],
     compare,
     describesMachine: true,
     onReady: () => say(printable(`Benchmarking ${listSome(sides, 6)} ${rounds}...`)),
-    onFinish: figures.kind === "format" ? tellFormats() : undefined,
+    onFinish(finished) {
+      tellFormat?.(finished);
+      refuseUnread(finished);
+    },
   });
   const sets = inPlanOrder(measured.sets(), draft.work.map(({ id }) => id));
-  return sets.map((set, i) => ({ ...set, label: sides[i] ?? set.label }));
+  const formats = distinct(measured.processes.map(({ format }) => format));
+  return {
+    sets: sets.map((set, i) => ({ ...set, label: sides[i] ?? set.label })),
+    isWallTime: figures.kind === "wall" || (formats.length === 1 && formats[0] === WALL_TIME),
+  };
 }
