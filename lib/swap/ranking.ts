@@ -29,6 +29,12 @@ import {
 /** Each variant's verdict against the reference, by its result. */
 type Verdicts = ReadonlyMap<CaseResult | undefined, CaseComparison>;
 
+const UNCLEAR = {
+  unit: "the variants differ in their unit",
+  mixed: "plainly different problems share this name. Give each a name of its own",
+  coarse: "the best variants are printed too coarsely to part them. Print more digits",
+} as const;
+
 /** What the data does rule out between the variants of a tie. */
 function describeTie(win: CaseWin): string {
   if (!win.isOpen) return "They are as fast as each other.";
@@ -39,7 +45,7 @@ function describeTie(win: CaseWin): string {
 function conclusion({ win, placings, unclear }: TunedCase): string {
   if (!win) return "NO WINNER: every variant failed.";
   const { winner: { side }, lead, tied } = win;
-  if (unclear) return "NO WINNER: these figures cannot show one.";
+  if (unclear) return `NO WINNER: ${UNCLEAR[unclear]}.`;
   const isAlone = placings.filter(({ kind }) => kind === "timed").length === 1;
   if (isAlone) return `NO CONTEST: only ${side.name} did not fail.`;
   if (tied.length === 0) {
@@ -119,7 +125,7 @@ export function formatRanking(tuning: Tuning, comparisons: readonly Comparison[]
     parts.push([describeRounds(cases, first), explainVerdicts(comparisons)]);
   }
   const isAdvised = comparisons.some(({ holdups }) => holdups.length > 0);
-  if (first && !isAdvised && cases.some(({ win }) => win?.isOpen)) parts.push(adviseOnTies(first));
+  if (first && !isAdvised && cases.some(({ win, unclear }) => win?.isOpen && !unclear)) parts.push(adviseOnTies(first));
   return parts.map(joinLines).filter(Boolean).join("\n");
 }
 
