@@ -7,5 +7,5 @@ import { SCRIPT_NAMES } from "../lib/subjects/script_names.ts";
 await runnerMain("bisect", bisect, {
   sections: SCRIPT_NAMES,
   parent: VERSUS,
-  loadProtocol: async () => (await import("../lib/run/command/protocol.ts")).commandProtocol,
+  loadProtocol: async (jobs) => (await import("../lib/run/profile/protocol.ts")).protocolOfCommands(jobs),
 });

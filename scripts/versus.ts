@@ -5,5 +5,5 @@ import { SCRIPT_NAMES } from "../lib/subjects/script_names.ts";
 
 await runnerMain("versus", versus, {
   sections: SCRIPT_NAMES,
-  loadProtocol: async () => (await import("../lib/run/command/protocol.ts")).commandProtocol,
+  loadProtocol: async (jobs) => (await import("../lib/run/profile/protocol.ts")).protocolOfCommands(jobs),
 });

@@ -1,4 +1,4 @@
-import type { Protocol } from "../run/protocol.ts";
+import type { ProtocolLoader } from "../run/protocol.ts";
 import { scriptArguments, WORKER_FLAG } from "../system/invocation.ts";
 import { TERMINAL } from "../system/terminal.ts";
 import type { Command, CommandGroup } from "./command.ts";
@@ -9,13 +9,13 @@ import { main, type ScriptOptions } from "./main.ts";
 export function runnerMain(
   name: string,
   script: Command | CommandGroup,
-  options: ScriptOptions & { loadProtocol(): Promise<Protocol<never>> },
+  options: ScriptOptions & { loadProtocol: ProtocolLoader<never> },
 ): Promise<never> {
   const [first, shard] = scriptArguments();
   if (first !== WORKER_FLAG || shard === undefined) return main(name, script, options);
   return exitAfter(name, async () => {
-    const [{ runShard }, protocol] = await Promise.all([import("../run/slurm/worker.ts"), options.loadProtocol()]);
-    await runShard(shard, protocol, TERMINAL);
+    const { runShard } = await import("../run/slurm/worker.ts");
+    await runShard(shard, options.loadProtocol, TERMINAL);
     // A process that failed is a result, and no failure of the job.
     return 0;
   });

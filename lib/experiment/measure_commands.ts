@@ -6,10 +6,9 @@ import type { Combination } from "../core/sweep/parameters.ts";
 import { WALL_TIME } from "../run/command/answer.ts";
 import { type CommandJob, figureSettings, type FigureSource } from "../run/command/job.ts";
 import { type CommandSide, matchesNoCase, planCommands } from "../run/command/plan.ts";
-import { commandProtocol } from "../run/command/protocol.ts";
 import type { FinishedProcess } from "../run/executor.ts";
 import type { Work } from "../run/plan.ts";
-import { protocolOfProfiles } from "../run/profile/protocol.ts";
+import { protocolOfCommands } from "../run/profile/protocol.ts";
 import { UNREAD_FIGURES, UnreadError } from "../run/protocol.ts";
 import { note } from "../system/terminal.ts";
 import { measure, type MeasureOptions, type PlanDraft } from "./measure.ts";
@@ -82,7 +81,7 @@ export async function measureCommands(
   const jobs = work.flatMap(({ jobs }) => jobs.map(({ data }) => data));
   const measured = await measure({ ...draft, work, warmup, settings, extra }, run, {
     ...options,
-    protocol: figures.kind === "profile" ? protocolOfProfiles(jobs) : commandProtocol,
+    protocol: protocolOfCommands(jobs),
     outputs: [{ prefix, sides: sides.map(({ name }) => name), holdsOneRun: true }],
     describesMachine: true,
     onFinish(finished) {

@@ -53,6 +53,9 @@ export interface Protocol<Data> {
   read(task: Task<Data>, result: ProcessResult, ran: Seat & { launch: Launch }): Answer | Promise<Answer>;
 }
 
+/** Gives a worker on another machine the protocol for its jobs. */
+export type ProtocolLoader<Data> = (jobs: readonly Data[]) => Promise<Protocol<Data>>;
+
 /** The answer for work that is a single case, from one outcome for each of the job's sides, or one for them all. */
 export function singleCase({ work, job }: Task<unknown>, outcomes: readonly Outcome[]): Answer {
   const results = job.sides.flatMap((side, i) => {

@@ -55,7 +55,8 @@ async function setUp(tools: string): Promise<void> {
   }
 }
 
-/** The protocol for jobs whose figures are a profile. */
-export function protocolOfProfiles(jobs: readonly CommandJob[]): Protocol<CommandJob> {
+/** The protocol for a plan's commands, profiled or not. */
+export function protocolOfCommands(jobs: readonly CommandJob[]): Protocol<CommandJob> {
+  if (!jobs.some(({ profiler }) => profiler)) return commandProtocol;
   return jobs.every(({ profiler }) => profiler?.rocprof) ? profileProtocol : { ...profileProtocol, setUp };
 }

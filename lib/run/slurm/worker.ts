@@ -5,7 +5,7 @@ import { describeMachine } from "../../system/specs.ts";
 import type { ActiveRun } from "../executor.ts";
 import { executeLocally } from "../local.ts";
 import { journalPath } from "../output.ts";
-import type { Protocol } from "../protocol.ts";
+import type { Protocol, ProtocolLoader } from "../protocol.ts";
 import { runPlan } from "../runner.ts";
 import { ASSIGNMENT, type Assignment, shardFiles } from "./assignment.ts";
 import { GPU_MASK } from "./client/commands.ts";
@@ -25,11 +25,16 @@ function withoutMasks<Data>(protocol: Protocol<Data>): Protocol<Data> {
 }
 
 /** Runs one shard inside its Slurm job, going on where it was if the job was requeued. */
-export async function runShard<Data>(stem: string, protocol: Protocol<Data>, notifier: Notifier): Promise<void> {
+export async function runShard<Data>(
+  stem: string,
+  loadProtocol: ProtocolLoader<Data>,
+  notifier: Notifier,
+): Promise<void> {
   const files = shardFiles(stem);
   const assignment = ASSIGNMENT.parse(readText(files.assignment), files.assignment) as Assignment<Data>;
   const { plan, done, failed, secrets = [], specs } = assignment;
   keepSecrets(secrets);
+  const protocol = await loadProtocol(plan.work.flatMap(({ jobs }) => jobs.map(({ data }) => data)));
   // The job sees its GPU as number 0. Slurm knows which of the node's it is.
   const host = Deno.env.get("SLURMD_NODENAME") ?? Deno.hostname();
   const device = Deno.env.get("SLURM_JOB_GPUS");
