@@ -107,7 +107,8 @@ export function withDetails(findings: Findings, details: readonly Detail[]): Fin
   return {
     ...findings,
     warnings: [...findings.warnings, ...warnings],
-    text: (colour) => [findings.text(colour), ...blocks.length > 0 ? [formatTerminal(blocks, colour)] : []].join("\n"),
+    text: async (colour) =>
+      [await findings.text(colour), ...blocks.length > 0 ? [formatTerminal(blocks, colour)] : []].join("\n"),
     async content() {
       const content = await findings.content();
       const added = [...warnings.map((text): Block => ({ kind: "warning", text })), ...blocks];

@@ -11,8 +11,8 @@ import { isFailure, type ResultSet } from "../core/result_set.ts";
 import { listSome, plural, printable } from "../core/text.ts";
 import type { Findings } from "../report/findings.ts";
 import { statusOf } from "../report/no_answer.ts";
+import { baselinesOf } from "../report/pairs/baseline.ts";
 import { isHeldUp, nextStepsOf } from "../report/pairs/holdups.ts";
-import { baselinesOf, formatPairs } from "../report/pairs/terminal.ts";
 import type { Results, SubjectBlocks } from "../report/pairs/types.ts";
 import { filterSets } from "./selection.ts";
 
@@ -90,7 +90,8 @@ export function findingsOfPairs(results: Results): Findings {
     warnings: [...comparisons, ...baselinesOf(results)].flatMap(({ warnings = [] }) => warnings),
     sets: results.sets,
     notes: describeCaught(comparisons, failOn),
-    text: (colour) => formatPairs(results, colour),
+    // Tables are slow to load, and some scripts print none.
+    text: async (colour) => (await import("../report/pairs/terminal.ts")).formatPairs(results, colour),
     content: async () => (await import("../report/pairs/content.ts")).contentOfPairs(results),
   };
 }

@@ -8,8 +8,8 @@ import { type ReportPaths, reportsToStdout, writeReports } from "./report_files.
 /** Prints the findings, writes the reports and gives the exit status. Throws, after that, if no verdict can stand. */
 export async function publish(findings: Findings, reports: ReportPaths = {}): Promise<number> {
   const { status, refusal, holdups = [], warnings, notes = [] } = findings;
-  if (!reportsToStdout(reports)) printText(findings.text(stdoutHasColour()));
-  else if (findings.keepsText) note(findings.text(false).trimEnd());
+  if (!reportsToStdout(reports)) printText(await findings.text(stdoutHasColour()));
+  else if (findings.keepsText) note((await findings.text(false)).trimEnd());
   else if (status === NO_ANSWER_STATUS) note(`${NO_ANSWER_TITLE}: ${formatHoldups(holdups)}`.trimEnd());
   for (const warning of new Set(warnings)) warn(printable(warning));
   await writeReports(findings, reports);

@@ -19,7 +19,7 @@ export interface Findings {
   /** The sets that were judged, so that every report can say where they are from. */
   sets?: readonly ResultSet[];
   /** For stdout. */
-  text(colour: boolean): string;
+  text(colour: boolean): string | Promise<string>;
   /** The text says what not every report does, so it moves to stderr when a report takes stdout. */
   keepsText?: boolean;
   /** Loads the code of the reports, which most runs do not need. */

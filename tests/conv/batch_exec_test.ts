@@ -83,7 +83,7 @@ test("--unique ranks by calls x time, charges no search or unasked pass, and fla
     `${SEARCHED} conv -n 10 -F 2`,
     ...Array(3).fill(`${LOGGED} conv -n 10 -F 1`),
     `    4 conv -n 65 -F 1`,
-    "miopenConvolutionForward: ./bin/MIOpenDriver conv -n 10",
+    "miopenConvolutionForward: ./bin/MIOpenDriver conv -n 10 -t 1",
   ];
   const { code, stdout } = await batch(folder, lines, ["--unique"]);
   assert.equal(code, 0);

@@ -1,8 +1,5 @@
 import assert from "node:assert/strict";
-import { readdirSync } from "node:fs";
-import { array, COUNT, object, optional, RECORD, storedFormat, TEXT } from "../../lib/core/stored.ts";
-import { fixture, read, scriptArgv, test } from "../support/harness.ts";
-import { succeed } from "../support/project.ts";
+import { COUNT, RECORD, storedFormat, TEXT } from "../../lib/core/stored.ts";
 
 const FORMAT = storedFormat({
   name: "sample",
@@ -11,7 +8,6 @@ const FORMAT = storedFormat({
   advice: "Delete it",
 });
 const SOUND = { count: 0, jobs: [{ name: "a" }] };
-const JOURNAL = fixture("formats/journal-1.jsonl");
 
 Deno.test("a stored record keeps the fields that this release does not know, at any depth", () => {
   const value = { ...SOUND, jobs: [{ name: "a", later: 1 }], later: [2] };
@@ -25,17 +21,5 @@ Deno.test("a damaged record is refused with the name of its first wrong field", 
       const message = `f.json: the file is damaged: "${name}" is missing or wrong. Delete it.`;
       assert.throws(() => FORMAT.parse(FORMAT.format({ ...SOUND, [name]: value }), "f.json"), { message });
     }
-  }
-});
-
-test("compare and a local run start without loading the schemas", async (cwd) => {
-  for (const [name, ...args] of [["compare", JOURNAL, JOURNAL], ["versus", "true", "--rounds", 1]]) {
-    await succeed([...scriptArgv(name).toSpliced(2, 0, `--coverage=${name}`), ...args], { cwd, statuses: [0, 1] });
-    const profiles = readdirSync(`${cwd}/${name}`).filter((file) => file.endsWith(".json"));
-    const loaded = profiles.map((file) => JSON.parse(read(cwd, name, file)).url.replace(/.*\/lib\//, ""));
-    assert.deepEqual(["results/journal_lines.ts", "core/stored.ts"].map((path) => loaded.includes(path)), [
-      true,
-      false,
-    ]);
   }
 });

@@ -18,7 +18,7 @@ async function assertEveryReportSays(cwd, pattern) {
 }
 
 test("a sweep writes every format, and its JUnit fails just what gives the status", async (cwd) => {
-  writeFiles(cwd, { "bench": '#!/bin/sh\n[ $1 = 3 ] && exit 9\necho "time: $1"\n' });
+  writeFiles(cwd, { "bench": '#!/bin/sh\n[ $1 = 3 ] && exit 9\necho "time: $1.000"\n' });
   const args = ["--param", "T=1,2,3", "./bench {T}", "--metric", "time:", "--unit", "ms", ...EVERY_FORMAT];
   assert.equal((await runScript("versus", args, { cwd })).code, 1);
   assert.deepEqual(testsIn(cwd), ["time passed", "T=1 passed", "T=2 passed", "T=3 failure"]);

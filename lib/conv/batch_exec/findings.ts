@@ -11,6 +11,7 @@ import { type Gate, judgePairs, type PairFindings, withoutGate, withWorkUndone }
 import type { Measured } from "../../experiment/measure.ts";
 import { right } from "../../report/blocks.ts";
 import type { Findings } from "../../report/findings.ts";
+import { formatPairs } from "../../report/pairs/terminal.ts";
 import { standingResults } from "../../results/journal/standing.ts";
 import type { Part } from "../operation.ts";
 import { isNaive } from "../output.ts";
@@ -199,7 +200,7 @@ function formatSummary(
   if (!comparison || !first || !second) return rankings.join("\n");
   const verdicts = second.converts
     ? joinLines(formatCkTable(cases, { miopen: figuresOn(first), ck: figuresOn(second), comparison, top }))
-    : findings.text(colour);
+    : formatPairs(findings.results, colour);
   return [...rankings, verdicts].join("\n");
 }
 

@@ -1,6 +1,6 @@
 // How a total's change builds up, step by step.
 import { sum } from "../../core/numbers.ts";
-import { shorten } from "../../core/text.ts";
+import { shortNames } from "../../core/short_names.ts";
 import type { Step } from "../parts/steps.ts";
 import { axisOf, linearTicks, rounded, type Scale, titleBelow, valueLabel } from "./axes.ts";
 import { type Chart, chartOf, labelsWithin } from "./chart.ts";
@@ -29,6 +29,7 @@ export function waterfallChart(steps: readonly Step[], formatAdded: (ms: number)
   const max = Math.max(...ends) + room;
   const times: Scale = { isLog: false, min, max, ticks: linearTicks(min, max, 5) };
   const down: Scale = { isLog: false, min: 0, max: bars.length, ticks: bars.map((_, row) => row + ROW.nameAt) };
+  const labels = shortNames(bars.map(({ label }) => label), 60);
   const names = {
     ...FONT,
     ...labelsWithin(0.93),
@@ -37,7 +38,7 @@ export function waterfallChart(steps: readonly Step[], formatAdded: (ms: number)
     inside: true,
     margin: 0,
     customValues: down.ticks,
-    formatter: bars.map(({ label, from, to }) => `${formatAdded(to - from)}  ${shorten(label, 200)}`),
+    formatter: bars.map(({ from, to }, row) => `${formatAdded(to - from)}  ${labels[row]}`),
   };
   const point = (time: number, row: number): number[] => [rounded(time), row + ROW.barAt];
   const links = bars.slice(0, -1).flatMap(({ to }, row) => [point(to, row), point(to, row + 1), null]);

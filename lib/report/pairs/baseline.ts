@@ -5,6 +5,7 @@ import type { CaseResult, ResultSet } from "../../core/result_set.ts";
 import { plural } from "../../core/text.ts";
 import { formatValue } from "../../core/units.ts";
 import type { Measure } from "../../stats/summary.ts";
+import type { Results } from "./types.ts";
 
 // What reports say of a set that is compared with nothing.
 
@@ -48,4 +49,10 @@ export function describeTimed({ label, cases }: ResultSet): string {
 
 export function baselineHeadline(set: ResultSet): string {
   return `BASELINE: ${describeTimed(set)}`;
+}
+
+/** The sets that are in no comparison. */
+export function baselinesOf({ sets = [], comparisons }: Results): ResultSet[] {
+  const compared = new Set(comparisons.flatMap(({ reference, candidate }) => [reference, candidate]));
+  return sets.filter((set) => !compared.has(set));
 }

@@ -23,7 +23,7 @@ import {
   notesOf,
   remarkOf,
 } from "../wording.ts";
-import { baselineHeadline, describeFailure, formatSampleRange, summariseAlone } from "./baseline.ts";
+import { baselineHeadline, baselinesOf, describeFailure, formatSampleRange, summariseAlone } from "./baseline.ts";
 import { headline } from "./headline.ts";
 import { isHeldUp, nextStepsOf } from "./holdups.ts";
 import type { Results } from "./types.ts";
@@ -105,12 +105,6 @@ export function formatBaseline(
     ...rows,
     ...remarks.length > 0 ? ["", ...remarks] : [],
   ]);
-}
-
-/** The sets that are in no comparison. */
-export function baselinesOf({ sets = [], comparisons }: Results): ResultSet[] {
-  const compared = new Set(comparisons.flatMap(({ reference, candidate }) => [reference, candidate]));
-  return sets.filter((set) => !compared.has(set));
 }
 
 /** Each comparison, each set that is compared with nothing, and how to go on. */

@@ -2,7 +2,8 @@
 import type { CaseComparison, Comparison } from "../../compare/types.ts";
 import { distinct } from "../../core/collections.ts";
 import { sum } from "../../core/numbers.ts";
-import { printable, shorten } from "../../core/text.ts";
+import { shortNames } from "../../core/short_names.ts";
+import { printable } from "../../core/text.ts";
 import { formatMs } from "../../core/units.ts";
 import { type Column, heading, type PlainBlock, right, type Row } from "../blocks.ts";
 import { formatSide } from "../wording.ts";
@@ -33,8 +34,10 @@ function partCells({ part }: Step): string[] {
 
 function tableOfSteps(steps: readonly Step[], columns: Column[], cellsOf: (step: Step) => string[]): PlainBlock {
   const added = addedFormatter(steps);
-  const rows = steps.map((step): Row => ({
-    cells: [added(step.addedMs), printable(shorten(step.label, 130)), ...cellsOf(step)],
+  const labels = shortNames(steps.map(({ label }) => label), 130);
+  const rows = steps.map((step, i): Row => ({
+    cells: [added(step.addedMs), printable(labels[i] ?? ""), ...cellsOf(step)],
+    whole: step.part?.name,
     keys: [step.addedMs],
     tone: step.tone,
   }));

@@ -22,7 +22,8 @@ const each = (cases, check) => Promise.all(Object.entries(cases).map(([words, ex
 test("a driver's arguments, or their token, give that token and N verified times", () =>
   each(TOKENS, async (flags, token) => {
     for (const problem of [flags, `--token ${token}`]) {
-      const result = await bench(`--ignore_runtime_failures ${problem} -N 3 --device 0 --verify`);
+      const skipping = problem.includes("--no-ignore") ? "" : "--ignore_runtime_failures ";
+      const result = await bench(`${skipping}${problem} -N 3 --device 0 --verify`);
       assert.equal(result.code, 0, result.stderr);
       assert.equal(result.stdout.split("\n")[0], `Token: ${token}`);
       assert.match(result.stdout, /^Verified: /m);

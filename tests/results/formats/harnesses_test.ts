@@ -63,16 +63,21 @@ Deno.test("--value takes another of Google Benchmark's figures", async () => {
   );
 });
 
-Deno.test("Google Benchmark's files warn of other machines, and of versions that count threads differently", async () => {
+Deno.test("Google Benchmark's files warn of other machines, and versions that count threads differently are not compared", async () => {
   const setOf = async (context, threads) =>
-    (await parseResults(JSON.stringify({ context, benchmarks: [{ name: "a", threads, real_time: 5 }] }), "f"))[0];
-  const warnings = async (first, second, threads = 1) =>
-    compareSets(await setOf(first, threads), await setOf(second, threads)).warnings.join();
+    (await parseResults(
+      JSON.stringify({ context, benchmarks: [{ name: `a/threads:${threads}`, threads, real_time: 5 }] }),
+      "f",
+    ))[0];
+  const compare = async (first, second, threads = 1) =>
+    compareSets(await setOf(first, threads), await setOf(second, threads));
+  const warnings = async (...sides) => (await compare(...sides)).warnings.join();
+  const remark = async (...sides) => (await compare(...sides)).cases[0].note ?? "";
   const version = (library_version) => ({ library_version });
-  assert.match(await warnings(version("v1.8.5"), version("v1.9.0"), 4), /before and after 1\.9\.0/);
-  assert.match(await warnings({}, version("v1.10.1"), 4), /before and after 1\.9\.0/);
-  assert.doesNotMatch(await warnings(version("v1.8.5"), version("v1.9.0")), /1\.9\.0/);
-  assert.doesNotMatch(await warnings(version("v1.9.0"), version("v1.9.5"), 4), /1\.9\.0/);
+  assert.match(await remark(version("v1.8.5"), version("v1.9.0"), 4), /only one side has Google Benchmark 1\.9\.0/);
+  assert.match(await remark({}, version("v1.10.1"), 4), /only one side has Google Benchmark 1\.9\.0/);
+  assert.doesNotMatch(await remark(version("v1.8.5"), version("v1.9.0")), /1\.9\.0/);
+  assert.doesNotMatch(await remark(version("v1.9.0"), version("v1.9.5"), 4), /1\.9\.0/);
   assert.match(await warnings({ num_cpus: 64 }, { num_cpus: 4 }), /different devices \(cpus: 64 against 4\)/);
   assert.match(await warnings({ mhz_per_cpu: 3700 }, { mhz_per_cpu: 1800 }), /different devices/);
   assert.doesNotMatch(await warnings({ mhz_per_cpu: 3700 }, { mhz_per_cpu: 3400 }), /different devices/);

@@ -167,7 +167,8 @@ async function runAutoperf(flags: AutoperfFlags, log: LogSettings): Promise<numb
     writeSpeedups(findings.groups, doc);
     // The original's counts follow the usual text.
     const counts = findings.results.comparisons.flatMap((comparison) => formatCounts(comparison));
-    const text = (colour: boolean): string => `\n${findings.text(colour)}\n${joinLines(counts.map(printable))}`;
+    const text = async (colour: boolean): Promise<string> =>
+      `\n${await findings.text(colour)}\n${joinLines(counts.map(printable))}`;
     return await publish({ ...findings, text }, { ...reports, ...prepareFigs(doc, ["html", ...flags.formats]) });
   } finally {
     lock.release();
