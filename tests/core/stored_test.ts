@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { COUNT, RECORD, storedFormat, TEXT } from "../../lib/core/stored.ts";
+import { array, COUNT, object, optional, RECORD, storedFormat, TEXT } from "../../lib/core/stored.ts";
 
 const FORMAT = storedFormat({
   name: "sample",

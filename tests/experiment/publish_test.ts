@@ -54,5 +54,5 @@ test("bisect writes every format, whether or not it finds a commit", async (cwd)
 
   assert.equal((await runScript("bisect", ["HEAD~4", "HEAD~2", ...args], { cwd })).code, 1);
   assert.match(testsIn(cwd).join(), / failure$/);
-  await assertEveryReportSays(cwd, /The ends were not found to differ/);
+  await assertEveryReportSays(cwd, /The ends are alike in speed/);
 }, NEEDS);

@@ -90,7 +90,12 @@ duelTest("duel names the kernels that differ in the libraries that its sides nam
   assert.match(stdout, new RegExp(`Kernels of b.py:f against a.py:f: mix \\[${MIX.source}`), stdout + stderr);
 });
 
-const setOf = (label, extra) => ({ label, side: label, extra, cases: [{ name: "step" }] });
+const setOf = (label, extra) => ({
+  label,
+  side: label,
+  extra,
+  cases: [{ name: "step", observations: [], failures: [] }],
+});
 
 test("code that is compiled while it is timed is read from its folders", async (cwd) => {
   const cubin = Deno.readFileSync(PLAIN);
