@@ -76,6 +76,31 @@ def zero(x): return np.float32(0)`,
     { flags: ["--case", "mean=0,0.2"] },
   ));
 
+duelTest("a mask's fill does not widen the limit of the values beside it", (cwd) =>
+  checkSides(
+    cwd,
+    `import torch
+def inputs(fill): return torch.randn(32, 32), torch.full((32, 32), -float(fill)).triu(1)
+def reference(x, mask): return x * 3 + mask
+def added(x, mask): return x + x + x + mask
+def zeros(x, mask): return mask.clone()
+def rough(x, mask): return x * 3.01 + mask`,
+    { added: "right", zeros: /^wrong: output/, rough: /^wrong: output/ },
+    { flags: ["--case", "fill=1e4,1e9,3.4e38"] },
+  ));
+
+duelTest("a plain number is held to the precision that it was computed in", (cwd) =>
+  checkSides(
+    cwd,
+    `import numpy as np
+def inputs(dtype): return np.random.randn(5000).astype(dtype)
+def reference(x): return x.sum().item()
+def one_by_one(x): return np.cumsum(x)[-1].item()
+def narrower(x): return x.astype("f2" if x.dtype == "f4" else "f4").sum().item()`,
+    { one_by_one: "right", narrower: /^wrong/ },
+    { flags: ["--case", "dtype=f4,f8"] },
+  ));
+
 duelTest("arrays of every kind and layout can be checked", (cwd) =>
   checkSides(
     cwd,

@@ -10,7 +10,7 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from .arrays import Array, describe, dtype_of, find_library, is_sparse, library_of
+from .arrays import Array, describe, dtype_of, find_library, is_inexact, is_sparse, library_of
 from .difference import EXACT, Expected, as_numbers, find_difference, magnitudes
 from .gradients import Differentiated
 from .messages import Limit
@@ -103,6 +103,17 @@ def _strides(array: Array) -> tuple[int, ...]:
     return tuple(array.stride() if hasattr(array, "stride") else array.strides)
 
 
+def _precision_of(result: Array, draw: Draw) -> str:
+    """The type that a result was computed in. `.item()` hands out a single-precision number as a double."""
+    dtype = dtype_of(result)
+    if dtype != "float64" or result.shape != ():
+        return dtype
+    given = {dtype_of(array) for array in draw.originals.values() if is_inexact(array)}
+    is_from_single = bool(given) and given.isdisjoint({"float64", "complex128"})
+    fits_single = float(library_of(result).cast(result, "float32")) == float(result)
+    return "float32" if is_from_single and fits_single else dtype
+
+
 class Checker:
     """Compares the sides of one case with its reference."""
 
@@ -130,11 +141,11 @@ class Checker:
         return magnitudes(values).mean(0) + 1.5 * magnitudes(values - values.mean(0)).mean(0)
 
     def _compare(
-        self, path: str, got: Array, wanted: Array, precise: Callable[[], dict[str, Array]]
+        self, path: str, got: Array, wanted: Array, draw: Draw, precise: Callable[[], dict[str, Array]]
     ) -> Mismatch | None:
         if library_of(got).is_same(got, wanted):
             return None
-        limit = self._limits.get(dtype_of(wanted), self._limits["other"])
+        limit = self._limits.get(_precision_of(wanted, draw), self._limits["other"])
         expected = Expected(wanted, scale=self._scale_of(path, wanted))
         difference = find_difference(got, expected, limit)
         if difference and limit["ofNoise"] > 0:
@@ -162,7 +173,7 @@ class Checker:
                     return {"kind": "touched", "path": path, **(touched or {})}
             ours = draw.originals | side.arrays()
             for path, array in reference.arrays().items():
-                if mismatch := self._compare(path, ours[path], array, precise):
+                if mismatch := self._compare(path, ours[path], array, draw, precise):
                     return mismatch
         return None
 

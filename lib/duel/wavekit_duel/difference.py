@@ -18,6 +18,10 @@ CHUNK = 1 << 25
 MOST_BLOCKS_FOR_MEDIAN = 1024
 # However noisy the reference is, zeros must not pass for it.
 MOST_NOISE_OF_SCALE = 0.25
+# A mask writes a stand-in for infinity, such as -1e4 or -1e9: large, common, and far from all real values.
+LEAST_FILL = 9e3
+LEAST_SHARE_OF_FILL = 1 / (2 * BLOCK)
+GAP_BELOW_FILL = 16
 
 EXACT = Limit(absolute=0, relative=0, ofScale=0, ofNoise=0)
 
@@ -71,8 +75,20 @@ def _sample(array: Array) -> Array:
     return as_numbers(blocks[:: len(blocks) // MOST_BLOCKS_FOR_MEDIAN | 1]).reshape(-1, block)
 
 
-def _typical(blocks: Array) -> float:
-    means = [mean for mean in magnitudes(blocks).mean(1).tolist() if mean > 0]
+def _find_fill(sizes: Array) -> float | None:
+    """The size above which an element is a mask's fill, if there is such."""
+    xp = library_of(sizes).xp
+    edge = float(sizes.max()) / 2
+    if 2 * edge < LEAST_FILL:
+        return None
+    is_fill = sizes > edge
+    is_common = int(is_fill.sum()) >= LEAST_SHARE_OF_FILL * math.prod(sizes.shape)
+    largest_other = float(xp.where(is_fill, 0, sizes).max())
+    return edge if is_common and 0 < largest_other * GAP_BELOW_FILL < 2 * edge else None
+
+
+def _typical(sizes: Array) -> float:
+    means = [mean for mean in sizes.mean(1).tolist() if mean > 0]
     return float(statistics.median(means)) if means else 0.0
 
 
@@ -84,18 +100,28 @@ class _Allowance:
         self._scale = expected.scale
         self._precise = None if expected.precise is None else expected.precise.reshape(-1)
         sample = _sample(expected.values)
-        self._typical = _typical(sample)
-        self._typical_noise = 0.0 if self._precise is None else _typical(sample - _sample(self._precise))
+        sizes = magnitudes(sample)
+        self._fill = _find_fill(sizes)
+        self._typical = _typical(self._unfilled(sizes, sizes))
+        self._typical_noise = 0.0
+        if self._precise is not None:
+            self._typical_noise = _typical(self._unfilled(magnitudes(sample - _sample(self._precise)), sizes))
+
+    def _unfilled(self, figures: Array, sizes: Array) -> Array:
+        """Like infinity, a fill must not widen its neighbours' limits."""
+        return figures if self._fill is None else library_of(sizes).xp.where(sizes > self._fill, 0, figures)
 
     def of(self, blocks: Array, piece: slice) -> Array:
         xp, limit = library_of(blocks).xp, self._limit
         sizes = magnitudes(blocks)
-        scale = xp.clip(sizes.mean(1), self._typical, None)[:, None] if self._scale is None else self._scale
+        scale = self._scale
+        if scale is None:
+            scale = xp.clip(self._unfilled(sizes, sizes).mean(1), self._typical, None)[:, None]
         allowed = sizes * limit["relative"] + (scale * limit["ofScale"] + limit["absolute"])
         if self._precise is None:
             return allowed
         noise = magnitudes(blocks - as_numbers(self._precise[piece]).reshape(blocks.shape))
-        usual = xp.clip(noise.mean(1), self._typical_noise, None)[:, None]
+        usual = xp.clip(self._unfilled(noise, sizes).mean(1), self._typical_noise, None)[:, None]
         return allowed + xp.minimum(noise + usual * limit["ofNoise"], scale * MOST_NOISE_OF_SCALE)
 
 
