@@ -27,9 +27,18 @@ export function hasParts({ observations }: CaseResult): boolean {
 }
 
 /** The total of only the parts whose name matches, or `undefined` if none does. */
-export function keepParts<Kept extends Total>(total: Kept, filter: RegExp): Kept | undefined {
+export function keepParts<Kept extends Total>(total: Kept, filter: Pick<RegExp, "test">): Kept | undefined {
   const parts = total.parts?.filter(({ name }) => filter.test(name)) ?? [];
   return msOf(parts) > 0 ? { ...total, ...totalOf(parts) } : undefined;
+}
+
+/** A total without some of its parts, and those as plain cases. A process that has no other part gives no figure. */
+export function splitTotal(total: CaseResult, isLeftOut: (name: string) => boolean): [CaseResult, CaseResult[]] {
+  const narrowed = (isKept: (name: string) => boolean): CaseResult => ({
+    ...total,
+    observations: total.observations.flatMap((one) => keepParts(one, { test: isKept }) ?? []),
+  });
+  return [narrowed((name) => !isLeftOut(name)), casesOfParts(narrowed(isLeftOut))];
 }
 
 /** The time of one launch, in each process that has any of its parts. */

@@ -70,6 +70,8 @@ export interface CaseResult extends CaseName {
   comparisons?: number;
   /** What the rules for single cases say of it, once they are applied. */
   rule?: AppliedRule;
+  /** Of a total: the parts that those rules have taken out of it, as plain cases. */
+  ungatedParts?: readonly CaseResult[];
   /** What a tool knows of its code against the reference's. It is shown if the code `differs`, or the speed does. */
   code?: { text: string; differs: boolean };
   /** The same for its parts, by their lasting names. */

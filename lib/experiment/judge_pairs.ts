@@ -1,5 +1,5 @@
 // The judge of changes: each set against its reference.
-import { isGated, withCaseRules } from "../compare/case_rules.ts";
+import { isGated, withCaseRules, withUngatedParts } from "../compare/case_rules.ts";
 import { compareAll } from "../compare/compare.ts";
 import { failsGate, isCaughtBy, type StricterGate } from "../compare/gate.ts";
 import { VERDICTS } from "../compare/order.ts";
@@ -96,6 +96,11 @@ export function findingsOfPairs(results: Results): Findings {
   };
 }
 
+function showingUngatedParts(set: ResultSet): ResultSet {
+  const cases = withUngatedParts(set.cases);
+  return cases.length > set.cases.length ? { ...set, cases } : set;
+}
+
 function listingParts(set: ResultSet): ResultSet {
   return { ...set, cases: labelKernelCases(withPartsAsCases(set.cases)) };
 }
@@ -106,7 +111,7 @@ export function judgePairs(
   { filter, compare, failOn }: Gate,
   { groupSize = given.length, subjects = [] }: PairOptions = {},
 ): PairFindings {
-  const ruled = withCaseRules(given, compare.caseRules);
+  const ruled = withCaseRules(given, compare.caseRules).map(showingUngatedParts);
   const kept = filter ? filterSets(ruled, filter) : ruled;
   // With nothing to compare it with, a profile is shown as a list of its kernels.
   const sets = kept.length === 1 && kept[0]?.cases.some(hasParts) ? kept.map(listingParts) : kept;

@@ -1,5 +1,5 @@
 // Reads the sets of a history one at a time, and keeps only their figures.
-import { describeIdleRules, ruleApplier } from "../compare/case_rules.ts";
+import { describeIdleRules, ruleApplier, withUngatedParts } from "../compare/case_rules.ts";
 import { asOneCase, type History, HistoryBuilder, sortedByDate, timeOf } from "../compare/trend/history.ts";
 import type { CaseRule } from "../core/case_rule.ts";
 import { UserError } from "../core/errors.ts";
@@ -99,7 +99,7 @@ export async function readHistory(sources: readonly Source[], options: HistoryOp
     }
     sawSides ||= sides.length > 1;
     const bisectFlags = chosen === sides.at(-1) ? storedBisectFlags(chosen) : undefined;
-    const cases = chosen.cases.map(ruleApplier(caseRules ?? chosen.caseRules ?? []));
+    const cases = withUngatedParts(chosen.cases.map(ruleApplier(caseRules ?? chosen.caseRules ?? [])));
     const set = { ...chosen, cases, label: name, bisectFlags };
     allAreLoneCommands &&= set.kind === "other" && set.cases.length === 1;
     if (order === "date") checkDate(set);

@@ -7,7 +7,7 @@ import { withPartsAsCases } from "../../lib/core/parts.ts";
 import { parseResults } from "../../lib/results/mod.ts";
 import { JsonItems } from "../../lib/results/profile/json_items.ts";
 import { asRound, mergeRounds } from "../../lib/results/rounds.ts";
-import { fixture, read, runScript, test } from "../support/harness.ts";
+import { fixture, read, runScript, test, writeFiles } from "../support/harness.ts";
 import { fc } from "../support/property.ts";
 
 /** Ten rounds of nsys's trace. A kernel is `[name, launches, µs, blocks]`. */
@@ -101,6 +101,26 @@ Deno.test("PyTorch's table gives its total, and only its kernels as parts", asyn
   assert.equal(total.observations[0].samples[0].toFixed(3), "18.027");
   assert.deepEqual(kernels.map(({ name, calls }) => [name.slice(0, 5), calls]), [["nvjet", 38], ["cudnn", 12]]);
   assert.match(warnings[0], /leaves out kernels with 83%/);
+});
+
+test("a kernel outside the gate neither fails its total nor makes up for another, and rules are shown", async (cwd) => {
+  const sides = { base: [1000, 500, 10], waits: [1000, 900, 10.6], hides: [1300, 100, 10] };
+  for (const [side, times] of Object.entries(sides)) {
+    for (let round = 0; round < 6; round++) {
+      const rows = ["gemm", "allreduce", "tiny"].map((name, i) => `1,${times[i] * (1000 + round % 3)},64,${name}\n`);
+      writeFiles(cwd, { [`${side}/${round}.csv`]: `Start (ns),Duration (ns),GrdX,Name\n${rows.join("")}` });
+    }
+  }
+  const rules = "[{match: ^allreduce, gate: false}, {match: ^tiny, threshold: 10%}]";
+  writeFiles(cwd, { "wavekit.yaml": `version: 1\ncases: ${rules}\n` });
+  const waits = await runScript("compare", ["base", "waits"], { cwd });
+  assert.equal(waits.code, 0, waits.stdout + waits.stderr);
+  assert.match(waits.stdout, /^slower +allreduce .*rule \^allreduce: outside the gate$/m);
+  assert.match(waits.stdout, / tiny +same; rule \^tiny: threshold 10%/);
+  assert.doesNotMatch(waits.stdout + waits.stderr, /matches no case/);
+  const hides = await runScript("compare", ["base", "hides"], { cwd });
+  assert.equal(hides.code, 1);
+  assert.match(hides.stdout, /^SLOWER: hides takes 29\.7% more gated GPU time/);
 });
 
 Deno.test("an older trace finds its operators by the time of the launch, and no cut of it gives a total", async () => {

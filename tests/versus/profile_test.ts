@@ -50,6 +50,18 @@ slurmTests()("a Slurm job builds the collector on its node, and brings the parts
   assert.equal(cases().more.change, "new");
 }, NEEDS);
 
+test("a run stops on the total of the kernels in the gate", async (cwd) => {
+  const wait = `launch("allreduce", 100 * 9 ** (int(os.environ["WAVEKIT_ROUND"]) % 2))`;
+  const { code, stdout, stderr, cases } = await profile(cwd, {
+    "wavekit.yaml": "version: 1\ncases: [{match: ^allreduce, gate: false}]\n",
+    "a.py": program(`launch("gemm", 100); launch("allreduce", 100)`),
+    "b.py": program(`launch("gemm", 100); ${wait}`),
+  }, SIDES);
+  assert.deepEqual([code, cases()["GPU time"].verdict], [0, "same"], stdout + stderr);
+  assert.equal(stdout.match(/ allreduce .*outside the gate/g).length, 1);
+  assert.equal((await runScript("compare", ["versus-results"], { cwd })).stdout, stdout);
+}, NEEDS);
+
 test("a run goes on until a slower kernel can be called, although the total is the same", async (cwd) => {
   const { code, cases } = await profile(cwd, {
     "a.py": program(`launch("gemm", 1000); launch("small", 10)`),

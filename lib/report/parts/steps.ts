@@ -1,5 +1,6 @@
 // The steps from one total to the other: the parts that matter, and then the rest as one.
 import { isSlowerPart } from "../../compare/gate.ts";
+import { SAME_WITHIN } from "../../compare/limits.ts";
 import type { CaseComparison, PartComparison, Verdict } from "../../compare/types.ts";
 import { sum } from "../../core/numbers.ts";
 import { plural } from "../../core/text.ts";
@@ -43,6 +44,11 @@ function withRest(all: readonly Step[], what: string, isNeeded: (step: Step) => 
   }];
 }
 
+/** Whether it may be only a rule that keeps a part from being called slower. */
+function isExcused({ rule, high = 1 }: PartComparison): boolean {
+  return rule !== undefined && high * (1 + SAME_WITHIN) < 1;
+}
+
 export function stepsOfParts(total: CaseComparison): Step[] {
   const steps = (total.breakdown?.parts ?? []).map((part): Step => {
     const { label, ms, addedMs, change, verdict } = part;
@@ -50,7 +56,8 @@ export function stepsOfParts(total: CaseComparison): Step[] {
     return { label, ms, addedMs, part, tone: !isChanged ? undefined : addedMs > 0 ? "slower" : "faster" };
   });
   const failing = steps.filter(({ part }) => part && (isSlowerPart(part, total) || part.holdup)).slice(0, MOST_STEPS);
-  return withRest(steps, "part", (step) => failing.includes(step));
+  const excused = steps.filter(({ part }) => part && isExcused(part)).slice(0, MOST_STEPS);
+  return withRest(steps, "part", (step) => failing.includes(step) || excused.includes(step));
 }
 
 export function stepsOfOperators({ breakdown }: CaseComparison): Step[] {

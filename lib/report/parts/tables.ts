@@ -6,7 +6,7 @@ import { shortNames } from "../../core/short_names.ts";
 import { printable } from "../../core/text.ts";
 import { formatMs } from "../../core/units.ts";
 import { type Column, heading, type PlainBlock, right, type Row } from "../blocks.ts";
-import { formatSide } from "../wording.ts";
+import { describeRule, formatSide } from "../wording.ts";
 import { describePart, type Step, stepsOfOperators, stepsOfParts } from "./steps.ts";
 
 export const OVERLAP = "GPU time is the sum of all kernels and copies. Those that overlap, on other streams or GPUs, " +
@@ -29,7 +29,7 @@ function partCells({ part }: Step): string[] {
   const sides = [part.reference, part.candidate];
   const launches = fromTo(sides.map((side) => String(side?.result.calls ?? 0)));
   const each = fromTo(sides.flatMap((side) => side ? formatSide(side, "ms") : []));
-  return [[describePart(part), part.note].filter(Boolean).join("; "), each && launches, each];
+  return [[describePart(part), part.note, describeRule(part.rule)].filter(Boolean).join("; "), each && launches, each];
 }
 
 function tableOfSteps(steps: readonly Step[], columns: Column[], cellsOf: (step: Step) => string[]): PlainBlock {
