@@ -118,6 +118,15 @@ export function looksLikeRate(text: string): boolean {
   return /\/|(\b|_)per(\b|_)|[^eo]ps$|flop|throughput|bandwidth|speed|(\b|_)rate\b/i.test(text) && !isPerPiece;
 }
 
+const RATE_WORD =
+  /throughput|bandwidth|flops|speedup|(^| )(speed|rate|bw|[fqrt]ps|iops|[kmgt]bps)( |$)|(\/|per) ?s(ec(ond)?)?\b/i;
+const TIME_WORD = /time|latency|duration|elapsed/i;
+
+/** Whether a heading names a rate, as `throughput` does. `time_per_batch` and `bandwidth_test_time` do not. */
+export function isNamedLikeRate(heading: string): boolean {
+  return RATE_WORD.test(heading.replace(/[_-]/g, " ")) && !TIME_WORD.test(heading);
+}
+
 /** The unit that a heading shows, as in `Time (ms)`, `time_ms`, `GB/s` or `tokens_per_sec`. */
 export function unitInHeading(heading: string): string | undefined {
   const text = heading.replace(/ \(\)$/, "").replace(/(?<=(?:^|_)[kmgt]i?b)_s$/i, "/s").trim();

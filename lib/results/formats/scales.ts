@@ -1,6 +1,6 @@
 import { inputError, type Place } from "../../core/errors.ts";
 import { quoted } from "../../core/text.ts";
-import { looksLikeRate, unitOf } from "../../core/unit_table.ts";
+import { isNamedLikeRate, looksLikeRate, unitOf } from "../../core/unit_table.ts";
 import type { ReadOptions } from "./reader.ts";
 
 /** How a printed number becomes a figure. */
@@ -60,4 +60,11 @@ export function scaleOf(shown: string, options: ReadOptions, place: Place, what:
     `the unit ${quoted(unit)} of ${quoted(what)} does not say whether more is better`,
     `Add --higher-is-better or --no-higher-is-better${options.unit ? "" : ", or name the unit with --unit"}`,
   );
+}
+
+/** Refuses a time as `--unit` for a column that is named like a rate, which would turn every verdict round. */
+export function checkUnitFlag(heading: string, shown: string, { unit = "" }: ReadOptions, place: Place): void {
+  if (unitOf(unit)?.kind !== "time" || unitOf(shown) || !isNamedLikeRate(heading)) return;
+  const cause = `${quoted(heading)} is named like a rate, but --unit ${quoted(unit)} is a time`;
+  throw inputError(place, cause, "Give the rate's unit, such as --unit items/s, or rename the column");
 }

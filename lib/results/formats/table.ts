@@ -124,7 +124,7 @@ function csvRows(input: Input): Rows | undefined {
       const unit = ownUnit ?? unitOfRow(heading, cells.get("unit"));
       const further = furtherOf(cells, [nameColumn, column], input);
       const formerName = nameAsTriton(table.header, line.cells, header.indexOf(column));
-      rows.push({ name: cells.get(nameColumn) ?? "", values: [number], unit, further, place, formerName });
+      rows.push({ name: cells.get(nameColumn) ?? "", values: [number], unit, heading, further, place, formerName });
     }
   }
   if (doubtful.length > 0) {
@@ -180,6 +180,7 @@ function jsonRows(input: Input): Rows | undefined {
     name: nameOf(object),
     values: [object[wanted]].flat(),
     unit: unitOfRow(wanted, textOf(object.unit)?.trim()),
+    heading: wanted,
     further: furtherOf(cellsOfObject(object), ["case" in object ? "case" : "name", wanted], input),
     place: { file: input.source },
   }));

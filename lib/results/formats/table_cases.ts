@@ -8,7 +8,7 @@ import { quoted } from "../../core/text.ts";
 import { conversion } from "../../core/unit_table.ts";
 import { caseOf, caseWithout, numberOf, poolRepeats } from "./cases.ts";
 import type { Input } from "./reader.ts";
-import { knownScale, MILLISECONDS, type Scale, scaleOf } from "./scales.ts";
+import { checkUnitFlag, knownScale, MILLISECONDS, type Scale, scaleOf } from "./scales.ts";
 import { failureOfRow, isKeyColumn } from "./table_columns.ts";
 
 /** One row of the plain `case,value,unit` table. */
@@ -16,6 +16,8 @@ export interface Row {
   name: string;
   values: readonly unknown[];
   unit: string;
+  /** Of the column or field that holds the figure. */
+  heading: string;
   /** The other cells, by their headings in lower case. */
   further: ReadonlyMap<string, string>;
   place: Place;
@@ -56,6 +58,7 @@ export function casesOfRows(rows: readonly Row[], { options }: Input): CaseResul
     }
     const scale = scales.get(unit) ?? scaleOf(unit, options, place, options.value ?? row.name);
     scales.set(unit, scale);
+    checkUnitFlag(row.heading, unit, options, place);
     const earlier = units.get(name.name) ?? scale.unit;
     if (conversion(scale.unit, earlier) === undefined) {
       const cause = `${quoted(name.name)} is given in ${quoted(earlier)} and in ${quoted(scale.unit)}`;

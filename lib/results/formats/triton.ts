@@ -6,7 +6,7 @@ import { printable } from "../../core/text.ts";
 import { unitInHeading } from "../../core/unit_table.ts";
 import { caseOf, isNumeric, numberRepeats } from "./cases.ts";
 import { type Extracted, type Input, unknownValue } from "./reader.ts";
-import { knownScale, scaleOf } from "./scales.ts";
+import { checkUnitFlag, knownScale, scaleOf } from "./scales.ts";
 
 /** One table of Triton's `perf_report`: the x columns, then a column for each line of the plot. */
 export interface Plot {
@@ -97,6 +97,7 @@ function readPlot(plot: Plot, input: Input): { cases: CaseResult[]; warnings: st
       // The plot's label is that of all its lines, so a unit in a line's own name comes first.
       const unit = unitInName(lineOf(heading)) ?? unitOfLabel(label) ?? (hasLabel ? label : "");
       const scale = scaleOf(unit, input.options, place, heading);
+      checkUnitFlag(heading, unit, input.options, place);
       return { name: lineOf(heading), column, scale };
     });
   const cases = rows.flatMap((row) => {
