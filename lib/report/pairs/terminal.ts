@@ -1,10 +1,11 @@
-import { worstFirst } from "../../compare/order.ts";
+import { isCaughtBy } from "../../compare/gate.ts";
+import { worstFirst, worstOf } from "../../compare/order.ts";
 import type { CaseComparison, Comparison } from "../../compare/types.ts";
 import { distinct } from "../../core/collections.ts";
 import { labelLongKernels } from "../../core/kernel_names/case_labels.ts";
 import { type ResultSet, scaleOf } from "../../core/result_set.ts";
 import { type Column, formatTable } from "../../core/table.ts";
-import { joinLines, printable } from "../../core/text.ts";
+import { joinLines, plural, printable } from "../../core/text.ts";
 import type { Measure } from "../../stats/summary.ts";
 import { group, right } from "../blocks.ts";
 import { formatHoldups, noAnswerBanner } from "../no_answer.ts";
@@ -107,12 +108,35 @@ export function formatBaseline(
   ]);
 }
 
+function isFailing({ overall }: Comparison): boolean {
+  return overall === "slower" || overall === "failed";
+}
+
+/** The line that explains the exit status, where the first comparison's headline would not. */
+function formatOpening({ comparisons, failOn = [] }: Results, colour: boolean): string {
+  const [first] = comparisons;
+  const worst = worstOf(comparisons);
+  if (!first || !worst || isFailing(first)) return "";
+  const cases = comparisons.flatMap(({ cases }) => cases);
+  const caught = failOn.map((gate) => ({ gate, count: cases.filter((item) => isCaughtBy(item, gate)).length }))
+    .find(({ count }) => count > 0);
+  if (caught && !isFailing(worst) && worst.overall !== "empty") {
+    const line = `FAILS: --fail-on ${caught.gate} catches ${plural(caught.count, "case")}`;
+    return joinLines([paintHeading(line, "failed", colour)]);
+  }
+  const passes = ["faster", "same", "inconclusive"].includes(worst.overall);
+  if (passes || worst.overall === first.overall) return "";
+  const line = `${headline(worst)} (the worst of ${comparisons.length} comparisons)`;
+  return joinLines([paintHeading(line, worst.overall, colour)]);
+}
+
 /** Each comparison, each set that is compared with nothing, and how to go on. */
 export function formatPairs(results: Results, colour: boolean): string {
   const { comparisons, measure } = results;
   const isLost = comparisons.length === 0 && isHeldUp(results);
   return [
     isLost ? formatTerminal([noAnswerBanner("the run was cut short")], colour) : "",
+    formatOpening(results, colour),
     ...comparisons.map((comparison) => formatComparison(comparison, { colour })),
     ...baselinesOf(results).map((set) => formatBaseline(set, { colour, measure })),
     formatHoldups(nextStepsOf(results)),
