@@ -2,6 +2,7 @@
 import { groupBy, zip } from "../core/collections.ts";
 import { relabelCases } from "../core/kernel_names/case_labels.ts";
 import type { CaseResult, Failure, ResultSet } from "../core/result_set.ts";
+import { withoutEchoes } from "../core/sweep/echoes.ts";
 import { type Combination, nameOf } from "../core/sweep/parameters.ts";
 import type { EarlyFailure, SweepSide } from "../core/sweep/sweep.ts";
 import { finishRace } from "./finish.ts";
@@ -211,7 +212,7 @@ export function tune(sets: readonly ResultSet[], { sides, cases: caseValues, com
   const { bound } = passRuleOf(compare, rule.threshold);
   const cases = races.map((ran): TunedCase => {
     const model = ran.results.find(({ observations }) => observations.length > 0) ?? ran.results[0];
-    const name = model?.name ?? "";
+    const name = withoutEchoes(model?.name ?? "", ran.results);
     const placings = placeSides(sides, ran);
     const tagged = model?.group ? `${name} (${model.group})` : name;
     return {

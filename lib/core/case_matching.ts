@@ -15,7 +15,8 @@ interface Identity<Case> {
   isBare: boolean;
 }
 
-const KEY_WORD = /(?<=^|\s)([A-Za-z_][\w.-]*)=(\S*)/g;
+/** A key that stands in a name, as `m=4096`. */
+export const KEY_WORD = /(?<=^|\s)([A-Za-z_][\w.-]*)=(\S*)/g;
 
 /** `M` is `m`, unless the case has both. */
 function valuesOf(entries: readonly (readonly [string, string])[]): Values {

@@ -120,7 +120,7 @@ function accountForUnlisted(task: Task<unknown>, read: Account, context: Context
 export function accountFor(task: Task<unknown>, answer: Answer, context: Context): Account {
   const results = withPlannedNames(task, answer.results).map(vetted);
   if (isUnlisted(task.work)) {
-    const known = asKnownCases(results, context.records, task.round);
+    const known = asKnownCases(results, context.records, task);
     return accountForUnlisted(task, { results: known, failure: answer.failure }, context);
   }
   // Cases without a result get a new process, so each process must finish at least one on all its sides.

@@ -2,9 +2,12 @@
 // process that has a case gives it its id and its unit, so that the schedule and the judges need only compare ids.
 import { type CaseName, formatKeys } from "../core/case_keys.ts";
 import { isNamedAlike, matchCases } from "../core/case_matching.ts";
+import { groupBy } from "../core/collections.ts";
 import { factorInto } from "../core/figures.ts";
 import type { Result } from "../core/process_record.ts";
+import { matchEchoes } from "../core/sweep/echoes.ts";
 import type { RecordsByRound } from "./history.ts";
+import type { Task } from "./plan.ts";
 
 type Named = Result & CaseName;
 
@@ -32,9 +35,23 @@ function inUnitOf(model: Result, result: Result): Result {
   return { ...result, samples, unit: model.unit, step: result.step && result.step * factor, printedUnit: undefined };
 }
 
+/** The known case of each result that differs from it only in repeating its own side's `--param` values. */
+function echoedCases(
+  results: readonly Named[],
+  known: Iterable<Named>,
+  { work, job }: Task<unknown>,
+): Map<Named, Named> {
+  const ours = { cases: results, values: job.values ?? {} };
+  if (Object.keys(ours.values).length === 0) return new Map();
+  return new Map([...groupBy([...known], ({ side }) => side)].flatMap(([side, cases]) => {
+    const values = work.jobs.find(({ sides }) => sides.includes(side))?.values ?? {};
+    return [...matchEchoes(ours, { cases, values })];
+  }));
+}
+
 /** The results of one process of unlisted work, with the ids and units that their cases already have. */
-export function asKnownCases(results: readonly Result[], records: RecordsByRound, round: number): Result[] {
-  const known = knownCases(records, round);
+export function asKnownCases(results: readonly Result[], records: RecordsByRound, task: Task<unknown>): Result[] {
+  const known = knownCases(records, task.round);
   function modelById(result: Result): Named | undefined {
     const model = known.get(result.case);
     return model && (!isNamed(result) || isNamedAlike(model, result)) ? model : undefined;
@@ -42,7 +59,13 @@ export function asKnownCases(results: readonly Result[], records: RecordsByRound
   const strangers = results.filter((result) => !modelById(result)).filter(isNamed);
   const taken = new Set(strangers.length > 0 ? results.map(modelById) : []);
   const free = strangers.length > 0 ? [...known.values()].filter((model) => !taken.has(model)) : [];
-  const partners: ReadonlyMap<Result, Named> = matchCases(strangers, free);
+  const partners: Map<Result, Named> = matchCases(strangers, free);
+  if (partners.size < strangers.length) {
+    for (const model of partners.values()) taken.add(model);
+    for (const [result, model] of echoedCases(results.filter(isNamed), known.values(), task)) {
+      if (!partners.has(result) && !taken.has(model)) partners.set(result, model);
+    }
+  }
   return results.map((result) => {
     const model = modelById(result) ?? partners.get(result);
     if (model) return inUnitOf(model, model.case === result.case ? result : { ...result, case: model.case });

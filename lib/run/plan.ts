@@ -2,6 +2,7 @@ import type { CaseRule } from "../core/case_rule.ts";
 import type { Json, JsonRecord } from "../core/json.ts";
 import type { ProcessRecord } from "../core/process_record.ts";
 import type { Rounds } from "../core/stopping_rule.ts";
+import type { Combination } from "../core/sweep/parameters.ts";
 
 /** What one process of a work does, in every round. */
 export interface Job<Data> {
@@ -9,6 +10,8 @@ export interface Job<Data> {
   sides: readonly string[];
   /** Its process can run each listed case on any of the sides, and so gets only those that the case still needs. */
   isDivisible?: boolean;
+  /** Those of `--param`, which its program may print among the keys of its cases. */
+  values?: Combination;
   /** What the protocol needs to start and read it. Plain JSON, so that it can travel to a worker. */
   data: Data;
 }

@@ -117,7 +117,7 @@ export function jobOf(
   const prefix = nameOf(ofCase) || undefined;
   const data = { argv, cwd, env: { PWD: cwd, ...env }, prepare, launcher, records, prefix, ...common };
   const profiler = profilerOf(data);
-  return { sides: [side.name], data: profiler ? { ...data, profiler } : data };
+  return { sides: [side.name], values: side.values, data: profiler ? { ...data, profiler } : data };
 }
 
 export function matchesNoCase(filter: string): UserError {

@@ -54,7 +54,7 @@ export function jobOf(
   const found = programIn(run, program, root);
   const variables = { PWD: run.tree, KERNEL_SWAP_SUFFIX: suffix, KERNEL_SWAP_ARTIFACT: join(run.tree, artifact) };
   const { commands: [argv = []], ...place } = confineTo(run, [...ownProgram(found) ?? [found], ...args], variables);
-  return { sides: [name], data: { argv, ...place, figures } };
+  return { sides: [name], values: own, data: { argv, ...place, figures } };
 }
 
 /** One work for each benchmark and case, with a job for each side. */
