@@ -49,7 +49,8 @@ const UNCLEAR = {
   coarse: ["The figures are printed too coarsely to part the best sides in", "Print more digits, or a smaller unit."],
 } as const;
 
-function describeUnclear(cases: readonly TunedCase[]): Holdup[] {
+/** Why some cases can have no winner, however many rounds are added. */
+export function describeUnclear(cases: readonly TunedCase[]): Holdup[] {
   return [...groupBy(cases, ({ unclear }) => unclear)].flatMap(([unclear, held]) => {
     if (unclear === undefined) return [];
     const [cause, advice] = UNCLEAR[unclear];

@@ -8,8 +8,8 @@ import type { SweepSide } from "../core/sweep/sweep.ts";
 import { formatTable } from "../core/table.ts";
 import { joinLines, plural, printable } from "../core/text.ts";
 import { formatValue } from "../core/units.ts";
-import { type Gate, judgePairs } from "../experiment/judge_pairs.ts";
-import type { SweepFindings } from "../experiment/judge_sweep.ts";
+import { findingsOfPairs, type Gate, judgePairs } from "../experiment/judge_pairs.ts";
+import { describeUnclear, type SweepFindings } from "../experiment/judge_sweep.ts";
 import { explainSets, isKernelNote } from "../kernels/explain.ts";
 import { right } from "../report/blocks.ts";
 import type { Findings } from "../report/findings.ts";
@@ -150,6 +150,20 @@ export function withKernels(sets: readonly ResultSet[]): ResultSet[] {
   return sets[0] && hasSoundCase(sets[0]) ? explainSets(sets) : [...sets];
 }
 
+/** A ranking needs every figure, so mixed samples hold it up even where their median has a verdict. */
+function heldByMixed(comparison: Comparison): Comparison {
+  const { holdups, overall } = comparison;
+  const cases = comparison.cases.filter(({ reference, candidate }) =>
+    reference?.result.mixed || candidate?.result.mixed
+  );
+  if (cases.length === 0) return comparison;
+  return {
+    ...comparison,
+    holdups: [...holdups.filter(({ cause }) => cause !== "mixed"), { cause: "mixed", cases }],
+    overall: overall === "failed" || overall === "empty" ? overall : "no-answer",
+  };
+}
+
 export interface RankingOptions {
   /** Of the variants that were timed. */
   sets: readonly ResultSet[];
@@ -169,11 +183,14 @@ export function asRanking(
   const all = setsOfSides(tuning.sides, sets);
   const compare = { ...gate.compare, moreRounds: AUTO_ROUNDS_ADVICE };
   const pairs = judgePairs(distinct([all.find(hasSoundCase), ...all]), { compare });
-  const { results, warnings, holdups = [], content } = pairs;
+  const results = { ...pairs.results, comparisons: pairs.results.comparisons.map(heldByMixed) };
+  const { warnings, holdups: ofPairs = [], content } = findingsOfPairs(results);
+  // Each variant may have its verdict against the baseline, and the best of them still be unknown.
+  const holdups = ofPairs.length > 0 ? ofPairs : describeUnclear(tuning.cases);
   const fails = status === 1;
   const isOpen = !fails && holdups.length > 0;
   function text(colour: boolean): string {
-    const banner = noAnswerBanner("The data does not yet show how every variant compares with the baseline.");
+    const banner = noAnswerBanner("The data does not yet show how every variant compares with the others.");
     const opening = isOpen ? `${formatTerminal([banner], colour)}${formatHoldups(holdups)}\n` : "";
     return opening + formatRanking(tuning, results.comparisons, figure);
   }
