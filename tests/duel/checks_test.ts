@@ -62,6 +62,33 @@ def off_by_one(x, out): return {**reference(x, out), "big": np.array([2**60 + 1]
     ),
 );
 
+duelTest("what the reference puts into an argument's list or dictionary is an output too", (cwd) =>
+  checkSides(
+    cwd,
+    `import numpy as np
+def inputs(): return np.random.rand(40), {"keys": [], "mean": np.random.rand(40), "step": 0}
+def reference(x, state):
+    state["keys"].append(x * 2); state["mean"] = state["mean"] + x; state["step"] += 1
+    return x + 1
+def in_place(x, state):
+    state["keys"].append(x + x); state["mean"] += x; state["step"] = 1
+    return x + 1
+def no_key(x, state): return reference(x, {**state, "keys": []})
+def other_key(x, state):
+    y = reference(x, state); state["keys"][0] *= 2; return y
+def no_mean(x, state):
+    mean = state["mean"]; y = reference(x, state); state["mean"] = mean.copy(); return y
+def other_step(x, state):
+    state["step"] += 1; return reference(x, state)`,
+    {
+      in_place: "right",
+      no_key: /^wrong: argument 2\['keys'\]\[0\] is absent/,
+      other_key: /^wrong: argument 2\['keys'\]\[0\] at/,
+      no_mean: /^wrong: argument 2\['mean'\] at/,
+      other_step: /^wrong: argument 2\['step'\] is 2/,
+    },
+  ));
+
 duelTest("a sum may be taken in another order, but not in half precision", (cwd) =>
   checkSides(
     cwd,

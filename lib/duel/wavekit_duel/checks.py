@@ -86,6 +86,24 @@ class Draw:
             library_of(self._arrays[path]).assign(self._arrays[path], self.originals[path])
         return changed
 
+    def note_entries(self, lent: dict[str, Array], left: dict[str, Array], effects: Effects) -> None:
+        """Adds what a call did to its arguments' lists and dictionaries, given their leaves before and after."""
+        for path in lent.keys() - left.keys():
+            effects.descriptions[path] = "removed"
+        for path, value in left.items():
+            if path in lent and value is lent[path]:
+                continue
+            library = find_library(value)
+            is_alike = path in lent and describe(value) == describe(lent[path])
+            if library and is_alike:
+                # Replacing an array comes to the same as overwriting it.
+                if find_difference(value, Expected(self.originals[path]), EXACT):
+                    effects.changed[path] = library.copy(value)
+            elif not is_alike and (library or value is None or isinstance(value, (numbers.Number, str))):
+                plain = _comparable(path, value)
+                effects.descriptions[path] = describe(plain)
+                effects.outputs[path] = library.copy(value) if library else plain
+
     def withhold(self) -> Callable[[], None]:
         """Spoils the largest argument, and gives the function that puts it back."""
         dense = [

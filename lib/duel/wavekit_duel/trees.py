@@ -49,9 +49,12 @@ class Arguments:
     positional: list[object]
     named: dict[str, object]
 
-    def arrays(self) -> dict[str, Array]:
+    def leaves(self) -> dict[str, Array]:
         parts = {str(i + 1): part for i, part in enumerate(self.positional)} | self.named
-        return {path: leaf for key, part in parts.items() for path, leaf in arrays_in(part, f"argument {key}").items()}
+        return {path: leaf for key, part in parts.items() for path, leaf in leaves(part, f"argument {key}").items()}
+
+    def arrays(self) -> dict[str, Array]:
+        return {path: leaf for path, leaf in self.leaves().items() if find_library(leaf)}
 
     def mapped(self, change: Callable[[Array], object]) -> Arguments:
         """An array that stands in several places still does so afterwards."""

@@ -75,7 +75,9 @@ class Trials:
 
     def _call(self, side: Side, draw: Draw, seed: int, timer: Clock) -> tuple[Effects, Timed]:
         with self._blaming(side.number, "call", side.place):
-            call = self._bind(side.function, draw.lend())
+            arguments = draw.lend()
+            lent = arguments.leaves()
+            call = self._bind(side.function, arguments)
             # Sides that draw numbers themselves, as dropout does, get the same ones.
             seed_all(seed ^ 1)
             with side.scope.entered():
@@ -85,6 +87,7 @@ class Trials:
             for array in effects.arrays().values():
                 library_of(array).spoil_freed(array)
             effects.changed = draw.take_changes()
+            draw.note_entries(lent, arguments.leaves(), effects)
         timed["side"] = side.number
         return effects, timed
 
