@@ -121,6 +121,11 @@ test("a kernel outside the gate neither fails its total nor makes up for another
   const hides = await runScript("compare", ["base", "hides"], { cwd });
   assert.equal(hides.code, 1);
   assert.match(hides.stdout, /^SLOWER: hides takes 29\.7% more gated GPU time/);
+  const history = ["base", "waits"].flatMap((side) => [0, 1, 2, 3, 4].map((round) => `${side}/${round}.csv`));
+  const trend = await runScript("trend", history, { cwd });
+  assert.equal(trend.code, 0, trend.stdout + trend.stderr);
+  assert.match(trend.stdout, /^NO NEW SLOWDOWN: .* stands in the gate$/m);
+  assert.match(trend.stdout, /allreduce .* stands; rule \^allreduce: outside the gate$/m);
 });
 
 Deno.test("an older trace finds its operators by the time of the launch, and no cut of it gives a total", async () => {

@@ -8,6 +8,7 @@ import { plural } from "../../core/text.ts";
 import { formatValue } from "../../core/units.ts";
 import { type Block, type Column, type Group, type Medium, paragraphs, type Row } from "../../report/blocks.ts";
 import { holdupBlocks } from "../../report/no_answer.ts";
+import { describeRule } from "../../report/wording.ts";
 import { nextStepsOfTrend } from "./holdups.ts";
 import {
   bisectCommand,
@@ -72,9 +73,10 @@ function partOfGroup(group: ChangeGroup, trend: Trend, linkTo: Linker): Part {
   const stands = ({ undoneAt }: Change): number => Number(undoneAt === undefined);
   const changes = [...group.changes].sort((a, b) => stands(b) - stands(a));
   const rows = changes.map((change): Row => {
-    const { label, unit } = change.series;
+    const { label, unit, rule } = change.series;
     const levels = [change.before, change.after].map((level) => formatValue(level, unit));
-    const cells = [label, ...levels, describeSize(change), describeOutcome(change, trend)];
+    const outcome = [describeOutcome(change, trend), describeRule(rule)].filter(Boolean).join("; ");
+    const cells = [label, ...levels, describeSize(change), outcome];
     return { cells, tone: toneOf(change), ...linkTo(change.series) };
   });
   return {

@@ -1,4 +1,5 @@
 // The sentences that every report of a trend shares.
+import { isGated } from "../../compare/case_rules.ts";
 import { directionOf } from "../../compare/trend/grouping.ts";
 import { LEAST_SETS } from "../../compare/trend/holdups.ts";
 import { breaksComparison, type SetupChange } from "../../compare/trend/setup.ts";
@@ -57,9 +58,10 @@ export function headlineOf(trend: Trend): { title: string; text: string } {
           text: `None was found in ${plural(cases.length, "case")} over ${sets.length} sets`,
         };
       }
+      const inGate = cases.every(({ series }) => isGated(series)) ? "" : " in the gate";
       return {
         title: "NO NEW SLOWDOWN",
-        text: `${share(changed)} changed, but no slowdown of the code ${lately} stands`,
+        text: `${share(changed)} changed, but no slowdown of the code ${lately} stands${inGate}`,
       };
     }
   }
