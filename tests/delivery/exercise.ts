@@ -44,7 +44,7 @@ const JOBS = {
     assert.match(read(cwd, "trend.html"), /<svg /);
   },
   async versus(use) {
-    const { stdout } = await use("echo time: 2", "echo time: 1", "--metric", "time:", "--unit", "ms");
+    const { stdout } = await use("echo time: 2.000", "echo time: 1.000", "--metric", "time:", "--unit", "ms");
     assert.match(stdout, /^FASTER/);
   },
   async duel(use, cwd) {
@@ -53,7 +53,7 @@ const JOBS = {
     assert.match((await use("k.py:slow", "k.py:fast", "--python", PYTHON)).stdout, /^FASTER/);
   },
   async bisect(use, cwd) {
-    const commitCost = (ms) => commit(cwd, { bench: `#!/bin/sh\necho time: ${ms}\n` });
+    const commitCost = (ms) => commit(cwd, { bench: `#!/bin/sh\necho time: ${ms}.000\n` });
     const good = await commitCost(1);
     const culprit = await commitCost(2);
     const { stdout } = await use(good, "HEAD", "--bench", "./bench", "--metric", "time:", "--unit", "ms");
@@ -89,7 +89,7 @@ const JOBS = {
     await use("new");
     assert.equal(read(cwd, "build/test_gpt2_new"), "new");
     await use("new", "--in-place");
-    const sweep = ["--param", "T=1..3", "--where", "T > 1", "--build", "sh -c 'echo time {T} > t'", "--artifact", "t"];
+    const sweep = ["--param", "T=1..3", "--where", "T > 1", "--build", "sh -c 'echo time {T}.000 > t'", "--artifact", "t"];
     await use(...sweep, "--bench", "cat t", "--metric", "time", "--winners", "best.json", "--html", "map.html");
     assert.deepEqual(JSON.parse(read(cwd, "best.json")).cases[0].best, { T: "2" });
   },

@@ -23,12 +23,12 @@ test("the package for JSR has no import that its server refuses, and writes the 
       "run",
       "-A",
       "--no-config",
-      join(root, "scripts/compare.ts"),
+      "scripts/compare.ts",
       ...runs,
       "--html",
       "-",
     ];
-    return (await succeed(argv, { statuses: [0, 1, 3] })).stdout;
+    return (await succeed(argv, { cwd: root, statuses: [0, 1, 3] })).stdout;
   }));
   assert.match(pages[0], /<script type="module">/);
   assert.ok(pages[0] === pages[1], "the pages differ");
