@@ -34,7 +34,9 @@ async function runTests(targets: readonly string[], wrapper?: string, env?: Reco
 }
 
 const targets = Deno.args.filter((word) => word !== BOTH_SLURMS);
-const runs = [await runTests(targets.length > 0 ? targets : ["tests"])];
+// Many tests wait for Slurm or a time limit, so more files than cores run at once.
+const jobs = Deno.env.get("DENO_JOBS") ?? String(navigator.hardwareConcurrency + 2);
+const runs = [await runTests(targets.length > 0 ? targets : ["tests"], undefined, { DENO_JOBS: jobs })];
 if (Deno.args.includes(BOTH_SLURMS)) {
   console.log("The cluster tests again, on the Slurm of Debian 13:");
   // They mostly wait for Slurm, so all their files can run at once.
