@@ -89,7 +89,16 @@ const JOBS = {
     await use("new");
     assert.equal(read(cwd, "build/test_gpt2_new"), "new");
     await use("new", "--in-place");
-    const sweep = ["--param", "T=1..3", "--where", "T > 1", "--build", "sh -c 'echo time {T}.000 > t'", "--artifact", "t"];
+    const sweep = [
+      "--param",
+      "T=1..3",
+      "--where",
+      "T > 1",
+      "--build",
+      "sh -c 'echo time {T}.000 > t'",
+      "--artifact",
+      "t",
+    ];
     await use(...sweep, "--bench", "cat t", "--metric", "time", "--winners", "best.json", "--html", "map.html");
     assert.deepEqual(JSON.parse(read(cwd, "best.json")).cases[0].best, { T: "2" });
   },
