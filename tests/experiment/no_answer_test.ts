@@ -17,7 +17,7 @@ async function outcomeOf(before, after, { about = {}, ofNew = {}, failOn, ...com
   const { json, tests, blocks } = await content();
   if (status !== 1) {
     const signs = [
-      text(false).startsWith("NO ANSWER: "),
+      (await text(false)).startsWith("NO ANSWER: "),
       json().verdict === "no-answer",
       tests()[0].tests.some(({ outcome }) => outcome === "error"),
       blocks("comment")[0].title.includes("NO ANSWER"),
@@ -75,7 +75,7 @@ Deno.test("a process that never ran is no failure, and leaves no answer unless a
   const sides = sets.map(({ label }) => ({ name: label, values: {} }));
   const { status, text } = judgeSweep(sets, { compare: {} }, { sweep: { cases: [], parameters: [] }, sides });
   assert.equal(status, 3);
-  assert.match(text(false), /^NO ANSWER: [^]*1 process never ran/);
+  assert.match(await text(false), /^NO ANSWER: [^]*1 process never ran/);
 });
 
 test("a run that is too short names its cases and the command that settles them", async (cwd) => {
