@@ -10,10 +10,12 @@ const NEEDS = { needs: ["python3", "cc"] };
 async function withParents(cwd, heavy, body) {
   const notes = [];
   const parents = new WarmParents(cwd, { note: (line) => notes.push(line) });
-  writeFiles(cwd, { "heavy.py": `import os\nPID = os.getpid()\n${heavy}` });
+  // A module beside the script would be the user's own, and keep it from being forked.
+  writeFiles(cwd, { "site/heavy.py": `import os\nPID = os.getpid()\n${heavy}` });
   async function python(script, timeoutMs = 0) {
     writeFiles(cwd, { "script.py": `import heavy, os, sys\n${script}` });
-    const launch = { argv: ["python3", "script.py", "a b"], cwd, env: { WORD: "é" }, preload: ["heavy", "absent"] };
+    const env = { WORD: "é", PYTHONPATH: `${cwd}/site` };
+    const launch = { argv: ["python3", "script.py", "a b"], cwd, env, preload: ["heavy", "absent"] };
     return await runProcess(await parents.commandFor(launch, new AbortController().signal), { ...launch, timeoutMs });
   }
   try {

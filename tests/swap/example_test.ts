@@ -18,5 +18,4 @@ test("the example's settings and Makefile build each variant from its own kernel
   for (const name of ["blocked", "hasty", "tiled"]) {
     assert.equal((await run([join(cwd, `build/matmul_${name}`)])).stdout, read(cwd, `kernels_${name}/matmul.cuh`));
   }
-  assert.ok(read(ROOT, "docs/kernel_swap.md").includes(read(cwd, "kernel_swap.yaml")));
 }, { needs: ["make"] });

@@ -181,7 +181,7 @@ test(
 
 test("a sweep races each case in a job of its own, and a detached one is picked up again", async (folder, cluster) => {
   const project = makeProject(folder, {
-    "build.sh": '#!/bin/sh\necho "echo time \\$(($1 > \\$1 ? $1 / \\$1 : \\$1 / $1))" > prog\n',
+    "build.sh": '#!/bin/sh\necho "echo time \\$(($1 > \\$1 ? $1 / \\$1 : \\$1 / $1)).000" > prog\n',
   }, cluster.env);
   const sweep = ["--param", "T=1..16:x2", "--case", "N=2,8", "--build", "./build.sh {T}", "--artifact", "prog"];
   const args = [...sweep, "--bench", "sh prog {N}", "--metric", "time", "--slurm", "--winners", "-"];

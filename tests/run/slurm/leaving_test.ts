@@ -115,6 +115,6 @@ test("a run that can no longer be resumed still gets what its jobs finished", as
   const me = user(folder, cluster);
   assertExit(await me.run("--slurm", "--detach"), 0);
   await me.drained();
-  assertExit(await me.run("--slurm", "--resume", "-N", 4), 2, /Collected 8 results[^]*Cannot resume/);
+  assertExit(await me.run("--slurm", "--resume", "--seed", 4), 2, /Collected 8 results[^]*Cannot resume/);
   assert.equal(me.results().length, 16);
 });
