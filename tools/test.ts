@@ -36,7 +36,9 @@ async function runTests(targets: readonly string[], wrapper?: string, env?: Reco
 const targets = Deno.args.filter((word) => word !== BOTH_SLURMS);
 // Many tests wait for Slurm or a time limit, so more files than cores run at once.
 const jobs = Deno.env.get("DENO_JOBS") ?? String(navigator.hardwareConcurrency + 2);
-const runs = [await runTests(targets.length > 0 ? targets : ["tests"], undefined, { DENO_JOBS: jobs })];
+// The GPU back end would set this for all test files at once, in the middle of their builds.
+const env = { DENO_JOBS: jobs, CUDA_DEVICE_MAX_CONNECTIONS: "1" };
+const runs = [await runTests(targets.length > 0 ? targets : ["tests"], undefined, env)];
 if (Deno.args.includes(BOTH_SLURMS)) {
   console.log("The cluster tests again, on the Slurm of Debian 13:");
   // They mostly wait for Slurm, so all their files can run at once.

@@ -8,6 +8,7 @@ const NAMED_IMPORT = /(?:import_module|__import__|run_module)\(\s*["']([\w.]+)["
 /** As in `import_module(f"kernels.{name}")` and `import_module("kernels." + name)`. */
 const COMPUTED_IMPORT = /(?:import_module|__import__)\(\s*f?["']([\w.]+)\.(?:\{|%s|["']\s*\+)/g;
 const SCRIPT_NAME = /[\w.+/-]*\w\.(?:py|sh|bash|ts|mts|js|mjs|cjs|rb|pl|jl|lua|R)\b/g;
+const JAVASCRIPT = /\.[mc]?[jt]s$/;
 const SHELL_TARGET = /(?:>|\s-o\s|--out\S*[ =])\s*\S+|\b(?:cp|mv|ln|tee|sed -i)\s[^\n;&|]+/g;
 
 function isFile(path: string): boolean {
@@ -100,7 +101,9 @@ export function findImports(
   writtenBy(inline, false).forEach((name) => written.add(name));
   for (const path of found) {
     const text = textOf(path);
-    follow(text, dirname(path), path.endsWith(".py") || /^#!.*python/.test(text));
+    // JavaScript's imports name files. Read as Python's too, each name would be looked for in every folder.
+    const code = JAVASCRIPT.test(path) ? text.replace(/\bimport\b/g, "") : text;
+    follow(code, dirname(path), path.endsWith(".py") || /^#!.*python/.test(text));
   }
   const unfound = [...modules].filter(([, files]) => files.length === 0).map(([name]) => name.replace(/\..*/, ""));
   return { files: [...found].filter((path) => !written.has(basename(path))), others: distinct(unfound) };

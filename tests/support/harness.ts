@@ -37,10 +37,11 @@ export function test(name, body, { needs = [], skip = false } = {}) {
 }
 
 /** Starts any program. `done` resolves to `{ code, signal, stdout, stderr }`. */
-export function start([program, ...args], { cwd, env, stdin } = {}) {
+export function start([program, ...args], { cwd, env, clearEnv, stdin } = {}) {
   const child = new Deno.Command(program, {
     args: args.map(String),
     cwd,
+    clearEnv,
     env: { NO_COLOR: "1", ...env },
     stdin: stdin === undefined ? "null" : "piped",
     stdout: "piped",
@@ -65,7 +66,11 @@ export function scriptArgv(name) {
   return [Deno.execPath(), ...shebang.replace("#!/usr/bin/env -S deno ", "").split(" "), scriptPath(name)];
 }
 
-export const startScript = (name, args, options) => start([...scriptArgv(name), ...args], options);
+// Test files share one environment, and a variable that another one sets would make a script's builds stale.
+const FIRST_ENV = Deno.env.toObject();
+
+export const startScript = (name, args, options) =>
+  start([...scriptArgv(name), ...args], { ...options, clearEnv: true, env: { ...FIRST_ENV, ...options?.env } });
 export const runScript = (name, args, options) => startScript(name, args, options).done;
 
 /** Writes files from `{ "relative/path": content }`. Content that starts with `#!` is made executable. */
