@@ -2,7 +2,8 @@
 import { readCommands } from "../lib/conv/command_list.ts";
 import { CONV_BASES } from "../lib/conv/miopen.ts";
 import { joinLines, splitLines } from "../lib/core/text.ts";
-import { listFolder, readText, writeAtomic } from "../lib/system/files.ts";
+import { listFolder, writeAtomic } from "../lib/system/files.ts";
+import { readText } from "../lib/system/text_files.ts";
 import { conclude, measure, requirePaths, scratchFolder, script } from "./support.ts";
 
 const STAND_IN = `#!/bin/sh

@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { joinWords } from "../lib/core/words.ts";
 import { median } from "../lib/stats/summary.ts";
-import { readText } from "../lib/system/files.ts";
+import { readText } from "../lib/system/text_files.ts";
 import { scriptIn, THIS_CHECKOUT, timed } from "./fft_runs.ts";
 import { conclude, type Figure, requirePaths, scratchFolder } from "./support.ts";
 

@@ -1,5 +1,6 @@
 import type { StoredFormat } from "../core/stored.ts";
-import { readText, statOf, writeAtomic } from "../system/files.ts";
+import { statOf, writeAtomic } from "../system/files.ts";
+import { readText } from "../system/text_files.ts";
 
 export function writeRecord<T>(path: string, stored: StoredFormat<T>, record: T): void {
   writeAtomic(path, stored.format(record));

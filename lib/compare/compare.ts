@@ -212,7 +212,8 @@ export function compareAll(
   options: CompareOptions = {},
 ): Comparison[] {
   const drafts = candidates.map((candidate) => draftOf(inOneForm([reference, candidate]), options));
-  relabelCases(drafts.flatMap(({ cases }) => cases));
+  // A subject's cases are no kernels, however long their names.
+  if (reference.kind === "other") relabelCases(drafts.flatMap(({ cases }) => cases));
   const comparisons = sum(drafts.map(({ testable }) => testable.length));
   return drafts.map((draft) => {
     if (drafts.length > 1) draft.settings.candidates = drafts.length;

@@ -2,7 +2,8 @@
 import { dirname, join, resolve } from "node:path";
 import { UserError } from "../core/errors.ts";
 import { quoted } from "../core/text.ts";
-import { readText, statOf } from "../system/files.ts";
+import { statOf } from "../system/files.ts";
+import { readText } from "../system/text_files.ts";
 
 /** A function in a file or a module. One of KernelBench's files has no name. */
 export type Source = { file: string | null; module: string | null; name: string | null };

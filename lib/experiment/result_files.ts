@@ -2,8 +2,8 @@ import { UserError } from "../core/errors.ts";
 import { compileGlob } from "../core/glob.ts";
 import { KERNEL_TABLE } from "../results/rounds.ts";
 import type { Folder, FolderReader, Subject } from "../results/subject.ts";
-import { inputName, listFolder, readText, statOf } from "../system/files.ts";
-import { readJournalLines } from "../system/lines.ts";
+import { inputName, listFolder, statOf } from "../system/files.ts";
+import { readJournalLines, readText } from "../system/text_files.ts";
 
 /** What one argument of `compare` names. */
 export interface Source {

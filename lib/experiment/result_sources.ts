@@ -7,9 +7,9 @@ import { looksLikeJournal } from "../results/journal/lines.ts";
 import { setsOfJournalLines } from "../results/journal/sets.ts";
 import { asRound, mergeRounds } from "../results/rounds.ts";
 import type { Subject } from "../results/subject.ts";
-import { inputName, readBytes, readText, statOf } from "../system/files.ts";
+import { inputName, readBytes, statOf } from "../system/files.ts";
 import { readUnpackedText } from "../system/gzip.ts";
-import { readJournalLines, readLineBlocks } from "../system/lines.ts";
+import { readJournalLines, readLineBlocks, readText } from "../system/text_files.ts";
 import { isFolder, openFolder, plotFilesIn, readerOf, type Source } from "./result_files.ts";
 import { readTraceFile } from "./trace_files.ts";
 

@@ -2,7 +2,8 @@
 import { decodeText } from "../core/encoding.ts";
 import { inputError } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
-import { inputName, readBytes, readText, statOf } from "../system/files.ts";
+import { inputName, readBytes, statOf } from "../system/files.ts";
+import { readText } from "../system/text_files.ts";
 import { fileSource, filesUnder } from "./disk.ts";
 import { type Contents, factsOf, joinContents, type Kernel } from "./facts.ts";
 import { isAmdAssembly, readAmdAssembly } from "./formats/amd_assembly.ts";

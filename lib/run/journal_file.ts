@@ -8,7 +8,6 @@ import { parseProcessLines, type ProcessJournal } from "../results/journal/journ
 import { attempt, fileError } from "../system/file_errors.ts";
 import {
   makeFolder,
-  readText,
   removeIfPresent,
   statOf,
   surviveFileSizeLimit,
@@ -16,7 +15,7 @@ import {
   writeAtomic,
 } from "../system/files.ts";
 import { sealSecret } from "../system/fingerprint.ts";
-import { readJournalLines } from "../system/lines.ts";
+import { readJournalLines, readText } from "../system/text_files.ts";
 
 // Freed when the disk fills up, to make room for the result in hand.
 const RESERVE_BYTES = 64 * 1024;

@@ -6,9 +6,10 @@ import type { ProcessRecord } from "../core/process_record.ts";
 import { plural } from "../core/text.ts";
 import { journalPieces, type ProcessJournal } from "../results/journal/journal.ts";
 import type { RunHeader } from "../results/journal/lines.ts";
-import { checkWritable, makeFolder, readText, statOf, writeAtomic } from "../system/files.ts";
+import { checkWritable, makeFolder, statOf, writeAtomic } from "../system/files.ts";
 import { type Lock, tryLock } from "../system/lock.ts";
 import { concealer } from "../system/secrets.ts";
+import { readText } from "../system/text_files.ts";
 import { forgetRescued, JournalWriter, recoverJournal } from "./journal_file.ts";
 
 /** How many cases of earlier runs a new run replaces, and how many stay. */

@@ -18,10 +18,11 @@ import {
 } from "../run/slurm/client/status.ts";
 import { type Submission, submitJob, uniqueJobName } from "../run/slurm/client/submit.ts";
 import { attempt } from "../system/file_errors.ts";
-import { readText, writeAtomic } from "../system/files.ts";
+import { writeAtomic } from "../system/files.ts";
 import { typable } from "../system/invocation.ts";
 import { interruptSignal } from "../system/signals.ts";
 import { note, TERMINAL, warn } from "../system/terminal.ts";
+import { readText } from "../system/text_files.ts";
 import { confineTo, type JobKind, type JobRecord, saveRun, type VariantRun } from "./runs.ts";
 import { type BuiltSide, isReady, type SideFailure } from "./sides.ts";
 

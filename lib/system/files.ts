@@ -1,4 +1,3 @@
-import { decodeText } from "../core/encoding.ts";
 import { UserError } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
 import { attempt, fileError } from "./file_errors.ts";
@@ -90,11 +89,6 @@ export function readBytes(path: string, maxBytes: number = LIMITS.fileBytes): Ui
     pieces.push(chunk.slice());
   }
   return concatBytes(pieces);
-}
-
-/** Reads a text file, or stdin for `-`, in UTF-8 or what its BOM names. */
-export function readText(path: string): string {
-  return decodeText(readBytes(path));
 }
 
 /** The names in a folder, sorted. */

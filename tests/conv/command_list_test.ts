@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readCommands } from "../../lib/conv/command_list.ts";
 import { operationOf } from "../../lib/conv/operation.ts";
-import { readLineBlocks } from "../../lib/system/lines.ts";
+import { readLineBlocks } from "../../lib/system/text_files.ts";
 import { savedForms, test, writeFiles } from "../support/harness.ts";
 import { survivesDamage } from "../support/property.ts";
 import { LOGGED, SEARCHED } from "./support.ts";

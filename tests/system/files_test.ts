@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { checkWritable, listFolder, readBytes, writeAtomic } from "../../lib/system/files.ts";
-import { readLineBlocks } from "../../lib/system/lines.ts";
+import { readLineBlocks } from "../../lib/system/text_files.ts";
 import { read, run, test, writeFiles } from "../support/harness.ts";
 
 test("a write that fails half-way leaves the earlier file and nothing else", (folder) => {

@@ -1,4 +1,5 @@
-import { makeFolder, readText, removeIfPresent, writeAtomic } from "../../lib/system/files.ts";
+import { makeFolder, removeIfPresent, writeAtomic } from "../../lib/system/files.ts";
+import { readText } from "../../lib/system/text_files.ts";
 import { listScripts, ROOT, type Script, step } from "./project.ts";
 
 /** The file that starts a script in a folder of bundles. */

@@ -3,7 +3,8 @@
 import { cpSync, readdirSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { readText, removeIfPresent, writeAtomic } from "../../lib/system/files.ts";
+import { removeIfPresent, writeAtomic } from "../../lib/system/files.ts";
+import { readText } from "../../lib/system/text_files.ts";
 import { ROOT } from "./project.ts";
 
 const PUBLISHED = ["mod.ts", "lib", "scripts", "docs", "README.md", "CHANGELOG.md", "LICENSE"];

@@ -1,6 +1,7 @@
 // The modules of the npm package: JavaScript for Node, and types that need no others.
 import { readdirSync } from "node:fs";
-import { makeFolder, readText, removeIfPresent, writeAtomic } from "../../lib/system/files.ts";
+import { makeFolder, removeIfPresent, writeAtomic } from "../../lib/system/files.ts";
+import { readText } from "../../lib/system/text_files.ts";
 import { listScripts, ROOT, step } from "./project.ts";
 
 /** Starts `tsc`. Deno's own `--declaration` fails on the types that the CSV packages bring along. */

@@ -1,8 +1,9 @@
 import { fileURLToPath } from "node:url";
 import { UserError } from "../../lib/core/errors.ts";
 import { lastWords, type ProcessResult } from "../../lib/core/process_result.ts";
-import { listFolder, readText } from "../../lib/system/files.ts";
+import { listFolder } from "../../lib/system/files.ts";
 import { type ProcessOptions, runProcess } from "../../lib/system/process.ts";
+import { readText } from "../../lib/system/text_files.ts";
 
 export const ROOT: string = fileURLToPath(new URL("../..", import.meta.url)).replace(/\/$/, "");
 

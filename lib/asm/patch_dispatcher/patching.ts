@@ -1,9 +1,10 @@
 // All that the plain four-argument call loads. Start-up is most of its time on a small file, so import little.
 import { UserError } from "../../core/errors.ts";
 import { fileError } from "../../system/file_errors.ts";
-import { inputName, isSameFile, readBytes, readText, statOf, writeAllSync, writeAtomic } from "../../system/files.ts";
+import { inputName, isSameFile, readBytes, statOf, writeAllSync, writeAtomic } from "../../system/files.ts";
 import { typable } from "../../system/invocation.ts";
 import { note, print, warn } from "../../system/terminal.ts";
+import { readText } from "../../system/text_files.ts";
 import { cleanAssembly } from "../bytes.ts";
 import { editedPieces, editsOf } from "../edits.ts";
 import { type Plan, planPatch, warningsOf } from "../plan.ts";

@@ -1,5 +1,6 @@
 import { inputError } from "../../core/errors.ts";
-import { isSameFile, listFolder, readBytes, readText } from "../../system/files.ts";
+import { isSameFile, listFolder, readBytes } from "../../system/files.ts";
+import { readText } from "../../system/text_files.ts";
 import { cleanAssembly } from "../bytes.ts";
 import type { Processor } from "../processors.ts";
 import { aggregate, type FunctionRecord, parseRecord, recordsInAssembly } from "../records.ts";

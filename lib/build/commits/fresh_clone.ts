@@ -3,8 +3,9 @@
 import { join, resolve } from "node:path";
 import { withoutCredentials } from "../../core/addresses.ts";
 import { joinLines, listSome, splitLines } from "../../core/text.ts";
-import { makeFolder, readText, statOf, writeAtomic } from "../../system/files.ts";
+import { makeFolder, statOf, writeAtomic } from "../../system/files.ts";
 import { namesIn, textOf } from "../../system/peek.ts";
+import { readText } from "../../system/text_files.ts";
 import type { Steps } from "../steps.ts";
 import { linkStatOf } from "../tree.ts";
 import { askGit, findOrigin, git, splitAtZero } from "./repository.ts";

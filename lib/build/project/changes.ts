@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { groupBy } from "../../core/collections.ts";
-import { readText } from "../../system/files.ts";
+import { readText } from "../../system/text_files.ts";
 import { isRecipe, isSource, isUnit } from "../file_kinds.ts";
 import type { Recipe } from "../recipe.ts";
 import type { Survey } from "./survey.ts";

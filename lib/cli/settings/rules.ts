@@ -5,13 +5,13 @@ import { isRecord } from "../../core/json.ts";
 import { quoted } from "../../core/text.ts";
 import { parseFilter, parseThreshold } from "../flags/judging.ts";
 import { isEmpty, type Item, plainKey, unknownKey } from "./document.ts";
-import { readSwitch, readText, refusal } from "./section.ts";
+import { readString, readSwitch, refusal } from "./section.ts";
 
 const KEYS = ["match", "threshold", "direction", "higher_is_better", "gate"];
 
 function readDirection(item: Item): boolean {
-  const word = /^(higher|lower)([-_ ]is[-_ ]better)?$/i.exec(readText(item))?.[1];
-  if (word === undefined) throw refusal(item, quoted(readText(item)), "Write higher or lower, for what is better");
+  const word = /^(higher|lower)([-_ ]is[-_ ]better)?$/i.exec(readString(item))?.[1];
+  if (word === undefined) throw refusal(item, quoted(readString(item)), "Write higher or lower, for what is better");
   return word.toLowerCase() === "higher";
 }
 
@@ -19,10 +19,10 @@ function readPart(item: Item): Partial<CaseRule> {
   const name = `${formatPlace(item.place)}: ${item.key}`;
   switch (plainKey(item.key)) {
     case "match":
-      parseFilter(readText(item), name);
-      return { match: readText(item) };
+      parseFilter(readString(item), name);
+      return { match: readString(item) };
     case "threshold":
-      return { threshold: parseThreshold(readText(item), name) };
+      return { threshold: parseThreshold(readString(item), name) };
     case "direction":
       return { higherIsBetter: readDirection(item) };
     case "higherisbetter":

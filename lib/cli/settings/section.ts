@@ -28,7 +28,7 @@ function isText(value: unknown): value is string {
   return typeof value === "string" && !value.includes("\0");
 }
 
-export function readText(item: Item, value: unknown = item.value): string {
+export function readString(item: Item, value: unknown = item.value): string {
   if (isText(value)) return value;
   throw refusal(item, "not text", "Give it one value, in quotes if it starts with { or * or holds a colon and a blank");
 }
@@ -57,8 +57,8 @@ function textsOf(item: Item, { many, flags, metavar }: Argument): string[] {
   if (metavar === "NAME=A,B" && isRecord(value)) return readParameters(item, value);
   return (many && Array.isArray(value) ? value : [value]).map((one: unknown) =>
     flags.includes("--env") && isRecord(one)
-      ? joinWords(Object.entries(one).map(([name, text]) => `${name}=${readText(item, text)}`))
-      : readText(item, one)
+      ? joinWords(Object.entries(one).map(([name, text]) => `${name}=${readString(item, text)}`))
+      : readString(item, one)
   );
 }
 

@@ -1,6 +1,7 @@
 // What Google Benchmark is told through its variables: which cases to run, and where to write its JSON.
 import { unlessRefused } from "../../core/errors.ts";
-import { readText, removeIfPresent, statOf } from "../../system/files.ts";
+import { removeIfPresent, statOf } from "../../system/files.ts";
+import { readText } from "../../system/text_files.ts";
 import type { Task } from "../plan.ts";
 import type { CommandJob } from "./job.ts";
 

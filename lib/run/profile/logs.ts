@@ -6,8 +6,8 @@ import { listSome, quoted } from "../../core/text.ts";
 import { readRocprof } from "../../results/formats/rocprof.ts";
 import { transferName } from "../../results/profile/names.ts";
 import { PartTally, threadsOf } from "../../results/profile/tally.ts";
-import { listFolder, readText, statOf } from "../../system/files.ts";
-import { readJournalLines } from "../../system/lines.ts";
+import { listFolder, statOf } from "../../system/files.ts";
+import { readJournalLines, readText } from "../../system/text_files.ts";
 import { type GpuRecord, type RangeRecord, readCuptiLog } from "../cupti/log.ts";
 import { Spans } from "./ranges.ts";
 

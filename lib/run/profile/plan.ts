@@ -1,8 +1,9 @@
 // Chooses, before anything runs, how a command's kernels are recorded and whether it can be forked.
 import { basename, resolve } from "node:path";
 import { UserError } from "../../core/errors.ts";
-import { readText, statOf } from "../../system/files.ts";
+import { statOf } from "../../system/files.ts";
 import { findProgram } from "../../system/programs.ts";
+import { readText } from "../../system/text_files.ts";
 import { type CommandJob, OUT, type Profiler } from "../command/job.ts";
 import { preloadOf } from "./imports.ts";
 

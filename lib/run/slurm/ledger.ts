@@ -11,7 +11,8 @@ import {
   TEXT,
   textLike,
 } from "../../core/stored.ts";
-import { makeFolder, readText, removeIfPresent, statOf, writeAtomic } from "../../system/files.ts";
+import { makeFolder, removeIfPresent, statOf, writeAtomic } from "../../system/files.ts";
+import { readText } from "../../system/text_files.ts";
 import { concealer } from "../../system/secrets.ts";
 import { hasLink, linkPath, type Output } from "../output.ts";
 import { IF_DAMAGED } from "./assignment.ts";

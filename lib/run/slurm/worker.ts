@@ -1,7 +1,8 @@
 import type { Notifier } from "../../core/notifier.ts";
-import { readText, statOf, writeAtomic } from "../../system/files.ts";
+import { statOf, writeAtomic } from "../../system/files.ts";
 import { keepSecrets } from "../../system/secrets.ts";
 import { describeMachine } from "../../system/specs.ts";
+import { readText } from "../../system/text_files.ts";
 import type { ActiveRun } from "../executor.ts";
 import { executeLocally } from "../local.ts";
 import { journalPath } from "../output.ts";

@@ -3,16 +3,9 @@ import { keepResults, type ProcessRecord, resultsOf } from "../../../core/proces
 import { splitLines } from "../../../core/text.ts";
 import { standingResults } from "../../../results/journal/standing.ts";
 import type { DerivedFiles, Start } from "../../../run/output.ts";
-import {
-  listFolder,
-  makeFolder,
-  readBytes,
-  readText,
-  removeIfPresent,
-  statOf,
-  writeAtomic,
-} from "../../../system/files.ts";
+import { listFolder, makeFolder, readBytes, removeIfPresent, statOf, writeAtomic } from "../../../system/files.ts";
 import { note } from "../../../system/terminal.ts";
+import { readText } from "../../../system/text_files.ts";
 import type { Meta } from "../../results/dat.ts";
 import { metaInJournal } from "../../results/dat_rows.ts";
 import { effdatFilesOf, SUMMARY } from "../../results/effdat.ts";

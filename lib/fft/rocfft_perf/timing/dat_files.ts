@@ -3,8 +3,9 @@ import { sum } from "../../../core/numbers.ts";
 import { type ProcessRecord, resultsOf } from "../../../core/process_record.ts";
 import { openFolder } from "../../../experiment/result_files.ts";
 import type { DerivedFiles, EarlierCases, Start } from "../../../run/output.ts";
-import { makeFolder, readText, removeIfPresent, statOf, writeAtomic } from "../../../system/files.ts";
+import { makeFolder, removeIfPresent, statOf, writeAtomic } from "../../../system/files.ts";
 import { note } from "../../../system/terminal.ts";
+import { readText } from "../../../system/text_files.ts";
 import { type DatRow, formatDat, parseDat } from "../../results/dat.ts";
 import {
   byTag,

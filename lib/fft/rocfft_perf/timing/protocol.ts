@@ -4,7 +4,8 @@ import type { ProcessResult } from "../../../core/process_result.ts";
 import { splitLines } from "../../../core/text.ts";
 import { casesOf, type Task } from "../../../run/plan.ts";
 import { type Answer, type Protocol, singleCase } from "../../../run/protocol.ts";
-import { readText, removeIfPresent, statOf } from "../../../system/files.ts";
+import { removeIfPresent, statOf } from "../../../system/files.ts";
+import { readText } from "../../../system/text_files.ts";
 import {
   benchArguments,
   type BenchCall,

@@ -1,7 +1,13 @@
-import { BOM_BYTES, encodingOf } from "../core/encoding.ts";
+// Reads files as text. It stands apart from files.ts so that `--help` does not load the decoder.
+import { BOM_BYTES, decodeText, encodingOf } from "../core/encoding.ts";
 import { LIMITS } from "../core/limits.ts";
 import { splitLines } from "../core/text.ts";
-import { readChunks } from "./files.ts";
+import { readBytes, readChunks } from "./files.ts";
+
+/** Reads a text file, or stdin for `-`, in UTF-8 or what its BOM names. */
+export function readText(path: string): string {
+  return decodeText(readBytes(path));
+}
 
 // V8 gives a much longer text fresh pages of its own, which cost time and memory.
 const PIECE_BYTES = 2 ** 16;
