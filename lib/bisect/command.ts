@@ -22,6 +22,8 @@ export const bisect = defineCommand({
     "cwd",
     "prepares",
     "warmup",
+    "profile",
+    "profileRange",
     "metric",
     "format",
     "value",

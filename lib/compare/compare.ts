@@ -150,7 +150,10 @@ function inOneForm(sets: Sets): Sets {
     const parts = hasParts(item) ? casesOfParts(item) : [];
     return parts.some(({ name }) => stored.has(name)) ? parts : [item];
   };
-  const plain = (set: ResultSet): ResultSet => ({ ...set, cases: set.cases.flatMap(asStored) });
+  const plain = (set: ResultSet): ResultSet => {
+    const cases = set.cases.flatMap(asStored);
+    return cases.every((item, i) => item === set.cases[i]) ? set : { ...set, cases };
+  };
   return before ? [plain(sets[0]), sets[1]] : [sets[0], plain(sets[1])];
 }
 

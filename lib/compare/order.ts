@@ -1,4 +1,6 @@
 // The one order of "worst first", for cases and for whole comparisons.
+import { distinct } from "../core/collections.ts";
+import type { ResultSet } from "../core/result_set.ts";
 import type { CaseComparison, Comparison, Verdict } from "./types.ts";
 
 /** Every verdict, worst first. */
@@ -39,6 +41,11 @@ function byWorstFirst(a: CaseComparison, b: CaseComparison): number {
   const byHoldup = Number(b.holdup !== undefined) - Number(a.holdup !== undefined);
   const bySpeedup = (a.speedup ?? 1) - (b.speedup ?? 1);
   return rankOf(a) - rankOf(b) || byHoldup || (a.verdict === "faster" ? -bySpeedup : bySpeedup);
+}
+
+/** The sets of some comparisons, each once. */
+export function setsOf(comparisons: readonly Comparison[]): ResultSet[] {
+  return distinct(comparisons.flatMap(({ reference, candidate }) => [reference, candidate]));
 }
 
 /** Orders cases for a reader. */

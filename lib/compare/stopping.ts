@@ -1,4 +1,5 @@
 // The rule of `--rounds auto`. It may look after every round, and a change that it calls stands.
+import { isEmptied } from "../core/parts.ts";
 import type { CaseResult } from "../core/result_set.ts";
 import type { StoppingRule } from "../core/stopping_rule.ts";
 import type { Interval } from "../stats/intervals.ts";
@@ -201,14 +202,14 @@ export function isAsFineAsPrinted(paired: PairedValues, context: SettleContext):
   return verdict !== "inconclusive" && isLostInBlur(speedup, blur, rule.threshold, marginOf(rule));
 }
 
-/** A case's verdict so far, and whether more rounds are of no use: it has one, is exact, or is too coarse for one. */
+/** A case's verdict so far, and whether more rounds are of no use: it has one, is exact, empty or too coarse. */
 export function settleAsPrinted(
   reference: CaseResult,
   candidate: CaseResult,
   context: SettleContext,
 ): Pick<Settlement, "verdict"> & { isFinal: boolean } {
   const { verdict, rounds } = settleCase(reference, candidate, context);
-  if (verdict !== "inconclusive") return { verdict, isFinal: true };
+  if (verdict !== "inconclusive" || isEmptied(reference) || isEmptied(candidate)) return { verdict, isFinal: true };
   // A size such as the peak of memory may agree for a few rounds by chance.
   const isExact = rounds >= FEWEST_ROUNDS_FOR_SAME && areExact(reference, candidate);
   const blur = blurOf(reference, candidate);

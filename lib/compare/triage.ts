@@ -1,7 +1,10 @@
 // Sorts out the cases that have no change to judge: unmatched, failed or skipped.
 import { describeCause } from "../core/causes.ts";
 import { groupBy } from "../core/collections.ts";
+import { labelKernels } from "../core/kernel_names/labels.ts";
+import { isEmptied } from "../core/parts.ts";
 import { type CaseResult, type Failure, type ResultSet, type Scale, scaleOf } from "../core/result_set.ts";
+import { listSome } from "../core/text.ts";
 import { summariseSide } from "./evidence.ts";
 import { countSound, nowFails } from "./failures.ts";
 import { describeMatch } from "./key_notes.ts";
@@ -39,6 +42,13 @@ function describeFailures({ reference, candidate }: Pair, sets: Sets): string[] 
   });
 }
 
+/** The gated parts of a total whose reference has none. Its time has grown from nothing, which no ratio can tell. */
+function newlyGatedParts(reference: CaseResult, candidate: CaseResult): string[] {
+  if (!isEmptied(reference)) return [];
+  const names = candidate.observations.flatMap(({ parts = [] }) => parts.map(({ name }) => name));
+  return [...labelKernels(names).values()];
+}
+
 /** The verdict of a case on both sides. One that is left for a test is `inconclusive`. */
 function firstVerdict(reference: CaseResult, candidate: CaseResult): CaseComparison["verdict"] {
   if (reference.observations.length > 0 && candidate.observations.length > 0) return "inconclusive";
@@ -57,8 +67,11 @@ export function triage(pair: Pair, sets: Sets, settings: Settings): CaseComparis
   const mismatch = reference && candidate && findMismatch(reference, candidate, sets);
   if (reference && candidate) {
     fails = nowFails(reference, candidate);
+    const gained = newlyGatedParts(reference, candidate);
     if (fails) verdict = "failed";
+    else if (gained.length > 0) verdict = "slower";
     else if (!mismatch) verdict = firstVerdict(reference, candidate);
+    if (gained.length > 0) notes.unshift(`new in the gate: ${listSome(gained)}`);
     if (mismatch) notes.unshift(mismatch.note);
     notes.unshift(...describeMatch(reference, candidate, sets));
   } else notes.unshift(`only in ${sets[reference ? 0 : 1].label}`);

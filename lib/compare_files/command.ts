@@ -1,14 +1,11 @@
 import { type Arguments, defineCommand } from "../cli/command.ts";
 import { gateOf, VERDICT_ARGUMENTS } from "../cli/flags/judging.ts";
-import { READ_ARGUMENTS, readOptionsOf } from "../cli/flags/reading.ts";
+import { READ_ARGUMENTS, readOptionsOf, SETS_ARGUMENT } from "../cli/flags/reading.ts";
 import { reportsOf } from "../cli/flags/reporting.ts";
 
 const ARGUMENTS = {
   paths: {
-    flags: ["SET"],
-    type: "text",
-    many: "list",
-    required: true,
+    ...SETS_ARGUMENT,
     help:
       "the reference, then what to judge, or one journal or hyperfine file with several sides; - is stdin. The files of a " +
       "folder, of a list such as a.json,b.json or of a quoted pattern with * are the rounds of one set",

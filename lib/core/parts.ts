@@ -41,6 +41,11 @@ export function splitTotal(total: CaseResult, isLeftOut: (name: string) => boole
   return [narrowed((name) => !isLeftOut(name)), casesOfParts(narrowed(isLeftOut))];
 }
 
+/** Whether the rules have taken every part out of a total. */
+export function isEmptied({ observations, ungatedParts }: CaseResult): boolean {
+  return observations.length === 0 && ungatedParts !== undefined;
+}
+
 /** The time of one launch, in each process that has any of its parts. */
 export function timesForEach(observations: readonly Observation[]): Observation[] {
   return observations.flatMap(({ parts = [], ...observation }) => {

@@ -1,17 +1,16 @@
 import { join } from "node:path";
 import { resultsOf } from "../core/process_record.ts";
-import { describeSweep, isTuning } from "../core/sweep/sweep.ts";
+import { isTuning } from "../core/sweep/sweep.ts";
+import { checkEnding, listWork } from "../experiment/before_run.ts";
 import { inPlanOrder } from "../experiment/case_order.ts";
 import { judgePairs } from "../experiment/judge_pairs.ts";
-import { checkSweepFlags, judgeSweep } from "../experiment/judge_sweep.ts";
+import { judgeSweep } from "../experiment/judge_sweep.ts";
 import { measure } from "../experiment/measure.ts";
 import { publish } from "../experiment/publish.ts";
-import { checkReports } from "../experiment/report_files.ts";
 import { withoutReplay } from "../experiment/resuming.ts";
 import { labelSets } from "../experiment/selection.ts";
 import { explainByFiles } from "../kernels/record.ts";
-import { journalPath } from "../run/output.ts";
-import { note, print } from "../system/terminal.ts";
+import { note } from "../system/terminal.ts";
 import { detailsOf, withDetails } from "./details.ts";
 import type { DuelFlags } from "./flags.ts";
 import { planDuel, toSweepSides } from "./plan.ts";
@@ -24,13 +23,9 @@ export async function runDuel(flags: DuelFlags): Promise<number> {
   const settings = await duelSettingsOf(flags);
   const { job: { sides, cases }, sweep, counts, run, out, gate, reports } = settings;
   const names = sides.map(({ name }) => name);
-  if (flags.dryRun) {
-    for (const line of describeSweep(sweep, names)) print(line);
-    return 0;
-  }
+  if (flags.dryRun) return listWork(sweep, names);
   const prefix = join(out, "/");
-  checkSweepFlags(sweep, gate, reports);
-  await checkReports(reports, [journalPath({ prefix })]);
+  await checkEnding(sweep, settings, prefix);
 
   const measured = await measure(await planDuel(settings), withoutReplay(run, [prefix]), {
     protocol: duelProtocol,

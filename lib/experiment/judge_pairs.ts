@@ -2,7 +2,7 @@
 import { isGated, withCaseRules, withUngatedParts } from "../compare/case_rules.ts";
 import { compareAll } from "../compare/compare.ts";
 import { failsGate, isCaughtBy, type StricterGate } from "../compare/gate.ts";
-import { VERDICTS } from "../compare/order.ts";
+import { setsOf, VERDICTS } from "../compare/order.ts";
 import type { CompareOptions, Comparison } from "../compare/types.ts";
 import { UserError } from "../core/errors.ts";
 import { labelKernelCases } from "../core/kernel_names/labels.ts";
@@ -116,13 +116,18 @@ export function judgePairs(
   // With nothing to compare it with, a profile is shown as a list of its kernels.
   const sets = kept.length === 1 && kept[0]?.cases.some(hasParts) ? kept.map(listingParts) : kept;
   const groups: Comparison[][] = [];
+  // A comparison may hold a set in another form, and the one that was given is then no baseline beside it.
+  const shown: ResultSet[] = [];
   for (let start = 0; start < sets.length; start += groupSize) {
     const [reference, ...candidates] = sets.slice(start, start + groupSize);
-    if (reference) groups.push(compareAll(reference, candidates, compare));
+    if (!reference) continue;
+    const comparisons = compareAll(reference, candidates, compare);
+    groups.push(comparisons);
+    shown.push(...comparisons.length > 0 ? setsOf(comparisons) : [reference]);
   }
   const subject = subjects.find(({ kind }) => kind === sets[0]?.kind);
   const { measure, moreRounds } = compare;
-  const results = { sets, comparisons: groups.flat(), failOn, measure, moreRounds, subject };
+  const results = { sets: shown, comparisons: groups.flat(), failOn, measure, moreRounds, subject };
   return { ...findingsOfPairs(results), results, groups };
 }
 

@@ -1,6 +1,7 @@
 import { UserError } from "../core/errors.ts";
 import type { Findings, FormatOptions } from "../report/findings.ts";
 import { chartFiles, type Format, FORMATS } from "../report/formats.ts";
+import { judgedOf, withJudged } from "../report/judged.ts";
 import {
   checkWritable,
   isSameFile,
@@ -116,7 +117,6 @@ function writeReport(path: string, content: string | Uint8Array): void {
 export async function writeReports(findings: Findings, reports: ReportPaths): Promise<void> {
   const files = reportFilesOf(reports);
   if (files.length === 0 && reports.svg === undefined) return;
-  const { judgedOf, withJudged } = await import("../report/judged.ts");
   const command = invocation()?.map((word) => concealer().text(word));
   const content = withJudged(await findings.content(), judgedOf(findings.sets ?? [], command));
   const options = { font: fontOf(reports), warn };

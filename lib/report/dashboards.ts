@@ -1,3 +1,4 @@
+import { setsOf } from "../compare/order.ts";
 import type { Side } from "../compare/types.ts";
 import { distinct, groupBy } from "../core/collections.ts";
 import { hashText } from "../core/random.ts";
@@ -25,7 +26,7 @@ interface Figure extends Scale {
 
 /** Of two sets the new one, since a dashboard has the old one already. Of one set or several, all. */
 function trackedSets({ sets = [], comparisons }: Results): ResultSet[] {
-  const all = distinct([...sets, ...comparisons.flatMap(({ reference, candidate }) => [reference, candidate])]);
+  const all = distinct([...sets, ...setsOf(comparisons)]);
   const [only] = comparisons;
   return only && all.length === 2 ? [only.candidate] : all;
 }

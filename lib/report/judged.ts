@@ -46,7 +46,7 @@ function machinesOf(set: ResultSet): string[] {
 }
 
 /** `command` is the one that is making the reports. */
-export function judgedOf(sets: readonly ResultSet[], command: readonly string[] | undefined): Judged {
+export function judgedOf(sets: readonly ResultSet[], command?: readonly string[]): Judged {
   const stored = sets.flatMap((set) => set.command ? [set.command] : []);
   const isAllStored = stored.length > 0 && stored.length === sets.length;
   const commands = isAllStored || !command ? stored : [command, ...stored];
@@ -75,6 +75,12 @@ function sentencesOf({ wavekit, commands, benchmarks, commits, machines, gpus, r
     `Judged by wavekit ${wavekit}.`,
     ...known.map(([name, values]) => `${name}: ${shorten(listSome(values, MOST_LISTED), MOST_LETTERS)}.`),
   ];
+}
+
+/** One line for a terminal, whose reader has just typed the command. Nothing where no commit or machine is known. */
+export function describeOrigin(judged: Judged): string | undefined {
+  const sentences = sentencesOf({ ...judged, commands: [], benchmarks: [], rules: [] });
+  return sentences.length > 1 ? sentences.join(" ") : undefined;
 }
 
 /** The same reports, each of which also says what was judged. */

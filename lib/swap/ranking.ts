@@ -16,7 +16,7 @@ import type { Findings } from "../report/findings.ts";
 import { formatHoldups, noAnswerBanner, statusOf } from "../report/no_answer.ts";
 import { AUTO_ROUNDS_ADVICE } from "../report/pairs/advice.ts";
 import { formatTerminal } from "../report/terminal.ts";
-import { describeStage } from "../report/tuning/blocks.ts";
+import { describeStage, failureBanners } from "../report/tuning/blocks.ts";
 import {
   describeLimit,
   explainVerdicts,
@@ -191,8 +191,9 @@ export function asRanking(
   const isOpen = !fails && holdups.length > 0;
   function text(colour: boolean): string {
     const banner = noAnswerBanner("The data does not yet show how every variant compares with the others.");
-    const opening = isOpen ? `${formatTerminal([banner], colour)}${formatHoldups(holdups)}\n` : "";
-    return opening + formatRanking(tuning, results.comparisons, figure);
+    const opening = isOpen ? `${formatTerminal([banner], colour)}${formatHoldups(holdups)}` : "";
+    const failure = formatTerminal(failureBanners(tuning, "variant"), colour);
+    return [failure || opening, formatRanking(tuning, results.comparisons, figure)].filter(Boolean).join("\n");
   }
   return { status: statusOf({ fails, isOpen }), holdups, warnings, sets, text, keepsText: true, content };
 }

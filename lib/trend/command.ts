@@ -7,15 +7,12 @@ import {
   PASS_ARGUMENTS,
   VERDICT_ARGUMENTS,
 } from "../cli/flags/judging.ts";
-import { READ_ARGUMENTS, readOptionsOf } from "../cli/flags/reading.ts";
+import { READ_ARGUMENTS, readOptionsOf, SETS_ARGUMENT } from "../cli/flags/reading.ts";
 import { FORMAT_ARGUMENTS, REPORT_ARGUMENTS, reportsOf } from "../cli/flags/reporting.ts";
 
 const ARGUMENTS = {
   paths: {
-    flags: ["SET"],
-    type: "text",
-    many: "list",
-    required: true,
+    ...SETS_ARGUMENT,
     help: "the results of each night or commit, oldest first: anything that compare reads",
   },
   order: {

@@ -2,19 +2,18 @@ import { join } from "node:path";
 import { cleanBuilds, openProject } from "../build/commits/checkouts.ts";
 import { buildSettingsOf } from "../cli/flags/benchmark_settings.ts";
 import { nameOf } from "../core/sweep/parameters.ts";
-import { describeSweep, isTuning } from "../core/sweep/sweep.ts";
+import { isTuning } from "../core/sweep/sweep.ts";
+import { checkEnding, listWork } from "../experiment/before_run.ts";
 import { inPlanOrder } from "../experiment/case_order.ts";
 import { judgePairs } from "../experiment/judge_pairs.ts";
-import { checkSweepFlags, judgeSweep } from "../experiment/judge_sweep.ts";
+import { judgeSweep } from "../experiment/judge_sweep.ts";
 import { measureCommands } from "../experiment/measure_commands.ts";
 import { publish } from "../experiment/publish.ts";
-import { checkReports } from "../experiment/report_files.ts";
 import { withoutReplay } from "../experiment/resuming.ts";
 import { labelSets } from "../experiment/selection.ts";
 import { explainSets } from "../kernels/explain.ts";
 import { recordKernelsOf } from "../kernels/record.ts";
-import { journalPath } from "../run/output.ts";
-import { note, print } from "../system/terminal.ts";
+import { note } from "../system/terminal.ts";
 import { judgeFailedChecks, runChecks } from "./checks.ts";
 import type { VersusFlags } from "./flags.ts";
 import { versusSettingsOf } from "./settings.ts";
@@ -30,13 +29,9 @@ export async function runVersus(flags: VersusFlags): Promise<number> {
   const { sides: { sweep }, out, gate, reports } = settings;
   const { sides, checkouts } = await findSides(settings);
   const names = sides.map(({ name }) => name);
-  if (flags.dryRun) {
-    for (const line of describeSweep(sweep, names)) print(line);
-    return 0;
-  }
+  if (flags.dryRun) return listWork(sweep, names);
   const prefix = join(out, "/");
-  checkSweepFlags(sweep, gate, reports);
-  await checkReports(reports, [journalPath({ prefix })]);
+  await checkEnding(sweep, settings, prefix);
 
   const run = withoutReplay(settings.run, [prefix]);
   const built = await buildSides({ sides, checkouts }, { ...settings, run });

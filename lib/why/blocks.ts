@@ -5,10 +5,11 @@ import { percentOf } from "../kernels/change.ts";
 import type { Kernel } from "../kernels/facts.ts";
 import type { Occupancy } from "../kernels/occupancy.ts";
 import { type Banner, type Block, group, type Medium, paragraphs, right, type Row } from "../report/blocks.ts";
+import { NO_ANSWER_TITLE } from "../report/no_answer.ts";
 import { MOST_DETAILED, type Outcome, OUTCOMES, type Review, type ReviewedKernel, sidesOf } from "./review.ts";
 
 const TONES: Readonly<Partial<Record<Outcome, Verdict>>> = { worse: "slower", unknown: "inconclusive" };
-const TITLES = { worse: "WORSE", unknown: "NO ANSWER", changed: "CHANGED", same: "SAME" } as const;
+const TITLES = { worse: "WORSE", unknown: NO_ANSWER_TITLE, changed: "CHANGED", same: "SAME" } as const;
 const MOST_ROWS = { terminal: 40, comment: 500, paper: 500, page: Infinity, svg: 0 } as const;
 
 const COLUMNS = [

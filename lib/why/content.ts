@@ -3,6 +3,7 @@ import type { Cell } from "../core/csv.ts";
 import { factsOf, type Kernel } from "../kernels/facts.ts";
 import type { Occupancy } from "../kernels/occupancy.ts";
 import type { Content, Test, TestSuite } from "../report/findings.ts";
+import { noAnswerTest } from "../report/no_answer.ts";
 import { bannerOf, blocksOfReview, describeInstructions, describeKernel } from "./blocks.ts";
 import type { Review, ReviewedKernel } from "./review.ts";
 
@@ -80,12 +81,13 @@ function rowsOf({ kernels }: Review): Cell[][] {
 
 function testOf(kernel: ReviewedKernel): Test {
   const { label: name, outcome, change } = kernel;
-  const isJudged = change !== undefined && outcome !== "unknown";
+  const message = [describeKernel(kernel), describeInstructions(kernel)].filter(Boolean).join(". ");
+  if (outcome === "unknown") return noAnswerTest({ name }, message);
   return {
     name,
-    outcome: outcome === "worse" ? "failure" : isJudged ? "passed" : "skipped",
+    outcome: outcome === "worse" ? "failure" : change ? "passed" : "skipped",
     type: change?.startsToSpill ? "spills" : "occupancy",
-    message: [describeKernel(kernel), describeInstructions(kernel)].filter(Boolean).join(". "),
+    message,
   };
 }
 

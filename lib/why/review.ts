@@ -7,11 +7,12 @@ import { type Change, changeOf } from "../kernels/change.ts";
 import type { Contents, Kernel } from "../kernels/facts.ts";
 import { type Match, matchKernels } from "../kernels/match.ts";
 import { type Occupancy, occupancyOf } from "../kernels/occupancy.ts";
+import { NO_ANSWER_STATUS } from "../report/no_answer.ts";
 
 /** In the order in which they are shown. `unknown` needs more of a processor whose limits we do not know. */
 export const OUTCOMES = ["worse", "unknown", "changed", "new", "gone", "same"] as const;
 export type Outcome = typeof OUTCOMES[number];
-export const STATUSES = { worse: 1, unknown: 3, changed: 0, same: 0 } as const;
+export const STATUSES = { worse: 1, unknown: NO_ANSWER_STATUS, changed: 0, same: 0 } as const;
 /** So many kernels are shown in detail, with their instructions. */
 export const MOST_DETAILED = 10;
 

@@ -128,6 +128,29 @@ test("a kernel outside the gate neither fails its total nor makes up for another
   assert.match(trend.stdout, /allreduce .* stands; rule \^allreduce: outside the gate$/m);
 });
 
+test("a new kernel in the gate fails it, although the reference has none there", async (cwd) => {
+  const header = "Start (ns),Duration (ns),GrdX,Name\n";
+  writeFiles(cwd, {
+    "wavekit.yaml": "version: 1\ncases: [{match: ^allreduce, gate: false}]\n",
+    "old.csv": `${header}1,500000,64,allreduce\n`,
+    "new.csv": `${header}1,500000,64,allreduce\n1,900000,64,gemm\n`,
+  });
+  const { code, stdout } = await runScript("compare", ["old.csv", "new.csv", "--html", "a.html"], { cwd });
+  assert.equal(code, 1, stdout);
+  assert.match(stdout, /^SLOWER: [^]*^slower +gated GPU time .*new in the gate: gemm$/m);
+  assert.equal((await runScript("compare", ["old.csv", "old.csv"], { cwd })).code, 0);
+});
+
+test("traces from two models of GPU give no answer, and the terminal names both", async (cwd) => {
+  const traceEvents = [{ ph: "X", cat: "kernel", name: "gemm", ts: 0, dur: 100 }];
+  const trace = (name) => JSON.stringify({ deviceProperties: [{ name }], traceEvents });
+  writeFiles(cwd, { "old.json": trace("A100"), "new.json": trace("H100") });
+  const { code, stdout, stderr } = await runScript("compare", ["old.json", "new.json"], { cwd });
+  assert.equal(code, 3, stdout);
+  assert.match(stdout, /different hardware \(A100 against H100\)/);
+  assert.match(stderr, /^Judged by wavekit \S+ GPU: A100, H100\.$/m);
+});
+
 Deno.test("an older trace finds its operators by the time of the launch, and no cut of it gives a total", async () => {
   const event = (cat, name, ts, dur, args) => ({ ph: "X", cat, name, pid: 1, tid: 1, ts, dur, args });
   const text = JSON.stringify({

@@ -132,7 +132,10 @@ test(
     assert.equal(left.code, 0, left.stderr);
     const { code, stdout } = await project.swap([...args, "--resume"]);
     assert.equal(code, 1);
-    assert.match(stdout, /^BEST: a, 3\.000 times[^]*^- +b .* its test failed\n\nb: job \d+ ended as FAILED/m);
+    assert.match(
+      stdout,
+      /^FAILS: 1 of \d variants failed \(b\)\.\n\nBEST: a, 3\.000 times[^]*^- +b .* its test failed\n\nb: job \d+ ended as FAILED/m,
+    );
   },
   BUILDS,
 );

@@ -62,6 +62,18 @@ test("a run stops on the total of the kernels in the gate", async (cwd) => {
   assert.equal((await runScript("compare", ["versus-results"], { cwd })).stdout, stdout);
 }, NEEDS);
 
+test("a run soon fails a kernel that is the first in the gate", async (cwd) => {
+  const { code, stdout, stderr, cases } = await profile(cwd, {
+    "wavekit.yaml": "version: 1\ncases: [{match: ^allreduce, gate: false}]\n",
+    "a.py": program(`launch("allreduce", 100)`),
+    "b.py": program(`launch("gemm", 100); launch("allreduce", 100)`),
+  }, SIDES);
+  const total = cases()["GPU time"];
+  assert.deepEqual([code, total.verdict], [1, "slower"], stdout + stderr);
+  assert.ok(total.new.processes <= 10, stdout);
+  assert.doesNotMatch(stdout, /BASELINE/);
+}, NEEDS);
+
 test("a run goes on until a slower kernel can be called, although the total is the same", async (cwd) => {
   const { code, cases } = await profile(cwd, {
     "a.py": program(`launch("gemm", 1000); launch("small", 10)`),

@@ -92,10 +92,18 @@ test("bisect takes the gate's build, benchmark and rules", async (top) => {
   const cwd = join(top, "src");
   const gated = await judge("versus", cwd);
   assert.deepEqual([gated.code, gated.json.judged.commits.map(({ commit }) => commit)], [1, [ids[0], ids[3]]]);
+  assert.match(gated.stderr, new RegExp(`^Judged by .* Commits: HEAD~3 at ${ids[0].slice(0, 12)}, .* Machine: `, "m"));
   const found = await judge("bisect", cwd, "HEAD~3", "HEAD");
   assert.match(found.stdout, new RegExp(`^FOUND: ${ids[2].slice(0, 12)}`));
   assert.equal((await runScript("versus", ["--clean"], { cwd })).stdout, "", "--clean alone runs no gate");
 }, { needs: ["git"] });
+
+test("bisect profiles where the gate does", async (cwd) => {
+  writeFiles(cwd, { "wavekit.yaml": "versus: {command: ./bench, profile: true, unit: ms}\n" });
+  const [gate, search] = [await runScript("versus", [], { cwd }), await runScript("bisect", ["a", "b"], { cwd })];
+  assert.match(gate.stderr, /--profile /);
+  assert.equal(search.stderr, gate.stderr.replace("versus:", "bisect:"));
+});
 
 test("trend takes the gate's threshold and rules", async (cwd) => {
   const nights = [...Array(8).keys()].map((night) => {

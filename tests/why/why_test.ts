@@ -155,7 +155,8 @@ const logOf = (registers, target = "sm_80", name = "k") =>
 
 test("a processor that is not known gives no answer where a kernel needs more", async (cwd) => {
   writeFiles(cwd, { "a.log": logOf(32, "sm_990"), "b.log": logOf(200, "sm_990") });
-  assert.equal((await why(cwd, ["a.log", "b.log"])).code, 3);
+  assert.equal((await why(cwd, ["a.log", "b.log", "--junit", "r.xml"])).code, 3);
+  assert.match(Deno.readTextFileSync(`${cwd}/r.xml`), /errors="1" skipped="0"/);
   assert.equal((await why(cwd, ["b.log", "a.log"])).code, 0);
 });
 

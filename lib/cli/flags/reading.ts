@@ -2,6 +2,9 @@ import { FORMAT_NAMES } from "../../results/format_names.ts";
 import type { ReadOptions } from "../../results/formats/reader.ts";
 import { type FileFacts, inGroup, type Values } from "../command.ts";
 
+/** The results that a command judges. Each command gives it a help of its own. */
+export const SETS_ARGUMENT = { flags: ["SET"], type: "text", many: "list", required: true } as const;
+
 /** The flags of every command that reads other programs' results. Their values are the readers' `ReadOptions`. */
 export const READ_ARGUMENTS = inGroup("reading results", {
   format: {

@@ -1,4 +1,5 @@
 import { isGated } from "../../compare/case_rules.ts";
+import { setsOf } from "../../compare/order.ts";
 import type { CaseComparison, Comparison } from "../../compare/types.ts";
 import { plural } from "../../core/text.ts";
 import type { Holdup } from "../findings.ts";
@@ -9,7 +10,7 @@ const MORE_ROUNDS = "Run both sides in turn more times.";
 
 /** The command that gives the comparisons more rounds. Resuming one of two separate runs adds none that both share. */
 function sharedCommand(comparisons: readonly Comparison[]): string | undefined {
-  const sets = comparisons.flatMap(({ reference, candidate }) => [reference, candidate]);
+  const sets = setsOf(comparisons);
   const [first] = sets;
   const isOneRun = sets.every((set) =>
     set.resumeCommand === first?.resumeCommand && set.startedAt === first?.startedAt

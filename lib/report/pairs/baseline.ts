@@ -1,4 +1,5 @@
 import { summariseSide } from "../../compare/evidence.ts";
+import { setsOf } from "../../compare/order.ts";
 import type { Settings, Side } from "../../compare/types.ts";
 import { describeCause } from "../../core/causes.ts";
 import type { CaseResult, ResultSet } from "../../core/result_set.ts";
@@ -53,6 +54,6 @@ export function baselineHeadline(set: ResultSet): string {
 
 /** The sets that are in no comparison. */
 export function baselinesOf({ sets = [], comparisons }: Results): ResultSet[] {
-  const compared = new Set(comparisons.flatMap(({ reference, candidate }) => [reference, candidate]));
+  const compared = new Set(setsOf(comparisons));
   return sets.filter((set) => !compared.has(set));
 }

@@ -1,3 +1,4 @@
+import { setsOf } from "../../compare/order.ts";
 import type { Comparison } from "../../compare/types.ts";
 import { distinct, groupBy } from "../../core/collections.ts";
 import type { ResultSet } from "../../core/result_set.ts";
@@ -104,7 +105,7 @@ const LAYOUTS = { comment: forComment, page: forPage, paper: forPaper, svg: forS
 
 export function contentOfPairs(results: Results): Content {
   const { sets = [], comparisons, subject } = results;
-  const all = [...sets, ...comparisons.flatMap(({ reference, candidate }) => [reference, candidate])];
+  const all = [...sets, ...setsOf(comparisons)];
   return {
     title: `Performance report: ${listSome(distinct(all.map(({ source }) => source)), 4)}`,
     heading: subject?.heading,

@@ -1,5 +1,6 @@
 // Why a comparison has no answer, and what would give it one.
 import { differentHardware } from "../../compare/machines.ts";
+import { setsOf } from "../../compare/order.ts";
 import type { Comparison, ComparisonHoldup } from "../../compare/types.ts";
 import { distinct } from "../../core/collections.ts";
 import { countUnfinished } from "../../core/result_set.ts";
@@ -77,7 +78,7 @@ export function isHeldUp({ comparisons, sets = [] }: Results): boolean {
 
 /** What holds up the answer, if anything does, and how to settle that and the inconclusive cases. */
 export function nextStepsOf({ comparisons, sets = [], moreRounds }: Results): Holdup[] {
-  const compared = comparisons.flatMap(({ reference, candidate }) => [reference, candidate]);
+  const compared = setsOf(comparisons);
   const finishing = cutShort(distinct([...sets, ...compared]));
   const advice = finishing.length > 0 ? undefined : adviceOf(comparisons, moreRounds);
   const steps = [...comparisons.flatMap(holdupsOfComparison), ...finishing, ...advice ? [advice] : []];

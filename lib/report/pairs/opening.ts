@@ -1,3 +1,4 @@
+import { setsOf } from "../../compare/order.ts";
 import type { Comparison } from "../../compare/types.ts";
 import { distinct } from "../../core/collections.ts";
 import { type Block, heading, paragraphs } from "../blocks.ts";
@@ -55,7 +56,7 @@ function topBlocks(results: Results, leadingChart: readonly Block[]): Block[] {
     ...paragraphs(results.subject?.caveats?.(comparisons) ?? [], "warning"),
     counts,
     ...paragraphs(sharedWarnings(comparisons), "warning"),
-    ...paragraphs(notesOf(comparisons.flatMap(({ reference, candidate }) => [reference, candidate]))),
+    ...paragraphs(notesOf(setsOf(comparisons))),
     ...holdupBlocks(nextStepsOf(results)),
     ...leadingChart,
   ];

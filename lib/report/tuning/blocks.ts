@@ -89,6 +89,14 @@ export function bannerOf({ cases, overall }: Tuning, holdups: readonly Holdup[])
   return { kind: "banner", tone: "faster", title: "BEST OVERALL", text };
 }
 
+/** Leads the report where a winner would otherwise, although the status is 1. `what` is the word for a side. */
+export function failureBanners(tuning: Tuning, what: string): Banner[] {
+  const failed = listFailures(tuning).map(({ side }) => side);
+  if (failed.length === 0 || !tuning.cases.some(({ win }) => win)) return [];
+  const text = `${failed.length} of ${plural(tuning.sides.length, what)} failed (${namesOf(failed)}).`;
+  return [{ kind: "banner", tone: "failed", title: "FAILS", text }];
+}
+
 function winnerRow({ label: name, unit, win }: TunedCase, { sides: [baseline] }: Tuning): string[] {
   if (!win) return [name, "none", "-", "-", "", "-", ""];
   const { winner, lead, overBaseline, tied } = win;
@@ -191,6 +199,7 @@ export function blocksOfSweep(
   },
 ): Block[] {
   return [
+    ...failureBanners(tuning, "combination"),
     bannerOf(tuning, holdups),
     group(...holdupBlocks(holdups)),
     ...paragraphs(doubts, "warning"),

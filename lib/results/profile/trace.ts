@@ -81,7 +81,7 @@ export class TraceReader {
     }
     const cases = this.#tally.cases();
     const warnings = cases.length > 0 ? [] : ["Nothing in the trace ran on a GPU. Record the GPU's activity too."];
-    return { cases, warnings, specs: formatFacts({ GPU: distinct(this.#devices).join(", ") }) };
+    return { cases, warnings, specs: formatFacts({ device: distinct(this.#devices).join(", ") }) };
   }
 }
 
