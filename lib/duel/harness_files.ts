@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { makeFolder, writeAtomic } from "../system/files.ts";
 import harness from "./harness.py" with { type: "text" };
 import init from "./wavekit_duel/__init__.py" with { type: "text" };
+import allowance from "./wavekit_duel/allowance.py" with { type: "text" };
 import arrays from "./wavekit_duel/arrays.py" with { type: "text" };
 import checks from "./wavekit_duel/checks.py" with { type: "text" };
 import difference from "./wavekit_duel/difference.py" with { type: "text" };
@@ -21,6 +22,7 @@ import trials from "./wavekit_duel/trials.py" with { type: "text" };
 
 const MODULES = {
   __init__: init,
+  allowance,
   arrays,
   checks,
   difference,

@@ -31,16 +31,31 @@ const RELATIVE: Readonly<Record<string, number>> = {
 /** The worst of millions of errors is about 7 times their mean, and an honest side may round a little more. */
 const OF_NOISE = 10;
 
-function limitOf(usual: number, { rtol, atol }: Tolerance): Limit {
-  if (rtol === undefined) return { absolute: atol ?? 0, relative: usual, ofScale: usual, ofNoise: usual && OF_NOISE };
+/** Near zero a short type has even steps, so no share of a value covers one. GPUs flush the longer types there. */
+const LEAST_STEP: Readonly<Record<string, number>> = {
+  float32: 2 ** -126,
+  float16: 2 ** -24,
+  bfloat16: 2 ** -126,
+  float8_e4m3fn: 2 ** -9,
+  float8_e4m3fnuz: 2 ** -10,
+  float8_e5m2: 2 ** -16,
+  float8_e5m2fnuz: 2 ** -17,
+};
+
+function limitOf(usual: number, step: number, { rtol, atol }: Tolerance): Limit {
+  if (rtol === undefined) {
+    return { absolute: step + (atol ?? 0), relative: usual, ofScale: usual, ofNoise: usual && OF_NOISE };
+  }
   // A looser limit for the values must not loosen the indices beside them.
   const relative = usual && rtol;
-  return { absolute: atol ?? 0, relative, ofScale: atol === undefined ? relative : 0, ofNoise: 0 };
+  return { absolute: atol ?? (rtol && step), relative, ofScale: atol === undefined ? relative : 0, ofNoise: 0 };
 }
 
 /** By dtype. */
 export function limitsOf(tolerance: Tolerance): Record<string, Limit> {
-  return Object.fromEntries(Object.entries(RELATIVE).map(([dtype, usual]) => [dtype, limitOf(usual, tolerance)]));
+  return Object.fromEntries(
+    Object.entries(RELATIVE).map(([dtype, usual]) => [dtype, limitOf(usual, LEAST_STEP[dtype] ?? 0, tolerance)]),
+  );
 }
 
 const LOWERED = /^(tf32|bf16|high|medium|True|tensorfloat32|bfloat16)$/;

@@ -186,3 +186,36 @@ def stopped(x): return x * x * ${stop}`,
       { flags: ["--backward", "--filter", "backward"] },
     ));
 }
+
+duelTest("huge values do not widen the limit of the small ones beside them, wherever they stand", (cwd) =>
+  checkSides(
+    cwd,
+    `import numpy as np
+def inputs(huge):
+    shape, where = {
+        "column": ((40, 1024), np.s_[:, 0]), "narrow": ((501, 4), np.s_[:, 1]), "most": ((64, 200), np.s_[:, 9:]),
+        "rows": ((64, 48), np.s_[8:]), "diagonal": ((150, 150), np.diag_indices(150)), "one": ((1009,), 0),
+    }[huge]
+    scale = np.ones(shape, "f4"); scale[where] = 1e6
+    return np.random.randn(*shape, 8).astype("f4") * scale[..., None], scale > 1
+def reference(x, is_huge): return x.sum(-1)
+def reordered(x, is_huge): return x[..., ::-1].cumsum(-1)[..., -1]
+def zeros(x, is_huge): return x.sum(-1) * is_huge
+def half(x, is_huge): return np.where(is_huge, x.sum(-1), x.sum(-1).astype("f2"))
+def one(x, is_huge):
+    y = x.sum(-1); y.flat[np.flatnonzero(~is_huge)[1]] += 0.01; return y`,
+    { reordered: "right", zeros: /^wrong: output/, half: /^wrong: output/, one: /^wrong: output.*; 1 of/ },
+    { flags: ["--case", "huge=column,narrow,most,rows,diagonal,one"] },
+  ));
+
+duelTest("a result among the subnormal numbers may be a step off", (cwd) =>
+  checkSides(
+    cwd,
+    `import torch
+def inputs(): return (torch.randn(2, 200_000) / 4).half()
+def reference(x): return x.softmax(-1)
+def by_logarithm(x): return x.double().log_softmax(-1).exp().mul(1.0002).half()
+def eight_steps(x): return x.softmax(-1) + 8 * 2 ** -24
+def zeros(x): return x * 0`,
+    { by_logarithm: "right", eight_steps: /^wrong: output/, zeros: /^wrong: output/ },
+  ));

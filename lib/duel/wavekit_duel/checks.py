@@ -10,8 +10,9 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from .allowance import Expected, as_numbers, magnitudes
 from .arrays import Array, describe, dtype_of, find_library, is_inexact, is_sparse, library_of
-from .difference import EXACT, Expected, as_numbers, find_difference, magnitudes
+from .difference import EXACT, find_difference
 from .gradients import Differentiated
 from .messages import Limit
 from .trees import Arguments, leaves
@@ -161,8 +162,6 @@ class Checker:
     def _compare(
         self, path: str, got: Array, wanted: Array, draw: Draw, precise: Callable[[], dict[str, Array]]
     ) -> Mismatch | None:
-        if library_of(got).is_same(got, wanted):
-            return None
         limit = self._limits.get(_precision_of(wanted, draw), self._limits["other"])
         expected = Expected(wanted, scale=self._scale_of(path, wanted))
         difference = find_difference(got, expected, limit)
