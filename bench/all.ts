@@ -22,6 +22,12 @@ const INPUTS = {
   },
   patcher: { ...PATH, flags: ["--patch-dispatcher"], help: "the original patch_dispatcher.py" },
   onGpu: { ...PATH, flags: ["--on-gpu"], help: "this checkout or its portable scripts, to time on an NVIDIA GPU" },
+  kernelBench: { ...PATH, flags: ["--kernelbench"], help: "a checkout of KernelBench" },
+  program: {
+    ...PATH,
+    flags: ["--program"],
+    help: "a PyTorch script that the argument `edited` makes 4% slower on the GPU",
+  },
   lists: { ...PATH, flags: ["--conv-lists"], help: "a folder of MIOpenDriver command lists" },
 } as const satisfies Arguments;
 
@@ -46,6 +52,8 @@ const BENCHMARKS: Readonly<Record<string, readonly (keyof typeof INPUTS)[]>> = {
   fft_lists: [],
   fft_gpu: ["onGpu"],
   duel_gpu: ["onGpu"],
+  duel_kernelbench: ["onGpu", "kernelBench"],
+  profile_gpu: ["onGpu", "program"],
   duel_forks: ["python"],
   conv_processes: ["lists"],
   patch_dispatcher: ["patcher"],

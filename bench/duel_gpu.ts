@@ -4,36 +4,15 @@ import { join } from "node:path";
 import { joinWords } from "../lib/core/words.ts";
 import { median } from "../lib/stats/summary.ts";
 import { readText } from "../lib/system/text_files.ts";
-import { scriptIn, THIS_CHECKOUT, timed } from "./fft_runs.ts";
+import { THIS_CHECKOUT, timed } from "./fft_runs.ts";
+import { count, judge, type Judged } from "./gpu_runs.ts";
 import { conclude, type Figure, requirePaths, scratchFolder } from "./support.ts";
 
 const [wavekit] = requirePaths("WAVEKIT");
 const FILES = join(THIS_CHECKOUT, "bench/duel");
 
-interface Judged {
-  seconds: number;
-  /** The median cost of a process. */
-  roundSeconds: number;
-  cases: readonly { verdict: string; speedup?: number }[];
-}
-
-function judge(script: string, args: readonly string[]): Judged {
-  const out = scratchFolder();
-  const { seconds, stdout } = timed([...scriptIn(wavekit, script), ...args, "-o", out, "--json", "-"], FILES, 3);
-  const lines = readText(join(out, "journal.jsonl")).trim().split("\n").map((line) => JSON.parse(line));
-  // In the first rounds every case is still open.
-  const costs = lines.flatMap(({ wallMs, round }) => wallMs && round < 5 ? wallMs / 1000 : []);
-  const json = JSON.parse(stdout);
-  const cases = (json.comparisons ?? [json]).flatMap(({ cases }: Judged) => cases);
-  return { seconds, roundSeconds: median(costs), cases };
-}
-
 function duel(file: string, names: readonly string[], flags: readonly string[] = []): Judged {
-  return judge("duel", [...names.map((name) => `${file}:${name}`), ...flags]);
-}
-
-function count({ cases }: Judged, ...verdicts: string[]): number {
-  return cases.filter(({ verdict }) => verdicts.includes(verdict)).length;
+  return judge(wavekit, ["duel", ...names.map((name) => `${file}:${name}`), ...flags], FILES);
 }
 
 function againstThemselves(): Figure[] {
@@ -56,7 +35,7 @@ function tritonKernel(): Figure[] {
   const run = duel(join(THIS_CHECKOUT, "examples/duel/softmax.py"), kernels, ["--case", "N=1024,4096,16384"]);
   Deno.env.set("TRITON_CACHE_DIR", scratchFolder());
   const benchmark = join(THIS_CHECKOUT, "examples/triton/softmax.py");
-  const versus = judge("versus", kernels.map((name) => joinWords(["python3", benchmark, name])));
+  const versus = judge(wavekit, ["versus", ...kernels.map((name) => joinWords(["python3", benchmark, name]))], FILES);
   const detail = `${versus.seconds.toFixed(0)} s`;
   return [
     { name: "a Triton kernel at three sizes", value: run.seconds, unit: "s", atMost: 15 },
