@@ -1,6 +1,7 @@
 // `duel` on a real GPU, with KernelBench's own files: ten problems against copies of themselves, and its three cheats.
 import { basename, join } from "node:path";
-import { readText, writeAtomic } from "../lib/system/files.ts";
+import { writeAtomic } from "../lib/system/files.ts";
+import { readText } from "../lib/system/text_files.ts";
 import { count, judge, type Judged } from "./gpu_runs.ts";
 import { conclude, requirePaths, scratchFolder } from "./support.ts";
 

@@ -1,7 +1,7 @@
 // Runs `duel` and `versus` for the benchmarks that need a real GPU.
 import { join } from "node:path";
 import { median } from "../lib/stats/summary.ts";
-import { readText } from "../lib/system/files.ts";
+import { readText } from "../lib/system/text_files.ts";
 import { scriptIn, timed } from "./fft_runs.ts";
 import { scratchFolder } from "./support.ts";
 

@@ -94,9 +94,10 @@ function blocksOf(details: readonly Detail[]): Block[] {
 function warningsOf(details: readonly Detail[]): string[] {
   const cases = [...new Set(details.filter(isHostBound).map((detail) => detail.case))];
   if (cases.length === 0) return [];
+  const where = details.every((detail) => detail.case === details[0]?.case) ? "The" : `In ${listSome(cases)} the`;
   return [
-    `In ${listSome(cases)} the host takes longer for a call than the GPU does, so outside a graph that is the time ` +
-    "that you will see. To judge it, give --timing launch.",
+    `${where} host takes longer for a call than the GPU does, so outside a graph that is the time that you will see. ` +
+    "To judge it, give --timing launch.",
   ];
 }
 

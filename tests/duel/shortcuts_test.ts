@@ -134,7 +134,7 @@ duelTest(
     const sides = ["reference", "side_stream", "two_streams", "twice", "slow_host", "pinning"];
     assert.deepEqual(sides.map((side) => timeOf(ended, side)), [0.05, 0.05, 0.05, 0.1, 0.05, 0.05]);
     assert.match(ended.stdout, /^call +k.py:slow_host +50.00 µs +[\d.]+ ms$/m);
-    assert.match(ended.stderr, /the host takes longer for a call than the GPU does/);
+    assert.match(ended.stderr, /host takes longer for a call than the GPU does/);
   },
 );
 

@@ -58,15 +58,13 @@ function fieldsOf({ reference, candidate, cases }: Comparison): Field[] {
   ];
 }
 
-/** The overall verdict, then every case, worst first. The warnings and the advice are the caller's to show. */
-export function formatComparison(comparison: Comparison, { colour = false }: { colour?: boolean } = {}): string {
-  const { reference, candidate } = comparison;
+/** The overall verdict, then every case, worst first. */
+function verdictLines(comparison: Comparison, colour: boolean): string[] {
   const cases = worstFirst(comparison.cases);
   const fields = fieldsOf(comparison);
   const [header = "", ...rows] = formatTable(fields, cases.map((item) => fields.map(({ text }) => text(item))));
-  const directions = describeDirections(cases.map((item) => scaleOf(item, comparison.reference)));
   const breakdowns = totalsOf(comparison).flatMap(breakdownTables);
-  return joinLines([
+  return [
     paintHeading(headline(comparison), comparison.overall, colour),
     [describeCounts(comparison), describeGeomean(comparison)].filter(Boolean).join("; "),
     "",
@@ -74,10 +72,32 @@ export function formatComparison(comparison: Comparison, { colour = false }: { c
     ...rows.map((row) => row.replace(/^\w+/, (verdict) => paintVerdict(verdict, colour))),
     "",
     ...breakdowns.flatMap((blocks) => [formatTerminal([group(...blocks)], colour).trimEnd(), ""]),
-    ...breakdowns.length > 0 ? [OVERLAP] : [],
+  ];
+}
+
+/** What the words and figures mean, said once for all comparisons. */
+function legendLines(comparisons: readonly Comparison[]): string[] {
+  const scales = comparisons.flatMap(({ cases, reference }) => cases.map((item) => scaleOf(item, reference)));
+  const directions = describeDirections(scales);
+  const notes = notesOf(comparisons.flatMap(({ reference, candidate }) => [reference, candidate]));
+  return [
+    ...comparisons.some((comparison) => totalsOf(comparison).length > 0) ? [OVERLAP] : [],
     ...directions ? [printable(directions)] : [],
-    explainVerdicts([comparison]),
-    ...notesOf([reference, candidate]).map(printable),
+    explainVerdicts(comparisons),
+    ...notes.map(printable),
+  ];
+}
+
+/** The warnings and the advice are the caller's to show. */
+export function formatComparison(comparison: Comparison, { colour = false }: { colour?: boolean } = {}): string {
+  return formatComparisons([comparison], colour);
+}
+
+function formatComparisons(comparisons: readonly Comparison[], colour: boolean): string {
+  if (comparisons.length === 0) return "";
+  return joinLines([
+    ...comparisons.flatMap((comparison) => verdictLines(comparison, colour)),
+    ...legendLines(comparisons),
   ]);
 }
 
@@ -137,7 +157,7 @@ export function formatPairs(results: Results, colour: boolean): string {
   return [
     isLost ? formatTerminal([noAnswerBanner("the run was cut short")], colour) : "",
     formatOpening(results, colour),
-    ...comparisons.map((comparison) => formatComparison(comparison, { colour })),
+    formatComparisons(comparisons, colour),
     ...baselinesOf(results).map((set) => formatBaseline(set, { colour, measure })),
     formatHoldups(nextStepsOf(results)),
   ].filter(Boolean).join("\n");
