@@ -1,4 +1,4 @@
-// The figures of `versus --profile` on a real NVIDIA GPU, for a PyTorch script that `edited` makes 4% slower.
+// The figures of `versus --profile` on a GPU, for a PyTorch script that `edited` makes 4% slower on an H200.
 import { basename, dirname, join } from "node:path";
 import { joinWords } from "../lib/core/words.ts";
 import { buildCollector } from "../lib/run/cupti/build.ts";
@@ -16,6 +16,14 @@ function against(...args: string[]): Judged {
   return judge(wavekit, ["versus", "--profile", joinWords(plain), joinWords([...plain, ...args])], folder);
 }
 
+/** The GPU's milliseconds by PyTorch's own profiler. */
+function ownTotal(...args: string[]): number {
+  const { stdout } = timed(["python3", join(THIS_CHECKOUT, "bench/profile/own_total.py"), program, ...args], folder);
+  return Number(stdout.trim().split("\n").at(-1));
+}
+
+const ownMs = ownTotal();
+
 function slowdown(run: Judged): Figure[] {
   const [total, ...parts] = run.cases;
   const percent = 100 / (total?.speedup ?? NaN) - 100;
@@ -25,14 +33,13 @@ function slowdown(run: Judged): Figure[] {
     { name: "against its edit", value: run.seconds, unit: "s", atMost: 45 },
     { name: "  slower", value: Number(total?.verdict === "slower"), unit: "total", atLeast: 1 },
     { name: "  by", value: percent, unit: "%", atLeast: 3, atMost: 5 },
+    { name: "  by PyTorch's profiler, in one process each", value: 100 * ownTotal("edited") / ownMs - 100, unit: "%" },
     { name: "  multiplying kernels in the first two", value: multiplying, unit: "kernels", atLeast: 2 },
   ];
 }
 
 function againstItself(run: Judged): Figure[] {
   const totalMs = run.cases[0]?.reference.value ?? NaN;
-  const { stdout } = timed(["python3", join(THIS_CHECKOUT, "bench/profile/own_total.py"), program], folder);
-  const ownMs = Number(stdout.trim().split("\n").at(-1));
   const detail = `${totalMs.toFixed(2)} ms against ${ownMs.toFixed(2)} ms`;
   return [
     { name: "against itself", value: run.seconds, unit: "s" },

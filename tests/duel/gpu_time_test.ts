@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { timesOfCalls } from "../../lib/duel/gpu_time.ts";
+import { readCuptiLog } from "../../lib/run/cupti/log.ts";
 
 const kernel = (start, end) => ({ kind: "kernel", start, end });
 const begin = (start) => ({ kind: "memset", start, end: start + 1, bytes: 4036 });
@@ -15,4 +16,12 @@ Deno.test("a call's time is that in which any stream works, and that in which th
 
 Deno.test("a call that never ended keeps its place", () => {
   assert.deepEqual(timesOfCalls([begin(0), kernel(2, 9), begin(10), kernel(12, 15), end(20)]), [NaN, 3]);
+});
+
+Deno.test("a real GPU's log gives each call its own work, to the nanosecond, without the flush or the checks", () => {
+  const log = Deno.readTextFileSync(new URL("../../fixtures/profiles/two_calls.tsv", import.meta.url));
+  const records = [];
+  assert.equal(readCuptiLog(log.split("\n"), (record) => records.push(record)).fault, undefined);
+  // cuBLAS clears four bytes before each product.
+  assert.deepEqual(timesOfCalls(records), [1120 + 1_396_769, 768 + 1_395_041]);
 });
