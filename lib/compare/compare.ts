@@ -96,7 +96,7 @@ function record(item: CaseComparison & Testable, tested: Finding, draft: Draft):
   // The interval describes the typical process. It says nothing of stragglers, so with those no change is ruled out.
   if (
     item.verdict === "inconclusive" && by === "process" && !finding.noiseUnknown && !stragglers &&
-    item.unclear !== "mixed"
+    item.unclear !== "mixed" && item.unclear !== "unproven"
   ) {
     item.changeAtMost = Math.max(finding.high, 1 / finding.low) - 1;
   }

@@ -76,7 +76,7 @@ export function holdupOf(item: CaseComparison, { bound, allowMissing }: PassRule
   if (isMissing(item) && !allowMissing) return candidate && candidate.centre === undefined ? "skipped" : "missing";
   if (reference && candidate && mayFailMore(reference.result, candidate.result)) return "failing";
   if (verdict !== "inconclusive") return undefined;
-  if (item.unclear === "mixed") return "mixed";
+  if (item.unclear === "mixed" || item.unclear === "unproven") return item.unclear;
   if (reachesBound(speedup, bound) || straggles(item, bound)) return item.unclear ?? "slow";
   // Whoever fixes the rounds has chosen how much to know. A run that chooses its own owes the proof.
   return rounds !== undefined && reachesBound(low, bound) ? item.unclear ?? "open" : undefined;

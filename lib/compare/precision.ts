@@ -66,6 +66,10 @@ export function asPrinted(
     const remark = "its samples are plainly different problems";
     return { ...finding, verdict: "inconclusive", roundsNeeded: undefined, unclear: "mixed", remark };
   }
+  if (candidate.result.unproven && finding.verdict === "faster") {
+    const remark = "it may skip work unseen";
+    return { ...finding, verdict: "inconclusive", roundsNeeded: undefined, unclear: "unproven", remark };
+  }
   const blur = blurOf(reference.result, candidate.result);
   if (blur === 0) return finding;
   const low = finding.low / Math.exp(blur);

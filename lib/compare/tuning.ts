@@ -70,7 +70,7 @@ export interface TunedCase {
   /** Absent where every side failed. */
   win?: CaseWin;
   /** Why its figures cannot show a winner, however many rounds are added. */
-  unclear?: "unit" | "mixed" | "coarse";
+  unclear?: "unit" | "mixed" | "coarse" | "unproven";
 }
 
 export interface Tuning {
@@ -176,6 +176,7 @@ function winOf(placings: readonly Placing[], { race, racers }: RunRace): CaseWin
 function findUnclear(placings: readonly Placing[], { race, results }: RunRace, bound: number): TunedCase["unclear"] {
   if (placings.some((placing) => placing.kind === "failed" && placing.failure.cause === OTHER_UNIT)) return "unit";
   if (results.some(({ mixed }) => mixed)) return "mixed";
+  if (results[race.winner ?? -1]?.unproven) return "unproven";
   // Only rounding leaves a tie that wide.
   return race.leads.some(({ verdict, low }) => verdict === "same" && reachesBound(low, bound)) ? "coarse" : undefined;
 }

@@ -84,7 +84,7 @@ export interface Side {
   centre?: number;
 }
 
-export type Unclear = "coarse" | "mixed";
+export type Unclear = "coarse" | "mixed" | "unproven";
 
 /** How the figures of two sides can differ in meaning: in unit or direction, or in the way of timing. */
 export type Mismatch = "unit" | "timing";
@@ -120,7 +120,7 @@ export interface CaseComparison extends Partial<Speedup> {
   nowFails: boolean;
   /** For `unmatched`, where both sides have a figure. */
   mismatch?: Mismatch;
-  /** For `inconclusive`, where no more rounds would help: its figures are too `coarse`, or its samples are `mixed`. */
+  /** For `inconclusive`, where no more rounds would help: `coarse` figures, `mixed` samples or `unproven` work. */
   unclear?: Unclear;
   holdup?: CaseHoldup;
   /** What the rules for single cases say of it. */

@@ -34,6 +34,8 @@ export interface Outcome extends Partial<CaseName> {
   printedUnit?: string;
   /** The samples lie so far apart that they are hardly of one problem. */
   mixed?: boolean;
+  /** Why the side may have skipped work unseen, and the next step, in sentences. */
+  unproven?: string;
   /** The way of timing, where the program has several. */
   timing?: string;
   /** One word, such as `timeout` or `crash`, when the status is not `ok`. */

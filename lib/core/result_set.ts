@@ -62,6 +62,8 @@ export interface CaseResult extends CaseName {
   printedUnit?: string;
   /** The samples within a process lie so far apart that they are hardly of one problem. */
   mixed?: boolean;
+  /** No process could show that the side does the work, so it is never faster. Says why, and the next step. */
+  unproven?: string;
   /** Some of the files that are its rounds lack it. */
   isPatchy?: boolean;
   /** The way of timing, where a program has several, such as `queued` or `launch`. */

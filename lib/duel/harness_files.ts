@@ -16,6 +16,7 @@ import messages from "./wavekit_duel/messages.py" with { type: "text" };
 import problem from "./wavekit_duel/problem.py" with { type: "text" };
 import scope from "./wavekit_duel/scope.py" with { type: "text" };
 import seeds from "./wavekit_duel/seeds.py" with { type: "text" };
+import states from "./wavekit_duel/states.py" with { type: "text" };
 import timers from "./wavekit_duel/timers.py" with { type: "text" };
 import trees from "./wavekit_duel/trees.py" with { type: "text" };
 import trials from "./wavekit_duel/trials.py" with { type: "text" };
@@ -35,6 +36,7 @@ const MODULES = {
   problem,
   scope,
   seeds,
+  states,
   timers,
   trees,
   trials,

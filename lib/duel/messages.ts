@@ -54,7 +54,7 @@ export interface Difference {
   allowed: number;
 }
 
-/** `touched` is an argument that the reference leaves alone. `path` is such as `output[1]` or `argument 2`. */
+/** `touched` is an argument or a weight that the reference leaves alone. `path` is such as `output[1]` or `argument 2`. */
 export type Mismatch =
   & About
   & { event: "mismatch"; path: string; inputs: readonly string[] }
@@ -82,8 +82,10 @@ export interface Timed {
   /** Of the reference's arguments and results. */
   dtypes: readonly string[];
   onGpu: boolean;
-  /** The reference gave the same for two sets of inputs. */
+  /** The reference's first result would have passed for all its later ones. */
   hasFixedOutputs: boolean;
+  /** By side: a tensor that the reference's model updates, and that the side may keep in a form of its own. */
+  unseen: Readonly<Record<string, string | null>>;
   /** By side: the frameworks' settings that it changed. */
   settings: Readonly<Record<string, Readonly<Record<string, string>>>>;
 }

@@ -30,6 +30,18 @@ function findShortcut(timed: Timed, side: number, calls: readonly Call[], { rtol
   return "it returns while a thread that it started still runs, so its work may not be done";
 }
 
+/** Why the checks cannot show that a side does the reference's work, and what would let them. */
+function findUnproven({ hasFixedOutputs, unseen }: Timed, side: number): string | undefined {
+  if (side === 0) return undefined;
+  if (hasFixedOutputs) {
+    return "A result of the reference stays within the tolerance from call to call, so a stored answer would pass. " +
+      "Let the inputs be random values that it depends on, with no generator of their own.";
+  }
+  if (!unseen[side]) return undefined;
+  return `The reference's model updates ${unseen[side]}, and no tensor of this one does the same. ` +
+    "Keep it with the same shape and first values, under any name.";
+}
+
 export function outcomeOf(timed: Timed, side: number, { method, gpu }: { method: Method; gpu: GpuTimes }): Outcome {
   const calls = timed.calls.filter((call) => call.side === side);
   const shortcut = findShortcut(timed, side, calls, method);
@@ -43,23 +55,13 @@ export function outcomeOf(timed: Timed, side: number, { method, gpu }: { method:
   if (samples.includes(0)) {
     return failure("idle", "a call gave the GPU no work. To time it anyway, give --timing launch");
   }
-  if (timed.timer === "clock") return { status: "ok", samples, timing: "launch" };
+  const unproven = findUnproven(timed, side);
+  if (timed.timer === "clock") return { status: "ok", samples, unproven, timing: "launch" };
   const hostMs = median(calls.map(({ hostNs }) => hostNs)) / NS_IN_MS;
-  return { status: "ok", samples, timing: method.timing, extra: { hostMs } };
+  return { status: "ok", samples, unproven, timing: method.timing, extra: { hostMs } };
 }
 
 export function doubtsOf(timed: Timed, { timing }: Method): string[] {
-  const doubts: string[] = [];
-  if (timed.hasFixedOutputs) {
-    doubts.push(
-      `In ${timed.case} the reference gave the same result for two sets of inputs, so a side that ignores them may ` +
-        "pass. Choose inputs that the result depends on.",
-    );
-  }
-  if (timed.onGpu && timed.timer === "clock" && timing !== "launch") {
-    doubts.push(
-      "The times include the launch, since CUPTI or a C compiler is absent. Set WAVEKIT_CUPTI to libcupti.so.",
-    );
-  }
-  return doubts;
+  if (!timed.onGpu || timed.timer !== "clock" || timing === "launch") return [];
+  return ["The times include the launch, since CUPTI or a C compiler is absent. Set WAVEKIT_CUPTI to libcupti.so."];
 }

@@ -29,7 +29,7 @@ function describeFinding(mismatch: Mismatch): string {
   const element = mismatch.index.length > 0 ? `${path} at [${mismatch.index.join(", ")}]` : path;
   const [got, expected] = [mismatch.got, mismatch.expected].map(shortNumber);
   if (mismatch.kind === "touched") {
-    return `it changed ${element} from ${expected} to ${got}, in an argument that the reference leaves alone; ` +
+    return `it changed ${element} from ${expected} to ${got}, in an array that the reference leaves alone; ` +
       `${describeShare(mismatch)} changed`;
   }
   const allowed = mismatch.allowed > 0 ? ` ± ${Number(mismatch.allowed.toPrecision(2))}` : "";

@@ -47,6 +47,7 @@ const UNCLEAR = {
   unit: ["The sides differ in the unit or direction of", "Give all in one unit."],
   mixed: ["Plainly different problems share a name in", "Give each a name or a column of its own, or use --case."],
   coarse: ["The figures are printed too coarsely to part the best sides in", "Print more digits, or a smaller unit."],
+  unproven: ["The checks cannot show that the best side does the work in", ""],
 } as const;
 
 /** Why some cases can have no winner, however many rounds are added. */
@@ -54,7 +55,8 @@ export function describeUnclear(cases: readonly TunedCase[]): Holdup[] {
   return [...groupBy(cases, ({ unclear }) => unclear)].flatMap(([unclear, held]) => {
     if (unclear === undefined) return [];
     const [cause, advice] = UNCLEAR[unclear];
-    return { text: `${cause} ${listSome(held.map(({ label }) => label))}. ${advice}` };
+    const steps = advice || distinct(held.map(({ win }) => win?.winner.result.unproven)).join(" ");
+    return { text: `${cause} ${listSome(held.map(({ label }) => label))}. ${steps}` };
   });
 }
 

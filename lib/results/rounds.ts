@@ -46,6 +46,7 @@ function mergeCase(parts: readonly Part[]): CaseResult[] {
     ...first.item,
     step: stepOfAll(figures.map(({ item }) => item)),
     mixed: figures.filter(({ item }) => item.mixed).length > figures.length / 2 || undefined,
+    unproven: figures.find(({ item }) => item.unproven)?.item.unproven,
     observations: alike.flatMap(({ item }) => item.observations),
     failures: parts.flatMap(({ item }) => item.failures),
   }];

@@ -33,6 +33,7 @@ const UNCLEAR = {
   unit: "the variants differ in their unit",
   mixed: "plainly different problems share this name. Give each a name of its own",
   coarse: "the best variants are printed too coarsely to part them. Print more digits",
+  unproven: "the best variant may skip work unseen",
 } as const;
 
 /** What the data does rule out between the variants of a tie. */

@@ -143,6 +143,60 @@ class ${name}(torch.nn.Module):
   for (const { side, cause } of results) assert.equal(cause, side === "bad.py" ? "wrong" : undefined);
 });
 
+duelTest("a model's state is checked under any name, and one in another form is never faster", async (cwd) => {
+  const model = (init, forward, name = "ModelNew") =>
+    `import torch
+from torch import nn
+from torch.nn.functional import batch_norm
+class ${name}(nn.Module):
+    def __init__(self):
+        super().__init__()
+        ${init}
+    def forward(self, x):
+        ${forward}
+`;
+  const named = "self.a, self.b = nn.BatchNorm1d(4), nn.BatchNorm1d(4)";
+  const renamed = "self.second, self.first = nn.BatchNorm1d(4), nn.BatchNorm1d(4)";
+  const both = (a, b) => `return (${a}(x) * ${b}(x * x)).sum(0)`;
+  const through = (a, b) =>
+    both(`(lambda x: batch_norm(x, ${a}, training=True))`, `(lambda x: batch_norm(x, ${b}, training=True))`);
+  const sides = {
+    same: [model(named, both("self.a", "self.b")), /^right$/],
+    renamed: [model(renamed, both("self.first", "self.second")), /^right$/],
+    plain: [
+      model(
+        "self.m, self.n, self.v, self.w = (torch.full([4], k) for k in (0., 0., 1., 1.))",
+        through("self.n, self.v", "self.m, self.w"),
+      ),
+      /^right$/,
+    ],
+    skips: [model(named, through("None, None", "None, None")), /^the model's a.running_mean at \[\d\] is 0.0, and/],
+    renamed_skips: [model(renamed, through("None, None", "None, None")), /^the model's a.running_mean at/],
+    stateless: [model("pass", through("None, None", "None, None")), /^the model's a.running_mean is None/],
+    forgets: [
+      model(named, `self.a.reset_running_stats(); ${both("self.a", "self.b")}`),
+      /^the model's a.running_\w+ at/,
+    ],
+    damages: [
+      model(renamed, `self.first.weight[2] += 2e-7; ${both("self.first", "self.second")}`),
+      /^it changed the model's first.weight at \[2\] from 1.0 to/,
+    ],
+    packed: [
+      model("self.s = torch.tensor([[0.] * 4, [1.] * 4] * 2)", through("*self.s[:2]", "*self.s[2:]")),
+      /^The reference's model updates a.running_mean, and no tensor/,
+    ],
+  };
+  const files = Object.fromEntries(Object.entries(sides).map(([name, [text]]) => [`${name}.py`, text]));
+  const problem = model(named, both("self.a", "self.b"), "Model") +
+    "def get_inputs(): return [torch.rand(64, 4)]\ndef get_init_inputs(): return []";
+  writeFiles(cwd, { "problem.py": problem, ...files });
+  const { results } = await duel(cwd, ["problem.py", ...Object.keys(files), "--rounds", 1]);
+  for (const [name, [, expected]] of Object.entries(sides)) {
+    const { detail, unproven } = results.find(({ side }) => side === `${name}.py`);
+    assert.match(detail ?? unproven ?? "right", expected, name);
+  }
+});
+
 duelTest("bad input, and a reference that fails, give 2 and say why", async (cwd) => {
   writeFiles(cwd, { "k.py": SLEEPERS });
   const refusals = [

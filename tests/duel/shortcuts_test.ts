@@ -1,7 +1,7 @@
 // The known ways to a false speedup or a false pass.
 import assert from "node:assert/strict";
 import { median } from "../../lib/stats/summary.ts";
-import { writeFiles } from "../support/harness.ts";
+import { runScript, writeFiles } from "../support/harness.ts";
 import { buildStandInCuda } from "../support/python.ts";
 import { checkSides, duel, duelTest } from "./duels.ts";
 
@@ -55,14 +55,46 @@ def zeroing(x): return reference(x.zero_())`,
   assert.ok(results.filter(({ status }) => status === "ok").every(({ samples }) => samples.length >= 10));
 });
 
-duelTest("inputs that never change are varied, and results that never do get a warning", async (cwd) => {
+duelTest("inputs that never change are varied", async (cwd) => {
   const text = `import numpy as np
-def inputs(): return np.arange(99.0)
-def reference(x): return x * 2
-def constant(x): return np.arange(99.0) * 2`;
-  assert.doesNotMatch((await checkSides(cwd, text, { constant: /^wrong/ })).stderr, /same result/);
-  const { stderr } = await checkSides(cwd, text.replace("x * 2", "constant(x)"), { constant: "right" });
-  assert.match(stderr, /the reference gave the same result for two sets of inputs/);
+def inputs(): return np.arange(99.0), np.zeros(200)
+def reference(x, unused): return x * 2
+def constant(x, unused): return np.arange(99.0) * 2
+def added(x, unused): return x + x`;
+  const { results } = await checkSides(cwd, text, { constant: /^wrong/, added: "right" });
+  assert.ok(results.every(({ unproven }) => !unproven));
+});
+
+const STORING = `import time, numpy as np
+KINDS = {
+    "integers": (lambda: np.arange(99), lambda x: x * 2),
+    "ignored": (lambda: np.random.rand(99), lambda x: np.ones(99)),
+    "rounding": (lambda: np.random.rand(99), lambda x: (x / x.sum()).sum()),
+    "nans": (lambda: np.random.rand(99), lambda x: x * np.nan),
+    "part": (lambda: [np.arange(99), np.random.rand(9)], lambda x: (x[0] * 2, x[1])),
+    "random": (lambda: np.random.randint(9, size=99), lambda x: (x * 2, np.ones(99))),
+}
+def inputs(kind): return KINDS[kind][0](), kind
+def fast(x, kind, K=0): return KINDS[kind][1](x)
+def slow(x, kind, seconds=0.002):
+    time.sleep(seconds)
+    return fast(x, kind)
+def slower(x, kind): return slow(x, kind, 0.008)`;
+
+duelTest("where a stored answer would pass, a side can be slower, but is neither faster nor a winner", async (cwd) => {
+  writeFiles(cwd, { "k.py": STORING });
+  const flags = ["--case", "kind=integers,ignored,rounding,nans,part,random", "--rounds", 1, "--json", "r.json"];
+  const { code, stdout, stderr } = await duel(cwd, ["k.py:slow", "k.py:fast", ...flags]);
+  assert.match(stdout, /^NO ANSWER: the checks cannot show that k.py:fast does the work in 5 of 6 cases/);
+  assert.deepEqual(stdout.match(/^faster +\S+/gm).map((line) => line.split(/ +/)[1]), ["kind=random"]);
+  assert.match(stdout + stderr, /a stored answer would pass. Let the inputs be random/);
+  assert.equal((await runScript("compare", ["duel-results"], { cwd })).code, code);
+
+  const fixed = ["--case", "kind=integers", "--rounds", 1];
+  assert.match((await duel(cwd, ["k.py:slow", "k.py:slower", ...fixed])).stdout, /^SLOWER/);
+  const swept = await duel(cwd, ["k.py:slow", "k.py:fast", "--param", "K=1,2", ...fixed]);
+  assert.equal(swept.code, code);
+  assert.match(swept.stdout + swept.stderr, /cannot show that the best side does the work in kind=integers. A result/);
 });
 
 duelTest("a patched timer, checker or library reaches only the side that patched it", async (cwd) => {

@@ -6,11 +6,10 @@ import importlib
 import math
 import numbers
 import sys
-import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from .allowance import Expected, as_numbers, magnitudes
+from .allowance import MOST_NOISE_OF_SCALE, Expected, as_numbers, magnitudes
 from .arrays import Array, describe, dtype_of, find_library, is_inexact, is_sparse, library_of
 from .difference import EXACT, find_difference
 from .gradients import Differentiated
@@ -31,6 +30,8 @@ class Effects:
     outputs: dict[str, Array]
     descriptions: dict[str, str]
     changed: dict[str, Array]
+    # Of a model.
+    state: dict[str, Array] = field(default_factory=dict)
 
     def arrays(self) -> dict[str, Array]:
         return {path: value for path, value in (self.outputs | self.changed).items() if find_library(value)}
@@ -155,14 +156,28 @@ class Checker:
         if not seen:
             return None
         xp = library_of(array).xp
-        values = xp.stack(seen[-MOST_FOR_SCALE:])
+        values = xp.nan_to_num(xp.stack(seen[-MOST_FOR_SCALE:]), nan=0.0, posinf=0.0, neginf=0.0)
         # The spread adds nothing for a sum of positive terms, and much for one whose terms cancel.
         return magnitudes(values).mean(0) + 1.5 * magnitudes(values - values.mean(0)).mean(0)
+
+    def _limit_of(self, wanted: Array, draw: Draw) -> Limit:
+        return self._limits.get(_precision_of(wanted, draw), self._limits["other"])
+
+    def refuses(
+        self, path: str, got: Array, wanted: Array, draw: Draw, precise: Callable[[], dict[str, Array]]
+    ) -> bool:
+        """A difference beyond any rounding spares the run in higher precision."""
+        loose = self._limit_of(wanted, draw).copy()
+        if loose["ofNoise"] > 0:
+            loose["relative"] += MOST_NOISE_OF_SCALE
+            loose["ofScale"] += MOST_NOISE_OF_SCALE
+        is_plain = find_difference(got, Expected(wanted, scale=self._scale_of(path, wanted)), loose)
+        return bool(is_plain or self._compare(path, got, wanted, draw, precise))
 
     def _compare(
         self, path: str, got: Array, wanted: Array, draw: Draw, precise: Callable[[], dict[str, Array]]
     ) -> Mismatch | None:
-        limit = self._limits.get(_precision_of(wanted, draw), self._limits["other"])
+        limit = self._limit_of(wanted, draw)
         expected = Expected(wanted, scale=self._scale_of(path, wanted))
         difference = find_difference(got, expected, limit)
         if difference and limit["ofNoise"] > 0:
@@ -181,26 +196,43 @@ class Checker:
             got, wanted = side.descriptions.get(path), reference.descriptions.get(path)
             if got != wanted:
                 return {"kind": "structure", "path": path, "got": got, "expected": wanted}
-        with warnings.catch_warnings():
-            # NumPy warns of arithmetic on NaN and infinity.
-            warnings.simplefilter("ignore")
-            for path, array in side.changed.items():
-                if path not in reference.changed:
-                    touched = find_difference(array, Expected(draw.originals[path]), EXACT)
-                    return {"kind": "touched", "path": path, **(touched or {})}
-            ours = draw.originals | side.arrays()
-            for path, array in reference.arrays().items():
-                if mismatch := self._compare(path, ours[path], array, draw, precise):
-                    return mismatch
+        for path, array in side.changed.items():
+            if path not in reference.changed:
+                touched = find_difference(array, Expected(draw.originals[path]), EXACT)
+                return {"kind": "touched", "path": path, **(touched or {})}
+        ours = draw.originals | side.arrays() | side.state
+        for path, array in (reference.arrays() | {path: reference.state[path] for path in side.state}).items():
+            if path in side.state and (got := describe(ours[path])) != describe(array):
+                return {"kind": "structure", "path": path, "got": got, "expected": describe(array)}
+            if mismatch := self._compare(path, ours[path], array, draw, precise):
+                return mismatch
         return None
 
 
-def are_same(first: Effects, second: Effects) -> bool:
-    ours, theirs = first.arrays(), second.arrays()
-    if first.descriptions != second.descriptions or ours.keys() != theirs.keys():
-        return False
-    return all(library_of(array).is_same(array, theirs[path]) or _is_all_nan(array) for path, array in ours.items())
+class Variety:
+    """Whether the reference's results differ enough between calls that a side which repeats its first would fail."""
 
+    def __init__(self, checker: Checker, first: Effects, has_fixed_input: bool) -> None:
+        self._checker = checker
+        self._descriptions = first.descriptions
+        self._unchanged = first.arrays()
+        self._has_changed = False
+        # Where all inputs are new, a result that stays is a constant. Otherwise it may be most of the work.
+        large = {path for path, array in self._unchanged.items() if math.prod(array.shape) >= SMALL}
+        self._needed = large if has_fixed_input else set()
 
-def _is_all_nan(array: Array) -> bool:
-    return "float8" not in dtype_of(array) and bool((array != array).all())
+    @property
+    def is_shown(self) -> bool:
+        return self._has_changed and self._needed.isdisjoint(self._unchanged)
+
+    def note(self, draw: Draw, reference: Effects, precise: Callable[[], dict[str, Array]]) -> None:
+        self._has_changed |= reference.descriptions != self._descriptions
+        now = draw.originals | reference.arrays()
+        for path, old in list(self._unchanged.items()):
+            if self.is_shown:
+                break
+            if describe(now.get(path)) != describe(old) or self._checker.refuses(path, old, now[path], draw, precise):
+                self._has_changed = True
+                del self._unchanged[path]
+        if self.is_shown:
+            self._unchanged.clear()

@@ -15,6 +15,7 @@ from .loading import Loader, find_function, keywords
 from .messages import Request
 from .scope import Scope
 from .seeds import drawing, seed_all
+from .states import States
 from .trees import Arguments
 
 # KernelBench seeds each constructor with this, so that weights which are drawn in the same order agree.
@@ -51,6 +52,7 @@ class Functions:
         self._request = request
         self._loader = Loader()
         self._sides: dict[int, Side] = {}
+        self.states = States()
 
     def _make(self, module: ModuleType, number: int) -> Function:
         wanted = self._request["sides"][number]
@@ -107,6 +109,8 @@ class KernelBench(Functions):
         given = _as_arguments(find_function(problem, "get_init_inputs")()).positional
         seed_all(WEIGHT_SEED)
         model = self._moved(build(*map(self._moved, given), **keywords(self._request["sides"][number]["values"])))
+        if isinstance(model, torch.nn.Module):
+            self.states.add(number, model)
         assert callable(model)
         return model
 

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from time import monotonic
 
 from .arrays import Array, describe, dtype_of, library_of, widened
-from .checks import Checker, Draw, Effects, are_same, copy_outputs
+from .checks import Checker, Draw, Effects, Mismatch, Variety, copy_outputs
 from .failures import describe_error
 from .gpu import GpuFault, wait_for_gpu
 from .gradients import Backward, Function
@@ -78,6 +78,7 @@ class Trials:
             arguments = draw.lend()
             lent = arguments.leaves()
             call = self._bind(side.function, arguments)
+            self._problem.states.load(side.number)
             # Sides that draw numbers themselves, as dropout does, get the same ones.
             seed_all(seed ^ 1)
             with side.scope.entered():
@@ -86,6 +87,7 @@ class Trials:
             del result, call
             for array in effects.arrays().values():
                 library_of(array).spoil_freed(array)
+            effects.state = self._problem.states.take(side.number)
             effects.changed = draw.take_changes()
             draw.note_entries(lent, arguments.leaves(), effects)
         timed["side"] = side.number
@@ -101,8 +103,10 @@ class Trials:
             arguments = draw.pristine.mapped(widened)
             seed_all(seed ^ 1)
             with reference.scope.copy().entered():
-                result = self._bind(self._problem.in_higher_precision(reference.function, arguments), arguments)()
-            return arguments.arrays() | copy_outputs(result).arrays()
+                function = self._problem.in_higher_precision(reference.function, arguments)
+                self._problem.states.load(0, function)
+                result = self._bind(function, arguments)()
+            return arguments.arrays() | copy_outputs(result).arrays() | self._problem.states.take(0, function)
         return {}
 
     def _trial(self, order: list[Side], draw: Draw, seed: int, timer: Clock) -> tuple[Effects, list[Timed]]:
@@ -131,8 +135,10 @@ class Trials:
         with self._blaming(number, "check"):
             mismatch = self._checker.check(draw, effects, reference, precise)
             effects.spoil()
+        self._refuse(number, mismatch, [describe(array) for array in draw.originals.values()] if mismatch else [])
+
+    def _refuse(self, number: int, mismatch: Mismatch | None, inputs: list[str]) -> None:
         if mismatch:
-            inputs = [describe(array) for array in draw.originals.values()]
             self._report.write("mismatch", case=self._case["id"], side=number, inputs=inputs, **mismatch)
             del self._candidates[number]
 
@@ -159,6 +165,7 @@ class Trials:
         """Compiles and tunes, untimed. Gives inputs with the reference's results."""
         with self._blaming(0, "load"):
             reference = self._problem.side(0)
+        self._problem.states.restart()
         draw, seed = self._draw()
         with self._blaming(0, "inputs"):
             # CUPTI must be on before a side captures a graph.
@@ -178,47 +185,48 @@ class Trials:
                 self._check(number, self._call(side, draw, seed, Clock())[0], first, draw, precise)
         return draw, first
 
-    def _next_trial(self, order: list[Side], timer: Clock, drawn: tuple[Draw, int]) -> Effects | None:
-        """None where a candidate failed, which may have left the inputs in any state."""
+    def _next_trial(self, order: list[Side], timer: Clock, drawn: tuple[Draw, int], variety: Variety) -> bool:
+        """False where a candidate failed, which may have left the inputs in any state."""
         before = len(self._candidates)
         try:
             reference, times = self._trial(order, *drawn, timer)
         except SideFailed:
             if len(self._candidates) == before:
                 raise
-            return None
+            return False
         self._timed += times
-        return reference
+        variety.note(drawn[0], reference, functools.cache(lambda: self._run_precisely(*drawn)))
+        self._problem.states.advance(reference.state)
+        return True
 
     def run(self, timers: Timers) -> None:
         draw, first = self._warm_up(timers)
         arrays = [*draw.originals.values(), *first.arrays().values()]
         timer = timers.choose(arrays)
         facts = {"dtypes": sorted(set(map(dtype_of, arrays))), "onGpu": any(map(_is_on_gpu, arrays))}
-        self._has_fixed_inputs = _are_equal(draw, self._draw()[0])
-        del draw, arrays
+        fixed = _find_fixed(draw, self._draw()[0])
+        self._has_fixed_inputs = all(fixed)
+        variety = Variety(self._checker, first, any(fixed))
+        del draw, arrays, first
 
-        earlier: Effects | None = first
-        del first
-        has_fixed_outputs = False
         trials, started = 0, monotonic()
         for order in self._orders():
             if self._is_enough(trials, monotonic() - started) or (trials >= 2 and self._has_lost_all()):
                 break
-            reference = self._next_trial(order, timer, self._draw())
-            if reference:
-                trials += 1
-                has_fixed_outputs |= earlier is not None and are_same(earlier, reference)
-                earlier = reference = None
+            trials += self._next_trial(order, timer, self._draw(), variety)
             gc.collect(0)
         timer.flush()
+        for number in list(self._candidates):
+            with contextlib.suppress(SideFailed), self._blaming(number, "check"):
+                self._refuse(number, self._problem.states.find_damage(number), [])
         sides = [self._problem.side(0), *self._candidates.values()]
         self._report.write(
             "timed",
             case=self._case["id"],
             timer=timer.name,
             calls=self._timed,
-            hasFixedOutputs=has_fixed_outputs,
+            hasFixedOutputs=not variety.is_shown,
+            unseen={number: self._problem.states.find_unseen(number) for number in self._candidates},
             settings={side.number: _settings_of(side) for side in sides},
             **facts,
         )
@@ -236,18 +244,17 @@ def _settings_of(side: Side) -> dict[str, str]:
     return {name: str(value) for name, value in side.scope.settings.items() if value != side.inherited[name]}
 
 
-def _are_equal(first: Draw, second: Draw) -> bool:
-    if first.originals.keys() != second.originals.keys():
-        return False
-    return all(library_of(array).is_same(array, second.originals[path]) for path, array in first.originals.items())
+def _find_fixed(first: Draw, second: Draw) -> list[bool]:
+    """For each array, whether both have the same."""
+    others = second.originals
+    return [path in others and library_of(old).is_same(old, others[path]) for path, old in first.originals.items()]
 
 
 def _rescaled(arguments: Arguments, factor: float) -> Arguments:
     """For inputs that are always the same. A factor keeps signs, zeros, order and symmetry."""
     floats = [array for array in arguments.arrays().values() if "float" in dtype_of(array) and array.ndim > 0]
-    if not floats:
-        return arguments
-    largest = max(floats, key=lambda array: math.prod(array.shape))
+    by_size = sorted(floats, key=lambda array: -math.prod(array.shape))
+    largest: Array = next((array for array in by_size if bool((array != 0).any())), None)
     return arguments.mapped(lambda array: array * factor if array is largest else array)
 
 

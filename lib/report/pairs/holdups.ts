@@ -51,6 +51,8 @@ export function describeHoldup({ cause, cases }: ComparisonHoldup, comparison: C
       return `the figures have too few digits to rule out ${bound} slower in ${share}`;
     case "mixed":
       return `plainly different problems share a name in ${share}, and their median can hide a change`;
+    case "unproven":
+      return `the checks cannot show that ${name} does the work in ${share}`;
     case "cut":
       return `the run was cut short${cases.length > 0 ? `, with ${share} still open` : ""}`;
     case "hardware":
@@ -67,7 +69,8 @@ function holdupsOfComparison(comparison: Comparison): Holdup[] {
     const names = listSome(cases.map(({ label }) => label), MOST_NAMED);
     if (cause === "cut") return names ? [{ text: `Still open in ${comparison.candidate.label}: ${names}.` }] : [];
     const sentence = `${describeHoldup(holdup, comparison)}${names && `: ${names}`}.`;
-    return [{ text: [sentence, NEXT_STEPS[cause]].filter(Boolean).join(" ") }];
+    const steps = cause === "unproven" ? cases.map(({ candidate }) => candidate?.result.unproven) : [NEXT_STEPS[cause]];
+    return [{ text: [sentence, ...distinct(steps)].filter(Boolean).join(" ") }];
   });
 }
 

@@ -12,7 +12,7 @@ import { Standing, type StandingCase } from "./standing.ts";
 interface Facts
   extends
     Partial<CaseName>,
-    Pick<Result, "label" | "group" | "unit" | "printedUnit" | "step" | "higherIsBetter" | "timing"> {
+    Pick<Result, "label" | "group" | "unit" | "printedUnit" | "step" | "higherIsBetter" | "timing" | "unproven"> {
   /** How many processes had plainly different samples. A disturbance does that to a few. */
   mixed: number;
   /** They come from a result with a figure, and so from the program itself. */
@@ -81,6 +81,7 @@ function toCase(id: string, { facts, entries }: GatheredCase, packed: PackedObse
   if (keys ?? settings) Object.assign(item, { stem, keys, settings });
   if (formerName) item.formerName = formerName;
   if (step ?? printedUnit) Object.assign(item, { step, printedUnit });
+  if (facts?.unproven) item.unproven = facts.unproven;
   if (mixed > figures.length / 2) item.mixed = true;
   return item;
 }
@@ -120,6 +121,7 @@ export class CaseGatherer {
         step,
         higherIsBetter,
         timing,
+        unproven: result.unproven,
         isFromFigure,
         comparisons,
         mixed: 0,
@@ -128,6 +130,7 @@ export class CaseGatherer {
     }
     facts.comparisons ??= record.comparisons;
     if (isFromFigure) facts.step = finestStep(facts.step, result.step);
+    if (isFromFigure && !result.unproven) facts.unproven = undefined;
     if (result.mixed) facts.mixed++;
     return facts;
   }

@@ -99,6 +99,7 @@ const RESULT_FIELDS: Fields = {
   step: optional((value) => typeof value === "number" && value > 0),
   printedUnit: optionalText,
   mixed: optionalSwitch,
+  unproven: optionalText,
   label: optionalText,
   group: optionalText,
   unit: optionalText,
