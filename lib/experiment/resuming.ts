@@ -1,4 +1,7 @@
 import { isConcluded } from "../run/concluded.ts";
+import { recoverJournal } from "../run/journal_file.ts";
+import { journalPath } from "../run/output.ts";
+import { hasProfileAsCases, PROFILE_AS_CASES } from "../run/resume.ts";
 import { note } from "../system/terminal.ts";
 import type { RunSettings } from "./run_settings.ts";
 
@@ -16,4 +19,13 @@ export function measuringAgain(run: RunSettings): RunSettings {
 /** For a script that gives verdicts: the settings with which no old verdict is given again. Call it before any build. */
 export function withoutReplay(run: RunSettings, prefixes: readonly string[]): RunSettings {
   return hasNothingToAdd(run, prefixes) ? measuringAgain(run) : run;
+}
+
+/** As {@link withoutReplay}, for any benchmark program, whose output may have been read in another way then. */
+export function withoutOldReading(asked: RunSettings, prefix: string): RunSettings {
+  const run = withoutReplay(asked, [prefix]);
+  const goesOn = run.action === "resume" || run.action === "retry";
+  if (!goesOn || !hasProfileAsCases(recoverJournal(journalPath({ prefix })))) return run;
+  note(`The earlier run is measured again: ${PROFILE_AS_CASES}.`);
+  return { ...run, action: "start", isRepeat: true };
 }

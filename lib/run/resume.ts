@@ -3,6 +3,7 @@ import { UserError } from "../core/errors.ts";
 import type { Json, JsonRecord } from "../core/json.ts";
 import { listSome, shorten } from "../core/text.ts";
 import { concealChecked } from "../results/journal/concealing.ts";
+import type { ProcessJournal } from "../results/journal/journal.ts";
 import type { JournalRun, RunHeader } from "../results/journal/lines.ts";
 import { sealSecret, sha256 } from "../system/fingerprint.ts";
 import { concealer } from "../system/secrets.ts";
@@ -142,6 +143,20 @@ function checkUnchanged(holder: Claimed, run: JournalRun, now: Identity): void {
   );
 }
 
+/** Why a run cannot go on whose processes {@link hasProfileAsCases}. */
+export const PROFILE_AS_CASES = "it stored a profile as a case for each kernel, and that is now a total with its parts";
+
+/** Whether commit 091b9df read a profile in the last run. A table of API calls, and any with `--value`, reads as then. */
+export function hasProfileAsCases({ runs, processes }: ProcessJournal): boolean {
+  const last = runs.at(-1);
+  if (!last || storedIdentity(last)?.settings.value !== undefined) return false;
+  return processes.some((record) =>
+    record.run === last.id && /^(the CSV of nsys|rocprof's CSV)$/.test(record.format ?? "") &&
+    !record.warnings?.some((warning) => warning.includes("times API calls")) &&
+    record.results.some(({ status, parts }) => status === "ok" && !parts)
+  );
+}
+
 /** The run that `--resume` continues, or `undefined` if there is none. Refuses one that was started differently. */
 export function findResumable(claimed: readonly Claimed[], now: Identity): JournalRun | undefined {
   const lasts = claimed.flatMap((item) => item.earlier.runs.slice(-1).map((run) => ({ item, run })));
@@ -150,6 +165,7 @@ export function findResumable(claimed: readonly Claimed[], now: Identity): Journ
   const { id } = newest.run;
   const holder = claimed.find(({ earlier }) => earlier.runs.at(-1)?.id === id) ?? newest.item;
   checkUnchanged(holder, newest.run, now);
+  if (hasProfileAsCases(holder.earlier)) throw refusal(holder, PROFILE_AS_CASES, "Read its results with compare");
   const stranger = claimed.find(({ earlier, output }) => {
     const last = earlier.runs.at(-1);
     return last?.id !== id || String(last.sides) !== String(output.sides);

@@ -4,7 +4,7 @@ import { describeSweep, isTuning } from "../core/sweep/sweep.ts";
 import { printable } from "../core/text.ts";
 import { judgeSweep } from "../experiment/judge_sweep.ts";
 import { publish } from "../experiment/publish.ts";
-import { withoutReplay } from "../experiment/resuming.ts";
+import { withoutOldReading } from "../experiment/resuming.ts";
 import { note, print } from "../system/terminal.ts";
 import { findResumed, findTwins, runBench } from "./bench/bench.ts";
 import { runChecks } from "./bench/plan.ts";
@@ -63,7 +63,7 @@ export async function swap(flags: SwapFlags): Promise<number> {
   }
   await checkSetUp(settings);
   const asked = settings.bench;
-  const bench = asked && { ...asked, run: withoutReplay(asked.run, [join(asked.out, "/")]) };
+  const bench = asked && { ...asked, run: withoutOldReading(asked.run, join(asked.out, "/")) };
   const { sides, jobsPassed } = await prepare({ ...settings, bench });
   if (!bench) return concludeWithoutBench(settings, { sides, jobsPassed });
 

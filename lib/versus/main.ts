@@ -9,7 +9,7 @@ import { judgePairs } from "../experiment/judge_pairs.ts";
 import { judgeSweep } from "../experiment/judge_sweep.ts";
 import { measureCommands } from "../experiment/measure_commands.ts";
 import { publish } from "../experiment/publish.ts";
-import { withoutReplay } from "../experiment/resuming.ts";
+import { withoutOldReading } from "../experiment/resuming.ts";
 import { labelSets } from "../experiment/selection.ts";
 import { explainSets } from "../kernels/explain.ts";
 import { recordKernelsOf } from "../kernels/record.ts";
@@ -33,7 +33,7 @@ export async function runVersus(flags: VersusFlags): Promise<number> {
   const prefix = join(out, "/");
   await checkEnding(sweep, settings, prefix);
 
-  const run = withoutReplay(settings.run, [prefix]);
+  const run = withoutOldReading(settings.run, prefix);
   const built = await buildSides({ sides, checkouts }, { ...settings, run });
   const { failures, sets: checked } = await runChecks(built, run, out);
   // A sweep goes on without the combinations that are wrong.

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
-import { test } from "../support/harness.ts";
-import { resume, unpack } from "../support/stored_runs.ts";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { fixture, read, runScript, test, writeFiles } from "../support/harness.ts";
+import { cutShort, resume, unpack } from "../support/stored_runs.ts";
 
 test("versus resumes a stored run of two commands", async (folder) => {
   const cwd = unpack(folder, "versus-2-half-done/plain");
@@ -23,4 +25,33 @@ test("versus resumes a stored sweep", async (folder) => {
   const { code, stdout } = await resume("versus", args, { cwd, kept: 9, added: 34 });
   assert.equal(code, 0);
   assert.match(stdout, /^N=16 +T=4 .*\nN=256 +T=16 /m);
+});
+
+/** Copies a stored run of a program that prints a profile. */
+function unpackProfile(folder, name) {
+  const cwd = unpack(folder, `versus-2-half-done/${name}`);
+  for (const file of ["nsys.csv", "rocprofv3.csv"]) writeFiles(cwd, { [file]: read(fixture("inputs", file)) });
+  return cwd;
+}
+
+for (const tool of ["nsys", "rocprofv3"]) {
+  test(`a stored half of a run with ${tool}'s kernels as cases is set aside whole, and measured again`, async (folder) => {
+    const cwd = unpackProfile(folder, tool);
+    const args = [`./bench ${tool} 1`, `./bench ${tool} 2`, "--rounds", 2, "--resume", "--json", "-"];
+    const { code, stdout, stderr } = await runScript("versus", args, { cwd });
+    assert.match(stderr, /The earlier run is measured again: it stored a profile as a case for each kernel/);
+    assert.doesNotMatch(stderr, /failed/);
+    assert.deepEqual([code, JSON.parse(stdout).cases[0].name], [0, "GPU time"]);
+    const aside = readdirSync(cwd, { recursive: true }).find((path) => /replaced.*journal.jsonl$/.test(path));
+    assert.equal(JSON.parse((await runScript("compare", [aside, "--json", "-"], { cwd })).stdout).cases.length, 3);
+
+    cutShort(join(cwd, "versus-results/journal.jsonl"));
+    assert.match((await runScript("versus", args, { cwd })).stderr, /^Resuming: 3 of 4 processes/m);
+  });
+}
+
+test("a stored run that chose a column of a profile goes on", async (folder) => {
+  const cwd = unpackProfile(folder, "column");
+  const args = ["./bench nsys 1", "./bench nsys 2", "--rounds", 2, "--value", "Med"];
+  assert.doesNotMatch((await resume("versus", args, { cwd, kept: 2, added: 2 })).stderr, /failed/);
 });
