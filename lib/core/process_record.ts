@@ -47,6 +47,8 @@ export interface Outcome extends Partial<CaseName> {
   solver?: string;
   /** What its one sample is the sum of. */
   parts?: readonly Part[];
+  /** The facts of the kernels that it launched, as `why` knows them. */
+  kernels?: readonly object[];
   /** Further facts that only one script reads. */
   extra?: { readonly [key: string]: Json | undefined };
 }

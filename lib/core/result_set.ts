@@ -74,6 +74,8 @@ export interface CaseResult extends CaseName {
   rule?: AppliedRule;
   /** Of a total: the parts that those rules have taken out of it, as plain cases. */
   ungatedParts?: readonly CaseResult[];
+  /** The stored facts of the kernels that it launched. */
+  kernels?: readonly object[];
   /** What a tool knows of its code against the reference's. It is shown if the code `differs`, or the speed does. */
   code?: { text: string; differs: boolean };
   /** The same for its parts, by their lasting names. */

@@ -22,19 +22,24 @@ function busyNs(records: readonly GpuRecord[]): number {
   return total;
 }
 
-/** One figure for each marked call, in order. A call that raised has no end mark, and gets NaN. */
-export function timesOfCalls(records: readonly GpuRecord[]): number[] {
-  const times: number[] = [];
+/** The records of each marked call, in order. A call that raised has no end mark, and gets none. */
+export function recordsOfCalls(records: readonly GpuRecord[]): (GpuRecord[] | undefined)[] {
+  const calls: (GpuRecord[] | undefined)[] = [];
   let within: GpuRecord[] | undefined;
   for (const record of [...records].sort((a, b) => a.start - b.start)) {
     const bytes = record.kind === "memset" ? record.bytes : 0;
     if (bytes === START_BYTES) {
-      times.push(NaN);
+      calls.push(undefined);
       within = [];
     } else if (bytes === END_BYTES && within) {
-      times[times.length - 1] = busyNs(within);
+      calls[calls.length - 1] = within;
       within = undefined;
     } else within?.push(record);
   }
-  return times;
+  return calls;
+}
+
+/** One figure for each marked call, which is NaN if it raised. */
+export function timesOfCalls(records: readonly GpuRecord[]): number[] {
+  return recordsOfCalls(records).map((own) => own ? busyNs(own) : NaN);
 }

@@ -5,6 +5,7 @@ import harness from "./harness.py" with { type: "text" };
 import init from "./wavekit_duel/__init__.py" with { type: "text" };
 import allowance from "./wavekit_duel/allowance.py" with { type: "text" };
 import arrays from "./wavekit_duel/arrays.py" with { type: "text" };
+import binaries from "./wavekit_duel/binaries.py" with { type: "text" };
 import checks from "./wavekit_duel/checks.py" with { type: "text" };
 import difference from "./wavekit_duel/difference.py" with { type: "text" };
 import failures from "./wavekit_duel/failures.py" with { type: "text" };
@@ -25,6 +26,7 @@ const MODULES = {
   __init__: init,
   allowance,
   arrays,
+  binaries,
   checks,
   difference,
   failures,

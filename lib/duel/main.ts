@@ -9,14 +9,13 @@ import { measure } from "../experiment/measure.ts";
 import { publish } from "../experiment/publish.ts";
 import { withoutReplay } from "../experiment/resuming.ts";
 import { labelSets } from "../experiment/selection.ts";
-import { explainByFiles } from "../kernels/record.ts";
+import { explainSets } from "../kernels/explain.ts";
 import { note } from "../system/terminal.ts";
 import { detailsOf, withDetails } from "./details.ts";
 import type { DuelFlags } from "./flags.ts";
 import { planDuel, toSweepSides } from "./plan.ts";
 import { duelProtocol } from "./protocol.ts";
 import { duelSettingsOf } from "./settings.ts";
-import { findUses } from "./sources.ts";
 
 /** Checks and times the functions, and judges them as `versus` does commands. Gives the exit status. */
 export async function runDuel(flags: DuelFlags): Promise<number> {
@@ -36,9 +35,7 @@ export async function runDuel(flags: DuelFlags): Promise<number> {
   });
   note(`The results are in ${out}.`);
   const sets = inPlanOrder(labelSets(measured.sets(), names), cases.map(({ id }) => id));
-  // The sides share Triton's cache, so only the libraries that a side names are known to be its own.
-  const libraries = (): string[][] => sides.map(({ source }) => findUses([source]).nativeFiles);
-  const pairs = isTuning(sweep) ? undefined : judgePairs(await explainByFiles(sets, libraries()), gate);
+  const pairs = isTuning(sweep) ? undefined : judgePairs(explainSets(sets), gate);
   const findings = pairs ?? judgeSweep(sets, gate, { sweep, sides: toSweepSides(sides) });
   const details = detailsOf(sets, {
     results: resultsOf(measured.processes),

@@ -22,6 +22,8 @@ export interface Request {
   heartbeat: string;
   collector: string;
   cuptiLog: string;
+  /** The folder for the machine code that Triton has loaded, where that is wanted. */
+  binaries: string | null;
 }
 
 /** A side is given by its place in the request. */

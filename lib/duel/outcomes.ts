@@ -1,5 +1,6 @@
 // Decides what the times of one side of one case are worth.
 import { failure, type Outcome, WRONG } from "../core/process_record.ts";
+import type { Facts } from "../kernels/facts.ts";
 import { median } from "../stats/summary.ts";
 import type { Method } from "./job.ts";
 import type { Call, Timed } from "./messages.ts";
@@ -9,6 +10,8 @@ import { findLoweredPrecision } from "./tolerance.ts";
 export interface GpuTimes {
   ns: readonly number[];
   fault?: string;
+  /** What a call launched, where that is to be stored. */
+  kernelsOf?(window: number): Facts[];
 }
 
 const NS_IN_MS = 1e6;
@@ -58,7 +61,8 @@ export function outcomeOf(timed: Timed, side: number, { method, gpu }: { method:
   const unproven = findUnproven(timed, side);
   if (timed.timer === "clock") return { status: "ok", samples, unproven, timing: "launch" };
   const hostMs = median(calls.map(({ hostNs }) => hostNs)) / NS_IN_MS;
-  return { status: "ok", samples, unproven, timing: method.timing, extra: { hostMs } };
+  const kernels = gpu.kernelsOf?.(calls.at(-1)?.window ?? NaN);
+  return { status: "ok", samples, unproven, kernels, timing: method.timing, extra: { hostMs } };
 }
 
 export function doubtsOf(timed: Timed, { timing }: Method): string[] {

@@ -1,6 +1,7 @@
 import { nameOf } from "../core/sweep/parameters.ts";
 import { isTuning, type SweepSide } from "../core/sweep/sweep.ts";
 import { gpusOf, type PlanDraft } from "../experiment/measure.ts";
+import { recordFiles } from "../kernels/record.ts";
 import type { Work } from "../run/plan.ts";
 import { fingerprintFile } from "../system/fingerprint.ts";
 import type { DuelJob, DuelSide } from "./job.ts";
@@ -25,10 +26,12 @@ export async function planDuel({ job, sweep, run: { where } }: DuelSettings): Pr
   const { files, nativeFiles, preload } = findUses(sources);
   const seats = where.kind === "slurm" ? where.shards : (await gpusOf(where)).length;
   const shares = Math.max(1, Math.min(seats, cases.length));
+  const libraries = new Map(sides.map(({ name, source }) => [name, findUses([source]).nativeFiles]));
   return {
     tool: "duel",
     goal: isTuning(sweep) ? "winner" : undefined,
     work: shareOut({ ...job, files, preload }, shares),
+    extra: await recordFiles(libraries),
     settings: { ...method, python, inputs },
     inputs: {
       functions: [...new Set(sides.map(({ text }) => text))],

@@ -1,4 +1,6 @@
 import { join } from "node:path";
+import { factsOfLaunches } from "../kernels/launched.ts";
+import { recordSide } from "../kernels/record.ts";
 import { type GpuRecord, readCuptiLog } from "../run/cupti/log.ts";
 import { collectorPath } from "../run/cupti/paths.ts";
 import type { Task } from "../run/plan.ts";
@@ -7,7 +9,7 @@ import { statOf } from "../system/files.ts";
 import { gpuMask } from "../system/gpus.ts";
 import { readJournalLines, readText } from "../system/text_files.ts";
 import { answerOf } from "./answer.ts";
-import { timesOfCalls } from "./gpu_time.ts";
+import { recordsOfCalls, timesOfCalls } from "./gpu_time.ts";
 import type { DuelJob } from "./job.ts";
 import { parseMessages, type Request } from "./messages.ts";
 import type { GpuTimes } from "./outcomes.ts";
@@ -16,6 +18,7 @@ import { limitsOf } from "./tolerance.ts";
 const REQUEST = "request.json";
 const REPORT = "report.jsonl";
 const CUPTI_LOG = "cupti.tsv";
+const BINARIES = "binaries/";
 const HEARTBEAT = "[duel is at work]\n";
 
 /** A process's time for calls beyond the least, shared by its open cases. Starting a GPU takes about twice that. */
@@ -40,6 +43,7 @@ function requestOf({ job, round, cases = [], sidesByCase }: Task<DuelJob>, { scr
     heartbeat: HEARTBEAT,
     collector: collectorPath(tools),
     cuptiLog: join(scratch, CUPTI_LOG),
+    binaries: round === 0 ? join(scratch, BINARIES) : null,
   };
 }
 
@@ -57,12 +61,21 @@ function defaultVariables(tools: string): Record<string, string> {
   return Object.fromEntries(Object.entries(variables).filter(([name]) => Deno.env.get(name) === undefined));
 }
 
-function readGpuTimes(path: string): GpuTimes {
+/** The kernels are the same in every round, so only the first stores their facts. */
+async function readGpuTimes(scratch: string, round: number): Promise<GpuTimes> {
+  const path = join(scratch, CUPTI_LOG);
   if (!statOf(path)) return { ns: [] };
   const records: GpuRecord[] = [];
   // The harness flushes after each case, so those that it finished are whole even without the end mark.
   const { fault } = readCuptiLog(readJournalLines(path), (record) => records.push(record));
-  return { ns: timesOfCalls(records), fault };
+  const times = { ns: timesOfCalls(records), fault };
+  if (round > 0) return times;
+  const loaded = (await recordSide([join(scratch, BINARIES)]))?.kernels ?? [];
+  const calls = recordsOfCalls(records);
+  return {
+    ...times,
+    kernelsOf: (window) => factsOfLaunches(calls[window]?.filter((record) => record.kind === "kernel") ?? [], loaded),
+  };
 }
 
 /** Runs the harness: one process for a round, in which the sides take turns. */
@@ -83,14 +96,14 @@ export const duelProtocol: Protocol<DuelJob> = {
       argv: [python, join(seat.tools, "harness.py"), join(seat.scratch, REQUEST), ...files],
       cwd,
       env: { ...defaultVariables(seat.tools), ...gpuMask(seat.device) },
-      files: { [REQUEST]: JSON.stringify(requestOf(task, seat)), [REPORT]: "" },
+      files: { [REQUEST]: JSON.stringify(requestOf(task, seat)), [REPORT]: "", [BINARIES]: "" },
       preload: method.fresh ? undefined : [...preload, ...STANDARD_MODULES],
       renewsLimit: HEARTBEAT,
     };
   },
 
-  read(task, result, { scratch }) {
+  async read(task, result, { scratch }) {
     const messages = parseMessages(readText(join(scratch, REPORT)));
-    return answerOf(task, { result, messages, gpu: readGpuTimes(join(scratch, CUPTI_LOG)) });
+    return answerOf(task, { result, messages, gpu: await readGpuTimes(scratch, task.round) });
   },
 };

@@ -124,17 +124,43 @@ function explain(reference: ResultSet, set: ResultSet, before: RecordedKernels, 
   return { ...set, cases, notes: [...set.notes ?? [], ...notes] };
 }
 
-/** Each set is explained against the first. Those without recorded kernels stay as they are. */
-export function explainSets(
-  sets: readonly ResultSet[],
-  recorded: readonly (RecordedKernels | undefined)[] = sets.map(recordedIn),
-): ResultSet[] {
-  const [reference] = sets;
-  const [before] = recorded;
-  return sets.map((set, i) => {
-    const after = recorded[i];
-    return i > 0 && reference && before && after ? explain(reference, set, before, after) : set;
+/** Two functions that do one job seldom give their kernels one name, so the only one gone is held to the only new one. */
+function describeLaunches(before: readonly Facts[], after: readonly Facts[]): CaseResult["code"] {
+  const matches = matchKernels(before, after);
+  const [gone, ...othersGone] = matches.flatMap((match) => match.new ? [] : match.reference ?? []);
+  const [added, ...othersAdded] = matches.flatMap((match) => match.reference ? [] : match.new ?? []);
+  const isRenamed = gone && added && othersGone.length + othersAdded.length === 0;
+  const renamed = before.map((facts) => isRenamed && facts === gone ? { ...facts, name: added.name } : facts);
+  const lines = linesOf({ kernels: renamed, unread: [] }, { kernels: after, unread: [] });
+  const differs = lines.some((line) => line.differs);
+  if (lines.length > 1 && differs) return { text: listChanges(lines), differs };
+  // What is said of several must hold for each, and the same code has the same figures.
+  const line = lines.find(({ text }) => !text.includes("code")) ?? lines[0];
+  return line && { text: isRenamed && !differs ? `another name, ${line.text}` : line.text, differs };
+}
+
+/** Adds a line to each case that has stored its own kernels on both sides. */
+function explainLaunches(reference: ResultSet, set: ResultSet): ResultSet {
+  if (!set.cases.some(({ kernels }) => kernels)) return set;
+  const byId = new Map(reference.cases.map(({ id, kernels }) => [id, kernels]));
+  const cases = set.cases.map((item) => {
+    const [before, after] = [byId.get(item.id), item.kernels];
+    const code = before?.every(isFacts) && after?.every(isFacts) && describeLaunches(before, after);
+    return code ? withFields(item, { code }) : item;
   });
+  return { ...set, cases };
+}
+
+/** Each set is explained against the first. Those without recorded kernels stay as they are. */
+export function explainSets(sets: readonly ResultSet[]): ResultSet[] {
+  const [reference, ...others] = sets;
+  if (!reference) return [];
+  const before = recordedIn(reference);
+  const explained = others.map((set) => {
+    const after = recordedIn(set);
+    return explainLaunches(reference, before && after ? explain(reference, set, before, after) : set);
+  });
+  return [reference, ...explained];
 }
 
 /** The line for all the kernels of two sets, if they have any, for a report that shows no case's notes. */

@@ -4,13 +4,12 @@ import { distinct, groupBy } from "../core/collections.ts";
 import { UserError } from "../core/errors.ts";
 import type { JsonRecord } from "../core/json.ts";
 import { sum } from "../core/numbers.ts";
-import type { ResultSet } from "../core/result_set.ts";
 import type { CommandJob } from "../run/command/job.ts";
 import type { Work } from "../run/plan.ts";
 import { CodeFinder } from "../system/code_files.ts";
 import { statOf } from "../system/files.ts";
 import { fileSource, filesUnder } from "./disk.ts";
-import { explainSets, type RecordedKernels } from "./explain.ts";
+import type { RecordedKernels } from "./explain.ts";
 import { factsOf } from "./facts.ts";
 import { isForGpu, moduleSections, readElf } from "./formats/elf.ts";
 import type { Source } from "./formats/source.ts";
@@ -44,7 +43,8 @@ function filesWithGpuCode(paths: readonly string[]): { path: string; bytes: numb
   return files.map(({ path, source }) => ({ path, bytes: gpuBytesIn(source) })).filter(({ bytes }) => bytes > 0);
 }
 
-async function recordSide(paths: readonly string[]): Promise<RecordedKernels | undefined> {
+/** The kernels of some files and folders, or nothing if they have none. */
+export async function recordSide(paths: readonly string[]): Promise<RecordedKernels | undefined> {
   const files = filesWithGpuCode(paths).sort((a, b) => a.bytes - b.bytes);
   if (files.length === 0) return undefined;
   let room = MOST_BYTES;
@@ -55,16 +55,22 @@ async function recordSide(paths: readonly string[]): Promise<RecordedKernels | u
   return { kernels: contents?.kernels.map(factsOf) ?? [], unread };
 }
 
-/** A file that all sides share cannot tell them apart, and is not opened. */
-async function recordSides(paths: readonly (readonly string[])[]): Promise<(RecordedKernels | undefined)[]> {
+/**
+ * The `extra` of a plan, with the kernels of each side's files, or nothing if they have none. A file that all sides
+ * share cannot tell them apart, and is not opened.
+ */
+export async function recordFiles(bySide: ReadonlyMap<string, readonly string[]>): Promise<JsonRecord | undefined> {
+  const paths = [...bySide.values()];
   const isShared = (path: string): boolean => paths.length > 1 && paths.every((own) => own.includes(path));
-  const sides: (RecordedKernels | undefined)[] = [];
-  for (const own of paths) sides.push(await recordSide(own.filter((path) => !isShared(path))));
-  return sides;
+  const sides: [string, RecordedKernels | undefined][] = [];
+  for (const [side, own] of bySide) sides.push([side, await recordSide(own.filter((path) => !isShared(path)))]);
+  if (!sides.some(([, recorded]) => recorded)) return undefined;
+  // The trip through text drops the fields that are undefined.
+  return JSON.parse(JSON.stringify({ kernels: Object.fromEntries(sides) }));
 }
 
 /**
- * The `extra` of a plan, with the kernels of the programs and libraries that its jobs run, or nothing if they have none.
+ * As {@link recordFiles}, for the programs and libraries that a plan's jobs run.
  * `artifacts` has a further file for a side, which its program may load.
  */
 export async function recordKernelsOf(
@@ -76,22 +82,7 @@ export async function recordKernelsOf(
   if (jobs.some(({ data }) => data.prepare)) return undefined;
   const finder = new CodeFinder();
   const sides = [...groupBy(jobs, ({ sides }) => sides[0] ?? "")];
-  const paths = sides.map(([side, own]) =>
-    distinct([...own.flatMap(({ data }) => finder.filesOf(data)), artifacts.get(side)])
-  );
-  const recorded = await recordSides(paths);
-  if (!recorded.some(Boolean)) return undefined;
-  // The trip through text drops the fields that are undefined.
-  return JSON.parse(JSON.stringify({ kernels: Object.fromEntries(sides.map(([side], i) => [side, recorded[i]])) }));
-}
-
-/**
- * As {@link explainSets}, for code that is compiled while it is timed. `paths` has each set's files and folders, such
- * as an extension and Triton's cache.
- */
-export async function explainByFiles(
-  sets: readonly ResultSet[],
-  paths: readonly (readonly string[])[],
-): Promise<ResultSet[]> {
-  return explainSets(sets, await recordSides(paths));
+  const filesOf = (side: string, own: typeof jobs): string[] =>
+    distinct([...own.flatMap(({ data }) => finder.filesOf(data)), artifacts.get(side)]);
+  return await recordFiles(new Map(sides.map(([side, own]) => [side, filesOf(side, own)])));
 }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { read, runScript, test, writeFiles } from "../support/harness.ts";
-import { PYTHON } from "../support/python.ts";
+import { buildStandInCuda, PYTHON } from "../support/python.ts";
 
 export const duelTest = (name, body) => test(name, body, { needs: [PYTHON, "cc"] });
 
@@ -32,4 +32,17 @@ export async function checkSides(cwd, text, expected, { flags = [], env } = {}) 
     }
   }
   return ended;
+}
+
+/** A stand-in for CuPy: NumPy's arithmetic, and the stand-in GPU's clock. */
+const STAND_IN_CUPY = `import ctypes, types, numpy
+from numpy import *
+gpu = ctypes.CDLL("libcuda.so.1")
+class ndarray(numpy.ndarray):
+    device = types.SimpleNamespace(id=0)
+cuda = types.SimpleNamespace(get_current_stream=lambda: types.SimpleNamespace(ptr=0))`;
+
+export async function standInGpu(cwd) {
+  writeFiles(cwd, { "site/cupy.py": STAND_IN_CUPY });
+  return { PYTHONPATH: `${cwd}/site`, LD_LIBRARY_PATH: cwd, WAVEKIT_CUPTI: await buildStandInCuda(cwd) };
 }

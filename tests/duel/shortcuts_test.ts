@@ -2,8 +2,7 @@
 import assert from "node:assert/strict";
 import { median } from "../../lib/stats/summary.ts";
 import { runScript, writeFiles } from "../support/harness.ts";
-import { buildStandInCuda } from "../support/python.ts";
-import { checkSides, duel, duelTest } from "./duels.ts";
+import { checkSides, duel, duelTest, standInGpu } from "./duels.ts";
 
 const timeOf = ({ results }, side) => median(results.find((result) => result.side.endsWith(side)).samples);
 
@@ -119,14 +118,6 @@ def f(x):
   assert.ok(timeOf(ended, "timer.py:f") >= 2);
 });
 
-/** A stand-in for CuPy: NumPy's arithmetic, and the stand-in GPU's clock. */
-const STAND_IN_CUPY = `import ctypes, types, numpy
-from numpy import *
-gpu = ctypes.CDLL("libcuda.so.1")
-class ndarray(numpy.ndarray):
-    device = types.SimpleNamespace(id=0)
-cuda = types.SimpleNamespace(get_current_stream=lambda: types.SimpleNamespace(ptr=0))`;
-
 const ON_GPU = `import cupy, numpy, time
 from cupy import gpu
 def inputs():
@@ -145,11 +136,6 @@ def pinning(x):
 def slow_host(x):
     time.sleep(0.001)
     return reference(x)`;
-
-async function standInGpu(cwd) {
-  writeFiles(cwd, { "site/cupy.py": STAND_IN_CUPY });
-  return { PYTHONPATH: `${cwd}/site`, LD_LIBRARY_PATH: cwd, WAVEKIT_CUPTI: await buildStandInCuda(cwd) };
-}
 
 duelTest(
   "on a stand-in GPU, work counts on every stream, no cache line stays pinned, and a slow host is told of",

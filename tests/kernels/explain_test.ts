@@ -3,8 +3,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { explainSets } from "../../lib/kernels/explain.ts";
-import { explainByFiles } from "../../lib/kernels/record.ts";
-import { duel, duelTest } from "../duel/duels.ts";
+import { readKernels } from "../../lib/kernels/files.ts";
+import { recordFiles } from "../../lib/kernels/record.ts";
+import { duel, duelTest, standInGpu } from "../duel/duels.ts";
 import { commit } from "../support/commits.ts";
 import { fixture, read, runScript, test, writeFiles } from "../support/harness.ts";
 import { succeed } from "../support/project.ts";
@@ -87,7 +88,49 @@ duelTest("duel names the kernels that differ in the libraries that its sides nam
   await build(cwd, { "a.so": standIn(PLAIN, {}), "b.so": standIn(TIGHT, {}) });
   for (const name of ["a", "b"]) writeFiles(cwd, { [`${name}.py`]: `LIBRARY = "${name}.so"\ndef f(): return 1.0\n` });
   const { stdout, stderr } = await duel(cwd, ["a.py:f", "b.py:f", "--rounds", 2]);
-  assert.match(stdout, new RegExp(`Kernels of b.py:f against a.py:f: mix \\[${MIX.source}`), stdout + stderr);
+  const later = await runScript("compare", ["duel-results"], { cwd });
+  for (const text of [stdout, later.stdout]) {
+    assert.match(text, new RegExp(`Kernels of b.py:f against a.py:f: mix \\[${MIX.source}`), stdout + stderr);
+  }
+});
+
+duelTest("on a stand-in GPU, duel says what changed in the kernels that each case launched", async (cwd) => {
+  const env = await standInGpu(cwd);
+  const { kernels } = readKernels([PLAIN]);
+  const [mix, stage] = ["mix", "stage"].map((word) => kernels.find(({ name }) => name.includes(word)));
+  writeFiles(cwd, {
+    // A stand-in for Triton, which holds real machine code.
+    "site/triton/compiler/compiler.py": `class CompiledKernel:
+    def __init__(self, path): self.kernel, self.module = open(path, "rb").read(), 1`,
+    "k.py": `import cupy, numpy
+from triton.compiler.compiler import CompiledKernel
+loaded = [CompiledKernel("${PLAIN}"), CompiledKernel("${TIGHT}")]
+KERNELS = {
+    "spills": [[("${mix.name}", 40)], [("${mix.name}", 32)]],
+    "same": [[("${stage.name}", ${stage.registers})]] * 2,
+    "renamed": [[("theirs", 96)], [("mine", 64)]],
+    "fused": [[("add", 20), ("relu", 20), ("relu", 20)], [("both", 24)]],
+    "unknown": [[("gemm", 96)]] * 2,
+}
+def inputs(kind):
+    cupy.gpu.stand_in_start()
+    return numpy.random.rand(99).view(cupy.ndarray), kind
+def launch(x, kernels, ns):
+    for name, registers in kernels: cupy.gpu.stand_in_launch_with(name.encode(), registers, ns)
+    return x * 2
+def old(x, kind): return launch(x, KERNELS[kind][0], 50_000)
+def new(x, kind): return launch(x, KERNELS[kind][1], 900_000)`,
+  });
+  const args = ["k.py:old", "k.py:new", "--case", "kind=spills,same,renamed,fused,unknown", "--rounds", 2];
+  const { stdout, stderr, results } = await duel(cwd, args, env);
+  assert.equal(results.filter(({ kernels }) => kernels).length, results.length / 2);
+  for (const text of [stdout, (await runScript("compare", ["duel-results"], { cwd })).stdout]) {
+    assert.match(text, new RegExp(`kind=spills .*${MIX.source}`), stderr);
+    assert.match(text, /kind=same .* the same machine code$/m);
+    assert.match(text, /kind=renamed .* 96 to 64 registers$/m);
+    assert.match(text, /kind=fused .* both \[new\], add \[gone\](,| and) relu \[gone\]$/m);
+    assert.match(text, /kind=unknown .* the same registers and memory$/m);
+  }
 });
 
 const setOf = (label, extra) => ({
@@ -97,10 +140,11 @@ const setOf = (label, extra) => ({
   cases: [{ name: "step", observations: [], failures: [] }],
 });
 
-test("code that is compiled while it is timed is read from its folders", async (cwd) => {
+test("a side's folders are read", async (cwd) => {
   const cubin = Deno.readFileSync(PLAIN);
   writeFiles(cwd, { "a/HASH/k.cubin": cubin, "b/OTHER/k.cubin": cubin, "b/OTHER/k.ptx": "" });
-  const [, { notes }] = await explainByFiles([setOf("a"), setOf("b")], [[join(cwd, "a")], [join(cwd, "b")]]);
+  const extra = await recordFiles(new Map([["a", [join(cwd, "a")]], ["b", [join(cwd, "b")]]]));
+  const [, { notes }] = explainSets([setOf("a", extra), setOf("b", extra)]);
   assert.deepEqual(notes, ["Kernels of b against a: the same machine code in all 4 kernels found."]);
 });
 

@@ -53,6 +53,13 @@ void stand_in_launch_named(const char *name, int blocks, int ns) {
   PUT(const char *, 104, strdup(name));
 }
 
+void stand_in_launch_with(const char *name, int registers, int ns) {
+  stand_in_launch_named(name, 1, ns);
+  if (!enabled[10]) return;
+  uint8_t *record = records[count - 1];
+  PUT(uint16_t, 6, registers), PUT(int32_t, 64, 128);
+}
+
 // Opens an NVTX range, or without a name closes the last.
 void stand_in_range(const char *name) {
   if (!enabled[12]) return;

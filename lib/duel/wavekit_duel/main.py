@@ -9,6 +9,7 @@ import signal
 import sys
 from typing import NoReturn
 
+from .binaries import save_binaries
 from .messages import Report, Request
 from .problem import Functions, KernelBench
 from .timers import Timers
@@ -37,6 +38,8 @@ def main() -> NoReturn:
         gc.collect(1)
     del padding
     report.write("end")
+    if request["binaries"]:
+        save_binaries(request["binaries"])
     sys.stdout.flush()
     sys.stderr.flush()
     # Tearing the frameworks down takes longer than the timing did, and would wait for a side's threads.

@@ -52,6 +52,7 @@ class Request(TypedDict):
     heartbeat: str
     collector: str | None
     cuptiLog: str
+    binaries: str | None
 
 
 HEARTBEAT_SECONDS = 0.1

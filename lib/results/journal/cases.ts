@@ -9,10 +9,12 @@ import { PackedObservations } from "./packed_observations.ts";
 import { Standing, type StandingCase } from "./standing.ts";
 
 /** What the results of a case have in common. */
-interface Facts
-  extends
-    Partial<CaseName>,
-    Pick<Result, "label" | "group" | "unit" | "printedUnit" | "step" | "higherIsBetter" | "timing" | "unproven"> {
+interface Facts extends
+  Partial<CaseName>,
+  Pick<
+    Result,
+    "label" | "group" | "unit" | "printedUnit" | "step" | "higherIsBetter" | "timing" | "unproven" | "kernels"
+  > {
   /** How many processes had plainly different samples. A disturbance does that to a few. */
   mixed: number;
   /** They come from a result with a figure, and so from the program itself. */
@@ -82,6 +84,7 @@ function toCase(id: string, { facts, entries }: GatheredCase, packed: PackedObse
   if (formerName) item.formerName = formerName;
   if (step ?? printedUnit) Object.assign(item, { step, printedUnit });
   if (facts?.unproven) item.unproven = facts.unproven;
+  if (facts?.kernels) item.kernels = facts.kernels;
   if (mixed > figures.length / 2) item.mixed = true;
   return item;
 }
@@ -131,6 +134,7 @@ export class CaseGatherer {
     facts.comparisons ??= record.comparisons;
     if (isFromFigure) facts.step = finestStep(facts.step, result.step);
     if (isFromFigure && !result.unproven) facts.unproven = undefined;
+    if (result.kernels) facts.kernels = result.kernels;
     if (result.mixed) facts.mixed++;
     return facts;
   }

@@ -100,6 +100,7 @@ const RESULT_FIELDS: Fields = {
   printedUnit: optionalText,
   mixed: optionalSwitch,
   unproven: optionalText,
+  kernels: optional(listOf(isRecord)),
   label: optionalText,
   group: optionalText,
   unit: optionalText,
