@@ -35,8 +35,9 @@ function tritonKernel(): Figure[] {
   const run = duel(join(THIS_CHECKOUT, "examples/duel/softmax.py"), kernels, ["--case", "N=1024,4096,16384"]);
   Deno.env.set("TRITON_CACHE_DIR", scratchFolder());
   const benchmark = join(THIS_CHECKOUT, "examples/triton/softmax.py");
-  const versus = judge(wavekit, ["versus", ...kernels.map((name) => joinWords(["python3", benchmark, name]))], FILES);
-  const detail = `${versus.seconds.toFixed(0)} s`;
+  const commands = kernels.map((name) => joinWords(["python3", benchmark, name]));
+  const versus = judge(wavekit, ["versus", ...commands, "--max-time", "90"], FILES);
+  const detail = `${versus.seconds.toFixed(0)} s, with ${count(versus, "inconclusive")} still open`;
   return [
     { name: "a Triton kernel at three sizes", value: run.seconds, unit: "s", atMost: 15 },
     { name: "  settled", value: count(run, "faster", "slower", "same"), unit: "cases", atLeast: 3 },
@@ -62,11 +63,10 @@ function fusions(): Figure[] {
 }
 
 function checks(): Figure[] {
-  const once = ["--rounds", "1"];
   const dtypes = ["--case", "dtype=float16,bfloat16,float32", "--backward"];
-  const attention = duel("attention.py", ["reference", "fused"], [...dtypes, ...once]);
+  const attention = duel("attention.py", ["reference", "fused"], [...dtypes, "--rounds", "5"]);
   const names = ["side_stream", "waits", "on_the_host", "cached", "uninitialised", "tf32", "half", "faults"];
-  const shortcuts = duel("shortcuts.py", ["reference", ...names], once);
+  const shortcuts = duel("shortcuts.py", ["reference", ...names], ["--rounds", "1"]);
   const best = Math.max(...shortcuts.cases.map(({ speedup }) => speedup ?? 0));
   return [
     { name: "fused attention fails its check", value: count(attention, "failed"), unit: "of 6 cases", atMost: 0 },

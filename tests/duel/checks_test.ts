@@ -173,6 +173,32 @@ def misscaled(q, k, v): return attention(q, k, v, is_causal=True, scale=0.2)`,
   assert.equal(new Set(results.map((result) => result.case)).size, 6);
 });
 
+duelTest(
+  "attention's gradients pass in the rare rows whose terms cancel, but not where a row is dropped",
+  (cwd) =>
+    checkSides(
+      cwd,
+      `import torch
+def inputs(dtype): return [torch.randn(1, 96, 8, 64).to(getattr(torch, dtype)) for _ in range(4)]
+def textbook(q, k, v):
+    future = torch.ones(8, 8, dtype=torch.bool).triu(1)
+    return (q @ k.transpose(-1, -2) / 8).masked_fill(future, -torch.inf).softmax(-1) @ v
+def gradient(attend, q, k, v, weights):
+    q = q.detach().requires_grad_()
+    early = torch.autograd.grad(attend(q, k, v), q, weights)[0]
+    # In a long sequence, most rows are far smaller than the first.
+    return torch.cat([early, v / 16, k / 16], 2)
+def reference(*arrays): return gradient(textbook, *arrays)
+def fused(*arrays): return gradient(lambda *qkv: torch.nn.functional.scaled_dot_product_attention(*qkv, is_causal=True), *arrays)
+def dropped(*arrays):
+    result = fused(*arrays)
+    result[0, 5, 8] = 0
+    return result`,
+      { fused: "right", dropped: /^wrong: output at \[0, 5, 8, / },
+      { flags: ["--case", "dtype=float16,bfloat16"] },
+    ),
+);
+
 for (const [library, stop] of [["torch", "x.detach()"], ["jax", "jax.lax.stop_gradient(x)"]]) {
   duelTest(`--backward finds a wrong gradient behind a right value in ${library}`, (cwd) =>
     checkSides(

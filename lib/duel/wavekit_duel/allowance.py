@@ -23,6 +23,10 @@ GAP = 16
 OUTLIER = 8
 # However noisy the reference is, zeros must not pass for it.
 MOST_NOISE_OF_SCALE = 0.25
+# A row whose terms happen to cancel, as in attention's gradients, is as rough as the rows near it. These bound that.
+NEARBY_BLOCKS = 6
+MOST_LIFT_OF_NOISE = 32
+MOST_LIFT_OF_SCALE = 3
 # A mask writes a stand-in for infinity, such as -1e4 or -1e9: large, common, and far from all real values.
 LEAST_FILL = 9e3
 LEAST_SHARE_OF_FILL = 1 / (2 * LONGEST_BLOCK)
@@ -80,6 +84,15 @@ def _levels(figures: Array, sizes: Array) -> Array:
     is_usual = sizes * (sizes > 0).sum(1)[:, None] <= (mean * (OUTLIER * sizes.shape[1]))[:, None]
     is_dwarfed = xp.amax(sizes * is_usual, 1) * (OUTLIER / 2) < mean
     return xp.where(is_dwarfed, (figures * is_usual).mean(1), figures.mean(1))
+
+
+def _lifted(levels: Array, most_lift: float) -> Array:
+    """Each level raised towards the highest near it."""
+    xp = library_of(levels).xp
+    highest = levels
+    for _ in range(NEARBY_BLOCKS):
+        highest = xp.maximum(highest, xp.maximum(xp.roll(highest, 1), xp.roll(highest, -1)))
+    return xp.minimum(highest, levels * most_lift)
 
 
 def _weights_of(sizes: Array) -> Array:
@@ -153,10 +166,12 @@ class Allowance:
         even = evened(sizes)
         return _levels(even if figures is sizes else evened(figures), even)
 
-    def _around(self, figures: Array, sizes: Array, typical: float) -> Array:
+    def _around(self, figures: Array, sizes: Array, typical: float, most_lift: float = 1) -> Array:
         """For each element, how large the figures around it are."""
         xp = library_of(sizes).xp
         levels = xp.clip(self._levels(figures, sizes), typical, None)
+        if most_lift > 1:
+            levels = _lifted(levels, most_lift)
         spread = xp.broadcast_to(levels[:, None], sizes.shape)
         return (spread.reshape(-1, self._width) * self._weights).reshape(sizes.shape)
 
@@ -176,8 +191,11 @@ class Allowance:
         if self._precise is None:
             return allowed
         noise = magnitudes(blocks - as_numbers(self._precise[piece]).reshape(blocks.shape))
+        usual = self._around(noise, sizes, self._typical_noise, MOST_LIFT_OF_NOISE)
         # An outlier's rounding is as much larger as it is.
-        usual = self._around(noise, sizes, self._typical_noise) * xp.clip(magnitudes(sizes / scale) / OUTLIER, 1, None)
+        usual = usual * xp.clip(magnitudes(sizes / scale) / OUTLIER, 1, None)
+        if self._scale is None:
+            scale = self._around(sizes, sizes, self._typical, MOST_LIFT_OF_SCALE)
         # Small values beside large ones may be nothing but rounding, as in a matrix times its inverse.
         wide = self._unfilled(sizes, sizes).mean(1)[:, None] if self._scale is None else scale
         most = xp.maximum(xp.maximum(sizes, scale), wide) * MOST_NOISE_OF_SCALE
