@@ -197,6 +197,20 @@ class ${name}(nn.Module):
   }
 });
 
+duelTest("a model's small gradients, and a running mean that is only rounding, pass", async (cwd) => {
+  writeFiles(cwd, {
+    "problem.py": `import torch
+class Model(torch.nn.BatchNorm1d):
+    def forward(self, x): return super().forward(self.centred(x))
+    def centred(self, x): return x - x.mean(0)
+def get_inputs(): return [torch.rand(50, 4)]
+def get_init_inputs(): return [4]`,
+    "new.py": "from problem import *\nclass ModelNew(Model):\n    def centred(self, x): return x - x.mean(0) + 1e-6",
+  });
+  const { results } = await duel(cwd, ["problem.py", "new.py", "--rounds", 1, "--backward"]);
+  assert.deepEqual(results.map(({ detail, unproven }) => detail ?? unproven), Array(4).fill(undefined));
+});
+
 duelTest("bad input, and a reference that fails, give 2 and say why", async (cwd) => {
   writeFiles(cwd, { "k.py": SLEEPERS });
   const refusals = [

@@ -204,9 +204,19 @@ class Checker:
         for path, array in (reference.arrays() | {path: reference.state[path] for path in side.state}).items():
             if path in side.state and (got := describe(ours[path])) != describe(array):
                 return {"kind": "structure", "path": path, "got": got, "expected": describe(array)}
-            if mismatch := self._compare(path, ours[path], array, draw, precise):
+            mismatch = self._compare(path, ours[path], array, draw, precise)
+            if mismatch and not self._is_near_mean(path, ours[path], reference, draw):
                 return mismatch
         return None
+
+    def _is_near_mean(self, path: str, got: Array, reference: Effects, draw: Draw) -> bool:
+        """The mean of centred values is nothing but rounding, and counts only against their spread."""
+        variance = reference.state.get(path.replace("running_mean", "running_var"))
+        if variance is None or not path.endswith("running_mean"):
+            return False
+        limit = self._limit_of(got, draw).copy()
+        limit["absolute"] += limit["ofScale"] * float(variance.min()) ** 0.5
+        return not find_difference(got, Expected(reference.state[path]), limit)
 
 
 class Variety:

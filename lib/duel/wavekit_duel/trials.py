@@ -174,7 +174,10 @@ class Trials:
         first, _ = self._trial([reference], draw, seed, Clock())
         is_quick = monotonic() - started < self._request["calls"]["longestSeconds"] / DRAWS_FOR_SCALE
         for _ in range(DRAWS_FOR_SCALE if self._checker.has_small_results and is_quick else 0):
-            self._trial([reference], *self._draw(), Clock())
+            # The candidates get the last of these, since a new draw replaces the outputs' gradients.
+            self._problem.states.restart()
+            draw, seed = self._draw()
+            first, _ = self._trial([reference], draw, seed, Clock())
 
         precise = functools.cache(lambda: self._run_precisely(draw, seed))
         wanted = [number for number in self._case["sides"] if number > 0]
