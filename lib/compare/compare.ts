@@ -20,16 +20,17 @@ import { asPrinted, judgeExact } from "./precision.ts";
 import { settingsOf, settingsOfCase } from "./settings.ts";
 import { describeStragglers, findStragglers } from "./stragglers.ts";
 import { isTestable, triage } from "./triage.ts";
-import type {
-  CaseComparison,
-  CompareOptions,
-  Comparison,
-  Finding,
-  MeasuredCase,
-  Sets,
-  Settings,
-  Testable,
-  Verdict,
+import {
+  type CaseComparison,
+  type CompareOptions,
+  type Comparison,
+  type Finding,
+  isChange,
+  type MeasuredCase,
+  type Sets,
+  type Settings,
+  type Testable,
+  type Verdict,
 } from "./types.ts";
 
 /** One candidate's cases, before any is tested. */
@@ -183,7 +184,7 @@ function summarise(draft: Draft, comparisons: number, options: CompareOptions): 
     if (holdup) item.holdup = holdup;
     for (const part of slowLookingParts(item, pass)) part.holdup = item.holdup = "slow";
     const { code } = item.candidate?.result ?? {};
-    if (code && (code.differs || item.verdict === "slower" || item.verdict === "faster")) addNote(item, code.text);
+    if (code && (code.differs || isChange(item.verdict))) addNote(item, code.text);
   }
   const holdups = holdupsOf(cases, sets, pass);
   const counts = Object.fromEntries(VERDICTS.map((verdict) => [verdict, 0])) as Record<Verdict, number>;

@@ -10,6 +10,8 @@ const HARDWARE_SPECS = ["cpu info", "device"];
 const SIZE_SPECS = ["cpus", "cpu caches", "gpus"];
 /** One processor's clock varies with its load, so only a ratio above this suggests another machine. */
 const CLOCK_RATIO = 1.5;
+/** What `specs.txt` has in place of a fact. */
+const NO_FACT = /^(unknown|no rocm-smi|rocm info not available)$/;
 const PCI_ADDRESS = /[\da-f]{2}:[\da-f]{2}\.\d$/i;
 
 /** A line of `specs.txt` on which two sets disagree. */
@@ -28,6 +30,11 @@ export function specsOf(set: ResultSet): Map<string, string> {
       return colon > 0 && value !== "" && value !== "None" ? [[line.slice(0, colon).trim(), value]] : [];
     }),
   );
+}
+
+/** Those of them that could be found out. */
+export function knownSpecsOf(set: ResultSet): Map<string, string> {
+  return new Map([...specsOf(set)].filter(([, value]) => !NO_FACT.test(value)));
 }
 
 /** The machine facts that both sets state, and state differently. */

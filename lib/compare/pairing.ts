@@ -1,7 +1,7 @@
 import { differenceOf, isNamedAlike, matchCases } from "../core/case_matching.ts";
 import { groupBy, zip } from "../core/collections.ts";
 import { inUnitOf } from "../core/figures.ts";
-import type { CaseResult, Observation } from "../core/result_set.ts";
+import type { CaseResult, Observation, ResultSet } from "../core/result_set.ts";
 import type { CompareOptions, Side } from "./types.ts";
 
 /** One case on both sides, or on the one side that has it. */
@@ -132,4 +132,12 @@ export function pairSides(reference: Side, candidate: Side): PairedValues {
     { positions: reference.observations, values: reference.values },
     { positions: candidate.observations, values: candidate.values },
   );
+}
+
+/** The formats whose cases are named after what was run. The others name the problem, such as a matrix's size. */
+const NAMED_BY_PROGRAM = [undefined, "table", "hyperfine", "google-benchmark", "pytest-benchmark", "rocprof", "nsys"];
+
+/** Two commands timed alone are meant to be compared. Two problems of different sizes are not. */
+export function isLoneCommand({ kind, format, cases }: ResultSet): boolean {
+  return kind === "other" && cases.length === 1 && NAMED_BY_PROGRAM.includes(format);
 }

@@ -1,5 +1,5 @@
 // Sorts out the cases that have no change to judge: unmatched, failed or skipped.
-import { describeCause } from "../core/causes.ts";
+import { describeCause, firstFailure, withLog } from "../core/causes.ts";
 import { groupBy } from "../core/collections.ts";
 import { labelKernels } from "../core/kernel_names/labels.ts";
 import { isEmptied } from "../core/parts.ts";
@@ -23,7 +23,7 @@ function scaleOfPair(pair: Pair, sets: Sets): Scale {
 /** A side's first failure, and where and how often the side failed. */
 function failureOf(result: CaseResult | undefined, set: ResultSet): (Failure & { where: string })[] {
   const { failures = [] } = result ?? {};
-  const first = failures.find(({ status }) => status === "failed") ?? failures[0];
+  const first = firstFailure(failures);
   if (!result || !first) return [];
   const sound = countSound(result);
   const often = sound > 0 ? ` in ${failures.length} of ${failures.length + sound} processes` : "";
@@ -38,7 +38,7 @@ function describeFailures({ reference, candidate }: Pair, sets: Sets): string[] 
   return [...byCause].map(([why, alike]) => {
     const { status, log } = alike.at(-1) ?? {};
     const places = alike.map(({ where }) => where).join(" and ");
-    return `${status} in ${places} (${why}${log ? `; log: ${log}` : ""})`;
+    return `${status} in ${places} (${withLog(why, log)})`;
   });
 }
 

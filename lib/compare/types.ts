@@ -66,6 +66,10 @@ export type Sets = readonly [ResultSet, ResultSet];
 /** The first four judge a change. The others say why there is none to judge. */
 export type Verdict = "slower" | "faster" | "same" | "inconclusive" | "failed" | "skipped" | "unmatched";
 
+export function isChange(verdict: string | undefined): verdict is "slower" | "faster" {
+  return verdict === "slower" || verdict === "faster";
+}
+
 /** A speedup with its interval. Above 1 is better, whatever the unit. */
 export interface Speedup {
   speedup: number;

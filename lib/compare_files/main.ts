@@ -1,3 +1,4 @@
+import { isLoneCommand } from "../compare/pairing.ts";
 import { UserError } from "../core/errors.ts";
 import type { ResultSet } from "../core/result_set.ts";
 import { plural } from "../core/text.ts";
@@ -25,9 +26,6 @@ export interface CompareSettings {
   reports: ReportPaths;
 }
 
-/** The formats whose cases are named after what was run. The others name the problem, such as a matrix's size. */
-const NAMED_BY_PROGRAM = [undefined, "table", "hyperfine", "google-benchmark", "pytest-benchmark", "rocprof", "nsys"];
-
 /** Files of other programs make rounds by their number. What wavekit stored gets them from the script that ran it. */
 function adviseMoreRounds(sets: readonly ResultSet[]): string {
   if (sets.every(({ format }) => format === undefined)) {
@@ -49,11 +47,6 @@ function checkPairs(sources: readonly Source[]): void {
       `${plural(first.parts.length, "file")} and ${odd.argument} has ${odd.parts.length}. ` +
       "Leave out the files that have no partner, or --paired.",
   );
-}
-
-/** Two commands timed alone are meant to be compared. Two problems of different sizes are not. */
-function isLoneCommand({ kind, format, cases }: ResultSet): boolean {
-  return kind === "other" && cases.length === 1 && NAMED_BY_PROGRAM.includes(format);
 }
 
 function hasRounds({ cases }: ResultSet): boolean {

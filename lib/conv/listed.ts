@@ -1,3 +1,4 @@
+import { plural } from "../core/text.ts";
 import type { Command } from "./command_line.ts";
 import type { Direction } from "./problem.ts";
 
@@ -23,6 +24,10 @@ export interface Tally {
   noise: number;
   /** The first line that exports each variable. */
   exports?: Map<string, number>;
+}
+
+export function describeNoise({ noise }: Tally): string {
+  return noise > 0 ? ` (${plural(noise, "other line")} passed over)` : "";
 }
 
 // MIOpenDriver starts by printing its own command. In a saved terminal each run therefore stands twice.

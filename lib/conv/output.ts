@@ -5,13 +5,13 @@ import { printable, shorten, withoutColour } from "../core/text.ts";
 import type { Direction } from "./problem.ts";
 
 /** A positive number of milliseconds. */
-export function readTime(text: string | undefined): number | undefined {
+function readTime(text: string | undefined): number | undefined {
   const value = parseNumber(text ?? "") ?? 0;
   return value > 0 ? value : undefined;
 }
 
 /** A process's output, in which to look for lines. */
-export class Printed {
+class Printed {
   readonly text: string;
 
   constructor({ stdout: all, stderr, signal }: ProcessResult) {
@@ -36,22 +36,22 @@ export class Printed {
 }
 
 /** The failure of the first cause for which a line was found. */
-export function firstFault(lines: Readonly<Record<string, string | undefined>>): Outcome | undefined {
+function firstFault(lines: Readonly<Record<string, string | undefined>>): Outcome | undefined {
   for (const [cause, line] of Object.entries(lines)) if (line) return failure(cause, line);
   return undefined;
 }
 
 /** The failure of a process that never ran, or ran out of time. */
-export function cutOff(result: ProcessResult): Outcome | undefined {
+function cutOff(result: ProcessResult): Outcome | undefined {
   return result.notStarted || result.timedOut ? processFailure(result) : undefined;
 }
 
 /** A wrapper script reports its program's signal as 128 and its number. */
-export function wasKilled({ signal, code }: ProcessResult): boolean {
+function wasKilled({ signal, code }: ProcessResult): boolean {
   return signal !== undefined || (code > 128 && code <= 192);
 }
 
-export function withoutTime(result: ProcessResult): Outcome {
+function withoutTime(result: ProcessResult): Outcome {
   const ending = processFailure(result)?.detail;
   if (ending !== undefined) return failure(wasKilled(result) ? "crash" : "no_time", ending);
   const said = lastWords(result);

@@ -18,6 +18,10 @@ interface Identity<Case> {
 /** A key that stands in a name, as `m=4096`. */
 export const KEY_WORD = /(?<=^|\s)([A-Za-z_][\w.-]*)=(\S*)/g;
 
+export function keysInName(name: string): [key: string, value: string][] {
+  return Array.from(name.matchAll(KEY_WORD), ([, key = "", value = ""]) => [key, value]);
+}
+
 /** `M` is `m`, unless the case has both. */
 function valuesOf(entries: readonly (readonly [string, string])[]): Values {
   const folded = new Map(entries.map(([key, value]) => [key.toLowerCase(), normalValue(value)]));
@@ -26,11 +30,10 @@ function valuesOf(entries: readonly (readonly [string, string])[]): Values {
 
 function identityOf<Case extends CaseName>(item: Case, text: string = item.stem ?? item.name): Identity<Case> {
   const { keys, settings } = item;
-  const inText = [...text.matchAll(KEY_WORD)].map(([, key = "", value = ""]) => [key, value] as const);
   return {
     item,
     stem: text.replace(KEY_WORD, "").replace(/\s+/g, " ").trim(),
-    keys: valuesOf([...inText, ...Object.entries(keys ?? {})]),
+    keys: valuesOf([...keysInName(text), ...Object.entries(keys ?? {})]),
     settings: valuesOf(Object.entries(settings ?? {})),
     isBare: keys === undefined && settings === undefined,
   };
@@ -168,8 +171,7 @@ export interface Difference {
 }
 
 function entriesOf({ name, stem = name, keys, settings }: CaseName): [string, string][] {
-  const inText = [...stem.matchAll(KEY_WORD)].map(([, key = "", value = ""]): [string, string] => [key, value]);
-  return [...inText, ...Object.entries({ ...settings, ...keys })];
+  return [...keysInName(stem), ...Object.entries({ ...settings, ...keys })];
 }
 
 export function differenceOf(first: CaseName, second: CaseName): Difference {

@@ -21,3 +21,13 @@ export function describeCause({ cause = "failed", detail }: { cause?: string; de
   if (!detail) return words;
   return detail.startsWith(`${words} `) ? detail : `${words}: ${detail}`;
 }
+
+/** The failure to tell of: one that failed comes before one that was skipped. */
+export function firstFailure<T extends { status: string }>(failures: readonly T[]): T | undefined {
+  return failures.find(({ status }) => status === "failed") ?? failures[0];
+}
+
+/** A failure's words, and where its log is. */
+export function withLog(text: string, log: string | undefined): string {
+  return log ? `${text}; log: ${log}` : text;
+}

@@ -39,3 +39,7 @@ export function formatTable(columns: readonly Column[], rows: readonly (readonly
   };
   return cells.map((row) => row.map(pad).join("  ").trimEnd());
 }
+
+export function right(title: string): { title: string; align: "right" } {
+  return { title, align: "right" };
+}

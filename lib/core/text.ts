@@ -64,3 +64,8 @@ export function patternOfNames(names: readonly string[]): string {
   const literals = names.map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
   return `^(${literals.join("|")})$`;
 }
+
+/** A commit's hash as reports and folder names give it. */
+export function shortHash(commit: string): string {
+  return commit.slice(0, 12);
+}

@@ -27,6 +27,12 @@ export function isFolder(path: string): boolean {
   return path !== "-" && (statOf(path)?.isDirectory ?? false);
 }
 
+/** What two names of one file have in common. */
+export function identityOfFile(path: string): string {
+  const info = path === "-" ? undefined : statOf(path);
+  return info ? `${info.dev} ${info.ino}` : path;
+}
+
 /** The names that are not hidden, with 2 before 10. */
 function namesIn(folder: string): string[] {
   const padded = (name: string): string => name.replace(/\d+/g, (digits) => digits.padStart(20, "0"));
@@ -112,8 +118,8 @@ function filesOf(part: string, subjects: readonly Subject[]): string[] {
 export function findSource(argument: string, subjects: readonly Subject[]): Source {
   const parts = expand(argument, subjects);
   if (parts.length === 0) throw new UserError(`${argument} names no file. Check the name.`);
-  const places = parts.map((path) => statOf(path)).map((info, i) => info ? `${info.dev} ${info.ino}` : parts[i]);
-  const twice = parts.find((_, i) => places.indexOf(places[i]) < i);
+  const places = parts.map(identityOfFile);
+  const twice = parts.find((_, i) => places.indexOf(places[i] ?? "") < i);
   if (twice) {
     throw new UserError(
       `${argument} names ${inputName(twice)} twice, which would pass for two processes. Name it once.`,

@@ -1,4 +1,5 @@
 // What differs between two builds of a kernel. It states facts, and does not guess which of them cost time.
+import { withCommas } from "../core/numbers.ts";
 import type { Facts } from "./facts.ts";
 import { type Occupancy, occupancyOf } from "./occupancy.ts";
 
@@ -15,21 +16,17 @@ export interface Change {
   text: string;
 }
 
-function count(value: number): string {
-  return String(value).replace(/\B(?=(\d{3})+$)/g, ",");
-}
-
 export function percentOf({ warps, mostWarps }: Occupancy): string {
   return `${Math.round(100 * warps / mostWarps)}%`;
 }
 
 function fromTo(before: number | undefined, after: number | undefined, what: string): string[] {
   if (before === undefined || after === undefined || before === after) return [];
-  return [`${count(before)} to ${count(after)} ${what}`];
+  return [`${withCommas(before)} to ${withCommas(after)} ${what}`];
 }
 
 function spilled(before: number | undefined, after: number | undefined, what: string): string[] {
-  return before === 0 && after ? [`${count(after)} ${what} spilled`] : fromTo(before, after, `${what} spilled`);
+  return before === 0 && after ? [`${withCommas(after)} ${what} spilled`] : fromTo(before, after, `${what} spilled`);
 }
 
 /** Whether it spills, where that is known. */

@@ -1,14 +1,13 @@
 // Files on the disk as sources. It needs none of the readers, so a benchmark without GPU code never loads them.
 import { join } from "node:path";
 import { attempt } from "../system/file_errors.ts";
-import { listFolder, statOf } from "../system/files.ts";
+import { listFolder, statOf, withFile } from "../system/files.ts";
 import { Damage, type Source } from "./formats/source.ts";
 
 /** Opens the file for each read, so that a kernel can come back for its code while thousands of files are known. */
 export function fileSource(path: string, size: number): Source {
   function read(offset: number, length: number): Uint8Array {
-    const file = Deno.openSync(path);
-    try {
+    return withFile(Deno.openSync(path), (file) => {
       const bytes = new Uint8Array(length);
       file.seekSync(offset, Deno.SeekMode.Start);
       for (let filled = 0; filled < length;) {
@@ -17,9 +16,7 @@ export function fileSource(path: string, size: number): Source {
         filled += count;
       }
       return bytes;
-    } finally {
-      file.close();
-    }
+    });
   }
   return { size, read: (offset, length) => attempt("read", path, () => read(offset, length)) };
 }

@@ -1,10 +1,10 @@
 // How much of a multiprocessor a kernel can fill. bench/why.ts holds this to CUDA's calculator and to LLVM.
+import { mostLdsOf, type Processor, PROCESSORS, roundUp } from "../asm/processors.ts";
 import { occupancyOf as wavesByRegisters } from "../asm/review.ts";
-import { type Processor, PROCESSORS, roundUp } from "../asm/processors.ts";
 import type { Facts } from "./facts.ts";
 
 /** A block's size where neither the kernel nor the user gives one. */
-export const USUAL_THREADS = 256;
+const USUAL_THREADS = 256;
 const MOST_THREADS = 1024;
 const WARP = 32;
 const KIB = 1024;
@@ -42,9 +42,6 @@ const MULTIPROCESSORS: readonly (readonly [versions: readonly number[], Multipro
   [[120, 121], { warps: 48, blocks: 24, sharedKib: 100, barriers: 24 }],
 ];
 
-/** The LDS of a compute unit, where it is not 64 KiB. */
-const LDS_KIB: Readonly<Record<string, number>> = { gfx950: 160, gfx1250: 320, gfx1251: 320 };
-
 /** Of equal limits, the first is named. */
 function tightest(limits: readonly (readonly [Limit, number])[], mostWarps: number, threads: number): Occupancy {
   const [limitedBy, warps] = limits.reduce((least, limit) => limit[1] < least[1] ? limit : least);
@@ -70,7 +67,7 @@ function onNvidia({ registers, sharedBytes, barriers, target }: Facts, threads: 
 function onAmd(facts: Facts, processor: Processor, threads: number): Occupancy {
   const { registers, allocatedRegisters = 0, scalarRegisters = 0, sharedBytes, waveSize = 64 } = facts;
   // From gfx10 on, a compute unit has two SIMDs, and a work-group processor two compute units. gfx1250 has neither.
-  const isPaired = processor.waveSize === 32 && !(processor.name in LDS_KIB);
+  const isPaired = processor.waveSize === 32 && !processor.name.startsWith("gfx125");
   const units = isPaired && facts.usesWgp ? 2 : 1;
   const simds = isPaired ? 2 * units : 4;
   const waves = Math.ceil(threads / waveSize);
@@ -83,7 +80,7 @@ function onAmd(facts: Facts, processor: Processor, threads: number): Occupancy {
   const limits: [Limit, number][] = [
     ["block size", perSimd(Math.min(barriers, processor.maxWaves * simds / waves))],
     ["registers", byRegisters(registers, 0)],
-    ["shared memory", perSimd(units * (LDS_KIB[processor.name] ?? 64) * KIB / sharedBytes)],
+    ["shared memory", perSimd(units * mostLdsOf(processor) / sharedBytes)],
     ["scalar registers", byRegisters(0, scalarRegisters)],
     ["registers", byRegisters(allocatedRegisters, 0)],
   ];

@@ -105,10 +105,6 @@ export function group(...blocks: Block[]): Group {
   return { kind: "group", blocks };
 }
 
-export function right(title: string): Column {
-  return { title, align: "right" };
-}
-
 export function tableOf(columns: readonly Column[], rows: readonly (readonly string[])[]): Table {
   return { kind: "table", columns, rows: rows.map((cells) => ({ cells })) };
 }

@@ -1,8 +1,8 @@
 // What was judged. Every report ends with it, whichever judge made the rest.
-import { specsOf } from "../compare/machines.ts";
+import { knownSpecsOf } from "../compare/machines.ts";
 import { distinct } from "../core/collections.ts";
 import type { ResultSet } from "../core/result_set.ts";
-import { listSome, shorten } from "../core/text.ts";
+import { listSome, shorten, shortHash } from "../core/text.ts";
 import { VERSION } from "../core/version.ts";
 import { joinConcealed } from "../core/words.ts";
 import type { Block } from "./blocks.ts";
@@ -21,15 +21,8 @@ export interface Judged {
   rules: string[];
 }
 
-/** What `specs.txt` has in place of a fact. */
-const NO_FACT = /^(unknown|no rocm-smi)$/;
 const MOST_LISTED = 8;
 const MOST_LETTERS = 1000;
-
-function factOf(set: ResultSet, name: string): string | undefined {
-  const value = specsOf(set).get(name);
-  return NO_FACT.test(value ?? "") ? undefined : value;
-}
 
 /** What a set's processes tell of where they ran. Under Slurm, that is all there is. */
 function placesOf({ cases }: ResultSet, key: "host" | "gpu"): string[] {
@@ -39,8 +32,8 @@ function placesOf({ cases }: ResultSet, key: "host" | "gpu"): string[] {
 }
 
 function machinesOf(set: ResultSet): string[] {
-  const host = factOf(set, "hostname");
-  const cpu = factOf(set, "cpu info");
+  const host = knownSpecsOf(set).get("hostname");
+  const cpu = knownSpecsOf(set).get("cpu info");
   const described = host && cpu ? `${host} (${cpu})` : host ?? cpu;
   return described ? [described] : placesOf(set, "host");
 }
@@ -56,14 +49,14 @@ export function judgedOf(sets: readonly ResultSet[], command?: readonly string[]
     benchmarks: distinct(sets.flatMap(({ benchmarks = [] }) => benchmarks)),
     commits: sets.flatMap(({ label, commit }) => commit === undefined ? [] : { side: label, commit }),
     machines: distinct(sets.flatMap(machinesOf)),
-    gpus: distinct(sets.flatMap((set) => factOf(set, "device") ?? placesOf(set, "gpu"))),
+    gpus: distinct(sets.flatMap((set) => knownSpecsOf(set).get("device") ?? placesOf(set, "gpu"))),
     rules: distinct(sets.flatMap(({ cases }) => cases.map(({ rule }) => describeRule(rule)))),
   };
 }
 
 function sentencesOf({ wavekit, commands, benchmarks, commits, machines, gpus, rules }: Judged): string[] {
   const facts = {
-    Commits: commits.map(({ side, commit }) => `${side} at ${commit.slice(0, 12)}`),
+    Commits: commits.map(({ side, commit }) => `${side} at ${shortHash(commit)}`),
     Benchmark: benchmarks,
     Applied: rules,
     Machine: machines,

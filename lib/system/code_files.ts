@@ -1,9 +1,9 @@
 // Finds the files whose code a command runs: its program, the scripts and libraries among its arguments, and what they
 // link to or import from their project. Data files are left out, since a benchmark may write to them.
 import { dirname, resolve } from "node:path";
-import { listFolder, readChunks, statOf } from "./files.ts";
+import { readChunks } from "./files.ts";
 import { findImports } from "./imports.ts";
-import { ifAllowed, textOf } from "./peek.ts";
+import { ifAllowed, infoOf, namesIn, textOf } from "./peek.ts";
 import { findProgram } from "./programs.ts";
 import { editablePaths, findPythons, PYTHON, siteFolders } from "./python_packages.ts";
 
@@ -79,7 +79,7 @@ export class CodeFinder {
   #isIn(folder: string, name: string): boolean {
     let names = this.#folders.get(folder);
     if (!names) {
-      names = new Set(ifAllowed(() => listFolder(folder)));
+      names = new Set(namesIn(folder));
       this.#folders.set(folder, names);
     }
     return names.has(name);
@@ -89,7 +89,7 @@ export class CodeFinder {
   #isOnPath(name: string): boolean {
     if (!this.#onPath) {
       const folders = (Deno.env.get("PATH") ?? "").split(":").filter((folder) => !SYSTEM_PROGRAM.test(`${folder}/`));
-      this.#onPath = new Set(folders.flatMap((folder) => ifAllowed(() => listFolder(folder)) ?? []));
+      this.#onPath = new Set(folders.flatMap(namesIn));
     }
     return this.#onPath.has(name);
   }
@@ -105,7 +105,7 @@ export class CodeFinder {
     const known = this.#found.get(key);
     if (known) return known;
     const path = resolve(cwd, word);
-    const info = ifAllowed(() => statOf(path));
+    const info = infoOf(path);
     const isCode = info?.isFile && (isRun || CODE_ENDING.test(word) || isProgram(path, info));
     const files = isCode ? this.#withLibraries(path, command) : [];
     this.#found.set(key, files);

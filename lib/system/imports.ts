@@ -16,7 +16,7 @@ function isFile(path: string): boolean {
 }
 
 /** The modules that Python code may import. A relative one keeps its dots. */
-export function importedNames(text: string): string[] {
+function importedNames(text: string): string[] {
   const stated = [...text.matchAll(PYTHON_IMPORT)].flatMap(([, from, list = ""]) => {
     const items = list.replace(/#.*/g, "").split(",").flatMap((item) => /[\w.]+/.exec(item)?.[0] ?? []);
     if (from === undefined) return items;

@@ -1,17 +1,18 @@
 // Reads the sets of a history one at a time, and keeps only their figures.
 import { describeIdleRules, ruleApplier, withUngatedParts } from "../compare/case_rules.ts";
+import { isLoneCommand } from "../compare/pairing.ts";
 import { asOneCase, type History, HistoryBuilder, sortedByDate, timeOf } from "../compare/trend/history.ts";
 import type { CaseRule } from "../core/case_rule.ts";
 import { UserError } from "../core/errors.ts";
 import { isRecord, isText } from "../core/json.ts";
 import type { ResultSet } from "../core/result_set.ts";
 import { listSome, plural, printable, quoted } from "../core/text.ts";
-import type { Source } from "../experiment/result_files.ts";
+import { identityOfFile, type Source } from "../experiment/result_files.ts";
 import { readSource } from "../experiment/result_sources.ts";
 import { filterCases, filterSets } from "../experiment/selection.ts";
 import type { ReadOptions } from "../results/formats/reader.ts";
 import { SUBJECTS } from "../subjects/readers.ts";
-import { inputName, statOf } from "../system/files.ts";
+import { inputName } from "../system/files.ts";
 import { note } from "../system/terminal.ts";
 
 export interface HistoryOptions {
@@ -42,8 +43,7 @@ function refuseRepeats(sources: readonly Source[]): void {
   const namedBy = new Map<string, Source>();
   for (const source of sources) {
     for (const path of source.parts) {
-      const info = path === "-" ? undefined : statOf(path);
-      const identity = info ? `${info.dev} ${info.ino}` : path;
+      const identity = identityOfFile(path);
       const earlier = namedBy.get(identity);
       if (earlier) {
         const names = [earlier, source].map(({ argument }) => inputName(argument)).join(" and ");
@@ -101,7 +101,7 @@ export async function readHistory(sources: readonly Source[], options: HistoryOp
     const bisectFlags = chosen === sides.at(-1) ? storedBisectFlags(chosen) : undefined;
     const cases = withUngatedParts(chosen.cases.map(ruleApplier(caseRules ?? chosen.caseRules ?? [])));
     const set = { ...chosen, cases, label: name, bisectFlags };
-    allAreLoneCommands &&= set.kind === "other" && set.cases.length === 1;
+    allAreLoneCommands &&= isLoneCommand(set);
     if (order === "date") checkDate(set);
     if (!newest || order !== "date" || timeOf(set) >= timeOf(newest)) newest = set;
     for (const warning of set.warnings ?? []) warnings.add(warning);

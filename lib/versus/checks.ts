@@ -1,5 +1,6 @@
 // `versus --check`: each side's test, and the findings where one fails.
 import { join } from "node:path";
+import { withLog } from "../core/causes.ts";
 import { distinct } from "../core/collections.ts";
 import { UserError } from "../core/errors.ts";
 import type { ResultSet } from "../core/result_set.ts";
@@ -60,7 +61,7 @@ export async function runChecks(
 
 /** The findings of a run that times nothing, since a side is wrong. No rule excuses that, and no check's time counts. */
 export function judgeFailedChecks(sets: readonly ResultSet[], failures: ReadonlyMap<string, CheckFailure>): Findings {
-  const lines = [...failures].map(([side, { detail, log }]) => `${side}: ${detail}${log ? `; log: ${log}` : ""}`);
+  const lines = [...failures].map(([side, { detail, log }]) => withLog(`${side}: ${detail}`, log));
   const text = `${listSome([...failures.keys()])} failed --check, so nothing was timed`;
   const blocks = [{ kind: "banner", tone: "failed", title: "FAILS", text } as const, ...paragraphs(lines)];
   const sides = sets.map(({ label }) => ({ side: label, passed: !failures.has(label), ...failures.get(label) }));

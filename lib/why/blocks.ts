@@ -1,10 +1,11 @@
 // A review in words and tables.
 import type { Verdict } from "../compare/types.ts";
+import { right } from "../core/table.ts";
 import { plural } from "../core/text.ts";
 import { percentOf } from "../kernels/change.ts";
 import type { Kernel } from "../kernels/facts.ts";
 import type { Occupancy } from "../kernels/occupancy.ts";
-import { type Banner, type Block, group, type Medium, paragraphs, right, type Row } from "../report/blocks.ts";
+import { type Banner, type Block, group, type Medium, paragraphs, type Row } from "../report/blocks.ts";
 import { NO_ANSWER_TITLE } from "../report/no_answer.ts";
 import { MOST_DETAILED, type Outcome, OUTCOMES, type Review, type ReviewedKernel, sidesOf } from "./review.ts";
 

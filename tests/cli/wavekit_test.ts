@@ -4,8 +4,8 @@ import { dirname, join } from "node:path";
 import { listScripts } from "../../tools/delivery/project.ts";
 import { oneTag } from "../support/fft_runs.ts";
 import { read, ROOT, run, runScript, scriptArgv, scriptPath, test, writeFiles } from "../support/harness.ts";
-import { SUBCOMMANDS, succeed } from "../support/project.ts";
 import { resultsIn } from "../support/journals.ts";
+import { SUBCOMMANDS, succeed } from "../support/project.ts";
 
 /** A PATH with Deno and the system's programs, but none of ours. */
 const env = { PATH: `${dirname(Deno.execPath())}:/usr/bin:/bin` };
@@ -95,7 +95,9 @@ test("kernel_swap can check and benchmark with wavekit though it is not on the P
   writeFiles(folder, { "kernels/k.cuh": "old", "kernels_new/k.cuh": "new" });
   const build = ["--build", "cp kernels/k.cuh made", "--artifact", "made"];
   const commands = ["--check", "wavekit --version", "--bench", "wavekit --version", "--rounds", 1];
-  const { code, stdout, stderr } = await wavekit(folder, "kernel_swap", "new", ...build, ...commands);
+  // On a busy machine, the wall time of one process can look like a change.
+  const wide = ["--threshold", "1000%"];
+  const { code, stdout, stderr } = await wavekit(folder, "kernel_swap", "new", ...build, ...commands, ...wide);
   assert.equal(code, 0, stdout + stderr);
   assert.match(stdout, /^\S+ +new +[\d.]+ m?s /m);
 });

@@ -120,6 +120,16 @@ test("a command that was timed alone is followed though its path changes each ni
   assert.deepEqual(changes.map(({ name, at }) => [name, at]), [["build-11/bench", 9]]);
 });
 
+test("one problem that was given another size has not changed", async (cwd) => {
+  const nightOf = (time, night) =>
+    `Problem,Provider,OperationKind,Operation,Disposition,Status,m,Runtime\n1,CUTLASS,gemm,a,passed,success,${
+      night < 9 ? 64 : 128
+    },${time}\n`;
+  writeFiles(cwd, Object.fromEntries(SLOWED.map((time, night) => [NIGHTS[night], nightOf(time, night)])));
+  const { changes } = JSON.parse((await runScript("trend", [...NIGHTS, "--json", "-"], { cwd })).stdout);
+  assert.deepEqual(changes, []);
+});
+
 test("bad input gives one clear message and status 2", async (cwd) => {
   writeJournals(cwd);
   writeFiles(cwd, { "a.csv": "case,value,unit\na,1,ms\n", "b.csv": "case,value,unit\nb,1,ms\nc,1,ms\n" });

@@ -1,5 +1,5 @@
 import { formatPlace } from "../../core/errors.ts";
-import { type Column, formatTable } from "../../core/table.ts";
+import { formatTable, right } from "../../core/table.ts";
 import { joinLines, listSome, plural, printable } from "../../core/text.ts";
 import { type Edit, LF, textOf } from "../bytes.ts";
 import { editsOf } from "../edits.ts";
@@ -52,8 +52,6 @@ function spillsOf(records: readonly FunctionRecord[]): { function: string; vgprs
     sgprs: record.sgpr_spill_count,
   }));
 }
-
-const right = (title: string): Column => ({ title, align: "right" });
 
 function leafNote({ skipped, callsNothing }: KernelReview): string {
   if (skipped) return "calls nothing: left as it is";

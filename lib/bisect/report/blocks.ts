@@ -2,9 +2,10 @@ import { directionByLimit, unjudgedOf } from "../../compare/bisect/reading.ts";
 import type { Bisection, Culprit, OpenRange, SoughtChange, Step } from "../../compare/bisect/types.ts";
 import type { CaseComparison, Comparison } from "../../compare/types.ts";
 import { groupBy } from "../../core/collections.ts";
-import { listSome, plural, quoted, shorten } from "../../core/text.ts";
+import { right } from "../../core/table.ts";
+import { listSome, plural, quoted, shorten, shortHash } from "../../core/text.ts";
 import { formatPercent } from "../../core/units.ts";
-import { type Banner, type Block, group, heading, paragraphs, right, tableOf } from "../../report/blocks.ts";
+import { type Banner, type Block, group, heading, paragraphs, tableOf } from "../../report/blocks.ts";
 import type { Holdup } from "../../report/findings.ts";
 import { holdupBlocks, noAnswerBanner } from "../../report/no_answer.ts";
 import { describeHoldup } from "../../report/pairs/holdups.ts";
@@ -22,12 +23,8 @@ const MOST_ROWS = 20;
 /** Beyond this, a share is more than noise above the whole. */
 const OVERSHOOT = 1.5;
 
-function short(commit: string): string {
-  return commit.slice(0, 12);
-}
-
 function titleOf(commit: string, { messages }: BisectionContext): string {
-  return `${short(commit)} ${shorten(messages.get(commit) ?? "", 80)}`;
+  return `${shortHash(commit)} ${shorten(messages.get(commit) ?? "", 80)}`;
 }
 
 /** As `describeChange`, but the time limit counts as slow. */
@@ -46,7 +43,7 @@ export function describeSought({ changed, lead, direction }: SoughtChange): stri
 
 /** The line of progress after a step. */
 export function describeStep(step: Step): string {
-  const name = short(step.commit);
+  const name = shortHash(step.commit);
   if (step.verdict === "skipped") return `Stepping around ${name}, which ${step.detail}.`;
   if ("pastLimit" in step && step.pastLimit) return `${name} passes the time limit, and so is ${step.verdict}.`;
   return `${name} is ${step.verdict} after ${plural(step.rounds, "round")}.`;
@@ -83,7 +80,7 @@ function remarksOn({ share, rest, cases }: Culprit, { direction }: SoughtChange)
   const remarks = [`It explains ${formatPercent(share, 0)} of the ${change} between the ends.`];
   if (share > OVERSHOOT) remarks.push("So other commits work the other way.");
   for (const { good, bad } of rest) {
-    remarks.push(`More of it lies in the range ${short(good)} ${short(bad)}. Bisect that too.`);
+    remarks.push(`More of it lies in the range ${shortHash(good)} ${shortHash(bad)}. Bisect that too.`);
   }
   const others = cases.filter(({ verdict }) => verdict !== direction).map(({ label }) => quoted(label));
   if (others.length > 0) remarks.push(`It was not found to change ${listSome(others)}. Bisect again with --filter.`);
@@ -93,7 +90,7 @@ function remarksOn({ share, rest, cases }: Culprit, { direction }: SoughtChange)
 /** The answer of a search, in a line. */
 export function bannerOfAnswer(answer: Culprit | OpenRange, { lead, direction }: SoughtChange): Banner {
   if (answer.kind === "found") {
-    const text = `${short(answer.commit)} makes ${quoted(answer.lead.label)} ${describeLead(answer.lead)}.`;
+    const text = `${shortHash(answer.commit)} makes ${quoted(answer.lead.label)} ${describeLead(answer.lead)}.`;
     return { kind: "banner", tone: direction, title: "FOUND", text };
   }
   const text = `${quoted(lead.label)} is ${describeLead(lead)}, and no single commit can be named.`;
@@ -182,7 +179,7 @@ export function blocksOfSearch(search: Extract<Bisection, { kind: "searched" }>,
   const { answer, steps } = search;
   const blocks = answer.kind === "found" ? culpritBlocks(answer, search, context) : openBlocks(answer, search, context);
   const reverted = search.reverted.map(({ commit, goneAt }) =>
-    `${titleOf(commit, context)} made such a change too, but that is gone by ${short(goneAt)}.`
+    `${titleOf(commit, context)} made such a change too, but that is gone by ${shortHash(goneAt)}.`
   );
   return [...blocks, ...paragraphs(reverted), ...stepBlocks(steps, context)];
 }

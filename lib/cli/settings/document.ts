@@ -1,6 +1,6 @@
 // A settings file as keys with their lines. Every value is text as it was written, so `1.50` stays `1.50`.
 import { inputError, type Place, type UserError } from "../../core/errors.ts";
-import { isRecord } from "../../core/json.ts";
+import { fieldsOf, isRecord } from "../../core/json.ts";
 import { suggest } from "../../core/suggest.ts";
 import { quoted } from "../../core/text.ts";
 import { parseYaml } from "../../core/yaml.ts";
@@ -37,7 +37,7 @@ export function unknownKey({ key, place }: Item, what: string, known: readonly s
 function itemFinder(text: string, file: string, start: number, lead: string): (mapping: unknown) => Item[] {
   let from = start;
   return (mapping) =>
-    Object.entries(isRecord(mapping) ? mapping : {}).map(([key, value]) => {
+    Object.entries(fieldsOf(mapping)).map(([key, value]) => {
       const pattern = new RegExp(`(?<=${lead}["']?)${key.replace(/[^\w]/g, "\\$&")}["']? *:`, "gm");
       pattern.lastIndex = from;
       if (pattern.test(text)) from = pattern.lastIndex;

@@ -2,12 +2,13 @@
 import { wordsOfCause } from "../../core/causes.ts";
 import { UserError } from "../../core/errors.ts";
 import type { CaseResult, ResultSet } from "../../core/result_set.ts";
+import { shortHash } from "../../core/text.ts";
 import { isGated } from "../case_rules.ts";
 import { compareSets } from "../compare.ts";
 import { DEFAULT_SIGNIFICANCE } from "../limits.ts";
 import { aboveZero } from "../precision.ts";
 import { stoppingRuleOf } from "../stopping.ts";
-import type { CaseComparison, CompareOptions, Comparison } from "../types.ts";
+import { type CaseComparison, type CompareOptions, type Comparison, isChange } from "../types.ts";
 import { likenessOf, withoutFailedRounds } from "./likeness.ts";
 import type { Broken, Direction, SoughtChange, Step } from "./types.ts";
 
@@ -84,7 +85,7 @@ export function soughtChangeOf(ends: Comparison, wanted?: Direction): SoughtChan
 export function unjudgedOf({ cases }: Comparison): CaseComparison[] {
   return cases.filter(isGated).filter((item) => {
     const { verdict, reference } = item;
-    if (verdict === "same" || verdict === "slower" || verdict === "faster" || directionByLimit(item)) return false;
+    if (verdict === "same" || isChange(verdict) || directionByLimit(item)) return false;
     return reference?.centre !== undefined || passesLimit(reference?.result);
   });
 }
@@ -106,7 +107,7 @@ export function findFault(set: ResultSet, id?: string): string | undefined {
 /** A commit that ran before has stopped doing so. The fault is not the commit's, so it is not stepped around. */
 export function lostCommit({ commit, detail }: Broken): UserError {
   return new UserError(
-    `${commit.slice(0, 12)} ran before, but now ${detail}. Mend that, and go on with --resume --retry-failed.`,
+    `${shortHash(commit)} ran before, but now ${detail}. Mend that, and go on with --resume --retry-failed.`,
   );
 }
 

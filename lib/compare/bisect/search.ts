@@ -2,6 +2,7 @@
 // merge, goes on along the merged branch. A branch is judged between its own ends, since it may lack changes of speed
 // that the main line had meanwhile.
 import { UserError } from "../../core/errors.ts";
+import { shortHash } from "../../core/text.ts";
 import { compareSets } from "../compare.ts";
 import type { CaseComparison, Comparison } from "../types.ts";
 import { currentEnds, narrowed, nextCommit, rangeOf } from "./choice.ts";
@@ -217,7 +218,7 @@ async function compareEnds({ good, bad }: Range, space: SearchSpace, { compare }
   }
   if (timed.kind === "broken") {
     const name = timed.commit === good ? "GOOD" : "BAD";
-    throw new UserError(`${name}, ${timed.commit.slice(0, 12)}, ${timed.detail}. Both ends must build and run.`);
+    throw new UserError(`${name}, ${shortHash(timed.commit)}, ${timed.detail}. Both ends must build and run.`);
   }
   const [before, after] = timed.sets;
   if (!before || !after) throw new RangeError("Cannot compare the ends: expected a set for each");

@@ -10,7 +10,15 @@ import { listSome, numberedNames, plural } from "../../core/text.ts";
 import { median } from "../../stats/summary.ts";
 import { summariseSide } from "../evidence.ts";
 import { SAME_WITHIN, TRIM } from "../limits.ts";
-import type { Breakdown, CaseComparison, MeasuredSide, PartChange, PartComparison, Settings } from "../types.ts";
+import {
+  type Breakdown,
+  type CaseComparison,
+  isChange,
+  type MeasuredSide,
+  type PartChange,
+  type PartComparison,
+  type Settings,
+} from "../types.ts";
 import { pairParts, type PartPair } from "./matching.ts";
 
 const LABEL_LETTERS = 76;
@@ -110,7 +118,7 @@ export function breakDown(
     const item: Omit<CaseComparison, "label"> = byName.get(name) ?? { ...alone, unit: "ms", higherIsBetter: false };
     const ms = [timeBefore(pair.sides[0]), timeAfter(pair.sides[1])] as const;
     const code = candidate.result.codeOfParts?.get(pair.name);
-    const isTold = code && (code.differs || item.verdict === "slower" || item.verdict === "faster");
+    const isTold = code && (code.differs || isChange(item.verdict));
     const note = [item.note, isTold ? code.text : describeRegisters(pair.sides)].filter(Boolean).join("; ") ||
       undefined;
     const label = (labels.get(pair.name) ?? name) + sizeKey(pair);

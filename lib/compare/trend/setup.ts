@@ -1,7 +1,7 @@
 // What a figure was measured on and how, and where that changed.
 import { distinct } from "../../core/collections.ts";
 import type { CaseResult, ResultSet } from "../../core/result_set.ts";
-import { specsOf } from "../machines.ts";
+import { knownSpecsOf } from "../machines.ts";
 
 /** Facts by name, such as `GPU model` or `timing`. A fact that is not known is absent. */
 export type Setup = Readonly<Record<string, string>>;
@@ -15,16 +15,15 @@ export interface SetupChange {
 
 const SPEC_NAMES: ReadonlyMap<string, string> = new Map([["device", "GPU model"], ["cpu info", "CPU"]]);
 const DRIVER_SPEC = /driver|^(rocm|cuda) version$/i;
-const UNKNOWN = /^(unknown|no rocm-smi|rocm info not available)$/;
 // How many figures on each side of a new value must agree, so that a pool of machines does not pass for a change.
 const STEADY_FIGURES = 5;
 
 /** The facts that hold for every case of a set. */
 export function setupOfSet(set: ResultSet): Setup {
   const facts: Record<string, string> = {};
-  for (const [name, value] of specsOf(set)) {
+  for (const [name, value] of knownSpecsOf(set)) {
     const fact = DRIVER_SPEC.test(name) ? name : SPEC_NAMES.get(name);
-    if (fact !== undefined && !UNKNOWN.test(value)) facts[fact] = value;
+    if (fact !== undefined) facts[fact] = value;
   }
   return facts;
 }

@@ -4,6 +4,7 @@ import type { RoundsSettings } from "../../experiment/run_settings.ts";
 import { inputName } from "../../system/files.ts";
 import { note } from "../../system/terminal.ts";
 import { type CkChoices, ckOptionsOf } from "../ck_flags.ts";
+import { describeNoise } from "../listed.ts";
 import { ConvError } from "../problem.ts";
 import { Remarks } from "../remarks.ts";
 import type { CsvFiles } from "./csv_files.ts";
@@ -33,13 +34,12 @@ export interface Batch extends CsvFiles {
 }
 
 function describePlan(list: ProblemList, cases: readonly BatchCase[], rounds: RoundsSettings): string {
-  const passedOver = list.noise > 0 ? ` (${plural(list.noise, "other line")} passed over)` : "";
   const inRound = cases.flatMap(({ jobs }) => jobs).length;
   const processes = rounds.kind === "auto"
     ? `${plural(inRound, "process", "processes")} in the first round`
     : plural(rounds.count * inRound, "process", "processes");
   const problems = plural(list.problems.length, "distinct problem");
-  return `${plural(list.commands, "command")}${passedOver}: ${problems}, ${processes}.`;
+  return `${plural(list.commands, "command")}${describeNoise(list)}: ${problems}, ${processes}.`;
 }
 
 /** Says what it refuses, and how many processes `rounds` will take. */

@@ -1,15 +1,14 @@
 // The tables of the summary: each side's ranking, and MIOpen against CK.
-import type { Comparison } from "../../compare/types.ts";
+import { type Comparison, isChange } from "../../compare/types.ts";
 import { wordsOfCause } from "../../core/causes.ts";
 import { groupBy } from "../../core/collections.ts";
 import { sum } from "../../core/numbers.ts";
 import type { ProcessRecord, Result } from "../../core/process_record.ts";
-import { formatTable } from "../../core/table.ts";
+import { formatTable, right } from "../../core/table.ts";
 import { joinLines, plural, printable } from "../../core/text.ts";
 import { formatMs, formatPercent } from "../../core/units.ts";
 import { type Gate, judgePairs, type PairFindings, withoutGate, withWorkUndone } from "../../experiment/judge_pairs.ts";
 import type { Measured } from "../../experiment/measure.ts";
-import { right } from "../../report/blocks.ts";
 import type { Findings } from "../../report/findings.ts";
 import { formatPairs } from "../../report/pairs/terminal.ts";
 import { standingResults } from "../../results/journal/standing.ts";
@@ -84,7 +83,7 @@ function formatNaive(costs: readonly Cost[], totalMs: number): string[] {
 }
 
 /** The problems by the sum of calls times time, then every use of a naive solver. */
-export function formatCosts(
+function formatCosts(
   cases: readonly BatchCase[],
   figures: CaseTimes,
   { csv, top }: { csv: string; top: number },
@@ -154,9 +153,9 @@ function headingOf(contests: readonly Contest[], totalMs: number): string {
 }
 
 /** Each convolution's time in MIOpen and in CK, by the time that moving it to CK would save the model. */
-export function formatCkTable(cases: readonly BatchCase[], options: CkTableOptions): string[] {
+function formatCkTable(cases: readonly BatchCase[], options: CkTableOptions): string[] {
   const { miopen, ck, comparison, top } = options;
-  const changed = comparison.cases.filter(({ verdict }) => verdict === "faster" || verdict === "slower");
+  const changed = comparison.cases.filter(({ verdict }) => isChange(verdict));
   const changedNames = new Set(changed.map(({ name }) => name));
   const contests = cases.filter(ck).map((item) => contestOf(item, options, changedNames.has(item.name)));
   contests.sort((a, b) => b.savedMs - a.savedMs || b.miopenMs - a.miopenMs);

@@ -6,7 +6,7 @@ import { note, print, printText, stdoutClosed, warn } from "../../system/termina
 import { readLineBlocks } from "../../system/text_files.ts";
 import { ckOptionsOf } from "../ck_flags.ts";
 import { readCommands } from "../command_list.ts";
-import type { Listed, Tally } from "../listed.ts";
+import { describeNoise, type Listed, type Tally } from "../listed.ts";
 import { DIRECTIONS } from "../problem.ts";
 import { Conversion, type ConversionOptions } from "./conversion.ts";
 import type { ConvertFileOptions } from "./flags.ts";
@@ -33,10 +33,6 @@ function conversionOptionsOf(options: ConvertFileOptions): ConversionOptions {
 function outputOf({ input, output }: ConvertFileOptions): string {
   if (output !== undefined) return output;
   return input === "-" ? "-" : `${input.replace(/(?<=[^/.])\.[^/.]*$/, "")}_ck_profiler.txt`;
-}
-
-function describeNoise({ noise }: Tally): string {
-  return noise > 0 ? ` (${plural(noise, "other line")} passed over)` : "";
 }
 
 function nothingConverted({ input, conversion, tally }: Scan): UserError {

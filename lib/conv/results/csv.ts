@@ -72,7 +72,7 @@ function columnName(cell: string): string {
 }
 
 /** The header's line, counted from 0, and the separator in it. */
-export function findBatchHeader(text: string): { index: number; delimiter: string } | undefined {
+function findBatchHeader(text: string): { index: number; delimiter: string } | undefined {
   for (const [index, line] of splitLines(text.slice(0, 2 ** 16)).slice(0, TITLE_ROWS).entries()) {
     for (const delimiter of [",", ";", "\t", "|"]) {
       const names = line.replaceAll('"', "").split(delimiter).map(columnName);
@@ -127,7 +127,7 @@ function numberReaders(
 }
 
 /** Reads our CSV or the original's five columns, also as spreadsheets save them. */
-export function parseBatchRows(text: string, file: string): ReadRow[] {
+function parseBatchRows(text: string, file: string): ReadRow[] {
   const found = findBatchHeader(text);
   const lines = splitLines(text);
   if (!found) throw inputError({ file }, "no header names `command` and `fwd_ms`", "Give a CSV from batch_exec");

@@ -1,6 +1,6 @@
 // A benchmark may print the value that its side was swept with, as `tile=32` under T=32. That names the side, and no case.
 import { type CaseName, normalValue } from "../case_keys.ts";
-import { KEY_WORD, matchCases } from "../case_matching.ts";
+import { KEY_WORD, keysInName, matchCases } from "../case_matching.ts";
 import { groupBy } from "../collections.ts";
 import type { Combination } from "./parameters.ts";
 
@@ -15,8 +15,7 @@ function stemOf({ name, stem = name }: CaseName): string {
 }
 
 function keysOf({ name, stem = name, keys }: CaseName): Map<string, string> {
-  const inStem = [...stem.matchAll(KEY_WORD)].map(([, key = "", value = ""]) => [key, value] as const);
-  return new Map([...inStem, ...Object.entries(keys ?? {})]);
+  return new Map([...keysInName(stem), ...Object.entries(keys ?? {})]);
 }
 
 /** The parameters whose value the key has in every case. A key that varies within a side is a true one. */

@@ -1,4 +1,5 @@
 import { UserError } from "../errors.ts";
+import { product } from "../numbers.ts";
 import { quoted } from "../text.ts";
 
 /** A name, and the values that it takes in turn. Values are text, even where they look like numbers. */
@@ -59,7 +60,7 @@ export function checkNames(parameters: readonly Parameter[], reserved: readonly 
 }
 
 export function countCombinations(parameters: readonly Parameter[]): number {
-  return parameters.reduce((count, { values }) => count * values.length, 1);
+  return product(parameters.map(({ values }) => values.length));
 }
 
 /** Every combination, the last parameter changing fastest. With no parameter there is one, which is empty. */

@@ -2,6 +2,7 @@ import { inputError, type Place } from "../../core/errors.ts";
 import { isRecord, parseJson } from "../../core/json.ts";
 import { checkLineLength, LIMITS } from "../../core/limits.ts";
 import { quoted, splitLines } from "../../core/text.ts";
+import { textOf } from "../../results/formats/reader.ts";
 import { makeTag, type Problem, type Transform } from "../problem.ts";
 import { formatToken, parseToken } from "../token.ts";
 import { type Complain, FieldReader, noSuchSuite, tooManyProblems } from "./fields.ts";
@@ -66,7 +67,6 @@ function tokensInComparison(text: string, file: string): ListedToken[] {
     if (!isRecord(comparison) || comparison.format !== "wavekit-comparison" || !Array.isArray(comparison.cases)) {
       throw inputError({ file }, "the JSON is not a comparison", "Write it with the --json of `compare`");
     }
-    const textOf = (value: unknown): string | undefined => typeof value === "string" ? value : undefined;
     return comparison.cases.filter(isRecord).map(({ name, verdict, group }) => (
       { token: textOf(name) ?? "", place: { file }, fate: textOf(verdict) ?? "", tag: textOf(group) }
     ));

@@ -1,5 +1,6 @@
 // AMD's metadata, which a code object holds as MessagePack and assembly as YAML. LLVM's AMDGPUUsage lists its keys.
-import { isRecord } from "../../core/json.ts";
+import { fieldsOf, isRecord } from "../../core/json.ts";
+import { product } from "../../core/numbers.ts";
 import type { Facts } from "../facts.ts";
 import { Damage } from "./source.ts";
 
@@ -22,7 +23,7 @@ function factsOfItem(item: unknown, target: string): Facts {
     spilledRegisters: count(".vgpr_spill_count", 0),
     spilledScalarRegisters: count(".sgpr_spill_count", 0),
     mostThreads: count(".max_flat_workgroup_size", 0) || undefined,
-    requiredThreads: Array.isArray(required) && required.reduce((product, side) => product * side, 1) || undefined,
+    requiredThreads: Array.isArray(required) && product(required) || undefined,
     waveSize,
     // Version 4 of the code object does not say, and it is the compiler's default.
     usesWgp: !target.startsWith("gfx9") && Boolean(item[".workgroup_processor_mode"] ?? true),
@@ -31,7 +32,7 @@ function factsOfItem(item: unknown, target: string): Facts {
 
 /** `target` serves where the metadata names none. */
 export function readAmdMetadata(metadata: unknown, target = ""): Facts[] {
-  const { "amdhsa.kernels": items = [], "amdhsa.target": named = target } = isRecord(metadata) ? metadata : {};
+  const { "amdhsa.kernels": items = [], "amdhsa.target": named = target } = fieldsOf(metadata);
   const [, processor, features] = /(gfx[^:]+):?(.*)/.exec(String(named)) ?? [];
   if (!processor || !Array.isArray(items)) throw new Damage("its metadata names no processor, or no kernels");
   return items.map((item) => ({ ...factsOfItem(item, processor), variant: features || undefined }));

@@ -1,7 +1,7 @@
 // NVIDIA's code objects. The format is not published: bench/why.ts holds this reader to what ptxas prints.
 import { groupBy } from "../../core/collections.ts";
 import { demangle } from "../../core/kernel_names/demangle.ts";
-import { sum } from "../../core/numbers.ts";
+import { product, sum } from "../../core/numbers.ts";
 import type { Facts, Kernel } from "../facts.ts";
 import { type Body, codeHasher } from "./code_hash.ts";
 import { type Elf, type ElfSymbol, readRelocations, readSymbols, type Section, sectionBytes } from "./elf.ts";
@@ -67,7 +67,7 @@ function valuesOf(attributes: readonly Attribute[], wanted: number): number[] {
 
 function threadsOf(attributes: readonly Attribute[], id: number): number | undefined {
   const sides = valuesOf(attributes, id);
-  return sides.length === 0 ? undefined : sides.reduce((product, side) => product * side) || undefined;
+  return sides.length === 0 ? undefined : product(sides) || undefined;
 }
 
 /** The names of the symbols that a function's code refers to. */

@@ -1,7 +1,7 @@
 import { summariseSide } from "../../compare/evidence.ts";
 import { setsOf } from "../../compare/order.ts";
 import type { Settings, Side } from "../../compare/types.ts";
-import { describeCause } from "../../core/causes.ts";
+import { describeCause, firstFailure, withLog } from "../../core/causes.ts";
 import type { CaseResult, ResultSet } from "../../core/result_set.ts";
 import { plural } from "../../core/text.ts";
 import { formatValue } from "../../core/units.ts";
@@ -34,12 +34,11 @@ export function formatSampleRange({ observations }: CaseResult, unit: string): s
 
 /** How a case failed or was skipped, if it did. */
 export function describeFailure({ failures, observations }: CaseResult): string | undefined {
-  const first = failures.find(({ status }) => status === "failed") ?? failures[0];
+  const first = firstFailure(failures);
   if (!first) return undefined;
   const processes = failures.length + observations.length;
   const often = observations.length > 0 ? ` in ${failures.length} of ${processes} processes` : "";
-  const cause = describeCause(first);
-  return `${first.status}${often} (${cause}${first.log ? `; log: ${first.log}` : ""})`;
+  return `${first.status}${often} (${withLog(describeCause(first), first.log)})`;
 }
 
 /** How many of a set's cases were timed, as a sentence without its full stop. */

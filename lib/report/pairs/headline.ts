@@ -2,7 +2,7 @@ import { isGated } from "../../compare/case_rules.ts";
 import { slowerPartsOf } from "../../compare/gate.ts";
 import { SAME_WITHIN } from "../../compare/limits.ts";
 import { isJudged } from "../../compare/order.ts";
-import type { CaseComparison, Comparison } from "../../compare/types.ts";
+import { type CaseComparison, type Comparison, isChange } from "../../compare/types.ts";
 import { listSome, plural } from "../../core/text.ts";
 import { formatPercent } from "../../core/units.ts";
 import { NO_ANSWER_TITLE } from "../no_answer.ts";
@@ -48,7 +48,7 @@ function describeTotals({ overall, counts, cases, reference, candidate }: Compar
   const change = 1 / (total.speedup ?? 1) - 1;
   const amount = `${formatPercent(Math.abs(change))} ${change > 0 ? "more" : "less"} ${total.label}`;
   const finding = `${overall.toUpperCase()}: ${candidate.label} takes ${amount} than ${reference.label}`;
-  if (overall === "slower" || overall === "faster") return finding;
+  if (isChange(overall)) return finding;
   return overall === "inconclusive" && change !== 0
     ? `${finding}, but it takes more rounds to rule out noise`
     : undefined;

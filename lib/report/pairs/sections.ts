@@ -1,5 +1,5 @@
 import { isJudged } from "../../compare/order.ts";
-import type { Verdict } from "../../compare/types.ts";
+import { isChange, type Verdict } from "../../compare/types.ts";
 import { distinct, groupBy } from "../../core/collections.ts";
 import type { ResultSet, Scale } from "../../core/result_set.ts";
 import { geometricMean } from "../../stats/summary.ts";
@@ -18,7 +18,7 @@ function mostTelling(tracks: readonly Track[], sets: readonly ResultSet[]): Trac
     Math.max(...bySet.map(({ entry, value = 0 }) => {
       if (!entry?.judged) return sets.length === 1 ? value : 0;
       const { verdict, speedup = 1 } = entry.judged;
-      return Math.abs(Math.log(speedup)) + (verdict === "slower" || verdict === "faster" ? 1000 : 0);
+      return Math.abs(Math.log(speedup)) + (isChange(verdict) ? 1000 : 0);
     }));
   const most = Math.max(4, Math.floor(BARS_SHOWN / Math.max(2, sets.length)));
   const kept = new Set([...tracks].sort((a, b) => weight(b) - weight(a)).slice(0, most));

@@ -2,6 +2,7 @@ import { worstFirst } from "../../compare/order.ts";
 import type { Verdict } from "../../compare/types.ts";
 import { distinct } from "../../core/collections.ts";
 import { wholeNameOf } from "../../core/kernel_names/case_labels.ts";
+import { withCommas } from "../../core/numbers.ts";
 import type { ResultSet } from "../../core/result_set.ts";
 import type { Column, Table } from "../blocks.ts";
 import { namerOf, namesOfSets } from "../set_names.ts";
@@ -106,7 +107,7 @@ export function fieldsFor(entries: readonly Entry[]): Field<Entry>[] {
     title: "Elements",
     align: "right",
     minor: true,
-    text: ({ elements }) => String(elements ?? "").replace(/\B(?=(\d{3})+$)/g, ","),
+    text: ({ elements }) => elements === undefined ? "" : withCommas(elements),
     key: ({ elements }) => elements,
   };
   return [

@@ -1,7 +1,7 @@
 // The steps from one total to the other: the parts that matter, and then the rest as one.
 import { isSlowerPart } from "../../compare/gate.ts";
 import { SAME_WITHIN } from "../../compare/limits.ts";
-import type { CaseComparison, PartComparison, Verdict } from "../../compare/types.ts";
+import { type CaseComparison, isChange, type PartComparison, type Verdict } from "../../compare/types.ts";
 import { sum } from "../../core/numbers.ts";
 import { plural } from "../../core/text.ts";
 import { describeChange } from "../wording.ts";
@@ -23,7 +23,7 @@ const CHANGES = { new: "new", gone: "gone", more: "launched more often", fewer: 
 
 /** Such as `new`, or `launched more often, 15.0% slower`. */
 export function describePart(part: PartComparison): string {
-  const isCalled = part.verdict === "slower" || part.verdict === "faster";
+  const isCalled = isChange(part.verdict);
   const words = [part.change && CHANGES[part.change], isCalled && describeChange(part)].filter(Boolean);
   return words.join(", ") || (part.verdict === "unmatched" ? "" : part.verdict);
 }
@@ -52,7 +52,7 @@ function isExcused({ rule, high = 1 }: PartComparison): boolean {
 export function stepsOfParts(total: CaseComparison): Step[] {
   const steps = (total.breakdown?.parts ?? []).map((part): Step => {
     const { label, ms, addedMs, change, verdict } = part;
-    const isChanged = change !== undefined || verdict === "slower" || verdict === "faster";
+    const isChanged = change !== undefined || isChange(verdict);
     return { label, ms, addedMs, part, tone: !isChanged ? undefined : addedMs > 0 ? "slower" : "faster" };
   });
   const failing = steps.filter(({ part }) => part && (isSlowerPart(part, total) || part.holdup)).slice(0, MOST_STEPS);

@@ -3,9 +3,10 @@ import type { CaseComparison, Comparison } from "../../compare/types.ts";
 import { distinct } from "../../core/collections.ts";
 import { sum } from "../../core/numbers.ts";
 import { shortNames } from "../../core/short_names.ts";
+import { right } from "../../core/table.ts";
 import { printable } from "../../core/text.ts";
 import { formatMs } from "../../core/units.ts";
-import { type Column, heading, type PlainBlock, right, type Row } from "../blocks.ts";
+import { type Column, heading, type PlainBlock, type Row } from "../blocks.ts";
 import { describeRule, formatSide } from "../wording.ts";
 import { describePart, type Step, stepsOfOperators, stepsOfParts } from "./steps.ts";
 

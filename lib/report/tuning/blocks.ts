@@ -8,24 +8,15 @@ import {
   type TunedCase,
   type Tuning,
 } from "../../compare/tuning.ts";
-import { wordsOfCause } from "../../core/causes.ts";
+import { withLog, wordsOfCause } from "../../core/causes.ts";
 import { wholeNameOf } from "../../core/kernel_names/case_labels.ts";
 import { sum } from "../../core/numbers.ts";
 import { nameOf } from "../../core/sweep/parameters.ts";
 import type { SweepSide } from "../../core/sweep/sweep.ts";
+import { right } from "../../core/table.ts";
 import { listSome, plural, quoted } from "../../core/text.ts";
 import { formatPercent, formatValue } from "../../core/units.ts";
-import {
-  type Banner,
-  type Block,
-  group,
-  heading,
-  paragraphs,
-  right,
-  type Row,
-  type Table,
-  tableOf,
-} from "../blocks.ts";
+import { type Banner, type Block, group, heading, paragraphs, type Row, type Table, tableOf } from "../blocks.ts";
 import type { Holdup } from "../findings.ts";
 import { holdupBlocks, noAnswerBanner } from "../no_answer.ts";
 import { formatInterval, formatRatio } from "../wording.ts";
@@ -153,7 +144,7 @@ function overallBlocks({ cases, overall }: Tuning): Block[] {
 export function describeFailedSide({ side, where, failure }: FailedSide, { cases }: Tuning): string {
   const { cause, detail = wordsOfCause(cause), log } = failure;
   const place = where.length > 0 && cases.length > 1 ? ` in ${listSome(where)}` : "";
-  return `${side.name}: ${describeStage(cause)}${place}: ${detail}${log ? `; log: ${log}` : ""}`;
+  return withLog(`${side.name}: ${describeStage(cause)}${place}: ${detail}`, log);
 }
 
 function failureBlocks(tuning: Tuning): Block[] {

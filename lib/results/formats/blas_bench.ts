@@ -4,7 +4,7 @@ import { parseNumber } from "../../core/numbers.ts";
 import type { CaseResult, Failure } from "../../core/result_set.ts";
 import { printable, shorten } from "../../core/text.ts";
 import { caseOf, caseWithout, failed, isNumeric, numberOf, numberRepeats } from "./cases.ts";
-import { type CsvTable, findTables, wholeRows } from "./embedded_csv.ts";
+import { type Cells, type CsvTable, findTables, wholeRows } from "./embedded_csv.ts";
 import { type Settings, shortSettings, warnOfLookAlikes } from "./names.ts";
 import { cutShortWarning, type Extracted, formatFacts, type Input, unknownValue } from "./reader.ts";
 import { MICROSECONDS, rate, type Scale } from "./scales.ts";
@@ -24,7 +24,7 @@ const LARGEST_NORM_ERROR = 0.1;
 /** One timed solution of a problem. */
 interface Solution {
   settings: Settings;
-  cells: ReadonlyMap<string, string>;
+  cells: Cells;
   name?: string;
 }
 

@@ -2,12 +2,10 @@ import { keyed } from "../../core/case_keys.ts";
 import type { Failure } from "../../core/result_set.ts";
 import { printable } from "../../core/text.ts";
 import { caseOf, caseWithout, failed, isNumeric, numberRepeats, skipped } from "./cases.ts";
-import { findTables, wholeRows } from "./embedded_csv.ts";
+import { type Cells, findTables, wholeRowsOfAll } from "./embedded_csv.ts";
 import { type Settings, shortSettings, warnOfLookAlikes } from "./names.ts";
 import { type Extracted, type Input, unknownValue } from "./reader.ts";
 import { MILLISECONDS, rate, type Scale } from "./scales.ts";
-
-type Cells = ReadonlyMap<string, string>;
 
 const MAIN_SETTINGS = /^(Provider|Operation|[mnkhwcrs])$/;
 
@@ -51,8 +49,8 @@ export function readCutlass(input: Input): Extracted | undefined {
   if (!scale || !first.header.includes(column)) throw unknownValue(input, first.header.filter(scaleOfColumn));
 
   const isRow = (cells: Cells): boolean => isNumeric(cells.get("Problem") ?? "") && cells.get("Disposition") !== "";
-  const found = tables.map((table) => wholeRows(table, input, isRow));
-  const rows = found.flatMap(({ rows }) => rows).map(({ cells }) => cells);
+  const found = wholeRowsOfAll(tables, input, isRow);
+  const rows = found.rows.map(({ cells }) => cells);
   const labels = shortSettings(rows.map(settingsOf), MAIN_SETTINGS);
   const cases = rows.map((cells, i) => {
     const name = keyed(`${cells.get("Provider")} ${cells.get("Operation")}`, [...settingsOf(cells)].slice(2));
@@ -61,5 +59,5 @@ export function readCutlass(input: Input): Extracted | undefined {
     return { ...result, label: plain(labels[i] ?? name.name) };
   });
   const lookAlikes = warnOfLookAlikes(cases, input.source, "Write each run to a file of its own");
-  return { cases: numberRepeats(cases), warnings: [...found.flatMap(({ warnings }) => warnings), ...lookAlikes] };
+  return { cases: numberRepeats(cases), warnings: [...found.warnings, ...lookAlikes] };
 }

@@ -1,6 +1,6 @@
 import { parseCsvRow } from "../../core/csv.ts";
 import { numberedNames, splitLines } from "../../core/text.ts";
-import { cutShortWarning, type Input } from "./reader.ts";
+import { cutShortWarning, endsOpen, type Input } from "./reader.ts";
 import { withPlainNumbers } from "./spreadsheet_numbers.ts";
 
 export interface CsvLine {
@@ -66,7 +66,7 @@ export function findTables(
 ): CsvTable[] {
   const headingsOf = (text: string, delimiter: string): string[] => cellsOf(text, delimiter).map(spell);
   const lines = splitLines(input.text);
-  const openLine = /[\r\n]$/.test(input.text.slice(-1)) ? 0 : lines.length;
+  const openLine = endsOpen(input.text) ? lines.length : 0;
   const tables: CsvTable[] = [];
   let delimiter = ",";
   for (let index = 0; index < lines.length; index++) {
@@ -88,16 +88,18 @@ export function findTables(
   return tables.map((table) => ({ ...table, lines: withPlainNumbers(table, delimiter, input.source) }));
 }
 
-/** A row's cells by the names of their columns. A heading that stands again is `Noise (2)`, and so on. */
+/** Names a row's cells. A heading that stands again is `Noise (2)`, and so on. */
 export function byColumn(header: readonly string[], cells: readonly string[]): Map<string, string> {
   const named = new Map(header.map((name, i) => [name, cells[i] ?? ""]));
   return named.size === header.length ? named : new Map(numberedNames(header).map((name, i) => [name, cells[i] ?? ""]));
 }
 
-/** A row of a table, with its cells by the names of their columns. */
+/** A row's cells by the names of their columns. */
+export type Cells = ReadonlyMap<string, string>;
+
 export interface CsvRecord {
   line: number;
-  cells: ReadonlyMap<string, string>;
+  cells: Cells;
 }
 
 /**
@@ -107,7 +109,7 @@ export interface CsvRecord {
 export function wholeRows(
   { header, lines }: CsvTable,
   { source, origin }: Input,
-  isRow: (cells: ReadonlyMap<string, string>) => boolean,
+  isRow: (cells: Cells) => boolean,
 ): { rows: CsvRecord[]; warnings: string[] } {
   const rows: CsvRecord[] = [];
   const warnings: string[] = [];
@@ -124,4 +126,14 @@ export function wholeRows(
     }
   }
   return { rows, warnings };
+}
+
+/** {@link wholeRows} of several tables together. */
+export function wholeRowsOfAll(
+  tables: readonly CsvTable[],
+  input: Input,
+  isRow: (cells: Cells) => boolean,
+): { rows: CsvRecord[]; warnings: string[] } {
+  const found = tables.map((table) => wholeRows(table, input, isRow));
+  return { rows: found.flatMap(({ rows }) => rows), warnings: found.flatMap(({ warnings }) => warnings) };
 }

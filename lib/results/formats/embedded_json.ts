@@ -1,5 +1,5 @@
 import { inputError } from "../../core/errors.ts";
-import { isRecord, parseJson } from "../../core/json.ts";
+import { isRecord, parseJson, tryParseJson } from "../../core/json.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Input } from "./reader.ts";
 
@@ -40,20 +40,12 @@ function endOfObject(text: string, start: number): number | undefined {
   return undefined;
 }
 
-function tryParse(text: string): unknown {
-  try {
-    return JSON.parse(withoutBareNumbers(text));
-  } catch {
-    return undefined;
-  }
-}
-
 export function findJson(text: string): FoundJson {
   const found: FoundJson = { objects: [], broken: [] };
   const opening = /\{\s*("|$)/g;
   for (let match = opening.exec(text); match; match = opening.exec(text)) {
     const end = endOfObject(text, match.index);
-    const value = end === undefined ? undefined : tryParse(text.slice(match.index, end));
+    const value = end === undefined ? undefined : tryParseJson(withoutBareNumbers(text.slice(match.index, end)));
     if (end !== undefined && isRecord(value)) {
       found.objects.push(value);
       opening.lastIndex = end;
@@ -84,9 +76,4 @@ export function findDocuments(input: Input, key: string): JsonObject[] {
 /** The objects of a JSON list. Anything else has none. */
 export function objectsIn(list: unknown): JsonObject[] {
   return Array.isArray(list) ? list.filter(isRecord) : [];
-}
-
-/** A JSON value that should be an object. Anything else has no fields. */
-export function fieldsOf(value: unknown): JsonObject {
-  return isRecord(value) ? value : {};
 }

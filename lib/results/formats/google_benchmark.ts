@@ -1,3 +1,4 @@
+import { firstFailure } from "../../core/causes.ts";
 import { distinct, groupBy } from "../../core/collections.ts";
 import { inputError } from "../../core/errors.ts";
 import type { CaseResult, Failure } from "../../core/result_set.ts";
@@ -60,7 +61,7 @@ function scaleOfEntry({ name, timeUnit, line }: Entry, field: string, input: Inp
 
 function caseOfEntries(name: string, entries: readonly Entry[], field: string, input: Input): CaseResult[] {
   const failures = entries.flatMap(({ failure }) => failure ?? []);
-  const failure = failures.find(({ status }) => status === "failed") ?? failures[0];
+  const failure = firstFailure(failures);
   if (failure) return [caseWithout(name, failure, MILLISECONDS)];
 
   const only = (wanted?: string): Entry[] => entries.filter(({ aggregate }) => aggregate === wanted);

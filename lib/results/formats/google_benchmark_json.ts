@@ -1,8 +1,8 @@
 import { inputError } from "../../core/errors.ts";
-import { isRecord } from "../../core/json.ts";
+import { fieldsOf, isRecord } from "../../core/json.ts";
 import type { Failure } from "../../core/result_set.ts";
 import { failed, skipped } from "./cases.ts";
-import { fieldsOf, findJson, type JsonObject, objectsIn, refuseBroken } from "./embedded_json.ts";
+import { findJson, type JsonObject, objectsIn, refuseBroken } from "./embedded_json.ts";
 import { casesOfEntries, type Entry, markAggregates, WRITE_AGAIN } from "./google_benchmark.ts";
 import { cutShortWarning, type Extracted, formatFacts, type Input, isoTime, textOf } from "./reader.ts";
 

@@ -2,9 +2,9 @@ import { inputError } from "../../core/errors.ts";
 import type { Failure } from "../../core/result_set.ts";
 import { splitLines } from "../../core/text.ts";
 import { failed, isNumeric, skipped } from "./cases.ts";
-import { findTables, wholeRows } from "./embedded_csv.ts";
+import { type Cells, findTables, wholeRowsOfAll } from "./embedded_csv.ts";
 import { casesOfEntries, type Entry, markAggregates } from "./google_benchmark.ts";
-import { cutShortWarning, type Extracted, formatFacts, type Input, isoTime } from "./reader.ts";
+import { cutShortWarning, endsOpen, type Extracted, formatFacts, type Input, isoTime } from "./reader.ts";
 
 const HEADER = /Benchmark +Time +CPU +Iterations/;
 const CSV_COLUMNS = ["name", "iterations", "real_time"];
@@ -44,17 +44,17 @@ export function readGoogleBenchmarkConsole(input: Input): Extracted | undefined 
     throw inputError({ file: input.source }, "only the two times can be read from Google Benchmark's table", advice);
   }
   const entries = lines.flatMap((text, i) => i > start ? consoleEntry(text.trimEnd(), i + 1) ?? [] : []);
-  const isCutShort = !/[\r\n]/.test(input.text.slice(-1)) && entries.at(-1)?.line !== lines.length;
+  const isCutShort = endsOpen(input.text) && entries.at(-1)?.line !== lines.length;
   return findingsOf(entries, isCutShort ? [cutShortWarning(input.source)] : [], input);
 }
 
-function csvFailure(cells: ReadonlyMap<string, string>): Failure | undefined {
+function csvFailure(cells: Cells): Failure | undefined {
   const flag = cells.get("error_occurred")?.toLowerCase();
   if (flag === "true") return failed("error", cells.get("error_message"));
   return flag === "false" ? skipped(cells.get("error_message")) : undefined;
 }
 
-function csvEntry(cells: ReadonlyMap<string, string>, line: number): Entry {
+function csvEntry(cells: Cells, line: number): Entry {
   const figures = [...cells].filter(([name, cell]) =>
     name === "real_time" || (name !== "iterations" && isNumeric(cell))
   );
@@ -71,16 +71,16 @@ function csvEntry(cells: ReadonlyMap<string, string>, line: number): Entry {
 export function readGoogleBenchmarkCsv(input: Input): Extracted | undefined {
   const tables = findTables(input, /real_time/, (names) => CSV_COLUMNS.every((name) => names.includes(name)));
   if (tables.length === 0) return undefined;
-  const isRow = (cells: ReadonlyMap<string, string>): boolean =>
+  const isRow = (cells: Cells): boolean =>
     csvFailure(cells) !== undefined || ["iterations", "real_time"].some((name) => isNumeric(cells.get(name) ?? ""));
-  const found = tables.map((table) => {
+  const filled = tables.map((table) => {
     // The row of an error or a skip ends before the columns of the counters.
     const lines = table.lines.map((line) => {
       if (line.cells.length <= table.header.indexOf("error_message")) return line;
       return { ...line, cells: table.header.map((_, i) => line.cells[i] ?? "") };
     });
-    return wholeRows({ ...table, lines }, input, isRow);
+    return { ...table, lines };
   });
-  const entries = found.flatMap(({ rows }) => rows).map(({ cells, line }) => csvEntry(cells, line));
-  return findingsOf(entries, found.flatMap(({ warnings }) => warnings), input);
+  const { rows, warnings } = wholeRowsOfAll(filled, input, isRow);
+  return findingsOf(rows.map(({ cells, line }) => csvEntry(cells, line)), warnings, input);
 }

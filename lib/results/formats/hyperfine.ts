@@ -1,9 +1,9 @@
 import { inputError } from "../../core/errors.ts";
-import { isRecord } from "../../core/json.ts";
+import { fieldsOf, isRecord } from "../../core/json.ts";
 import type { CaseResult, Failure } from "../../core/result_set.ts";
 import { quoted } from "../../core/text.ts";
 import { failed, numberRepeats } from "./cases.ts";
-import { fieldsOf, findDocuments, type JsonObject } from "./embedded_json.ts";
+import { findDocuments, type JsonObject } from "./embedded_json.ts";
 import { type Extracted, type Input, textOf, unknownValue } from "./reader.ts";
 import { knownScale, type Scale, scaleOf, SECONDS } from "./scales.ts";
 

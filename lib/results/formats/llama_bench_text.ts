@@ -1,13 +1,11 @@
 // llama-bench's table and CSV, turned into the fields of its JSON, so that all three match one another.
 import { distinct } from "../../core/collections.ts";
 import { isNumeric } from "./cases.ts";
-import { type CsvTable, findTables, wholeRows } from "./embedded_csv.ts";
+import { type Cells, type CsvTable, findTables, wholeRowsOfAll } from "./embedded_csv.ts";
 import type { JsonObject } from "./embedded_json.ts";
 import { readTests } from "./llama_bench.ts";
 import type { Extracted, Input } from "./reader.ts";
 import { findTextTables } from "./text_tables.ts";
-
-type Cells = ReadonlyMap<string, string>;
 
 /** The headings that differ from the names of their fields. */
 const FIELD_OF_HEADING = new Map(Object.entries({
@@ -35,8 +33,8 @@ const FIELD_OF_HEADING = new Map(Object.entries({
 const TEST = /^(?=pp|tg)(?:pp ?(\d+))?\+?(?:tg ?(\d+))?(?: @ d(\d+))?$/;
 
 function rowsOf(tables: CsvTable[], input: Input, isRow: (cells: Cells) => boolean): [Cells[], string[]] {
-  const found = tables.map((table) => wholeRows(table, input, isRow));
-  return [found.flatMap(({ rows }) => rows.map(({ cells }) => cells)), found.flatMap(({ warnings }) => warnings)];
+  const { rows, warnings } = wholeRowsOfAll(tables, input, isRow);
+  return [rows.map(({ cells }) => cells), warnings];
 }
 
 function testOfRow(cells: Cells): JsonObject {

@@ -1,7 +1,7 @@
 import { distinct } from "../../core/collections.ts";
-import { isRecord } from "../../core/json.ts";
+import { fieldsOf, isRecord } from "../../core/json.ts";
 import { poolRepeats } from "./cases.ts";
-import { fieldsOf, findJson, type JsonObject, objectsIn, refuseBroken } from "./embedded_json.ts";
+import { findJson, type JsonObject, objectsIn, refuseBroken } from "./embedded_json.ts";
 import { caseOfHalf, failureOfWrongCount, type Half, ofCollective } from "./nccl.ts";
 import { cutShortWarning, type Extracted, formatFacts, type Input, textOf } from "./reader.ts";
 

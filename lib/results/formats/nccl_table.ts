@@ -4,7 +4,7 @@ import { splitLines } from "../../core/text.ts";
 import { failed, isNumeric, numberOf, numberRepeats, poolRepeats } from "./cases.ts";
 import { warnOfLookAlikes } from "./names.ts";
 import { caseOfHalf, failureOfWrongCount, type Half, ofCollective } from "./nccl.ts";
-import { cutShortWarning, type Extracted, formatFacts, type Input } from "./reader.ts";
+import { cutShortWarning, endsOpen, type Extracted, formatFacts, type Input } from "./reader.ts";
 
 const HEADER = /^[#\s]*size\s+count\s.*algbw\s+busbw/;
 const RANK = /^[#\s]*Rank\s.*?\son\s+(\S+)\s+device\s+\d+\s+\[.*?\]\s*(.*\S)/;
@@ -112,7 +112,7 @@ export function readNcclTable(input: Input): Extracted | undefined {
     const { collective } = runs[0].table;
     return poolRepeats(runs.flatMap((run) => run.cases)).map((item) => ofCollective(item, collective, collectives));
   });
-  const isOpen = !/[\r\n]/.test(input.text.slice(-1)) && /^\s*\d+(\s+\d*)?$|^\s+$/.test(lines.at(-1) ?? "");
+  const isOpen = endsOpen(input.text) && /^\s*\d+(\s+\d*)?$|^\s+$/.test(lines.at(-1) ?? "");
   const isWhole = read.every((run) => run.isWhole) && !isOpen;
   return {
     cases: numberRepeats(cases),

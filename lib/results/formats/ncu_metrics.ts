@@ -1,6 +1,6 @@
 // The layouts in which Nsight Compute prints the metrics of each launch.
 import { splitLines } from "../../core/text.ts";
-import { type CsvTable, findTables, spelledAs, wholeRows } from "./embedded_csv.ts";
+import { type Cells, type CsvTable, findTables, spelledAs, wholeRows } from "./embedded_csv.ts";
 import type { Input } from "./reader.ts";
 import { findTextTables } from "./text_tables.ts";
 
@@ -27,8 +27,6 @@ interface Found {
   metrics: Metric[];
   warnings: string[];
 }
-
-type Cells = ReadonlyMap<string, string>;
 
 const HEADINGS = [
   "ID",

@@ -8,7 +8,7 @@ import { conversion } from "../../core/unit_table.ts";
 import { transferName } from "../profile/names.ts";
 import { PartTally, requireAllRows, requireWhole, threadsOf } from "../profile/tally.ts";
 import { caseOf, isNumeric, numberOf, numberRepeats, poolRepeats } from "./cases.ts";
-import { type CsvRecord, type CsvTable, findTables, wholeRows } from "./embedded_csv.ts";
+import { type Cells, type CsvRecord, type CsvTable, findTables, wholeRows } from "./embedded_csv.ts";
 import { type Extracted, type Input, unknownValue } from "./reader.ts";
 import { scaleOf } from "./scales.ts";
 import { findTextTables } from "./text_tables.ts";
@@ -66,7 +66,7 @@ function casesOfTable(table: CsvTable, input: Input): { cases: CaseResult[]; war
   const nameColumn = header.findLast((name) => NAME.test(name)) ?? "";
   const countColumn = header.find((name) => COUNT.test(name)) ?? "";
 
-  const isRow = (cells: ReadonlyMap<string, string>): boolean => isNumeric(cells.get(countColumn || column) ?? "");
+  const isRow = (cells: Cells): boolean => isNumeric(cells.get(countColumn || column) ?? "");
   const { rows, warnings } = wholeRows(table, input, isRow);
   const cases = (isKernelSummary(table) ? joinCutNames(rows, column, countColumn, input) : rows).map(({ cells }) => {
     const shape = [...cells].filter(([name]) => name.endsWith("XYZ"));

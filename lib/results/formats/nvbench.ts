@@ -1,10 +1,11 @@
 import { type CaseName, DEVICE } from "../../core/case_keys.ts";
 import { distinct } from "../../core/collections.ts";
 import { inputError } from "../../core/errors.ts";
+import { fieldsOf } from "../../core/json.ts";
 import type { CaseResult } from "../../core/result_set.ts";
 import { quoted } from "../../core/text.ts";
 import { caseOf, caseWithout, failed, numberOf, numberRepeats, skipped } from "./cases.ts";
-import { fieldsOf, findDocuments, type JsonObject, objectsIn } from "./embedded_json.ts";
+import { findDocuments, type JsonObject, objectsIn } from "./embedded_json.ts";
 import { type Extracted, formatFacts, type Input, textOf, unknownValue } from "./reader.ts";
 import { rate, type Scale, scaleOf, SECONDS } from "./scales.ts";
 

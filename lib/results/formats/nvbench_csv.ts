@@ -1,7 +1,7 @@
 import { formatKeys } from "../../core/case_keys.ts";
 import { distinct, groupBy } from "../../core/collections.ts";
 import { caseOf, numberOf, skipped } from "./cases.ts";
-import { type CsvRecord, type CsvTable, findTables, spelledAs, wholeRows } from "./embedded_csv.ts";
+import { type Cells, type CsvRecord, type CsvTable, findTables, spelledAs, wholeRows } from "./embedded_csv.ts";
 import { casesOfRows, type StateRow, UNIT_IN_HEADING } from "./nvbench_rows.ts";
 import { type Extracted, formatFacts, type Input } from "./reader.ts";
 import { scaleOf } from "./scales.ts";
@@ -88,7 +88,7 @@ export function readNvbenchCsv(input: Input): Extracted | undefined {
   const isHeader = (names: string[]): boolean => names.includes("Benchmark") && names.includes("Skipped");
   const tables = findTables(input, /Skipped/i, isHeader, spelledAs(HEADINGS));
   if (tables.length === 0) return undefined;
-  const isRow = (cells: ReadonlyMap<string, string>): boolean => /^(yes|no)$/i.test(cells.get("Skipped") ?? "");
+  const isRow = (cells: Cells): boolean => /^(yes|no)$/i.test(cells.get("Skipped") ?? "");
   const found = tables.map((table) => wholeRows(withWholeTypes(table), input, isRow));
   const states = found.flatMap(({ rows }) => {
     const benchmarks = [...groupBy(rows, ({ cells }) => cells.get("Benchmark")).values()];

@@ -3,6 +3,7 @@ import type { CaseName } from "../../core/case_keys.ts";
 import { distinct } from "../../core/collections.ts";
 import type { CaseResult, Failure } from "../../core/result_set.ts";
 import { caseWithout, failed, numberRepeats, skipped } from "./cases.ts";
+import type { Cells } from "./embedded_csv.ts";
 import { nameOfState } from "./nvbench.ts";
 import { type Input, unknownValue } from "./reader.ts";
 import { SECONDS } from "./scales.ts";
@@ -12,7 +13,7 @@ export interface StateRow {
   /** As `Device=0 T=I32 Elements=2^20`. */
   name: string;
   /** The cells by their headings. */
-  cells: ReadonlyMap<string, string>;
+  cells: Cells;
   line: number;
   failure?: Failure;
 }

@@ -1,7 +1,8 @@
 import { inputError } from "../../core/errors.ts";
+import { fieldsOf } from "../../core/json.ts";
 import type { CaseResult } from "../../core/result_set.ts";
 import { caseOf, numberRepeats } from "./cases.ts";
-import { fieldsOf, findDocuments, type JsonObject } from "./embedded_json.ts";
+import { findDocuments, type JsonObject } from "./embedded_json.ts";
 import { type Extracted, formatFacts, type Input, isoTime, textOf, unknownValue } from "./reader.ts";
 import { rate, SECONDS } from "./scales.ts";
 

@@ -81,3 +81,8 @@ export function unknownValue({ source, options }: Input, choices: readonly strin
 export function cutShortWarning(source: string): string {
   return `${source} is cut short or broken, as after a crash. Only its whole results were read.`;
 }
+
+/** Whether the last line has no line end, and so may be cut short. */
+export function endsOpen(text: string): boolean {
+  return !/[\r\n]/.test(text.slice(-1));
+}

@@ -5,7 +5,7 @@ import type { CaseResult } from "../../core/result_set.ts";
 import { transferName } from "../profile/names.ts";
 import { PartTally, requireAllRows, requireWhole, threadsOf } from "../profile/tally.ts";
 import { caseOf, isNumeric, numberOf, numberRepeats } from "./cases.ts";
-import { type CsvRecord, findTables, wholeRows } from "./embedded_csv.ts";
+import { type Cells, type CsvRecord, findTables, wholeRowsOfAll } from "./embedded_csv.ts";
 import { type Extracted, type Input, unknownValue } from "./reader.ts";
 import { NANOSECONDS } from "./scales.ts";
 
@@ -54,11 +54,8 @@ export function readRocprof(input: Input): Extracted | undefined {
   // A file of hardware counters has a row for each counter of each launch.
   if (!first || first.header.includes("Counter_Name")) return undefined;
   const isTrace = !has(first.header, STATISTICS);
-  const isRow = (cells: ReadonlyMap<string, string>): boolean =>
-    isNumeric(cells.get(isTrace ? "Start_Timestamp" : "Calls") ?? "");
-  const found = tables.map((table) => wholeRows(table, input, isRow));
-  const rows = found.flatMap(({ rows }) => rows);
-  const warnings = found.flatMap(({ warnings }) => warnings);
+  const isRow = (cells: Cells): boolean => isNumeric(cells.get(isTrace ? "Start_Timestamp" : "Calls") ?? "");
+  const { rows, warnings } = wholeRowsOfAll(tables, input, isRow);
 
   const isOfCalls = OTHER_FILE.test(input.source) ||
     (rows.length > 0 && rows.every(({ cells }) => OTHER_NAME.test(cells.get("Name") ?? "")));

@@ -4,6 +4,7 @@ import type { Failure } from "../../core/result_set.ts";
 import { printable, shorten } from "../../core/text.ts";
 import { unitInHeading, unitOf } from "../../core/unit_table.ts";
 import { failed, skipped } from "./cases.ts";
+import type { Cells } from "./embedded_csv.ts";
 
 /** In order of preference. */
 const NAME_COLUMNS = ["case", "name", "benchmark", "kernel", "test"];
@@ -57,7 +58,7 @@ const GOOD_STATUS = /^(|ok|okay|pass|passed|success|successful|succeeded|done|go
 const NO_ERROR = /^(|none|null|false|no|ok|n\/a|-)$/i;
 
 /** What a row's `status` and `error` say against it. A number in `error` is a deviation, and no verdict. */
-export function failureOfRow(cells: ReadonlyMap<string, string>): Failure | undefined {
+export function failureOfRow(cells: Cells): Failure | undefined {
   const status = cells.get("status") ?? "";
   const error = cells.get("error") ?? "";
   const hasError = !NO_ERROR.test(error) && parseNumber(error) === undefined;

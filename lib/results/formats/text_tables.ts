@@ -1,7 +1,7 @@
 // Tables that are laid out for people. They come in the shape of CSV tables, so `byColumn` and `wholeRows` serve both.
 import { splitLines } from "../../core/text.ts";
 import type { CsvLine, CsvTable } from "./embedded_csv.ts";
-import type { Input } from "./reader.ts";
+import { endsOpen, type Input } from "./reader.ts";
 import { withPlainNumbers } from "./spreadsheet_numbers.ts";
 
 /** Cuts a line into cells, or gives `undefined` where the table has ended. */
@@ -29,7 +29,7 @@ function splitterUnder(rule: string): Splitter {
  */
 export function findTextTables({ text, source }: Input, isHeader: (names: string[]) => boolean): CsvTable[] {
   const all = splitLines(text);
-  const openLine = /[\r\n]/.test(text.slice(-1)) ? 0 : all.length;
+  const openLine = endsOpen(text) ? all.length : 0;
   const tables: CsvTable[] = [];
   for (let at = 0; at + 1 < all.length; at++) {
     const heading = all[at] ?? "";

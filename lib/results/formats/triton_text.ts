@@ -1,7 +1,7 @@
 import { inputError } from "../../core/errors.ts";
 import { splitLines } from "../../core/text.ts";
 import { isNumeric } from "./cases.ts";
-import { findTables, wholeRows } from "./embedded_csv.ts";
+import { type Cells, findTables, wholeRows } from "./embedded_csv.ts";
 import { cutShortWarning, type Extracted, type Input } from "./reader.ts";
 import { findingsOfPlots, isLabelled, type Plot } from "./triton.ts";
 
@@ -65,7 +65,7 @@ function csvPlots(input: Input, isLastHeading: (heading: string) => boolean): Ex
     names.length > 1 && names.every((name) => name !== "" && !isNumeric(name)) && isLastHeading(names.at(-1) ?? "");
   const found = findTables(input, /[a-z]/i, isHeader).flatMap((table) => {
     const last = table.header.at(-1) ?? "";
-    const isRow = (cells: ReadonlyMap<string, string>): boolean =>
+    const isRow = (cells: Cells): boolean =>
       [...cells.values()].some(isNumeric) ||
       (cells.get(last) === "" && table.lines.every((line) => line.cells.length > 1));
     const { rows, warnings } = wholeRows(table, input, isRow);

@@ -1,6 +1,7 @@
 // The runs of vLLM's benchmarks. Their text and their JSON give a figure the same name.
+import { fieldsOf } from "../../core/json.ts";
 import { numberOf } from "./cases.ts";
-import { fieldsOf, findJson, type JsonObject, refuseBroken } from "./embedded_json.ts";
+import { findJson, type JsonObject, refuseBroken } from "./embedded_json.ts";
 import type { Settings } from "./names.ts";
 import type { Input } from "./reader.ts";
 

@@ -1,6 +1,6 @@
 import type { Place } from "../../core/errors.ts";
 import { checkVersion } from "../../core/format_version.ts";
-import { isRecord } from "../../core/json.ts";
+import { isRecord, tryParseJson } from "../../core/json.ts";
 import { checkLineLength, LIMITS } from "../../core/limits.ts";
 import type { ProcessRecord, Result } from "../../core/process_record.ts";
 import { Concealer, type Seal } from "../../core/secrets.ts";
@@ -17,14 +17,6 @@ function fromVersion1(line: Version1Line): ProcessRecord {
   const result: Result = rest;
   const sides = [result.side];
   return { run, work: result.case, sides, round, host, device, startedAt, wallMs, log, unfinished, results: [result] };
-}
-
-function parseOrUndefined(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
 }
 
 /**
@@ -70,7 +62,7 @@ export class JournalReader {
   read(line: string): ProcessRecord | undefined {
     const place = { file: this.#file, line: ++this.#line };
     checkLineLength(line.length, place, LIMITS.journalLineLength);
-    const parsed = parseOrUndefined(line);
+    const parsed = tryParseJson(line);
     if (parsed === undefined && line.trim() === "") return undefined;
     if (this.#tornAt) throw damaged(this.#tornAt, "the line is not a JSON object");
     if (parsed === undefined && /^[{\0]/.test(line)) {

@@ -2,7 +2,7 @@
 import { distinct } from "../../core/collections.ts";
 import { inputError } from "../../core/errors.ts";
 import { demangle } from "../../core/kernel_names/demangle.ts";
-import { sum } from "../../core/numbers.ts";
+import { product, sum } from "../../core/numbers.ts";
 import { GPU_TIME, msOf, totalOf } from "../../core/parts.ts";
 import type { Part } from "../../core/process_record.ts";
 import type { CaseResult } from "../../core/result_set.ts";
@@ -14,7 +14,7 @@ const STEPS_A_DOUBLING = 4;
 
 /** The threads of a launch, from the extents of its grid and its block. */
 export function threadsOf(extents: readonly unknown[]): number | undefined {
-  return extents.length > 0 ? extents.reduce((product: number, extent) => product * Number(extent), 1) : undefined;
+  return extents.length > 0 ? product(extents.map(Number)) : undefined;
 }
 
 export class PartTally {

@@ -1,5 +1,5 @@
 // The events of a trace of PyTorch's profiler: its kernels and copies, and the operator that launched each.
-import { isRecord } from "../../core/json.ts";
+import { fieldsOf } from "../../core/json.ts";
 import { transferName } from "./names.ts";
 import { NumberRows, TextNumbers } from "./number_rows.ts";
 import { type PartTally, threadsOf } from "./tally.ts";
@@ -34,7 +34,7 @@ export class TorchEvents {
     if (event.ph !== "X") return;
     const category = String(event.cat);
     const name = String(event.name);
-    const args = isRecord(event.args) ? event.args : {};
+    const args = fieldsOf(event.args);
     const externalId = Number(args["External id"]) || NaN;
     const start = Number(event.ts);
     const duration = Number(event.dur ?? NaN);

@@ -1,7 +1,7 @@
 // Traces in JSON, of PyTorch's profiler and of rocprofv3. They are read in pieces, since they run to gigabytes.
 import { distinct } from "../../core/collections.ts";
 import { inputError, type UserError } from "../../core/errors.ts";
-import { isRecord } from "../../core/json.ts";
+import { fieldsOf } from "../../core/json.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { type Extracted, formatFacts, type Input, unknownValue } from "../formats/reader.ts";
 import { JsonItems } from "./json_items.ts";
@@ -15,10 +15,6 @@ type Item = Readonly<Record<string, unknown>>;
 const LISTS = ["traceEvents", "deviceProperties", "kernel_symbols", "kernel_dispatch", "memory_copy"];
 /** By rocprofv3's number for the operation. */
 const DIRECTIONS = ["", "HtoH", "HtoD", "DtoH", "DtoD"];
-
-function fieldsOf(value: unknown): Item {
-  return isRecord(value) ? value : {};
-}
 
 function msOfRecord({ start_timestamp: start, end_timestamp: end }: Item): number {
   return (Number(end) - Number(start)) / 1e6;

@@ -1,5 +1,6 @@
 import type { CaseTrend, Trend } from "../../compare/trend/types.ts";
 import { wholeNameOf } from "../../core/kernel_names/case_labels.ts";
+import { shortHash } from "../../core/text.ts";
 import { type Group, group, heading, type Markup } from "../../report/blocks.ts";
 import { nameHtml, textElement } from "../../report/html/blocks.ts";
 import { dataElement, scriptWith } from "../../report/html/script.ts";
@@ -27,7 +28,7 @@ function caseHtml(caseTrend: CaseTrend, id: number, trend: Trend): string {
 export function galleryOf(trend: Trend): Group {
   const filter = `<input id="filter" type="search" aria-label="Filter" placeholder="Filter by name or tag">`;
   const setNames = trend.sets.map(({ commit = "" }, index) =>
-    `${describeSet(trend, index)} ${commit.slice(0, 12)}`.trim()
+    `${describeSet(trend, index)} ${shortHash(commit)}`.trim()
   );
   const charts = trend.cases.map((caseTrend, id) => caseHtml(caseTrend, id, trend));
   const html = [

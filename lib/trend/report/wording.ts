@@ -6,7 +6,7 @@ import { breaksComparison, type SetupChange } from "../../compare/trend/setup.ts
 import { slowedCases } from "../../compare/trend/trend.ts";
 import type { CaseTrend, Change, ChangeGroup, Trend } from "../../compare/trend/types.ts";
 import { distinct } from "../../core/collections.ts";
-import { listSome, patternOfNames, plural, shorten } from "../../core/text.ts";
+import { listSome, patternOfNames, plural, shorten, shortHash } from "../../core/text.ts";
 import { formatPercent } from "../../core/units.ts";
 import { joinConcealed } from "../../core/words.ts";
 import { NO_ANSWER_TITLE } from "../../report/no_answer.ts";
@@ -118,7 +118,7 @@ export function remarksOnGroup(group: ChangeGroup, trend: Trend): string[] {
 export function bisectCommand(group: ChangeGroup, trend: Trend): string | undefined {
   const commits = commitsOf(group, trend);
   if (!commits || commits.good === commits.bad || breaksComparison(group.setup)) return undefined;
-  const refs = [commits.good, commits.bad].map((commit) => FULL_HASH.test(commit) ? commit.slice(0, 12) : commit);
+  const refs = [commits.good, commits.bad].map((commit) => FULL_HASH.test(commit) ? shortHash(commit) : commit);
   const names = distinct(group.changes.map(({ series }) => series.name)).slice(0, CASES_TO_BISECT);
   const flags = trend.sets[group.firstNew]?.bisectFlags ?? ["--build", "CMD", "--bench", "CMD"];
   return joinConcealed([...trend.launcher ?? [], "bisect", ...refs, "--filter", patternOfNames(names), ...flags]);

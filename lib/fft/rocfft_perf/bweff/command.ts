@@ -3,7 +3,7 @@ import { type Arguments, defineCommand, type Values } from "../../../cli/command
 import { RUN_ARGUMENTS, runSettingsOf } from "../../../cli/flags/running.ts";
 import { UserError } from "../../../core/errors.ts";
 import type { Result } from "../../../core/process_record.ts";
-import { formatTable } from "../../../core/table.ts";
+import { formatTable, right } from "../../../core/table.ts";
 import { joinLines, plural } from "../../../core/text.ts";
 import { formatMs } from "../../../core/units.ts";
 import { measure } from "../../../experiment/measure.ts";
@@ -64,7 +64,7 @@ function printRanking(results: readonly Result[]): void {
   if (kernels.length === 0) return;
   kernels.sort((a, b) => rank(a.efficiencyPercent) - rank(b.efficiencyPercent) || b.durationMs - a.durationMs);
   const isPeakUnknown = kernels.every(({ efficiencyPercent }) => efficiencyPercent === 0);
-  const figures = ["efficiency", "time", "kernel"].map((title) => ({ title, align: "right" } as const));
+  const figures = ["efficiency", "time", "kernel"].map(right);
   const rows = kernels.map(({ efficiencyPercent, durationMs, index, scheme, token }) => {
     const efficiency = isPeakUnknown || Number.isNaN(efficiencyPercent) ? "-" : `${efficiencyPercent.toFixed(1)}%`;
     return [efficiency, formatMs(durationMs), String(index), scheme, describeToken(token)];
