@@ -21,6 +21,7 @@ import states from "./wavekit_duel/states.py" with { type: "text" };
 import timers from "./wavekit_duel/timers.py" with { type: "text" };
 import trees from "./wavekit_duel/trees.py" with { type: "text" };
 import trials from "./wavekit_duel/trials.py" with { type: "text" };
+import variety from "./wavekit_duel/variety.py" with { type: "text" };
 
 const MODULES = {
   __init__: init,
@@ -42,6 +43,7 @@ const MODULES = {
   timers,
   trees,
   trials,
+  variety,
 };
 
 export function writeHarness(folder: string): void {

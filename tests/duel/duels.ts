@@ -40,6 +40,7 @@ from numpy import *
 gpu = ctypes.CDLL("libcuda.so.1")
 class ndarray(numpy.ndarray):
     device = types.SimpleNamespace(id=0)
+    def get(self): return numpy.asarray(self)
 cuda = types.SimpleNamespace(get_current_stream=lambda: types.SimpleNamespace(ptr=0))`;
 
 export async function standInGpu(cwd) {

@@ -56,6 +56,9 @@ class NumPy:
     def cast(self, array: Array, dtype: str) -> Array:
         return array.astype(dtype)
 
+    def to_host(self, array: Array) -> Array:
+        return importlib.import_module("numpy").asarray(array)
+
     def is_same(self, first: Array, second: Array) -> bool:
         return bool(self.xp.array_equal(first, second))
 
@@ -79,6 +82,9 @@ class CuPy(NumPy):
     def stream(self) -> int | None:
         return int(self.xp.cuda.get_current_stream().ptr)
 
+    def to_host(self, array: Array) -> Array:
+        return array.get()
+
 
 class Torch(NumPy):
     module = "torch"
@@ -100,6 +106,9 @@ class Torch(NumPy):
 
     def cast(self, array: Array, dtype: str) -> Array:
         return array.detach().to(getattr(self.xp, dtype))
+
+    def to_host(self, array: Array) -> Array:
+        return array.cpu()
 
     def is_same(self, first: Array, second: Array) -> bool:
         if first.element_size() == 1:

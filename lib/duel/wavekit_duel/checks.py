@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from .allowance import MOST_NOISE_OF_SCALE, Expected, as_numbers, magnitudes
+from .allowance import MOST_LIFT_OF_SCALE, MOST_NOISE_OF_SCALE, Expected, as_numbers, magnitudes
 from .arrays import Array, describe, dtype_of, find_library, is_inexact, is_sparse, library_of
 from .difference import EXACT, find_difference
 from .gradients import Differentiated
@@ -19,6 +19,7 @@ from .trees import Arguments, leaves
 # With fewer elements, an array may be near zero by chance.
 SMALL = 32
 MOST_FOR_SCALE = 32
+ELEMENTS_IN_SAMPLE = 512
 
 Mismatch = dict[str, object]
 
@@ -163,18 +164,17 @@ class Checker:
     def _limit_of(self, wanted: Array, draw: Draw) -> Limit:
         return self._limits.get(_precision_of(wanted, draw), self._limits["other"])
 
-    def refuses(
-        self, path: str, got: Array, wanted: Array, draw: Draw, precise: Callable[[], dict[str, Array]]
-    ) -> bool:
-        """A difference beyond any rounding spares the run in higher precision."""
+    def differs_plainly(self, got: Array, wanted: Array, draw: Draw) -> bool:
+        """Beyond any rounding, in a sample. That needs no run in higher precision, and no kernels loaded for it."""
         loose = self._limit_of(wanted, draw).copy()
         if loose["ofNoise"] > 0:
             loose["relative"] += MOST_NOISE_OF_SCALE
-            loose["ofScale"] += MOST_NOISE_OF_SCALE
-        is_plain = find_difference(got, Expected(wanted, scale=self._scale_of(path, wanted)), loose)
-        return bool(is_plain or self._compare(path, got, wanted, draw, precise))
+            loose["ofScale"] += MOST_NOISE_OF_SCALE * MOST_LIFT_OF_SCALE
+        step = math.prod(got.shape) // ELEMENTS_IN_SAMPLE | 1
+        ours, theirs = (library_of(array).to_host(array.reshape(-1)[::step]) for array in (got, wanted))
+        return bool(find_difference(ours, Expected(theirs), loose))
 
-    def _compare(
+    def compare(
         self, path: str, got: Array, wanted: Array, draw: Draw, precise: Callable[[], dict[str, Array]]
     ) -> Mismatch | None:
         limit = self._limit_of(wanted, draw)
@@ -204,7 +204,7 @@ class Checker:
         for path, array in (reference.arrays() | {path: reference.state[path] for path in side.state}).items():
             if path in side.state and (got := describe(ours[path])) != describe(array):
                 return {"kind": "structure", "path": path, "got": got, "expected": describe(array)}
-            mismatch = self._compare(path, ours[path], array, draw, precise)
+            mismatch = self.compare(path, ours[path], array, draw, precise)
             if mismatch and not self._is_near_mean(path, ours[path], reference, draw):
                 return mismatch
         return None
@@ -217,32 +217,3 @@ class Checker:
         limit = self._limit_of(got, draw).copy()
         limit["absolute"] += limit["ofScale"] * float(variance.min()) ** 0.5
         return not find_difference(got, Expected(reference.state[path]), limit)
-
-
-class Variety:
-    """Whether the reference's results differ enough between calls that a side which repeats its first would fail."""
-
-    def __init__(self, checker: Checker, first: Effects, has_fixed_input: bool) -> None:
-        self._checker = checker
-        self._descriptions = first.descriptions
-        self._unchanged = first.arrays()
-        self._has_changed = False
-        # Where all inputs are new, a result that stays is a constant. Otherwise it may be most of the work.
-        large = {path for path, array in self._unchanged.items() if math.prod(array.shape) >= SMALL}
-        self._needed = large if has_fixed_input else set()
-
-    @property
-    def is_shown(self) -> bool:
-        return self._has_changed and self._needed.isdisjoint(self._unchanged)
-
-    def note(self, draw: Draw, reference: Effects, precise: Callable[[], dict[str, Array]]) -> None:
-        self._has_changed |= reference.descriptions != self._descriptions
-        now = draw.originals | reference.arrays()
-        for path, old in list(self._unchanged.items()):
-            if self.is_shown:
-                break
-            if describe(now.get(path)) != describe(old) or self._checker.refuses(path, old, now[path], draw, precise):
-                self._has_changed = True
-                del self._unchanged[path]
-        if self.is_shown:
-            self._unchanged.clear()

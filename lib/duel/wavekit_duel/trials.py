@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from time import monotonic
 
 from .arrays import Array, describe, dtype_of, library_of, widened
-from .checks import Checker, Draw, Effects, Mismatch, Variety, copy_outputs
+from .checks import Checker, Draw, Effects, Mismatch, copy_outputs
 from .failures import describe_error
 from .gpu import GpuFault, wait_for_gpu
 from .gradients import Backward, Function
@@ -20,6 +20,7 @@ from .problem import Functions, Side
 from .seeds import seed_all
 from .timers import Clock, Timed, Timers
 from .trees import Arguments
+from .variety import Variety
 
 # Further inputs for the reference alone, to show the scale of a result such as a sum.
 DRAWS_FOR_SCALE = 7
@@ -198,7 +199,8 @@ class Trials:
                 raise
             return False
         self._timed += times
-        variety.note(drawn[0], reference, functools.cache(lambda: self._run_precisely(*drawn)))
+        with self._blaming(0, "check"):
+            variety.note(drawn[0], reference, functools.cache(lambda: self._run_precisely(*drawn)))
         self._problem.states.advance(reference.state)
         return True
 
