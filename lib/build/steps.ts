@@ -10,6 +10,7 @@ import { runProcess, withoutHookVariables } from "../system/process.ts";
 import { concealer } from "../system/secrets.ts";
 import { interruptSignal } from "../system/signals.ts";
 import { note, print } from "../system/terminal.ts";
+import { concealInherited } from "../system/variables.ts";
 
 export function gitEnvironment(): Record<string, string | undefined> {
   return { ...withoutHookVariables(), GIT_TERMINAL_PROMPT: "0" };
@@ -94,6 +95,7 @@ export class Steps {
     private readonly goal: string,
     private readonly listeners: Listeners = SHOW_COMMANDS,
   ) {
+    concealInherited();
     attempt("write", log, () => Deno.writeTextFileSync(log, ""));
   }
 

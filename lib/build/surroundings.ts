@@ -5,6 +5,7 @@ import { listSome } from "../core/text.ts";
 import { fingerprintFile, sha256 } from "../system/fingerprint.ts";
 import { entriesIn, infoOf, namesIn, realPathOf, textOf } from "../system/peek.ts";
 import { PYTHON, siteFolders } from "../system/python_packages.ts";
+import { differing, hashVariables, nameVariables } from "../system/variables.ts";
 import { isCode, isRecipe, isSource } from "./file_kinds.ts";
 
 /** Hashes by name. A variable's value is never stored, since it may be a secret. */
@@ -14,14 +15,6 @@ export interface Surroundings {
   /** The files and folders of which the build was given a copy. */
   borrowed?: Record<string, string>;
 }
-
-/** These differ from one terminal, login, job or run of a CI service to the next, and say nothing of how to build. */
-const HARMLESS = [
-  /^(_|PWD|OLDPWD|SHLVL|TMPDIR|HOSTNAME|MAKELEVEL|MFLAGS|MAKE_TERM\w+|\w+_VISIBLE_DEVICES|GPU_DEVICE_ORDINAL)$/,
-  /^(TERM(_\w+|INFO|CAP)?|COLORTERM|(NO|FORCE)_COLOR|LS_COLORS|COLUMNS|LINES|PS\d|PAGER|EDITOR|DISPLAY|WINDOW(ID)?|STY|GPG_TTY)$/,
-  /^(XAUTHORITY|KRB5CCNAME|INVOCATION_ID|JOURNAL_STREAM|SYSTEMD_EXEC_PID|XDG_(SESSION_\w+|RUNTIME_DIR))$/,
-  /^(SSH_|TMUX|DBUS_|VSCODE_|SLURMD?_|SRUN_|GIT_|GITHUB_|RUNNER_|ACTIONS_|CI_|WAVEKIT_)/,
-];
 
 /** A build system may find these by itself, with or without a target in front and a version behind. */
 const TOOLCHAIN = new RegExp(
@@ -33,26 +26,6 @@ const SEARCH_FLAG = /^-[IL](\/.+)/;
 const MOST_SEARCHED = 2000;
 const MOST_DEPTH = 3;
 const MOST_FOLDERS = 500;
-
-/** Shells, make and git set these for themselves, so it tells nothing that a build names one. */
-const SET_ANEW = /^(_|PWD|OLDPWD|SHLVL|TMPDIR|MAKELEVEL|MFLAGS|GIT_\w+)$/;
-
-function isHarmless(name: string): boolean {
-  return HARMLESS.some((pattern) => pattern.test(name));
-}
-
-/** Even a harmless variable counts if it is among the `named`, whether it is set or not. */
-function hashVariables(named: readonly string[]): Record<string, string> {
-  const set = Object.keys(Deno.env.toObject()).filter((name) => !isHarmless(name));
-  const names = distinct([...set, ...named.filter((name) => isHarmless(name) && !SET_ANEW.test(name))]);
-  const entries = names.sort().flatMap((name) => {
-    const value = Deno.env.get(name);
-    // Under make, this has the job server's address, and after `--` the variables of make's command line.
-    const counted = name === "MAKEFLAGS" ? value?.split("-- ")[1] : JSON.stringify([value]);
-    return counted === undefined ? [] : [[name, sha256(`${name}=${counted}`).slice(0, 12)]];
-  });
-  return Object.fromEntries(entries);
-}
 
 /** The Makefiles and build scripts near the top of a tree. */
 export function findBuildFiles(tree: string): string[] {
@@ -156,14 +129,10 @@ export function hashBorrowed(paths: readonly string[] = []): Record<string, stri
   return Object.fromEntries(paths.map((path) => [path, sha256(JSON.stringify(stampAll(path))).slice(0, 12)]));
 }
 
-function differing(before: Record<string, string>, now: Record<string, string>): string[] {
-  return Object.keys({ ...before, ...now }).filter((name) => before[name] !== now[name]);
-}
-
 /** Says what is no longer as it was, such as "the variable TILE changed". */
 export function describeChange({ variables, tools, borrowed = {} }: Surroundings): string | undefined {
   const changed = differing(variables, hashVariables(Object.keys(variables)));
-  if (changed.length > 0) return `the variable${changed.length > 1 ? "s" : ""} ${listSome(changed)} changed`;
+  if (changed.length > 0) return `${nameVariables(changed)} changed`;
   const replaced = differing({ ...tools, ...borrowed }, {
     ...hashTools(Object.keys(tools)),
     ...hashBorrowed(Object.keys(borrowed)),

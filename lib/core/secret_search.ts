@@ -131,6 +131,19 @@ export function credentialsAmong(variables: Readonly<Record<string, string>>): S
   return Object.entries(variables).flatMap((variable) => secretsOfVariable(variable, true));
 }
 
+/** The credentials in an environment. Most of its values are none, so here only a name or a form makes one. */
+export function findInheritedSecrets(variables: Readonly<Record<string, string>>): Secret[] {
+  return Object.entries(variables).flatMap(([name, value]) => {
+    const isPlace = PATH.test(value) && !/SECRET|PASSW/i.test(name);
+    if (isPlace || !isNamedCredential([name, value])) {
+      return credentialsAnywhereIn(value).map((secret) => ({ ...secret, name }));
+    }
+    // A log is written line by line, and a private key has many.
+    const lines = value.split(/\r?\n/).filter((line) => line === value || UNMISTAKABLE.test(line));
+    return lines.map((line) => credential([name, line]));
+  });
+}
+
 /** The secrets in a script's arguments. */
 export function findSecrets(words: readonly string[]): Secret[] {
   const given = argumentsOf(words).filter(({ flag }) => !NAMING_FLAG.test(flag));

@@ -50,12 +50,15 @@ export type Seal = (value: string) => string;
 /** Puts marks in place of some secrets. */
 export class Concealer {
   readonly secrets: readonly Secret[];
+  /** Those of the environment. No command holds them, so they are looked for only by {@link log}. */
+  readonly inherited: readonly Secret[];
   /** The longest first, since it may hold another. */
   readonly #rules: readonly { secret: Secret; anywhere: RegExp; afterLead: RegExp }[];
 
-  constructor(secrets: readonly Secret[] = []) {
+  constructor(secrets: readonly Secret[] = [], inherited: readonly Secret[] = []) {
     this.secrets = secrets;
-    this.#rules = [...secrets].sort((a, b) => b.value.length - a.value.length).map((secret) => {
+    this.inherited = inherited;
+    this.#rules = [...secrets, ...inherited].sort((a, b) => b.value.length - a.value.length).map((secret) => {
       const { value, lead } = secret;
       const anywhere = new RegExp(patternOf(value), "g");
       const afterLead = lead && new RegExp(`(?<=${literal(lead)}${QUOTING})${patternOf(value)}(?!\\w)`, "g");
@@ -65,7 +68,9 @@ export class Concealer {
 
   #replace(text: string, isLog: boolean): string {
     let result = text;
-    for (const { secret: { name, value, lead = "" }, anywhere, afterLead } of this.#rules) {
+    for (const { secret, anywhere, afterLead } of this.#rules) {
+      if (!isLog && this.inherited.includes(secret)) continue;
+      const { name, value, lead = "" } = secret;
       const isAnywhere = isLog && value.length >= SHORTEST_PIECE;
       const mark = markOf(name);
       result = result.replace(isAnywhere ? anywhere : afterLead, mark);

@@ -9,7 +9,7 @@ import type { Launch, Protocol } from "./protocol.ts";
 /** A fingerprint for each path. */
 export type Fingerprints = Readonly<Record<string, string>>;
 
-/** Stops a run whose program is no longer the one that it began with. */
+/** Stops a run whose program or environment is no longer the one that it began with. */
 export class RebuiltError extends UserError {}
 
 interface Watched {

@@ -2,6 +2,7 @@ import { UserError } from "../core/errors.ts";
 import type { Notifier } from "../core/notifier.ts";
 import type { ProcessRecord } from "../core/process_record.ts";
 import type { ProcessResult } from "../core/process_result.ts";
+import type { RunHeader } from "../results/journal/lines.ts";
 import type { Builds } from "./builds.ts";
 import type { History } from "./history.ts";
 import type { Plan, Task } from "./plan.ts";
@@ -23,6 +24,8 @@ export interface FinishedProcess {
 /** What an executor is given. */
 export interface ActiveRun<Data> {
   id: string;
+  /** The stored run that it goes on with, if any. */
+  resumed?: RunHeader;
   plan: Plan<Data>;
   protocol: Protocol<Data>;
   /** The records that count as done. {@link record} adds to it. */

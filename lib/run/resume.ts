@@ -7,7 +7,8 @@ import type { ProcessJournal } from "../results/journal/journal.ts";
 import type { JournalRun, RunHeader } from "../results/journal/lines.ts";
 import { sealSecret, sha256 } from "../system/fingerprint.ts";
 import { concealer } from "../system/secrets.ts";
-import type { Fingerprints } from "./builds.ts";
+import { changedSinceRun, nameVariables } from "../system/variables.ts";
+import { type Fingerprints, RebuiltError } from "./builds.ts";
 import { figureSettings, type FigureSource, figureSourceOf } from "./command/job.ts";
 import { type Claimed, journalPath } from "./output.ts";
 import { casesOf, type Plan } from "./plan.ts";
@@ -174,6 +175,17 @@ export function findResumable(claimed: readonly Claimed[], now: Identity): Journ
   // Killed while it was opening its outputs.
   if (!claimed.some(({ earlier }) => earlier.processes.some(({ run }) => run === id))) return undefined;
   throw refusal(stranger, "it does not hold the same run as the other outputs");
+}
+
+/** Call it before a resumed run starts a process. To collect results or cancel jobs, any variables will do. */
+export function checkVariables(run: RunHeader | undefined): void {
+  const changed = run?.variables ? changedSinceRun(run.variables) : [];
+  if (changed.length === 0) return;
+  throw new RebuiltError(
+    `Cannot resume: ${nameVariables(changed)} changed, and the rounds of two environments must not be pooled. ` +
+      "Put that back, or leave out --resume to start afresh. " +
+      `If it changes no figure, set WAVEKIT_HARMLESS=${changed.join(",")}.`,
+  );
 }
 
 /** The inputs that say which code runs. */

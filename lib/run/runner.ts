@@ -7,6 +7,7 @@ import type { ProcessJournal } from "../results/journal/journal.ts";
 import type { RunHeader } from "../results/journal/lines.ts";
 import { concealer } from "../system/secrets.ts";
 import { interruptSignal } from "../system/signals.ts";
+import { concealInherited, hashRunVariables } from "../system/variables.ts";
 import { Builds, RebuiltError } from "./builds.ts";
 import { type ActiveRun, type Executor, type FinishedProcess, LeftAsAsked } from "./executor.ts";
 import { finishedRecords, History } from "./history.ts";
@@ -15,8 +16,8 @@ import { begin, claim, type Claimed, type Output } from "./output.ts";
 import { casesOf, isUnlisted, mostRounds, type Plan, type Task } from "./plan.ts";
 import { FailureNotes, Forecast, Progress } from "./progress.ts";
 import { type Launch, type Protocol, UnreadError } from "./protocol.ts";
-import { checkRepeat, findResumable, type Identity, identityOf } from "./resume.ts";
-import { knownTasks } from "./schedule.ts";
+import { checkRepeat, checkVariables, findResumable, type Identity, identityOf } from "./resume.ts";
+import { hasTasks, knownTasks } from "./schedule.ts";
 import { Store } from "./store.ts";
 
 export interface RunOptions<Data> {
@@ -73,15 +74,15 @@ function countPlanned({ work: all, rounds }: Plan<unknown>, sides: readonly stri
 function openStores<Data>(
   plan: Plan<Data>,
   claimed: readonly Claimed[],
-  { identity, resume, command, notifier }: RunOptions<Data> & { identity: Identity },
+  { identity, earlier, resume, command, notifier }: RunOptions<Data> & { identity: Identity; earlier?: RunHeader },
 ): { id: string; stores: Store[] } {
-  const earlier = resume ? findResumable(claimed, identity) : undefined;
   if (resume && !earlier) notifier.note("There is no earlier run to resume, so this one starts from the beginning.");
   const startedAt = earlier?.startedAt ?? new Date().toISOString();
   const id = earlier?.id ?? newRunId(startedAt);
   const { tool, unit = "ms", higherIsBetter, rounds, specs, extra } = plan;
   // The checkout may have moved on since the run began.
   const { commits } = earlier ?? plan;
+  const variables = earlier?.variables ?? hashRunVariables();
   // They tell which earlier results are replaced, so an empty output and a resumed run need none.
   const replaces = !earlier && claimed.some((item) => item.earlier.processes.length > 0);
   const ids = new Set(replaces ? plan.work.flatMap(casesOf).map((item) => item.id) : []);
@@ -94,6 +95,7 @@ function openStores<Data>(
       rounds,
       specs,
       commits,
+      variables,
       ...concealer().json({ command, extra }),
     };
     return new Store(item, begin(item, header, ids));
@@ -155,10 +157,13 @@ async function runClaimed<Data>(
 ): Promise<StoredRun[]> {
   const { protocol, notifier, retryFailed = false, doneElsewhere = [], executor = executeLocally } = options;
   const signal = interruptSignal();
-  const { id, stores } = openStores(plan, claimed, { ...options, identity });
-  const stored = stores.flatMap((store) => store.processes);
+  const earlier = options.resume ? findResumable(claimed, identity) : undefined;
+  const stored = claimed.flatMap((item) => item.earlier.processes.filter(({ run }) => run === earlier?.id));
   const done = [...doneElsewhere, ...finishedRecords(stored, retryFailed)];
   const history = new History(done, retryFailed ? stored.filter(hasFailed) : options.failedElsewhere);
+  // Slurm's executor checks for itself, and its workers have the variables that it had.
+  if (earlier && !options.executor && plan.work.some((work) => hasTasks(plan, work, history))) checkVariables(earlier);
+  const { id, stores } = openStores(plan, claimed, { ...options, identity, earlier });
   const progress = startProgress(plan, history, done.length, notifier);
   const failures = new FailureNotes({ sides: plan.sides.length, hasRounds: mostRounds(plan.rounds) > 1 }, notifier);
 
@@ -185,6 +190,7 @@ async function runClaimed<Data>(
 
   const run: ActiveRun<Data> = {
     id,
+    resumed: earlier,
     plan,
     protocol,
     history,
@@ -216,6 +222,7 @@ async function runClaimed<Data>(
  */
 export async function runPlan<Data>(plan: Plan<Data>, options: RunOptions<Data>): Promise<StoredRun[]> {
   if (plan.work.length === 0) throw new UserError("There is nothing to run. Check the selection.");
+  concealInherited();
   const builds = Builds.of(plan, options.protocol);
   const identity = identityOf(plan, builds.fingerprints);
   const found: Claimed[] = [];

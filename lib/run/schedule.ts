@@ -212,3 +212,7 @@ export function retriesLeft<Data>(
   const tasks = failures.flatMap((failed) => tasksToRetry(plan, work, history.of(work.id), failed));
   return tasks.filter(({ job, round }) => !known.some((task) => task.job === job && task.round === round));
 }
+
+export function hasTasks<Data>(plan: Plan<Data>, work: Work<Data>, history: History): boolean {
+  return nextTasks(plan, work, history.of(work.id)).length > 0 || retriesLeft(plan, work, history).length > 0;
+}

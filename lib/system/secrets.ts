@@ -4,8 +4,9 @@ import { Concealer, joinSecrets, type Secret } from "../core/secrets.ts";
 let current = new Concealer();
 
 /** Adds to them. Call it before the text that holds them is shown, stored or made a name. */
-export function keepSecrets(secrets: readonly Secret[]): void {
-  if (secrets.length > 0) current = new Concealer(joinSecrets(current.secrets, secrets));
+export function keepSecrets(secrets: readonly Secret[], inherited: readonly Secret[] = []): void {
+  if (secrets.length + inherited.length === 0) return;
+  current = new Concealer(joinSecrets(current.secrets, secrets), joinSecrets(current.inherited, inherited));
 }
 
 export function concealer(): Concealer {

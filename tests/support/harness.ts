@@ -42,7 +42,8 @@ export function start([program, ...args], { cwd, env, clearEnv, stdin } = {}) {
     args: args.map(String),
     cwd,
     clearEnv,
-    env: { NO_COLOR: "1", ...env },
+    // Tests steer their stand-ins through $HOOK, which may differ when a run is resumed.
+    env: { NO_COLOR: "1", WAVEKIT_HARMLESS: "HOOK", ...env },
     stdin: stdin === undefined ? "null" : "piped",
     stdout: "piped",
     stderr: "piped",

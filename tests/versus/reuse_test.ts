@@ -93,3 +93,27 @@ print("time:", kern.T)\n`,
   writeFiles(cwd, { "pkg/deep/tile.py": "T = 20\n" });
   assert.match((await resume()).stderr, /: \S+tile\.py changed, and two builds must not be pooled/);
 }, { needs: ["python3"] });
+
+plainTest("a half-done run is held to its inherited variables, but not to those of a login or a job", async (cwd) => {
+  const journal = join(cwd, "versus-results/journal.jsonl");
+  const session = (n) => ({
+    ...Object.fromEntries(
+      ["SSH_CONNECTION", "XDG_SESSION_ID", "LC_TERMINAL", "_ModuleTable001_", "GITHUB_RUN_ID", "BUILD_NUMBER"]
+        .concat("BUILDKITE_JOB_ID", "SLURM_RESTART_COUNT", "CUDA_VISIBLE_DEVICES").map((name) => [name, `${n}`]),
+    ),
+    HF_TOKEN: `madeup-${n}`,
+    PATH: Array(n).fill(Deno.env.get("PATH")).join(":"),
+  });
+  const args = ["sh -c 'echo time: $OMP_NUM_THREADS'", ...TIME.slice(0, -1), 2, "--resume"];
+  const resume = (env) => runScript("versus", args, { cwd, env: { OMP_NUM_THREADS: "1", ...env } });
+  await resume(session(1));
+  cutShort(journal);
+  const before = read(journal);
+  assert.doesNotMatch(before, /HF_TOKEN/);
+  const refused = await resume({ OMP_NUM_THREADS: "8", PYTHONPATH: "/madeup" });
+  assert.match(refused.stderr, /Cannot resume: the variables OMP_NUM_THREADS, PYTHONPATH changed/);
+  assert.deepEqual([refused.code, read(journal)], [2, before]);
+  const resumed = await resume({ ...session(2), MOOD: "good", WAVEKIT_HARMLESS: "MOOD" });
+  assert.match(resumed.stderr, /Resuming: 1 of 2/);
+  assert.deepEqual(timesIn(cwd), [1, 1]);
+});

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
+import { commit } from "../support/commits.ts";
 import { read, run, runScript, scriptArgv, test, writeFiles } from "../support/harness.ts";
 import { assertNoSecret, PHRASE, SECRETS, TOKEN } from "../support/secrets.ts";
 import { resume, unpack } from "../support/stored_runs.ts";
@@ -106,3 +107,22 @@ test("kernel_swap keeps no secret of its build, check or benchmark", async (fold
   assert.match(result.stderr, /is refused at/);
   assertNoSecret(folder, result);
 });
+
+test("an inherited credential that a build or a benchmark prints is kept nowhere", async (folder) => {
+  const cwd = `${folder}/project`;
+  const blab = 'echo "error: $HF_TOKEN $DB_PASSWORD $INDEX $DEPLOY_KEY for $SORT_KEY" >&2; exit 1';
+  await commit(cwd, { blab: `#!/bin/sh\n${blab}\n`, b: standIn("row $SORT_KEY 10") });
+  const env = {
+    HF_TOKEN: TOKEN,
+    DB_PASSWORD: "madeup",
+    INDEX: "https://me:madeup0word@host/simple",
+    DEPLOY_KEY: "madeup0first0line\nmadeup0second0line",
+    SORT_KEY: "gemm_fp16_large",
+  };
+  for (const args of [["--commit", "HEAD", "--build", "./blab", "./b"], ["./b", "./blab", ...REPORTS]]) {
+    const result = await runScript("versus", [...args, "--rounds", 1], { cwd, env });
+    assert.match(result.stderr, /exit status 1: .*<secret:\w+>/);
+    assertNoSecret(folder, result);
+  }
+  assert.match(read(cwd, "r.csv"), /^gemm_fp16_large|,gemm_fp16_large/m, "a case keeps its name");
+}, { needs: ["git"] });

@@ -71,6 +71,7 @@ const RUN_FIELDS: Fields = {
   sides: listOf(isText),
   rounds: optional(isRounds),
   builds: optional(isTextTable),
+  variables: optional(isTextTable),
   command: optional(listOf(isText)),
   specs: optionalText,
   commits: optional(isTextTable),

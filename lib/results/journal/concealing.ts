@@ -31,7 +31,7 @@ export function concealHeader(run: JournalRun, concealer: Concealer, seal?: Seal
 
 /** A failure's detail and a warning quote what the program has printed. */
 export function concealQuotes(record: ProcessRecord, concealer: Concealer): ProcessRecord {
-  if (concealer.secrets.length === 0) return record;
+  if (concealer.secrets.length + concealer.inherited.length === 0) return record;
   const withDetail = <T extends { detail?: string }>(item: T): T =>
     item.detail === undefined ? item : { ...item, detail: concealer.log(item.detail) };
   return {

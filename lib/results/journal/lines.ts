@@ -28,6 +28,8 @@ export interface RunHeader {
   rounds?: Rounds;
   /** A fingerprint of each program, script and library that the jobs use, by its path. Version 1 has none. */
   builds?: Readonly<Record<string, string>>;
+  /** A hash of each inherited variable that could change a figure, by its name. Commit 091b9df stored none. */
+  variables?: Readonly<Record<string, string>>;
   /** The script's name and arguments, as the user gave them but for secrets. */
   command?: readonly string[];
   /** A description of the machine, where no `specs.txt` is kept. */

@@ -4,9 +4,9 @@ import { plural } from "../../core/text.ts";
 import { type ActiveRun, LeftAsAsked } from "../executor.ts";
 import type { Claimed, Output } from "../output.ts";
 import type { Plan, Work } from "../plan.ts";
-import { findResumable, type Identity } from "../resume.ts";
+import { checkVariables, findResumable, type Identity } from "../resume.ts";
 import { type RunOptions, runPlan, type StoredRun } from "../runner.ts";
-import { nextTasks, retriesLeft } from "../schedule.ts";
+import { hasTasks } from "../schedule.ts";
 import { requireSlurm } from "./client/commands.ts";
 import { cancelJobs, queryJobs } from "./client/query.ts";
 import { Follower } from "./follow.ts";
@@ -24,9 +24,7 @@ interface Session extends SlurmOptions {
 /** The work that is not done and that no open shard has. A work is never in two shards at once. */
 function unassigned<Data>({ plan, history }: ActiveRun<Data>, open: ReadonlySet<Shard>): Work<Data>[] {
   const taken = new Set([...open].flatMap((shard) => shard.workIds()));
-  const hasTasks = (work: Work<Data>): boolean =>
-    nextTasks(plan, work, history.of(work.id)).length > 0 || retriesLeft(plan, work, history).length > 0;
-  return plan.work.filter((work) => !taken.has(work.id) && hasTasks(work));
+  return plan.work.filter((work) => !taken.has(work.id) && hasTasks(plan, work, history));
 }
 
 function describeOpen(open: readonly Shard[]): string {
@@ -51,7 +49,11 @@ async function execute<Data>(run: ActiveRun<Data>, session: Session): Promise<vo
   try {
     // A second pass goes on with the work that adopted shards held: its retries, or rounds beyond their limit.
     for (let left = unassigned(run, open); left.length + open.size > 0; left = unassigned(run, open)) {
-      if (left.length > 0) await submitWork(left, { run, ledger, jobOptions, specs, open });
+      if (left.length > 0) {
+        // Slurm gives new jobs the variables of this process.
+        checkVariables(run.resumed);
+        await submitWork(left, { run, ledger, jobOptions, specs, open });
+      }
       if (session.detach) await detach([...open]);
       await follower.follow(open, adopted);
     }
