@@ -1,6 +1,6 @@
 // Builds the commits of a bisection's timing, and measures them as `versus` would.
 import { join } from "node:path";
-import { buildCheckout, checkoutOf, type Project, shortHash } from "../build/commits/checkouts.ts";
+import { buildCheckout, checkoutOf, folderInCommit, type Project, shortHash } from "../build/commits/checkouts.ts";
 import type { Tenant } from "../build/commits/tenancy.ts";
 import type { Broken, Culprit, Timed, Timing } from "../compare/bisect/types.ts";
 import { zip } from "../core/collections.ts";
@@ -69,6 +69,7 @@ export class CommitTimer {
     const { good, bad, unbuilt } = this.#state;
     const known = unbuilt.find((item) => item.commit === commit && !lackOf(item.detail));
     if (known) return { kind: "broken", ...known };
+    const cwd = folderInCommit(this.#project, side.cwd);
     const result = await buildCheckout(this.#project, checkoutOf(commit), {
       name: shortHash(commit),
       tenant: { ...this.#tenant, began },
@@ -88,7 +89,7 @@ export class CommitTimer {
       if (commit !== good && commit !== bad) this.save({ unbuilt: [...unbuilt, { commit, detail }] });
       return { kind: "broken", commit, detail };
     }
-    const placed = { ...side, name: shortHash(commit), cwd: join(result.cwd, side.cwd), confine: result.confine };
+    const placed = { ...side, name: shortHash(commit), cwd: join(result.cwd, cwd), confine: result.confine };
     try {
       // Planning looks for the program, which an old commit may lack.
       planCommands([placed], { cases, figures });

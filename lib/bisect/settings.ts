@@ -36,7 +36,7 @@ export async function bisectSettingsOf(flags: BisectFlags): Promise<BisectSettin
   const sweep = await readSweep({ param: [], case: flags.case, where: [] }, ["out"]);
   const builds = buildSettingsOf(flags);
   const cwd = distinct([flags.cwd]);
-  checkForCommits(builds, sweep, cwd);
+  checkForCommits(builds, sweep);
   const [side] = arrangeSides({ commands: [bench], env: distinct([flags.env]), cwd, prepare, labels: [] });
   if (!side) throw new RangeError("Cannot arrange the benchmark: expected a side");
   checkBraces([side], sweep);

@@ -1,6 +1,6 @@
 // What a build left in its folder, so that a later run can tell whether anything has touched it since.
 import { join } from "node:path";
-import { listFolder, statOf } from "../system/files.ts";
+import { listFolder } from "../system/files.ts";
 import { fingerprintFile } from "../system/fingerprint.ts";
 import { linkStatOf } from "./tree.ts";
 
@@ -46,13 +46,6 @@ export function findAltered(tree: string, manifest: Manifest): string | undefine
     if (!info || info.isDirectory) return !info || entry !== "";
     return !entry.startsWith(`${stampOf(info)}\t`) && !entry.endsWith(`\t${contentOf(join(tree, path), info)}`);
   })?.[0];
-}
-
-/** Whether the tree had a file with the same bytes as one elsewhere. Empty files do not count. */
-export function holdsContentOf(manifest: Manifest, path: string): boolean {
-  const size = statOf(path)?.size;
-  const alike = size ? Object.values(manifest).filter((entry) => entry.startsWith(`${size} `)) : [];
-  return alike.some((entry) => entry.includes(`\t${fingerprintFile(path)}`));
 }
 
 /** What has come since. A new folder stands for all that it holds. */

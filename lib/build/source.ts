@@ -7,6 +7,8 @@ export interface Source {
   identity?: SourceIdentity;
   /** The folder that holds all of it, from the build's own, where the recipe runs in a part of that. */
   whole?: string;
+  /** The files outside it that a build is known beforehand to get a copy of. */
+  borrows?: readonly string[];
   /** Says how to build upon the last build, which is intact and has the same recipe, or why that cannot be done. */
   planUpdate?(last: LastBuild, recipe: Recipe): Promise<Update | Afresh>;
   /** Lays the files out for a build from nothing. */

@@ -101,9 +101,13 @@ function findChange(record: BuildRecord, tree: string, { identity }: Source, rec
 }
 
 /** What differs today from the surroundings in which a folder's build was made. */
-export function findChangeAround(folder: string, ifUnknown?: string): string | undefined {
+export function findChangeAround(
+  folder: string,
+  borrows: readonly string[] = [],
+  ifUnknown?: string,
+): string | undefined {
   const surroundings = unlessRefused(() => readRecord(join(folder, SURROUNDINGS_FILE), SURROUNDINGS));
-  return surroundings ? describeChange(surroundings) : ifUnknown;
+  return surroundings ? describeChange(surroundings, borrows) : ifUnknown;
 }
 
 function findTampering(folder: string, tree: string): string | undefined {
@@ -132,7 +136,9 @@ export async function checkStaleness(
 
   const tree = join(folder, record.tree ?? "");
   const reason = findChange(record, tree, source, recipe) ??
-    (lenient.surroundings ? undefined : findChangeAround(folder, "it does not record its variables and compilers")) ??
+    (lenient.surroundings
+      ? undefined
+      : findChangeAround(folder, source.borrows, "it does not record its variables and compilers")) ??
     (lenient.tree ? undefined : findTampering(folder, join(folder, source.whole ?? record.tree ?? "")));
   if (reason !== undefined) return { kind: "afresh", reason };
   if (source.identity) return { kind: "reuse", tree };
@@ -144,12 +150,15 @@ export async function checkStaleness(
 /** Records a build that has succeeded, if a later one could use it. */
 export function recordBuild(
   folder: string,
-  { identity, whole }: Source,
+  { identity, whole, borrows = [] }: Source,
   recipe: Recipe,
-  { tree, copied, borrowed, surroundings }: Kept & { surroundings?: Surroundings },
+  { tree, copied, borrowed = [], surroundings }: Kept & { surroundings?: Surroundings },
 ): void {
   if (!surroundings || (!identity && !copied)) return;
-  writeRecord(join(folder, SURROUNDINGS_FILE), SURROUNDINGS, { ...surroundings, borrowed: hashBorrowed(borrowed) });
+  writeRecord(join(folder, SURROUNDINGS_FILE), SURROUNDINGS, {
+    ...surroundings,
+    borrowed: hashBorrowed([...borrowed, ...borrows]),
+  });
   const files = takeManifest(whole === undefined ? tree : join(folder, whole), recipe.parts);
   writeRecord(join(folder, MANIFEST_FILE), MANIFEST, { files });
   const paths = recipe.products.flatMap(({ paths }) => paths).filter((path) => statOf(join(tree, path))?.isFile);

@@ -130,12 +130,15 @@ export function hashBorrowed(paths: readonly string[] = []): Record<string, stri
 }
 
 /** Says what is no longer as it was, such as "the variable TILE changed". */
-export function describeChange({ variables, tools, borrowed = {} }: Surroundings): string | undefined {
+export function describeChange(
+  { variables, tools, borrowed = {} }: Surroundings,
+  borrows: readonly string[],
+): string | undefined {
   const changed = differing(variables, hashVariables(Object.keys(variables)));
   if (changed.length > 0) return `${nameVariables(changed)} changed`;
   const replaced = differing({ ...tools, ...borrowed }, {
     ...hashTools(Object.keys(tools)),
-    ...hashBorrowed(Object.keys(borrowed)),
+    ...hashBorrowed([...Object.keys(borrowed), ...borrows]),
   });
   return replaced.length > 0 ? `${listSome(replaced)} changed` : undefined;
 }

@@ -1,4 +1,5 @@
 // Keeps secrets out of text. A mark such as `<secret:HF_TOKEN>` stands in for each.
+import { literal } from "./text.ts";
 
 /** A value that must not be stored or shown. */
 export interface Secret {
@@ -35,10 +36,6 @@ export function joinSecrets(known: readonly Secret[], found: readonly Secret[]):
 const SHORTEST_PIECE = 4;
 /** What a shell's or JSON's quoting may put between two characters. */
 const QUOTING = `['"\\\\]{0,8}`;
-
-function literal(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-}
 
 function patternOf(value: string): string {
   return value.split(/(\W)/).filter(Boolean).map(literal).join(QUOTING);

@@ -69,3 +69,8 @@ export function patternOfNames(names: readonly string[]): string {
 export function shortHash(commit: string): string {
   return commit.slice(0, 12);
 }
+
+/** The source of a regular expression that matches just this text. */
+export function literal(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}

@@ -89,7 +89,9 @@ export class Builds {
       const stamp = stampOf(file.path);
       if (stamp === file.stamp) continue;
       if (fingerprintFile(file.path) !== file.fingerprint) {
-        const hint = this.#prepared.has(job) ? " If --prepare builds it anew each time, build it beforehand." : "";
+        const hint = this.#prepared.has(job)
+          ? " If --prepare builds it anew each time, build it beforehand."
+          : " If the benchmark writes it, have it write elsewhere.";
         throw new RebuiltError(
           `${file.path} was changed during the run, and the times of two builds must not be pooled. ` +
             `Put the earlier build back to go on with --resume, or start afresh.${hint}`,

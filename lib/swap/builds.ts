@@ -5,14 +5,14 @@ import { type Cache, withLocks } from "../build/cache.ts";
 import { projectInPlace, withProject } from "../build/in_place/source.ts";
 import { shown, staysInside } from "../build/paths.ts";
 import { privateCopy, sharedCopies } from "../build/project/copies.ts";
-import { copyView } from "../build/project/copy_view.ts";
+import { buildView } from "../build/project/copy_view.ts";
 import { findWritable, writeGuard } from "../build/project/guard.ts";
 import { statePath } from "../build/project/state_folder.ts";
 import { linkedData, overlay, type ProjectSource, type Survey, surveyProject } from "../build/project/survey.ts";
 import { commandRecipe, type Recipe } from "../build/recipe.ts";
-import { findBuildFiles } from "../build/surroundings.ts";
 import { placeCopy, replaceWith } from "../build/tree.ts";
 import { openView } from "../build/view/confine.ts";
+import { returnInstalls } from "../build/view/installs.ts";
 import { groupBy } from "../core/collections.ts";
 import type { Command } from "../core/command_text.ts";
 import { listSome } from "../core/text.ts";
@@ -101,8 +101,9 @@ function recipeInCopy(
   return {
     ...recipe,
     async run(place, steps) {
-      const view = { ...copyView(root, place.tree), scripts: () => findBuildFiles(place.tree) };
-      const tree = await recipe.run({ ...place, confine: await openView(view, "build") }, steps);
+      const view = buildView(root, place.tree);
+      const tree = await recipe.run({ ...place, confine: await openView(view, "build") }, steps)
+        .finally(() => returnInstalls(view, { commands, env: {}, cwd: place.tree }));
       if (staysInside(relative(Deno.realPathSync(tree), Deno.realPathSync(join(tree, artifact))))) return tree;
       throw steps.error(`the build left ${artifact} a link out of the private copy. Try --in-place`);
     },

@@ -1,10 +1,11 @@
 // What would fail only after a build, or on a node, is refused before the first build.
 import { accessSync, constants } from "node:fs";
-import { basename, dirname, join, normalize } from "node:path";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import { isRecipe, isSource } from "../build/file_kinds.ts";
 import { statePath } from "../build/project/state_folder.ts";
 import { listProject } from "../build/project/survey.ts";
 import { type Found, placeCopy } from "../build/tree.ts";
+import { replacePaths } from "../build/view/view.ts";
 import type { Command } from "../core/command_text.ts";
 import { inputError, UserError } from "../core/errors.ts";
 import type { Combination } from "../core/sweep/parameters.ts";
@@ -15,7 +16,8 @@ import { checkCluster, gpusOf } from "../experiment/measure.ts";
 import { checkReports } from "../experiment/report_files.ts";
 import { requireSlurm } from "../run/slurm/client/commands.ts";
 import { uniqueJobName, validateJob } from "../run/slurm/client/submit.ts";
-import { removeIfPresent, statOf } from "../system/files.ts";
+import { removeIfPresent, statOf, writeAtomic } from "../system/files.ts";
+import { textOf } from "../system/peek.ts";
 import { runProcess } from "../system/process.ts";
 import { ownProgram, requireProgram } from "../system/programs.ts";
 import { interruptSignal } from "../system/signals.ts";
@@ -67,6 +69,7 @@ async function findTargets(project: Project, listing: readonly Found[], values: 
   const { steps } = project;
   const scratch = statePath(project.root, "probe");
   const filling = { suffix: PROBE, values };
+  const toScratch = (text: string): string => replacePaths(text, project.root, (path) => join(scratch, path));
   const reserved = new Set<string>();
   const made = new Set<string>();
   const named = new Set(steps.flat().map((word) => basename(word.replace(/^(-f|--(make)?file=)/, ""))));
@@ -74,15 +77,18 @@ async function findTargets(project: Project, listing: readonly Found[], values: 
     for (const step of steps.filter(isMake)) {
       for (const { path, source, info } of listing) {
         const isRead = isRecipe(path) || path.endsWith(".inc") || named.has(basename(path));
-        if (info?.isFile && info.size < 2 ** 22 && isRead) placeCopy(source, join(scratch, path));
+        if (!info?.isFile || info.size >= 2 ** 22 || !isRead) continue;
+        placeCopy(source, join(scratch, path));
+        const text = textOf(source);
+        if (toScratch(text) !== text) writeAtomic(join(scratch, path), toScratch(text), { durable: false });
       }
-      const argv = [...fillCommand(step, filling, fill(project.artifact, filling)), "-pqr"];
+      const argv = [...fillCommand(step, filling, fill(project.artifact, filling)).map(toScratch), "-pqr"];
       const env = { LC_ALL: "C", MAKEFLAGS: "", GIT_CEILING_DIRECTORIES: join(scratch, "..") };
       const { stdout } = await runProcess(argv, { cwd: scratch, env, timeoutMs: 60_000, maxOutputBytes: 2 ** 28 });
       const folder = /(?:^| )(?:-C ?|--directory[= ])(\S+)/.exec(step.join(" "))?.[1] ?? ".";
       for (const [name, isRemade] of parseMakeDatabase(stdout)) {
         if (step.includes(SUFFIX)) reserved.add(name);
-        if (isRemade) made.add(normalize(join(folder, name)));
+        if (isRemade) made.add(relative(scratch, resolve(scratch, toScratch(folder), name)));
       }
     }
   } finally {
@@ -125,22 +131,6 @@ async function checkJobs(
   for (const { kind, file } of files) {
     const job = { script: file, args: [suffix], name: uniqueJobName(kind), sbatch };
     await validateJob({ ...job, log: statePath(root, "log") }, TERMINAL, interruptSignal());
-  }
-}
-
-/** A build that names the project by its full path would read the user's kernels from a private copy. */
-function checkMovable({ root, steps }: Project, listing: readonly Found[]): void {
-  const cause = "it names the project's folder in full, so a private copy would be built from your own files";
-  const advice = "Make the path relative, or give --in-place";
-  if (steps.some((step) => lineNamingRoot(step.join(" "), root))) {
-    throw inputError({ file: "the build command" }, cause, advice);
-  }
-  const named = new Set(steps.flat().map((word) => join(word)));
-  for (const { path, source, info } of listing) {
-    const line = info?.isFile && (isRecipe(path) || named.has(path))
-      ? lineNamingRoot(readText(source), root)
-      : undefined;
-    if (line) throw inputError({ file: path, line }, cause, advice);
   }
 }
 
@@ -205,7 +195,6 @@ export async function checkProject(settings: SwapSettings): Promise<ReadonlySet<
   }
   if (project.inPlace) requireProgram("flock", "what --in-place needs,");
   const listing = listProject(copyRulesOf(project));
-  if (!project.inPlace) checkMovable(project, listing);
   const { reserved, made } = await findTargets(project, listing, sweep.combinations[0] ?? {});
   for (const { name, folder } of variantsOf(sides)) {
     if (reserved.has(name)) {

@@ -7,8 +7,9 @@ import { findGuard, writeGuard } from "../build/project/guard.ts";
 import { statePath } from "../build/project/state_folder.ts";
 import { type Exported, linkedData, type Survey } from "../build/project/survey.ts";
 import { newId, readRecord, writeRecord } from "../build/records.ts";
-import { walk } from "../build/tree.ts";
+import { listTree, walk } from "../build/tree.ts";
 import { openView } from "../build/view/confine.ts";
+import { madeIn } from "../build/view/made.ts";
 import { distinct } from "../core/collections.ts";
 import type { Command } from "../core/command_text.ts";
 import type { Confine, Confined } from "../core/confinement.ts";
@@ -122,7 +123,11 @@ export async function holdRun(folder: string): Promise<void> {
 
 /** Makes a run ready for commands, which must see its tree wherever they look for the project. */
 export async function withView(root: string, run: VariantRun): Promise<VariantRun> {
-  return { ...run, confine: await openView(copyView(root, run.tree), "benchmark") };
+  const { tree, record } = run;
+  // For a resumed run this span is empty. The process that built it has made that check.
+  const built = [performance.timeOrigin, Date.parse(record.createdAt)] as const;
+  const made = madeIn(tree, () => listTree(tree).map(({ path }) => path), built);
+  return { ...run, confine: await openView({ ...copyView(root, tree), made }, "benchmark") };
 }
 
 export function sourcesKey(project: Project, name: string, survey: Survey): string {

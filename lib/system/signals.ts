@@ -35,8 +35,9 @@ function startedIgnoringHangUp(): boolean {
   // A hang-up is the lowest bit of each mask.
   const isIn = (mask: string): boolean => new RegExp(`^${mask}:\\s*\\w*[13579bdf]$`, "m").test(status);
   if (status !== "" && !isIn("SigCgt")) return isIn("SigIgn");
-  // Half a second after its start Deno catches hang-ups itself, which leaves no trace of how they stood. `nohup` takes
-  // every stream off the terminal, and a run that has none there loses nothing by going on.
+  // Half a second after its start Deno catches hang-ups itself, which leaves no trace of how they stood. Nor can the
+  // parent tell, since `nohup` replaces itself with us. But it takes every stream off the terminal, so this never misses
+  // it, and any other run that has none there loses nothing by going on.
   return ![Deno.stdin, Deno.stdout, Deno.stderr].some((stream) => stream.isTerminal());
 }
 

@@ -42,14 +42,14 @@ export interface VersusSettings {
 }
 
 function commitSettingsOf(flags: VersusFlags, sweep: Sweep): CommitSettings | undefined {
-  const { refs, alone, build, repository, buildDir, cwds } = flags;
+  const { refs, alone, build, repository, buildDir } = flags;
   if (alone && refs.length !== 1) throw new UserError("--alone goes with one --commit. Give one, or leave it out.");
   if (refs.length === 0 && build === undefined) {
     if (repository === undefined && buildDir === undefined) return undefined;
     throw new UserError("--repository and --build-dir need --commit or --build.");
   }
   const builds = buildSettingsOf(flags);
-  checkForCommits(builds, sweep, cwds);
+  checkForCommits(builds, sweep);
   return { ...builds, refs, hasWorkingTree: refs.length < 2 && !alone };
 }
 

@@ -1,5 +1,6 @@
 // What `versus` compares: its commands, each in its commit's folder, with each combination of a sweep.
 import { join } from "node:path";
+import { folderInCommit } from "../build/commits/checkouts.ts";
 import { UserError } from "../core/errors.ts";
 import { checkNames, nameOf } from "../core/sweep/parameters.ts";
 import { findBaseline, isTuning, type Sweep, type SweepSide } from "../core/sweep/sweep.ts";
@@ -96,6 +97,7 @@ export async function findSides(settings: VersusSettings): Promise<FoundSides> {
     return sweepSides(withChecks(arranged, settings.checks), given.sweep, given.baseline);
   }
   const sides = run.action === "start" ? arrange() : namedAsStored(arrange(), arrange(texts), out);
+  if (checkouts) given.cwd.forEach((cwd) => folderInCommit(checkouts.project, cwd));
   checkBraces(sides, given.sweep);
   checkMasks(sides, run.where);
   return { sides, checkouts };
@@ -109,7 +111,8 @@ export async function buildSides(found: FoundSides, settings: VersusSettings): P
   const built = found.checkouts ? await buildCheckouts(found.checkouts, settings) : [];
   const sides = found.sides.map((side) => {
     const own = side.checkout && built[checkouts.indexOf(side.checkout)];
-    return own ? { ...side, cwd: join(own.cwd, side.cwd), confine: own.confine } : side;
+    if (!own || !found.checkouts) return side;
+    return { ...side, cwd: join(own.cwd, folderInCommit(found.checkouts.project, side.cwd)), confine: own.confine };
   });
   // `--resume` checks labels and sweeps through the names of the sides and cases.
   const { labels: _labels, baseline: _baseline, sweep, commits: builds, commands, ...others } = settings.sides;

@@ -42,8 +42,8 @@ export function start([program, ...args], { cwd, env, clearEnv, stdin } = {}) {
     args: args.map(String),
     cwd,
     clearEnv,
-    // Tests steer their stand-ins through $HOOK, which may differ when a run is resumed.
-    env: { NO_COLOR: "1", WAVEKIT_HARMLESS: "HOOK", ...env },
+    // Tests steer their stand-ins through these variables, which may differ when a run is resumed.
+    env: { NO_COLOR: "1", WAVEKIT_HARMLESS: "HOOK,FAIL,STAND_IN_CRASH,STAND_IN_HANG", ...env },
     stdin: stdin === undefined ? "null" : "piped",
     stdout: "piped",
     stderr: "piped",

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { read, scriptArgv, test, writeFiles } from "../support/harness.ts";
+import { scriptArgv, test, writeFiles } from "../support/harness.ts";
+import { FORBIDDING, namespaceTest } from "../support/namespaces.ts";
 import { BUILDS, exists, guardedTest, kernel, LARGE, makeProject, MODES, snapshot } from "./project.ts";
 
 const compiled = ({ stdout }) => [...stdout.matchAll(/-c (\w+)\.c/g)].map(([, name]) => name).join(" ");
@@ -107,14 +108,56 @@ test("where linked data cannot be made read-only, a warning names it, and --copy
   assert.equal(Deno.statSync(project.at("data.bin")).size, LARGE);
 }, BUILDS);
 
-test("a Makefile that names the project in full is refused, and builds with --in-place", async (folder) => {
-  const project = makeProject(folder);
-  const path = project.at("Makefile");
-  project.write({ Makefile: read(path).replace("-c main.c", `-c ${project.at("main.c")}`) });
-  const { code, stderr } = await project.swap(["a"]);
+namespaceTest(test, "a Makefile that names the project in full builds the copy, or is refused", async (folder) => {
+  const project = makeProject(folder, { "data.bin": new Uint8Array(LARGE) });
+  project.write({
+    Makefile: `ROOT = ${project.root}
+$(shell touch $(ROOT)/read)
+test_gpt2: $(ROOT)/main.o $(ROOT)/data.bin
+\ttest -s data.bin && mkdir -p $(ROOT)/build && cc $< -o $(ROOT)/build/test_gpt2_$(word 2,$(MAKECMDGOALS))
+$(ROOT)/main.o: $(ROOT)/main.c
+\tcd $(ROOT) && cc -c main.c
+%:
+\t@:
+`,
+  });
+  assert.equal((await project.run(["make", project.at("main.o")])).code, 0);
+  Deno.removeSync(project.at("read"));
+  const before = project.files({ times: true });
+  for (const name of ["a", "a again"]) {
+    project.write({ "kernels_a/k.cuh": kernel(name) });
+    const { code, stderr } = await project.swap(["a"]);
+    assert.deepEqual([code, await project.says("a")], [0, name], stderr);
+  }
+  assert.deepEqual({ ...project.files({ times: true }), "kernels_a/k.cuh": 0 }, { ...before, "kernels_a/k.cuh": 0 });
+
+  const { code, stderr } = await project.run([...FORBIDDING, ...scriptArgv("kernel_swap"), "b"]);
   assert.equal(code, 1);
-  assert.match(stderr, /Makefile:8: it names the project's folder in full.*--in-place/);
-  assert.deepEqual([(await project.swap(["a", "--in-place"])).code, await project.says("a")], [0, "a"]);
+  assert.match(stderr, /Makefile names \S+project, and this machine forbids mount namespaces.*--in-place/);
+  assert.deepEqual([(await project.swap(["b", "--in-place"])).code, await project.says("b")], [0, "b"]);
+}, BUILDS.needs);
+
+test("a variant runs its own library before an installed one, and nothing that its build installed", async (folder) => {
+  const project = makeProject(folder, {
+    "kernels/k.cuh": kernel("30"),
+    "kernels_a/k.cuh": kernel("10"),
+    "n.c": '#include "kernels/k.cuh"\nconst char *n(void) { return NAME; }\n',
+    "main.c": '#include <stdio.h>\nconst char *n(void);\nint main(void) { printf("time: %s ms\\n", n()); }\n',
+    "Makefile": `all:\n\tcc -shared -fPIC n.c -o libn.so\ninstall: all\n\tcp libn.so ${folder}
+tool: all\n\tcc main.c n.c -o ${folder}/tool\n`,
+  });
+  await project.run(["sh", "-c", "make install && cc main.c -L.. -ln -o ../harness && rm libn.so"]);
+  const bench = (goal, program) =>
+    project.swap(
+      ["a", "--build", `make ${goal}`, "--artifact", "libn.so", "--bench", join(folder, program), "--rounds", 1]
+        .concat("--metric", "time:"),
+      { env: { LD_LIBRARY_PATH: folder } },
+    );
+  assert.match((await bench("install", "harness")).stdout, /\ba +10\.0+ ms[^]*baseline +30\.0+ ms/);
+  assert.match(
+    (await bench("tool", "tool")).stderr,
+    /the build wrote \S+tool, so every side would use the last build's/,
+  );
 }, BUILDS);
 
 for (const [mode, flags] of MODES) {

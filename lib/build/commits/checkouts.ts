@@ -1,5 +1,5 @@
 // Commits, and the working tree, as sources of the build step. Each gets a folder of its own in one cache.
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { distinct } from "../../core/collections.ts";
 import type { Command } from "../../core/command_text.ts";
 import type { Confine } from "../../core/confinement.ts";
@@ -13,14 +13,16 @@ import { announce, build, type Built, type Failed } from "../build.ts";
 import { type Cache, listBuilds, removeBuild } from "../cache.ts";
 import { isLog } from "../file_kinds.ts";
 import { findAdded } from "../manifest.ts";
+import { staysInside } from "../paths.ts";
 import { commandRecipe } from "../recipe.ts";
 import type { Source, SourceIdentity } from "../source.ts";
 import { builtFrom, describeNewSource, findChangeAround, readManifest } from "../staleness.ts";
 import { openView } from "../view/confine.ts";
 import { returnInstalls } from "../view/installs.ts";
-import { liesIn } from "../view/view.ts";
+import { liesIn, locate } from "../view/view.ts";
 import { checkOut } from "./clone.ts";
 import { commitView, type LiveCheckout } from "./commit_view.ts";
+import { findInputs, findUnmade, type IgnoredInputs } from "./ignored.ts";
 import { turnLinks } from "./lending.ts";
 import { listWorktrees, openRepository, type Repository, resolveRef } from "./repository.ts";
 import { hasJobs, isLastTenant, MARK, takeBack, takeFree, type Tenant, writeLease } from "./tenancy.ts";
@@ -41,7 +43,7 @@ export interface Project {
   commands: readonly Command[];
   cache: Cache;
   /** Absent for a bare repository. */
-  live?: LiveCheckout;
+  live?: LiveCheckout & { inputs: IgnoredInputs };
 }
 
 /** Some code to build. */
@@ -86,7 +88,18 @@ export async function openProject({ repository: path, commands, buildDir }: Buil
   };
   if (isBare) return { repository, commands, cache };
   const live = { top, ignored: await listIgnored(top), worktrees: await listWorktrees(top), cache: folder };
-  return { repository, commands, cache, live };
+  return { repository, commands, cache, live: { ...live, inputs: await findInputs(live, commands) } };
+}
+
+/** A `--cwd` as a path from where a commit's commands run. */
+export function folderInCommit({ repository: { top, subfolder } }: Project, cwd: string): string {
+  const inside = isAbsolute(cwd) ? locate(top, cwd) : join(subfolder, cwd);
+  if (inside !== undefined && staysInside(inside)) return relative(join(top, subfolder), join(top, inside));
+  throw new UserError(`--cwd ${cwd} lies outside the commits' own folders. Give a folder within the project.`);
+}
+
+function borrowsOf({ live }: Project): string[] {
+  return live?.inputs.given.map((path) => join(live.top, path)) ?? [];
 }
 
 export function checkoutOf(commit: string): Checkout {
@@ -126,16 +139,17 @@ function findBegun({ cache }: Project, { base, overlay }: Checkout, tenant: Tena
 }
 
 function sourceOf(
-  { repository, live, commands }: Project,
+  project: Project,
   { base, identity, overlay }: Checkout,
   folder: string,
 ): Source {
-  const { top, subfolder, origin } = repository;
+  const { repository: { top, subfolder, origin }, live, commands } = project;
   const tree = join(folder, "tree");
   const cwd = resolve(tree, subfolder);
   return {
     identity,
     whole: "tree",
+    borrows: borrowsOf(project),
     async prepare(steps) {
       // A build that failed or was killed may have left files that look up to date.
       removeIfPresent(tree, { recursive: true });
@@ -144,11 +158,14 @@ function sourceOf(
       if (!statOf(cwd)) throw steps.error(`it has no folder ${subfolder}`);
       const targets = live ? turnLinks(tree, { live: top, tree }) : [];
       const view = live && commands.length > 0 ? commitView(live, folder, commands) : undefined;
+      if (live) view?.lender.lendInputs(live.inputs);
       for (const path of targets) view?.place(path, { by: "text", mayBeMade: true });
       const confine = view && await openView(view, "build");
       return async (run) => {
         const built = await run({ tree: cwd, confine })
           .finally(() => view && confine && returnInstalls(view, confine({ commands, env: { PWD: cwd }, cwd })));
+        const unmade = live && view && findUnmade(live.inputs, tree);
+        if (unmade) throw steps.error(unmade);
         return { tree: built, borrowed: view?.lender.takeBack() };
       };
     },
@@ -180,7 +197,8 @@ export async function buildCheckout(
   const begun = findBegun(project, checkout, tenant);
   const kept = buildsAmong(cache, tenant.keeps);
   const isStaleButKept = (name: string): boolean =>
-    kept.includes(name) && commands.length > 0 && findChangeAround(join(cache.folder, name)) !== undefined;
+    kept.includes(name) && commands.length > 0 &&
+    findChangeAround(join(cache.folder, name), borrowsOf(project)) !== undefined;
   makeFolder(cache.folder);
   const folder =
     await (begun ? takeBack(cache, begun, tenant) : takeFree(cache, tenant, { nameOf, isBarred: isStaleButKept }));
@@ -201,7 +219,7 @@ export async function buildCheckout(
   if (result.kind === "failed") return result;
   if (result.isCached && !lenient.tree) tidy(folder);
   const view = live && commitView(live, folder);
-  view?.lender.lendIgnored();
+  if (live) view?.lender.lendIgnored(live.inputs);
   return { ...result, folder, cwd: result.tree, confine: view && await openView(view, "benchmark") };
 }
 

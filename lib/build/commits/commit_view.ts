@@ -1,16 +1,15 @@
 // A commit's tree, shown at the checkout's own path.
 import { dirname, join, relative } from "node:path";
 import type { Command } from "../../core/command_text.ts";
-import { makeFolder, statOf } from "../../system/files.ts";
-import { realPathOf } from "../../system/peek.ts";
 import { linkTargets } from "../manifest.ts";
 import { staysInside } from "../paths.ts";
-import { readManifest, recordFiles } from "../staleness.ts";
+import { BUILD_RECORD, readManifest, recordFiles } from "../staleness.ts";
 import { findBuildFiles } from "../surroundings.ts";
-import { linkStatOf, placeLink } from "../tree.ts";
+import { linkStatOf } from "../tree.ts";
+import { openDoor, showInPlace } from "../view/door.ts";
+import { madeIn, timeOf } from "../view/made.ts";
 import { liesIn, type View } from "../view/view.ts";
 import { Lender } from "./lending.ts";
-import { madeIn } from "./made.ts";
 
 /** The user's checkout, as all the views of a run see it. */
 export interface LiveCheckout {
@@ -48,11 +47,7 @@ export function commitView(
 ): View & { lender: Lender } {
   const { top: live, ignored, cache } = checkout;
   const own = join(folder, "view");
-  // `door/live` is a link to the checkout. In a namespace, `hall` covers `door`, and has the checkout mounted in it.
-  const [door, hall, stage] = [join(own, "door"), join(own, "hall"), join(own, "stage")];
-  for (const path of [join(hall, "live"), stage]) makeFolder(path);
-  if (realPathOf(join(door, "live")) !== live) placeLink(live, join(door, "live"));
-
+  const door = openDoor(live, own);
   const ours = (liesIn(cache, tree) ? [cache] : [cache, tree]).filter((path) => liesIn(live, path))
     .map((path) => relative(live, path));
   const manifest = build ? undefined : readManifest(folder);
@@ -62,22 +57,9 @@ export function commitView(
     const isBelowLink = above !== "." && linkStatOf(join(tree, above))?.isSymlink === true && has(above);
     return Object.hasOwn(manifest, path) || isBelowLink;
   }
-  const lender = new Lender({ live, tree, door: join(door, "live"), ignored, ours, has, build });
+  const lender = new Lender({ live, tree, door, ignored, ours, has, build });
   for (const path of linkTargets(manifest ?? {}).filter(staysInside)) {
     lender.place(path, { by: "text", mayBeMade: true });
-  }
-
-  function mounts(): string[][] {
-    const bind = (from: string, to: string): string[] => ["mount", "-n", "--rbind", from, to];
-    const kept = [...SHARED_BY_GIT, ...ours].filter((path) => statOf(join(live, path))?.isDirectory);
-    for (const path of kept) makeFolder(join(tree, path));
-    return [
-      bind(hall, door),
-      bind(live, join(door, "live")),
-      bind(tree, stage),
-      ...kept.map((path) => bind(join(live, path), join(stage, path))),
-      bind(stage, live),
-    ];
   }
 
   return {
@@ -85,12 +67,20 @@ export function commitView(
     tree,
     folder: own,
     lender,
-    mounts,
+    mounts: () => showInPlace({ live, tree, folder: own }, [...SHARED_BY_GIT, ...ours]),
     place: (path, naming) => lender.place(path, naming),
     isOwnToSide: (path) => lender.isOwnToSide(path),
     rivalOf: (path) => rivalOf(checkout, tree, path),
-    records: recordFiles(folder),
-    made: manifest && madeIn(folder, manifest),
+    willRun: build ? undefined : (files, commands) => lender.willRun(files, commands),
+    get records() {
+      return [...recordFiles(folder), ...lender.watched];
+    },
+    // Each build starts with a fresh clone, and ends with its record.
+    made: manifest &&
+      madeIn(tree, () => Object.keys(manifest), [
+        timeOf(join(tree, ".git", "HEAD")),
+        timeOf(join(folder, BUILD_RECORD)),
+      ]),
     scripts: build ? () => findBuildFiles(tree) : undefined,
   };
 }

@@ -151,7 +151,8 @@ interface WorkCopy extends CommandPlace {
 }
 
 /** Differs once a build has written to a file, or replaced it. */
-function markOf(tree: string, { path }: Found): string {
+function markOf(tree: string, { path, isLink, source }: Found): string {
+  if (isLink) return `link to ${source}`;
   const info = linkStatOf(join(tree, path));
   return info?.isDirectory ? "folder" : `${info?.ino} ${info?.size} ${info?.mtime?.getTime()} ${info?.mode}`;
 }

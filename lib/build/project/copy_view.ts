@@ -1,13 +1,16 @@
 // A private copy of a project, shown in the project's place wherever the two differ. The rest stays the user's own,
 // since the copy links to it or leaves it out.
-import { dirname, join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { listFolder } from "../../system/files.ts";
 import { fingerprintFile } from "../../system/fingerprint.ts";
 import { ifAllowed, realPathOf } from "../../system/peek.ts";
-import { isCode, isCompiled } from "../file_kinds.ts";
+import { isCode, isCompiled, isRecipe } from "../file_kinds.ts";
 import { isWithin } from "../paths.ts";
-import { linkStatOf } from "../tree.ts";
+import { findBuildFiles } from "../surroundings.ts";
+import { linkStatOf, listTree, placeLink } from "../tree.ts";
+import { openDoor, showInPlace } from "../view/door.ts";
 import { liesIn, type View } from "../view/view.ts";
+import { statePath } from "./state_folder.ts";
 import { BUILD_FOLDER, isBookkeeping } from "./survey.ts";
 
 /** The view's own files go beside the tree. */
@@ -49,6 +52,30 @@ export function copyView(live: string, tree: string): View {
     isOwnToSide(path) {
       if (isKept(path) || !isCopied(path)) return false;
       return isCode(path) || isBuilt(path) || linkStatOf(join(tree, path))?.isDirectory === true;
+    },
+  };
+}
+
+/**
+ * For a build, which must neither write to the project nor use its objects. So where its files name the project, the
+ * whole copy is shown in that place.
+ */
+export function buildView(live: string, tree: string): View {
+  const view = copyView(live, tree);
+  const listing = listTree(tree);
+  const links = listing.filter(({ isLink, alias }) => isLink && alias === undefined);
+  return {
+    ...view,
+    otherRemedy: "give --in-place",
+    scripts: () => [...findBuildFiles(tree), ...listing.map(({ path }) => join(tree, path)).filter(isRecipe)],
+    isOwnToSide: (path) => !isBookkeeping(path.split("/")[0] ?? "") && !links.some((link) => isWithin(path, link.path)),
+    mounts() {
+      const door = openDoor(live, view.folder);
+      // A link to the user's data would lead to itself.
+      for (const { path, source } of links.filter(({ source }) => liesIn(live, source))) {
+        placeLink(join(door, relative(live, source)), join(tree, path));
+      }
+      return showInPlace(view, [relative(live, statePath(live))]);
     },
   };
 }

@@ -46,11 +46,11 @@ function mention(view: View, { files, installs }: Reach): void {
   for (const path of paths) view.place(path, { by: "text", mayBeMade: true });
 }
 
-function describeRefusal(leak: string, wayOut: string | undefined): string {
+function describeRefusal({ otherRemedy }: View, leak: string, wayOut: string | undefined): string {
   const cause = wayOut
     ? `what ${wayOut} starts is outside any mount namespace`
     : "this machine forbids mount namespaces";
-  return `${leak}, and ${cause}. Use a relative path there`;
+  return `${leak}, and ${cause}. Use a relative path there${otherRemedy ? `, or ${otherRemedy}` : ""}`;
 }
 
 function canStart([program = "", ...args]: readonly string[], cwd: string): boolean {
@@ -65,13 +65,14 @@ function confine(view: View, given: Invocation, { hook, isBuild }: { hook: strin
   const turned = withOwnLibraries(view, placed, firstReach);
   const reach = turned === placed ? firstReach : findReach(view, turned);
   mention(view, reach);
+  view.willRun?.(reach.files, turned.commands.map((command) => command.join(" ")).join("\n"));
   const shared = isBuild ? undefined : findSharedCode(view, turned, reach);
   if (shared) throw refuse(shared);
 
   const isOwn = (path: string): boolean => leadsToLiveCode(view, path);
   const leak = findLeak(view, turned, reach);
   const wayOut = findWayOut(reach);
-  const refusal = leak && describeRefusal(leak, wayOut);
+  const refusal = leak && describeRefusal(view, leak, wayOut);
   if (refusal && wayOut) throw refuse(refusal);
   // A build that ran `pip install -e .` has pointed an environment at its own tree.
   const rivals = reach.installs.flatMap((path) => view.rivalOf?.(path) ?? []).filter(({ canCover }) => canCover);

@@ -1,6 +1,7 @@
 // A side runs in a copy of the user's project, but much leads back to the live one: arguments, variables, editable
 // installs, links, and paths written into scripts and binaries. A view makes them all lead to the copy.
 import { join, relative } from "node:path";
+import { literal } from "../../core/text.ts";
 import { realPathOf } from "../../system/peek.ts";
 import { staysInside } from "../paths.ts";
 
@@ -39,6 +40,10 @@ export interface View {
   isPartial?: boolean;
   records?: readonly string[];
   made?: Made;
+  /** Tells it of the code that a benchmark runs, so that it lends nothing that this computes. */
+  willRun?(files: readonly string[], commands: string): void;
+  /** What else the user can do where a namespace is needed, and cannot be had. */
+  otherRemedy?: string;
   /** More files in which a path of the live project would matter. */
   scripts?(): readonly string[];
 }
@@ -65,8 +70,7 @@ const STARTS_A_PATH = "(?<=^|[^\\w.~/})*]|(?:^|[\\s,'\"=])-[A-Za-z]|file://)";
 
 /** Replaces each path in a text that leads into the project. `replace` gets it from the top, and may leave it. */
 export function replacePaths(text: string, live: string, replace: (path: string) => string | undefined): string {
-  const literal = live.replace(/[\\^$.|?*+()[\]{}]/g, "\\$&");
-  const pattern = new RegExp(`${STARTS_A_PATH}(?:${literal}|/(?!/))[^${ENDS_A_PATH}]*`, "g");
+  const pattern = new RegExp(`${STARTS_A_PATH}(?:${literal(live)}|/(?!/))[^${ENDS_A_PATH}]*`, "g");
   return text.replace(pattern, (found) => {
     const inside = locate(live, found);
     const replaced = inside === undefined ? undefined : replace(inside);

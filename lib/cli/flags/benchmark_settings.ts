@@ -1,7 +1,5 @@
 // Reads the flags of benchmarking.ts. It stands apart from them so that `--help` loads none of this.
-import { isAbsolute, join } from "node:path";
 import type { BuildSettings } from "../../build/commits/checkouts.ts";
-import { staysInside } from "../../build/paths.ts";
 import { parseSteps } from "../../core/command_text.ts";
 import { UserError } from "../../core/errors.ts";
 import { placeholdersIn } from "../../core/sweep/placeholders.ts";
@@ -28,16 +26,12 @@ export function buildSettingsOf({ build, repository, buildDir }: Values<typeof B
 }
 
 /** Refuses what cannot work where each commit is built once, and run in a folder of its own. */
-export function checkForCommits({ build = "" }: BuildSettings, sweep: Sweep, cwds: readonly string[]): void {
+export function checkForCommits({ build = "" }: BuildSettings, sweep: Sweep): void {
   const name = placeholdersIn(build).find((name) => namesOf(sweep).includes(name));
   if (name !== undefined) {
     throw new UserError(
       `--build holds {${name}}, but each commit is built once. To build for each value, use kernel_swap.`,
     );
-  }
-  const outside = cwds.find((cwd) => isAbsolute(cwd) || !staysInside(join(cwd)));
-  if (outside !== undefined) {
-    throw new UserError(`--cwd ${outside} lies outside the commits' own folders. Give a folder within the project.`);
   }
 }
 
