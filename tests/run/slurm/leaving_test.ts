@@ -60,7 +60,7 @@ test(
 
     me.release();
     const changed = user(folder, cluster, { env: { OMP_NUM_THREADS: "8" } });
-    assertExit(await changed.run("--slurm", "--resume"), 1, /the variable OMP_NUM_THREADS changed/);
+    assertExit(await changed.run("--slurm", "--resume"), 2, /the variable OMP_NUM_THREADS changed/);
     assertExit(await me.run("--slurm", "--resume"), 0, /1 case in 1 shard/);
     assert.equal(me.calls().length, 17);
     assertWhole(folder, me);
