@@ -61,8 +61,7 @@ export function numberedNames(names: readonly string[]): string[] {
 
 /** A regular expression that matches exactly these names. */
 export function patternOfNames(names: readonly string[]): string {
-  const literals = names.map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  return `^(${literals.join("|")})$`;
+  return `^(${names.map(literal).join("|")})$`;
 }
 
 /** A commit's hash as reports and folder names give it. */

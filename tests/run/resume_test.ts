@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { hashRunVariables } from "../../lib/system/variables.ts";
 import { LIMITS } from "../../lib/core/limits.ts";
 import { linesOf, oneTag, perf, rowsOf, STAND_IN, TAG } from "../support/fft_runs.ts";
 import { isAlive, read, run, scriptArgv, startScript, test, waitFor, writeFiles } from "../support/harness.ts";
@@ -92,10 +93,14 @@ test("a failure is a finished result, unless --retry-failed is given", async (fo
 test("when a journal cannot grow, the result in hand is rescued", async (folder) => {
   // The signal is ignored, or Deno's own cache would trip it before the script starts.
   const argv = [...scriptArgv("rocfft_perf"), "--logfile", "log", ...ARGS];
-  const { code, stderr } = await run(["bash", "-c", `trap '' XFSZ; ulimit -f 2; exec "$@"`, "bash", ...argv], {
-    cwd: folder,
-    env: { CALLS },
-  });
+  const kibibytes = 2 + Math.ceil(JSON.stringify(hashRunVariables()).length / 1024);
+  const { code, stderr } = await run(
+    ["bash", "-c", `trap '' XFSZ; ulimit -f ${kibibytes}; exec "$@"`, "bash", ...argv],
+    {
+      cwd: folder,
+      env: { CALLS },
+    },
+  );
   assert.equal(code, 2, stderr);
   assert.match(stderr, /--resume.*Cannot write [ab]\/journal\.jsonl/s);
   // A rescued line must not be lost behind one that a kill has torn.
