@@ -15,6 +15,7 @@ import loading from "./wavekit_duel/loading.py" with { type: "text" };
 import main from "./wavekit_duel/main.py" with { type: "text" };
 import messages from "./wavekit_duel/messages.py" with { type: "text" };
 import problem from "./wavekit_duel/problem.py" with { type: "text" };
+import rounding from "./wavekit_duel/rounding.py" with { type: "text" };
 import scope from "./wavekit_duel/scope.py" with { type: "text" };
 import seeds from "./wavekit_duel/seeds.py" with { type: "text" };
 import states from "./wavekit_duel/states.py" with { type: "text" };
@@ -37,6 +38,7 @@ const MODULES = {
   main,
   messages,
   problem,
+  rounding,
   scope,
   seeds,
   states,

@@ -245,3 +245,31 @@ def eight_steps(x): return x.softmax(-1) + 8 * 2 ** -24
 def zeros(x): return x * 0`,
     { by_logarithm: "right", eight_steps: /^wrong: output/, zeros: /^wrong: output/ },
   ));
+
+duelTest("a result that is nothing but rounding may be rounded otherwise, and no more", (cwd) =>
+  checkSides(
+    cwd,
+    `import numpy as np
+def inputs(columns): return np.random.rand(300, columns).astype(np.float32)
+def reference(x): return x * 2, (x - x.mean(0)).sum(0)
+def backwards(x): return x * 2, (x - x[::-1].mean(0))[::-1].sum(0)
+def exact(x): return x * 2, np.zeros_like(x[0])
+def uncentred(x): return x * 2, (x - 0.5).sum(0)`,
+    { backwards: "right", exact: "right", uncentred: /^wrong: output\[1\]/ },
+    { flags: ["--case", "columns=8,256"] },
+  ));
+
+duelTest("a reference that computes something else in higher precision widens no limit", (cwd) =>
+  checkSides(
+    cwd,
+    `import numpy as np
+def inputs(kind): return kind, np.random.rand(4096).astype(np.float32) + 1
+def reference(kind, x):
+    # As a raw kernel reads its memory, and as one that knows only one type leaves it.
+    if kind == "raw": return np.nan_to_num(x.view(np.float32)[:len(x)]).clip(-9, 9) * 2
+    return x * 2 if x.dtype == np.float32 else np.zeros_like(x)
+def added(kind, x): return x + x
+def off(kind, x): return x * 2.2`,
+    { added: "right", off: /^wrong: output/ },
+    { flags: ["--case", "kind=raw,typed"] },
+  ));

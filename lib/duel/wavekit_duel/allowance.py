@@ -23,6 +23,8 @@ GAP = 16
 OUTLIER = 8
 # However noisy the reference is, zeros must not pass for it.
 MOST_NOISE_OF_SCALE = 0.25
+# A result is nothing but rounding if it is this many times smaller in higher precision.
+LEAST_LOSS = 256
 # A row whose terms happen to cancel, as in attention's gradients, is as rough as the rows near it. These bound that.
 NEARBY_BLOCKS = 6
 MOST_LIFT_OF_NOISE = 32
@@ -190,7 +192,8 @@ class Allowance:
         allowed = self._plain(sizes, scale)
         if self._precise is None:
             return allowed
-        noise = magnitudes(blocks - as_numbers(self._precise[piece]).reshape(blocks.shape))
+        precise = as_numbers(self._precise[piece]).reshape(blocks.shape)
+        noise = magnitudes(blocks - precise)
         usual = self._around(noise, sizes, self._typical_noise, MOST_LIFT_OF_NOISE)
         # An outlier's rounding is as much larger as it is.
         usual = usual * xp.clip(magnitudes(sizes / scale) / OUTLIER, 1, None)
@@ -199,4 +202,7 @@ class Allowance:
         # Small values beside large ones may be nothing but rounding, as in a matrix times its inverse.
         wide = self._unfilled(sizes, sizes).mean(1)[:, None] if self._scale is None else scale
         most = xp.maximum(xp.maximum(sizes, scale), wide) * MOST_NOISE_OF_SCALE
-        return allowed + xp.minimum(noise + usual * self._limit["ofNoise"], most)
+        rounding = noise + usual * self._limit["ofNoise"]
+        # Where the true value is zero, as for the gradient of a bias before BatchNorm, zeros are right too.
+        is_zero = abs(precise).mean(1) * LEAST_LOSS < sizes.mean(1)
+        return allowed + xp.where(is_zero[:, None], rounding, xp.minimum(rounding, most))

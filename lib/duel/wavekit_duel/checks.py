@@ -14,12 +14,12 @@ from .arrays import Array, describe, dtype_of, find_library, is_inexact, is_spar
 from .difference import EXACT, find_difference
 from .gradients import Differentiated
 from .messages import Limit
+from .rounding import sample_of
 from .trees import Arguments, leaves
 
 # With fewer elements, an array may be near zero by chance.
 SMALL = 32
 MOST_FOR_SCALE = 32
-ELEMENTS_IN_SAMPLE = 512
 
 Mismatch = dict[str, object]
 
@@ -170,9 +170,7 @@ class Checker:
         if loose["ofNoise"] > 0:
             loose["relative"] += MOST_NOISE_OF_SCALE
             loose["ofScale"] += MOST_NOISE_OF_SCALE * MOST_LIFT_OF_SCALE
-        step = math.prod(got.shape) // ELEMENTS_IN_SAMPLE | 1
-        ours, theirs = (library_of(array).to_host(array.reshape(-1)[::step]) for array in (got, wanted))
-        return bool(find_difference(ours, Expected(theirs), loose))
+        return bool(find_difference(sample_of(got), Expected(sample_of(wanted)), loose))
 
     def compare(
         self, path: str, got: Array, wanted: Array, draw: Draw, precise: Callable[[], dict[str, Array]]
@@ -183,7 +181,7 @@ class Checker:
         if difference and limit["ofNoise"] > 0:
             # The difference may be the reference's own rounding, which is costly to learn.
             better = precise().get(path)
-            if better is not None and better.shape == wanted.shape:
+            if better is not None:
                 expected.precise = better
                 with library_of(got).wide_types():
                     difference = find_difference(got, expected, limit)

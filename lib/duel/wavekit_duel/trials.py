@@ -17,6 +17,7 @@ from .gpu import GpuFault, wait_for_gpu
 from .gradients import Backward, Function
 from .messages import CaseRequest, Report, Request
 from .problem import Functions, Side
+from .rounding import credible
 from .seeds import seed_all
 from .timers import Clock, Timed, Timers
 from .trees import Arguments
@@ -94,7 +95,7 @@ class Trials:
         timed["side"] = side.number
         return effects, timed
 
-    def _run_precisely(self, draw: Draw, seed: int) -> dict[str, Array]:
+    def _run_precisely(self, draw: Draw, seed: int, rough: Effects) -> dict[str, Array]:
         """What the reference gives in higher precision, or nothing if it cannot run so."""
         reference = self._problem.side(0)
         self._report.step(self._case["id"], 0, "call", reference.place)
@@ -107,12 +108,12 @@ class Trials:
                 function = self._problem.in_higher_precision(reference.function, arguments)
                 self._problem.states.load(0, function)
                 result = self._bind(function, arguments)()
-            return arguments.arrays() | copy_outputs(result).arrays() | self._problem.states.take(0, function)
+            precise = arguments.arrays() | copy_outputs(result).arrays() | self._problem.states.take(0, function)
+            return credible(precise, rough.arrays() | rough.state)
         return {}
 
     def _trial(self, order: list[Side], draw: Draw, seed: int, timer: Clock) -> tuple[Effects, list[Timed]]:
         """Gives what the reference left, and the times."""
-        precise = functools.cache(lambda: self._run_precisely(draw, seed))
         reference: Effects | None = None
         waiting: dict[int, Effects] = {}
         times = []
@@ -122,6 +123,7 @@ class Trials:
             if side.number == 0:
                 reference = effects
                 self._checker.learn(reference)
+                precise = functools.cache(functools.partial(self._run_precisely, draw, seed, reference))
             else:
                 waiting[side.number] = effects
             del effects
@@ -180,7 +182,7 @@ class Trials:
             draw, seed = self._draw()
             first, _ = self._trial([reference], draw, seed, Clock())
 
-        precise = functools.cache(lambda: self._run_precisely(draw, seed))
+        precise = functools.cache(lambda: self._run_precisely(draw, seed, first))
         wanted = [number for number in self._case["sides"] if number > 0]
         for number in self._random.sample(wanted, len(wanted)):
             with contextlib.suppress(SideFailed):
@@ -200,7 +202,7 @@ class Trials:
             return False
         self._timed += times
         with self._blaming(0, "check"):
-            variety.note(drawn[0], reference, functools.cache(lambda: self._run_precisely(*drawn)))
+            variety.note(drawn[0], reference, functools.cache(lambda: self._run_precisely(*drawn, reference)))
         self._problem.states.advance(reference.state)
         return True
 
