@@ -54,6 +54,12 @@ async function portable(out: string): Promise<void> {
   print(`${folder}.tar.gz`);
 }
 
+/** One after the other: Deno fetches its bundler on first use, and two that do so at once fail. */
+async function npmPackage(out: string): Promise<void> {
+  await writeBundles(`${out}/bundles`);
+  await writeModules(`${out}/modules`);
+}
+
 const ARGUMENTS = {
   form: {
     flags: ["FORM"],
@@ -87,7 +93,7 @@ await main(
       if (form === "binaries") await compile(scriptsNamed(names), resolve(out), offline);
       else if (form === "portable") await portable(resolve(out));
       else if (form === "jsr") await writeJsrPackage(resolve(out, "jsr"));
-      else await Promise.all([writeBundles(resolve(out, "bundles")), writeModules(resolve(out, "modules"))]);
+      else await npmPackage(resolve(out));
       return 0;
     },
   }),
