@@ -1,6 +1,7 @@
 // What must be unchanged for a run to be resumed: as a plan gives it, and as a journal has stored it.
 import { UserError } from "../core/errors.ts";
 import type { Json, JsonRecord } from "../core/json.ts";
+import type { Notifier } from "../core/notifier.ts";
 import { listSome, shorten } from "../core/text.ts";
 import { concealChecked } from "../results/journal/concealing.ts";
 import type { ProcessJournal } from "../results/journal/journal.ts";
@@ -178,14 +179,18 @@ export function findResumable(claimed: readonly Claimed[], now: Identity): Journ
 }
 
 /** Call it before a resumed run starts a process. To collect results or cancel jobs, any variables will do. */
-export function checkVariables(run: RunHeader | undefined): void {
-  const changed = run?.variables ? changedSinceRun(run.variables) : [];
-  if (changed.length === 0) return;
-  throw new RebuiltError(
-    `Cannot resume: ${nameVariables(changed)} changed, and the rounds of two environments must not be pooled. ` +
-      "Put that back, or leave out --resume to start afresh. " +
-      `If it changes no figure, set WAVEKIT_HARMLESS=${changed.join(",")}.`,
-  );
+export function checkVariables(run: RunHeader | undefined, notifier: Notifier): void {
+  if (!run?.variables) return;
+  const { steering, others } = changedSinceRun(run.variables);
+  if (steering.length > 0) {
+    throw new RebuiltError(
+      `Cannot resume: ${nameVariables(steering)} changed, and the rounds of two environments must not be pooled. ` +
+        "Put that back, or leave out --resume to start afresh.",
+    );
+  }
+  // Every new login or job changes some, so these cannot be refused.
+  if (others.length === 0) return;
+  notifier.note(`Since the run began, ${nameVariables(others)} changed. If a benchmark depends on that, start afresh.`);
 }
 
 /** The inputs that say which code runs. */

@@ -162,7 +162,9 @@ async function runClaimed<Data>(
   const done = [...doneElsewhere, ...finishedRecords(stored, retryFailed)];
   const history = new History(done, retryFailed ? stored.filter(hasFailed) : options.failedElsewhere);
   // Slurm's executor checks for itself, and its workers have the variables that it had.
-  if (earlier && !options.executor && plan.work.some((work) => hasTasks(plan, work, history))) checkVariables(earlier);
+  if (earlier && !options.executor && plan.work.some((work) => hasTasks(plan, work, history))) {
+    checkVariables(earlier, notifier);
+  }
   const { id, stores } = openStores(plan, claimed, { ...options, identity, earlier });
   const progress = startProgress(plan, history, done.length, notifier);
   const failures = new FailureNotes({ sides: plan.sides.length, hasRounds: mostRounds(plan.rounds) > 1 }, notifier);

@@ -16,14 +16,12 @@ const HARMLESS = [
   /^(SSH_|TMUX|DBUS_|VSCODE_|SLURMD?_|SRUN_|GIT_|GITHUB_|RUNNER_|ACTIONS_|CI_|WAVEKIT_)/,
 ];
 
-/** A doubt costs a build only its time, but a run all its rounds. So a run lets more of a login or a job pass. */
-const HARMLESS_TO_RUNS = [
-  /^(USER(NAME)?|LOGNAME|MAIL|SHELL|HOST|TZ|LANG(UAGE)?|VISUAL|BROWSER|TE?MP(DIR)?|(MAN|INFO)PATH|ENVIRONMENT|INIT_CWD|COLOR)$/,
-  /^(_(_|Module|LM|CE_|CONDA|P9K)|LC_|XDG_|LESS|HIST|PROMPT|MOTD_|BASH_FUNC_|LMOD_|CONDA_(SHLVL|PREFIX_\d)|DENO_|npm_|WSL|WT_|KITTY_|GNOME_|ZELLIJ)/,
-  /^(SBATCH_|SALLOC_|PRTE_MCA_plm_|OMPI_MCA_plm_|(I_MPI_)?HYDRA_|PMIX?_|PBS_|LSB_|KUBERNETES_|ZE_AFFINITY_MASK)/,
-  /^(GITLAB_|BUILDKITE|CIRCLE_|JENKINS_|HUDSON_|TEAMCITY_|AGENT_|SYSTEM_|JOB_|Image(OS|Version)$)/,
-  /^(CI|NODE_(NAME|LABELS)|EXECUTOR_NUMBER|STAGE_NAME|WORKSPACE(_TMP)?|BUILD_(BUILD)?(ID|NUMBER|TAG|UR[IL]))$/,
-  /_(PID|UUID|SOCK(ET)?|(SESSION|WINDOW|JOB|RUN)_?ID|DISPLAY(_NAME|_URL)?|SERVICE_(HOST|PORT)|proxy|PROXY)$/,
+/** Loaders, runtimes and libraries read these, so they change what a benchmark runs or how fast. */
+const STEERING = [
+  /^(LD_(LIBRARY_PATH|PRELOAD)|PYTHON(PATH|HOME|OPTIMIZE|MALLOC)|GLIBC_TUNABLES|GOMAXPROCS|GOGC|JAVA_TOOL_OPTIONS)$/,
+  /^(G?OMP|KMP|MKL|OPENBLAS|BLIS|(ONE)?DNNL?|ATEN|MALLOC|NUMBA|NUMEXPR|RAYON|JULIA)_/,
+  /^(CU(DA|BLAS(LT)?|DNN|FFT|PY)|[NR]CCL|UCX|HIP\w*|HSA|ROC(BLAS|FFT|SOLVER)|MIOPEN|TENSILE|AMD|GPU|SYCL|ONEAPI)_/,
+  /^((PY)?TORCH\w*|TRITON|JAX|XLA|TF|VLLM|GGML|NVIDIA_TF32)_/,
 ];
 /** Shells, make and git set these for themselves, so it tells nothing that a build names one. */
 const SET_ANEW = /^(_|PWD|OLDPWD|SHLVL|TMPDIR|MAKELEVEL|MFLAGS|GIT_\w+)$/;
@@ -59,17 +57,18 @@ export function hashVariables(named: readonly string[] = []): Hashes {
 function countsForRun(name: string): boolean {
   const isCredential = findInheritedSecrets({ [name]: Deno.env.get(name) ?? "" }).length > 0;
   const isGiven = concealer().secrets.some((secret) => secret.name === name);
-  return !isCredential && !isGiven && !fits([...HARMLESS, ...HARMLESS_TO_RUNS], name);
+  return !isCredential && !isGiven && !fits(HARMLESS, name);
 }
 
 export function hashRunVariables(): Hashes {
   return Object.fromEntries(Object.entries(hashVariables()).filter(([name]) => countsForRun(name)));
 }
 
-/** The variables that are not as a run found them, but for those that the user has declared harmless. */
-export function changedSinceRun(before: Hashes): string[] {
-  const declared = Deno.env.get("WAVEKIT_HARMLESS")?.split(/[ ,]+/) ?? [];
-  return differing(before, hashRunVariables()).filter((name) => countsForRun(name) && !declared.includes(name));
+/** The variables that are not as a run found them. Of the `others`, it is not known whether a benchmark reads them. */
+export function changedSinceRun(before: Hashes): { steering: string[]; others: string[] } {
+  const changed = differing(before, hashRunVariables()).filter(countsForRun);
+  const steering = changed.filter((name) => fits(STEERING, name));
+  return { steering, others: changed.filter((name) => !steering.includes(name)) };
 }
 
 export function differing(before: Hashes, now: Hashes): string[] {

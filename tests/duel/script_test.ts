@@ -56,7 +56,7 @@ duelTest("a side that is wrong once has no speed, and its command shows the same
   Deno.writeTextFileSync(`${cwd}/k.py`, '\nSIZE = int(os.environ.get("SIZE", 0))', { append: true });
   await duel(cwd, ["k.py:slow", "k.py:late", "--case", "N=5", "--max-rounds", 1], { SIZE: "1000000" });
   const resuming = ["k.py:slow", "k.py:late", "--case", "N=5", "--resume"];
-  const { code, stdout, results } = await duel(cwd, resuming, { WAVEKIT_HARMLESS: "SIZE" });
+  const { code, stdout, results } = await duel(cwd, resuming);
   const own = results.filter(({ side }) => side === "k.py:late");
   assert.deepEqual([code, own.map(({ status }) => status)], [1, ["ok", "failed"]]);
   assert.match(stdout, /^failed +N=5 +[\d.]+ ms +- /m);

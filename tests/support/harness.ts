@@ -42,8 +42,7 @@ export function start([program, ...args], { cwd, env, clearEnv, stdin } = {}) {
     args: args.map(String),
     cwd,
     clearEnv,
-    // Tests steer their stand-ins through these variables, which may differ when a run is resumed.
-    env: { NO_COLOR: "1", WAVEKIT_HARMLESS: "HOOK,CALLS,FAIL,STAND_IN_CRASH,STAND_IN_HANG", ...env },
+    env: { NO_COLOR: "1", ...env },
     stdin: stdin === undefined ? "null" : "piped",
     stdout: "piped",
     stderr: "piped",

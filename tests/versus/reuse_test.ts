@@ -113,7 +113,8 @@ plainTest("a half-done run is held to its inherited variables, but not to those 
   const refused = await resume({ OMP_NUM_THREADS: "8", PYTHONPATH: "/madeup" });
   assert.match(refused.stderr, /Cannot resume: the variables OMP_NUM_THREADS, PYTHONPATH changed/);
   assert.deepEqual([refused.code, read(journal)], [2, before]);
-  const resumed = await resume({ ...session(2), MOOD: "good", WAVEKIT_HARMLESS: "MOOD" });
+  const resumed = await resume({ ...session(2), MOOD: "good" });
+  assert.match(resumed.stderr, /Since the run began, the variables BUILDKITE_JOB_ID, .* changed/);
   assert.match(resumed.stderr, /Resuming: 1 of 2/);
   assert.deepEqual(timesIn(cwd), [1, 1]);
 });

@@ -51,7 +51,7 @@ async function execute<Data>(run: ActiveRun<Data>, session: Session): Promise<vo
     for (let left = unassigned(run, open); left.length + open.size > 0; left = unassigned(run, open)) {
       if (left.length > 0) {
         // Slurm gives new jobs the variables of this process.
-        checkVariables(run.resumed);
+        checkVariables(run.resumed, run.notifier);
         await submitWork(left, { run, ledger, jobOptions, specs, open });
       }
       if (session.detach) await detach([...open]);
