@@ -1,13 +1,13 @@
 // Builds the commits of a bisection's timing, and measures them as `versus` would.
 import { join } from "node:path";
-import { buildCheckout, checkoutOf, folderInCommit, type Project, shortHash } from "../build/commits/checkouts.ts";
+import { buildCheckout, checkoutOf, folderInCommit, type Project } from "../build/commits/checkouts.ts";
 import type { Tenant } from "../build/commits/tenancy.ts";
 import type { Broken, Culprit, Timed, Timing } from "../compare/bisect/types.ts";
 import { zip } from "../core/collections.ts";
 import { UserError } from "../core/errors.ts";
 import { countUnfinished, type ResultSet } from "../core/result_set.ts";
 import { type Combination, nameOf } from "../core/sweep/parameters.ts";
-import { plural } from "../core/text.ts";
+import { plural, shortHash } from "../core/text.ts";
 import { type CommandPlan, measureCommands, tellFormats } from "../experiment/measure_commands.ts";
 import type { RunSettings } from "../experiment/run_settings.ts";
 import { describeKernels } from "../kernels/explain.ts";

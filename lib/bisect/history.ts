@@ -1,9 +1,8 @@
 // The commits between two ends, as a search needs them.
-import { shortHash } from "../build/commits/checkouts.ts";
 import { askGit, git, type Repository, resolveRef, UNSHALLOW } from "../build/commits/repository.ts";
 import type { Line, Range } from "../compare/bisect/types.ts";
 import { UserError } from "../core/errors.ts";
-import { quoted, splitLines } from "../core/text.ts";
+import { quoted, shortHash, splitLines } from "../core/text.ts";
 
 /** How many hashes go on one command line. */
 const BATCH = 1000;

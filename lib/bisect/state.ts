@@ -1,10 +1,10 @@
 // What a bisection stores beside the journals of its timings. To resume, it searches again, and finds those done.
 import { join } from "node:path";
-import { shortHash } from "../build/commits/checkouts.ts";
 import { newId, readRecord, writeRecord } from "../build/records.ts";
 import type { Range, Timing } from "../compare/bisect/types.ts";
 import { UserError } from "../core/errors.ts";
 import { array, COUNT, object, optional, storedFormat, TEXT, textLike } from "../core/stored.ts";
+import { shortHash } from "../core/text.ts";
 import type { RunSettings } from "../experiment/run_settings.ts";
 import { namesIn } from "../system/peek.ts";
 import { note } from "../system/terminal.ts";

@@ -22,7 +22,7 @@ export interface SpecDifference {
 }
 
 /** The facts that a set states of its machine, by name. */
-export function specsOf(set: ResultSet): Map<string, string> {
+function specsOf(set: ResultSet): Map<string, string> {
   return new Map(
     splitLines(set.specs ?? "").flatMap((line) => {
       const colon = line.indexOf(":");

@@ -1,6 +1,6 @@
 // Output that no reader knows, but that looks like measurements. Wall time would be a guess for such a program.
 import { parseNumber } from "../core/numbers.ts";
-import { splitLines } from "../core/text.ts";
+import { literal, splitLines } from "../core/text.ts";
 import { looksLikeRate, unitInHeading, unitOf } from "../core/unit_table.ts";
 import { joinWords } from "../core/words.ts";
 import { defineMetric, readMetric } from "./metric.ts";
@@ -42,7 +42,7 @@ const LAYOUTS = [
 ] as const;
 
 function escaped(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s{2,}/g, "\\s+").replace(/\d+/g, "\\d+");
+  return literal(text).replace(/\s{2,}/g, "\\s+").replace(/\d+/g, "\\d+");
 }
 
 function isTiming(unit: string | undefined): unit is string {

@@ -7,13 +7,13 @@ import {
   checkoutOf,
   openProject,
   type Project,
-  shortHash,
   workingCheckout,
 } from "../build/commits/checkouts.ts";
 import { resolveRef } from "../build/commits/repository.ts";
 import { uneditedCommit } from "../build/commits/working_tree.ts";
 import { liesIn } from "../build/view/view.ts";
 import { UserError } from "../core/errors.ts";
+import { shortHash } from "../core/text.ts";
 import type { CommandSide } from "../run/command/plan.ts";
 import { fingerprintedIn } from "../run/concluded.ts";
 import { statOf } from "../system/files.ts";

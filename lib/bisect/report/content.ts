@@ -1,8 +1,8 @@
-import { shortHash } from "../../build/commits/checkouts.ts";
 import { unjudgedOf } from "../../compare/bisect/reading.ts";
 import type { Bisection, Culprit, OpenRange, Step } from "../../compare/bisect/types.ts";
 import type { CaseComparison } from "../../compare/types.ts";
 import type { Cell } from "../../core/csv.ts";
+import { shortHash } from "../../core/text.ts";
 import { type Block, type Medium, paragraphs } from "../../report/blocks.ts";
 import type { Content, Test } from "../../report/findings.ts";
 import { noAnswerTest } from "../../report/no_answer.ts";

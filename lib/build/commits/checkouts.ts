@@ -4,7 +4,7 @@ import { distinct } from "../../core/collections.ts";
 import type { Command } from "../../core/command_text.ts";
 import type { Confine } from "../../core/confinement.ts";
 import { UserError } from "../../core/errors.ts";
-import { plural } from "../../core/text.ts";
+import { plural, shortHash } from "../../core/text.ts";
 import { makeFolder, removeIfPresent, statOf } from "../../system/files.ts";
 import { sha256 } from "../../system/fingerprint.ts";
 import { realPathOf } from "../../system/peek.ts";
@@ -66,10 +66,6 @@ export interface BuiltCheckout extends Built {
 }
 
 const BUILD_NAME = /^[\da-f]{12}-[\da-f]{8}$/;
-
-export function shortHash(commit: string): string {
-  return commit.slice(0, 12);
-}
 
 /** For a path whose last parts may not exist yet. */
 function withoutLinks(path: string): string {

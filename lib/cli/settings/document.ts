@@ -2,7 +2,7 @@
 import { inputError, type Place, type UserError } from "../../core/errors.ts";
 import { fieldsOf, isRecord } from "../../core/json.ts";
 import { suggest } from "../../core/suggest.ts";
-import { quoted } from "../../core/text.ts";
+import { literal, quoted } from "../../core/text.ts";
 import { parseYaml } from "../../core/yaml.ts";
 
 /** A key and its value. */
@@ -38,7 +38,7 @@ function itemFinder(text: string, file: string, start: number, lead: string): (m
   let from = start;
   return (mapping) =>
     Object.entries(fieldsOf(mapping)).map(([key, value]) => {
-      const pattern = new RegExp(`(?<=${lead}["']?)${key.replace(/[^\w]/g, "\\$&")}["']? *:`, "gm");
+      const pattern = new RegExp(`(?<=${lead}["']?)${literal(key)}["']? *:`, "gm");
       pattern.lastIndex = from;
       if (pattern.test(text)) from = pattern.lastIndex;
       const end = from;

@@ -1,6 +1,6 @@
 import { formatPlace, inputError } from "../../core/errors.ts";
 import { isRecord } from "../../core/json.ts";
-import { listSome, printable } from "../../core/text.ts";
+import { listSome, literal, printable } from "../../core/text.ts";
 import { unitInHeading } from "../../core/unit_table.ts";
 import { isNumeric } from "./cases.ts";
 import { byColumn, type CsvLine, type CsvTable, findTables } from "./embedded_csv.ts";
@@ -135,7 +135,7 @@ function csvRows(input: Input): Rows | undefined {
 
 /** Puts the numbers of a field in quotes, since parsing would lose the zeros of 1.500, which show its step. */
 function withQuotedNumbers(text: string, field: string): string {
-  const name = field.replace(/\W/g, "\\$&");
+  const name = literal(field);
   const ofField = new RegExp(String.raw`("${name}"\s*:\s*)(\[[\d\s.,eE+-]*\]|[\d.eE+-]+)`, "g");
   return text.replace(ofField, (_, key: string, numbers: string) => key + numbers.replace(/-?\d[\d.eE+-]*/g, '"$&"'));
 }
