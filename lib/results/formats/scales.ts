@@ -40,6 +40,11 @@ function scaleWithFlag(unit: string, { higherIsBetter }: ReadOptions): Scale | u
   return scale && higherIsBetter && unitOf(unit)?.kind === "count" ? { ...scale, higherIsBetter } : scale;
 }
 
+/** Whether higher is better in the figure `what`, if a rule for cases says so. */
+export function ruledDirection({ directions = [] }: ReadOptions, what: string): boolean | undefined {
+  return directions.find(({ match }) => new RegExp(match).test(what))?.higherIsBetter;
+}
+
 /** The scale of the figure `what`, from the unit that the text shows, or else from the flags. It never guesses. */
 export function scaleOf(shown: string, options: ReadOptions, place: Place, what: string): Scale {
   const own = scaleWithFlag(shown, options);
@@ -52,7 +57,7 @@ export function scaleOf(shown: string, options: ReadOptions, place: Place, what:
   if (!unit) {
     throw inputError(place, `${quoted(what)} has no unit`, "Name it with --unit, such as --unit ms or --unit GB/s");
   }
-  const ruled = options.directions?.find(({ match }) => new RegExp(match).test(what))?.higherIsBetter;
+  const ruled = ruledDirection(options, what);
   const higherIsBetter = ruled ?? options.higherIsBetter ?? (keepsShown || looksLikeRate(unit) ? undefined : false);
   if (higherIsBetter !== undefined) return { unit, factor: 1, higherIsBetter };
   throw inputError(

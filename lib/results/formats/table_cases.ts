@@ -8,7 +8,7 @@ import { quoted } from "../../core/text.ts";
 import { conversion } from "../../core/unit_table.ts";
 import { caseOf, caseWithout, numberOf, poolRepeats } from "./cases.ts";
 import type { Input } from "./reader.ts";
-import { checkUnitFlag, knownScale, MILLISECONDS, type Scale, scaleOf } from "./scales.ts";
+import { checkUnitFlag, knownScale, MILLISECONDS, ruledDirection, type Scale, scaleOf } from "./scales.ts";
 import { failureOfRow, isKeyColumn } from "./table_columns.ts";
 
 /** One row of the plain `case,value,unit` table. */
@@ -56,8 +56,11 @@ export function casesOfRows(rows: readonly Row[], { options }: Input): CaseResul
     if (values.every((value) => Number.isNaN(numberOf(value)))) {
       return caseOf(name, values, knownScale(unit) ?? MILLISECONDS);
     }
-    const scale = scales.get(unit) ?? scaleOf(unit, options, place, options.value ?? row.name);
-    scales.set(unit, scale);
+    const what = options.value ?? row.name;
+    // A rule gives a direction to its own cases, and not to the others of their unit.
+    const kind = `${ruledDirection(options, what)} ${unit}`;
+    const scale = scales.get(kind) ?? scaleOf(unit, options, place, what);
+    scales.set(kind, scale);
     checkUnitFlag(row.heading, unit, options, place);
     const earlier = units.get(name.name) ?? scale.unit;
     if (conversion(scale.unit, earlier) === undefined) {
