@@ -64,8 +64,13 @@ export function directionByLimit({ reference, candidate }: CaseComparison): Dire
   return passesLimit(reference?.result) && candidate?.centre !== undefined ? "faster" : undefined;
 }
 
+/** The cases of the gate. Where there is none, as after a `--filter`, those outside it are what the user asks about. */
+export function casesToSearch({ cases }: Comparison): readonly CaseComparison[] {
+  return cases.some(isGated) ? cases.filter(isGated) : cases;
+}
+
 function soughtInDirection(ends: Comparison, direction: Direction): SoughtChange | undefined {
-  const cases = ends.cases.filter(isGated);
+  const cases = casesToSearch(ends);
   const stopped = cases.find((item) => directionByLimit(item) === direction);
   if (stopped) return { direction, changed: [stopped], lead: stopped, pastLimit: true };
   const changed = cases.filter(({ verdict }) => verdict === direction);
@@ -82,8 +87,8 @@ export function soughtChangeOf(ends: Comparison, wanted?: Direction): SoughtChan
 }
 
 /** The cases that GOOD has a figure for, or passes the time limit in, and that were not judged between the ends. */
-export function unjudgedOf({ cases }: Comparison): CaseComparison[] {
-  return cases.filter(isGated).filter((item) => {
+export function unjudgedOf(ends: Comparison): CaseComparison[] {
+  return casesToSearch(ends).filter((item) => {
     const { verdict, reference } = item;
     if (verdict === "same" || isChange(verdict) || directionByLimit(item)) return false;
     return reference?.centre !== undefined || passesLimit(reference?.result);
