@@ -56,7 +56,7 @@ export function judgedOf(sets: readonly ResultSet[], command?: readonly string[]
 
 function sentencesOf({ wavekit, commands, benchmarks, commits, machines, gpus, rules }: Judged): string[] {
   const facts = {
-    Commits: commits.map(({ side, commit }) => `${side} at ${shortHash(commit)}`),
+    Commits: commits.map(({ side, commit }) => distinct([side, shortHash(commit)]).join(" at ")),
     Benchmark: benchmarks,
     Applied: rules,
     Machine: machines,

@@ -130,7 +130,8 @@ function overallBlocks({ cases, overall }: Tuning): Block[] {
     const placing = placings.find(({ side }) => side === overall);
     if (placing?.kind !== "timed") return { cells: [label, "-", "-"], whole };
     const { rank, ratio } = placing;
-    const behind = ratio === undefined ? "behind" : `${formatPercent(Math.max(0, ratio - 1))} longer`;
+    const way = unit === "ms" ? "longer" : "worse";
+    const behind = ratio === undefined ? "behind" : `${formatPercent(Math.max(0, ratio - 1))} ${way}`;
     const loss = rank === 1 ? "tied" : behind;
     return { cells: [label, formatValue(placing.figure, unit), win?.winner === placing ? "wins" : loss], whole };
   });
