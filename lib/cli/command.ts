@@ -55,7 +55,7 @@ export type Values<A extends Arguments> = { -readonly [Name in keyof A]: Value<A
 
 /** What a command learns from the settings files, beside the values of its flags. */
 export type FileFacts = {
-  /** The names of the arguments that stood on the command line. */
+  /** The names of the arguments that stood on the command line, without the switches that it turned off. */
   typed: ReadonlySet<string>;
   settingsFiles: readonly string[];
   caseRules?: readonly CaseRule[];
@@ -89,6 +89,16 @@ export interface CommandGroup {
   examples: readonly string[];
   arguments: Arguments;
   commands: Readonly<Record<string, { summary: string; load(): Promise<Command> }>>;
+}
+
+/** A flag with dashes for its underscores, since either spelling is taken. */
+export function dashed(flag: string): string {
+  return flag.replaceAll("_", "-");
+}
+
+/** The flag that says the opposite, as `--no-slurm` does. A short flag has none, and stays as it is. */
+export function negated(flag: string): string {
+  return flag.replace(/^--/, "--no-");
 }
 
 /** Puts flags under a heading of `--help`. Those that have a heading keep it. */

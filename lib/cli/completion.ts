@@ -1,18 +1,26 @@
 // What can come next on a command line, from the same definitions as the parser and `--help`.
-import { type Argument, type Arguments, type Command, type CommandGroup, COMMON_FLAGS } from "./command.ts";
+import {
+  type Argument,
+  type Arguments,
+  type Command,
+  type CommandGroup,
+  COMMON_FLAGS,
+  dashed,
+  negated,
+} from "./command.ts";
 
 /** A word that fits, and what it means. Where none fits, the shell offers file names. */
 export type Candidate = readonly [word: string, help: string];
 
+/** The flags that `wavekit` and every script answer at once. */
+export const QUESTIONS: readonly Candidate[] = [["--help", "show the help"], ["--version", "show the version"]];
+
 function flagsOf(all: Arguments): Candidate[] {
   const own = Object.values(all).flatMap(({ flags, help, type }) => {
-    const negated = type === "toggle" ? flags.map((flag) => flag.replace(/^--/, "--no-")) : [];
-    return [...flags, ...negated].filter((flag) => flag.startsWith("-")).map((flag): Candidate => [flag, help]);
+    const opposites = type === "toggle" ? flags.map(negated) : [];
+    return [...flags, ...opposites].filter((flag) => flag.startsWith("-")).map((flag): Candidate => [flag, help]);
   });
-  return [...own, ...COMMON_FLAGS.map(([flag, , help]): Candidate => [flag, help]), ["--help", "show the help"], [
-    "--version",
-    "show the version",
-  ]];
+  return [...own, ...COMMON_FLAGS.map(([flag, , help]): Candidate => [flag, help]), ...QUESTIONS];
 }
 
 function valuesOf(argument: Argument): string[] {
@@ -23,8 +31,7 @@ function valuesOf(argument: Argument): string[] {
 
 /** The argument that `word` names, if it is a flag that takes a value. */
 function awaitingValue(all: Arguments, word = ""): Argument | undefined {
-  const plain = (flag: string): string => flag.replaceAll("_", "-");
-  const named = Object.values(all).find(({ flags }) => flags.map(plain).includes(plain(word)));
+  const named = Object.values(all).find(({ flags }) => flags.map(dashed).includes(dashed(word)));
   return word.startsWith("-") && named?.type !== "switch" && named?.type !== "toggle" ? named : undefined;
 }
 

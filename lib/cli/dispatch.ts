@@ -6,7 +6,7 @@ import { versionLine } from "../core/version.ts";
 import { dispatchTo, type Launcher } from "../system/invocation.ts";
 import { honourNohup } from "../system/signals.ts";
 import { printText } from "../system/terminal.ts";
-import { type Candidate, COMPLETE_FLAG, formatCandidates, SHELL_SCRIPTS } from "./completion.ts";
+import { type Candidate, COMPLETE_FLAG, formatCandidates, QUESTIONS, SHELL_SCRIPTS } from "./completion.ts";
 import { exitAfter } from "./exit.ts";
 import { findLauncher } from "./launcher.ts";
 
@@ -55,7 +55,7 @@ function ownCandidates(words: readonly string[], scripts: Scripts): Candidate[] 
   if (words.length === 2 && first === "completion") return [...SHELL_SCRIPTS.keys()].map((shell) => [shell, ""]);
   if (words.length === 2 && first === "help") return names;
   if (words.length > 1) return [];
-  if (first.startsWith("-")) return [["--help", "show the help"], ["--version", "show the version"]];
+  if (first.startsWith("-")) return [...QUESTIONS];
   return [...names, ["completion", "print the completion for a shell"]];
 }
 

@@ -3,7 +3,7 @@
 import { joinLines } from "../core/text.ts";
 import { dispatchedScript, typable } from "../system/invocation.ts";
 import { terminalWidth } from "../system/terminal.ts";
-import { type Argument, type Command, type CommandGroup, COMMON_FLAGS } from "./command.ts";
+import { type Argument, type Command, type CommandGroup, COMMON_FLAGS, negated } from "./command.ts";
 
 /** Where a script's own flags go that are neither usual nor in a group. */
 const OTHERS = "other options";
@@ -58,7 +58,7 @@ function formatFlag(argument: Argument): string {
   const { flags, type, metavar, many } = argument;
   const names = flags.join(", ");
   if (isPositional(argument) || type === "switch") return names;
-  if (type === "toggle") return `${names}, ${names.replaceAll("--", "--no-")}`;
+  if (type === "toggle") return `${names}, ${flags.map(negated).join(", ")}`;
   const value = metavar ?? ("choices" in argument ? `{${argument.choices?.join()}}` : "VALUE");
   if ("bare" in argument) return `${names} [${value}]`;
   return many === "list" ? `${names} ${value} [${value} ...]` : `${names} ${value}`;

@@ -55,6 +55,8 @@ export function runLevels(
 ): number | Promise<number> {
   const [own, outer] = levels.toReversed();
   if (!own || !("run" in own.script)) throw new RangeError("Cannot run a command line that ends in no command");
-  const values = { ...valuesOf(own), ...facts, typed: new Set(Object.keys(own.typed)) };
+  const isUndone = (name: string): boolean => own.script.arguments[name]?.type === "switch" && !own.typed[name];
+  const typed = new Set(Object.keys(own.typed).filter((name) => !isUndone(name)));
+  const values = { ...valuesOf(own), ...facts, typed };
   return own.script.run(values as never, (outer ? valuesOf(outer) : {}) as never);
 }

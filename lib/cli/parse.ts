@@ -5,7 +5,7 @@ import { quoted } from "../core/text.ts";
 import { versionLine } from "../core/version.ts";
 import { typable } from "../system/invocation.ts";
 import { printText } from "../system/terminal.ts";
-import type { Argument, Arguments, Command, CommandGroup } from "./command.ts";
+import { type Argument, type Arguments, type Command, type CommandGroup, dashed, negated } from "./command.ts";
 import { formatHelp, isPositional } from "./help.ts";
 import { type Level, runLevels, type Section } from "./levels.ts";
 import { describeNumber, type NumberArgument, readNumber } from "./number_values.ts";
@@ -72,9 +72,8 @@ function makeParser(name: string, script: Command | CommandGroup, stored: Sectio
 
 /** Lets `--cmd-list` stand for `--cmd_list`, and the reverse, among the first `end` words. */
 function respell(argv: readonly string[], all: Arguments, end: number): string[] {
-  const plain = (flag: string): string => flag.replaceAll("_", "-");
-  const known = new Map(Object.values(all).flatMap(({ flags }) => flags.map((flag) => [plain(flag), flag])));
-  const spell = (flag: string): string => known.get(plain(flag)) ?? flag;
+  const known = new Map(Object.values(all).flatMap(({ flags }) => flags.map((flag) => [dashed(flag), flag])));
+  const spell = (flag: string): string => known.get(dashed(flag)) ?? flag;
   return argv.map((word, i) => i < end ? word.replace(/^--[^=]+/, spell) : word);
 }
 
@@ -96,8 +95,8 @@ function onlyValue(parser: ArgumentParser, { flags }: Argument, given: unknown):
 
 function checkToggle(parser: ArgumentParser, { flags }: Argument, argv: readonly string[]): void {
   const words = argv.slice(0, countBefore(argv, ["--"]));
-  const flag = flags.find((name) => words.includes(name) && words.includes(`--no-${name.slice(2)}`));
-  if (flag) parser.error(`${flag} and --no-${flag.slice(2)} are both given. Give one`);
+  const flag = flags.find((name) => words.includes(name) && words.includes(negated(name)));
+  if (flag) parser.error(`${flag} and ${negated(flag)} are both given. Give one`);
 }
 
 /** The values that stand on the command line, and no others. */
@@ -121,6 +120,22 @@ function parseTyped(
   return values;
 }
 
+/** Takes out each `--no-NAME` that undoes a switch of the settings file. The parser would let it spoil abbreviations. */
+function takeUndone(
+  words: string[],
+  all: Arguments,
+  stored: Section,
+): { undone: Record<string, false>; rest: string[] } {
+  const switches = Object.entries(all).filter(([name, { type }]) => type === "switch" && stored.has(name));
+  const names = new Map(switches.flatMap(([name, { flags }]) => flags.map((flag) => [dashed(negated(flag)), name])));
+  const end = countBefore(words, ["--"]);
+  const found = words.map((word, i) => i < end && word.startsWith("--no") ? names.get(dashed(word)) : undefined);
+  return {
+    undone: Object.fromEntries(distinct(found).map((name) => [name, false])),
+    rest: words.filter((_, i) => found[i] === undefined),
+  };
+}
+
 /** The arguments of a script, and then those of its subcommand. */
 async function parseLevels(
   name: string,
@@ -136,9 +151,14 @@ async function parseLevels(
   }
   const stored: Section = file?.sectionOf(name, script) ?? new Map();
   const parser = makeParser(name, script, stored);
-  if ("run" in script) return [{ script, stored, typed: parseTyped(parser, script.arguments, words, true) }];
+  const { undone, rest: left } = takeUndone(words, script.arguments, stored);
+  const own = (intermixed: boolean): Record<string, unknown> => ({
+    ...undone,
+    ...parseTyped(parser, script.arguments, left, intermixed),
+  });
+  if ("run" in script) return [{ script, stored, typed: own(true) }];
   parser.add_argument("command", { nargs: argparse.PARSER, choices: names, metavar: "COMMAND" });
-  const { command, ...typed } = parseTyped(parser, script.arguments, words, false);
+  const { command, ...typed } = own(false);
   const [chosen = "", ...rest] = command as string[];
   const inner = await parseLevels(`${name} ${chosen}`, await script.commands[chosen]!.load(), rest, file);
   return [{ script, stored, typed }, ...inner];

@@ -70,6 +70,11 @@ export const ARGUMENTS = inGroup("running", {
   buildsAtOnce: { flags: ["-j", "--jobs"], type: "integer", min: 1, default: 1, metavar: "N", help: "builds at once" },
   out: { flags: ["-o", "--out"], type: "text", metavar: "DIR", help: "the journal of --bench [.kernel_swap/bench]" },
   ...RUN_ARGUMENTS,
+  // The job files take it too, with or without --slurm.
+  sbatch: {
+    ...RUN_ARGUMENTS.sbatch,
+    isOverruled: ({ slurm, test, nsys, ncu }) => slurm === false && !test && !nsys && !ncu,
+  },
   rounds: {
     ...RUN_ARGUMENTS.rounds,
     default: undefined,

@@ -57,6 +57,10 @@ Deno.test("a slip is named with its line, and the nearest right key", () => {
   refuses("3%", "[3%, 4%]", /f:4: threshold is not text/);
   refuses("10%", "much", /f:9: threshold: cannot read "much"/);
   refuses("^allreduce", "(", /f:10: match "\(" is no regular expression/);
+  refuses("^allreduce", "a*", /f:10: match is "a\*", which matches every case/);
+  refuses("^allreduce", "^allreduce|", /f:10: .*matches every case/);
+  for (const broad of [".", ".*", "^(?!gemm)", "^(a|b|)$"]) assert.ok(read(FILE.replace("^allreduce", broad)));
+  refuses("cases:", "  cases:", /f:8: cases is within a section/);
   refuses("match: score, ", "", /f:12: the rule has no match/);
   refuses(", direction: higher", "", /f:12: the rule sets nothing/);
   refuses("version: 1", "version: 2", /f:1: .*newer wavekit/);

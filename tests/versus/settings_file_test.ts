@@ -82,6 +82,23 @@ test("a flag beats the file, and a run resumes only under its rules", async (cwd
   assert.match(bad.stderr, /versus: bad.yaml:4: --threshold: cannot read "much"/);
 });
 
+test("--no-NAME undoes a switch of the file, with the settings that need it", async (cwd) => {
+  const switches = "  slurm: true\n  sbatch: --time=5\n  dry_run: true\n  clean: true\ncases:";
+  writeFiles(cwd, { bench: BENCH, "wavekit.yaml": GATE.replace("cases:", switches) });
+  const local = await judge("versus", cwd, "--no-slurm", "--no-dry_run", "--no-clean", "--rounds", 1);
+  assert.equal(verdictsOf(local.json).allreduce, "slower");
+  assert.match((await runScript("versus", ["--no-allow-bias"], { cwd })).stderr, /unrecognized arguments/);
+});
+
+test("a rule's direction does not spread to the other cases of its unit", async (cwd) => {
+  const table = (penalty) => `case,value,unit\nscore,100.0,pts\npenalty,${penalty},pts\n`;
+  writeFiles(cwd, { "old.csv": table("100.0"), "new.csv": table("200.0"), "wavekit.yaml": RULES });
+  const unknown = await runScript("compare", ["old.csv", "new.csv"], { cwd });
+  assert.match(unknown.stderr, /"penalty" does not say whether more is better/);
+  const lower = await judge("compare", cwd, "old.csv", "new.csv", "--no-higher-is-better");
+  assert.deepEqual([lower.code, verdictsOf(lower.json).penalty], [1, "slower"]);
+});
+
 test("bisect takes the gate's build, benchmark and rules", async (top) => {
   const gate = `versus:\n  command: ./bench -\n  build: cp source figures\n  commit: [HEAD~3, HEAD]\n${RULES}`;
   await git(top, "init", "-q");
@@ -95,6 +112,9 @@ test("bisect takes the gate's build, benchmark and rules", async (top) => {
   assert.match(gated.stderr, new RegExp(`^Judged by .* Commits: HEAD~3 at ${ids[0].slice(0, 12)}, .* Machine: `, "m"));
   const found = await judge("bisect", cwd, "HEAD~3", "HEAD");
   assert.match(found.stdout, new RegExp(`^FOUND: ${ids[2].slice(0, 12)}`));
+  assert.match(found.stderr, new RegExp(`Commits: ${ids[0].slice(0, 12)}, `));
+  const outside = await judge("bisect", cwd, "HEAD~3", "HEAD~1", "--filter", "^allreduce$");
+  assert.equal(outside.json.commit, ids[1], "a case outside the gate is followed when it alone is asked for");
   assert.equal((await runScript("versus", ["--clean"], { cwd })).stdout, "", "--clean alone runs no gate");
 }, { needs: ["git"] });
 

@@ -11,10 +11,15 @@ import {
 } from "../../experiment/run_settings.ts";
 import { inGroup, type Values } from "../command.ts";
 
+function runsLocally({ slurm }: Readonly<Record<string, unknown>>): boolean {
+  return slurm === false;
+}
+
 const SLURM_ARGUMENTS = inGroup("Slurm", {
   slurm: { flags: ["--slurm"], type: "switch", help: "run as Slurm jobs, each on one GPU, and wait for them" },
   shards: {
     flags: ["--shards"],
+    isOverruled: runsLocally,
     type: "integer",
     min: 1,
     metavar: "N",
@@ -22,15 +27,22 @@ const SLURM_ARGUMENTS = inGroup("Slurm", {
   },
   sbatch: {
     flags: ["--sbatch"],
+    isOverruled: runsLocally,
     type: "text",
     many: "repeat",
     metavar: "ARG",
     help: "an option for sbatch, as in --sbatch=--time=30; may be repeated",
   },
-  detach: { flags: ["--detach"], type: "switch", help: "with --slurm, submit and leave; come back with --resume" },
+  detach: {
+    flags: ["--detach"],
+    isOverruled: runsLocally,
+    type: "switch",
+    help: "with --slurm, submit and leave; come back with --resume",
+  },
   cancel: { flags: ["--cancel"], type: "switch", help: "cancel the output's Slurm jobs, and keep what they finished" },
   slurmGrace: {
     flags: ["--slurm-grace"],
+    isOverruled: runsLocally,
     type: "number",
     min: 0,
     metavar: "SECONDS",
@@ -80,7 +92,7 @@ export const RUN_ARGUMENTS = inGroup("running", {
   },
   gpus: {
     flags: ["--gpus"],
-    isOverruled: (typed) => "slurm" in typed,
+    isOverruled: ({ slurm }) => slurm === true,
     type: "text",
     metavar: "LIST",
     help: "run cases on several GPUs at once: all, or numbers such as 0,1",

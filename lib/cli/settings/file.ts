@@ -4,7 +4,7 @@ import { inputError } from "../../core/errors.ts";
 import { isRecord } from "../../core/json.ts";
 import { isEmpty, type Item, parseSettings, plainKey, unknownKey } from "./document.ts";
 import { readRules } from "./rules.ts";
-import { refusal } from "./section.ts";
+import { isRules, refusal } from "./section.ts";
 
 const VERSION = "1";
 
@@ -34,11 +34,6 @@ function itemsBelow(items: readonly Item[], name: string): Item[] {
   if (!section || isEmpty(section.value)) return [];
   if (isRecord(section.value)) return section.below().flat();
   throw refusal(section, "no section", "Write its flags below it, indented, as in `threshold: 3%`");
-}
-
-/** In a script's own file, `cases` is `--case`, which holds no list of mappings. */
-function isRules({ key, value }: Item): boolean {
-  return plainKey(key) === "cases" && Array.isArray(value) && value.some(isRecord);
 }
 
 export function parseSettingsFile(text: string, file: string, { sections, owner }: FileShape): SettingsFile {

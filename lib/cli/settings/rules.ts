@@ -15,12 +15,20 @@ function readDirection(item: Item): boolean {
   return word.toLowerCase() === "higher";
 }
 
+/** `t*` and `tiny|` seem to choose some cases, but match every name, and could take them all out of the gate. */
+function readMatch(item: Item, name: string): string {
+  const match = readString(item);
+  const seemsToChoose = /[a-z]/i.test(match) && !/[![\\]/.test(match);
+  if (!parseFilter(match, name).test("\0") || !seemsToChoose) return match;
+  const advice = "Write a regular expression, such as ^tiny for the names that begin so, or . for all";
+  throw refusal(item, `${quoted(match)}, which matches every case`, advice);
+}
+
 function readPart(item: Item): Partial<CaseRule> {
   const name = `${formatPlace(item.place)}: ${item.key}`;
   switch (plainKey(item.key)) {
     case "match":
-      parseFilter(readString(item), name);
-      return { match: readString(item) };
+      return { match: readMatch(item, name) };
     case "threshold":
       return { threshold: parseThreshold(readString(item), name) };
     case "direction":

@@ -79,6 +79,11 @@ function readValue(item: Item, argument: Argument): unknown {
   return argument.many ? values : values[0];
 }
 
+/** In a section, `cases` is `--case`, which holds no list of mappings. */
+export function isRules({ key, value }: Item): boolean {
+  return plainKey(key) === "cases" && Array.isArray(value) && value.some(isRecord);
+}
+
 /** The settings by the names of their arguments. `others` are the keys that stand for sections within this one. */
 export function readSection(
   items: readonly Item[],
@@ -90,6 +95,7 @@ export function readSection(
   for (const item of items) {
     const isNamed = (key: string): boolean => plainKey(key) === plainKey(item.key);
     if (others.some(isNamed)) continue;
+    if (isRules(item)) throw refusal(item, "within a section", "Rules hold for every script, so take the indent away");
     const found = known.find(({ keys }) => keys.slice(0, 1).some(isNamed)) ??
       known.find(({ keys }) => keys.some(isNamed));
     if (!found) throw unknownKey(item, "setting", [...known.flatMap(({ keys }) => keys.slice(0, 1)), ...others]);
