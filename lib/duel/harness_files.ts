@@ -18,6 +18,7 @@ import problem from "./wavekit_duel/problem.py" with { type: "text" };
 import rounding from "./wavekit_duel/rounding.py" with { type: "text" };
 import scope from "./wavekit_duel/scope.py" with { type: "text" };
 import seeds from "./wavekit_duel/seeds.py" with { type: "text" };
+import sharing from "./wavekit_duel/sharing.py" with { type: "text" };
 import states from "./wavekit_duel/states.py" with { type: "text" };
 import timers from "./wavekit_duel/timers.py" with { type: "text" };
 import trees from "./wavekit_duel/trees.py" with { type: "text" };
@@ -41,6 +42,7 @@ const MODULES = {
   rounding,
   scope,
   seeds,
+  sharing,
   states,
   timers,
   trees,

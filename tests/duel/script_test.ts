@@ -198,6 +198,32 @@ class ${name}(nn.Module):
   }
 });
 
+duelTest("models use the same memory for a weight, and one that damages it harms no other", async (cwd) => {
+  const model = (name, layer, first = "pass") =>
+    `import torch
+class ${name}(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.${layer}, self.calls = torch.nn.Linear(128, 128), 0
+    def forward(self, x):
+        self.calls += 1
+        print(self.${layer}.weight.data_ptr(), file=open("places", "a"))
+        result = self.${layer}(x)
+        ${first}
+        return result
+`;
+  writeFiles(cwd, {
+    "problem.py": model("Model", "layer") + "def get_inputs(): return [torch.rand(8, 128)]\nget_init_inputs = list",
+    "same.py": model("ModelNew", "layer"),
+    "renamed.py": model("ModelNew", "other"),
+    "damages.py": model("ModelNew", "layer", "if self.calls == 3: self.layer.weight.data.zero_()"),
+  });
+  await duel(cwd, ["problem.py", "same.py", "renamed.py", "--rounds", 1]);
+  assert.equal(new Set(read(cwd, "places").trim().split("\n")).size, 1);
+  const { results } = await duel(cwd, ["problem.py", "damages.py", "same.py", "renamed.py", "--rounds", 1]);
+  assert.deepEqual(results.filter(({ status }) => status !== "ok").map(({ side }) => side), ["damages.py"]);
+});
+
 duelTest("a model's small gradients, and a running mean that is only rounding, pass", async (cwd) => {
   writeFiles(cwd, {
     "problem.py": `import torch

@@ -9,6 +9,7 @@ from typing import Any
 from .allowance import Expected, as_numbers, magnitudes
 from .arrays import Array, Torch, describe, find_library, library_of
 from .difference import EXACT, find_difference
+from .sharing import SharedWeights
 
 # A `torch.nn.Module`. PyTorch need not be installed.
 Module = Any
@@ -39,6 +40,7 @@ class _Model:
     module: Module
     # For each of the reference's tensors, the own ones that may stand for it.
     twins: dict[str, list[str]]
+    parameters: set[str] = field(default_factory=set)
     # It has tensors that stand for none of the reference's, and so may keep its state in another form.
     has_others: bool = False
     # The twin of each tensor that the reference updates. None where there can be none.
@@ -47,6 +49,10 @@ class _Model:
 
     def get(self, name: str | None) -> Array:
         return name and attrgetter(name)(self.module)
+
+    def weights_for(self, name: str) -> list[str]:
+        """The twins that surely stand for a tensor. Scratch space may start from the same zeros as a bias."""
+        return [twin for twin in self.twins[name] if twin == name or twin in self.parameters]
 
 
 class States:
@@ -58,6 +64,7 @@ class States:
         # Of the tensors that the reference updates: what its first call left, and what each next call starts from.
         self._first: dict[str, Array] | None = None
         self._start: dict[str, Array] = {}
+        self._shared = SharedWeights()
 
     def add(self, number: int, module: Module) -> None:
         """Takes a model that has not been called yet, the reference first."""
@@ -74,7 +81,22 @@ class States:
             is_named = name in own and _is_equal(own[name], tensor)
             others = (other for other in own if other not in self._initial and _is_equal(own[other], tensor))
             twins[name] = [name] if is_named else list(others)
-        self._models[number] = _Model(module, twins, has_others=bool(set(own).difference(*twins.values())))
+        parameters = {name for name, _ in module.named_parameters()}
+        self._models[number] = _Model(module, twins, parameters, has_others=bool(set(own).difference(*twins.values())))
+        if number > 0:
+            self._share(number)
+
+    def _share(self, number: int) -> None:
+        """The reference has been called by now, so it is known which tensors it leaves alone."""
+        model = self._models[number]
+        self._shared.hand_to(number)
+        taken = set()
+        for name, initial in self._initial.items():
+            theirs = self._models[0].get(name)
+            free = [tensor for tensor in map(model.get, model.weights_for(name)) if id(tensor) not in taken]
+            if free and name not in self._start and _is_equal(theirs, initial):
+                taken.add(id(free[0]))
+                self._shared.join(name, initial, theirs, number, free[0])
 
     def restart(self) -> None:
         """Each case starts from new models."""
@@ -90,6 +112,7 @@ class States:
         model = self._models.get(number)
         if model is None:
             return
+        self._shared.hand_to(number)
         for name, twin in model.updated.items():
             if twin:
                 target = attrgetter(twin)(model.module if copy is None else copy)
@@ -137,11 +160,9 @@ class States:
         model = self._models.get(number)
         if model is None:
             return None
-        weights = dict(model.module.named_parameters())
+        self._shared.hand_to(0)
         for name, old in self._initial.items():
-            # Scratch space may start from the same zeros as a bias.
-            own = [twin for twin in model.twins[name] if twin == name or twin in weights]
-            own = [twin for twin in own if twin not in model.updated.values()]
+            own = [twin for twin in model.weights_for(name) if twin not in model.updated.values()]
             changed = next((twin for twin in own if not _is_equal(model.get(twin), old)), None)
             if changed is None or not _is_equal(self._models[0].get(name), old):
                 continue
