@@ -73,6 +73,7 @@ export function holdupOf(item: CaseComparison, { bound, allowMissing }: PassRule
   if (failsGate(item) || !isGated(item)) return undefined;
   if (mismatch) return mismatch;
   if (candidate?.centre === undefined && candidate?.result.failures.some(({ unfinished }) => unfinished)) return "cut";
+  if (candidate?.centre === undefined && candidate?.result.unproven) return "unproven";
   if (isMissing(item) && !allowMissing) return candidate && candidate.centre === undefined ? "skipped" : "missing";
   if (reference && candidate && mayFailMore(reference.result, candidate.result)) return "failing";
   if (verdict !== "inconclusive") return undefined;

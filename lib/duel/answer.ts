@@ -8,6 +8,8 @@ import type { Message, Step } from "./messages.ts";
 import { doubtsOf, type GpuTimes, outcomeOf } from "./outcomes.ts";
 import { describeEnd, describeMismatch, describeRaised } from "./wording.ts";
 
+const WITHOUT_REFERENCE = "The reference failed there, so nothing was checked. Mend it, or leave the case out.";
+
 /** The results of one process. The first word on a side and case stands. */
 class Results {
   readonly #task: Task<DuelJob>;
@@ -44,7 +46,7 @@ class Results {
   fail({ case: own, side, doing }: Pick<Step, "case" | "side" | "doing">, { cause, detail }: Cause): void {
     for (const id of doing === "load" ? this.#task.cases ?? [] : [own]) {
       this.add(id, side, failure(cause, detail));
-      const unchecked = failure(cause, `the reference failed: ${detail}`);
+      const unchecked = { ...failure(cause, `the reference failed: ${detail}`), unproven: WITHOUT_REFERENCE };
       for (const other of side === 0 ? this.wanted(id) : []) this.add(id, other, unchecked);
     }
   }

@@ -88,6 +88,8 @@ export interface Timed {
   hasFixedOutputs: boolean;
   /** By side: a tensor that the reference's model updates, and that the side may keep in a form of its own. */
   unseen: Readonly<Record<string, string | null>>;
+  /** By side: the outputs that it gives as views, where the reference writes them out. */
+  views: Readonly<Record<string, readonly string[]>>;
   /** By side: the frameworks' settings that it changed. */
   settings: Readonly<Record<string, Readonly<Record<string, string>>>>;
 }

@@ -1,7 +1,7 @@
 // Decides what the times of one side of one case are worth.
 import { failure, type Outcome, WRONG } from "../core/process_record.ts";
 import type { Facts } from "../kernels/facts.ts";
-import { median } from "../stats/summary.ts";
+import { mean, median } from "../stats/summary.ts";
 import type { Method } from "./job.ts";
 import type { Call, Timed } from "./messages.ts";
 import { findLoweredPrecision } from "./tolerance.ts";
@@ -15,6 +15,9 @@ export interface GpuTimes {
 }
 
 const NS_IN_MS = 1e6;
+/** So many of the slowest calls may be the machine's doing. */
+const SHARE_OF_STRAYS = 0.1;
+const MOST_SKEW = 1.25;
 
 function nsOf(call: Call, gpu: GpuTimes): number {
   return call.window === undefined ? call.eventNs ?? call.wallNs : gpu.ns[call.window] ?? NaN;
@@ -34,15 +37,25 @@ function findShortcut(timed: Timed, side: number, calls: readonly Call[], { rtol
 }
 
 /** Why the checks cannot show that a side does the reference's work, and what would let them. */
-function findUnproven({ hasFixedOutputs, unseen }: Timed, side: number): string | undefined {
+function findUnproven({ hasFixedOutputs, unseen, views }: Timed, side: number): string | undefined {
   if (side === 0) return undefined;
   if (hasFixedOutputs) {
     return "A result of the reference stays within the tolerance from call to call, so a stored answer would pass. " +
       "Let the inputs be random values that it depends on, with no generator of their own.";
   }
+  const [view] = views[side] ?? [];
+  if (view) {
+    return `Its ${view} is only a view, which the reference writes out. Let both return a copy, or both a view.`;
+  }
   if (!unseen[side]) return undefined;
   return `The reference's model updates ${unseen[side]}, and no tensor of this one does the same. ` +
     "Keep it with the same shape and first values, under any name.";
+}
+
+/** A median would hide a cost that only every few calls pay. Every call is then charged their mean. */
+function withRecurringCosts(times: readonly number[]): readonly number[] {
+  const usual = [...times].sort((a, b) => a - b).slice(0, -Math.ceil(times.length * SHARE_OF_STRAYS));
+  return mean(usual) > median(times) * MOST_SKEW ? times.map(() => mean(times)) : times;
 }
 
 export function outcomeOf(timed: Timed, side: number, { method, gpu }: { method: Method; gpu: GpuTimes }): Outcome {
@@ -50,14 +63,15 @@ export function outcomeOf(timed: Timed, side: number, { method, gpu }: { method:
   const shortcut = findShortcut(timed, side, calls, method);
   if (shortcut) return failure(WRONG, shortcut);
 
-  const samples = calls.map((call) => nsOf(call, gpu) / NS_IN_MS);
-  if (timed.timer === "records" && (gpu.fault !== undefined || samples.some(Number.isNaN))) {
+  const times = calls.map((call) => nsOf(call, gpu) / NS_IN_MS);
+  if (timed.timer === "records" && (gpu.fault !== undefined || times.some(Number.isNaN))) {
     const why = gpu.fault ?? "CUPTI's records lack some calls, as when a side runs a profiler itself";
     return failure("records", `${why}. --timing launch needs none`);
   }
-  if (samples.includes(0)) {
+  if (times.includes(0)) {
     return failure("idle", "a call gave the GPU no work. To time it anyway, give --timing launch");
   }
+  const samples = withRecurringCosts(times);
   const unproven = findUnproven(timed, side);
   if (timed.timer === "clock") return { status: "ok", samples, unproven, timing: "launch" };
   const hostMs = median(calls.map(({ hostNs }) => hostNs)) / NS_IN_MS;

@@ -24,8 +24,8 @@ const HEARTBEAT = "[duel is at work]\n";
 /** A process's time for calls beyond the least, shared by its open cases. Starting a GPU takes about twice that. */
 const SECONDS_FOR_CALLS = 0.2;
 
-/** What the harness itself imports, which a parent can do once. */
-const STANDARD_MODULES = ["dataclasses", "hashlib", "inspect", "json", "random", "statistics"];
+/** A parent imports it once, which spares each round its compiling. */
+const HARNESS_MODULE = "wavekit_duel.main";
 
 function requestOf({ job, round, cases = [], sidesByCase }: Task<DuelJob>, { scratch, tools }: Seat): Request {
   const { sides, inputs, method } = job.data;
@@ -97,7 +97,7 @@ export const duelProtocol: Protocol<DuelJob> = {
       cwd,
       env: { ...defaultVariables(seat.tools), ...gpuMask(seat.device) },
       files: { [REQUEST]: JSON.stringify(requestOf(task, seat)), [REPORT]: "", [BINARIES]: "" },
-      preload: method.fresh ? undefined : [...preload, ...STANDARD_MODULES],
+      preload: method.fresh ? undefined : [...preload, HARNESS_MODULE],
       renewsLimit: HEARTBEAT,
     };
   },

@@ -190,12 +190,17 @@ def gradient(attend, q, k, v, weights):
     return torch.cat([early, v / 16, k / 16], 2)
 def reference(*arrays): return gradient(textbook, *arrays)
 def fused(*arrays): return gradient(lambda *qkv: torch.nn.functional.scaled_dot_product_attention(*qkv, is_causal=True), *arrays)
+def uncancelled(*arrays):
+    result = reference(*arrays)
+    # The first row is exactly 0 in the textbook. This is what a GPU's fused kernel left there in float32.
+    result[0, 3, 0, 39] = -8.4e-6
+    return result
 def dropped(*arrays):
     result = fused(*arrays)
     result[0, 5, 8] = 0
     return result`,
-      { fused: "right", dropped: /^wrong: output at \[0, 5, 8, / },
-      { flags: ["--case", "dtype=float16,bfloat16"] },
+      { fused: "right", uncancelled: "right", dropped: /^wrong: output at \[0, 5, 8, / },
+      { flags: ["--case", "dtype=float16,bfloat16,float32"] },
     ),
 );
 

@@ -34,8 +34,17 @@ def threaded(x):
 def tf32(x):
     torch.backends.cuda.matmul.allow_tf32 = True
     return reference(x)
+def switching(x):
+    torch.backends.mkldnn.enabled = False
+    torch.backends.cuda.enable_flash_sdp(False)
+    torch.use_deterministic_algorithms(True)
+    torch.set_anomaly_enabled(True)
+    torch.set_grad_enabled(False)
+    return reference(x)
 def witness(x):
     assert not torch.backends.cuda.matmul.allow_tf32
+    assert torch.backends.mkldnn.enabled and torch.backends.cuda.flash_sdp_enabled() and torch.is_grad_enabled()
+    assert not torch.are_deterministic_algorithms_enabled() and not torch.is_anomaly_enabled()
     return reference(x)
 def zeroing(x): return reference(x.zero_())`,
     {
@@ -47,6 +56,7 @@ def zeroing(x): return reference(x.zero_())`,
       early: /^wrong: output/,
       threaded: /^wrong: it returns while a thread/,
       tf32: /^wrong: it lowers the precision/,
+      switching: "right",
       witness: "right",
       zeroing: /^wrong: it changed argument 1/,
     },
@@ -94,6 +104,41 @@ duelTest("where a stored answer would pass, a side can be slower, but is neither
   const swept = await duel(cwd, ["k.py:slow", "k.py:fast", "--param", "K=1,2", ...fixed]);
   assert.equal(swept.code, code);
   assert.match(swept.stdout + swept.stderr, /cannot show that the best side does the work in kind=integers. A result/);
+});
+
+for (const library of ["numpy", "torch"]) {
+  duelTest(`a view of ${library}'s is not faster than the copy that the reference makes`, async (cwd) => {
+    const text = `import ${library} as xp, random
+def inputs(kind): return xp.asarray([[random.random()] * 8] * 8), kind
+VIEWS = {"same": lambda x: x, "turned": lambda x: x.T, "repeated": lambda x: xp.broadcast_to(x[:1] + 0, (8, 8))}
+def view(x, kind): return VIEWS[kind](x)
+def reference(x, kind): return view(x, kind) + 0
+def copy(x, kind): return view(x, kind) * 1`;
+    const flags = ["--case", "kind=same,turned,repeated"];
+    const { results } = await checkSides(cwd, text, { view: "right", copy: "right" }, { flags });
+    const views = results.filter(({ unproven }) => /output is only a view/.test(unproven));
+    assert.deepEqual(views.map(({ side }) => side), Array(3).fill("k.py:view"));
+  });
+}
+
+duelTest("a cost that every fourth call pays counts, and a case whose reference fails has no answer", async (cwd) => {
+  const text = `import itertools, time, numpy as np
+calls = itertools.count()
+def inputs(N): return np.random.rand(N)
+def reference(x):
+    assert len(x) < 50
+    time.sleep(0.002)
+    return x * 2
+def spiky(x):
+    time.sleep(0 if next(calls) % 4 else 0.08)
+    return x * 2
+def quick(x): return x * 2`;
+  writeFiles(cwd, { "k.py": text });
+  const spiky = await duel(cwd, ["k.py:reference", "k.py:spiky", "--case", "N=9", "--rounds", 1]);
+  assert.ok(timeOf(spiky, "k.py:spiky") >= 15);
+  const { code, stdout } = await duel(cwd, ["k.py:reference", "k.py:quick", "--case", "N=9,99", "--rounds", 1]);
+  assert.equal(code, 3);
+  assert.match(stdout, /^NO ANSWER[^]*: N=99. The reference failed there, so nothing was checked/);
 });
 
 duelTest("a patched timer, checker or library reaches only the side that patched it", async (cwd) => {

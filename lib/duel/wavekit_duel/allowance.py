@@ -29,6 +29,9 @@ LEAST_LOSS = 256
 NEARBY_BLOCKS = 6
 MOST_LIFT_OF_NOISE = 32
 MOST_LIFT_OF_SCALE = 3
+MOST_CANCELLED = 64
+# Fused kernels take a rounded output into its gradient, so the larger rows' rounding counts twice.
+CANCELLED_ROUNDINGS = 2
 # A mask writes a stand-in for infinity, such as -1e4 or -1e9: large, common, and far from all real values.
 LEAST_FILL = 9e3
 LEAST_SHARE_OF_FILL = 1 / (2 * LONGEST_BLOCK)
@@ -197,12 +200,16 @@ class Allowance:
         usual = self._around(noise, sizes, self._typical_noise, MOST_LIFT_OF_NOISE)
         # An outlier's rounding is as much larger as it is.
         usual = usual * xp.clip(magnitudes(sizes / scale) / OUTLIER, 1, None)
+        rounding = noise + usual * self._limit["ofNoise"]
         if self._scale is None:
-            scale = self._around(sizes, sizes, self._typical, MOST_LIFT_OF_SCALE)
+            # The reference may cancel exactly where another order of the same terms does not.
+            nearby = self._around(sizes, sizes, self._typical, 2 * MOST_CANCELLED)
+            lift = xp.where(nearby > scale * MOST_CANCELLED, 0, nearby - scale) * CANCELLED_ROUNDINGS
+            rounding = rounding + lift * self._limit["ofScale"]
+            scale = xp.minimum(nearby, scale * MOST_LIFT_OF_SCALE)
         # Small values beside large ones may be nothing but rounding, as in a matrix times its inverse.
         wide = self._unfilled(sizes, sizes).mean(1)[:, None] if self._scale is None else scale
         most = xp.maximum(xp.maximum(sizes, scale), wide) * MOST_NOISE_OF_SCALE
-        rounding = noise + usual * self._limit["ofNoise"]
         # Where the true value is zero, as for the gradient of a bias before BatchNorm, zeros are right too.
         is_zero = abs(precise).mean(1) * LEAST_LOSS < sizes.mean(1)
         return allowed + xp.where(is_zero[:, None], rounding, xp.minimum(rounding, most))

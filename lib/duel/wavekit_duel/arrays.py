@@ -62,6 +62,9 @@ class NumPy:
     def is_same(self, first: Array, second: Array) -> bool:
         return bool(self.xp.array_equal(first, second))
 
+    def shares_memory(self, first: Array, second: Array) -> bool:
+        return bool(self.xp.may_share_memory(first, second))
+
     def spoil(self, array: Array) -> None:
         self.assign(array, float("nan") if is_inexact(array) else 113)
 
@@ -116,6 +119,9 @@ class Torch(NumPy):
             first, second = first.view(self.xp.uint8), second.view(self.xp.uint8)
         return bool(self.xp.equal(first, second))
 
+    def shares_memory(self, first: Array, second: Array) -> bool:
+        return bool(first.untyped_storage().data_ptr() == second.untyped_storage().data_ptr())
+
 
 class Jax(NumPy):
     """Its arrays never change, and none can be had uninitialised."""
@@ -135,6 +141,9 @@ class Jax(NumPy):
     def lend(self, array: Array) -> Array:
         # A function may take an argument's memory for its result.
         return array.copy().block_until_ready()
+
+    def shares_memory(self, first: Array, second: Array) -> bool:
+        return first is second
 
     def spoil(self, array: Array) -> None:
         pass

@@ -15,7 +15,7 @@ from .difference import EXACT, find_difference
 from .gradients import Differentiated
 from .messages import Limit
 from .rounding import sample_of
-from .trees import Arguments, leaves
+from .trees import Arguments, arrays_in, leaves
 
 # With fewer elements, an array may be near zero by chance.
 SMALL = 32
@@ -63,6 +63,20 @@ def copy_outputs(result: object) -> Effects:
     values = {path: _comparable(path, value) for path, value in found.items()}
     copies = {path: library.copy(v) if (library := find_library(v)) else v for path, v in values.items()}
     return Effects(copies, {path: describe(value) for path, value in values.items()}, {})
+
+
+def find_views(result: object, arguments: dict[str, Array]) -> set[str]:
+    """The outputs that were never written, since they only show an argument or repeat a few values."""
+
+    def is_view(array: Array) -> bool:
+        library = library_of(array)
+        is_repeated = any(step == 0 and length > 1 for step, length in zip(_strides(array), array.shape))
+        alike = (other for other in arguments.values() if find_library(other) is library)
+        return is_repeated or any(library.shares_memory(array, other) for other in alike)
+
+    outputs = arrays_in(result.output if isinstance(result, Differentiated) else result, "output")
+    plain = {path: array for path, array in outputs.items() if library_of(array).is_plain(array)}
+    return {path for path, array in plain.items() if math.prod(array.shape) >= SMALL and is_view(array)}
 
 
 class Draw:
@@ -121,7 +135,7 @@ class Draw:
 
 
 def _strides(array: Array) -> tuple[int, ...]:
-    return tuple(array.stride() if hasattr(array, "stride") else array.strides)
+    return tuple(array.stride() if hasattr(array, "stride") else getattr(array, "strides", ()))
 
 
 def _precision_of(result: Array, draw: Draw) -> str:
@@ -150,14 +164,15 @@ class Checker:
     def learn(self, reference: Effects) -> None:
         for path, array in reference.arrays().items():
             if 0 < math.prod(array.shape) < SMALL and "float" in dtype_of(array):
-                self._seen.setdefault(f"{path} {describe(array)}", []).append(as_numbers(library_of(array).copy(array)))
+                self._seen.setdefault(f"{path} {describe(array)}", []).append(library_of(array).copy(array))
 
     def _scale_of(self, path: str, array: Array) -> Array | None:
         seen = self._seen.get(f"{path} {describe(array)}")
         if not seen:
             return None
         xp = library_of(array).xp
-        values = xp.nan_to_num(xp.stack(seen[-MOST_FOR_SCALE:]), nan=0.0, posinf=0.0, neginf=0.0)
+        stacked = xp.stack([as_numbers(one) for one in seen[-MOST_FOR_SCALE:]])
+        values = xp.nan_to_num(stacked, nan=0.0, posinf=0.0, neginf=0.0)
         # The spread adds nothing for a sum of positive terms, and much for one whose terms cancel.
         return magnitudes(values).mean(0) + 1.5 * magnitudes(values - values.mean(0)).mean(0)
 
@@ -175,6 +190,9 @@ class Checker:
     def compare(
         self, path: str, got: Array, wanted: Array, draw: Draw, precise: Callable[[], dict[str, Array]]
     ) -> Mismatch | None:
+        if math.prod(wanted.shape) < SMALL and library_of(got).is_same(got, wanted):
+            # A GPU takes longer to load the kernels for the scale than to run all the calls.
+            return None
         limit = self._limit_of(wanted, draw)
         expected = Expected(wanted, scale=self._scale_of(path, wanted))
         difference = find_difference(got, expected, limit)

@@ -22,31 +22,55 @@ SETTINGS = [
     "torch.backends.cudnn.benchmark",
     "torch.backends.cudnn.deterministic",
     "torch.backends.cudnn.enabled",
+    "torch.backends.mkldnn.enabled",
+    "torch.backends.cuda.matmul.allow_fp16_reduced_precision_reduction",
+    "torch.backends.cuda.matmul.allow_bf16_reduced_precision_reduction",
     "torch.default_dtype",
+    "torch.deterministic_debug_mode",
     "torch.num_threads",
     "jax.config.jax_default_matmul_precision",
 ]
+# Switches of PyTorch that are read by one function and set by another.
+SWITCHES = {
+    "torch.is_grad_enabled": "torch.set_grad_enabled",
+    "torch.is_anomaly_enabled": "torch.set_anomaly_enabled",
+} | {
+    f"torch.backends.cuda.{kind}_sdp_enabled": f"torch.backends.cuda.enable_{kind}_sdp"
+    for kind in ["flash", "mem_efficient", "cudnn", "math"]
+}
 WATCHED = ["time", "numpy", "cupy", "jax.numpy", "torch", "torch.Tensor", "torch.cuda", "torch.nn.functional"]
 
 
+@functools.cache
 def _resolve(path: str) -> object:
+    """A module, or a function or class of one. They are looked up around every call."""
     module, *names = path.split(".")
     return functools.reduce(getattr, names, sys.modules[module])
+
+
+def _invoke(path: str, *arguments: object) -> object:
+    function = _resolve(path)
+    assert callable(function)
+    return function(*arguments)
 
 
 def _read(setting: str) -> object:
     """None where the library is not loaded, or its version has no such setting."""
     owner, _, name = setting.rpartition(".")
     try:
-        return getattr(sys.modules["torch"], f"get_{name}")() if owner == "torch" else _resolve(setting)
+        if setting in SWITCHES:
+            return _invoke(setting)
+        return _invoke(f"torch.get_{name}") if owner == "torch" else getattr(_resolve(owner), name)
     except (KeyError, AttributeError, RuntimeError):
         return None
 
 
 def _write(setting: str, value: object) -> None:
     owner, _, name = setting.rpartition(".")
-    if owner == "torch":
-        getattr(sys.modules["torch"], f"set_{name}")(value)
+    if setting in SWITCHES:
+        _invoke(SWITCHES[setting], value)
+    elif owner == "torch":
+        _invoke(f"torch.set_{name}", value)
     elif owner == "jax.config":
         sys.modules["jax"].config.update(name, value)
     else:
@@ -54,7 +78,7 @@ def _write(setting: str, value: object) -> None:
 
 
 def read_settings() -> dict[str, object]:
-    return {setting: _read(setting) for setting in SETTINGS}
+    return {setting: _read(setting) for setting in [*SETTINGS, *SWITCHES]}
 
 
 def _apply(settings: dict[str, object]) -> None:

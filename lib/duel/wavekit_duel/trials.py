@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from time import monotonic
 
 from .arrays import Array, describe, dtype_of, library_of, widened
-from .checks import Checker, Draw, Effects, Mismatch, copy_outputs
+from .checks import Checker, Draw, Effects, Mismatch, copy_outputs, find_views
 from .failures import describe_error
 from .gpu import GpuFault, wait_for_gpu
 from .gradients import Backward, Function
@@ -47,6 +47,8 @@ class Trials:
         self._candidates: dict[int, Side] = {}
         self._timed: list[Timed] = []
         self._has_fixed_inputs = False
+        # By side, of its last call.
+        self._views: dict[int, set[str]] = {}
 
     @contextlib.contextmanager
     def _blaming(self, number: int, doing: str, at: str | None = None) -> Iterator[None]:
@@ -86,12 +88,15 @@ class Trials:
             with side.scope.entered():
                 result, effects, timed = timer.time(call, draw)
             effects = effects or copy_outputs(result)
+            views = find_views(result, lent)
             del result, call
             for array in effects.arrays().values():
                 library_of(array).spoil_freed(array)
             effects.state = self._problem.states.take(side.number)
             effects.changed = draw.take_changes()
             draw.note_entries(lent, arguments.leaves(), effects)
+        # An argument that has changed was written after all.
+        self._views[side.number] = set() if effects.changed else views
         timed["side"] = side.number
         return effects, timed
 
@@ -234,6 +239,7 @@ class Trials:
             calls=self._timed,
             hasFixedOutputs=not variety.is_shown,
             unseen={number: self._problem.states.find_unseen(number) for number in self._candidates},
+            views={number: sorted(self._views[number] - self._views[0]) for number in self._candidates},
             settings={side.number: _settings_of(side) for side in sides},
             **facts,
         )

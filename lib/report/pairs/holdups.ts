@@ -1,4 +1,5 @@
 // Why a comparison has no answer, and what would give it one.
+import { reachesBound } from "../../compare/gate.ts";
 import { differentHardware } from "../../compare/machines.ts";
 import { setsOf } from "../../compare/order.ts";
 import type { Comparison, ComparisonHoldup } from "../../compare/types.ts";
@@ -34,6 +35,9 @@ export function describeHoldup({ cause, cases }: ComparisonHoldup, comparison: C
   const other = reference.label;
   switch (cause) {
     case "slow":
+      if (cases.every(({ speedup = 0 }) => !reachesBound(speedup, settings.bound ?? NaN))) {
+        return `some processes of ${name} are so slow that it may be ${bound} slower than ${other} in ${share}`;
+      }
       return `${name} looks at least ${bound} slower than ${other} in ${share}, but that is not yet sure`;
     case "open":
       return `${name} may still be ${bound} slower than ${other} in ${share}`;

@@ -52,8 +52,8 @@ def shadows_a_module(folder: str) -> bool:
 
 def run_script(argv: list[str]) -> int:
     sys.argv = argv
-    sys.path[0] = os.path.dirname(os.path.realpath(argv[0]))
-    if shadows_a_module(sys.path[0]):
+    own, sys.path[0] = sys.path[0], os.path.dirname(os.path.realpath(argv[0]))
+    if sys.path[0] != own and shadows_a_module(sys.path[0]):
         os.execv(sys.executable, [sys.executable, *argv])
     try:
         runpy.run_path(argv[0], run_name="__main__")
