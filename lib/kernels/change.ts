@@ -30,7 +30,7 @@ function spilled(before: number | undefined, after: number | undefined, what: st
 }
 
 /** Whether it spills, where that is known. */
-function spills({ spillStoreBytes, spilledRegisters }: Facts): boolean | undefined {
+export function spills({ spillStoreBytes, spilledRegisters }: Facts): boolean | undefined {
   const amount = spillStoreBytes ?? spilledRegisters;
   return amount === undefined ? undefined : amount > 0;
 }

@@ -2,12 +2,15 @@
 import { distinct, groupBy, zip } from "../core/collections.ts";
 import { demangle } from "../core/kernel_names/demangle.ts";
 import { lastingName } from "../core/kernel_names/lasting.ts";
+import { findRenamed, withoutParameters, withoutTiles } from "../core/kernel_names/renamed.ts";
 import type { Facts } from "./facts.ts";
 
 /** One side is absent where the kernel is new or gone. */
 export interface Match<T extends Facts = Facts> {
   /** Demangled. */
   name: string;
+  /** The reference's, where it has other parameters or tiles. */
+  formerName?: string;
   reference?: T;
   new?: T;
   /** Several kernels of this name were left on a side, and they were paired in the order of their registers. */
@@ -57,9 +60,16 @@ export function matchKernels<T extends Facts>(references: readonly T[], news: re
   const names = new Map(distinct(all.map(({ name }) => name)).map((name) => [name, demangle(name)]));
   const isSingle = [references, news].every((side) => distinct(side.map(({ target }) => target)).length === 1);
   const keyOf = ({ name, target }: T): string => `${isSingle ? "" : target} ${lastingName(names.get(name)!)}`;
-  const olds = groupBy(references, keyOf);
   const nows = groupBy(news, keyOf);
+  const renamed = findRenamed(new Set(references.map(keyOf)), new Set(nows.keys()), [withoutParameters, withoutTiles]);
+  const olds = groupBy(references, (kernel) => renamed.get(keyOf(kernel)) ?? keyOf(kernel));
+  const formerNameOf = (kernel?: T): string | undefined =>
+    kernel && renamed.has(keyOf(kernel)) ? names.get(kernel.name) : undefined;
   return distinct([...nows.keys(), ...olds.keys()])
     .flatMap((key) => pairUp(olds.get(key) ?? [], nows.get(key) ?? []))
-    .map((pair) => ({ name: names.get((pair.new ?? pair.reference)!.name)!, ...pair }));
+    .map((pair) => ({
+      name: names.get((pair.new ?? pair.reference)!.name)!,
+      formerName: pair.new && formerNameOf(pair.reference),
+      ...pair,
+    }));
 }

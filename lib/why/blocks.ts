@@ -2,7 +2,7 @@
 import type { Verdict } from "../compare/types.ts";
 import { right } from "../core/table.ts";
 import { plural } from "../core/text.ts";
-import { percentOf } from "../kernels/change.ts";
+import { percentOf, spills } from "../kernels/change.ts";
 import type { Kernel } from "../kernels/facts.ts";
 import type { Occupancy } from "../kernels/occupancy.ts";
 import { type Banner, type Block, group, type Medium, paragraphs, type Row } from "../report/blocks.ts";
@@ -29,7 +29,11 @@ function describeOverall({ kernels, verdict, labels: [reference] }: Review): str
     const what = kernels.every(({ change }) => change?.sameCode) ? "machine code" : "registers and memory";
     return `${all} with the same ${what} as in ${reference}`;
   }
-  if (verdict === "changed") return "no kernel starts to spill or loses occupancy";
+  if (verdict === "changed") {
+    const spilling = countOf((kernel) => !kernel.reference && kernel.new && spills(kernel.new));
+    const rest = spilling > 0 ? `, but ${plural(spilling, "new one spills", "new ones spill")}` : "";
+    return `no kernel starts to spill or loses occupancy${rest}`;
+  }
   if (verdict === "unknown") {
     return `occupancy may have fallen in ${countOf(({ outcome }) => outcome === "unknown")} of ${all}`;
   }

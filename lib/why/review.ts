@@ -81,10 +81,12 @@ function targetsOf(kernels: readonly Kernel[]): string[] {
 
 /** A kernel that was built several times is told apart by its processor, and then by its configuration. */
 function labelsOf(matches: readonly Match<Kernel>[]): string[] {
-  const short = labelKernels(matches.map(({ name }) => name));
+  const short = labelKernels(matches.flatMap(({ name, formerName = name }) => [name, formerName]));
+  const namesOf = ({ name, formerName = name }: Match<Kernel>): string =>
+    distinct([short.get(formerName), short.get(name)]).join(" → ");
   const latest = matches.map((match) => sidesOf(match).at(-1)!);
   const hasTargets = targetsOf(latest).length > 1;
-  const labels = matches.map(({ name }, i) => `${short.get(name)}${hasTargets ? ` on ${latest[i]!.target}` : ""}`);
+  const labels = matches.map((match, i) => `${namesOf(match)}${hasTargets ? ` on ${latest[i]!.target}` : ""}`);
   const uses = new Map<string, number>();
   for (const label of labels) uses.set(label, (uses.get(label) ?? 0) + 1);
   const variantAt = (i: number): string => latest[i]!.variant ? ` (${latest[i]!.variant})` : "";

@@ -64,3 +64,14 @@ Deno.test("kernels are matched through hashes and Inductor's numbers, and within
     ],
   );
 });
+
+Deno.test("a kernel is followed through new parameters and tiles, where only one can be meant", () => {
+  const pairsOf = (olds, news) =>
+    matchKernels(...[olds, news].map((names) => names.map((name) => kernel({ name }))))
+      .map((match) => [match.reference?.name, match.new?.name]);
+  const olds = ["k(float*)", "mm<float, 64>(int)", "mm<half, 64>(int)", "mm<half, 32>(int)"];
+  const news = ["k(float*, void (*)(int))", "mm<float, 128>(long)", "mm<half, 128>(int)", "mm<half, 32>(int)"];
+  assert.deepEqual(pairsOf(olds, news), olds.map((name, i) => [name, news[i]]));
+  const strangers = pairsOf(["mm<1>()", "mm<2>()", "k1()", "f<float>()"], ["mm<3>()", "k2()", "f<half>()"]);
+  assert.deepEqual(strangers.filter(([old, now]) => old && now), []);
+});
