@@ -65,6 +65,30 @@ for (
       ["slower", "k threads≤16384: slower", "k threads≤32: same"],
     ],
     [
+      "a kernel that gains a parameter is the same kernel",
+      [["k(float*)", 1, 100], ["z", 1, 100]],
+      [["k(long*)", 1, 150], ["z", 1, 51]],
+      ["slower", "k(long*): slower", "z: faster"],
+    ],
+    [
+      "a tenth of a microsecond in a short launch fails nothing",
+      [["gemm", 1, 9000], ["fill", 2, 0.94]],
+      [["gemm", 1, 9000], ["fill", 2, 1.06]],
+      ["same", "fill: inconclusive", "gemm: same"],
+    ],
+    [
+      "more launches at the larger of two sizes make no kernel slower",
+      [["k", 4, 10, 100], ["k", 4, 30, 300], ["z", 1, 121]],
+      [["k", 4, 10, 100], ["k", 8, 30, 300], ["y", 1, 1]],
+      ["same", "z: gone", "k: more", "y: new"],
+    ],
+    [
+      "more launches that are each slower still fail",
+      [["k", 4, 10, 100], ["k", 4, 30, 300], ["z", 1, 106]],
+      [["k", 4, 15, 100], ["k", 5, 41, 300], ["y", 1, 1]],
+      ["slower", "z: gone", "k: more", "y: new"],
+    ],
+    [
       "a further size is new",
       [["k", 1, 100, 4096]],
       [["k", 1, 100, 4096], ["k", 9, 1, 8]],
@@ -171,6 +195,11 @@ Deno.test("an older trace finds its operators by the time of the launch, and no 
 Deno.test("a summary whose percentages show that it has lost rows is refused", async () => {
   const text = read(fixture("inputs", "nsys.csv")).replace(/.*\n$/, "");
   await assert.rejects(parseResults(text, "cut.csv"), /cut\.csv: its rows make up only 98\.4%/);
+});
+
+Deno.test("kernels whose records have lost their times give no smaller total, and a stray one does no harm", async () => {
+  await assert.rejects(rounds("lost", [["a", 9, 10], ["b", 3, 0]]), /lost: 3 of its launches took no time/);
+  assert.deepEqual(await judge([["a", 200, 10]], [["a", 200, 10], ["a", 1, 0]]), ["same", "a: more"]);
 });
 
 Deno.test("the items of a list are found wherever the text is split", () => {

@@ -23,6 +23,8 @@ import { pairParts, type PartPair } from "./matching.ts";
 
 const LABEL_LETTERS = 76;
 const NO_OPERATOR = "(no operator)";
+/** On an H200, short kernels that an edit did not touch moved by up to 0.13 µs, in every process. */
+const NEIGHBOURS_MS = 0.0002;
 
 /** Compares two lists of the same cases. */
 export type Judge = (reference: CaseResult[], candidate: CaseResult[]) => readonly CaseComparison[];
@@ -88,6 +90,34 @@ function isRegrouped({ verdict, change, ms: [before, after] }: PartComparison): 
   return verdict === "faster" && change === "more" && before <= after * (1 + SAME_WITHIN);
 }
 
+/** The mean time of a side's shortest launches, of which as many are taken from a process as `other` has. */
+function meanOfShortest(side: readonly Observation[], other: readonly Observation[]): number {
+  const wanted = median(launchesIn(other)) * side.length;
+  const all = side.flatMap(({ parts = [] }) => parts.filter(({ launches }) => launches > 0));
+  let [left, ms] = [wanted, 0];
+  for (const part of all.sort((a, b) => a.ms / a.launches - b.ms / b.launches)) {
+    const taken = Math.min(left, part.launches);
+    ms += part.ms * taken / part.launches;
+    left -= taken;
+  }
+  return ms / wanted;
+}
+
+/** Further launches of a longer kind raise the mean, though none is slower. The same goes the other way. */
+function isRemixed(
+  { verdict, change, reference, candidate }: PartComparison,
+  [before, after]: PartPair["sides"],
+): boolean {
+  const isWithin = (ms: number, centre = NaN): boolean => ms <= centre * (1 + SAME_WITHIN);
+  if (verdict === "slower") return change === "more" && isWithin(meanOfShortest(after, before), reference?.centre);
+  return verdict === "faster" && change === "fewer" && isWithin(meanOfShortest(before, after), candidate?.centre);
+}
+
+/** What runs before a kernel moves its time a little. The total still counts that. */
+function isSlight({ verdict, reference, candidate }: PartComparison): boolean {
+  return isChange(verdict) && Math.abs((candidate?.centre ?? NaN) - (reference?.centre ?? NaN)) < NEIGHBOURS_MS;
+}
+
 /** Each part's verdict is on the time of one launch. */
 export function breakDown(
   total: { reference: MeasuredSide; candidate: MeasuredSide },
@@ -123,7 +153,8 @@ export function breakDown(
       undefined;
     const label = (labels.get(pair.name) ?? name) + sizeKey(pair);
     const part = { ...item, label, note, ms, addedMs: ms[1] - ms[0], change: changeOf(pair.sides) };
-    return isRegrouped(part) ? { ...part, verdict: "unmatched" } : part;
+    if (isRegrouped(part) || isRemixed(part, pair.sides)) return { ...part, verdict: "unmatched" };
+    return isSlight(part) ? { ...part, verdict: "inconclusive" } : part;
   });
   return { parts: parts.sort(largestFirst), operators: byOperator(reference, candidate) };
 }

@@ -1,6 +1,7 @@
 // Which parts of two totals are the same work. A name decides, and then the size of its launches.
 import { distinct, groupBy, zip } from "../../core/collections.ts";
 import { lastingName } from "../../core/kernel_names/lasting.ts";
+import { findRenamed, withoutParameters } from "../../core/kernel_names/renamed.ts";
 import { launchesOf } from "../../core/parts.ts";
 import type { Part } from "../../core/process_record.ts";
 import type { Observation } from "../../core/result_set.ts";
@@ -59,9 +60,19 @@ function matchSizes(parts: Both<readonly Part[]>, processes: Both<number>): Both
   return launchesIn(0, everything[0]) === launchesIn(1, everything[1]) ? [everything] : asTheyAre(classes);
 }
 
+function namesIn(side: readonly Observation[]): Set<string> {
+  const names = distinct(side.flatMap(({ parts = [] }) => parts.map(({ name }) => name)));
+  return new Set(names.map(lastingName));
+}
+
 /** Every part of both sides is in just one pair. */
 export function pairParts(sides: Both<readonly Observation[]>): PartPair[] {
-  const byName = sides.map((side) => side.map(({ parts = [] }) => groupBy(parts, ({ name }) => lastingName(name))));
+  const renamed = findRenamed(namesIn(sides[0]), namesIn(sides[1]), [withoutParameters]);
+  function nameOf(part: Part): string {
+    const name = lastingName(part.name);
+    return renamed.get(name) ?? name;
+  }
+  const byName = sides.map((side) => side.map(({ parts = [] }) => groupBy(parts, nameOf)));
   const names = distinct(byName.flat().flatMap((ofProcess) => [...ofProcess.keys()]));
   return names.flatMap((name) => {
     const [before = [], after = []] = byName.map((side) => side.map((ofProcess) => ofProcess.get(name) ?? []));

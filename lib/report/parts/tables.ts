@@ -18,7 +18,10 @@ export function addedFormatter(steps: readonly Step[]): (ms: number) => string {
   const largest = Math.max(...steps.map(({ addedMs }) => Math.abs(addedMs)), sum(steps.map(({ ms }) => ms[0])) / 1000);
   const [unit, size] = largest >= 1e4 ? ["s", 1e3] : largest >= 0.1 ? ["ms", 1] : ["µs", 1e-3];
   const decimals = largest / size >= 100 ? 1 : largest / size >= 10 ? 2 : 3;
-  return (ms) => `${ms < 0 ? "-" : "+"}${Math.abs(ms / size).toFixed(decimals)} ${unit}`;
+  return (ms) => {
+    const digits = Math.abs(ms / size).toFixed(decimals);
+    return `${ms < 0 && Number(digits) > 0 ? "-" : "+"}${digits} ${unit}`;
+  };
 }
 
 function fromTo(texts: readonly string[]): string {

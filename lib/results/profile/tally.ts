@@ -3,7 +3,7 @@ import { distinct } from "../../core/collections.ts";
 import { inputError } from "../../core/errors.ts";
 import { demangle } from "../../core/kernel_names/demangle.ts";
 import { product, sum } from "../../core/numbers.ts";
-import { GPU_TIME, msOf, totalOf } from "../../core/parts.ts";
+import { GPU_TIME, launchesOf, msOf, totalOf } from "../../core/parts.ts";
 import type { Part } from "../../core/process_record.ts";
 import type { CaseResult } from "../../core/result_set.ts";
 import { quoted, shorten } from "../../core/text.ts";
@@ -11,6 +11,8 @@ import { TRACED } from "./names.ts";
 
 /** Sizes are told apart in this many steps for each doubling, so that a program of countless grids has few parts. */
 const STEPS_A_DOUBLING = 4;
+/** No kernel runs in no time, so such a record has lost its end. Below this share of the launches that does no harm. */
+const MOST_TIMELESS = 0.01;
 
 /** The threads of a launch, from the extents of its grid and its block. */
 export function threadsOf(extents: readonly unknown[]): number | undefined {
@@ -20,6 +22,7 @@ export function threadsOf(extents: readonly unknown[]): number | undefined {
 export class PartTally {
   readonly #source: string;
   readonly #byName = new Map<string, Map<string, Part>>();
+  #timeless = 0;
 
   /** `source` names the profile in messages. */
   constructor(source: string) {
@@ -32,6 +35,7 @@ export class PartTally {
       const cause = `${quoted(shorten(name, 60))} has no time, so the total would be too small`;
       throw inputError({ file: this.#source, line }, cause, "Profile the program again");
     }
+    if (ms === 0 && !/^Mem(cpy|set)\b/.test(name)) this.#timeless += launches;
     const key = `${Math.round(Math.log2(size) * STEPS_A_DOUBLING)} ${registers} ${operator}`;
     const alike = this.#byName.get(name) ?? new Map<string, Part>();
     if (alike.size === 0) this.#byName.set(name, alike);
@@ -43,10 +47,13 @@ export class PartTally {
   }
 
   parts(): Part[] {
-    return [...this.#byName].flatMap(([symbol, alike]) => {
+    const parts = [...this.#byName].flatMap(([symbol, alike]) => {
       const name = demangle(symbol.replace(/ \[clone \.kd\]$/, ""));
       return [...alike.values()].map((part) => ({ ...part, name, ms: Number(part.ms.toPrecision(12)) }));
     });
+    if (this.#timeless <= MOST_TIMELESS * launchesOf(parts)) return parts;
+    const cause = `${this.#timeless} of its launches took no time, so the total would be too small`;
+    throw inputError({ file: this.#source }, cause, "Profile the program again");
   }
 
   /** The case `GPU time`, unless nothing ran. */
