@@ -163,7 +163,7 @@ function overallOf({ cases, holdups }: Pick<Comparison, "cases" | "holdups">): C
   const verdicts = new Set(gated.map(({ verdict }) => verdict));
   if (verdicts.has("slower") || gated.some((item) => slowerPartsOf(item).length > 0)) return "slower";
   if (gated.some(({ nowFails }) => nowFails)) return "failed";
-  // Cases outside the gate show that the sets are related, and nothing more.
+  // Where only cases outside the gate were judged, there is no verdict, but the sets are not the wrong ones.
   const orElse = cases.some((item) => isJudged(item) || item.nowFails) ? "inconclusive" : undefined;
   const best = (["faster", "inconclusive", "same"] as const).find((verdict) => verdicts.has(verdict)) ?? orElse;
   if (best) return holdups.length > 0 ? "no-answer" : best;

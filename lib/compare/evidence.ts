@@ -46,7 +46,7 @@ function valuesOf(observations: readonly Observation[], { by, measure = "median"
   return first && !second ? first.samples : observations.flatMap(({ samples }) => samples);
 }
 
-/** It stands apart so that its scope holds no observation. */
+/** A function of its own, so that the closure keeps no observation in memory. */
 function chooser(result: CaseResult, places: readonly number[] | undefined): () => readonly Observation[] {
   return () => {
     const all = result.observations;

@@ -3,7 +3,7 @@
 import { BEYOND_NOISE } from "./limits.ts";
 import type { Testable } from "./types.ts";
 
-/** One process sets the level of all its cases, so a split that is likelier than this shows nothing in any number. */
+/** A split that is likelier than this is no evidence, even in many cases, since those of a process share its level. */
 const LIKELY_SPLIT = 0.01;
 
 /** A spread within this factor of a gap could have made it. */

@@ -38,9 +38,9 @@ function sharedByPairs({ cases, compare }: FinishOptions, sides: number): Compar
 
 function leadOf(side: number, judged: CaseComparison, { race }: FinishOptions): Lead {
   const { speedup = 1, low = 0, high = Infinity, noiseUnknown, candidate } = judged;
-  // What the stopping rule left open, one more look does not call the same.
+  // One more test after the stopping rule would be a second look at the same data, so it cannot say `same`.
   const isSame = judged.verdict === "same" && !race;
-  // A race puts no side out on one process. Whoever asks for one round has chosen to.
+  // In a race, one process is too little to beat a side. With `--rounds 1` it must do.
   const isAhead = judged.verdict === "faster" && !(race && noiseUnknown);
   const verdict = isAhead ? "faster" : isSame ? "same" : "inconclusive";
   const interval = noiseUnknown ? { low: 0, high: Infinity } : { low, high };

@@ -79,7 +79,7 @@ export function holdupOf(item: CaseComparison, { bound, allowMissing }: PassRule
   if (verdict !== "inconclusive") return undefined;
   if (item.unclear === "mixed" || item.unclear === "unproven") return item.unclear;
   if (reachesBound(speedup, bound) || straggles(item, bound)) return item.unclear ?? "slow";
-  // Whoever fixes the rounds has chosen how much to know. A run that chooses its own owes the proof.
+  // Only `--rounds auto` must rule the slowdown out. A fixed number of rounds is the user's own limit.
   return rounds !== undefined && reachesBound(low, bound) ? item.unclear ?? "open" : undefined;
 }
 

@@ -146,7 +146,7 @@ function winOf(placings: readonly Placing[], { race, racers }: RunRace): CaseWin
   if (!winner) return undefined;
 
   function marginOver({ side, cost, figure }: TimedPlacing): Margin | undefined {
-    // No count is a multiple of none.
+    // Next to a count of zero there is no ratio.
     if (figure === 0 || winner?.figure === 0) return undefined;
     const lead = race.leads.find((lead) => racers[lead.side] === side);
     if (!lead) return { over: side, speedup: cost };
@@ -177,7 +177,7 @@ function findUnclear(placings: readonly Placing[], { race, results }: RunRace, b
   if (placings.some((placing) => placing.kind === "failed" && placing.failure.cause === OTHER_UNIT)) return "unit";
   if (results.some(({ mixed }) => mixed)) return "mixed";
   if (results[race.winner ?? -1]?.unproven) return "unproven";
-  // Only rounding leaves a tie that wide.
+  // A tie whose interval reaches the bound can come only from coarsely printed figures.
   return race.leads.some(({ verdict, low }) => verdict === "same" && reachesBound(low, bound)) ? "coarse" : undefined;
 }
 

@@ -26,7 +26,7 @@ export interface CompareSettings {
   reports: ReportPaths;
 }
 
-/** Files of other programs make rounds by their number. What wavekit stored gets them from the script that ran it. */
+/** Other programs' results get more rounds from more files, and wavekit's own from the script that ran them. */
 function adviseMoreRounds(sets: readonly ResultSet[]): string {
   if (sets.every(({ format }) => format === undefined)) {
     return "Run both sides in one command with --rounds auto, or raise its limits.";

@@ -69,7 +69,7 @@ export class ResultPacker {
   }
 }
 
-/** It stands apart so that the getter's scope holds no result. */
+/** A function of its own, so that the getter's closure keeps no result in memory. */
 function keepPacked(record: ProcessRecord, packed: Packed): void {
   packedRecords.set(record, packed);
   Object.defineProperty(record, "results", { get: () => packed.facts.map((_, i) => resultAt(packed, i)) });

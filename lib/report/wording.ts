@@ -109,7 +109,7 @@ export function remarkOf(item: CaseComparison): string {
   return [describeLimit(item), item.note, describeRule(item.rule)].filter(Boolean).join("; ");
 }
 
-/** The verdict with the size of the change, such as `15.0% slower`. Twice the time is as slow as half is fast. */
+/** The verdict with the size of the change, such as `15.0% slower`. Twice the time is `2.0× slower`. */
 export function describeChange({ verdict, speedup = 1, nowFails }: CaseComparison): string {
   if (nowFails) return "now fails";
   const factor = verdict === "faster" ? speedup : verdict === "slower" ? 1 / speedup : 1;

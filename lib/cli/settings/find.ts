@@ -30,7 +30,7 @@ export function takeFileChoice(
   return { choice, words };
 }
 
-/** The current folder and those above it, up to the repository's top. Outside a repository, any could be a stranger's. */
+/** The current folder and those above it, up to the repository's top. Outside a repository, only the current one. */
 function foldersToSearch(): string[] {
   const here = Deno.cwd();
   const folders: string[] = [];

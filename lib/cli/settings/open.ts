@@ -31,7 +31,7 @@ interface OpenFile extends SettingsFile {
   folder?: string;
 }
 
-/** The parent's settings that a command takes. `--bench` is its positional, and of several sides the last counts. */
+/** The settings that a command takes from its parent. `--bench` gets the parent's last COMMAND. */
 function inherited(file: SettingsFile, script: Command, parent: { name: string; all: Arguments }): Section {
   const theirs = readSection(file.itemsOf([parent.name]), parent.all);
   const section = new Map<string, Setting>();

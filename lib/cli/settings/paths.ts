@@ -20,7 +20,7 @@ function moved(value: unknown, argument: Argument, from: string, to: string): un
   return isPath ? `${relative(to, from)}/${value}` : value;
 }
 
-/** Whether an argument says what to run or to read. A command's words cannot be moved, so the run moves. */
+/** Whether an argument says what to run or to read. Paths in a command cannot be rewritten, so we change folder. */
 function namesWork(argument: Argument): boolean {
   return isPositional(argument) ? argument.many !== undefined : argument.flags.includes("--bench");
 }

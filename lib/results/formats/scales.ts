@@ -34,7 +34,7 @@ export function knownScale(text: string): Scale | undefined {
     : { unit: text.trim(), factor: 1, higherIsBetter: known.kind === "rate" };
 }
 
-/** A known unit's scale. A count may be of something good, so there the flag has the last word. */
+/** A known unit's scale. Only for a count, which may be of something good, does the flag set the direction. */
 function scaleWithFlag(unit: string, { higherIsBetter }: ReadOptions): Scale | undefined {
   const scale = knownScale(unit);
   return scale && higherIsBetter && unitOf(unit)?.kind === "count" ? { ...scale, higherIsBetter } : scale;

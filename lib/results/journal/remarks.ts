@@ -74,7 +74,7 @@ function rewritten(command: readonly string[], replaced: RegExp | undefined, add
   return joinConcealed([...kept, ...added, ...command.slice(end)]);
 }
 
-/** The command that finishes a run, or adds rounds. Only a rule that may look at any time can add them to the old. */
+/** The command that finishes a run, or adds rounds. A fixed run must start afresh, with `--rounds auto`. */
 export function resumeCommandOf(
   { command, rounds, ended }: JournalRun,
   { clockMs, isCutShort }: { clockMs: number; isCutShort: boolean },

@@ -10,7 +10,7 @@ import { galleryOf } from "./gallery.ts";
 import { describeTrendHoldup } from "./holdups.ts";
 import { bisectCommand, describeCaseTrend, describeOutcome, headlineOf, labelOfSet } from "./wording.ts";
 
-/** No count is a multiple of none. Beside a zero, `speedup` only ranks the change and gives its direction. */
+/** The speedup, where it is a true ratio. Beside a count of zero it only ranks the change and gives its direction. */
 function ratioOf({ speedup, before, after }: Pick<Change, "speedup" | "before" | "after">): number | undefined {
   return before === 0 || after === 0 ? undefined : speedup;
 }

@@ -67,7 +67,7 @@ export function headlineOf(trend: Trend): { title: string; text: string } {
   }
 }
 
-/** Such as `15.0% slower`. Twice the time is as slow as half is fast. */
+/** Such as `15.0% slower`. Twice the time is `2.0× slower`, and half is `2.0× faster`. */
 export function describeSize(change: Pick<Change, "speedup"> & Partial<Pick<Change, "before" | "after">>): string {
   if (change.before === 0 || change.after === 0) return directionOf(change);
   const factor = Math.max(change.speedup, 1 / change.speedup);
