@@ -19,36 +19,40 @@ export type Part = {
   registers?: number;
 };
 
-/** What one process says about one side of its case. */
-export interface Outcome extends Partial<CaseName> {
-  status: Status;
-  /** Empty unless the status is `ok`. */
-  samples: readonly number[];
-  /** Where it differs from the run's. Times are always in `ms`. */
+/** What is known of a case's figures, be they one process's or all of a side's. */
+export interface FigureFacts {
+  /** A shorter name for tables, where the name is long. */
+  label?: string;
+  /** Where it differs from that of the run or the set. Times are always in `ms`. */
   unit?: string;
-  /** Where it differs from the run's. */
+  /** Where it differs from that of the run or the set. */
   higherIsBetter?: boolean;
-  /** What one in the last printed digit is worth. Absent where the samples are exact, or as good as. */
+  /** What one in the last printed digit is worth. Absent where the figures are exact, or as good as. */
   step?: number;
   /** The unit that was printed with the number, where `--metric` had no `--unit`. */
   printedUnit?: string;
-  /** The samples lie so far apart that they are hardly of one problem. */
+  /** The samples within a process lie so far apart that they are hardly of one problem. */
   mixed?: boolean;
-  /** Why the side may have skipped work unseen, and the next step, in sentences. */
+  /** Why the side may have skipped work unseen, and the next step, in sentences. Such a side is never faster. */
   unproven?: string;
-  /** The way of timing, where the program has several. */
+  /** The way of timing, where the program has several, such as `queued` or `launch`. */
   timing?: string;
+  /** The facts of the kernels that it launched, as `why` knows them. */
+  kernels?: readonly object[];
+}
+
+/** What one process says about one side of its case. */
+export interface Outcome extends Partial<CaseName>, FigureFacts {
+  status: Status;
+  /** Empty unless the status is `ok`. */
+  samples: readonly number[];
   /** One word, such as `timeout` or `crash`, when the status is not `ok`. */
   cause?: string;
   /** A phrase for people that explains the cause. */
   detail?: string;
-  /** A shorter name for tables, where the name is long. */
-  label?: string;
   solver?: string;
   /** What its one sample is the sum of. */
   parts?: readonly Part[];
-  /** The facts of the kernels that it launched, as `why` knows them. */
-  kernels?: readonly object[];
   /** Further facts that only one script reads. */
   extra?: { readonly [key: string]: Json | undefined };
 }

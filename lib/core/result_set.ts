@@ -2,7 +2,7 @@ import type { CaseName } from "./case_keys.ts";
 import type { AppliedRule, CaseRule } from "./case_rule.ts";
 import type { Json } from "./json.ts";
 import { sum } from "./numbers.ts";
-import type { Part } from "./process_record.ts";
+import type { FigureFacts, Part } from "./process_record.ts";
 import type { StoppingRule } from "./stopping_rule.ts";
 
 /** One process of a case: one observation, however many samples it took. */
@@ -41,41 +41,23 @@ export function isFailure({ status, unfinished }: Failure): boolean {
 }
 
 /** Everything that one side measured for one case. */
-export interface CaseResult extends CaseName {
+export interface CaseResult extends CaseName, FigureFacts {
   /** Its id in a journal, which stays the same even if it failed before the program named it. */
   id?: string;
-  /** A shorter name for tables. */
-  label?: string;
   /** The tag or other heading that the case stands under. */
   group?: string;
   observations: readonly Observation[];
   failures: readonly Failure[];
   /** How often the workload calls the case, where that is known. */
   calls?: number;
-  /** Where it differs from the set's. `ms` for every time. */
-  unit?: string;
-  /** Where it differs from the set's. */
-  higherIsBetter?: boolean;
-  /** What one in the last printed digit is worth, in its unit. Absent where the figures are exact, or as good as. */
-  step?: number;
-  /** The unit that was printed with the number, where `--metric` had no `--unit`. */
-  printedUnit?: string;
-  /** The samples within a process lie so far apart that they are hardly of one problem. */
-  mixed?: boolean;
-  /** No process could show that the side does the work, so it is never faster. Says why, and the next step. */
-  unproven?: string;
   /** Some of the files that are its rounds lack it. */
   isPatchy?: boolean;
-  /** The way of timing, where a program has several, such as `queued` or `launch`. */
-  timing?: string;
   /** Under a stopping rule: how many comparisons, of all cases and candidates, share the rule's significance. */
   comparisons?: number;
   /** What the rules for single cases say of it, once they are applied. */
   rule?: AppliedRule;
   /** Of a total: the parts that those rules have taken out of it, as plain cases. */
   ungatedParts?: readonly CaseResult[];
-  /** The stored facts of the kernels that it launched. */
-  kernels?: readonly object[];
   /** What a tool knows of its code against the reference's. It is shown if the code `differs`, or the speed does. */
   code?: { text: string; differs: boolean };
   /** The same for its parts, by their lasting names. */

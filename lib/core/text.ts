@@ -59,6 +59,16 @@ export function numberedNames(names: readonly string[]): string[] {
   });
 }
 
+/** A name that sorts as text in the order of its numbers, with 2 before 10. */
+export function withPaddedNumbers(name: string): string {
+  return name.replace(/\d+/g, (digits) => digits.padStart(20, "0"));
+}
+
+/** A path without the slashes at its end. The root keeps one. */
+export function withoutEndSlash(path: string): string {
+  return path.replace(/(?<=.)\/+$/, "");
+}
+
 /** A regular expression that matches exactly these names. */
 export function patternOfNames(names: readonly string[]): string {
   return `^(${names.map(literal).join("|")})$`;

@@ -1,17 +1,10 @@
 import { join } from "node:path";
-import { outFolderOf } from "../cli/flags/benchmark_settings.ts";
-import { gateOf } from "../cli/flags/judging.ts";
-import { reportsOf } from "../cli/flags/reporting.ts";
-import { runSettingsOf } from "../cli/flags/running.ts";
+import { type ExperimentSettings, experimentSettingsOf } from "../cli/flags/benchmark_settings.ts";
 import { UserError } from "../core/errors.ts";
 import { nameOf } from "../core/sweep/parameters.ts";
 import { isTuning, readSweep, type Sweep } from "../core/sweep/sweep.ts";
 import { numberedNames, quoted } from "../core/text.ts";
-import type { Gate } from "../experiment/judge_pairs.ts";
-import type { ReportPaths } from "../experiment/report_files.ts";
-import type { RunSettings } from "../experiment/run_settings.ts";
 import { checkLabelCount } from "../experiment/selection.ts";
-import { AUTO_ROUNDS_ADVICE } from "../report/pairs/advice.ts";
 import { matchesNoCase } from "../run/command/plan.ts";
 import { wordsToStart } from "../system/invocation.ts";
 import { findProgram, requireProgram } from "../system/programs.ts";
@@ -20,16 +13,11 @@ import type { DuelFlags } from "./flags.ts";
 import type { DuelCase, DuelJob, DuelSide } from "./job.ts";
 import { parseSource, type Source } from "./sources.ts";
 
-export interface DuelSettings {
+export interface DuelSettings extends ExperimentSettings {
   job: Omit<DuelJob, "files" | "preload">;
   sweep: Sweep;
   /** By the case's id. */
   counts: ReadonlyMap<string, Counts>;
-  run: RunSettings;
-  out: string;
-  /** Without a filter, which has chosen the cases. */
-  gate: Gate;
-  reports: ReportPaths;
 }
 
 /** The reference, then each candidate with each combination of `--param`. */
@@ -95,13 +83,11 @@ async function countsOf(flags: DuelFlags, sweep: Sweep, cases: readonly DuelCase
 /** Reads and checks the flags, so that a slip shows before Python starts. */
 export async function duelSettingsOf(flags: DuelFlags): Promise<DuelSettings> {
   const { rtol, atol, timing, inputSeed, fresh, backward } = flags;
-  const { filter, ...gate } = gateOf(flags);
-  const out = outFolderOf(flags);
-  const run = runSettingsOf(flags);
+  const { filter, ...experiment } = experimentSettingsOf(flags);
   const sweep = await readSweep(flags, ["side"]);
   const sides = sidesOf(flags, sweep);
   const cases = casesOf(sweep, { backward, filter });
-  const given = Object.entries({ "--inputs": flags.inputs, "--python": flags.python, "-o": join(out, "again") });
+  const given = Object.entries({ "--inputs": flags.inputs, "--python": flags.python, "-o": join(flags.out, "again") });
   const job = {
     python: requireProgram(flags.python ?? (findProgram("python3") ? "python3" : "python"), "Python"),
     cwd: Deno.cwd(),
@@ -111,13 +97,5 @@ export async function duelSettingsOf(flags: DuelFlags): Promise<DuelSettings> {
     method: { rtol, atol, timing, inputSeed, fresh },
     again: { start: wordsToStart("duel"), flags: given.flatMap(([flag, value]) => value ? [flag, value] : []) },
   };
-  return {
-    job,
-    sweep,
-    counts: await countsOf(flags, sweep, cases),
-    run,
-    out,
-    gate: { ...gate, compare: { ...gate.compare, moreRounds: AUTO_ROUNDS_ADVICE } },
-    reports: reportsOf(flags),
-  };
+  return { ...experiment, job, sweep, counts: await countsOf(flags, sweep, cases) };
 }

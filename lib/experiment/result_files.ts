@@ -1,5 +1,6 @@
 import { UserError } from "../core/errors.ts";
 import { compileGlob } from "../core/glob.ts";
+import { withoutEndSlash, withPaddedNumbers } from "../core/text.ts";
 import { KERNEL_TABLE } from "../results/rounds.ts";
 import type { Folder, FolderReader, Subject } from "../results/subject.ts";
 import { inputName, listFolder, statOf } from "../system/files.ts";
@@ -35,8 +36,8 @@ export function identityOfFile(path: string): string {
 
 /** The names that are not hidden, with 2 before 10. */
 function namesIn(folder: string): string[] {
-  const padded = (name: string): string => name.replace(/\d+/g, (digits) => digits.padStart(20, "0"));
-  return listFolder(folder).filter((name) => !name.startsWith(".")).sort((a, b) => padded(a) < padded(b) ? -1 : 1);
+  const names = listFolder(folder).filter((name) => !name.startsWith("."));
+  return names.sort((a, b) => withPaddedNumbers(a) < withPaddedNumbers(b) ? -1 : 1);
 }
 
 function pathsIn(folder: string, names: readonly string[]): string[] {
@@ -44,7 +45,7 @@ function pathsIn(folder: string, names: readonly string[]): string[] {
 }
 
 export function openFolder(given: string): Folder {
-  const path = given.replace(/(?<=.)\/+$/, "");
+  const path = withoutEndSlash(given);
   return {
     path,
     names: listFolder(path).filter((name) => !name.startsWith(".")),

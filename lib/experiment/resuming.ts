@@ -11,8 +11,10 @@ export function hasNothingToAdd({ action, rounds }: RunSettings, prefixes: reado
   return isConcluded(prefixes, { ...rounds.kind === "auto" ? rounds : {}, retriesFailed: action === "retry" });
 }
 
-export function measuringAgain(run: RunSettings): RunSettings {
-  note("The earlier run has given its verdict and has no round to add, so it is measured again.");
+const CONCLUDED = "The earlier run has given its verdict and has no round to add, so it is measured again.";
+
+export function measuringAgain(run: RunSettings, why: string = CONCLUDED): RunSettings {
+  note(why);
   return { ...run, action: "start", isRepeat: true };
 }
 
@@ -26,6 +28,5 @@ export function withoutOldReading(asked: RunSettings, prefix: string): RunSettin
   const run = withoutReplay(asked, [prefix]);
   const goesOn = run.action === "resume" || run.action === "retry";
   if (!goesOn || !hasProfileAsCases(recoverJournal(journalPath({ prefix })))) return run;
-  note(`The earlier run is measured again: ${PROFILE_AS_CASES}.`);
-  return { ...run, action: "start", isRepeat: true };
+  return measuringAgain(run, `The earlier run is measured again: ${PROFILE_AS_CASES}.`);
 }

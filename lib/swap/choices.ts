@@ -4,7 +4,7 @@ import { isWithin, staysInside } from "../build/paths.ts";
 import { STATE_FOLDER } from "../build/project/state_folder.ts";
 import { type Command, parseSteps } from "../core/command_text.ts";
 import { UserError } from "../core/errors.ts";
-import { quoted } from "../core/text.ts";
+import { quoted, withoutEndSlash } from "../core/text.ts";
 import { SUFFIX } from "./names.ts";
 
 /** The suffix of the kernels as they are, unless a variant has it. */
@@ -51,7 +51,7 @@ export function choicesAmong(flags: object): Partial<Choices> {
 }
 
 function projectPath(path: string, key: string): string {
-  const clean = normalize(path).replace(/(?<=.)\/$/, "");
+  const clean = withoutEndSlash(normalize(path));
   if (path !== "" && staysInside(clean) && !isWithin(clean, STATE_FOLDER)) return clean;
   throw new UserError(
     `The ${spelled(key)} path ${quoted(path)} is not in the project. Give it from the current folder.`,

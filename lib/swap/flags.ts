@@ -1,6 +1,6 @@
 import { type FileFacts, inGroup, type Values } from "../cli/command.ts";
 import { JUDGE_ARGUMENTS, PASS_ARGUMENTS } from "../cli/flags/judging.ts";
-import { READ_ARGUMENTS } from "../cli/flags/reading.ts";
+import { OUTPUT_FORMAT_ARGUMENT, READ_ARGUMENTS } from "../cli/flags/reading.ts";
 import { REPORT_ARGUMENTS } from "../cli/flags/reporting.ts";
 import { RUN_ARGUMENTS } from "../cli/flags/running.ts";
 import { SWEEP_ARGUMENTS, TUNING_ARGUMENTS } from "../cli/flags/sweeping.ts";
@@ -50,11 +50,7 @@ const SETTING_ARGUMENTS = inGroup("settings, usually in kernel_swap.yaml", {
     help: "rank by the number in its first group, or after it; a group (?<case>...) names the case",
   },
   ...READ_ARGUMENTS,
-  format: {
-    ...READ_ARGUMENTS.format,
-    choices: [...READ_ARGUMENTS.format.choices, "wall"],
-    help: "the format of the output, or wall for wall time [recognised from the text, or else wall]",
-  },
+  format: OUTPUT_FORMAT_ARGUMENT,
   ...SWEEP_ARGUMENTS,
 });
 

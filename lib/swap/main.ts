@@ -1,11 +1,13 @@
 import { join } from "node:path";
 import { settleSwap, withProject } from "../build/in_place/source.ts";
-import { describeSweep, isTuning } from "../core/sweep/sweep.ts";
+import { withLog } from "../core/causes.ts";
+import { isTuning } from "../core/sweep/sweep.ts";
 import { printable } from "../core/text.ts";
+import { listWork } from "../experiment/before_run.ts";
 import { judgeSweep } from "../experiment/judge_sweep.ts";
 import { publish } from "../experiment/publish.ts";
 import { withoutOldReading } from "../experiment/resuming.ts";
-import { note, print } from "../system/terminal.ts";
+import { note } from "../system/terminal.ts";
 import { findResumed, findTwins, runBench } from "./bench/bench.ts";
 import { runChecks } from "./bench/plan.ts";
 import { buildSides } from "./builds.ts";
@@ -41,7 +43,7 @@ async function prepare(settings: SwapSettings): Promise<Prepared> {
 function concludeWithoutBench({ say, sweep }: SwapSettings, { sides, jobsPassed }: Prepared): number {
   const failures = sides.flatMap(({ name, failure }) => failure ? [{ name, ...failure }] : []);
   if (isTuning(sweep)) {
-    for (const { name, detail, log } of failures) note(printable(`${name}: ${detail}${log ? `; log: ${log}` : ""}`));
+    for (const { name, detail, log } of failures) note(printable(withLog(`${name}: ${detail}`, log)));
   }
   if (failures.length > 0) {
     note(printable(`Failed: ${failures.map(({ name, cause }) => `the ${cause} of ${name}`).join(", ")}.`));
@@ -57,10 +59,7 @@ export async function swap(flags: SwapFlags): Promise<number> {
   await settleSwap(root);
   const settings = await swapSettings(flags, root);
   const { sweep, gate, reports, say } = settings;
-  if (flags.dryRun) {
-    for (const line of describeSweep(sweep, settings.sides.map(({ name }) => name))) print(line);
-    return 0;
-  }
+  if (flags.dryRun) return listWork(sweep, settings.sides.map(({ name }) => name));
   await checkSetUp(settings);
   const asked = settings.bench;
   const bench = asked && { ...asked, run: withoutOldReading(asked.run, join(asked.out, "/")) };

@@ -1,7 +1,7 @@
 // A ranking is a sweep over variants, in which each also gets its verdict against the baseline.
 import { alignCases, casesToList, type CaseWin, type Placing, type TunedCase, type Tuning } from "../compare/tuning.ts";
 import type { CaseComparison, Comparison } from "../compare/types.ts";
-import { wordsOfCause } from "../core/causes.ts";
+import { withLog, wordsOfCause } from "../core/causes.ts";
 import { distinct } from "../core/collections.ts";
 import type { CaseResult, ResultSet } from "../core/result_set.ts";
 import type { SweepSide } from "../core/sweep/sweep.ts";
@@ -15,7 +15,7 @@ import type { Findings } from "../report/findings.ts";
 import { formatHoldups, noAnswerBanner, statusOf } from "../report/no_answer.ts";
 import { AUTO_ROUNDS_ADVICE } from "../report/pairs/advice.ts";
 import { formatTerminal } from "../report/terminal.ts";
-import { describeStage, failureBanners } from "../report/tuning/blocks.ts";
+import { describeStage, describeWinner, failureBanners } from "../report/tuning/blocks.ts";
 import {
   describeLimit,
   explainVerdicts,
@@ -44,15 +44,11 @@ function describeTie(win: CaseWin): string {
 
 function conclusion({ win, placings, unclear }: TunedCase): string {
   if (!win) return "NO WINNER: every variant failed.";
-  const { winner: { side }, lead, tied } = win;
+  const { winner: { side }, tied } = win;
   if (unclear) return `NO WINNER: ${UNCLEAR[unclear]}.`;
   const isAlone = placings.filter(({ kind }) => kind === "timed").length === 1;
   if (isAlone) return `NO CONTEST: only ${side.name} did not fail.`;
-  if (tied.length === 0) {
-    // Next to a count of zero there is no ratio.
-    const ahead = lead ? `, ${formatRatio(lead.speedup)} times as fast as the next, ${lead.over.name}` : "";
-    return `BEST: ${side.name}${ahead}.`;
-  }
+  if (tied.length === 0) return `BEST: ${describeWinner(win)}`;
   return `TIE: ${side.name} cannot be told apart from ${tied.map(({ name }) => name).join(", ")}. ${describeTie(win)}`;
 }
 
@@ -86,7 +82,7 @@ function describeFailures(cases: readonly TunedCase[]): string[] {
   const failed = cases.flatMap(({ placings }) => placings).filter((placing) => placing.kind === "failed");
   return distinct(
     failed.map(({ side, failure: { cause, detail = wordsOfCause(cause), log } }) =>
-      printable(`${side.name}: ${detail}${log ? `; log: ${log}` : ""}`)
+      printable(withLog(`${side.name}: ${detail}`, log))
     ),
   );
 }

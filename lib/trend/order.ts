@@ -1,10 +1,10 @@
 // A shell puts night-10 before night-2. This undoes that, and leaves any other order as the user gave it.
 import { dirname } from "node:path";
+import { withPaddedNumbers } from "../core/text.ts";
 
 /** A commit's hash has digits, but is no number. */
 const HASH = /(?<![a-z\d])g?(?=\d*[a-f])[\da-f]{7,}(?![a-z\d])/g;
 const NUMBER = /\d+/g;
-const WIDEST_NUMBER = 20;
 
 /** What shells sort by: the bytes, or in most locales the letters and digits, with or without the punctuation. */
 const SORT_KEYS: readonly ((name: string) => string)[] = [
@@ -21,7 +21,7 @@ const PATTERN_KEYS: readonly ((name: string) => string)[] = [
 ];
 
 function padded(name: string): string {
-  return name.replace(HASH, "#").replace(NUMBER, (digits) => digits.padStart(WIDEST_NUMBER, "0"));
+  return withPaddedNumbers(name.replace(HASH, "#"));
 }
 
 function sortedBy(names: readonly string[], keyOf: (name: string) => string): string[] {

@@ -6,7 +6,7 @@ import type { CaseRule } from "../core/case_rule.ts";
 import { UserError } from "../core/errors.ts";
 import { isRecord, isText } from "../core/json.ts";
 import type { ResultSet } from "../core/result_set.ts";
-import { listSome, plural, printable, quoted } from "../core/text.ts";
+import { listSome, plural, printable, quoted, withoutEndSlash } from "../core/text.ts";
 import { identityOfFile, type Source } from "../experiment/result_files.ts";
 import { readSource } from "../experiment/result_sources.ts";
 import { filterCases, filterSets } from "../experiment/selection.ts";
@@ -91,7 +91,7 @@ export async function readHistory(sources: readonly Source[], options: HistoryOp
   let sawSides = false;
   let allAreLoneCommands = true;
   for (const source of sources) {
-    const name = inputName(source.argument).replace(/(?<=.)\/+$/, "");
+    const name = withoutEndSlash(inputName(source.argument));
     const sides = await readSource(source, { ...options.read, subjects: SUBJECTS });
     const chosen = chooseSide(sides, name, side);
     if (sides.length > 1 && side === undefined && !sawSides) {

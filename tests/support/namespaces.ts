@@ -7,7 +7,7 @@ export const FORBIDDING = [
   "sh",
 ];
 
-export const HAS_NAMESPACES = await run([...FORBIDDING, "true"]).then(({ code }) => code === 0, () => false);
+const HAS_NAMESPACES = await run([...FORBIDDING, "true"]).then(({ code }) => code === 0, () => false);
 
 /** Registers, with `test`, a test that needs namespaces, to use them or to forbid them. */
 export function namespaceTest(test, name, body, needs = []) {

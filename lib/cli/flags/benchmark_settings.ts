@@ -4,11 +4,18 @@ import { parseSteps } from "../../core/command_text.ts";
 import { UserError } from "../../core/errors.ts";
 import { placeholdersIn } from "../../core/sweep/placeholders.ts";
 import { namesOf, type Sweep } from "../../core/sweep/sweep.ts";
+import type { Gate } from "../../experiment/judge_pairs.ts";
 import type { BenchmarkSettings } from "../../experiment/measure_commands.ts";
+import type { ReportPaths } from "../../experiment/report_files.ts";
+import type { RunSettings } from "../../experiment/run_settings.ts";
+import { AUTO_ROUNDS_ADVICE } from "../../report/pairs/advice.ts";
 import { figureSourceOf } from "../../run/command/job.ts";
 import type { Values } from "../command.ts";
 import type { BENCHMARK_ARGUMENTS, BUILD_ARGUMENTS } from "./benchmarking.ts";
+import { gateOf, type VERDICT_ARGUMENTS } from "./judging.ts";
 import { readOptionsOf } from "./reading.ts";
+import { reportsOf } from "./reporting.ts";
+import { type RunFlags, runSettingsOf } from "./running.ts";
 
 export function benchmarkSettingsOf(
   flags: Values<typeof BENCHMARK_ARGUMENTS>,
@@ -38,4 +45,21 @@ export function checkForCommits({ build = "" }: BuildSettings, sweep: Sweep): vo
 export function outFolderOf({ out }: { out: string }): string {
   if (out === "") throw new UserError("-o is empty. Name a folder.");
   return out;
+}
+
+/** What every script needs that times sides into one folder and judges them. */
+export interface ExperimentSettings {
+  run: RunSettings;
+  out: string;
+  /** Without the filter, which chooses what is measured. */
+  gate: Gate;
+  reports: ReportPaths;
+}
+
+export function experimentSettingsOf(
+  flags: RunFlags & Values<typeof VERDICT_ARGUMENTS> & { out: string },
+): ExperimentSettings & Pick<Gate, "filter"> {
+  const { filter, compare, failOn } = gateOf(flags);
+  const gate = { compare: { ...compare, moreRounds: AUTO_ROUNDS_ADVICE }, failOn };
+  return { filter, gate, out: outFolderOf(flags), run: runSettingsOf(flags), reports: reportsOf(flags) };
 }

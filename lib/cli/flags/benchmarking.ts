@@ -1,7 +1,6 @@
 // The flags that `versus` and `bisect` share.
-import { FORMAT_NAMES } from "../../results/format_names.ts";
 import { type Arguments, inGroup } from "../command.ts";
-import { READ_ARGUMENTS } from "./reading.ts";
+import { OUTPUT_FORMAT_ARGUMENT, READ_ARGUMENTS } from "./reading.ts";
 
 /** How commits are built. */
 export const BUILD_ARGUMENTS = inGroup("commits", {
@@ -59,9 +58,5 @@ export const BENCHMARK_ARGUMENTS = {
     group: "reading results",
   },
   ...READ_ARGUMENTS,
-  format: {
-    ...READ_ARGUMENTS.format,
-    choices: [...FORMAT_NAMES, "wall"],
-    help: "the format of the output, or wall for wall time [recognised from the text, or else wall]",
-  },
+  format: OUTPUT_FORMAT_ARGUMENT,
 } as const satisfies Arguments;

@@ -36,6 +36,13 @@ export const READ_ARGUMENTS = inGroup("reading results", {
   },
 });
 
+/** `--format` where wavekit runs the program, and so can take its wall time instead. */
+export const OUTPUT_FORMAT_ARGUMENT = {
+  ...READ_ARGUMENTS.format,
+  choices: [...FORMAT_NAMES, "wall"],
+  help: "the format of the output, or wall for wall time [recognised from the text, or else wall]",
+} as const;
+
 /** One `--value` is kept as text, as stored runs have it. */
 export function readOptionsOf(
   flags: Omit<Values<typeof READ_ARGUMENTS>, "format"> & { format?: string } & Pick<FileFacts, "caseRules">,

@@ -1,4 +1,5 @@
 import type { CompareOptions } from "../types.ts";
+import type { ChangePoint } from "./change_points.ts";
 import type { Series, SetSummary } from "./history.ts";
 import type { SetupChange } from "./setup.ts";
 
@@ -12,23 +13,13 @@ export interface TrendSettings extends Pick<CompareOptions, "ruleOut" | "allowMi
   recent: number;
 }
 
-/** A step of one case from one level to the next. */
-export interface Change {
+/** A step of one case from one level to the next. The sets that lack the case widen its range. */
+export interface Change extends ChangePoint {
   series: Series;
-  /** The first set at the new level. */
-  at: number;
-  /** The least that `at` could be, given the noise and the sets that lack the case. */
-  earliest: number;
-  /** The most that `at` could be. */
-  latest: number;
-  before: number;
-  after: number;
   /** Above 1 is better, whatever the unit. */
   speedup: number;
   /** False when the newest set alone shows the step, or the case's habits could explain the few that do. */
   confirmed: boolean;
-  /** Where the case came back to its old level, if it did. */
-  undoneAt?: number;
   /** What changed in the setup at the same moment. */
   setup: readonly SetupChange[];
 }

@@ -51,6 +51,12 @@ function rivalsTiedIn({ tied, winner }: CaseWin): SweepSide[] {
   return tied.filter(({ sameAs }) => sameAs !== winner.side.name);
 }
 
+/** A sole winner, with its lead if it has one. Next to a count of zero there is no ratio. */
+export function describeWinner({ winner, lead }: CaseWin): string {
+  const ahead = lead ? `, ${formatRatio(lead.speedup)} times as fast as the next, ${lead.over.name}` : "";
+  return `${winner.side.name}${ahead}.`;
+}
+
 export function bannerOf({ cases, overall }: Tuning, holdups: readonly Holdup[]): Banner {
   if (holdups.length > 0) return noAnswerBanner("The data does not yet show which combination is best.");
   const wins = cases.flatMap(({ win }) => win ?? []);
@@ -66,11 +72,7 @@ export function bannerOf({ cases, overall }: Tuning, holdups: readonly Holdup[])
       text: `${name} cannot be told apart from ${namesOf(rivals)}.`,
     };
   }
-  if (cases.length === 1) {
-    const { lead } = first;
-    const ahead = lead ? `, ${formatRatio(lead.speedup)} times as fast as the next, ${lead.over.name}` : "";
-    return { kind: "banner", tone: "faster", title: "BEST", text: `${name}${ahead}.` };
-  }
+  if (cases.length === 1) return { kind: "banner", tone: "faster", title: "BEST", text: describeWinner(first) };
   if (!overall) {
     const text = "No combination ran in every case, so none is best overall.";
     return { kind: "banner", tone: "inconclusive", title: "WINNERS BY CASE", text };

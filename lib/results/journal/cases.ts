@@ -3,18 +3,13 @@ import { groupBy, sharedTexts } from "../../core/collections.ts";
 import { finestStep } from "../../core/figures.ts";
 import { withLazyObservations } from "../../core/lazy_observations.ts";
 import { FEWEST_PACKED } from "../../core/packed_results.ts";
-import { type ProcessRecord, type Result, type Status, WRONG } from "../../core/process_record.ts";
+import { type FigureFacts, type ProcessRecord, type Result, type Status, WRONG } from "../../core/process_record.ts";
 import type { CaseResult, Failure, Observation } from "../../core/result_set.ts";
 import { PackedObservations } from "./packed_observations.ts";
 import { Standing, type StandingCase } from "./standing.ts";
 
 /** What the results of a case have in common. */
-interface Facts extends
-  Partial<CaseName>,
-  Pick<
-    Result,
-    "label" | "group" | "unit" | "printedUnit" | "step" | "higherIsBetter" | "timing" | "unproven" | "kernels"
-  > {
+interface Facts extends Partial<CaseName>, Omit<FigureFacts, "mixed">, Pick<Result, "group"> {
   /** How many processes had plainly different samples. A disturbance does that to a few. */
   mixed: number;
   /** They come from a result with a figure, and so from the program itself. */
@@ -54,7 +49,7 @@ function figureOf(entry: KeptResult): Observation | number | undefined {
   return isTrouble(entry) ? entry.observation : entry;
 }
 
-/** It stands apart so that its scope holds nothing else. */
+/** A function of its own, so that the closure keeps nothing else in memory. */
 function unpacker(figures: readonly (Observation | number)[], packed: PackedObservations): () => Observation[] {
   return () => figures.map((figure) => typeof figure === "number" ? packed.at(figure) : figure);
 }

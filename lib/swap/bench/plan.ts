@@ -44,7 +44,7 @@ export function programIn({ tree }: VariantRun, program: string, root: string): 
 }
 
 /** A command in a side's frozen folder. `values` are those of the case. */
-export function jobOf(
+function jobOf(
   root: string,
   { name, values: own, run }: ReadySide,
   { command, values, figures }: { command: Command; values: Combination; figures: FigureSource },
