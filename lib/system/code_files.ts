@@ -136,7 +136,9 @@ export class CodeFinder {
 
   /** The project's modules and scripts that some files load. Installed packages are not followed, but editable ones are. */
   #withImports(files: readonly string[], { argv, env, cwd = ".", records }: CommandLine): readonly string[] {
-    const inline = argv.filter((arg, i) => argv[i - 1] === "-c" && /\bimport\b|\.py\b/.test(arg)).join("\n");
+    const code = argv.filter((arg, i) => argv[i - 1] === "-c" && /\bimport\b|\.py\b/.test(arg));
+    const modules = argv.join(" ").match(/(?<=python[\d.]*(?: -\w+)*) -m [\w.]+/g) ?? [];
+    const inline = [...code, ...modules].join("\n");
     const key = [...files, cwd, inline, env?.PYTHONPATH].join("\0");
     const known = this.#found.get(key);
     if (known) return known;

@@ -22,7 +22,8 @@ function importedNames(text: string): string[] {
     if (from === undefined) return items;
     return [from, ...items.map((item) => from.endsWith(".") ? from + item : `${from}.${item}`)];
   });
-  return distinct([...stated, ...[...text.matchAll(NAMED_IMPORT)].map(([, called, run]) => called ?? run)]);
+  const named = [...text.matchAll(NAMED_IMPORT)].map(([, called, run]) => called ?? `${run}.__main__`);
+  return distinct([...stated, ...named]);
 }
 
 /** The files that importing `a.b` from a folder runs: those of `a`, and then of `b`. */

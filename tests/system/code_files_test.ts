@@ -21,6 +21,12 @@ test("code is found behind launchers, and what a command writes is not code", (c
   for (const [argv, files] of expected) assert.deepEqual(codeOf(cwd, argv), files, argv.join(" "));
 });
 
+test("`python -m` runs the packages above a module, wherever they lie", (cwd) => {
+  const files = { "src/kern/__init__.py": "from . import core", "src/kern/__main__.py": "", "src/kern/core.py": "" };
+  writeFiles(cwd, files);
+  assert.deepEqual(codeOf(cwd, ["env", "PYTHONPATH=src", "python3", "-u", "-m", "kern"]).sort(), Object.keys(files));
+});
+
 test("a library is found through a path that the command sets itself", async (cwd) => {
   writeFiles(cwd, {
     "l.c": "int t(void) { return 0; }",
