@@ -1,4 +1,4 @@
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import type { Command } from "../core/command_text.ts";
 import type { Confined } from "../core/confinement.ts";
 import type { Json } from "../core/json.ts";
@@ -59,9 +59,16 @@ export function commandRecipe(commands: readonly Command[], options: CommandReci
     const given = { commands, env: { PWD: tree, ...env }, cwd: tree };
     const confined: Confined = confine?.(given) ?? given;
     // `env` looks for a relative program from the tree, and says so plainly if there is none.
-    const place = { tree, prefix: [...prefix, ...confined.launcher ?? [], "env", "--"], env: confined.env };
+    let place = { tree, prefix: [...prefix, ...confined.launcher ?? [], "env", "--"], env: confined.env };
     if (artifact !== undefined) makeFolder(dirname(join(tree, artifact)));
     for (const command of confined.commands) {
+      const [program, target, ...others] = command;
+      if (program === "cd" && target !== undefined && others.length === 0) {
+        const folder = resolve(place.tree, target);
+        if (!statOf(folder)?.isDirectory) throw steps.error(`\`${joinWords(command)}\` finds no such folder`);
+        place = { ...place, tree: folder, env: { ...place.env, PWD: folder } };
+        continue;
+      }
       const result = await steps.run(command, place);
       if (result.code === 0) continue;
       const advice = hints.filter(([sign]) => sign.test(result.stderr)).map(([, advice]) => advice);

@@ -1,6 +1,7 @@
 // What `versus` compares: its commands, each in its commit's folder, with each combination of a sweep.
 import { join } from "node:path";
 import { folderInCommit } from "../build/commits/checkouts.ts";
+import { ownPackagesFirst } from "../build/view/worktrees.ts";
 import { UserError } from "../core/errors.ts";
 import { checkNames, nameOf } from "../core/sweep/parameters.ts";
 import { findBaseline, isTuning, type Sweep, type SweepSide } from "../core/sweep/sweep.ts";
@@ -109,9 +110,11 @@ export async function buildSides(found: FoundSides, settings: VersusSettings): P
   const checkouts = found.checkouts?.all ?? [];
   if (found.checkouts || settings.checks.length > 0) await checkCluster(run, [join(out, "/")]);
   const built = found.checkouts ? await buildCheckouts(found.checkouts, settings) : [];
+  const hasFolders = found.sides.some(({ cwd }) => cwd !== found.sides[0]?.cwd || cwd.includes("{"));
+  const confine = hasFolders ? ownPackagesFirst() : undefined;
   const sides = found.sides.map((side) => {
     const own = side.checkout && built[checkouts.indexOf(side.checkout)];
-    if (!own || !found.checkouts) return side;
+    if (!own || !found.checkouts) return { ...side, confine };
     return { ...side, cwd: join(own.cwd, folderInCommit(found.checkouts.project, side.cwd)), confine: own.confine };
   });
   // `--resume` checks labels and sweeps through the names of the sides and cases.

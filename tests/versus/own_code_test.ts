@@ -254,6 +254,81 @@ namespaceTest(test, "a build that makes an editable install leaves each side its
   }
 }, NEEDS);
 
+const PRINTS_KERN = 'import kern\nprint(f"case,value,unit\\nkern,{kern.N},ms")\n';
+
+/** Two commits of a package in `src`, which the environment `.venv` has as an editable install. */
+async function withEnvironment(top, files = {}) {
+  await commit(top, { ...files, ".gitignore": ".venv\n__pycache__\n", "src/kern.py": "N = 10\n" });
+  await commit(top, { "src/kern.py": "N = 30\n" });
+  await must([PYTHON, "-m", "venv", "--without-pip", ".venv"], top);
+  const [version] = readdirSync(join(top, ".venv/lib"));
+  writeFiles(top, { [`.venv/lib/${version}/site-packages/kern.pth`]: `${top}/src\n` });
+  return join(top, ".venv/bin/python");
+}
+
+namespaceTest(test, "a command of an environment in the project runs where namespaces are forbidden", async (top) => {
+  const python = await withEnvironment(top);
+  writeFiles(top, { ".venv/bin/bench": `#!${python}\n${PRINTS_KERN}` });
+  Deno.chmodSync(join(top, ".venv/bin/bench"), 0o755);
+  assertOwn(top, ["kern"], await versus(top, [`${top}/.venv/bin/bench`], { before: FORBIDDING }));
+}, NEEDS);
+
+test("each --cwd that is a copy of an installed project imports its own", async (folder) => {
+  const top = join(folder, "project");
+  const python = await withEnvironment(top, { "bench/run.py": PRINTS_KERN });
+  await git(top, "worktree", "add", "--detach", "../old", "HEAD~1");
+  const sides = ["--cwd", "../old/bench", "--cwd", "bench", "--label", "HEAD~1", "--label", "HEAD"];
+  const argv = [...scriptArgv("versus"), ...sides, "--rounds", 1, `${python} run.py`];
+  assertOwn(top, ["kern"], await run(argv, { cwd: top }));
+}, { needs: NEEDS });
+
+namespaceTest(test, "a side does not get what another has compiled into a cache", async (folder) => {
+  const top = join(folder, "project");
+  // A stand-in for PyTorch's and cargo's caches: what is there is taken to be good.
+  const bench = `echo case,value,unit
+for name in TORCH_EXTENSIONS_DIR CARGO_TARGET_DIR PYTHONPYCACHEPREFIX; do
+  cache=$(printenv $name)/$name; mkdir -p $cache; [ -f $cache/n ] || cp n $cache/n
+  echo $name,$(cat $cache/n),ms
+done`;
+  await commit(top, { "bench.sh": bench, n: "10\n" });
+  await commit(top, { n: "30\n" });
+  const names = ["TORCH_EXTENSIONS_DIR", "CARGO_TARGET_DIR", "PYTHONPYCACHEPREFIX"];
+  const env = Object.fromEntries(names.map((name) => [name, join(folder, "shared")]));
+  assertOwn(top, names, await versus(top, ["sh bench.sh"], { env }));
+}, ["git"]);
+
+test("a program that the build writes outside the tree is refused behind make or a variable", async (folder) => {
+  const top = join(folder, "project");
+  const program = (n) => `int puts(const char *); int main(void) { puts("case,value,unit\\nn,${n},ms"); }\n`;
+  const Makefile = "$(OUT)/b: b.c\n\tmkdir -p $(OUT); cc b.c -o $@\nrun: $(OUT)/b\n\t@$(OUT)/b\n";
+  await commit(top, { Makefile, "b.c": program(10) });
+  await commit(top, { "b.c": program(30) });
+  const env = { OUT: join(folder, "products") };
+  for (const command of ["make run", "sh -c '$OUT/b'"]) {
+    const { code, stderr } = await versus(top, ["--build", "make", command], { env });
+    assert.deepEqual([code, /the build wrote \S+products\/b,/.test(stderr)], [2, true], stderr);
+  }
+  assertOwn(top, ["n"], await versus(top, ["--build", "make", "make -s run"], { env: { OUT: `${top}/build` } }));
+}, { needs: ["git", "cc", "make"] });
+
+namespaceTest(test, "node_modules is lent, and its links into the project lead to the side's code", async (top) => {
+  const bench = "echo case,value,unit; cat node_modules/other/word node_modules/@own/kern/n";
+  await commit(top, { ".gitignore": "node_modules\n", "bench.sh": bench, "kern/n": "10,ms\n" });
+  await commit(top, { "kern/n": "30,ms\n" });
+  writeFiles(top, { "node_modules/other/word": "kern,", "node_modules/@own/index.js": "" });
+  Deno.symlinkSync("../../kern", join(top, "node_modules/@own/kern"));
+  for (const [, before] of WAYS) assertOwn(top, ["kern"], await versus(top, ["sh bench.sh"], { before }));
+}, ["git"]);
+
+test("a build may change its folder, or start in one that git ignores", async (top) => {
+  const number = (n) => ({ n: `case,value,unit\nn,${n},ms\n` });
+  await commit(top, { ".gitignore": "build\n", ...number(10) });
+  await commit(top, number(30));
+  assertOwn(top, ["n"], await versus(top, ["--build", "mkdir build && cd build && cp ../n .", "cat build/n"]));
+  writeFiles(top, { "build/n": number(30).n });
+  assertOwn(join(top, "build"), ["n"], await versus(join(top, "build"), ["--build", "cp ../n .", "cat n"]));
+}, { needs: ["git"] });
+
 test("an installed copy of the project never stands in for a side's own", async (folder) => {
   const top = join(folder, "project");
   const main =

@@ -13,12 +13,13 @@ import { announce, build, type Built, type Failed } from "../build.ts";
 import { type Cache, listBuilds, removeBuild } from "../cache.ts";
 import { isLog } from "../file_kinds.ts";
 import { findAdded } from "../manifest.ts";
-import { staysInside } from "../paths.ts";
+import { isWithin, staysInside } from "../paths.ts";
 import { commandRecipe } from "../recipe.ts";
 import type { Source, SourceIdentity } from "../source.ts";
 import { builtFrom, describeNewSource, findChangeAround, readManifest } from "../staleness.ts";
 import { openView } from "../view/confine.ts";
 import { returnInstalls } from "../view/installs.ts";
+import { cachesOf, unlockCaches } from "../view/own_folders.ts";
 import { liesIn, locate } from "../view/view.ts";
 import { checkOut } from "./clone.ts";
 import { commitView, type LiveCheckout } from "./commit_view.ts";
@@ -148,9 +149,11 @@ function sourceOf(
     borrows: borrowsOf(project),
     async prepare(steps) {
       // A build that failed or was killed may have left files that look up to date.
-      removeIfPresent(tree, { recursive: true });
+      for (const path of [tree, cachesOf(folder)]) removeIfPresent(path, { recursive: true });
       await checkOut({ id: base, origin, holder: top }, tree, steps);
       if (overlay) copyPaths(overlay, { top, copy: tree });
+      // As in `cd build; wavekit versus --build 'cmake .. && make'`.
+      if (commands.length > 0 && live?.ignored.some((path) => isWithin(subfolder, path))) makeFolder(cwd);
       if (!statOf(cwd)) throw steps.error(`it has no folder ${subfolder}`);
       const targets = live ? turnLinks(tree, { live: top, tree }) : [];
       const view = live && commands.length > 0 ? commitView(live, folder, commands) : undefined;
@@ -173,6 +176,7 @@ function tidy(folder: string): void {
   const tree = join(folder, "tree");
   const manifest = readManifest(folder);
   for (const path of manifest ? findAdded(tree, manifest) : []) removeIfPresent(join(tree, path), { recursive: true });
+  unlockCaches(folder);
 }
 
 export interface CheckoutOptions {

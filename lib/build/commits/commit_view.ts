@@ -8,6 +8,7 @@ import { findBuildFiles } from "../surroundings.ts";
 import { linkStatOf } from "../tree.ts";
 import { openDoor, showInPlace } from "../view/door.ts";
 import { madeIn, timeOf } from "../view/made.ts";
+import { cachesOf } from "../view/own_folders.ts";
 import { liesIn, type View } from "../view/view.ts";
 import { Lender } from "./lending.ts";
 
@@ -66,6 +67,7 @@ export function commitView(
     live,
     tree,
     folder: own,
+    caches: cachesOf(folder),
     lender,
     mounts: () => showInPlace({ live, tree, folder: own }, [...SHARED_BY_GIT, ...ours]),
     place: (path, naming) => lender.place(path, naming),

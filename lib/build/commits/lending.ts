@@ -185,6 +185,15 @@ export class Lender {
     }
   }
 
+  /** Each package gets a link of its own, since some are links to the project's code. */
+  #lendPackages(folder: string): void {
+    if (this.#owns(folder)) return;
+    for (const name of namesIn(join(this.#options.live, folder))) {
+      if (name.startsWith("@") || name === ".bin") this.#lendPackages(join(folder, name));
+      else if (!isByproduct(name) || !name.startsWith(".")) this.#lend(join(folder, name), "link");
+    }
+  }
+
   /** Lends a build the user's own ignored files. They are dated so that any rule that can make one does so. */
   lendInputs({ given, edited }: IgnoredInputs): void {
     const lacking = given.filter((path) => !this.#owns(path));
@@ -206,6 +215,7 @@ export class Lender {
       const holdsOurs = ours.some((folder) => isWithin(folder, path));
       if (holdsOurs || this.#isKept(path) || !infoOf(join(tree, dirname(path)))) continue;
       if (isEnvironment(join(this.#options.live, path))) this.#lend(path, "link");
+      else if (basename(path) === "node_modules") this.#lendPackages(path);
       else if (isByproduct(path)) continue;
       else if (this.#kindOf(path) === "environment") this.#lend(path, "link");
       else if (this.#kindOf(path).endsWith("data")) this.#lendData(path);

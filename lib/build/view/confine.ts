@@ -8,6 +8,7 @@ import { findProgram } from "../../system/programs.ts";
 import { writeLauncher } from "./launcher.ts";
 import { findLeak, findReach, findWayOut, pathsNamedIn, type Reach } from "./leaks.ts";
 import { findNeighbour } from "./neighbours.ts";
+import { withOwnFolders } from "./own_folders.ts";
 import { findSharedCode, withOwnLibraries } from "./shared_code.ts";
 import { leadsToLiveCode, liesIn, locate, type Naming, replacePaths, type View } from "./view.ts";
 
@@ -36,7 +37,7 @@ function turn(view: View, { commands, env, cwd }: Invocation, isBuild: boolean):
     const turned = NOT_TURNED.includes(name) || name.startsWith("GIT_") ? value : turnText(value, "text");
     return turned !== value || name in env ? [[name, turned]] : [];
   });
-  return { commands: commands.map(turnCommand), env: Object.fromEntries(variables), cwd };
+  return withOwnFolders(view, { commands: commands.map(turnCommand), env: Object.fromEntries(variables), cwd });
 }
 
 /** Tells the view of the paths that scripts and installs name, so that it can supply what the side lacks. */

@@ -117,7 +117,7 @@ export function findLeak(view: View, { commands, env }: Invocation, reach: Reach
   return dropping && install && `with ${joinWords([dropping.trim()])}, Python would import from ${install}`;
 }
 
-function pathsOutside(text: string): string[] {
+export function pathsOutside(text: string): string[] {
   return distinct(text.match(/(?<![\w./])\/[\w.-]+\/[\w./-]+/g) ?? []).filter((path) =>
     !/^\/(dev|proc|sys)\//.test(path)
   );

@@ -7,7 +7,7 @@ import { liesIn, type View } from "./view.ts";
 
 const BUILD_FOLDER = /build|install|^(out|bin|dist)$/i;
 
-function isInEnvironment(path: string): boolean {
+export function isInEnvironment(path: string): boolean {
   return path !== "/" && (isEnvironment(path) || isInEnvironment(dirname(path)));
 }
 

@@ -6,6 +6,7 @@ import { ifAllowed, infoOf, namesIn, realPathOf, textOf } from "../../system/pee
 import { editablePaths, localInstalls } from "../../system/python_packages.ts";
 import { isCompiled } from "../file_kinds.ts";
 import { type Reach, SYSTEM_FILE } from "./leaks.ts";
+import { findOutsideProducts } from "./outside_products.ts";
 import { leadsToLiveCode, liesIn, type View } from "./view.ts";
 
 const LIBRARY = /\.so[.\d]*$/;
@@ -38,7 +39,7 @@ export function withOwnLibraries(view: View, invocation: Invocation, { files }: 
   return { ...invocation, env: { ...invocation.env, LD_LIBRARY_PATH } };
 }
 
-function findSharedFile(view: View, { files }: Reach): string | undefined {
+function findSharedFile(view: View, files: readonly string[]): string | undefined {
   // A build may fetch its own interpreter, as uv does, and that is rightly one for all sides.
   for (const path of files.filter((path) => isOutside(view, path) && !/^(lib)?python/.test(basename(path)))) {
     const [own] = ownNamesakes(view, path);
@@ -92,9 +93,11 @@ function findSharedPackage(view: View, { sites, installs, imported, files, shell
 }
 
 /** Says what a benchmark would run in place of the side's own code, and what to do about it. */
-export function findSharedCode(view: View, { commands }: Invocation, reach: Reach): string | undefined {
+export function findSharedCode(view: View, invocation: Invocation, reach: Reach): string | undefined {
+  const { commands } = invocation;
   // As with `--prepare 'make install'`, each side then puts its own there before every process.
   const installsFirst = /\b(make|ninja|cmake|pip3?|setup\.py)\s([^\n;&|]*\s)?(--)?install\b|(^|\s)(cp|install)\s/m;
   if (installsFirst.test(commands.map((command) => command.join(" ")).join("\n"))) return undefined;
-  return findSharedPackage(view, reach) ?? findSharedFile(view, reach);
+  return findSharedPackage(view, reach) ??
+    findSharedFile(view, [...reach.files, ...findOutsideProducts(view, invocation, reach)]);
 }

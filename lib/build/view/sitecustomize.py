@@ -18,6 +18,9 @@ def live_root(path: str) -> str:
     path += "/"
     if path.startswith(KEPT) or "/site-packages/" in path or "/lib/python3" in path:
         return ""
+    # An environment in the project has its commands there, such as pytest.
+    if path.startswith(sys.prefix + "/bin/"):
+        return ""
     return max((root for root in LIVE if path.startswith(root)), key=len, default="")
 
 

@@ -40,6 +40,8 @@ export interface View {
   isPartial?: boolean;
   records?: readonly string[];
   made?: Made;
+  /** A folder for what the side compiles as it runs. */
+  caches?: string;
   /** Tells it of the code that a benchmark runs, so that it lends nothing that this computes. */
   willRun?(files: readonly string[], commands: string): void;
   /** What else the user can do where a namespace is needed, and cannot be had. */
