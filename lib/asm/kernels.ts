@@ -9,9 +9,10 @@ import { MAX_AGPRS, type Processor } from "./processors.ts";
 import { type RuleName, RULES } from "./rules.ts";
 import type { FunctionLines, Site } from "./sites.ts";
 
-// What a descriptor asks for. Where a person wrote it, the metadata may say less: hipBLASLt's leaves out the AGPRs.
-
-/** A figure is undefined where the descriptor leaves it out, or only restates what the compiler counted. */
+/**
+ * What a descriptor asks for. Where a person wrote it, the metadata may say less: hipBLASLt's leaves out the AGPRs.
+ * A figure is undefined where the descriptor leaves it out, or only restates what the compiler counted.
+ */
 export interface Requests {
   vgprs?: number;
   sgprs?: number;

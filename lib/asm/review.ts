@@ -82,7 +82,7 @@ const NO_CALLEES: Required<Resources> = {
 /** The most SGPRs that `.sgpr_count` counts beyond the numbered ones. */
 const RESERVED_SGPRS = 6;
 
-/** The least that will do. The code has a say, since an earlier patch may have lowered the metadata. */
+/** The least that will do. Registers named in the code count, as an earlier patch may have lowered the metadata. */
 function leastFor({ listing, processor }: Plan, kernel: Kernel, callees: Required<Resources>): Allocation {
   const { own, descriptor } = kernel;
   const counted = { ...own, sgprs: own.sgprs - RESERVED_SGPRS, keptScratchBytes: 0 };

@@ -10,7 +10,7 @@ import { namesOfSets } from "../../report/set_names.ts";
 
 const LAYERS_SHOWN = 12;
 
-// One count serves all sides, so that a total changes only where a time does.
+/** One count serves all sides, so that a total changes only where a time does. */
 function callsOf({ entry }: Track): number {
   return entry.sides.map((side) => side?.result.calls).find((calls) => calls !== undefined) ?? 1;
 }

@@ -71,7 +71,7 @@ export class Gpu {
     });
   }
 
-  /** It reports nothing: it fails only after an earlier failure, which is the one to tell of. */
+  /** The status is ignored: freeing fails only after an earlier failure, which is the one to report. */
   free(address: bigint): void {
     this.api.Free(address);
   }

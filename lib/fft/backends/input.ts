@@ -22,7 +22,7 @@ export interface Noise {
   copies: Copy[];
 }
 
-/** Drawing gigabytes and sending them would keep a GPU waiting, while it makes a few copies in no time. */
+/** A short draw that is copied over the buffer. Drawing and sending gigabytes would keep a GPU waiting. */
 export function noiseFor(transform: Transform): Noise {
   const length = bufferLengths(transform).input;
   const drawnLength = Math.min(DRAWN, length);

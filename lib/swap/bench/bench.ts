@@ -27,8 +27,6 @@ import { holdRun, readRun, saveRun, sourcesKey, type VariantRun, withView } from
 import type { BuiltSide, ReadySide, SideFailure, VariantSide } from "../sides.ts";
 import { type BenchSettings, journalIn, planBench, programIn, TOOL } from "./plan.ts";
 
-// Sides that built to the same bytes.
-
 /** Equal for two combinations whose builds made the same bytes, and which are benchmarked by the same commands. */
 function keyOf({ name, values, run: { record } }: ReadySide, bench: BenchSettings): string {
   const commands = bench.commands.map(({ command }) => fillCommand(command, { suffix: record.suffix, values }, ""));

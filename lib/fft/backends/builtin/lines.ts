@@ -13,7 +13,7 @@ function gather(n: number, sign: number, from: Floats, start: number, step: numb
   }
 }
 
-// Apart from `gather`, so that each access sees one type of array and compiles to a plain load or store.
+// Kept separate from `gather`, so that each access sees one type of array and compiles to a plain load or store.
 function scatter(n: number, sign: number, work: Float64Array, to: Floats, start: number, step: number): void {
   let o = start;
   for (let k = 0; k < 2 * n; k += 2, o += step) {

@@ -18,9 +18,7 @@ import { type Confidence, formatMdat, formatPtsdat, formatSdat, summariseToken }
 import { filesOfRun, readRunDirectory, readRunTokens } from "../run_directory.ts";
 import { formatCountsForFigs, formatTest } from "./counts.ts";
 
-// The files that are made from runs: summaries beside each .dat file, and speedups and reports in a folder of their own.
-
-// These files can be made again, so writing them does not wait for the disk.
+/** Summaries and speedups can be made again, so writing them does not wait for the disk. */
 const DERIVED = { durable: false } as const;
 
 /** How a token's times are summarised. */

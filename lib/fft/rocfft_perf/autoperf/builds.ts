@@ -18,8 +18,7 @@ import { note, warn } from "../../../system/terminal.ts";
 import type { Bench } from "../timing/benches.ts";
 import { type BuildChoices, cmakeRecipe, cmakeSettingsOf } from "./cmake.ts";
 
-// What `autoperf` needs of a build, and how it times that.
-
+/** What `autoperf` needs of a build, and how it times that. */
 export interface BenchChoices {
   /** Each build runs its own bench. Otherwise one bench loads both libraries. */
   static: boolean;

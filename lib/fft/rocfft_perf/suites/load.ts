@@ -23,8 +23,6 @@ import { findTokens, type ListedToken, tokenProblems } from "../../suites/token_
 import { readRunTokens } from "../run_directory.ts";
 import { PYTHON_LOADER } from "./python_loader.ts";
 
-// Suites that are programs. Each runs in a process of its own, under a loader that writes its problems as JSON.
-
 /**
  * The program that runs a TypeScript suite. It is text, because a script run by URL or compiled has no files beside it.
  * It reads the request that its argument names, and writes one answer a line, then "end".
@@ -63,6 +61,7 @@ interface Answer {
   line?: number | null;
 }
 
+/** Runs a suite that is a program, in a process of its own, and writes its problems as JSON. */
 interface Loader {
   script: string;
   extension: string;

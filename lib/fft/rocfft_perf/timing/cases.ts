@@ -93,7 +93,7 @@ function cutIntoLists(cases: readonly FftCase[], most: { length: number; points:
   return lists;
 }
 
-/** A GPU library under another name only gets shorter lists than it could have. */
+/** Goes by the name. Missing a GPU library does no harm: its lists are only shorter than they could be. */
 function namesGpuLibrary({ data: { bench, libraries } }: Job<ListJob>): boolean {
   return [...bench, ...libraries].some((word) => /(cu|hip)fft/.test(word));
 }

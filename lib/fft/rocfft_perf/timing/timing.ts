@@ -27,8 +27,6 @@ import type { Devices } from "./devices.ts";
 import { benchProtocol, type ListJob } from "./protocol.ts";
 import { Transcript } from "./transcript.ts";
 
-// How many problems go to one process. A run decides that for itself, so a resumed run takes it from its journal.
-
 /** It goes by the name, since a bench that we do not know must never be started just to see what it can do. */
 function isFftBench({ argv }: Bench): boolean {
   return argv.some((word) => ["fft_bench", "fft_bench.ts"].includes(basename(word)));
@@ -50,7 +48,10 @@ async function countWorkers(where: Where): Promise<number> {
   return where.kind === "slurm" ? where.shards : Math.max(1, (await gpusOf(where)).length);
 }
 
-/** `perProcess` is what the user asked for. Without it, fft_bench gets many problems, and any other bench one. */
+/**
+ * How many problems go to one process. Unless the user says, a resumed run keeps its number, fft_bench gets many, and
+ * any other bench one.
+ */
 async function choosePerProcess(
   { cases, benches, launcher }: { cases: number; benches: readonly Bench[]; launcher: Devices["launcher"] },
   { run, perProcess }: { run: RunSettings; perProcess?: number },
