@@ -49,7 +49,8 @@ function describeTotals({ overall, counts, cases, reference, candidate }: Compar
   const amount = `${formatPercent(Math.abs(change))} ${change > 0 ? "more" : "less"} ${total.label}`;
   const finding = `${overall.toUpperCase()}: ${candidate.label} takes ${amount} than ${reference.label}`;
   if (isChange(overall)) return finding;
-  return overall === "inconclusive" && change !== 0
+  // Less would be printed as 0.0%.
+  return overall === "inconclusive" && Math.abs(change) >= 0.0005
     ? `${finding}, but it takes more rounds to rule out noise`
     : undefined;
 }
