@@ -273,6 +273,40 @@ namespaceTest(test, "a command of an environment in the project runs where names
   assertOwn(top, ["kern"], await versus(top, [`${top}/.venv/bin/bench`], { before: FORBIDDING }));
 }, NEEDS);
 
+namespaceTest(
+  test,
+  "without a namespace, a script's children run the side's code, whatever their variables",
+  async (top) => {
+    const parent = `import os, subprocess, sys
+print("case,value,unit", flush=True)
+def start(name, **options):
+    subprocess.run([sys.executable, "-c", f"import kern; print('{name}', kern.N, 'ms', sep=',')"], **options)
+start("bare", env={})
+start("spawned", env={"A": "1"}, close_fds=False)
+os.environ.update(PYTHONPATH="/nowhere")
+start("inherited")
+`;
+    const python = await withEnvironment(top, { "parent.py": parent });
+    assertOwn(
+      top,
+      ["bare", "spawned", "inherited"],
+      await versus(top, [`${python} parent.py`], { before: FORBIDDING }),
+    );
+  },
+  NEEDS,
+);
+
+namespaceTest(test, "a process that is caught with the live code gives no figure", async (top) => {
+  const climbs = `import sys\nsys.path.insert(0, __file__.split("/.git/")[0] + "/src")\n${PRINTS_KERN}`;
+  const python = await withEnvironment(top, { "climbs.py": climbs });
+  const { code, stderr } = await versus(top, [`sh -c '${python} climbs.py; true'`], { before: FORBIDDING });
+  assert.match(stderr, /kern\.py is of the live project/);
+  assert.deepEqual([code, processesIn(top).flatMap(({ results }) => results.flatMap(({ samples }) => samples))], [
+    2,
+    [],
+  ]);
+}, NEEDS);
+
 test("each --cwd that is a copy of an installed project imports its own", async (folder) => {
   const top = join(folder, "project");
   const python = await withEnvironment(top, { "bench/run.py": PRINTS_KERN });

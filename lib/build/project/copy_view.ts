@@ -9,6 +9,7 @@ import { isWithin } from "../paths.ts";
 import { findBuildFiles } from "../surroundings.ts";
 import { linkStatOf, listTree, placeLink } from "../tree.ts";
 import { openDoor, showInPlace } from "../view/door.ts";
+import { cachesOf } from "../view/own_folders.ts";
 import { liesIn, type View } from "../view/view.ts";
 import { statePath } from "./state_folder.ts";
 import { BUILD_FOLDER, isBookkeeping } from "./survey.ts";
@@ -41,6 +42,7 @@ export function copyView(live: string, tree: string): View {
     live,
     tree,
     folder: join(dirname(tree), "view"),
+    caches: cachesOf(dirname(tree)),
     isPartial: true,
     mounts: () => findDiffering(".").map((path) => ["mount", "-n", "--bind", join(tree, path), join(live, path)]),
     place(path, { mayBeMade }) {
@@ -66,6 +68,8 @@ export function buildView(live: string, tree: string): View {
   const links = listing.filter(({ isLink, alias }) => isLink && alias === undefined);
   return {
     ...view,
+    // Its tree takes one variant after another.
+    caches: undefined,
     otherRemedy: "give --in-place",
     scripts: () => [...findBuildFiles(tree), ...listing.map(({ path }) => join(tree, path)).filter(isRecipe)],
     isOwnToSide: (path) => !isBookkeeping(path.split("/")[0] ?? "") && !links.some((link) => isWithin(path, link.path)),

@@ -3,10 +3,16 @@
 Python imports this once it has read its .pth files. It imports nothing that takes time to load.
 """
 
+import _posixsubprocess
 import atexit
 import os
 import sys
 
+TYPE_CHECKING: bool = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping
+
+HERE: str = os.path.dirname(__file__)
 TREE: str = os.environ.get("WAVEKIT_TREE", "")
 LIVE: "tuple[str, ...]" = tuple(root + "/" for root in os.environ.get("WAVEKIT_LIVE", "").splitlines())
 KEPT: "tuple[str, ...]" = tuple(root + "/" for root in os.environ.get("WAVEKIT_KEPT", "").splitlines())
@@ -50,10 +56,33 @@ def fail_if_escaped() -> None:
             os._exit(ESCAPED)
 
 
+def hook_children() -> None:
+    """A script may start another Python with variables of its own choice, which would lack this hook."""
+    ours = {name: os.environb.get(name, b"") for name in (b"WAVEKIT_TREE", b"WAVEKIT_LIVE", b"WAVEKIT_KEPT")}
+    here = os.fsencode(HERE)
+    fork_exec: Callable[..., int] = _posixsubprocess.fork_exec
+
+    def with_hook(env: "Mapping[bytes, bytes]") -> "dict[bytes, bytes]":
+        others = [path for path in env.get(b"PYTHONPATH", b"").split(b":") if path not in (here, b"")]
+        return {**ours, **env, b"PYTHONPATH": b":".join([here, *others])}
+
+    def hooked_fork_exec(*args: object) -> int:
+        env = dict(pair.split(b"=", 1) for pair in args[5]) if isinstance(args[5], list) else os.environb
+        return fork_exec(*args[:5], [b"=".join(pair) for pair in with_hook(env).items()], *args[6:])
+
+    def hooked_posix_spawn(path: object, argv: object, env: "Mapping[str, str] | None", **options: object) -> int:
+        pairs = (os.environ if env is None else env).items()
+        return posix_spawn(path, argv, with_hook({os.fsencode(k): os.fsencode(v) for k, v in pairs}), **options)
+
+    vars(_posixsubprocess)["fork_exec"] = hooked_fork_exec
+    if hasattr(os, "posix_spawn"):
+        posix_spawn: Callable[..., int] = os.posix_spawn
+        vars(os)["posix_spawn"] = hooked_posix_spawn
+
+
 def run_the_hidden_one() -> None:
     """This file stands before any sitecustomize of the environment's own."""
-    here = os.path.dirname(__file__)
-    sys.path[:] = [path for path in sys.path if path != here]
+    sys.path[:] = [path for path in sys.path if path != HERE]
     ours = sys.modules.pop(__name__)
     try:
         __import__(__name__)
@@ -62,5 +91,6 @@ def run_the_hidden_one() -> None:
 
 
 turn_installs()
+hook_children()
 atexit.register(fail_if_escaped)
 run_the_hidden_one()

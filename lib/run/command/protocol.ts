@@ -24,6 +24,8 @@ const CASES_NAME = "cases.txt";
 const MOST_OUTPUT_BYTES = 64 * 2 ** 20;
 const OUTPUT_CUT = "A process printed more than 64 MiB, and any figures in the middle of that were not read. " +
   "Print less, or write the results to {out}.";
+/** What build/view/sitecustomize.py says of a process that has run other code than its side's. */
+const ESCAPED = /^.* is of the live project, and not of this side\..*/m;
 
 /** The program's own names for the cases that are wanted. None means all. */
 function wantedNames({ cases = [], work, job, before }: Task<CommandJob>): string[] {
@@ -141,6 +143,9 @@ export const commandProtocol: Protocol<CommandJob> = {
 
   async read(task, result, { scratch }) {
     const { data } = task.job;
+    // A reference's figures outlive its failure, but these are not the reference's.
+    const escaped = data.launcher && ESCAPED.exec(result.stderr)?.[0];
+    if (escaped) return { results: [], failure: { cause: "exit", detail: escaped } };
     let written: Record<string, string> | undefined;
     try {
       written = namesOut(data) ? await readWritten(scratch) : undefined;
