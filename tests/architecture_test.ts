@@ -65,8 +65,9 @@ Deno.test("every layer's folder is there, with its tests", () => {
 
 Deno.test("the engine knows no subject", () => {
   assert.notDeepEqual(filesWith(TOOLS.flat(), SUBJECT_WORDS), []);
-  // The first re-exports the tools' readers, and the second migrates the keys that their runs once stored.
-  assert.deepEqual(filesWith(ENGINE.flat(), SUBJECT_WORDS).sort(), ["lib/results/mod.ts", "lib/run/resume.ts"]);
+  // These re-export the tools' readers, migrate the keys that their runs once stored, and list libraries' variables.
+  const exceptions = ["lib/results/mod.ts", "lib/run/resume.ts", "lib/system/variables.ts"];
+  assert.deepEqual(filesWith(ENGINE.flat(), SUBJECT_WORDS).sort(), exceptions);
 });
 
 Deno.test("no tool has a page, a comment or a file of findings of its own", () => {

@@ -105,9 +105,12 @@ function secretsBeforePrograms(texts: readonly string[]): Secret[] {
 /** As in `sh -c 'export TOKEN=...'`, `bench --api-key ...` or an address's `?token=...`. */
 function namedCredentialsIn(text: string): Secret[] {
   const matches = text.matchAll(/(?<![\w-])(?:--([\w-]+)[= ]|([A-Za-z_]\w*)=)(?=(['"]?)([^\s'"&;,]+))/g);
-  return [...matches].flatMap(([, flag = "", name = flag.replaceAll("-", "_"), _quote, value = ""]) => {
-    // In lower case it may as well be a keyword in some code.
-    const isSure = (flag === "" && name === name.toUpperCase()) || (UNMISTAKABLE.test(value) && !/^-|[(/]/.test(value));
+  return [...matches].flatMap((match) => {
+    const [, flag = "", name = flag.replaceAll("-", "_"), _quote, value = ""] = match;
+    // In lower case it may as well be a keyword in some code, but not in a query or a connection string.
+    const isField = /[?&;]/.test(text.charAt(match.index - 1)) || /passw/i.test(name);
+    const isValue = (isField || UNMISTAKABLE.test(value)) && !/^-|[(/]/.test(value);
+    const isSure = isValue || (flag === "" && name === name.toUpperCase());
     return isSure && isNamedCredential([name, value]) ? [credential([name, value])] : [];
   });
 }

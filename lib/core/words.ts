@@ -44,6 +44,8 @@ export function readEnvFlag(text: string): Record<string, string> {
     return readVariables(text);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    throw new UserError(`--env: cannot read ${quoted(text)}. Write it as in --env 'A=1 B=2', or --env '' for none.`);
+    // In a text that cannot be read, it cannot be told which part is a credential.
+    const start = quoted(text.replace(/([=: ]).+/s, "$1…"));
+    throw new UserError(`--env: cannot read ${start}. Write it as in --env 'A=1 B=2', or --env '' for none.`);
   }
 }

@@ -13,7 +13,12 @@ export const ARGUMENTS = inGroup("running", {
     many: "list",
     help: "the reference, then what to judge. No shell runs them. {out} stands for a file to write the results to",
   },
-  envs: { ...EACH, flags: ["--env"], metavar: "'A=1 B=2'", help: "variables; with one command, each --env is a side" },
+  envs: {
+    ...EACH,
+    flags: ["--env"],
+    metavar: "'A=1 B=2'",
+    help: "variables of the benchmark, not of --build; with one command, each --env is a side",
+  },
   cwds: { ...EACH, flags: ["--cwd"], metavar: "DIR", help: "where to run; with one command, each --cwd is a side" },
   refs: { ...EACH, flags: ["--commit"], metavar: "REF", help: "a side; with one, the other is the working tree" },
   checks: {

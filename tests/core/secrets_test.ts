@@ -53,6 +53,8 @@ Deno.test("a credential is found anywhere in a command, however it is quoted", (
     "https://madeup1@host.invalid/x?access_token=madeup0123456",
     "sh -c 'export API_KEY=madeup2; ./b'",
     "./b --hf-token madeup3456789",
+    "--env=CONN='Server=x;Password=madeup5'",
+    "--env=URL='https://host.invalid/?access_token=madeup6'",
     "--env",
     joinWords([`PASSWORD=it's "madeup" \\ too`]),
     "--env=TOKEN='madeup4 is left open",

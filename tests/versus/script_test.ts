@@ -83,6 +83,7 @@ test("a mistake is one line, before anything runs", async (cwd) => {
     [["./b | tee x", "./b"], /no shell runs it/],
     [["./b", "./b", "./b", "--env", "A=1", "--env", "A=2"], /--env is given 2 times for 3 sides/],
     [["./b", "--env", "A"], /--env: cannot read "A"/],
+    [["./b", "--env", "AUTH=Bearer madeup"], /--env: cannot read "AUTH=…"/],
     [["./b", "--cwd", "gone"], /--cwd "gone" is no folder/],
     [["./b {M}", "--case", "N=1"], /\{M\} has no values/],
     [["./b", "--case", "N=1"], /no command holds \{N\}/],
