@@ -20,9 +20,11 @@ import scope from "./wavekit_duel/scope.py" with { type: "text" };
 import seeds from "./wavekit_duel/seeds.py" with { type: "text" };
 import sharing from "./wavekit_duel/sharing.py" with { type: "text" };
 import states from "./wavekit_duel/states.py" with { type: "text" };
+import ties from "./wavekit_duel/ties.py" with { type: "text" };
 import timers from "./wavekit_duel/timers.py" with { type: "text" };
 import trees from "./wavekit_duel/trees.py" with { type: "text" };
 import trials from "./wavekit_duel/trials.py" with { type: "text" };
+import updates from "./wavekit_duel/updates.py" with { type: "text" };
 import variety from "./wavekit_duel/variety.py" with { type: "text" };
 
 const MODULES = {
@@ -44,9 +46,11 @@ const MODULES = {
   seeds,
   sharing,
   states,
+  ties,
   timers,
   trees,
   trials,
+  updates,
   variety,
 };
 

@@ -278,3 +278,54 @@ def off(kind, x): return x * 2.2`,
     { added: "right", off: /^wrong: output/ },
     { flags: ["--case", "kind=raw,typed"] },
   ));
+
+duelTest("an index may name any of the floats that tie, but each only once", (cwd) =>
+  checkSides(
+    cwd,
+    `import numpy as np
+def inputs(): return np.random.randn(90, 200).round(1), np.random.randint(0, 9, 300)
+def top(x): return np.argsort(-x, kind="stable")[:, :8]
+def reference(x, keys): return top(x), x.argmax(1), keys.argsort(kind="stable")
+def last(x, keys): return 199 - top(x[:, ::-1]), 199 - x[:, ::-1].argmax(1), keys.argsort(kind="stable")
+def coarse(x, keys): return top(x.round()), *reference(x, keys)[1:]
+def repeated(x, keys):
+    picked = np.take_along_axis(x, top(x), 1)
+    return (x[:, None] == picked[..., None]).argmax(2), *reference(x, keys)[1:]
+def unstable(x, keys): return *reference(x, keys)[:2], 299 - keys[::-1].argsort(kind="stable")`,
+    { last: "right", coarse: /^wrong: output\[0\]/, repeated: /^wrong: output\[0\]/, unstable: /^wrong: output\[2\]/ },
+  ));
+
+duelTest("a step below the tolerance must still be taken, unless it is only rounding", (cwd) =>
+  checkSides(
+    cwd,
+    `import numpy as np
+def inputs(): return [np.random.rand(999).astype("f4") + 1 for _ in range(2)]
+def reference(p, g): p -= 1e-5 * g; return np.exp(np.log(g))
+def reordered(p, g): p += g / -1e5; return np.sqrt(g) ** 2
+def skipped(p, g): return g + 0
+def backwards(p, g): p += 1e-5 * g; return g + 0`,
+    { reordered: "right", skipped: /^wrong: argument 1 at/, backwards: /^wrong: argument 1 at/ },
+  ));
+
+duelTest("JAX's reference runs in higher precision too", (cwd) =>
+  checkSides(
+    cwd,
+    `import jax, numpy as np
+def inputs(): return jax.numpy.asarray(np.random.randn(64, 64).astype("f4") + 1000)
+reference = jax.jit(lambda x: x - x.mean(1, keepdims=True))
+shifted = jax.jit(lambda x: x - 1000 - (x - 1000).mean(1, keepdims=True))
+uncentred = jax.jit(lambda x: x - 1000)`,
+    { shifted: "right", uncentred: /^wrong: output/ },
+  ));
+
+duelTest("each side gets a generator in the same state, and may return a quantised tensor", (cwd) =>
+  checkSides(
+    cwd,
+    `import numpy as np, torch
+def inputs(): return torch.rand(99), torch.Generator(), np.random.default_rng()
+def reference(x, first, second, scale=0.1):
+    return torch.rand(99, generator=first) + x * second.random(), torch.quantize_per_tensor(x, scale, 0, torch.qint8)
+def same(*given): return reference(*given)
+def coarse(*given): return reference(*given, 0.2)`,
+    { same: "right", coarse: /^wrong: output\[1\]/ },
+  ));

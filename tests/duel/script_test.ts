@@ -198,6 +198,32 @@ class ${name}(nn.Module):
   }
 });
 
+duelTest("a model's hidden state, packed weights, order and failed backward pass spoil no other check", async (cwd) => {
+  const model = (name, { first = "", end = "" } = {}) =>
+    `import torch
+class ${name}(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        ${first}
+        self.packed = torch.randn(2, 128, 128) / 12
+        self.weight = torch.nn.Parameter(self.packed[0])
+        self.norm, self.hidden = torch.nn.BatchNorm1d(128), torch.zeros(8, 128)
+        self.layer = torch.nn.Linear(128, 128)
+    def forward(self, x):
+        assert self.weight.data_ptr() == self.packed.data_ptr()
+        self.hidden = self.norm(self.layer(self.hidden.copy_(x)) @ self.weight).tanh()
+        return (self.hidden * 2)${end}
+`;
+  writeFiles(cwd, {
+    "problem.py": model("Model") + "def get_inputs(): return [torch.randn(8, 128)]\nget_init_inputs = list",
+    "reordered.py": model("ModelNew", { first: "self.layer = torch.nn.Identity()" }),
+    "forward.py": model("ModelNew", { end: ".detach()" }),
+  });
+  const { results } = await duel(cwd, ["problem.py", "reordered.py", "forward.py", "--backward", "--rounds", 2]);
+  const failed = results.filter(({ status }) => status !== "ok").map(({ side, case: id }) => `${side} ${id}`);
+  assert.deepEqual([...new Set(failed)], ["forward.py call with backward"]);
+});
+
 duelTest("models use the same memory for a weight, and one that damages it harms no other", async (cwd) => {
   const model = (name, layer, first = "pass") =>
     `import torch

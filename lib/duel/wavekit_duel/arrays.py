@@ -153,8 +153,8 @@ class Jax(NumPy):
 
     def wide_types(self) -> contextlib.AbstractContextManager[object]:
         jax = sys.modules["jax"]
-        enable = getattr(jax, "enable_x64", None) or importlib.import_module("jax.experimental").enable_x64
-        context: contextlib.AbstractContextManager[object] = enable(True)
+        owner = jax if hasattr(jax, "enable_x64") else importlib.import_module("jax.experimental")
+        context: contextlib.AbstractContextManager[object] = owner.enable_x64(True)
         return context
 
 

@@ -15,7 +15,10 @@ from .difference import EXACT, find_difference
 from .gradients import Differentiated
 from .messages import Limit
 from .rounding import sample_of
+from .seeds import find_rewind
+from .ties import differs_by_ties
 from .trees import Arguments, arrays_in, leaves
+from .updates import find_missed_step
 
 # With fewer elements, an array may be near zero by chance.
 SMALL = 32
@@ -46,6 +49,8 @@ class Effects:
 def _comparable(path: str, value: Array) -> object:
     if is_sparse(value):
         return value.to_dense()
+    if getattr(value, "is_quantized", False):
+        return value.dequantize()
     if find_library(value) or value is None or isinstance(value, (str, bytes)):
         return value
     if isinstance(value, numbers.Number) or (
@@ -87,8 +92,11 @@ class Draw:
         self.pristine = arguments.mapped(lambda array: library_of(array).copy(array))
         self.originals = self.pristine.arrays()
         self._arrays = arguments.arrays()
+        self._rewinds = [rewind for rewind in map(find_rewind, arguments.leaves().values()) if rewind]
 
     def lend(self) -> Arguments:
+        for rewind in self._rewinds:
+            rewind()
         return self.arguments.mapped(lambda array: library_of(array).lend(array))
 
     def take_changes(self) -> dict[str, Array]:
@@ -203,6 +211,8 @@ class Checker:
                 expected.precise = better
                 with library_of(got).wide_types():
                     difference = find_difference(got, expected, limit)
+        if difference and differs_by_ties(got, wanted, draw.originals.values()):
+            return None
         return difference and {"kind": "values", "path": path, **difference}
 
     def check(
@@ -223,6 +233,18 @@ class Checker:
             mismatch = self.compare(path, ours[path], array, draw, precise)
             if mismatch and not self._is_near_mean(path, ours[path], reference, draw):
                 return mismatch
+        return None
+
+    def check_steps(
+        self, draw: Draw, side: Effects, reference: Effects, precise: Callable[[], dict[str, Array]]
+    ) -> Mismatch | None:
+        """For a side that has passed `check`."""
+        ours = draw.originals | side.arrays()
+        arguments = list(draw.originals.values())
+        for path, array in reference.arrays().items():
+            limit = self._limit_of(array, draw)
+            if missed := find_missed_step(path, ours[path], array, arguments, limit, precise):
+                return {"kind": "values", "path": path, **missed}
         return None
 
     def _is_near_mean(self, path: str, got: Array, reference: Effects, draw: Draw) -> bool:

@@ -24,6 +24,8 @@ class Backward:
 
     def __init__(self) -> None:
         self._upstream: dict[str, Array] = {}
+        # Of the reference's parameters, since it is called first.
+        self._names: list[str] | None = None
 
     def redraw(self) -> None:
         self._upstream = {key: _random_like(array) for key, array in self._upstream.items()}
@@ -34,6 +36,12 @@ class Backward:
             self._upstream[key] = _random_like(output)
         upstream = self._upstream[key]
         return upstream if upstream.dtype == output.dtype else library_of(upstream).cast(upstream, dtype_of(output))
+
+    def _in_order(self, weights: dict[str, Array]) -> list[Array]:
+        """A model may make the reference's parameters in another order, or under other names."""
+        if self._names is None:
+            self._names = list(weights)
+        return [weights[name] for name in (self._names if weights.keys() == set(self._names) else weights)]
 
     def bind(self, function: Function, arguments: Arguments) -> Callable[[], object]:
         inexact = {path: array for path, array in arguments.arrays().items() if is_inexact(array)}
@@ -51,7 +59,7 @@ class Backward:
         arguments = given.mapped(lambda array: array.detach().requires_grad_(id(array) in wanted))
         sources = {path: array for path, array in arguments.arrays().items() if array.requires_grad}
         if isinstance(function, torch.nn.Module):
-            weights = [weight for weight in function.parameters() if weight.requires_grad]
+            weights = self._in_order({name: one for name, one in function.named_parameters() if one.requires_grad})
             sources |= {f"parameter {i + 1}": weight for i, weight in enumerate(weights)}
 
         def call() -> object:

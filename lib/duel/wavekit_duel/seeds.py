@@ -7,6 +7,10 @@ import functools
 import random
 import sys
 from collections.abc import Callable, Iterator
+from typing import Any
+
+# NumPy's or PyTorch's, and neither need be installed.
+Generator = Any
 
 # The functions with which `inputs` may fix its own seed, and so give the same values every time.
 SEEDERS = {
@@ -52,6 +56,16 @@ def seed_all(seed: int) -> None:
         torch.default_generator.manual_seed(seed)
         if torch.cuda.is_initialized() or torch.cuda.is_available():
             torch.cuda.manual_seed(seed)
+
+
+def find_rewind(value: Generator) -> Callable[[], object] | None:
+    """For a generator of NumPy or PyTorch, the function that puts it back in its present state."""
+    numpy, torch = sys.modules.get("numpy.random"), sys.modules.get("torch")
+    if numpy and isinstance(value, numpy.Generator):
+        return functools.partial(setattr, value.bit_generator, "state", value.bit_generator.state)
+    if (numpy and isinstance(value, numpy.RandomState)) or (torch and isinstance(value, torch.Generator)):
+        return functools.partial(value.set_state, value.get_state())
+    return None
 
 
 @contextlib.contextmanager

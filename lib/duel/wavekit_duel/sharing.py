@@ -18,6 +18,11 @@ class _Weight:
     users: dict[int, Array]
 
 
+def _is_packed(tensor: Array) -> bool:
+    """Part of a larger buffer, where it must stay. cuDNN would copy an RNN's weights together again in every call."""
+    return bool(tensor.untyped_storage().nbytes() > tensor.numel() * tensor.element_size())
+
+
 class SharedWeights:
     def __init__(self) -> None:
         self._weights: dict[str, _Weight] = {}
@@ -26,6 +31,8 @@ class SharedWeights:
     def join(self, name: str, initial: Array, reference: Array, number: int, own: Array) -> None:
         """`own` and `reference` both have the values of `initial`."""
         if own.numel() < LEAST_ELEMENTS or own.stride() != reference.stride():
+            return
+        if _is_packed(own) or _is_packed(reference):
             return
         weight = self._weights.setdefault(name, _Weight(reference.detach(), initial, {0: reference}))
         own.data = weight.memory

@@ -45,10 +45,21 @@ class _Model:
     has_others: bool = False
     # The twin of each tensor that the reference updates. None where there can be none.
     updated: dict[str, str | None] = field(default_factory=dict)
+    was_called: bool = False
+    # A call has come to its end.
     has_run: bool = False
+    # The parts and names of the tensors that it was made with, other than parameters.
+    kept: list[tuple[Module, str]] = field(default_factory=list)
 
     def get(self, name: str | None) -> Array:
         return name and attrgetter(name)(self.module)
+
+    def drop_graphs(self) -> None:
+        """A hidden state that a call leaves behind would lead the next backward pass into this call's freed graph."""
+        for part, name in self.kept:
+            tensor: Array = getattr(part, name, None)
+            if _is_tensor(tensor) and tensor.grad_fn is not None:
+                setattr(part, name, tensor.detach())
 
     def weights_for(self, name: str) -> list[str]:
         """The twins that surely stand for a tensor. Scratch space may start from the same zeros as a bias."""
@@ -83,6 +94,12 @@ class States:
             twins[name] = [name] if is_named else list(others)
         parameters = {name for name, _ in module.named_parameters()}
         self._models[number] = _Model(module, twins, parameters, has_others=bool(set(own).difference(*twins.values())))
+        self._models[number].kept = [
+            (part, name)
+            for part in module.modules()
+            for name, value in (vars(part) | part._buffers).items()
+            if _is_tensor(value) and value.grad_fn is None
+        ]
         if number > 0:
             self._share(number)
 
@@ -113,10 +130,21 @@ class States:
         if model is None:
             return
         self._shared.hand_to(number)
+        if model.was_called and not model.has_run:
+            self._undo(model)
+        model.was_called = True
         for name, twin in model.updated.items():
             if twin:
                 target = attrgetter(twin)(model.module if copy is None else copy)
                 library_of(target).assign(target, self._start[name])
+
+    def _undo(self, model: _Model) -> None:
+        """A first call that failed in another case, as in its backward pass, may have updated some tensors."""
+        model.drop_graphs()
+        for name, initial in self._initial.items():
+            for tensor in map(model.get, model.twins[name]):
+                if describe(tensor) == describe(initial) and not _is_equal(tensor, initial):
+                    library_of(tensor).assign(tensor, initial)
 
     def _pair(self, model: _Model, first: dict[str, Array]) -> None:
         """New statistics are all zeros or ones, so only the first call shows which is which."""
@@ -134,6 +162,7 @@ class States:
         model = self._models.get(number)
         if model is None:
             return {}
+        model.drop_graphs()
         if self._first is None:
             self._first = self._find_updates(model)
         if not model.has_run:

@@ -47,6 +47,7 @@ class Trials:
         self._candidates: dict[int, Side] = {}
         self._timed: list[Timed] = []
         self._has_fixed_inputs = False
+        self._is_warming_up = True
         # By side, of its last call.
         self._views: dict[int, set[str]] = {}
 
@@ -142,6 +143,9 @@ class Trials:
     ) -> None:
         with self._blaming(number, "check"):
             mismatch = self._checker.check(draw, effects, reference, precise)
+            if self._is_warming_up and not mismatch:
+                # Once in a process is enough, and the timed calls are spared its cost.
+                mismatch = self._checker.check_steps(draw, effects, reference, precise)
             effects.spoil()
         self._refuse(number, mismatch, [describe(array) for array in draw.originals.values()] if mismatch else [])
 
@@ -213,6 +217,7 @@ class Trials:
 
     def run(self, timers: Timers) -> None:
         draw, first = self._warm_up(timers)
+        self._is_warming_up = False
         arrays = [*draw.originals.values(), *first.arrays().values()]
         timer = timers.choose(arrays)
         facts = {"dtypes": sorted(set(map(dtype_of, arrays))), "onGpu": any(map(_is_on_gpu, arrays))}
