@@ -15,6 +15,7 @@ import loading from "./wavekit_duel/loading.py" with { type: "text" };
 import main from "./wavekit_duel/main.py" with { type: "text" };
 import messages from "./wavekit_duel/messages.py" with { type: "text" };
 import problem from "./wavekit_duel/problem.py" with { type: "text" };
+import quantised from "./wavekit_duel/quantised.py" with { type: "text" };
 import rounding from "./wavekit_duel/rounding.py" with { type: "text" };
 import scope from "./wavekit_duel/scope.py" with { type: "text" };
 import seeds from "./wavekit_duel/seeds.py" with { type: "text" };
@@ -41,6 +42,7 @@ const MODULES = {
   main,
   messages,
   problem,
+  quantised,
   rounding,
   scope,
   seeds,

@@ -329,3 +329,18 @@ def same(*given): return reference(*given)
 def coarse(*given): return reference(*given, 0.2)`,
     { same: "right", coarse: /^wrong: output\[1\]/ },
   ));
+
+duelTest("a quantised value may round either way only where it lies half way", (cwd) =>
+  checkSides(
+    cwd,
+    `import torch
+def inputs(dtype): return torch.randn(64, 4096).to(getattr(torch, dtype))
+def scale(x): return x.float().abs().amax(1, keepdim=True) / 127
+def reference(x): return (x / scale(x)).round().char()
+def by_inverse(x): return (x * (1 / scale(x))).round().char()
+def truncated(x): return (x / scale(x)).char()
+def one(x):
+    y = reference(x); y[3, x[3].abs().argmin()] += 1; return y`,
+    { by_inverse: "right", truncated: /^wrong: output/, one: /^wrong: output.*; 1 of/ },
+    { flags: ["--case", "dtype=float32,bfloat16"] },
+  ));

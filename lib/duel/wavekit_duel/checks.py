@@ -216,7 +216,12 @@ class Checker:
         return difference and {"kind": "values", "path": path, **difference}
 
     def check(
-        self, draw: Draw, side: Effects, reference: Effects, precise: Callable[[], dict[str, Array]]
+        self,
+        draw: Draw,
+        side: Effects,
+        reference: Effects,
+        precise: Callable[[], dict[str, Array]],
+        is_at_edges: Callable[[str], bool],
     ) -> Mismatch | None:
         for path in reference.descriptions | side.descriptions:
             got, wanted = side.descriptions.get(path), reference.descriptions.get(path)
@@ -231,7 +236,7 @@ class Checker:
             if path in side.state and (got := describe(ours[path])) != describe(array):
                 return {"kind": "structure", "path": path, "got": got, "expected": describe(array)}
             mismatch = self.compare(path, ours[path], array, draw, precise)
-            if mismatch and not self._is_near_mean(path, ours[path], reference, draw):
+            if mismatch and not self._is_near_mean(path, ours[path], reference, draw) and not is_at_edges(path):
                 return mismatch
         return None
 

@@ -17,6 +17,7 @@ from .gpu import GpuFault, wait_for_gpu
 from .gradients import Backward, Function
 from .messages import CaseRequest, Report, Request
 from .problem import Functions, Side
+from .quantised import differs_at_edges
 from .rounding import credible
 from .seeds import seed_all
 from .timers import Clock, Timed, Timers
@@ -101,22 +102,32 @@ class Trials:
         timed["side"] = side.number
         return effects, timed
 
-    def _run_precisely(self, draw: Draw, seed: int, rough: Effects) -> dict[str, Array]:
-        """What the reference gives in higher precision, or nothing if it cannot run so."""
+    def _run_on(self, wide: Arguments, seed: int) -> dict[str, Array]:
+        """What the reference leaves, given arguments in higher precision."""
         reference = self._problem.side(0)
         self._report.step(self._case["id"], 0, "call", reference.place)
+        seed_all(seed ^ 1)
+        with reference.scope.copy().entered():
+            function = self._problem.in_higher_precision(reference.function, wide)
+            self._problem.states.load(0, function)
+            result = self._bind(function, wide)()
+        return wide.arrays() | copy_outputs(result).arrays() | self._problem.states.take(0, function)
+
+    def _run_precisely(self, draw: Draw, seed: int, rough: Effects) -> dict[str, Array]:
+        """What the reference gives in higher precision, or nothing if it cannot run so."""
         with contextlib.suppress(Exception), contextlib.ExitStack() as stack:
             for array in draw.originals.values():
                 stack.enter_context(library_of(array).wide_types())
-            arguments = draw.pristine.mapped(widened)
-            seed_all(seed ^ 1)
-            with reference.scope.copy().entered():
-                function = self._problem.in_higher_precision(reference.function, arguments)
-                self._problem.states.load(0, function)
-                result = self._bind(function, arguments)()
-            precise = arguments.arrays() | copy_outputs(result).arrays() | self._problem.states.take(0, function)
-            return credible(precise, rough.arrays() | rough.state)
+            return credible(self._run_on(draw.pristine.mapped(widened), seed), rough.arrays() | rough.state)
         return {}
+
+    def _is_at_edges(self, path: str, side: Effects, reference: Effects, draw: Draw, seed: int) -> bool:
+        got, wanted = side.arrays().get(path), reference.arrays().get(path)
+        if got is None or wanted is None:
+            return False
+        with contextlib.suppress(Exception):
+            return differs_at_edges(got, wanted, draw.pristine, lambda wide: self._run_on(wide, seed).get(path))
+        return False
 
     def _trial(self, order: list[Side], draw: Draw, seed: int, timer: Clock) -> tuple[Effects, list[Timed]]:
         """Gives what the reference left, and the times."""
@@ -134,15 +145,23 @@ class Trials:
                 waiting[side.number] = effects
             del effects
             while reference and waiting:
-                self._check(*waiting.popitem(), reference, draw, precise)
+                self._check(*waiting.popitem(), reference, draw, seed, precise)
         assert reference is not None
         return reference, times
 
     def _check(
-        self, number: int, effects: Effects, reference: Effects, draw: Draw, precise: Callable[[], dict[str, Array]]
+        self,
+        number: int,
+        effects: Effects,
+        reference: Effects,
+        draw: Draw,
+        seed: int,
+        precise: Callable[[], dict[str, Array]],
     ) -> None:
         with self._blaming(number, "check"):
-            mismatch = self._checker.check(draw, effects, reference, precise)
+            mismatch = self._checker.check(
+                draw, effects, reference, precise, lambda path: self._is_at_edges(path, effects, reference, draw, seed)
+            )
             if self._is_warming_up and not mismatch:
                 # Once in a process is enough, and the timed calls are spared its cost.
                 mismatch = self._checker.check_steps(draw, effects, reference, precise)
@@ -197,7 +216,7 @@ class Trials:
             with contextlib.suppress(SideFailed):
                 with self._blaming(number, "load"):
                     side = self._candidates[number] = self._problem.side(number)
-                self._check(number, self._call(side, draw, seed, Clock())[0], first, draw, precise)
+                self._check(number, self._call(side, draw, seed, Clock())[0], first, draw, seed, precise)
         return draw, first
 
     def _next_trial(self, order: list[Side], timer: Clock, drawn: tuple[Draw, int], variety: Variety) -> bool:
