@@ -1,15 +1,14 @@
 import type { BuildSettings } from "../build/commits/checkouts.ts";
-import { benchmarkSettingsOf, buildSettingsOf, checkForCommits, outFolderOf } from "../cli/flags/benchmark_settings.ts";
-import { gateOf } from "../cli/flags/judging.ts";
-import { reportsOf } from "../cli/flags/reporting.ts";
-import { runSettingsOf } from "../cli/flags/running.ts";
+import {
+  benchmarkSettingsOf,
+  buildSettingsOf,
+  checkForCommits,
+  type ExperimentSettings,
+  experimentSettingsOf,
+} from "../cli/flags/benchmark_settings.ts";
 import { UserError } from "../core/errors.ts";
 import { readSweep, type Sweep } from "../core/sweep/sweep.ts";
-import type { Gate } from "../experiment/judge_pairs.ts";
 import type { BenchmarkSettings } from "../experiment/measure_commands.ts";
-import type { ReportPaths } from "../experiment/report_files.ts";
-import type { RunSettings } from "../experiment/run_settings.ts";
-import { AUTO_ROUNDS_ADVICE } from "../report/pairs/advice.ts";
 import type { SideTexts } from "../run/command/plan.ts";
 import type { VersusFlags } from "./flags.ts";
 
@@ -28,16 +27,11 @@ export interface SideSettings extends SideTexts {
   baseline?: string;
 }
 
-export interface VersusSettings {
+export interface VersusSettings extends ExperimentSettings {
   sides: SideSettings;
   /** One for all sides, or one for each. */
   checks: readonly string[];
   benchmark: BenchmarkSettings;
-  run: RunSettings;
-  out: string;
-  /** Without a filter, which the benchmark has applied. */
-  gate: Gate;
-  reports: ReportPaths;
   bisectFlags?: readonly string[];
 }
 
@@ -87,21 +81,16 @@ function bisectFlagsOf(flags: VersusFlags): string[] | undefined {
 /** Reads and checks the flags, so that a slip shows before the first build. */
 export async function versusSettingsOf(flags: VersusFlags): Promise<VersusSettings> {
   const { commands, envs: env, cwds: cwd, prepares: prepare, labels, baseline } = flags;
-  const { filter, ...gate } = gateOf(flags);
-  const out = outFolderOf(flags);
-  const run = runSettingsOf(flags);
+  const { filter, ...experiment } = experimentSettingsOf(flags);
   if (commands.length === 0) {
     throw new UserError("Name the benchmark's COMMAND, as in: versus old/bench new/bench. See --help.");
   }
   const sweep = await readSweep(flags, ["out"]);
   return {
+    ...experiment,
     sides: { commands, env, cwd, prepare, labels, commits: commitSettingsOf(flags, sweep), sweep, baseline },
     checks: flags.checks,
     benchmark: benchmarkSettingsOf(flags, sweep, filter),
-    run,
-    out,
-    gate: { ...gate, compare: { ...gate.compare, moreRounds: AUTO_ROUNDS_ADVICE } },
-    reports: reportsOf(flags),
     bisectFlags: bisectFlagsOf(flags),
   };
 }
