@@ -35,8 +35,21 @@ export interface VersusSettings extends ExperimentSettings {
   bisectFlags?: readonly string[];
 }
 
+/** Typed sides would be paired with a file's commits, and the verdict would blame a commit for their difference. */
+function checkTypedSides(flags: VersusFlags): void {
+  const { refs, typed } = flags;
+  if (refs.length === 0 || typed.has("refs")) return;
+  const hasSides = (["commands", "envs", "cwds"] as const).some((name) => typed.has(name) && flags[name].length > 1);
+  if (!hasSides) return;
+  throw new UserError(
+    "--commit is set here, so each side that you typed would run in a different commit. " +
+      "Add --no-config to compare just those sides, or type --commit too.",
+  );
+}
+
 function commitSettingsOf(flags: VersusFlags, sweep: Sweep): CommitSettings | undefined {
   const { refs, alone, build, repository, buildDir } = flags;
+  checkTypedSides(flags);
   if (alone && refs.length !== 1) throw new UserError("--alone goes with one --commit. Give one, or leave it out.");
   if (refs.length === 0 && build === undefined) {
     if (repository === undefined && buildDir === undefined) return undefined;

@@ -118,6 +118,15 @@ test("bisect takes the gate's build, benchmark and rules", async (top) => {
   assert.equal((await runScript("versus", ["--clean"], { cwd })).stdout, "", "--clean alone runs no gate");
 }, { needs: ["git"] });
 
+test("typed sides are not paired with the file's commits", async (cwd) => {
+  writeFiles(cwd, { bench: BENCH, "wavekit.yaml": "versus:\n  command: ./bench -\n  commit: main\n" });
+  for (const sides of [[OLD, NEW], ["--env", "A=1", "--env", "A=2"]]) {
+    const { code, stderr } = await runScript("versus", sides, { cwd });
+    assert.equal(code, 2);
+    assert.match(stderr, /wavekit.yaml.*3: --commit is set here.*--no-config/);
+  }
+});
+
 test("bisect profiles where the gate does", async (cwd) => {
   writeFiles(cwd, { "wavekit.yaml": "versus: {command: ./bench, profile: true, unit: ms}\n" });
   const [gate, search] = [await runScript("versus", [], { cwd }), await runScript("bisect", ["a", "b"], { cwd })];
