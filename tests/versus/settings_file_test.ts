@@ -113,6 +113,8 @@ test("bisect takes the gate's build, benchmark and rules", async (top) => {
   const found = await judge("bisect", cwd, "HEAD~3", "HEAD");
   assert.match(found.stdout, new RegExp(`^FOUND: ${ids[2].slice(0, 12)}`));
   assert.match(found.stderr, new RegExp(`Commits: ${ids[0].slice(0, 12)}, `));
+  const alike = await judge("bisect", cwd, "HEAD~3", "HEAD~2");
+  assert.match(alike.stdout, /differ only outside the gate/);
   const outside = await judge("bisect", cwd, "HEAD~3", "HEAD~1", "--filter", "^allreduce$");
   assert.equal(outside.json.commit, ids[1], "a case outside the gate is followed when it alone is asked for");
   assert.equal((await runScript("versus", ["--clean"], { cwd })).stdout, "", "--clean alone runs no gate");

@@ -1,6 +1,6 @@
-import { directionByLimit, unjudgedOf } from "../../compare/bisect/reading.ts";
+import { casesToSearch, directionByLimit, unjudgedOf } from "../../compare/bisect/reading.ts";
 import type { Bisection, Culprit, OpenRange, SoughtChange, Step } from "../../compare/bisect/types.ts";
-import type { CaseComparison, Comparison } from "../../compare/types.ts";
+import { type CaseComparison, type Comparison, isChange } from "../../compare/types.ts";
 import { groupBy } from "../../core/collections.ts";
 import { right } from "../../core/table.ts";
 import { listSome, plural, quoted, shorten, shortHash } from "../../core/text.ts";
@@ -147,10 +147,17 @@ function openBlocks(
   ];
 }
 
+function hasChanged(item: CaseComparison): boolean {
+  return isChange(item.verdict) || directionByLimit(item) !== undefined;
+}
+
 /** Why there was no search. It follows the comparison of the ends. */
-export function describeUnchanged({ counts, cases }: Comparison): string {
-  return counts.slower + counts.faster > 0 || cases.some(directionByLimit)
-    ? "The ends differ only in the other direction. Leave out --find to search for that."
+export function describeUnchanged(ends: Comparison): string {
+  if (casesToSearch(ends).some(hasChanged)) {
+    return "The ends differ only in the other direction. Leave out --find to search for that.";
+  }
+  return ends.cases.some(hasChanged)
+    ? "The ends differ only outside the gate. Choose those cases with --filter to search for that."
     : "The ends are alike in speed, so there is nothing to search for.";
 }
 
