@@ -19,6 +19,6 @@ print("Is a mixed-radix Stockham FFT faster than radix 2? The two take turns unt
 const sides = FFTS.map((fft) => joinWords([...BENCH, fft]));
 const labels = FFTS.flatMap((fft) => ["--label", fft]);
 const [program = "", ...start] = scriptCommand(join(ROOT, "scripts/versus.ts"));
-const args = [...start, ...sides, ...labels, "--html", join(FOLDER, "report.html")];
+const args = [...start, ...sides, ...labels, "-o", join(FOLDER, "results"), "--html", join(FOLDER, "report.html")];
 const { code } = await new Deno.Command(program, { args, cwd: FOLDER }).spawn().status;
 Deno.exit(code);

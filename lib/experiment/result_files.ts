@@ -100,13 +100,17 @@ function matchesUnder(base: string, [first, ...rest]: readonly string[]): string
   return names.map((name) => `${base}${name}/`).filter(isFolder).flatMap((folder) => matchesUnder(folder, rest));
 }
 
+/** What a shell would make of a pattern. */
+export function pathsMatching(pattern: string): string[] {
+  const found = matchesUnder("", pattern.split("/"));
+  if (found.length === 0) throw new UserError(`No file matches ${pattern}. Check the pattern.`);
+  return found;
+}
+
 function expand(path: string, subjects: readonly Subject[]): string[] {
   if (path === "-" || statOf(path)) return isFolder(path) ? inFolder(path, subjects) : [path];
   if (path.includes(",")) return path.split(",").filter(Boolean).flatMap((part) => expand(part, subjects));
-  if (!path.includes("*")) return [path];
-  const found = matchesUnder("", path.split("/"));
-  if (found.length === 0) throw new UserError(`No file matches ${path}. Check the pattern.`);
-  return found.flatMap((part) => expand(part, subjects));
+  return path.includes("*") ? pathsMatching(path).flatMap((part) => expand(part, subjects)) : [path];
 }
 
 function filesOf(part: string, subjects: readonly Subject[]): string[] {

@@ -11,7 +11,8 @@ export function hasNothingToAdd({ action, rounds }: RunSettings, prefixes: reado
   return isConcluded(prefixes, { ...rounds.kind === "auto" ? rounds : {}, retriesFailed: action === "retry" });
 }
 
-const CONCLUDED = "The earlier run has given its verdict and has no round to add, so it is measured again.";
+const CONCLUDED =
+  "The earlier run has given its verdict and has no round to add. If the flags agree, it is measured again.";
 
 export function measuringAgain(run: RunSettings, why: string = CONCLUDED): RunSettings {
   note(why);

@@ -6,7 +6,7 @@ import { printable } from "../core/text.ts";
 import { joinWords } from "../core/words.ts";
 import { publish } from "../experiment/publish.ts";
 import { checkReports, type ReportPaths } from "../experiment/report_files.ts";
-import { findSource } from "../experiment/result_files.ts";
+import { findSource, pathsMatching } from "../experiment/result_files.ts";
 import type { Findings } from "../report/findings.ts";
 import { statusOf } from "../report/no_answer.ts";
 import { formatTerminal } from "../report/terminal.ts";
@@ -29,7 +29,6 @@ export interface TrendRequest {
 
 function singleSetError(path: string): UserError {
   const cause = `${inputName(path)} is one set of results. Give a set for each night or commit`;
-  if (path.includes("*")) return new UserError(`${cause}: leave the pattern unquoted.`);
   if (path === "-" || !statOf(path)?.isDirectory) return new UserError(`${cause}.`);
   const folder = joinWords([path.replace(/\/+$/, "")]);
   return new UserError(`${cause}. If this folder holds them, run \`${typable("trend")} ${folder}/*\`.`);
@@ -58,7 +57,9 @@ function judgeHistory({ history, newest, warnings }: HistoryRead, request: Trend
 
 /** Reads the sets, prints what changed and writes the reports. Gives the exit status. */
 export async function followTrend(request: TrendRequest): Promise<number> {
-  const { paths: given, history, reports } = request;
+  const { paths: written, history, reports } = request;
+  // In wavekit.yaml no shell expands a pattern. Beside others, it names the rounds of one set.
+  const given = written.length === 1 && written[0]?.includes("*") ? pathsMatching(written[0]) : written;
   if (given.length < 2) throw singleSetError(given[0] ?? "");
   const paths = history.order === undefined ? inNumberOrder(given) : given;
   if (paths.some((path, index) => path !== given[index])) {

@@ -137,7 +137,7 @@ test("bad input gives one clear message and status 2", async (cwd) => {
   const messages = [
     [["a.csv"], /a\.csv is one set of results\. Give a set for each night or commit\./],
     [["n0/"], /run `trend n0\/\*`/],
-    [["*.csv"], /leave the pattern unquoted/],
+    [["*.csv"], /no case has a figure in two sets/],
     [["n0", "n1", "latest"], /n1 and latest are the same results/],
     [["a.csv", "b.csv"], /no case has a figure in two sets/],
     [["a.csv", "absent"], /absent/],
