@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { splitWords } from "../../lib/core/words.ts";
-import { bisect, buildsOf, commit, COSTS, git, LINEAR, PROJECT, test } from "../support/commits.ts";
+import { bisect, buildsOf, commit, COSTS, git, LINEAR, PROJECT, test, WITHOUT_NAMESPACES } from "../support/commits.ts";
 import { fixture, read, run, runScript, startScript, waitFor } from "../support/harness.ts";
 
 const verdictsOf = ({ json }) => json.steps.map(({ commit, verdict }) => [commit, verdict]);
@@ -59,16 +59,19 @@ test("a merged branch is searched between its own ends, unless --first-parent is
   await git(cwd, "switch", "develop");
   await git(cwd, "merge", "--no-edit", "side");
   const merge = await git(cwd, "rev-parse", "HEAD");
-  const whole = await bisect(cwd, [good, "HEAD", "--bench", "./bench"]);
+  const whole = await bisect(cwd, [good, "HEAD", "--bench", "./bench"], WITHOUT_NAMESPACES);
   assert.deepEqual([whole.code, whole.json.commit, whole.json.merge], [0, culprit, merge], whole.stderr);
-  assert.equal((await bisect(cwd, [good, "HEAD", "--bench", "./bench", "--first-parent"])).json.commit, merge);
+  assert.equal(
+    (await bisect(cwd, [good, "HEAD", "--bench", "./bench", "--first-parent"], WITHOUT_NAMESPACES)).json.commit,
+    merge,
+  );
 
   await git(cwd, "switch", "side");
   await commit(cwd, { c: "" });
   await git(cwd, "switch", "develop");
   await git(cwd, "merge", "--no-commit", "side");
   const byItself = await commit(cwd, { "merge.cost": "3\n" });
-  assert.equal((await bisect(cwd, [merge, "HEAD", "--bench", "./bench"])).json.commit, byItself);
+  assert.equal((await bisect(cwd, [merge, "HEAD", "--bench", "./bench"], WITHOUT_NAMESPACES)).json.commit, byItself);
 });
 
 test("equal ends and an open range exit 1 and name no commit", async (cwd) => {
@@ -76,9 +79,9 @@ test("equal ends and an open range exit 1 and name no commit", async (cwd) => {
   await commit(cwd, {});
   const unrunnable = await commit(cwd, { bench: "#!/bin/sh\nexit 1\n" });
   const bad = await commit(cwd, { ...COSTS, "base.cost": "20\n" });
-  const same = await bisect(cwd, ["HEAD~3", "HEAD~2", "--bench", "./bench"]);
+  const same = await bisect(cwd, ["HEAD~3", "HEAD~2", "--bench", "./bench"], WITHOUT_NAMESPACES);
   assert.deepEqual([same.code, same.json.verdict, same.json.commit], [1, "unchanged", null]);
-  const open = await bisect(cwd, ["HEAD~2", "HEAD", "--bench", "./bench"]);
+  const open = await bisect(cwd, ["HEAD~2", "HEAD", "--bench", "./bench"], WITHOUT_NAMESPACES);
   assert.deepEqual([open.code, open.json.commit, open.json.candidates], [1, null, [unrunnable, bad]]);
   const { code, stdout } = await runScript("bisect", ["HEAD~2", "HEAD", "--bench", "./bench", "--find", "faster"], {
     cwd,
@@ -113,7 +116,7 @@ test("the command that trend prints for nights of versus finds the commit", asyn
   await commit(cwd, {});
   await night(4);
   const { stdout } = await runScript("trend", nights, { cwd });
-  const { code, json, stderr } = await bisect(cwd, splitWords(/^\s*bisect (.*)$/m.exec(stdout)[1]));
+  const { code, json, stderr } = await bisect(cwd, splitWords(/^\s*bisect (.*)$/m.exec(stdout)[1]), WITHOUT_NAMESPACES);
   assert.deepEqual([code, json.commit, json.direction, json.cases.length], [0, culprit, "faster", 2], stderr);
 });
 
@@ -136,11 +139,11 @@ test("a bad ref, a wrong order, a shallow clone and a broken end each give one c
     "v1 HEAD --repository ../tagged": /shallow clone.*git fetch --unshallow/,
   };
   for (const [args, pattern] of Object.entries(mistakes)) {
-    const { code, stderr } = await bisect(cwd, [...args.split(" "), "--bench", "./bench"]);
+    const { code, stderr } = await bisect(cwd, [...args.split(" "), "--bench", "./bench"], WITHOUT_NAMESPACES);
     assert.match(stderr, pattern);
     assert.deepEqual([code, stderr.split("\n").length], [2, 2]);
   }
-  const unbuilt = await bisect(cwd, ["v1", "HEAD", "--build", "false", "--bench", "./bench"]);
+  const unbuilt = await bisect(cwd, ["v1", "HEAD", "--build", "false", "--bench", "./bench"], WITHOUT_NAMESPACES);
   assert.equal(unbuilt.code, 2);
   assert.match(unbuilt.stderr, /^bisect: GOOD, \w+, does not build: .*build\.log/m);
 });

@@ -1,7 +1,7 @@
 // Histories in which plain halving goes wrong. The benchmark is a stand-in, which prints the product of two files.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { bisect, commit, test } from "../support/commits.ts";
+import { bisect, commit, test, WITHOUT_NAMESPACES } from "../support/commits.ts";
 
 const BENCH = `#!/bin/sh
 read a < a; read b < b
@@ -19,7 +19,8 @@ async function historyOf(cwd, values) {
   return commits;
 }
 
-const search = (cwd, [good], ...flags) => bisect(cwd, [good, "HEAD", "--bench", "./bench", ...flags]);
+const search = (cwd, [good], ...flags) =>
+  bisect(cwd, [good, "HEAD", "--bench", "./bench", ...flags], WITHOUT_NAMESPACES);
 
 test("a revert is found by its edits, however briefly the old speed was back", async (cwd) => {
   const commits = await historyOf(cwd, [10, 10, ...Array(11).fill(30), 10, ...Array(10).fill([10, 3])]);

@@ -1,4 +1,4 @@
-import { runScript, test as plainTest } from "./harness.ts";
+import { ROOT, runScript, test as plainTest } from "./harness.ts";
 
 export { commit, git } from "../fft/autoperf/repository.ts";
 
@@ -29,6 +29,9 @@ export const LINEAR = {
 };
 
 export const buildsOf = ({ stderr }) => stderr.match(/^Building /gm)?.length ?? 0;
+
+/** A search starts hundreds of processes, and their namespaces would take most of a test's time. */
+export const WITHOUT_NAMESPACES = { PATH: `${ROOT}/tests/support/no_namespaces:${Deno.env.get("PATH")}` };
 
 export async function bisect(cwd, args, env) {
   const result = await runScript("bisect", [...args, "--json", "-"], { cwd, env });

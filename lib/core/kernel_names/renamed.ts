@@ -23,8 +23,8 @@ export function findRenamed(
   after: ReadonlySet<string>,
   stems: readonly ((name: string) => string)[],
 ): Map<string, string> {
-  const gone = before.difference(after);
-  const added = after.difference(before);
+  const gone = new Set([...before].filter((name) => !after.has(name)));
+  const added = new Set([...after].filter((name) => !before.has(name)));
   const renamed = new Map<string, string>();
   for (const stemOf of stems) {
     const comers = groupBy(added, stemOf);
