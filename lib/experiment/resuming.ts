@@ -1,8 +1,11 @@
+import { distinct } from "../core/collections.ts";
 import { isConcluded } from "../run/concluded.ts";
 import { recoverJournal } from "../run/journal_file.ts";
 import { journalPath } from "../run/output.ts";
+import { findChangedAndRead } from "../run/read_variables.ts";
 import { hasProfileAsCases, PROFILE_AS_CASES } from "../run/resume.ts";
 import { note } from "../system/terminal.ts";
+import { nameVariables } from "../system/variables.ts";
 import type { RunSettings } from "./run_settings.ts";
 
 /** Whether `--resume` would add nothing to the last run in some outputs. */
@@ -21,7 +24,14 @@ export function measuringAgain(run: RunSettings, why: string = CONCLUDED): RunSe
 
 /** For a script that gives verdicts: the settings with which no old verdict is given again. Call it before any build. */
 export function withoutReplay(run: RunSettings, prefixes: readonly string[]): RunSettings {
-  return hasNothingToAdd(run, prefixes) ? measuringAgain(run) : run;
+  if (hasNothingToAdd(run, prefixes)) return measuringAgain(run);
+  // A failure is often retried because a variable has been put right.
+  const read = run.action === "resume" ? distinct(prefixes.flatMap(findChangedAndRead)) : [];
+  if (read.length === 0) return run;
+  return measuringAgain(
+    run,
+    `The earlier run is measured again: its benchmark names ${nameVariables(read)}, now changed.`,
+  );
 }
 
 /** As {@link withoutReplay}, for any benchmark program, whose output may have been read in another way then. */

@@ -53,8 +53,9 @@ duelTest("a side that is wrong once has no speed, and its command shows the same
     "k.py":
       `${SLEEPERS}\nimport os\ndef late(x): return x * (2 if os.path.getsize("duel-results/journal.jsonl") < SIZE else 3)`,
   });
-  Deno.writeTextFileSync(`${cwd}/k.py`, '\nSIZE = int(os.environ.get("SIZE", 0))', { append: true });
-  await duel(cwd, ["k.py:slow", "k.py:late", "--case", "N=5", "--max-rounds", 1], { SIZE: "1000000" });
+  Deno.writeTextFileSync(`${cwd}/k.py`, '\nSIZE = 0 if os.path.exists("broken") else 1e6', { append: true });
+  await duel(cwd, ["k.py:slow", "k.py:late", "--case", "N=5", "--max-rounds", 1]);
+  writeFiles(cwd, { broken: "" });
   const resuming = ["k.py:slow", "k.py:late", "--case", "N=5", "--resume"];
   const { code, stdout, results } = await duel(cwd, resuming);
   const own = results.filter(({ side }) => side === "k.py:late");

@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { buildsOf, commit, git, test } from "../support/commits.ts";
 import { read, runScript, startScript, test as plainTest, waitFor, writeFiles } from "../support/harness.ts";
+import { succeed } from "../support/project.ts";
 import { cutShort } from "../support/stored_runs.ts";
 import { processesIn } from "./support.ts";
 
@@ -117,4 +118,20 @@ plainTest("a half-done run is held to its inherited variables, but not to those 
   assert.match(resumed.stderr, /Since the run began, the variables BUILDKITE_JOB_ID, .* changed/);
   assert.match(resumed.stderr, /Resuming: 1 of 2/);
   assert.deepEqual(timesIn(cwd), [1, 1]);
+});
+
+test("a half-done run is measured again once a variable that its benchmark reads has changed", async (cwd) => {
+  writeFiles(cwd, {
+    "script": "#!/bin/sh\necho time: $TILE\n",
+    "program.c": '#include <stdio.h>\n#include <stdlib.h>\nint main(void) { printf("time: %s\\n", getenv("TILE")); }',
+  });
+  await succeed(["cc", "program.c", "-o", "program"], { cwd });
+  for (const [out, command] of Object.entries({ a: "./script", b: "./program", c: "sh -c 'echo time: $TILE'" })) {
+    const args = [command, ...TIME.slice(0, -1), 2, "--resume", "-o", out];
+    await runScript("versus", args, { cwd, env: { TILE: "1" } });
+    cutShort(join(cwd, out, "journal.jsonl"));
+    const { stderr } = await runScript("versus", args, { cwd, env: { TILE: "8" } });
+    assert.match(stderr, /measured again: its benchmark names the variable TILE/);
+    assert.deepEqual(timesIn(cwd, out), [8, 8]);
+  }
 });

@@ -24,7 +24,7 @@ import { liesIn, locate } from "../view/view.ts";
 import { checkOut } from "./clone.ts";
 import { commitView, type LiveCheckout } from "./commit_view.ts";
 import { findInputs, findUnmade, type IgnoredInputs } from "./ignored.ts";
-import { turnLinks } from "./lending.ts";
+import { turnLinks } from "./links.ts";
 import { listWorktrees, openRepository, type Repository, resolveRef } from "./repository.ts";
 import { hasJobs, isLastTenant, MARK, takeBack, takeFree, type Tenant, writeLease } from "./tenancy.ts";
 import { copyPaths, findDifferences, hashPaths, listIgnored } from "./working_tree.ts";

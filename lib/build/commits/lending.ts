@@ -43,28 +43,6 @@ function noteOnce(start: string, paths: readonly string[], end: string): void {
   said.add(text);
 }
 
-/** Makes the links in a folder of the tree that lead into the checkout lead to the same place in the tree. */
-export function turnLinks(folder: string, { live, tree }: { live: string; tree: string }): string[] {
-  const targets: string[] = [];
-  for (const entry of Deno.readDirSync(folder)) {
-    const path = join(folder, entry.name);
-    if (entry.isDirectory && entry.name !== ".git") targets.push(...turnLinks(path, { live, tree }));
-    if (!entry.isSymlink) continue;
-    const target = Deno.readLinkSync(path);
-    const asInCheckout = join(live, relative(tree, folder), target);
-    const inside = locate(live, target.startsWith("/") ? target : asInCheckout);
-    if (inside === undefined) {
-      // A relative link that leaves the checkout must still find its way.
-      if (!target.startsWith("/")) placeLink(asInCheckout, path);
-      continue;
-    }
-    const turned = relative(folder, join(tree, inside)) || ".";
-    if (turned !== join(target)) placeLink(turned, path);
-    targets.push(inside);
-  }
-  return targets;
-}
-
 function refuseProduct(path: string): UserError {
   return new UserError(
     `${path} was built in the checkout, and would be one program for all commits. ` +
