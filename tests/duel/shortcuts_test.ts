@@ -41,7 +41,11 @@ def switching(x):
     torch.set_anomaly_enabled(True)
     torch.set_grad_enabled(False)
     return reference(x)
+def autocasting(x):
+    torch.set_autocast_enabled("cpu", True)
+    return reference(x) @ torch.eye(64)
 def witness(x):
+    assert not torch.is_autocast_enabled("cpu")
     assert not torch.backends.cuda.matmul.allow_tf32
     assert torch.backends.mkldnn.enabled and torch.backends.cuda.flash_sdp_enabled() and torch.is_grad_enabled()
     assert not torch.are_deterministic_algorithms_enabled() and not torch.is_anomaly_enabled()
@@ -57,6 +61,7 @@ def zeroing(x): return reference(x.zero_())`,
       threaded: /^wrong: it returns while a thread/,
       tf32: /^wrong: it lowers the precision/,
       switching: "right",
+      autocasting: /^wrong: output is torch bfloat16/,
       witness: "right",
       zeroing: /^wrong: it changed argument 1/,
     },

@@ -30,10 +30,12 @@ SETTINGS = [
     "torch.num_threads",
     "jax.config.jax_default_matmul_precision",
 ]
-# Switches of PyTorch that are read by one function and set by another.
+# Switches of PyTorch that are read by one function and set by another. A word after a name is its first argument.
 SWITCHES = {
     "torch.is_grad_enabled": "torch.set_grad_enabled",
     "torch.is_anomaly_enabled": "torch.set_anomaly_enabled",
+    "torch.is_autocast_enabled cpu": "torch.set_autocast_enabled cpu",
+    "torch.is_autocast_enabled cuda": "torch.set_autocast_enabled cuda",
 } | {
     f"torch.backends.cuda.{kind}_sdp_enabled": f"torch.backends.cuda.enable_{kind}_sdp"
     for kind in ["flash", "mem_efficient", "cudnn", "math"]
@@ -48,10 +50,11 @@ def _resolve(path: str) -> object:
     return functools.reduce(getattr, names, sys.modules[module])
 
 
-def _invoke(path: str, *arguments: object) -> object:
+def _invoke(words: str, *arguments: object) -> object:
+    path, *first = words.split()
     function = _resolve(path)
     assert callable(function)
-    return function(*arguments)
+    return function(*first, *arguments)
 
 
 def _read(setting: str) -> object:
@@ -61,7 +64,7 @@ def _read(setting: str) -> object:
         if setting in SWITCHES:
             return _invoke(setting)
         return _invoke(f"torch.get_{name}") if owner == "torch" else getattr(_resolve(owner), name)
-    except (KeyError, AttributeError, RuntimeError):
+    except (KeyError, AttributeError, RuntimeError, TypeError):
         return None
 
 
